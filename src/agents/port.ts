@@ -1,0 +1,97 @@
+/** The one seam between the engine and any agent. */
+export interface Agent {
+  readonly name: string;
+  /** Every failure is an outcome. Only an abort throws. */
+  call(request: AgentRequest): Promise<Outcome>;
+}
+
+/** Names one call for good: resume, recordings and `host` all find it by this. */
+export interface CallKey {
+  step: string;
+  section?: string;
+  unit?: string;
+  agent: string;
+  /** Counts this agent's calls of this step here, from 1. */
+  attempt: number;
+}
+
+export interface AgentRequest extends CallKey {
+  access: 'read' | 'write';
+  workspace: string;
+  /** In a private folder outside the repository, which belongs to this call alone. */
+  promptFile: string;
+  /** The reply's JSON Schema, beside the prompt: draft-07, every property required and no others allowed. */
+  schemaFile?: string;
+  /** The environment to start from. */
+  env: NodeJS.ProcessEnv;
+  idleMs: number;
+  deadlineMs: number;
+  signal: AbortSignal;
+  /** One short line on what the agent is doing now. */
+  onActivity(text: string): void;
+  /** Each line that the agent printed, for the transcript. */
+  onOutput(line: string): void;
+}
+
+export interface Usage {
+  /** Cached tokens included. */
+  inputTokens: number;
+  outputTokens: number;
+  /** Null where the agent reports none, which is not the same as free. */
+  costUsd: number | null;
+}
+
+export type Outcome = { usage?: Usage } & (
+  | {
+      kind: 'reply';
+      /** The final message alone. */
+      text: string;
+      /** Tool calls that the agent's own permissions refused. */
+      denials?: string[];
+    }
+  | { kind: 'limit'; message: string /** Epoch milliseconds. */; resetsAt?: number }
+  | { kind: 'timeout'; message: string }
+  /** May go away by itself: the service was overloaded or out of reach. */
+  | { kind: 'passing'; message: string }
+  /** A crash, silence or a refusal, with no known cause. */
+  | { kind: 'failed'; message: string }
+  /** Login, billing, a wrong model name: trying again cannot help. */
+  | { kind: 'needs-person'; message: string; remedy: string }
+);
+
+export const CLI_NAMES = ['claude', 'codex', 'gemini'] as const;
+export type CliName = (typeof CLI_NAMES)[number];
+
+/** Regular expressions from the configuration, tried on an agent's errors before the built-in ones. */
+export interface ErrorPatterns {
+  limit?: string[];
+  passing?: string[];
+  needs_person?: string[];
+}
+
+interface ProfileBase {
+  name: string;
+  env?: Record<string, string>;
+  errors?: ErrorPatterns;
+}
+
+export interface CliProfile extends ProfileBase {
+  kind: 'cli';
+  cli: CliName;
+  model?: string;
+  bin?: string;
+  args?: string[];
+}
+
+export interface CommandProfile extends ProfileBase {
+  kind: 'command';
+  command: string[];
+}
+
+export interface HostProfile extends ProfileBase {
+  kind: 'host';
+}
+
+export type AgentProfile = CliProfile | CommandProfile | HostProfile;
+
+export const MAX_REPLY_BYTES = 8 * 1024 * 1024;

@@ -1,0 +1,64 @@
+import { readFileSync } from 'node:fs';
+import { extname } from 'node:path';
+import { Language, type Node, Parser } from 'web-tree-sitter';
+import { packagePath } from '../../system/package.ts';
+
+export type SyntaxNode = Node;
+/** TypeScript and JSX count as `javascript`: their grammars share its node types. */
+export type SourceLanguage = 'javascript' | 'python' | 'go' | 'rust' | 'java';
+
+const GRAMMARS: { grammar: string; language: SourceLanguage; extensions: string[] }[] = [
+  { grammar: 'javascript', language: 'javascript', extensions: ['.js', '.mjs', '.cjs', '.jsx'] },
+  { grammar: 'typescript', language: 'javascript', extensions: ['.ts', '.mts', '.cts'] },
+  { grammar: 'tsx', language: 'javascript', extensions: ['.tsx'] },
+  { grammar: 'python', language: 'python', extensions: ['.py'] },
+  { grammar: 'go', language: 'go', extensions: ['.go'] },
+  { grammar: 'rust', language: 'rust', extensions: ['.rs'] },
+  { grammar: 'java', language: 'java', extensions: ['.java'] },
+];
+
+let runtime: Promise<void> | undefined;
+const parsers = new Map<string, Promise<Parser>>();
+
+export function languageOf(path: string): SourceLanguage | undefined {
+  return grammarFor(path)?.language;
+}
+
+/**
+ * Parses a file and hands its root to `read`, or gives undefined where no grammar fits.
+ * Nodes live in WebAssembly memory that is freed on return, so `read` must return plain data.
+ */
+export async function withSyntax<T>(
+  path: string,
+  text: string,
+  read: (root: SyntaxNode, language: SourceLanguage) => T,
+): Promise<T | undefined> {
+  const entry = grammarFor(path);
+  const tree = entry && (await parserFor(entry.grammar)).parse(text);
+  if (!entry || !tree) return undefined;
+  try {
+    return read(tree.rootNode, entry.language);
+  } finally {
+    tree.delete();
+  }
+}
+
+export function lineOf(node: SyntaxNode): number {
+  return node.startPosition.row + 1;
+}
+
+function grammarFor(path: string) {
+  return GRAMMARS.find(({ extensions }) => extensions.includes(extname(path)));
+}
+
+function parserFor(grammar: string): Promise<Parser> {
+  const parser = parsers.get(grammar) ?? loadParser(grammar);
+  parsers.set(grammar, parser);
+  return parser;
+}
+
+async function loadParser(grammar: string): Promise<Parser> {
+  runtime ??= Parser.init({ locateFile: () => packagePath('dist/grammars/runtime.wasm') });
+  await runtime;
+  return new Parser().setLanguage(await Language.load(readFileSync(packagePath(`dist/grammars/${grammar}.wasm`))));
+}

@@ -1,0 +1,49 @@
+export const EXIT = { done: 0, rejected: 1, usage: 2, waiting: 3, paused: 4 } as const;
+
+/** An expected end of a command. `message` says what happened and `remedy` what to do about it. */
+export class Stop extends Error {
+  constructor(
+    readonly exitCode: number,
+    message: string,
+    readonly remedy: string,
+  ) {
+    super(message);
+  }
+}
+
+/** The work was tried and not accepted. */
+export class Rejected extends Stop {
+  constructor(message: string, remedy: string) {
+    super(EXIT.rejected, message, remedy);
+  }
+}
+
+/** Nothing was tried: bad usage, input, configuration or environment. */
+export class UsageError extends Stop {
+  constructor(message: string, remedy: string) {
+    super(EXIT.usage, message, remedy);
+  }
+}
+
+/** Only a person can move the run on. */
+export class NeedsPerson extends Stop {
+  constructor(message: string, remedy: string) {
+    super(EXIT.waiting, message, remedy);
+  }
+}
+
+/** A budget or a usage limit holds the run. */
+export class Paused extends Stop {
+  constructor(message: string, remedy: string) {
+    super(EXIT.paused, message, remedy);
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The `code` of a system error, such as `ENOENT`. */
+export function codeOf(error: unknown): string | undefined {
+  return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
+}

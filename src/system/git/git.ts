@@ -1,0 +1,128 @@
+import { execa } from 'execa';
+import { UsageError } from '../errors.ts';
+
+export interface GitOptions {
+  input?: string | Uint8Array;
+  env?: NodeJS.ProcessEnv;
+}
+
+export interface TreeEntry {
+  mode: string;
+  oid: string;
+}
+
+/** One path that differs between two trees. A side is absent where the path does not exist. */
+export interface PathChange {
+  path: string;
+  before?: TreeEntry;
+  after?: TreeEntry;
+}
+
+// The user's settings must not start background work, run hooks or reshape output under our plumbing.
+const PLUMBING_SETTINGS = ['core.quotePath=false', 'core.hooksPath=/dev/null', 'core.safecrlf=false', 'gc.auto=0'];
+
+/** Git plumbing in one working tree. */
+export class Git {
+  constructor(
+    readonly root: string,
+    private readonly env: NodeJS.ProcessEnv = {},
+  ) {}
+
+  /** The same repository, seen through a private index. */
+  withIndex(file: string): Git {
+    return new Git(this.root, { ...this.env, GIT_INDEX_FILE: file });
+  }
+
+  async bytes(args: readonly string[], options?: GitOptions): Promise<Buffer> {
+    const { stdout, stderr, failed, code } = await this.spawn(args, options);
+    if (!failed) return stdout;
+    if (code === 'ENOENT')
+      throw new UsageError('git was not found.', 'Install git 2.38 or later and put it on the PATH.');
+    throw new UsageError(
+      `git ${args[0]} failed: ${stderr.trim()}`,
+      'Mend what git reports, then run the command again.',
+    );
+  }
+
+  async text(args: readonly string[], options?: GitOptions): Promise<string> {
+    return (await this.bytes(args, options)).toString().replace(/\n$/, '');
+  }
+
+  /** For commands that answer "no" with their exit code. */
+  async textIfOk(args: readonly string[], options?: GitOptions): Promise<string | undefined> {
+    const { stdout, failed } = await this.spawn(args, options);
+    return failed ? undefined : stdout.toString().replace(/\n$/, '');
+  }
+
+  /** For commands given `-z`. */
+  async fields(args: readonly string[], options?: GitOptions): Promise<string[]> {
+    return (await this.bytes(args, options)).toString().split('\0').slice(0, -1);
+  }
+
+  resolve(revision: string): Promise<string | undefined> {
+    return this.textIfOk(['rev-parse', '--verify', '--quiet', '--end-of-options', revision]);
+  }
+
+  /** The tree of a commit. A repository with no commits stands on the empty tree. */
+  treeOf(commit: string | null): Promise<string> {
+    return commit ? this.text(['rev-parse', `${commit}^{tree}`]) : this.text(['mktree'], { input: '' });
+  }
+
+  listFiles(tree: string): Promise<string[]> {
+    return this.fields(['ls-tree', '-r', '-z', '--name-only', tree]);
+  }
+
+  async changes(from: string, to: string): Promise<PathChange[]> {
+    return from === to ? [] : parseRawDiff(await this.fields(['diff-tree', '-r', '-z', '--no-renames', from, to]));
+  }
+
+  /** Reads many objects, by id or as `tree:path`, in one process. Undefined stands for one that does not exist. */
+  async readObjects(names: readonly string[]): Promise<(Buffer | undefined)[]> {
+    if (names.length === 0) return [];
+    const batch = await this.bytes(['cat-file', '--batch', '-z'], { input: nulTerminated(names) });
+    let offset = 0;
+    return names.map((name) => {
+      const missing = Buffer.from(`${name} missing\n`);
+      if (missing.equals(batch.subarray(offset, offset + missing.length))) {
+        offset += missing.length;
+        return undefined;
+      }
+      const start = batch.indexOf('\n', offset) + 1;
+      const size = Number(batch.toString('latin1', offset, start).split(' ')[2] ?? 0);
+      offset = start + size + 1;
+      return batch.subarray(start, start + size);
+    });
+  }
+
+  private async spawn(args: readonly string[], { input, env }: GitOptions = {}) {
+    const result = await execa('git', [...PLUMBING_SETTINGS.flatMap((setting) => ['-c', setting]), ...args], {
+      cwd: this.root,
+      env: { GIT_LITERAL_PATHSPECS: '1', GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0', ...this.env, ...env },
+      ...(input === undefined ? { stdin: 'ignore' } : { input }),
+      encoding: 'buffer',
+      stripFinalNewline: false,
+      maxBuffer: 1 << 30,
+      reject: false,
+      // Outside our process group, a signal meant for us cannot stop git halfway and leave its lock behind.
+      detached: true,
+    });
+    const asBuffer = (bytes: Uint8Array = new Uint8Array()) =>
+      Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+    return { ...result, stdout: asBuffer(result.stdout), stderr: asBuffer(result.stderr).toString() };
+  }
+}
+
+export function nulTerminated(items: readonly string[]): string {
+  return items.map((item) => `${item}\0`).join('');
+}
+
+/** Reads the `-z` output of `diff-tree` or `diff-index`, without renames. */
+export function parseRawDiff(fields: readonly string[]): PathChange[] {
+  const entry = (mode = '', oid = '') => (/^0+$/.test(mode) ? undefined : { mode, oid });
+  const changes: PathChange[] = [];
+  for (let index = 0; index < fields.length; index += 2) {
+    const [oldMode, newMode, oldOid, newOid] = (fields[index] ?? '').slice(1).split(' ');
+    changes.push({ path: fields[index + 1] ?? '', before: entry(oldMode, oldOid), after: entry(newMode, newOid) });
+  }
+  return changes;
+}

@@ -1,0 +1,83 @@
+import { execFileSync } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
+
+/** A pid alone can be reused; with its start time it names one process for good. */
+export interface ProcessIdentity {
+  pid: number;
+  started: string;
+}
+
+interface ProcessEntry extends ProcessIdentity {
+  group: number;
+}
+
+const HAS_PROCFS = process.platform === 'linux';
+
+export function identify(pid: number): ProcessIdentity | undefined {
+  const entry = HAS_PROCFS ? fromProcfs(pid) : fromPs(['-p', String(pid)])[0];
+  return entry && { pid, started: entry.started };
+}
+
+export function isAlive({ pid, started }: ProcessIdentity): boolean {
+  return identify(pid)?.started === started;
+}
+
+/** Zombies are left out: in a container with no init they stay in their group for ever. */
+export function groupIsAlive(group: number): boolean {
+  try {
+    process.kill(-group, 0);
+  } catch {
+    return false;
+  }
+  return allProcesses().some((entry) => entry.group === group);
+}
+
+/** Processes that left `leader`'s group, known by the `tag` that they inherited in their environment. */
+export function findStrays(leader: ProcessIdentity, tag: string): number[] {
+  const outsiders = allProcesses().filter(({ pid, group }) => group !== leader.pid && pid !== process.pid);
+  if (HAS_PROCFS) {
+    const younger = outsiders.filter(({ started }) => Number(started) >= Number(leader.started));
+    return younger.filter(({ pid }) => readProcfs(pid, 'environ')?.includes(tag)).map(({ pid }) => pid);
+  }
+  const tagged = ps(['-A', '-E', '-ww', '-o', 'pid=,command=']).filter((line) => line.includes(tag));
+  return tagged.map((line) => Number.parseInt(line, 10)).filter((pid) => outsiders.some((entry) => entry.pid === pid));
+}
+
+function allProcesses(): ProcessEntry[] {
+  if (!HAS_PROCFS) return fromPs(['-A']);
+  return readdirSync('/proc').flatMap((name) => (/^\d+$/.test(name) && fromProcfs(Number(name))) || []);
+}
+
+function fromProcfs(pid: number): ProcessEntry | undefined {
+  const stat = readProcfs(pid, 'stat');
+  // The command's name comes first, in parentheses, and may hold spaces.
+  const fields = stat?.slice(stat.lastIndexOf(')') + 2).split(' ');
+  if (!fields || fields[0] === 'Z') return undefined;
+  return { pid, group: Number(fields[2]), started: fields[19] ?? '' };
+}
+
+function readProcfs(pid: number, file: string): string | undefined {
+  try {
+    return readFileSync(`/proc/${pid}/${file}`, 'latin1');
+  } catch {
+    return undefined;
+  }
+}
+
+function fromPs(selection: string[]): ProcessEntry[] {
+  return ps([...selection, '-o', 'pid=,pgid=,state=,lstart=']).flatMap((line) => {
+    const [pid, group, state, ...started] = line.trim().split(/\s+/);
+    return state && !state.startsWith('Z')
+      ? { pid: Number(pid), group: Number(group), started: started.join(' ') }
+      : [];
+  });
+}
+
+function ps(args: string[]): string[] {
+  try {
+    const env = { ...process.env, LC_ALL: 'C', TZ: 'UTC' };
+    return execFileSync('ps', args, { encoding: 'utf8', env, maxBuffer: 1 << 26, stdio: 'pipe' }).split('\n');
+  } catch {
+    return [];
+  }
+}

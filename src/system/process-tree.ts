@@ -1,0 +1,44 @@
+import { pause } from './clock.ts';
+import { findStrays, groupIsAlive, identify, type ProcessIdentity } from './process-table.ts';
+
+export const KILL_GRACE_MS = 5000;
+export const TAGS_VARIABLE = 'ANGRY_RALPH_PROCESS_TAGS';
+
+/** A child that leads a process group, and everything that it started. */
+export interface ProcessTree {
+  leader: ProcessIdentity;
+  /** Inherited through the environment. Agent CLIs start each shell command in a new session, outside the group. */
+  tag?: string;
+}
+
+/** Sends `signal` to the whole tree, and KILL to whatever outlasts the grace period. Says whether anything was alive. */
+export async function endTree(tree: ProcessTree, signal: NodeJS.Signals = 'SIGTERM'): Promise<boolean> {
+  if (!signalTree(tree, signal)) return false;
+  const killAt = Date.now() + KILL_GRACE_MS;
+  const giveUpAt = killAt + KILL_GRACE_MS;
+  for (let wait = 5; survivors(tree).length > 0 && Date.now() < giveUpAt; wait = Math.min(wait * 2, 100)) {
+    if (Date.now() >= killAt) signalTree(tree, 'SIGKILL');
+    await pause(wait);
+  }
+  return true;
+}
+
+function signalTree(tree: ProcessTree, signal: NodeJS.Signals): boolean {
+  const targets = survivors(tree);
+  for (const target of targets) {
+    try {
+      process.kill(target, signal);
+    } catch {
+      // It ended after it was listed.
+    }
+  }
+  return targets.length > 0;
+}
+
+/** As arguments for `kill`: a group is negative. */
+function survivors({ leader, tag }: ProcessTree): number[] {
+  const holder = identify(leader.pid);
+  const pidWasReused = holder !== undefined && holder.started !== leader.started;
+  const group = !pidWasReused && groupIsAlive(leader.pid) ? [-leader.pid] : [];
+  return [...group, ...(tag ? findStrays(leader, tag) : [])];
+}

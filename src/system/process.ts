@@ -1,0 +1,169 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { closeSync, openSync } from 'node:fs';
+import { awakeMs } from './clock.ts';
+import { codeOf, messageOf } from './errors.ts';
+import { OutputSample } from './output.ts';
+import { identify } from './process-table.ts';
+import { endTree, type ProcessTree, TAGS_VARIABLE } from './process-tree.ts';
+
+const CHECK_INTERVAL_MS = 100;
+const PIPE_GRACE_MS = 1000;
+
+export interface ProcessSpec {
+  command: string;
+  args: readonly string[];
+  cwd: string;
+  /** The whole environment; ours by default. */
+  env?: NodeJS.ProcessEnv;
+  /** Without it stdin is closed. */
+  stdinFile?: string;
+  signal?: AbortSignal;
+  /** Ends the process after this long without output. */
+  idleMs?: number;
+  deadlineMs?: number;
+  /** Ends the process once `after` has held for `graceMs`: for a CLI that stays alive after its result. */
+  linger?: { after: () => boolean; graceMs: number };
+  /** Leaves what the process started in the background running, once it has exited by itself. */
+  keepDaemons?: boolean;
+  onStdout?: (chunk: Buffer) => void;
+  onStderr?: (chunk: Buffer) => void;
+}
+
+export interface ProcessResult {
+  ending: 'exited' | 'not-started' | 'idle' | 'deadline' | 'lingered';
+  /** Null when a signal ended the process, or it never started. */
+  exitCode: number | null;
+  /** Both streams as they came, and stderr alone. Each keeps only its two ends when long. */
+  output: string;
+  stderr: string;
+  durationMs: number;
+}
+
+const running = new Set<ProcessTree>();
+let observer: ((trees: ProcessTree[]) => void) | undefined;
+
+/** Reports the live children whenever they change, so that they can be ended even after we are killed. */
+export function observeChildren(next: typeof observer): void {
+  observer = next;
+}
+
+/**
+ * Runs a process in a group of its own and never leaves any of its tree behind.
+ * A failure is a result; only an abort throws, with the signal's reason, once the tree is gone.
+ */
+export async function runProcess(spec: ProcessSpec): Promise<ProcessResult> {
+  spec.signal?.throwIfAborted();
+  const startedAt = awakeMs();
+  const tag = randomUUID();
+  let child: ChildProcess;
+  try {
+    child = start(spec, tag);
+    if (child.pid === undefined) await once(child, 'spawn');
+  } catch (error) {
+    const reason = codeOf(error) === 'ENOENT' ? `${spec.command} was not found` : messageOf(error);
+    return { ending: 'not-started', exitCode: null, output: reason, stderr: reason, durationMs: 0 };
+  }
+
+  const pid = child.pid as number;
+  const tree = { leader: identify(pid) ?? { pid, started: '0' }, tag };
+  const streams = collect(child, spec);
+  let ending: ProcessResult['ending'] | undefined;
+  try {
+    running.add(tree);
+    observer?.([...running]);
+    ending = await waitForEnding(child, spec, streams.lastOutputAt);
+  } finally {
+    if (ending !== 'exited' || !spec.keepDaemons) await endTree(tree);
+    await streams.drain();
+    running.delete(tree);
+    observer?.([...running]);
+  }
+  spec.signal?.throwIfAborted();
+  const { output, stderr } = streams;
+  return {
+    ending,
+    exitCode: child.exitCode,
+    output: `${output}`,
+    stderr: `${stderr}`,
+    durationMs: awakeMs() - startedAt,
+  };
+}
+
+/** Runs a command line that the user wrote or approved. */
+export function runShell(commandLine: string, spec: Omit<ProcessSpec, 'command' | 'args'>): Promise<ProcessResult> {
+  return runProcess({ ...spec, command: '/bin/sh', args: ['-c', commandLine] });
+}
+
+function start(spec: ProcessSpec, tag: string): ChildProcess {
+  const env = spec.env ?? process.env;
+  const stdin = spec.stdinFile === undefined ? 'ignore' : openSync(spec.stdinFile, 'r');
+  try {
+    return spawn(spec.command, spec.args, {
+      cwd: spec.cwd,
+      env: { ...env, PWD: spec.cwd, [TAGS_VARIABLE]: `${env[TAGS_VARIABLE] ?? ''} ${tag}`.trim() },
+      stdio: [stdin, 'pipe', 'pipe'],
+      detached: true,
+    });
+  } finally {
+    if (stdin !== 'ignore') closeSync(stdin);
+  }
+}
+
+function collect(child: ChildProcess, spec: ProcessSpec) {
+  const output = new OutputSample();
+  const stderr = new OutputSample();
+  let lastOutputAt = awakeMs();
+  let failure: unknown;
+  const receive = (listener: ProcessSpec['onStdout'], samples: OutputSample[]) => (chunk: Buffer) => {
+    lastOutputAt = awakeMs();
+    for (const sample of samples) sample.add(chunk);
+    try {
+      listener?.(chunk);
+    } catch (error) {
+      failure ??= error;
+    }
+  };
+  child.stdout?.on('data', receive(spec.onStdout, [output]));
+  child.stderr?.on('data', receive(spec.onStderr, [output, stderr]));
+  const closed = new Promise((resolve) => child.once('close', resolve));
+
+  // A process that we could not reach may hold the pipes open for ever.
+  const drain = async () => {
+    const timer = setTimeout(() => {
+      child.stdout?.destroy();
+      child.stderr?.destroy();
+    }, PIPE_GRACE_MS);
+    await closed;
+    clearTimeout(timer);
+    if (failure) throw failure;
+  };
+  return { output, stderr, drain, lastOutputAt: () => lastOutputAt };
+}
+
+function waitForEnding(child: ChildProcess, spec: ProcessSpec, lastOutputAt: () => number) {
+  const startedAt = awakeMs();
+  let finishedAt: number | undefined;
+  return new Promise<ProcessResult['ending']>((resolve, reject) => {
+    const settle = (action: () => void) => {
+      clearInterval(timer);
+      spec.signal?.removeEventListener('abort', abort);
+      action();
+    };
+    const abort = () => settle(() => reject(spec.signal?.reason));
+    const end = (ending: ProcessResult['ending']) => settle(() => resolve(ending));
+    const timer = setInterval(() => {
+      const now = awakeMs();
+      finishedAt = spec.linger?.after() ? (finishedAt ?? now) : undefined;
+      const overdue = spec.deadlineMs !== undefined && now - startedAt >= spec.deadlineMs;
+      const silent = spec.idleMs !== undefined && now - lastOutputAt() >= spec.idleMs;
+      if (spec.linger && finishedAt !== undefined) {
+        if (overdue || silent || now - finishedAt >= spec.linger.graceMs) end('lingered');
+      } else if (overdue) end('deadline');
+      else if (silent) end('idle');
+    }, CHECK_INTERVAL_MS);
+    spec.signal?.addEventListener('abort', abort);
+    child.once('exit', () => end('exited'));
+  });
+}

@@ -1,0 +1,54 @@
+/** One of the project's test commands. Several are run and judged apart. */
+export interface TestCommand {
+  /** A shell command line. */
+  run: string;
+  /** Its folder, relative to the repository's root. */
+  cwd?: string;
+  /** A glob, relative to `cwd`, for the JUnit XML or TAP files that it writes; `stdout` for TAP printed there. */
+  report?: string;
+}
+
+/** Names a test in a way that holds from run to run and from checkout to checkout. */
+export interface TestRef {
+  /** The test's own title or function name. */
+  name: string;
+  /** What encloses it, outermost first: `describe` titles, a class, a module, a parent test, a Go package. */
+  suites: string[];
+  /** Relative to the repository's root, where the runner tells. */
+  file?: string;
+}
+
+export interface TestResult extends TestRef {
+  /** Todo, expected-to-fail and ignored tests are `skipped`. */
+  status: 'passed' | 'failed' | 'skipped';
+  /** Why it failed, trimmed. */
+  message?: string;
+}
+
+/** A test file, package or crate that did not load or compile, so that its tests have no results. */
+export interface LoadFailure {
+  file?: string;
+  /** `missing-code`: it only refers to a module or a symbol that does not exist. */
+  cause: 'missing-code' | 'broken';
+  message: string;
+}
+
+export interface CommandResult {
+  command: TestCommand;
+  /** The runners that reported. With none, the exit code is all the evidence there is. */
+  runners: string[];
+  exitCode: number | null;
+  timedOut: boolean;
+  /** Why the report cannot be taken as whole, if so. */
+  incomplete?: string;
+  /** Only some of the tests were asked for. */
+  partial: boolean;
+  tests: TestResult[];
+  loadFailures: LoadFailure[];
+  /** What the command printed, trimmed. */
+  output: string;
+  durationMs: number;
+}
+
+/** Plain JSON, one entry per command. */
+export type SuiteResult = CommandResult[];
