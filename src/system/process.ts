@@ -5,6 +5,7 @@ import { closeSync, openSync } from 'node:fs';
 import { awakeMs } from './clock.ts';
 import { codeOf, messageOf } from './errors.ts';
 import { OutputSample } from './output.ts';
+import { OutputFile } from './output-file.ts';
 import { identify } from './process-table.ts';
 import { endTree, type ProcessTree, TAGS_VARIABLE } from './process-tree.ts';
 
@@ -19,6 +20,8 @@ export interface ProcessSpec {
   env?: NodeJS.ProcessEnv;
   /** Without it stdin is closed. */
   stdinFile?: string;
+  /** A path for stdout to pass through, for a program that drops what is still queued on a pipe when it exits. */
+  stdoutFile?: string;
   signal?: AbortSignal;
   /** Ends the process after this long without output. */
   idleMs?: number;
@@ -57,18 +60,20 @@ export async function runProcess(spec: ProcessSpec): Promise<ProcessResult> {
   spec.signal?.throwIfAborted();
   const startedAt = awakeMs();
   const tag = randomUUID();
+  const stdoutFile = spec.stdoutFile === undefined ? undefined : new OutputFile(spec.stdoutFile);
   let child: ChildProcess;
   try {
-    child = start(spec, tag);
+    child = start(spec, tag, stdoutFile);
     if (child.pid === undefined) await once(child, 'spawn');
   } catch (error) {
+    stdoutFile?.close();
     const reason = codeOf(error) === 'ENOENT' ? `${spec.command} was not found` : messageOf(error);
     return { ending: 'not-started', exitCode: null, output: reason, stderr: reason, durationMs: 0 };
   }
 
   const pid = child.pid as number;
   const tree = { leader: identify(pid) ?? { pid, started: '0' }, tag };
-  const streams = collect(child, spec);
+  const streams = collect(child, spec, stdoutFile);
   let ending: ProcessResult['ending'] | undefined;
   try {
     running.add(tree);
@@ -96,14 +101,14 @@ export function runShell(commandLine: string, spec: Omit<ProcessSpec, 'command' 
   return runProcess({ ...spec, command: '/bin/sh', args: ['-c', commandLine] });
 }
 
-function start(spec: ProcessSpec, tag: string): ChildProcess {
+function start(spec: ProcessSpec, tag: string, stdoutFile?: OutputFile): ChildProcess {
   const env = spec.env ?? process.env;
   const stdin = spec.stdinFile === undefined ? 'ignore' : openSync(spec.stdinFile, 'r');
   try {
     return spawn(spec.command, spec.args, {
       cwd: spec.cwd,
       env: { ...env, PWD: spec.cwd, [TAGS_VARIABLE]: `${env[TAGS_VARIABLE] ?? ''} ${tag}`.trim() },
-      stdio: [stdin, 'pipe', 'pipe'],
+      stdio: [stdin, stdoutFile?.descriptor ?? 'pipe', 'pipe'],
       detached: true,
     });
   } finally {
@@ -111,7 +116,7 @@ function start(spec: ProcessSpec, tag: string): ChildProcess {
   }
 }
 
-function collect(child: ChildProcess, spec: ProcessSpec) {
+function collect(child: ChildProcess, spec: ProcessSpec, stdoutFile?: OutputFile) {
   const output = new OutputSample();
   const stderr = new OutputSample();
   let lastOutputAt = awakeMs();
@@ -126,6 +131,7 @@ function collect(child: ChildProcess, spec: ProcessSpec) {
     }
   };
   child.stdout?.on('data', receive(spec.onStdout, [output]));
+  stdoutFile?.follow(receive(spec.onStdout, [output]));
   child.stderr?.on('data', receive(spec.onStderr, [output, stderr]));
   const closed = new Promise((resolve) => child.once('close', resolve));
 
@@ -137,6 +143,7 @@ function collect(child: ChildProcess, spec: ProcessSpec) {
     }, PIPE_GRACE_MS);
     await closed;
     clearTimeout(timer);
+    stdoutFile?.close();
     if (failure) throw failure;
   };
   return { output, stderr, drain, lastOutputAt: () => lastOutputAt };

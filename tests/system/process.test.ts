@@ -1,7 +1,9 @@
+import { readdirSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { LineSplitter, OutputSample } from '../../src/system/output.ts';
 import { runProcess, runShell } from '../../src/system/process.ts';
 import { identify } from '../../src/system/process-table.ts';
+import { folder } from '../support/repository.ts';
 
 const cwd = process.cwd();
 const node = (script, options = {}) => runProcess({ command: process.execPath, args: ['-e', script], cwd, ...options });
@@ -20,6 +22,22 @@ describe('runProcess', () => {
 
   it('closes stdin', async () => {
     expect((await runShell('cat; echo done', { cwd })).output).toBe('done\n');
+  });
+
+  it('loses nothing through a file, and leaves no file', async () => {
+    const scratch = folder();
+    let received = 0;
+    await node("process.stdout.write('x'.repeat(3e6)); process.exit()", {
+      stdoutFile: `${scratch}/out`,
+      onStdout: (chunk) => (received += chunk.length),
+    });
+    expect(received).toBe(3e6);
+    expect(readdirSync(scratch)).toEqual([]);
+  });
+
+  it('counts output to a file as a sign of life', async () => {
+    const options = { cwd, stdoutFile: `${folder()}/out`, idleMs: 1000, deadlineMs: 1500 };
+    expect((await runShell('while :; do echo; sleep 0.05; done', options)).ending).toBe('deadline');
   });
 
   it('ends a silent process and one that is overdue', async () => {
