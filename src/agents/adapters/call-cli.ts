@@ -1,0 +1,74 @@
+import { isObject, parseJson } from '../../system/files.ts';
+import type { ProcessResult } from '../../system/process.ts';
+import { type AgentRequest, type CliName, type CliProfile, MAX_REPLY_BYTES, type Outcome } from '../port.ts';
+import { classifyFault, classifyOutput } from './classify.ts';
+import { launchClaude } from './claude/launch.ts';
+import { ClaudeReader } from './claude/reader.ts';
+import type { Cli, Conclusion } from './cli.ts';
+import { launchCodex } from './codex/launch.ts';
+import { CodexReader } from './codex/reader.ts';
+import { launchGemini } from './gemini/launch.ts';
+import { GeminiReader } from './gemini/reader.ts';
+import { cutShort, describeExit, replyTooLong, runAgent } from './spawn.ts';
+
+const LINGER_GRACE_MS = 3000;
+const MAX_STRAY_LENGTH = 4000;
+const SCHEMA_REFUSED = /invalid_json_schema|Invalid schema for response_format|--json-schema is not a valid/;
+
+const CLIS: Record<CliName, Cli> = {
+  claude: { launch: launchClaude, createReader: (context) => new ClaudeReader(context) },
+  codex: { launch: launchCodex, createReader: (context) => new CodexReader(context) },
+  gemini: { launch: launchGemini, createReader: (context) => new GeminiReader(context) },
+};
+
+/** Calls claude, codex or gemini. */
+export async function callCli(profile: CliProfile, request: AgentRequest): Promise<Outcome> {
+  const outcome = await runCli(profile, request, request.schemaFile);
+  // A provider may take a narrower kind of schema than ours. The caller checks the reply's shape anyway.
+  const schemaWasRefused = request.schemaFile && outcome.kind === 'failed' && SCHEMA_REFUSED.test(outcome.message);
+  return schemaWasRefused ? runCli(profile, request, undefined) : outcome;
+}
+
+async function runCli(profile: CliProfile, request: AgentRequest, schemaFile: string | undefined): Promise<Outcome> {
+  const cli = CLIS[profile.cli];
+  const reader = cli.createReader(request);
+  const { cleanUp, ...launch } = cli.launch(profile, { ...request, schemaFile });
+  let strayText = '';
+  const onLine = (line: string) => {
+    const event = line.startsWith('{') ? parseJson(line) : undefined;
+    // Word-by-word events only show that the model is alive. The whole message follows them.
+    if (isObject(event) && event.type === 'stream_event') return;
+    request.onOutput(line);
+    if (isObject(event)) reader.read(event);
+    else if (!line.startsWith('{'))
+      strayText = `${strayText}\n${line.slice(0, MAX_STRAY_LENGTH)}`.slice(-MAX_STRAY_LENGTH);
+  };
+  const linger = { after: () => reader.isOver(), graceMs: LINGER_GRACE_MS };
+  const result = await runAgent(profile, request, { ...launch, linger, onLine }).finally(cleanUp);
+
+  const conclusion = reader.conclude(result.exitCode);
+  const outcome = conclusion
+    ? concluded(conclusion, result, profile, request)
+    : (cutShort(profile, request, result) ?? unexplained(result, strayText, profile, request));
+  const usage = reader.usage();
+  return usage ? { ...outcome, usage } : outcome;
+}
+
+function concluded(conclusion: Conclusion, result: ProcessResult, profile: CliProfile, { env }: AgentRequest): Outcome {
+  if ('fault' in conclusion) {
+    return classifyFault({ ...conclusion.fault, message: conclusion.fault.message || result.stderr }, profile, env);
+  }
+  const { text, denials } = conclusion;
+  if (Buffer.byteLength(text) > MAX_REPLY_BYTES) return replyTooLong(profile);
+  if (text.trim() === '') {
+    const refused = denials.length > 0 ? ` It was refused: ${denials.join('; ')}` : '';
+    return { kind: 'failed', message: `${profile.name} ended without a reply.${refused}` };
+  }
+  return denials.length > 0 ? { kind: 'reply', text, denials } : { kind: 'reply', text };
+}
+
+function unexplained(result: ProcessResult, strayText: string, profile: CliProfile, { env }: AgentRequest): Outcome {
+  // After a clean exit, plain text on stdout may be a model's own words.
+  const outputs = result.exitCode === 0 ? [result.stderr] : [result.stderr, strayText];
+  return classifyOutput(`${profile.name} ${describeExit(result)} and gave no result`, outputs, profile, env);
+}

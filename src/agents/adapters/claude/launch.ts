@@ -1,0 +1,38 @@
+import { readFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import type { AgentRequest, CliProfile } from '../../port.ts';
+import { briefing } from '../briefing.ts';
+import type { Launch } from '../cli.ts';
+
+const ACCESS = {
+  write: ['--permission-mode', 'acceptEdits', '--tools', 'Bash,Read,Edit,Write,Glob,Grep', '--allowedTools', 'Bash'],
+  // Limiting the tools is not enough: the project's hooks would still run.
+  read: ['--permission-mode', 'dontAsk', '--tools', 'Read,Glob,Grep', '--safe-mode', '--setting-sources', 'user'],
+};
+
+export function launchClaude(profile: CliProfile, { access, promptFile, schemaFile }: AgentRequest): Launch {
+  return {
+    args: [
+      // First, because the options that take a list would swallow it.
+      ...['-p', briefing(promptFile)],
+      // Without partial messages, a long answer is silence until its last word.
+      ...['--output-format', 'stream-json', '--verbose', '--include-partial-messages'],
+      ...ACCESS[access],
+      ...['--add-dir', dirname(promptFile), '--strict-mcp-config', '--no-session-persistence'],
+      ...(schemaFile ? ['--json-schema', readFileSync(schemaFile, 'utf8').trim()] : []),
+      ...(profile.model ? ['--model', profile.model] : []),
+      ...(profile.args ?? []),
+    ],
+    env: {
+      // An `@` in a path stays text.
+      CLAUDE_CODE_DISABLE_ATTACHMENTS: '1',
+      // A command in the background keeps the CLI alive after its result.
+      CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
+      // Left by a session that started us. Some releases refuse to run inside another.
+      CLAUDECODE: undefined,
+      CLAUDE_CODE_ENTRYPOINT: undefined,
+      CLAUDE_CODE_SESSION_ID: undefined,
+      CLAUDE_CODE_SSE_PORT: undefined,
+    },
+  };
+}

@@ -1,0 +1,31 @@
+import type { AgentRequest, CliProfile, Usage } from '../port.ts';
+import type { Fault } from './classify.ts';
+import type { Fields } from './fields.ts';
+
+/** All that differs between the agent CLIs: how one is started, and how its stream reads. */
+export interface Cli {
+  launch(profile: CliProfile, request: AgentRequest): Launch;
+  createReader(request: ReaderContext): StreamReader;
+}
+
+export type ReaderContext = Pick<AgentRequest, 'access' | 'workspace' | 'onActivity'>;
+
+export interface Launch {
+  args: string[];
+  /** Laid over the request's environment. Undefined removes a variable. */
+  env?: NodeJS.ProcessEnv;
+  stdoutFile?: string;
+  cleanUp?(): void;
+}
+
+/** Follows one call's events. It takes any object and never throws. */
+export interface StreamReader {
+  read(event: Fields): void;
+  /** Whether the outcome is settled, so that the process has nothing more to do. */
+  isOver(): boolean;
+  /** Undefined when neither the stream nor the exit code says how the call ended. */
+  conclude(exitCode: number | null): Conclusion | undefined;
+  usage(): Usage | undefined;
+}
+
+export type Conclusion = { text: string; denials: string[] } | { fault: Fault };

@@ -1,0 +1,44 @@
+import { mkdirSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { delimiter, isAbsolute, join } from 'node:path';
+import { which } from '../../../system/which.ts';
+
+/**
+ * The sandbox makes the home folder read-only, which stops installs and builds. These are the caches of the tools on
+ * PATH, without the folders beside them that hold programs and settings.
+ */
+export function writableCaches(env: NodeJS.ProcessEnv): string[] {
+  const home = (...path: string[]) => join(env.HOME ?? homedir(), ...path);
+  const under = (root: string, ...names: string[]) => names.map((name) => join(root, name));
+  const onMac = process.platform === 'darwin';
+  const pnpmHome = onMac ? home('Library/pnpm') : join(env.XDG_DATA_HOME ?? home('.local/share'), 'pnpm');
+  const byTool: Record<string, (string | undefined)[]> = {
+    npm: [env.npm_config_cache ?? env.NPM_CONFIG_CACHE ?? home('.npm')],
+    pnpm: under(env.PNPM_HOME ?? pnpmHome, 'store'),
+    yarn: [env.YARN_CACHE_FOLDER, home('.yarn/berry')],
+    bun: under(env.BUN_INSTALL ?? home('.bun'), 'install/cache'),
+    pip: [env.PIP_CACHE_DIR],
+    uv: [env.UV_CACHE_DIR],
+    cargo: [...under(env.CARGO_HOME ?? home('.cargo'), 'registry', 'git'), env.CARGO_TARGET_DIR],
+    go: [...under(env.GOPATH?.split(delimiter)[0] || home('go'), 'pkg'), env.GOMODCACHE, env.GOCACHE],
+    java: [
+      ...under(home('.m2'), 'repository', 'wrapper'),
+      ...under(env.GRADLE_USER_HOME ?? home('.gradle'), 'caches', 'daemon', 'native', 'wrapper', '.tmp'),
+    ],
+    dotnet: [env.NUGET_PACKAGES ?? home('.nuget/packages')],
+  };
+  const shared = [env.XDG_CACHE_HOME ?? home('.cache'), ...(onMac ? [home('Library/Caches')] : [])];
+  const ofTools = Object.entries(byTool).flatMap(([tool, folders]) => (which(tool, env) ? folders : []));
+  return [...new Set([...shared, ...ofTools])].filter(isUsable);
+}
+
+// The sandbox can open only a folder that exists, and nothing inside it could make one.
+function isUsable(folder: string | undefined): folder is string {
+  if (!folder || !isAbsolute(folder)) return false;
+  try {
+    mkdirSync(folder, { recursive: true });
+    return true;
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,59 @@
+import type { AgentRequest, CliProfile } from '../../port.ts';
+import { briefing } from '../briefing.ts';
+import type { Launch } from '../cli.ts';
+import { writableCaches } from './caches.ts';
+import { carriedConfig, configFlags } from './config.ts';
+
+const SETTINGS = {
+  approval_policy: 'never',
+  web_search: 'disabled',
+  // A login shell would replace the PATH that the tests are run with.
+  allow_login_shell: false,
+  // With this on, a server that is out of reach is tried for ever.
+  'features.unbounded_connection_retries': false,
+  // These act outside the sandbox.
+  'features.apps': false,
+  'features.plugins': false,
+  'features.hooks': false,
+};
+
+const ACCESS = {
+  write: {
+    sandbox: 'workspace-write',
+    settings: {
+      'sandbox_workspace_write.network_access': true,
+      // Other tokens stay: installing may need one for a private registry.
+      'shell_environment_policy.exclude': ['CODEX_API_KEY', 'OPENAI_API_KEY', 'ANGRY_RALPH_CODEX_*'],
+    },
+  },
+  read: { sandbox: 'read-only', settings: { 'shell_environment_policy.ignore_default_excludes': false } },
+};
+
+export function launchCodex(profile: CliProfile, request: AgentRequest): Launch {
+  const env = { ...request.env, ...profile.env };
+  const carried = carriedConfig(env);
+  const { sandbox, settings } = ACCESS[request.access];
+  const caches = request.access === 'write' ? writableCaches(env) : [];
+  return {
+    args: [
+      ...['exec', '--json', '--ephemeral', '--skip-git-repo-check'],
+      // The user's rules and MCP servers would run outside the sandbox.
+      ...['--ignore-rules', '--ignore-user-config'],
+      ...(choosesSandbox(profile) ? [] : ['--sandbox', sandbox]),
+      ...configFlags({ ...carried.settings, ...SETTINGS, ...settings }),
+      ...caches.flatMap((folder) => ['--add-dir', folder]),
+      ...(request.schemaFile ? ['--output-schema', request.schemaFile] : []),
+      ...(profile.model ? ['--model', profile.model] : []),
+      ...(profile.args ?? []),
+      ...['--', briefing(request.promptFile)],
+    ],
+    env: carried.env,
+  };
+}
+
+/** codex refuses to be told its sandbox twice. */
+export function choosesSandbox({ args = [] }: CliProfile): boolean {
+  return args.some((argument) =>
+    /^(-s|--sandbox|--yolo|--dangerously-bypass-approvals-and-sandbox)(=|$)/.test(argument),
+  );
+}

@@ -1,0 +1,48 @@
+import { randomUUID } from 'node:crypto';
+import { rmSync, symlinkSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { writeAtomically } from '../../../system/files.ts';
+import type { AgentRequest, CliProfile } from '../../port.ts';
+import { briefing } from '../briefing.ts';
+import type { Launch } from '../cli.ts';
+import { policyFor } from './policy.ts';
+
+const BUILD_FILES_HINT =
+  'Your file tools refuse build files (package.json, lock files, Makefile, pyproject.toml, go.mod, Cargo.toml, ' +
+  'Dockerfile and the like) and ignored files. Read and write those with shell commands.';
+
+export function launchGemini(profile: CliProfile, { access, promptFile }: AgentRequest): Launch {
+  const { folder, cleanUp } = nameable(dirname(promptFile));
+  // Written for each call, because gemini runs on unconfined when the file is missing.
+  const policy = join(folder, 'gemini-policy.toml');
+  writeAtomically(policy, policyFor(access), { mode: 0o600, durable: false });
+  const task = briefing(join(folder, basename(promptFile)));
+  return {
+    args: [
+      ...['-p', access === 'write' ? `${task}\n${BUILD_FILES_HINT}` : task],
+      ...['--output-format', 'stream-json', '--skip-trust'],
+      ...['--approval-mode', access === 'write' ? 'yolo' : 'default'],
+      // The first is ignored on a machine that has system policies. The second then still holds.
+      ...['--admin-policy', policy, '--policy', policy],
+      ...['--allowed-mcp-server-names', 'none', '--extensions', 'none', '--include-directories', folder],
+      ...(profile.model ? ['--model', profile.model] : []),
+      ...(profile.args ?? []),
+    ],
+    env: {
+      // One process in place of two, and half the time to start.
+      GEMINI_CLI_NO_RELAUNCH: 'true',
+      // It would run the project's hooks.
+      GEMINI_CLI_TRUST_WORKSPACE: undefined,
+    },
+    stdoutFile: join(folder, `stdout-${randomUUID()}`),
+    cleanUp,
+  };
+}
+
+/** gemini splits path options at commas and expands `@` in a prompt, so such a folder is reached through a link. */
+function nameable(folder: string): { folder: string; cleanUp?: () => void } {
+  if (!/[,@]/.test(folder)) return { folder };
+  const link = `/tmp/angry-ralph-${randomUUID()}`;
+  symlinkSync(folder, link);
+  return { folder: link, cleanUp: () => rmSync(link, { force: true }) };
+}

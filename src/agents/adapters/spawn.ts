@@ -1,0 +1,85 @@
+import { LineSplitter } from '../../system/output.ts';
+import { type ProcessResult, type ProcessSpec, runProcess } from '../../system/process.ts';
+import { formatDuration, oneLine } from '../../system/text.ts';
+import { type AgentRequest, type CliProfile, type CommandProfile, MAX_REPLY_BYTES, type Outcome } from '../port.ts';
+import { remedyFor } from './remedies.ts';
+
+export type SpawnedProfile = CliProfile | CommandProfile;
+
+interface Run
+  extends Pick<ProcessSpec, 'args' | 'env' | 'stdinFile' | 'stdoutFile' | 'linger' | 'onStdout' | 'onStderr'> {
+  /** Takes stdout's lines in place of the transcript. */
+  onLine?(line: string): void;
+}
+
+export function programOf(profile: SpawnedProfile): string {
+  return profile.kind === 'cli' ? (profile.bin ?? profile.cli) : (profile.command[0] ?? '');
+}
+
+/** Runs the agent's program under the request's deadlines, and passes all that it prints to the transcript. */
+export async function runAgent(profile: SpawnedProfile, request: AgentRequest, run: Run): Promise<ProcessResult> {
+  const stdout = new LineSplitter(run.onLine ?? ((line) => request.onOutput(line)));
+  const stderr = new LineSplitter((line) => request.onOutput(line));
+  const result = await runProcess({
+    ...run,
+    command: programOf(profile),
+    cwd: request.workspace,
+    env: { ...request.env, ...run.env, ...profile.env, ...callVariables(request) },
+    signal: request.signal,
+    idleMs: request.idleMs,
+    deadlineMs: request.deadlineMs,
+    onStdout(chunk) {
+      run.onStdout?.(chunk);
+      stdout.add(chunk);
+    },
+    onStderr(chunk) {
+      run.onStderr?.(chunk);
+      stderr.add(chunk);
+    },
+  });
+  stdout.end();
+  stderr.end();
+  return result;
+}
+
+/** The outcome of a process that did not get to end by itself, if this is one. */
+export function cutShort(profile: SpawnedProfile, request: AgentRequest, result: ProcessResult): Outcome | undefined {
+  const timeout = (what: string, flag: string): Outcome => ({
+    kind: 'timeout',
+    message: `${profile.name} ${what} and was stopped. If that is normal for it, raise ${flag}.`,
+  });
+  switch (result.ending) {
+    case 'not-started': {
+      const message = `${profile.name} could not be started: ${oneLine(result.stderr)}`;
+      return { kind: 'needs-person', message, remedy: remedyFor('missing', profile) };
+    }
+    case 'idle':
+      return timeout(`printed nothing for ${formatDuration(request.idleMs)}`, '--idle-timeout-seconds');
+    case 'deadline':
+      return timeout(`was still at work after ${formatDuration(request.deadlineMs)}`, '--hard-timeout-seconds');
+    default:
+      return undefined;
+  }
+}
+
+export function describeExit({ exitCode }: ProcessResult): string {
+  return exitCode === null ? 'was ended by a signal' : `exited with code ${exitCode}`;
+}
+
+export function replyTooLong(profile: SpawnedProfile): Outcome {
+  const limit = `${MAX_REPLY_BYTES / 1024 / 1024} MiB`;
+  return { kind: 'failed', message: `The reply from ${profile.name} is over the limit of ${limit}.` };
+}
+
+// Each is named even when it has no value, which removes one inherited from a run that started this one.
+function callVariables(request: AgentRequest): NodeJS.ProcessEnv {
+  return {
+    ANGRY_RALPH_STEP: request.step,
+    ANGRY_RALPH_AGENT: request.agent,
+    ANGRY_RALPH_SECTION: request.section,
+    ANGRY_RALPH_UNIT: request.unit,
+    ANGRY_RALPH_ATTEMPT: String(request.attempt),
+    ANGRY_RALPH_PROMPT_FILE: request.promptFile,
+    ANGRY_RALPH_SCHEMA_FILE: request.schemaFile,
+  };
+}
