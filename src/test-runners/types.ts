@@ -23,11 +23,14 @@ export interface TestResult extends TestRef {
   status: 'passed' | 'failed' | 'skipped';
   /** Why it failed, trimmed. */
   message?: string;
+  line?: number;
 }
 
 /** A test file, package or crate that did not load or compile, so that its tests have no results. */
 export interface LoadFailure {
   file?: string;
+  /** Set where the failure takes a whole folder's tests with it, as in a Go package or a crate. `.` is the root. */
+  folder?: string;
   /** `missing-code`: it only refers to a module or a symbol that does not exist. */
   cause: 'missing-code' | 'broken';
   message: string;
@@ -39,6 +42,8 @@ export interface CommandResult {
   runners: string[];
   exitCode: number | null;
   timedOut: boolean;
+  /** Something other than a reported failure made the command fail: a compiler, a linter, a coverage threshold. */
+  failedElsewhere?: boolean;
   /** Why the report cannot be taken as whole, if so. */
   incomplete?: string;
   /** Only some of the tests were asked for. */
@@ -52,3 +57,9 @@ export interface CommandResult {
 
 /** Plain JSON, one entry per command. */
 export type SuiteResult = CommandResult[];
+
+/** What one language's files in a folder say about testing it. */
+export interface Toolchain {
+  test?: TestCommand;
+  setup?: string;
+}

@@ -1,0 +1,64 @@
+// Puts the test runners that the slow suite drives into .tools/runners. What is already there is kept.
+import { execFileSync, spawnSync } from 'node:child_process';
+import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+const NPM_PACKAGES = {
+  bun: '1.5.0',
+  jest: '30.5.2',
+  mocha: '12.0.3',
+  pnpm: '10.34.10',
+  turbo: '2.11.14',
+  vitest: '4.1.12',
+};
+
+/** Taken from conda-forge, else from Debian, and only where the machine has none. */
+const TOOLCHAINS = [
+  { probe: ['go', 'version'], conda: 'go-nocgo=1.26.3', debian: 'golang-go', programs: ['go', 'gofmt'] },
+  { probe: ['cargo', '--version'], conda: 'rust=1.95', debian: 'cargo', programs: ['cargo', 'rustc', 'rustdoc'] },
+  { probe: ['pytest', '--version'], conda: 'pytest=9.0', debian: 'python3-pytest', programs: ['pytest', 'python3'] },
+];
+
+const home = fileURLToPath(new URL('../.tools/runners', import.meta.url));
+const bin = join(home, 'bin');
+const env = { ...process.env, PATH: `${bin}${delimiter}${process.env.PATH}` };
+
+const run = (command, ...args) => execFileSync(command, args, { cwd: home, env, stdio: 'inherit' });
+const works = (command, ...args) => spawnSync(command, args, { env }).status === 0;
+
+function installedVersion(name) {
+  const manifest = join(home, 'node_modules', name, 'package.json');
+  return existsSync(manifest) ? JSON.parse(readFileSync(manifest, 'utf8')).version : undefined;
+}
+
+function installNpmPackages() {
+  if (Object.entries(NPM_PACKAGES).some(([name, version]) => installedVersion(name) !== version)) {
+    writeFileSync(join(home, 'package.json'), JSON.stringify({ private: true, dependencies: NPM_PACKAGES }, null, 2));
+    run('npm', 'install', '--no-audit', '--no-fund', '--ignore-scripts');
+  }
+  // Bun's install script moves its binary into place. No other package needs one.
+  if (!works(join(home, 'node_modules/.bin/bun'), '--version')) {
+    execFileSync(process.execPath, ['install.js'], { cwd: join(home, 'node_modules/bun'), stdio: 'inherit' });
+  }
+}
+
+function installToolchain({ probe: [name], conda, debian, programs }) {
+  if (works('micromamba', '--version')) {
+    const prefix = join(home, name);
+    run('micromamba', 'create', '--yes', '--quiet', '--prefix', prefix, '--channel', 'conda-forge', conda);
+    for (const program of programs.filter((entry) => !existsSync(join(bin, entry)))) {
+      symlinkSync(join(prefix, 'bin', program), join(bin, program));
+    }
+  } else if (process.getuid() === 0 && works('apt-get', '--version')) {
+    run('apt-get', 'update');
+    run('apt-get', 'install', '--yes', debian);
+  } else {
+    console.error(`${name} is missing. Install it, or install micromamba and run this again.`);
+    process.exitCode = 1;
+  }
+}
+
+mkdirSync(bin, { recursive: true });
+installNpmPackages();
+for (const toolchain of TOOLCHAINS.filter(({ probe }) => !works(...probe))) installToolchain(toolchain);

@@ -1,0 +1,108 @@
+import type { TestRef } from '../test-runners/types.ts';
+import { tablesHolding, testsNamed } from './contract-tests.ts';
+import type { GateFinding } from './finding.ts';
+import { missingTest, nothingRed, runFindings, testFindings } from './red-findings.ts';
+import { type RedRun, type Standing, standingOf } from './red-standing.ts';
+import { bounded } from './run-evidence.ts';
+import type { DeclaredTest } from './source/declared-test.ts';
+import { findResults, matching, refOf, testLabel, uniqueRefs } from './test-names.ts';
+
+export interface RedEvidence extends RedRun {
+  contracts: string[];
+  covers: { contract: string; test: string }[];
+  /** The tests that the step added or edited. */
+  written: DeclaredTest[];
+  /** The other tests in the files that it touched. */
+  existing: DeclaredTest[];
+  mayBeGreen: boolean;
+}
+
+/** A guard is a contract that the code already meets. */
+export interface Proof {
+  contract: string;
+  test: TestRef;
+  guard: boolean;
+}
+
+export interface RedVerdict {
+  findings: GateFinding[];
+  proofs: Proof[];
+  /** The written tests that were seen to fail. */
+  red: TestRef[];
+}
+
+/** Each contract has a test, and the new tests fail for the right reason. */
+export function judgeRed(evidence: RedEvidence): RedVerdict {
+  const written = [...evidence.written, ...undeclaredNewTests(evidence)];
+  const standings = new Map<TestRef, Standing>(written.map((test) => [test, standingOf(test, evidence)]));
+  const red = written.filter((test) => standings.get(test)?.kind === 'red');
+  const findings = runFindings(evidence);
+  const proofs: Proof[] = [];
+  const contractTests = new Set<TestRef>();
+
+  for (const contract of evidence.contracts) {
+    const tests = testsOfContract(contract, written, evidence);
+    if (tests.length === 0) findings.push(missingTest(contract, evidence.covers));
+    for (const test of tests) {
+      contractTests.add(test);
+      if (!standings.has(test)) standings.set(test, standingOfOlder(test, evidence));
+    }
+    const [failing, passing] = ['red', 'passing'].map((kind) =>
+      tests.filter((test) => standings.get(test)?.kind === kind),
+    );
+    const test = failing?.[0] ?? passing?.[0];
+    if (test) proofs.push({ contract, test: refOf(test), guard: test !== failing?.[0] });
+  }
+
+  for (const [test, standing] of standings) findings.push(...testFindings(test, standing, contractTests.has(test)));
+  const isRed = red.length > 0 || proofs.some(({ guard }) => !guard);
+  if (!isRed && !evidence.mayBeGreen && !findings.some(({ certain }) => certain))
+    findings.push(nothingRed(evidence.written));
+  return { findings: bounded(findings), proofs, red: uniqueRefs(red) };
+}
+
+/** New in the report, though the source readers did not see them: a row added to a table, an unusual declaration. */
+function undeclaredNewTests({ before, now, written, existing }: RedEvidence): TestRef[] {
+  const known = new Set(before.flatMap(({ tests }) => tests).map(testLabel));
+  const declared = new Set(written.flatMap((test) => findResults(now, test)));
+  const touched = new Set([...written, ...existing].map(({ file }) => file));
+  const isComparable = before.length > 0 && before.every(({ runners }) => runners.length > 0);
+  return now
+    .flatMap(({ tests }) => tests)
+    .filter((test) => !known.has(testLabel(test)) && !declared.has(test) && test.status !== 'skipped')
+    .filter(({ file }) => isComparable || before.length === 0 || (file !== undefined && touched.has(file)));
+}
+
+function testsOfContract(
+  contract: string,
+  written: TestRef[],
+  { covers, existing, before, now }: RedEvidence,
+): TestRef[] {
+  const rows = written.flatMap((test) => findResults(now, test));
+  const older = [...now, ...before].flatMap(({ tests }) => tests);
+  const unreported = written.filter((test) => findResults(now, test).every(({ status }) => status === 'failed'));
+  const first = (...searches: (() => TestRef[])[]) =>
+    searches.reduce<TestRef[]>((found, search) => (found.length > 0 ? found : search()), []);
+  const named = (name: string, ...pools: TestRef[][]) => first(...pools.map((pool) => () => testsNamed(name, pool)));
+
+  const pointedAt = covers.filter((cover) => testsNamed(cover.contract, [{ name: contract, suites: [] }]).length > 0);
+  return first(
+    () =>
+      pointedAt.flatMap(({ test }) =>
+        first(
+          () => named(test, written, rows, existing, older),
+          () => tablesHolding(test, unreported),
+        ),
+      ),
+    () => named(contract, written, rows, existing),
+    () => tablesHolding(contract, unreported),
+  );
+}
+
+/** A test that the step left alone and that did not run this time stands as it did before. */
+function standingOfOlder(test: TestRef, evidence: RedEvidence): Standing {
+  const isUnchanged = matching(evidence.written, test).length === 0;
+  const useBefore =
+    isUnchanged && findResults(evidence.now, test).length === 0 && findResults(evidence.before, test).length > 0;
+  return standingOf(test, useBefore ? { ...evidence, now: evidence.before } : evidence);
+}

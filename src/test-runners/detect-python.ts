@@ -1,0 +1,52 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { listFolder, readIfPresent } from '../system/files.ts';
+import type { Toolchain } from './types.ts';
+
+const REQUIREMENTS = ['requirements.txt', 'requirements-dev.txt', 'requirements-test.txt'];
+const SETTINGS = ['pyproject.toml', 'setup.cfg', 'setup.py', 'tox.ini', 'Pipfile', ...REQUIREMENTS];
+const TEST_FILE = /^(test.*|.*_test)\.py$/;
+
+export function detectPython(folder: string): Toolchain {
+  const has = (name: string) => existsSync(join(folder, name));
+  const read = (name: string) => readIfPresent(join(folder, name)) ?? '';
+  const { python, setup } = interpreterOf(has, read);
+  const testFiles = ['.', 'tests', 'test'].flatMap((place) => findTestFiles(folder, place, place === '.' ? 0 : 2));
+  const namesPytest =
+    ['pytest.ini', 'pytest.toml', 'conftest.py', 'tests/conftest.py'].some(has) ||
+    SETTINGS.some((name) => /\bpytest\b/.test(read(name)));
+  const needsPytest = testFiles.some((file) => /\bpytest\b/.test(read(file)) || !/TestCase|unittest/.test(read(file)));
+
+  if (has('manage.py') && !namesPytest) return { test: { run: `${python} manage.py test` }, setup };
+  if (namesPytest || needsPytest) return { test: { run: `${python} -m pytest` }, setup };
+  const [first] = testFiles;
+  if (!first) return { setup };
+  // Discovery from the root enters packages only.
+  const start = first.includes('/') ? first.split('/')[0] : undefined;
+  const where = start && !has(`${start}/__init__.py`) ? ` -s ${start}` : '';
+  return { test: { run: `${python} -m unittest discover${where}` }, setup };
+}
+
+function interpreterOf(has: (name: string) => boolean, read: (name: string) => string) {
+  const project = read('pyproject.toml');
+  if (has('uv.lock') || /^\[tool\.uv[.\]]/m.test(project)) return { python: 'uv run python', setup: 'uv sync' };
+  if (has('poetry.lock') || /^\[tool\.poetry[.\]]/m.test(project)) {
+    return { python: 'poetry run python', setup: 'poetry install' };
+  }
+  if (has('Pipfile')) return { python: 'pipenv run python', setup: 'pipenv install --dev' };
+  const venv = ['.venv', 'venv'].find((name) => has(`${name}/bin/python`));
+  // With no environment of the project's own there is nowhere to install but the user's system.
+  if (!venv) return { python: 'python3' };
+  const python = `${venv}/bin/python`;
+  const lists = REQUIREMENTS.filter((name) => /^\s*[^#\s]/m.test(read(name))).map((name) => `-r ${name}`);
+  const install = `{ test -d ${venv} || python3 -m venv ${venv}; } && ${python} -m pip install ${lists.join(' ')}`;
+  return { python, setup: lists.length > 0 ? install : undefined };
+}
+
+function findTestFiles(root: string, place: string, depth: number): string[] {
+  return listFolder(join(root, place)).flatMap((name) => {
+    const path = join(place, name);
+    if (TEST_FILE.test(name)) return [path];
+    return depth > 0 && !/\.|^(fixtures|testdata|node_modules)$/.test(name) ? findTestFiles(root, path, depth - 1) : [];
+  });
+}

@@ -1,0 +1,57 @@
+import { join } from 'node:path';
+import { z } from 'zod';
+import { listFolder, parseJson, readIfPresent } from '../system/files.ts';
+import { causeOf } from './failure-cause.ts';
+import { noOutcomes, type Report, tidyOutcomes } from './report.ts';
+
+const optionalText = z
+  .string()
+  .nullish()
+  .transform((text) => text ?? undefined);
+
+/** What the hooks in `runtime/` write, one event a line and one file for each run of a runner. */
+const Event = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('start'), runner: z.string(), cwd: z.string() }),
+  z.object({
+    type: z.literal('test'),
+    name: z.string(),
+    suites: z.array(z.string()),
+    file: optionalText,
+    line: z.number().optional().catch(undefined),
+    status: z.enum(['passed', 'failed', 'skipped']),
+    message: optionalText,
+  }),
+  z.object({ type: z.literal('load-failure'), file: optionalText, folder: optionalText, message: z.string() }),
+  z.object({ type: z.literal('problem'), message: z.string() }),
+  z.object({ type: z.literal('partial') }),
+  z.object({ type: z.literal('end') }),
+  z.object({ type: z.literal('exit'), code: z.number() }),
+]);
+
+export function readHookReports(folder: string, root: string): Report[] {
+  const names = listFolder(folder).filter((name) => name.endsWith('.jsonl'));
+  return names.sort().flatMap((name) => readReport(join(folder, name), root) ?? []);
+}
+
+function readReport(path: string, root: string): Report | undefined {
+  const lines = (readIfPresent(path) ?? '').split('\n').filter(Boolean);
+  const [first, ...events] = lines.map((line) => Event.safeParse(parseJson(line)).data);
+  if (first?.type !== 'start') return undefined;
+  const report: Report = { runner: first.runner, ...noOutcomes() };
+  for (const event of events) {
+    if (!event) report.problems.push(`the report of ${first.runner} is damaged`);
+    else if (event.type === 'test') {
+      const { type, ...test } = event;
+      report.tests.push(test);
+    } else if (event.type === 'load-failure') {
+      const { type, ...failure } = event;
+      report.loadFailures.push({ ...failure, cause: causeOf(failure.message) });
+    } else if (event.type === 'problem') report.problems.push(event.message);
+    else if (event.type === 'partial') report.partial = true;
+    else if (event.type === 'exit') report.exitCode = event.code;
+  }
+  if (!events.some((event) => event?.type === 'end')) {
+    report.problems.push(`${first.runner} stopped before it had finished its report`);
+  }
+  return { ...report, ...tidyOutcomes(report, root, first.cwd) };
+}
