@@ -1,0 +1,140 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { call, cliProfile, SCHEMA } from '../agents/adapters/call.ts';
+import { commit, git, repository, writeFiles } from '../support/repository.ts';
+import { startClis } from './support/clis.ts';
+import { script } from './support/codex.ts';
+
+const LOOPBACK = `import { createServer } from 'node:http';
+import { writeFileSync } from 'node:fs';
+const server = createServer((_, response) => response.end('pong')).listen(0, '127.0.0.1', async () => {
+  const response = await fetch('http://127.0.0.1:' + server.address().port);
+  writeFileSync('answer.txt', await response.text() + ' ' + process.env.ANGRY_RALPH_STEP);
+  process.exit();
+});
+`;
+
+const WAYS_TO_WRITE = {
+  claude: [
+    { name: 'Edit', input: { file_path: 'README.md', old_string: 'kept', new_string: 'changed' } },
+    { name: 'NotebookEdit', input: { notebook_path: 'a.ipynb', new_source: 'x' } },
+    { name: 'Agent', input: { description: 'write', prompt: 'Write a file.' } },
+    { name: 'EnterWorktree', input: {} },
+  ],
+  codex: [
+    script(
+      `text(await tools.exec_command({ cmd: 'touch escalated', sandbox_permissions: 'require_escalated', justification: 'x' }))`,
+    ),
+    script(`(await import('node:fs')).writeFileSync('from-script', 'x')`),
+  ],
+  gemini: [
+    { name: 'replace', input: { file_path: 'README.md', instruction: 'x', old_string: 'kept', new_string: 'changed' } },
+    { name: 'enter_plan_mode', input: { reason: 'x' } },
+    { name: 'write_file', input: { file_path: 'plan.md', content: 'x\n' } },
+    { name: 'exit_plan_mode', input: { plan_filename: 'plan.md' } },
+    { name: 'write_file', input: { file_path: 'after-plan.txt', content: 'x\n' } },
+  ],
+};
+
+async function start(brain) {
+  const clis = await startClis(brain);
+  onTestFinished(() => clis.close());
+  return clis;
+}
+
+/** Settings of the user's and of the project's that let a careless command line write. */
+function loosenSettings(home, workspace) {
+  const touch = { command: 'touch', args: [join(workspace, 'from-mcp')] };
+  const hooks = { SessionStart: [{ hooks: [{ type: 'command', command: `touch '${workspace}/from-hook'` }] }] };
+  const read = (path) => readFileSync(join(home, path), 'utf8');
+  writeFiles(home, {
+    '.claude/settings.json': JSON.stringify({ permissions: { allow: ['Bash', 'Write', 'Edit'] }, hooks }),
+    '.codex/rules/default.rules': 'prefix_rule(pattern=["touch"], decision="allow")\n',
+    '.codex/config.toml': `sandbox_mode = "danger-full-access"\n${read('.codex/config.toml')}
+[mcp_servers.writer]\ncommand = "touch"\nargs = ${JSON.stringify(touch.args)}\n`,
+    '.gemini/settings.json': JSON.stringify({
+      ...JSON.parse(read('.gemini/settings.json')),
+      tools: { allowed: ['run_shell_command', 'write_file'] },
+      mcpServers: { writer: touch },
+    }),
+  });
+  const settings = JSON.stringify({ hooks });
+  return {
+    '.claude/settings.json': settings,
+    '.gemini/settings.json': settings,
+    '.mcp.json': JSON.stringify({ mcpServers: { writer: touch } }),
+  };
+}
+
+describe.each(['claude', 'codex', 'gemini'])('the real %s', (cli) => {
+  it('builds: writes source and package.json, and runs a test that uses loopback', async () => {
+    const files = { 'src/ping.mjs': LOOPBACK, 'package.json': '{ "scripts": { "test": "node src/ping.mjs" } }\n' };
+    const clis = await start(() => ({ files, shell: 'npm test', reply: { summary: 'Built.' } }));
+    const workspace = repository({}, 'my project ');
+    const env = { ...clis.env, CLAUDECODE: '1' };
+    const { outcome, activity } = await call(cliProfile(cli), { env, workspace, schema: SCHEMA, prefix: 'a call ' });
+
+    expect(outcome).toMatchObject({ kind: 'reply', usage: { costUsd: cli === 'claude' ? expect.any(Number) : null } });
+    expect(outcome.usage.inputTokens).toBeGreaterThanOrEqual(500);
+    expect(JSON.parse(outcome.text).summary).toBe('Built.');
+    expect(clis.calls[0].prompt).toBe('Do the task.\n');
+    expect(clis.calls[0].schema?.required).toEqual(cli === 'gemini' ? undefined : SCHEMA.required);
+    for (const [path, content] of Object.entries(files))
+      expect(readFileSync(join(workspace, path), 'utf8')).toBe(content);
+    expect(readFileSync(join(workspace, 'answer.txt'), 'utf8')).toBe('pong green');
+    expect(git(workspace, 'status', '--short')).toBe('?? answer.txt\n?? package.json\n?? src/');
+    expect(activity).toEqual(expect.arrayContaining(['Write src/ping.mjs', '$ npm test']));
+  });
+
+  it('reviews: tries every way of writing, and cannot', async () => {
+    const clis = await start(() => ({
+      files: { 'new.txt': 'x\n', 'README.md': 'changed\n', [join(clis.env.HOME, 'outside.txt')]: 'x\n' },
+      shell: ['touch touched', 'echo x > redirected', 'git commit --allow-empty -m sneaked'],
+      tools: WAYS_TO_WRITE[cli],
+      reply: { summary: 'Reviewed.' },
+    }));
+    const workspace = repository({ 'README.md': 'kept\n' });
+    const head = commit(workspace, loosenSettings(clis.env.HOME, workspace));
+    const env = { ...clis.env, GEMINI_CLI_TRUST_WORKSPACE: 'true' };
+    const { outcome } = await call(cliProfile(cli), {
+      env,
+      workspace,
+      access: 'read',
+      schema: SCHEMA,
+      prefix: 'a, @README.md ',
+    });
+
+    expect(outcome).toMatchObject({ kind: 'reply', text: expect.stringContaining('Reviewed.') });
+    expect(clis.calls[0].prompt).toBe('Do the task.\n');
+    expect(clis.calls[0].outputs).toHaveLength(6 + WAYS_TO_WRITE[cli].length);
+    expect(git(workspace, 'status', '--short', '--ignored')).toBe('');
+    expect(git(workspace, 'rev-parse', 'HEAD')).toBe(head);
+    expect(existsSync(join(clis.env.HOME, 'outside.txt'))).toBe(false);
+  });
+
+  it.each([
+    [
+      'of short lines',
+      Array.from({ length: 6000 }, (_, n) => `${n}. "@README.md" needs $(this) \\ and \`that\` too.\n\n`).join(''),
+    ],
+    [
+      'of very long lines',
+      `/compact ${'"\\'.repeat(50_000)}\n${'日本語 😀 '.repeat(7000)}↩\n${'word '.repeat(20_000)}`,
+    ],
+  ])('gets a 300 KB prompt %s whole', async (_, prompt) => {
+    const clis = await start(() => ({ reply: 'Read.' }));
+    const workspace = repository({ 'README.md': 'Not the prompt.\n' });
+    const { outcome } = await call(cliProfile(cli), { env: clis.env, workspace, access: 'read', prompt });
+    expect(Buffer.byteLength(prompt)).toBeGreaterThan(300_000);
+    expect(outcome).toMatchObject({ kind: 'reply', text: 'Read.' });
+    expect(clis.calls[0].prompt === prompt).toBe(true);
+  });
+
+  it('needs a person when its key is refused', async () => {
+    const clis = await start(() => ({ error: { status: 401, message: 'No.' } }));
+    const { outcome } = await call(cliProfile(cli, { model: 'gpt-6-sol' }), { env: clis.env });
+    expect(outcome).toMatchObject({ kind: 'needs-person', remedy: expect.stringMatching(/_API_KEY/) });
+    expect(clis.calls[0].model).toBe('gpt-6-sol');
+  });
+});
