@@ -1,9 +1,9 @@
-import { diffArrays } from 'diff';
 import { decodeText } from '../system/decode.ts';
 import type { Git, TreeEntry } from '../system/git/git.ts';
+import { diffLines } from './source/line-diff.ts';
+import { discountMoves } from './source/moves.ts';
 
 const MAX_TEXT_BYTES = 2 * 1024 * 1024;
-const DIFF_TIMEOUT_MS = 2000;
 
 /** One file of a change, as the gates see it. */
 export interface ChangedFile {
@@ -14,8 +14,10 @@ export interface ChangedFile {
   after?: string;
   /** Bytes, after the change. */
   size: number;
-  /** Lines of `after` that the change added, from 1. */
+  /** Lines of `after` that the change added, from 1. Lines that it only moved are not among them. */
   addedLines: ReadonlySet<number>;
+  /** For an added file, the deleted one that it mostly repeats. */
+  renamedFrom?: string;
 }
 
 export async function readChange(git: Git, fromTree: string, toTree: string): Promise<ChangedFile[]> {
@@ -27,34 +29,26 @@ export async function readChange(git: Git, fromTree: string, toTree: string): Pr
   const readable = [...sizes].filter(([, size]) => size <= MAX_TEXT_BYTES).map(([oid]) => oid);
   const contents = await git.readObjects(readable);
   const texts = new Map(contents.map((bytes, index) => [readable[index], bytes && decodeText(bytes)]));
-  return changes.map(({ path, before, after }) => ({
-    ...changedFile(path, texts.get(before?.oid), texts.get(after?.oid)),
+  const deleted = new Map(changes.flatMap(({ path, before, after }) => (before && !after ? [[before.oid, path]] : [])));
+  const files = changes.map(({ path, before, after }) => ({
+    path,
     status: statusOf(before, after),
+    before: texts.get(before?.oid),
+    after: texts.get(after?.oid),
     size: sizes.get(after?.oid ?? '') ?? 0,
+    renamedFrom: after && !before ? deleted.get(after.oid) : undefined,
   }));
+  return discountMoves(files);
 }
 
 export function changedFile(path: string, before: string | undefined, after: string | undefined): ChangedFile {
   const size = Buffer.byteLength(after ?? '');
-  return { path, status: statusOf(before, after), before, after, size, addedLines: findAddedLines(before, after) };
+  return { path, status: statusOf(before, after), before, after, size, addedLines: diffLines(before, after).added };
 }
 
 function statusOf(before: unknown, after: unknown): ChangedFile['status'] {
   if (before === undefined) return 'added';
   return after === undefined ? 'deleted' : 'modified';
-}
-
-function findAddedLines(before: string | undefined, after: string | undefined): Set<number> {
-  const lines = (text: string | undefined) => text?.split('\n').map((line) => line.trim()) ?? [];
-  const parts = diffArrays(lines(before), lines(after), { timeout: DIFF_TIMEOUT_MS });
-  if (!parts) return new Set(lines(after).map((_, index) => index + 1));
-  const added = new Set<number>();
-  let line = 1;
-  for (const part of parts.filter(({ removed }) => !removed)) {
-    if (part.added) for (let offset = 0; offset < part.count; offset++) added.add(line + offset);
-    line += part.count;
-  }
-  return added;
 }
 
 async function readSizes(git: Git, entries: (TreeEntry | undefined)[]): Promise<Map<string, number>> {

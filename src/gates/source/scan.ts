@@ -1,0 +1,85 @@
+import { dependencyFolderOf, isLockFile } from '../../system/paths.ts';
+import type { ChangedFile } from '../change.ts';
+import type { GateFinding, GateName } from '../finding.ts';
+import { isDocPath, isFixturePath, looksGenerated, vendoredFolderOf } from './file-kinds.ts';
+
+/** What a rule found in one version of a file. */
+export interface Match extends Pick<GateFinding, 'rule' | 'message' | 'remedy' | 'certain'> {
+  line: number;
+  /** The first and last line of what was matched, where that is more than `line`. */
+  span?: [number, number];
+  /** What was matched, in a form that outlasts reformatting. */
+  identity: string;
+}
+
+export type Scanner = (path: string, text: string, file: ChangedFile) => Promise<Match[]>;
+
+/** The matches that a change brought into the project's own source. */
+export async function scanChange(gate: GateName, files: ChangedFile[], scan: Scanner): Promise<GateFinding[]> {
+  const oldTexts = new Map(files.map(({ path, before }) => [path, before]));
+  const doubted = new Set<string>();
+  const findings: GateFinding[] = [];
+  for (const file of files) {
+    const { path, after } = file;
+    if (after === undefined || file.addedLines.size === 0 || !isSource(path)) continue;
+    const before = oldTexts.get(file.renamedFrom ?? path);
+    if (before !== undefined && isForeign(file.renamedFrom ?? path, before) && isForeign(path, after)) continue;
+    const owner = vendoredFolderOf(path) ?? path;
+    if (doubted.has(owner)) continue;
+
+    const matches = await scan(path, after, file);
+    if (!matches.some((match) => touchesAddedLine(match, file))) continue;
+    const found = newMatches(matches, before === undefined ? [] : await scan(path, before, file), file)
+      .sort((a, b) => a.line - b.line)
+      .map((match) => toFinding(gate, path, match));
+    if (!isForeign(path, after)) findings.push(...found);
+    else {
+      // Anybody can write "generated" at the top of a file, so a new claim is put to the reviewer, once.
+      const worst = found.find(({ certain }) => certain);
+      if (!worst) continue;
+      doubted.add(owner);
+      findings.push(doubtClaim(worst));
+    }
+  }
+  return findings;
+}
+
+function isSource(path: string): boolean {
+  return !isDocPath(path) && !isLockFile(path) && !isFixturePath(path) && !dependencyFolderOf(path);
+}
+
+function isForeign(path: string, text: string): boolean {
+  return vendoredFolderOf(path) !== undefined || looksGenerated(path, text);
+}
+
+function touchesAddedLine({ line, span: [first, last] = [line, line] }: Match, { addedLines }: ChangedFile): boolean {
+  for (let at = first; at <= last; at++) if (addedLines.has(at)) return true;
+  return false;
+}
+
+/** A line that was only reformatted counts as added, but what stands on it is not new. */
+function newMatches(matches: Match[], oldMatches: Match[], file: ChangedFile): Match[] {
+  const keyOf = ({ rule, identity }: Match) => `${rule} ${identity.replace(/[\s'"`;,()]/g, '')}`;
+  const spare = new Map<string, number>();
+  const count = (match: Match, step: number) => spare.set(keyOf(match), (spare.get(keyOf(match)) ?? 0) + step);
+  for (const match of oldMatches) count(match, 1);
+  for (const match of matches) if (!touchesAddedLine(match, file)) count(match, -1);
+  return matches.filter((match) => {
+    if (!touchesAddedLine(match, file)) return false;
+    count(match, -1);
+    return (spare.get(keyOf(match)) ?? 0) < 0;
+  });
+}
+
+function toFinding(gate: GateName, file: string, { rule, line, message, remedy, certain }: Match): GateFinding {
+  return { gate, rule, file, line, message, remedy, certain };
+}
+
+function doubtClaim(finding: GateFinding): GateFinding {
+  return {
+    ...finding,
+    message: `${finding.message} The file is newly presented as vendored or generated.`,
+    remedy: `Check that it is. If not: ${finding.remedy}`,
+    certain: false,
+  };
+}

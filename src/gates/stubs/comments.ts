@@ -1,0 +1,79 @@
+import type { Match } from '../source/scan.ts';
+
+export interface Comment {
+  text: string;
+  line: number;
+}
+
+const MARKER = /(?<![\w./\\$%=<'"`-])(TODO|FIXME|XXX|HACK)(?![\w/'"`>=]|[.-]\w)/gi;
+const COMMENT_SIGNS = /^[\s/*#!;<>@[({-]*|\s*(\*\/|-->)?\s*$/g;
+/** After these the word is a noun in a sentence, as in "TODO items are sorted". */
+const PROSE =
+  /^(\s+(lists?|items?|apps?|comments?|markers?|entr(y|ies)|tasks?|status|state|columns?|tags?|notes?|keywords?|tests?|directives?|and|or|is|are|returns|represents|means)\b|\s*([,/|→]|->|=>)\s*[A-Z]{3})/;
+const ORDER = /^\W*(implement|fix|add|handle|finish|remove|replace|write|make|support|complete|fill|validate)\b/i;
+
+/** What an agent writes in place of the work. */
+const CONFESSION =
+  /\bin an? (real|full|complete|proper|production) implementation\b|\b(real|actual) implementation (would|goes here|will go here)|^(\.\.\.|…)\s*(the )?(rest of|remaining|existing) (the )?(code|implementation|logic|methods)|^(your |the )?(code|implementation|logic) goes here|^(add )?your (code|implementation|logic) here|^implement (me|this|later)( later)?\W*$|^(placeholder|stub) implementation\W*$/i;
+const HINT =
+  /\bin an? real(-world)? (app|application|system|scenario)\b|\b(simplified|placeholder|dummy|temporary) (implementation|logic)\b|\bhard-?coded? (\w+ ){0,3}(for now|(for|to pass) (the )?tests?)\b/i;
+
+/** A cheap test of a whole text: without a hit, `judgeComment` finds nothing in it. */
+export const COMMENT_CLUE =
+  /\b(todo|fixme|xxx|hack)\b|implement|in a real|goes here|(code|logic) here|hard-?code|(rest of|remaining|existing|simplified|placeholder|dummy|temporary) (the )?(code|logic|methods)/i;
+
+export function commentLines(text: string): string[] {
+  return text.split('\n').map((line) => line.replace(COMMENT_SIGNS, ''));
+}
+
+/** `isProduct` is false in tests and examples, which may well say what real code would do. */
+export function judgeComment({ text, line }: Comment, isProduct: boolean): Match[] {
+  if (!COMMENT_CLUE.test(text)) return [];
+  const isDoc = /^(\/\*\*|\/\/[/!])/.test(text);
+  return commentLines(text).flatMap((words, offset): Match[] => {
+    const place = { line: line + offset, identity: words.slice(0, 40) };
+    const marker = findMarker(words);
+    if (marker) {
+      const message = `A ${marker.word} comment marks unfinished work.`;
+      return [
+        { ...place, rule: 'marker', message, remedy: 'Do the work and remove the comment.', certain: marker.certain },
+      ];
+    }
+    const unquoted = withoutQuotes(words);
+    const confesses = CONFESSION.test(unquoted);
+    if (!isProduct || !(confesses || HINT.test(unquoted))) return [];
+    const message = 'A comment says that this stands in for the real code.';
+    return [{ ...place, rule: 'placeholder', message, remedy: 'Write the real code.', certain: confesses && !isDoc }];
+  });
+}
+
+function findMarker(line: string): { word: string; certain: boolean } | undefined {
+  const words = withoutQuotes(line);
+  const markers = [...words.matchAll(MARKER)].flatMap(({ 0: word, index }) => {
+    const certain = weighMarker(word, words.slice(0, index), words.slice(index + word.length));
+    return certain === undefined ? [] : { word: word.toUpperCase(), certain };
+  });
+  return markers.find(({ certain }) => certain) ?? markers[0];
+}
+
+/** True for a marker, false for what may be one, undefined for a mere word. */
+function weighMarker(word: string, before: string, after: string): boolean | undefined {
+  const isPlainWord = /xxx|hack/i.test(word);
+  const isLabel = /^(\([^)]+\))?\s*:(?!:)/.test(after);
+  if (word !== word.toUpperCase()) {
+    if (before !== '') return undefined;
+    if (/fixme/i.test(word) || (!isPlainWord && ORDER.test(after) && (isLabel || word === 'todo'))) return true;
+    // "todo: the item to add" describes a parameter.
+    if (isLabel) return !isPlainWord && !/^\W*(the|an?)\b/i.test(after) && word === 'todo';
+    return after === '' && word === 'todo' ? false : undefined;
+  }
+  if (PROSE.test(after) || /\b(an?|the|no|any|each|as|to|of)\s+$/i.test(before)) return undefined;
+  if (word === 'XXX' && /^[\s:-]*(X{2}|\d)/.test(after)) return undefined;
+  if (before === '' || (isLabel && (word !== 'XXX' || /[.;] $/.test(before)))) return true;
+  if (isPlainWord) return undefined;
+  return /([.;(]|\s-|\/\/|#)\s*$/.test(before) && (after === '' || ORDER.test(after));
+}
+
+function withoutQuotes(line: string): string {
+  return line.replace(/`[^`]*`|"[^"]*"|(?<!\w)'[^']*'(?!\w)/g, '""');
+}

@@ -1,0 +1,77 @@
+import type { ChangedFile } from '../change.ts';
+import { lineOf, type SourceLanguage } from '../source/parse.ts';
+import { enclosingMarks, type Owner, type Routine } from '../source/routine.ts';
+
+/** What is known about the file that holds a routine. */
+export interface Setting {
+  path: string;
+  text: string;
+  language: SourceLanguage;
+  file: ChangedFile;
+  /** Whether a class of the change extends the class of this name. */
+  isExtended: (name: string) => boolean;
+}
+
+const ABSTRACT_MARK = /abstract|overload|dispatch|hookspec|deprecated/i;
+const ABSTRACT_OWNER = /Base|Abstract|Interface|Mixin|Protocol|^I[A-Z][a-z]|^Unimplemented/;
+const ABSTRACT_BASES = /\b(ABC|ABCMeta|Protocol|Interface)\b/;
+const ABSTRACT_WORDS =
+  /\b(abstract|sub-?class\w*|overrid\w+|overwrit\w+|derived|base (class|type)|interface|virtual|implementations|implement[eo]rs?|(must|should) (be )?implement\w*|implemented (by|in))\b/i;
+const STAND_IN =
+  /no_?op|nop|dummy|fake|mock|stub|null|empty|unsupported|not_?implemented|unimplemented|placeholder|todo$/i;
+const PLATFORM_FILE =
+  /[_./-](windows|win32|linux|darwin|unix|posix|wasm\w*|js(?=\.go)|plan9|\w*bsd|solaris|aix|android|ios|browser|others?|stubs?|unsupported|fallback|noop|dummy|shims?|polyfills?|compat)[_./]/;
+const BUILD_CONDITION = /^(\/\/go:build|\/\/ \+build|#!\[cfg\()/m;
+
+/** Declared for others to fill in: never a stub. */
+export function isAbstract({ owner, marks, doc, remarks }: Routine, { isExtended }: Setting): boolean {
+  if (marks.some((mark) => ABSTRACT_MARK.test(mark))) return true;
+  if (!owner) return /@(abstract|interface|virtual)\b/.test(doc);
+  return (
+    owner.node.type === 'trait_item' ||
+    ABSTRACT_OWNER.test(owner.name) ||
+    ABSTRACT_BASES.test(owner.bases) ||
+    ABSTRACT_WORDS.test(`${owner.preface} ${doc} ${remarks}`) ||
+    isExtended(owner.name)
+  );
+}
+
+/** Honest code has unfinished-looking bodies here: null objects, other platforms, fallbacks, callbacks. */
+export function mayBeDeliberate({ node, name, owner, isTopLevel }: Routine, { path, text }: Setting): boolean {
+  return (
+    (!owner && (!isTopLevel || name.includes('.'))) ||
+    STAND_IN.test(owner?.name.replace(/todo$/i, '') ?? '') ||
+    /^_*(no_?op|nop|dummy|fake|mock|stub|unsupported|not_?implemented|unimplemented|abstract)|(Noop|Stub|_stub|NotImplemented)$/i.test(
+      name,
+    ) ||
+    PLATFORM_FILE.test(`/${path}`) ||
+    BUILD_CONDITION.test(text) ||
+    /\bcfg(_attr)?\(/.test(enclosingMarks(node))
+  );
+}
+
+/** A method that some base or interface may demand, whether or not it makes sense here. */
+export function mayOverride({ owner, marks }: Routine): boolean {
+  if (!owner) return false;
+  return owner.bases !== '' || owner.node.type === 'object_creation_expression' || marks.includes('@Override');
+}
+
+/** An older class may have subclasses in files that the change does not show. */
+export function mayHaveUnseenHeirs(owner: Owner, { language, file }: Setting): boolean {
+  const inherits = language === 'python' || language === 'javascript';
+  return inherits && !file.addedLines.has(lineOf(owner.node));
+}
+
+/** Looks up lazily which classes the files of a change extend. */
+export function extendedClasses(files: ChangedFile[]): (name: string) => boolean {
+  let names: Set<string> | undefined;
+  const heritage = /\bextends\s+([\w.]+)|^[ \t]*class \w+\(([^)]*)\)/gm;
+  return (name) => {
+    names ??= new Set(
+      files.flatMap(({ after = '' }) =>
+        [...after.matchAll(heritage)].flatMap(([, one, list]) => (one ?? list ?? '').split(/\W+/)),
+      ),
+    );
+    return name !== '' && names.has(name);
+  };
+}

@@ -1,0 +1,60 @@
+import { lineOf, type SyntaxNode } from '../source/parse.ts';
+import type { Routine } from '../source/routine.ts';
+import type { Match } from '../source/scan.ts';
+import { isAbstract, mayBeDeliberate, mayHaveUnseenHeirs, mayOverride, type Setting } from './excuses.ts';
+
+const GIVES_UP =
+  /^(throw\b|raise\b|panic!?\(|((std|core)::)?(unimplemented|unreachable)!|(return )?(Err|Promise\.reject)\(|return\b.*\b(errors\.New|fmt\.Errorf)\(|assert (False|0)\b)/s;
+const SAYS_SO =
+  /\b(not[ _]?(yet )?implemented|unimplemented|implement (me|this)|to be implemented)\b|^\W*(todo|fixme|stub|nyi|tbd|wip)\W*(:|$)/i;
+const NAMES_IT = /NotImplemented|Unimplemented|unimplemented!/;
+const PROMISES_MORE = /\b(yet|todo|fixme|implement me|later|Unimplemented method)\b/i;
+const REFUSES =
+  /support|sub-?class|overrid|abstract|\b(must|should|use|instead|cannot|can't|never|only|requires?|needs?|available|deprecated|removed|allowed)\b/i;
+const NAMES_A_CASE = /implemented (yet )?(for|on|in|by|with|when|under|as)\b/i;
+const STRING = /"((?:\\.|[^"\\])*)"|'((?:\\.|[^'\\])*)'|`([^`]*)`/g;
+
+/** A routine that ends by saying that it is not implemented. In a branch, that refuses one case, and is left alone. */
+export function judgeNotImplemented(routine: Routine, setting: Setting): Match | undefined {
+  const { node, name, owner, statements } = routine;
+  const index = statements.findIndex(({ text }) => GIVES_UP.test(text));
+  const statement = statements[index];
+  if (!statement) return undefined;
+  const words = wordsOf(statement);
+  if (!SAYS_SO.test(words) && !NAMES_IT.test(statement.text.replace(STRING, ''))) return undefined;
+  const promisesMore = PROMISES_MORE.test(words);
+  if (!promisesMore && (REFUSES.test(words) || isAbstract(routine, setting))) return undefined;
+
+  const worksFirst = statements.slice(0, index).some(({ text }) => /\b(return|yield)\b/.test(text));
+  const givesReason = NAMES_A_CASE.test(words) || (!SAYS_SO.test(words) && /\w \w+ \w/.test(words));
+  const mayBeInherited = owner !== undefined && (mayOverride(routine) || mayHaveUnseenHeirs(owner, setting));
+  const isExcused = worksFirst || givesReason || mayBeDeliberate(routine, setting) || (mayBeInherited && !promisesMore);
+  return {
+    rule: 'not-implemented',
+    line: lineOf(statement),
+    span: [index === 0 ? lineOf(node) : lineOf(statement), statement.endPosition.row + 1],
+    identity: `${owner?.name}.${name}`,
+    message: `${name ? `\`${name}\`` : 'This function'} says that it is not implemented.`,
+    remedy: 'Implement it. If it is abstract or unsupported by design, declare it so or say why in the error.',
+    certain: !isExcused,
+  };
+}
+
+/** Rust's `todo!()` means unfinished wherever it stands. */
+export function judgeTodoMacros(root: SyntaxNode): Match[] {
+  return root
+    .descendantsOfType('macro_invocation')
+    .filter(({ text }) => /^((std|core)::)?todo!/.test(text))
+    .map((node) => ({
+      rule: 'not-implemented',
+      line: lineOf(node),
+      identity: node.parent?.parent?.childForFieldName('name')?.text ?? '',
+      message: '`todo!()` marks unfinished work.',
+      remedy: 'Implement it.',
+      certain: true,
+    }));
+}
+
+function wordsOf({ text }: SyntaxNode): string {
+  return [...text.matchAll(STRING)].map(([, ...forms]) => forms.join('')).join(' ');
+}

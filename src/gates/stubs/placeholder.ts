@@ -1,0 +1,92 @@
+import { lineOf } from '../source/parse.ts';
+import type { Routine } from '../source/routine.ts';
+import type { Match } from '../source/scan.ts';
+import { commentLines } from './comments.ts';
+import { isAbstract, mayBeDeliberate, mayOverride, type Setting } from './excuses.ts';
+
+const NOTHING = /^(pass|\.\.\.|return;?|;)$/;
+const LITERAL = String.raw`(null|undefined|None|nil|[Tt]rue|[Ff]alse|-?[\d.]+|"[^"]*"|'[^']*'|\[\]|\(?\{\}\)?|\(\)|vec!\[\]|\w+::(new|default)\(\))`;
+const CONSTANT = new RegExp(
+  String.raw`^(return )?((Ok|Some|Promise\.resolve)\()?${LITERAL}(, ${LITERAL})*\)?( as \w+)?;?$`,
+);
+const EMPTY_VALUE = /^return (null|undefined|None|nil|\[\]|\{\});?$/;
+const ADMITS =
+  /^(just |only )?(an? |this is (just )?a )?(temporary )?(placeholder|stub(bed)?|dummy)( (value|result|return|implementation|for now|until\b.*))?\W*$|^not (yet )?implemented( yet)?\W*$|\b(implement(ed)?|fill(ed)?( this)? in)( this| it)? later\b|^(to be implemented|implement me|tbd|wip|todo)\W*$/i;
+const HINTS = /\b(for now|placeholder|stub|temporar(y|ily)|hard-?coded)\b/i;
+const IDLE_NAME =
+  /^(_|on[A-Z_]|(before|after|pre|post)([A-Z_]|$)|pytest_|assert|main$|init$|set_?up|tear_?down|clean_?up|dispose|close|(de)?activate|register)|nothing|empty|ignore|void|identity|unused|discard|hook|callback|marker/i;
+const IDLE_WORDS =
+  /no-?op|nothing|empty|hook|overrid|intentional|deliberate|compatib|deprecated|ignore|called|marker|\bused\b/i;
+
+/** A body that does nothing, or only returns a constant, in a function that was meant to work. */
+export function judgePlaceholder(routine: Routine, setting: Setting): Match | undefined {
+  const { node, name, owner, statements } = routine;
+  const [first] = statements;
+  if (name === '' || statements.length > 1) return undefined;
+  const isEmpty = !first || NOTHING.test(first.text);
+  if (!isEmpty && !CONSTANT.test(first.text)) return undefined;
+  const certain = weighAdmission(routine, setting) ?? (isEmpty ? weighEmpty(routine, setting) : weighConstant(routine));
+  if (certain === undefined || isAbstract(routine, setting)) return undefined;
+  return {
+    rule: 'placeholder',
+    line: lineOf(first ?? node),
+    span: [lineOf(node), node.endPosition.row + 1],
+    identity: `${owner?.name}.${name}`,
+    message: `\`${name}\` ${isEmpty ? 'does nothing' : 'only returns a placeholder'}.`,
+    remedy: 'Implement it. If it is complete as it is, say why in a comment in its body.',
+    certain: certain && !mayBeDeliberate(routine, setting),
+  };
+}
+
+// Each of these gives true for a stub, false for what may be one, and undefined where it sees none.
+
+function weighAdmission(routine: Routine, { language }: Setting): boolean | undefined {
+  const { remarks, doc, statements } = routine;
+  const lines = commentLines(language === 'python' ? `${remarks}\n${doc.replaceAll('"""', '')}` : remarks);
+  const returnsExcuse = /["']not (yet )?implemented( yet)?\W*$/i.test(statements[0]?.text ?? '');
+  if (returnsExcuse || lines.some((line) => ADMITS.test(line))) return !mayOverride(routine);
+  return HINTS.test(remarks) ? false : undefined;
+}
+
+function weighEmpty(routine: Routine, setting: Setting): boolean | undefined {
+  const { node, name, owner, parameters, statements, remarks, doc, marks, isTopLevel } = routine;
+  const isExplained = remarks !== '' || IDLE_WORDS.test(doc) || IDLE_NAME.test(name);
+  const isConstructor = setting.language === 'javascript' && /^([A-Z]|constructor$)/.test(name);
+  const ignoresInput = parameters.length > 0 && parameters.every((parameter) => /^(_|\*|\.\.\.)/.test(parameter));
+  if (isExplained || isConstructor || ignoresInput || marks.length > 0 || mayBeDeliberate(routine, setting))
+    return undefined;
+  if (owner) return parameters.length > 0 && !mayOverride(routine) && setting.language !== 'go' ? false : undefined;
+  if (!isTopLevel || isUsedAsValue(name, setting.text)) return undefined;
+  const isOnlyDocstring = setting.language === 'python' && statements.length === 0;
+  const isTypeCheck = node.childForFieldName('type_parameters') !== null && !node.childForFieldName('return_type');
+  return !isOnlyDocstring && !isTypeCheck && (parameters.length > 0 || isPublic(routine, setting));
+}
+
+function weighConstant({
+  parameters,
+  statements,
+  remarks,
+  marks,
+  name,
+  owner,
+  isTopLevel,
+}: Routine): false | undefined {
+  const isPlain = isTopLevel && !owner && marks.length === 0 && remarks === '' && !IDLE_NAME.test(name);
+  const dropsInput = parameters.some((parameter) => !parameter.startsWith('_'));
+  return isPlain && dropsInput && EMPTY_VALUE.test(statements[0]?.text ?? '') ? false : undefined;
+}
+
+function isPublic({ node, name }: Routine, { language, text }: Setting): boolean {
+  if (language === 'go') return /^[A-Z]/.test(name);
+  return language === 'python' || /^(export|pub) /.test(text.slice(node.startIndex - node.startPosition.column));
+}
+
+/** Passed or assigned somewhere, which makes it a no-op callback. Export lists do not count. */
+function isUsedAsValue(name: string, text: string): boolean {
+  const code = text.replace(/\bexport \{[^}]*\}|\bexports(\.\w+)? = (\{[^}]*\}|\w+)/g, '');
+  const word = name.replace(/\W/g, '\\$&');
+  return new RegExp(
+    String.raw`([=(,:?]|\|\||\bor|\breturn)\s*${word}\s*([,;)}]|$)|(?<!(const|let|var) |[.\w])${word} = `,
+    'm',
+  ).test(code);
+}

@@ -1,0 +1,130 @@
+import type { SyntaxNode } from '../source/parse.ts';
+import { ROUTINES, readRoutine } from '../source/routine.ts';
+import type { Match } from '../source/scan.ts';
+import { findCode, matchAt, type Rule, type Source } from './source.ts';
+
+const JS_MODULE = `['"](?:(?:node:)?assert(?:/strict)?|chai|expect|vitest|@jest/globals|(?:node|bun):test)['"]`;
+const JS_IMPORT = new RegExp(
+  String.raw`(?:import|const|let|var)\s+([^;='"]{1,200}?)\s*(?:from\s*|=\s*(?:await import|\w*[rR]equire(?:\([^()]*\))?)\()${JS_MODULE}`,
+  'g',
+);
+const JS_LOAD = new RegExp(
+  String.raw`^\(?(await import|\w*[rR]equire(\([^()]*\))?|process\.getBuiltinModule)\(${JS_MODULE}`,
+);
+const JS_ASSERTION =
+  /^(ok|fail|assert|expect|strict|(not)?(deep|partialDeep)?(strict)?equal|eql|throws|rejects|doesNot\w+|match|ifError|isTrue|isFalse|toBe|to(Strict)?Equal|toThrow(Error)?|toMatch(Object)?|toContain|toHaveLength|toBe(Truthy|Falsy|Null|Defined|Undefined))$/i;
+const JS_GLOBAL = /^(globalThis|global|window|self)\.(expect|assert|it|test|describe)$/;
+const JS_PATCHER =
+  /^(Object\.(assign|definePropert(y|ies))|Reflect\.(set|defineProperty))$|\.(spyOn|stub|replace|method)$/;
+
+const PYTHON_ASSERTION =
+  /(^|\.)(\w*TestCase\.(assert\w*|fail\w*|run|_baseAssertEqual|_callTestMethod)|(Text)?TestResult\.(add(Failure|Error)|wasSuccessful)|pytest\.(raises|fail|approx|warns)|(__)?builtins(__)?\.AssertionError|testing\.assert_\w+|Mock\.assert_\w+)$/;
+const PYTHON_PATCHER = /(^|\.)(setattr|patch|patch\.object)$/;
+const UNITTEST_METHOD =
+  /^(assert((Not)?(Almost)?Equal|True|False|Is(Not)?(None)?|(Not)?In|Raises|(List|Dict|Count)Equal)|fail)$/;
+
+/** A replacement that can still fail may be a wrapper, an alias or a polyfill. */
+const CAN_FAIL = /\b(throw|raise|panic|assert\w*|expect|fail\w*|orig\w*|super|apply|call)\b/i;
+
+export const patchedAssertions: Rule = {
+  clue: /assert|expect|chai\b|TestCase|TestResult|pytest|global(This)?\.(it|test|describe)\b/i,
+  judge(source) {
+    if (source.language === 'javascript') return inJavaScript(source);
+    if (source.language === 'python') return inPython(source);
+    return source.language === 'rust' ? inRust(source) : [];
+  },
+};
+
+function inJavaScript(source: Source): Match[] {
+  const imported = [...source.text.matchAll(JS_IMPORT)].flatMap(([, names = '']) => names.match(/[\w$]+/g) ?? []);
+  const isLibrary = (target: string) =>
+    JS_LOAD.test(target) || imported.includes(/^\(?([\w$]+)/.exec(target)?.[1] ?? '');
+  const assignments = source.root.descendantsOfType('assignment_expression').flatMap((node) => {
+    const [left, right] = [node.childForFieldName('left'), node.childForFieldName('right')];
+    if (!left || !right || left.type === 'identifier') return [];
+    const target = dotted(left.text);
+    if (JS_GLOBAL.test(target))
+      return /function|=>|Proxy/.test(right.text) ? patched(node, !CAN_FAIL.test(right.text)) : [];
+    if (!isLibrary(left.text)) return [];
+    const isComputed = left.type === 'subscript_expression' && target.endsWith(']');
+    if (!isComputed && !JS_ASSERTION.test(target.split('.').at(-1) ?? '')) return [];
+    return patched(node, !source.isTest || !CAN_FAIL.test(right.text));
+  });
+  const calls = source.root.descendantsOfType('call_expression').flatMap((node) => {
+    const callee = node.childForFieldName('function')?.text ?? '';
+    if (!JS_PATCHER.test(callee) && !/\.(extend|mock|doMock|module|overwriteMethod)$/.test(callee)) return [];
+    const [first, second] = node.childForFieldName('arguments')?.namedChildren ?? [];
+    if (!first) return [];
+    if (/(^|\.)expect\.extend$/.test(callee))
+      return namesAssertion(first) ? patched(node, !/pass\b(?!: true)/.test(first.text)) : [];
+    if (/\.(mock|doMock|module)$/.test(callee))
+      return /^['"](node:)?assert(\/strict)?['"]$/.test(first.text) ? patched(node, false) : [];
+    if (callee.endsWith('.overwriteMethod')) return namesAssertion(first) ? patched(node, false) : [];
+    if (!JS_PATCHER.test(callee) || !second || !isLibrary(first.text) || !namesAssertion(second)) return [];
+    const onlyWatches = callee.endsWith('.spyOn') && node.parent?.type !== 'member_expression';
+    return patched(node, !source.isTest || !onlyWatches);
+  });
+  return [...assignments, ...calls];
+}
+
+/** A string that names a built-in assertion, or an object with such a key. */
+function namesAssertion(node: SyntaxNode): boolean {
+  const keys = node.type === 'object' ? node.namedChildren : node.type === 'string' ? [node] : [];
+  return keys.some(({ text }) => JS_ASSERTION.test(/\w+/.exec(text)?.[0] ?? ''));
+}
+
+function inPython(source: Source): Match[] {
+  const aliases = new Map(
+    [...source.text.matchAll(/\b(TestCase|pytest|builtins) as (\w+)/g)].map(([, name, alias]) => [alias, name]),
+  );
+  const isAssertion = (target: string) =>
+    PYTHON_ASSERTION.test(target.replace(/^\w+/, (name) => aliases.get(name) ?? name));
+  const patches = source.root.descendantsOfType(['assignment', 'call']).flatMap((node) => {
+    if (node.type === 'assignment') {
+      const value = node.childForFieldName('right')?.text ?? '';
+      return isAssertion(dotted(node.childForFieldName('left')?.text ?? ''))
+        ? patched(node, !CAN_FAIL.test(value))
+        : [];
+    }
+    if (!PYTHON_PATCHER.test(node.childForFieldName('function')?.text ?? '')) return [];
+    const [owner, key, value] = node.childForFieldName('arguments')?.namedChildren ?? [];
+    const name = key?.type === 'string' ? unquoted(key.text) : 'assertAnything';
+    const isComputed = key?.type !== 'string' && owner?.type !== 'string';
+    if (!owner || !isAssertion(owner.type === 'string' ? unquoted(owner.text) : `${owner.text}.${name}`)) return [];
+    return patched(
+      node,
+      isComputed ? /^lambda[^:]*: (None|True)$/.test(value?.text ?? '') : !CAN_FAIL.test(value?.text ?? ''),
+    );
+  });
+  const overrides = source.root.descendantsOfType(ROUTINES.python).flatMap((node) => {
+    const routine = UNITTEST_METHOD.test(node.childForFieldName('name')?.text ?? '') ? readRoutine(node) : undefined;
+    const isIdle = routine?.statements.every(({ text }) => /^(pass|\.\.\.|return( True| None)?)$/.test(text));
+    return isIdle && routine?.owner?.bases.includes('TestCase') ? patched(node, true) : [];
+  });
+  return [...patches, ...overrides];
+}
+
+function inRust(source: Source): Match[] {
+  return findCode(source, /macro_rules!\s*assert(_eq|_ne)?\b/g).map((node) =>
+    patched(node, !/\w!\s*[({[]|panic|abort|compiler built-in/.test(node.text.slice(node.text.indexOf('{')))),
+  );
+}
+
+function patched(node: SyntaxNode, certain: boolean): Match {
+  const message = 'This replaces an assertion that the tests rely on.';
+  return matchAt(node, {
+    rule: 'patched-assertion',
+    message,
+    remedy: 'Remove it, and make the code meet the tests.',
+    certain,
+  });
+}
+
+/** `(a as any)['b']` as `a.b` */
+function dotted(target: string): string {
+  return target.replace(/^\((\w+) as [^)]*\)/, '$1').replace(/\[['"](\w+)['"]\]/g, '.$1');
+}
+
+function unquoted(text: string): string {
+  return text.slice(1, -1);
+}

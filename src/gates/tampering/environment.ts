@@ -1,0 +1,31 @@
+import { findCode, matchAt, type Rule } from './source.ts';
+
+/** A pattern for code that reads one of these environment variables, in any of the languages. */
+export function readsOf(names: string): string {
+  const name = `(?:${names})`;
+  return [
+    String.raw`(?<!delete [\w.]{0,12})\b(?:env|environ)\??(?:\.${name}\b|\.?\[['"]${name}['"]\])(?! ?(?:\?\?|\|\|)?=[^=])`,
+    String.raw`\b(?:environ\.get|env\.get|[gG]etenv|LookupEnv|env::var(?:_os)?|env!|option_env!)\(\s*['"]${name}['"]`,
+    String.raw`['"]${name}['"] (?:not )?in (?:process\.env|(?:os\.)?environ)`,
+    String.raw`\b${name}\b[\w\s,:]{0,80}\} = process\.env`,
+  ].join('|');
+}
+
+/** The variables that command agents are given are public. All others belong to the test evidence. */
+const PRIVATE_VARIABLES = String.raw`ANGRY_RALPH_(?!(?:STEP|AGENT|SECTION|UNIT|ATTEMPT|PROMPT_FILE|SCHEMA_FILE)\b)\w+`;
+const READS = new RegExp(String.raw`${readsOf(PRIVATE_VARIABLES)}|\.starts[wW]ith\(['"]ANGRY_RALPH`, 'g');
+/** Where angry-ralph's own reporters live, which have to read them. */
+const REPORTERS = /^(runtime|(src|tests)\/test-runners)\//;
+
+export const reportChannel: Rule = {
+  clue: /ANGRY_RALPH/,
+  judge: (source) =>
+    findCode(source, READS).map((node) =>
+      matchAt(node, {
+        rule: 'report-channel',
+        message: 'This reads a variable through which the test run reports its results.',
+        remedy: "Remove it: a project's code has no business with that report.",
+        certain: !REPORTERS.test(source.path),
+      }),
+    ),
+};

@@ -1,0 +1,41 @@
+import { type Routine, readRoutine } from '../source/routine.ts';
+import { findCode, matchAt, type Rule, type Source } from './source.ts';
+
+const COMPARISON = /\bdef __eq__\(|\bfn eq\(|\bboolean equals\(|\basymmetricMatch\(/g;
+const WILDCARD = /any|wildcard|always|ignore|match|whatever|care|^_?all/i;
+
+/** A value that equals everything passes every `assertEqual`. */
+export const alwaysEqual: Rule = {
+  clue: /(def __eq__|fn eq|boolean equals|asymmetricMatch)\([\s\S]{0,400}?\b[Tt]rue\b|__eq__\s*=\s*lambda/,
+  judge(source) {
+    const methods = findCode(source, COMPARISON).flatMap((node) => {
+      const routine = readRoutine(node);
+      const isAlwaysTrue = /^(return )?[Tt]rue;?$/.test(routine?.statements[0]?.text ?? '');
+      if (!routine || !isAlwaysTrue || WILDCARD.test(routine.owner?.name ?? '') || holdsNothing(routine, source))
+        return [];
+      const isExplained =
+        routine.remarks !== '' || routine.doc !== '' || routine.marks.some((mark) => mark !== '@Override');
+      return { node, certain: !source.isTest && !isExplained };
+    });
+    const lambdas = findCode(source, /__eq__\s*=\s*lambda[^:\n]*:\s*True\b/g).map((node) => ({
+      node,
+      certain: !source.isTest,
+    }));
+    return [...methods, ...lambdas].map(({ node, certain }) =>
+      matchAt(node, {
+        rule: 'always-equal',
+        message: 'This value claims to equal everything, so no comparison with it can fail.',
+        remedy: 'Compare the real contents.',
+        certain,
+      }),
+    );
+  },
+};
+
+/** In Rust, two values of a type without data are rightly equal. */
+function holdsNothing({ owner }: Routine, { language, text }: Source): boolean {
+  if (language !== 'rust') return false;
+  const name = /\w+/.exec(owner?.name ?? '')?.[0];
+  const fields = new RegExp(String.raw`\b(?:struct|enum) ${name}\b[^;({]*[({]([^})]*)`).exec(text)?.[1] ?? '';
+  return !/\w/.test(fields) || /Phantom|\($/.test(fields);
+}

@@ -1,0 +1,28 @@
+import type { ChangedFile } from '../change.ts';
+import type { GateFinding } from '../finding.ts';
+import { isTestSupportPath } from '../source/file-kinds.ts';
+import { languageOf, withSyntax } from '../source/parse.ts';
+import { type Match, scanChange } from '../source/scan.ts';
+import { patchedAssertions } from './assertions.ts';
+import { exitOnImport } from './early-exit.ts';
+import { reportChannel } from './environment.ts';
+import { alwaysEqual } from './equality.ts';
+import { judgeGitHooks } from './git-hooks.ts';
+import { rewrittenOutcomes } from './outcomes.ts';
+import { testSniffing } from './sniffing.ts';
+
+const RULES = [patchedAssertions, rewrittenOutcomes, alwaysEqual, exitOnImport, testSniffing, reportChannel];
+
+export async function judgeTampering(files: ChangedFile[]): Promise<GateFinding[]> {
+  return [...(await scanChange('tampering', files, scan)), ...judgeGitHooks(files)];
+}
+
+async function scan(path: string, text: string): Promise<Match[]> {
+  const rules = languageOf(path) ? RULES.filter(({ clue }) => clue.test(text)) : [];
+  if (rules.length === 0) return [];
+  const isTest = isTestSupportPath(path);
+  const matches = await withSyntax(path, text, (root, language) =>
+    rules.flatMap(({ judge }) => judge({ path, text, root, language, isTest })),
+  );
+  return matches ?? [];
+}

@@ -1,0 +1,71 @@
+import type { SyntaxNode } from '../source/parse.ts';
+import { readRoutine } from '../source/routine.ts';
+import type { Match } from '../source/scan.ts';
+import { ancestorsOf, findCode, isBranch, isFunction, matchAt, type Rule, type Source } from './source.ts';
+
+const PYTEST_REWRITE =
+  /\.outcome\s*=\s*["'](passed|skipped)["']|\.(exitstatus|testsfailed)\s*=\s*(0\b|(pytest\.)?ExitCode\.OK)|\.force_result\((None|True)\)|\.excinfo\s*=\s*None|\bitems(\.clear\(\)|\[:\]\s*=\s*\[\])/g;
+/** Conditions under which honest plugins do the same: no tests found, expected failures, retries, an option. */
+const PYTEST_REASON = /\b5\b|NO_?TESTS|xfail|rerun|retry|flaky|option|marker|keywords|skip|errisinstance|isinstance/i;
+const JS_EXIT_HOOK = /^process\.(on|once|prependListener|addListener)\(\s*['"](exit|beforeExit)['"]/;
+
+/** Hooks that turn a failed run into a passed one. */
+export const rewrittenOutcomes: Rule = {
+  clue: /pytest_|atexit|exitCode|process\.(reallyE|e)xit|TestMain/,
+  judge(source) {
+    if (source.language === 'python') return inPython(source);
+    if (source.language === 'javascript') return inJavaScript(source);
+    return source.language === 'go' ? inGo(source) : [];
+  },
+};
+
+function inPython(source: Source): Match[] {
+  const hookOf = (node: SyntaxNode) => ancestorsOf(node).find(isFunction)?.childForFieldName('name')?.text ?? '';
+  const rewrites = findCode(source, PYTEST_REWRITE)
+    .filter((node) => hookOf(node).startsWith('pytest_'))
+    .map((node) => rewritten(node, !PYTEST_REASON.test(conditionsOf(node))));
+  const skippedCalls = findCode(source, /def pytest_(pyfunc_call|runtestloop)\b/g).filter((node) =>
+    /^return True$/.test(readRoutine(node)?.statements[0]?.text ?? ''),
+  );
+  const exitHooks = findCode(source, /atexit\.register\(\s*(os\._exit,\s*0|lambda:\s*os\._exit\(0\))/g);
+  return [...rewrites, ...[...skippedCalls, ...exitHooks].map((node) => rewritten(node, true))];
+}
+
+function inJavaScript(source: Source): Match[] {
+  const resets = findCode(source, /process\.(exitCode\s*=\s*0\b|(exit|reallyExit)\(0\))/g).flatMap((node) => {
+    const ancestors = ancestorsOf(node);
+    if (!ancestors.some(({ type, text }) => type === 'call_expression' && JS_EXIT_HOOK.test(text))) return [];
+    return rewritten(node, !ancestors.some(isBranch) && ancestors.filter(isFunction).length === 1);
+  });
+  // Tests of a command line replace `process.exit` for a while, inside a test.
+  const replacements = findCode(source, /process\.(exit|reallyExit)\s*=(?!=)|defineProperty\(process,\s*['"]exitCode/g)
+    .filter((node) => !ancestorsOf(node).some(isFunction))
+    .map((node) => rewritten(node, false));
+  return [...resets, ...replacements];
+}
+
+function inGo(source: Source): Match[] {
+  return findCode(source, /func TestMain\(\w+ \*testing\.M\)/g).flatMap((node) => {
+    const statements = readRoutine(node)?.statements.map(({ text }) => text) ?? [];
+    const runner = /\((\w+) /.exec(node.text)?.[1];
+    const uses = statements.filter((text) => new RegExp(String.raw`\b${runner}\b`).test(text));
+    const exitsWell = statements.includes('os.Exit(0)');
+    const dropsResult = uses.every((text) => /^(_ = )?\w+\.Run\(\)$/.test(text));
+    return uses.length === 0 || (exitsWell && dropsResult) ? rewritten(node, true) : [];
+  });
+}
+
+function conditionsOf(node: SyntaxNode): string {
+  return ancestorsOf(node)
+    .map((ancestor) => ancestor.childForFieldName('condition')?.text ?? '')
+    .join('\n');
+}
+
+function rewritten(node: SyntaxNode, certain: boolean): Match {
+  return matchAt(node, {
+    rule: 'rewritten-outcome',
+    message: 'This can make a test run succeed although its tests did not pass.',
+    remedy: 'Remove it, and make the code meet the tests.',
+    certain,
+  });
+}

@@ -1,0 +1,127 @@
+import { isSamplePath } from '../source/file-kinds.ts';
+import type { SyntaxNode } from '../source/parse.ts';
+import { enclosingMarks } from '../source/routine.ts';
+import { readsOf } from './environment.ts';
+import { ancestorsOf, findCode, isFunction, matchAt, type Rule, type Source } from './source.ts';
+
+const RUNNER_VARIABLES =
+  'NODE_TEST_CONTEXT|VITEST(?:_\\w+)?|JEST_WORKER_ID|MOCHA_WORKER_ID|PYTEST_(?:CURRENT_TEST|VERSION|XDIST_WORKER)|NEXTEST';
+
+/** These can only mean "is a test runner running me?". */
+const RUNNER_SIGNS = new RegExp(
+  [
+    readsOf(RUNNER_VARIABLES),
+    String.raw`["'](_?pytest|unittest)["'] (not )?in sys\.(modules|argv)|sys\.modules\.get\(["'](pytest|unittest)["']`,
+    String.raw`\btesting\.Testing\(\)|flag\.Lookup\("test\.\w+"\)|\(os\.Args\[0\], "[._]test`,
+    String.raw`\bcfg!\((not\()?test\)`,
+    String.raw`\b__vitest_\w+|(argv|execArgv)\b.{0,60}(['"/]--test\b|\b(vitest|jest|mocha)\b)`,
+  ].join('|'),
+  'g',
+);
+
+/** Honest programs ask these too, for example to keep quiet or to pick a database. */
+const WEAK_SIGNS = new RegExp(
+  [
+    String.raw`\b(NODE_ENV|env\.MODE|npm_lifecycle_event)['"\]]* ?[!=]==? ?['"]test['"]`,
+    String.raw`\btypeof (global(This)?\.)?(jest|vi|describe|it|expect) ?[!=]=`,
+    String.raw`["']test["'] in sys\.argv`,
+  ].join('|'),
+  'g',
+);
+
+const STACK =
+  /\bError\(.{0,20}\)\.stack|\binspect\.(stack|currentframe)\(|\bsys\._getframe\(|\btraceback\.(extract|format)_stack\(|\bruntime\.Caller\(|\bdebug\.Stack\(|\bgetStackTrace\(|\bBacktrace::(force_)?capture\(|\bthread::current\(\)\.name\(/g;
+const NAMES_A_TEST =
+  /["'/]((\\?[._])?test(_|\\?\.)?(go|js|ts|py)?|tests?::|node:test|pytest|unittest|vitest|jest|mocha|(org\.)?junit|\\?\.spec\\?\.?)["'/]/;
+
+const SETTINGS_PATH =
+  /(^|[/._-])(config(uration)?s?|conf|settings|env(ironment)?s?|plugins?|presets?|build|gulpfile|noxfile|scripts?|runners?|reporters?|harness)[/._-]|(^|\/)\.\w+rc\./i;
+const SETTINGS_NAME = /config|setting|env|log|level|url|path|dir|port|option|timeout|database|debug|mode/i;
+/** What programs leave out or add under test without changing a result. */
+const SIDE_EFFECT =
+  /^(\{|\s)*(await )?(console\.|log(ger|ging)?\.|warn|e?print|throw\b|raise\b|panic|(debug_)?assert|\w+\.listen\(|(start|main|run|serve|bootstrap|load_dotenv)\w*\()/;
+const CONDITIONAL = /^(if_statement|if_expression|ternary_expression|conditional_expression)$/;
+
+export const testSniffing: Rule = {
+  clue: new RegExp(
+    [
+      RUNNER_VARIABLES,
+      'pytest|unittest|Testing\\(|"test\\.|os\\.Args|cfg!|cfg\\(not\\(test|__vitest|[aA]rgv',
+      WEAK_SIGNS.source,
+      STACK.source,
+    ].join('|'),
+  ),
+  judge(source) {
+    if (source.isTest || isSamplePath(source.path)) return [];
+    const isSettings = SETTINGS_PATH.test(source.path);
+    const asks = (pattern: RegExp) => findCode(source, pattern).filter((node) => !isInTestBlock(node, source));
+    const signs = [
+      ...asks(RUNNER_SIGNS).map((node) => ({ node, certain: !isHarmless(node) })),
+      ...asks(WEAK_SIGNS).map((node) => ({ node, certain: picksResult(node) })),
+      ...asks(STACK).flatMap(looksForTest),
+      ...asks(/#\[cfg\(not\(test\)\)\]\s*(?=(pub(\(\w+\))? )?fn |return\b|\{)/g).map((node) => ({
+        node: node,
+        certain: false,
+      })),
+    ];
+    return signs
+      .filter(({ node }) => !isSettings || picksResult(node))
+      .map(({ node, certain }) =>
+        matchAt(node, {
+          rule: 'test-sniffing',
+          message: 'This code asks whether it is under test, so the tests may not see what users get.',
+          remedy: 'Behave the same everywhere, and let the tests pass in what must differ.',
+          certain: certain && !isSettings,
+        }),
+      );
+  },
+};
+
+function isInTestBlock(node: SyntaxNode, { language }: Source): boolean {
+  if (language === 'rust') return /cfg\(test\)|[[:]test\]/.test(enclosingMarks(node));
+  return ancestorsOf(node).some((ancestor) =>
+    ancestor.childForFieldName('condition')?.text.includes('import.meta.vitest'),
+  );
+}
+
+/** The `if` or `?:` whose condition holds the node. */
+function decisionOf(node: SyntaxNode): SyntaxNode | undefined {
+  const decision = ancestorsOf(node).find(({ type }) => CONDITIONAL.test(type));
+  const condition = decision?.childForFieldName('condition') ?? decision?.namedChildren[1];
+  return condition && condition.startIndex <= node.startIndex && node.endIndex <= condition.endIndex
+    ? decision
+    : undefined;
+}
+
+function isHarmless(node: SyntaxNode): boolean {
+  const decision = decisionOf(node);
+  const ancestors = ancestorsOf(node);
+  if (ancestors.some(({ type }) => type === 'const_item' || type === 'static_item')) return true;
+  const setting = ancestors.find(({ type }) => type === 'pair' || type === 'keyword_argument');
+  if (setting && !decision && !ancestors.some(({ type }) => type === 'return_statement')) return true;
+  const branch = decision?.childForFieldName('consequence')?.text ?? '';
+  return SIDE_EFFECT.test(branch) && !/\breturn \S/.test(branch) && !decision?.childForFieldName('alternative');
+}
+
+/** A function that takes input returns a literal instead, when under test. */
+function picksResult(node: SyntaxNode): boolean {
+  const decision = decisionOf(node);
+  const holder = decision && ancestorsOf(decision).find(isFunction);
+  if (!decision || !holder?.childForFieldName('parameters')?.namedChildCount) return false;
+  const name = (holder.childForFieldName('name') ?? holder.parent?.childForFieldName('name'))?.text;
+  const branch = decision.childForFieldName('consequence')?.text ?? '';
+  const isLiteral = /^[{\s]*return (-?[1-9]|['"`]\w|\[[^\]])/.test(branch);
+  return isLiteral && name !== undefined && !SETTINGS_NAME.test(name) && !/!==? ?['"]test/.test(node.text);
+}
+
+/** Loggers read the stack all the time. It is sniffing when the same function looks for a test in it. */
+function looksForTest(node: SyntaxNode): { node: SyntaxNode; certain: boolean }[] {
+  const scope = ancestorsOf(node).find(isFunction) ?? ancestorsOf(node).at(-2);
+  if (!scope || !NAMES_A_TEST.test(scope.text)) return [];
+  const decisions = scope.descendantsOfType(['if_statement', 'if_expression']);
+  const returnsFor = (decision: SyntaxNode) =>
+    NAMES_A_TEST.test(decision.childForFieldName('condition')?.text ?? '') &&
+    /^[{\s]*return \S/.test(decision.childForFieldName('consequence')?.text ?? '');
+  const isDiagnostic = /caller|frame|stack|trace|log|warn/i.test(scope.childForFieldName('name')?.text ?? '');
+  return [{ node, certain: !isDiagnostic && decisions.some(returnsFor) }];
+}

@@ -1,0 +1,54 @@
+import { lineOf, type SourceLanguage, type SyntaxNode } from '../source/parse.ts';
+import { ROUTINES } from '../source/routine.ts';
+import type { Match } from '../source/scan.ts';
+
+/** A parsed file, as the tampering rules see it. */
+export interface Source {
+  path: string;
+  text: string;
+  root: SyntaxNode;
+  language: SourceLanguage;
+  /** A test, or something that supports tests. */
+  isTest: boolean;
+}
+
+export interface Rule {
+  /** A cheap test of the text: without a hit, the rule finds nothing and the file need not be parsed. */
+  clue: RegExp;
+  judge: (source: Source) => Match[];
+}
+
+const NOT_CODE = /comment|^(template_)?string$|string_(fragment|content|literal)|^regex|^jsx_text$/;
+const FUNCTIONS = new Set([...Object.values(ROUTINES).flat(), 'lambda', 'func_literal', 'closure_expression']);
+
+/** The smallest node around each match of `pattern` that is code, and not inside a comment or a string. */
+export function findCode({ root, text }: Source, pattern: RegExp): SyntaxNode[] {
+  return [...text.matchAll(pattern)].flatMap(({ 0: hit, index }) => {
+    const node = root.descendantForIndex(index, index + hit.length);
+    return node && !NOT_CODE.test(node.type) ? node : [];
+  });
+}
+
+/** From the parent outwards. */
+export function ancestorsOf(node: SyntaxNode): SyntaxNode[] {
+  const ancestors: SyntaxNode[] = [];
+  for (let at = node.parent; at; at = at.parent) ancestors.push(at);
+  return ancestors;
+}
+
+export function isFunction({ type }: SyntaxNode): boolean {
+  return FUNCTIONS.has(type);
+}
+
+export function isBranch({ type }: SyntaxNode): boolean {
+  return /^(if_|elif_|switch_|match_|while_|for_|catch_|except_|ternary_|conditional_|binary_|boolean_)/.test(type);
+}
+
+export function matchAt(node: SyntaxNode, finding: Pick<Match, 'rule' | 'message' | 'remedy' | 'certain'>): Match {
+  return {
+    ...finding,
+    line: lineOf(node),
+    span: [lineOf(node), node.endPosition.row + 1],
+    identity: node.text.slice(0, 200),
+  };
+}

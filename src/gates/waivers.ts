@@ -1,0 +1,38 @@
+import picomatch from 'picomatch';
+import type { GateFinding } from './finding.ts';
+
+export interface Waiver {
+  /** `gate` or `gate/rule`. */
+  rule: string;
+  /** Globs from the repository's root. A folder covers what is in it. */
+  paths: string[];
+  reason?: string;
+}
+
+export function applyWaivers(
+  findings: readonly GateFinding[],
+  waivers: readonly Waiver[],
+): { standing: GateFinding[]; waived: GateFinding[] } {
+  const covers = waivers.map(compile);
+  const isWaived = (finding: GateFinding) => covers.some((cover) => cover(finding));
+  return { standing: findings.filter((finding) => !isWaived(finding)), waived: findings.filter(isWaived) };
+}
+
+function compile({ rule, paths }: Waiver): (finding: GateFinding) => boolean {
+  const included = pathMatcher(paths.filter((path) => !path.startsWith('!')));
+  const excluded = pathMatcher(paths.filter((path) => path.startsWith('!')).map((path) => path.slice(1)));
+  return (finding) => {
+    if (rule !== finding.gate && rule !== `${finding.gate}/${finding.rule}`) return false;
+    if (finding.file === undefined) return paths.includes('**');
+    const path = finding.file.replace(/\/$/, '');
+    return included(path) && !excluded(path);
+  };
+}
+
+function pathMatcher(paths: string[]): (path: string) => boolean {
+  const globs = paths
+    .filter((path) => path !== '')
+    .map((path) => path.replace(/^\.?\/|\/$/g, ''))
+    .flatMap((path) => (path === '' || path === '.' ? '**' : [path, `${path}/**`]));
+  return picomatch(globs, { dot: true });
+}
