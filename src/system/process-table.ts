@@ -12,10 +12,16 @@ interface ProcessEntry extends ProcessIdentity {
 }
 
 const HAS_PROCFS = process.platform === 'linux';
+let self: ProcessIdentity | undefined;
 
 export function identify(pid: number): ProcessIdentity | undefined {
   const entry = HAS_PROCFS ? fromProcfs(pid) : fromPs(['-p', String(pid)])[0];
   return entry && { pid, started: entry.started };
+}
+
+export function identifySelf(): ProcessIdentity {
+  self ??= identify(process.pid) ?? { pid: process.pid, started: '0' };
+  return self;
 }
 
 export function isAlive({ pid, started }: ProcessIdentity): boolean {
@@ -32,11 +38,11 @@ export function groupIsAlive(group: number): boolean {
   return allProcesses().some((entry) => entry.group === group);
 }
 
-/** Processes that left `leader`'s group, known by the `tag` that they inherited in their environment. */
-export function findStrays(leader: ProcessIdentity, tag: string): number[] {
-  const outsiders = allProcesses().filter(({ pid, group }) => group !== leader.pid && pid !== process.pid);
+/** Processes outside `group` that inherited `tag` in their environment. None of them is older than `since`. */
+export function findStrays(tag: string, since: string, group: number | undefined): number[] {
+  const outsiders = allProcesses().filter((entry) => entry.group !== group && entry.pid !== process.pid);
   if (HAS_PROCFS) {
-    const younger = outsiders.filter(({ started }) => Number(started) >= Number(leader.started));
+    const younger = outsiders.filter(({ started }) => Number(started) >= Number(since));
     return younger.filter(({ pid }) => readProcfs(pid, 'environ')?.includes(tag)).map(({ pid }) => pid);
   }
   const tagged = ps(['-A', '-E', '-ww', '-o', 'pid=,command=']).filter((line) => line.includes(tag));

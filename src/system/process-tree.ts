@@ -6,7 +6,10 @@ export const TAGS_VARIABLE = 'ANGRY_RALPH_PROCESS_TAGS';
 
 /** A child that leads a process group, and everything that it started. */
 export interface ProcessTree {
-  leader: ProcessIdentity;
+  /** Unknown until the child has started. */
+  leader?: ProcessIdentity;
+  /** A start time that nothing in the tree can precede. */
+  since: string;
   /** Inherited through the environment. Agent CLIs start each shell command in a new session, outside the group. */
   tag?: string;
 }
@@ -36,9 +39,9 @@ function signalTree(tree: ProcessTree, signal: NodeJS.Signals): boolean {
 }
 
 /** As arguments for `kill`: a group is negative. */
-function survivors({ leader, tag }: ProcessTree): number[] {
-  const holder = identify(leader.pid);
-  const pidWasReused = holder !== undefined && holder.started !== leader.started;
-  const group = !pidWasReused && groupIsAlive(leader.pid) ? [-leader.pid] : [];
-  return [...group, ...(tag ? findStrays(leader, tag) : [])];
+function survivors({ leader, since, tag }: ProcessTree): number[] {
+  const holder = leader && identify(leader.pid);
+  const pidWasReused = holder !== undefined && holder.started !== leader?.started;
+  const group = leader && !pidWasReused && groupIsAlive(leader.pid) ? [-leader.pid] : [];
+  return [...group, ...(tag ? findStrays(tag, leader?.started ?? since, leader?.pid) : [])];
 }

@@ -6,7 +6,7 @@ import { awakeMs } from './clock.ts';
 import { codeOf, messageOf } from './errors.ts';
 import { OutputSample } from './output.ts';
 import { OutputFile } from './output-file.ts';
-import { identify } from './process-table.ts';
+import { identify, identifySelf } from './process-table.ts';
 import { endTree, type ProcessTree, TAGS_VARIABLE } from './process-tree.ts';
 
 const CHECK_INTERVAL_MS = 100;
@@ -58,12 +58,24 @@ export function observeChildren(next: typeof observer): void {
  */
 export async function runProcess(spec: ProcessSpec): Promise<ProcessResult> {
   spec.signal?.throwIfAborted();
+  const tree = { tag: randomUUID(), since: identifySelf().started };
+  // Announced before it starts, so that there is no instant at which our death would lose track of it.
+  running.add(tree);
+  try {
+    observer?.([...running]);
+    return await supervise(spec, tree);
+  } finally {
+    running.delete(tree);
+    observer?.([...running]);
+  }
+}
+
+async function supervise(spec: ProcessSpec, tree: ProcessTree & { tag: string }): Promise<ProcessResult> {
   const startedAt = awakeMs();
-  const tag = randomUUID();
   const stdoutFile = spec.stdoutFile === undefined ? undefined : new OutputFile(spec.stdoutFile);
   let child: ChildProcess;
   try {
-    child = start(spec, tag, stdoutFile);
+    child = start(spec, tree.tag, stdoutFile);
     if (child.pid === undefined) await once(child, 'spawn');
   } catch (error) {
     stdoutFile?.close();
@@ -72,18 +84,15 @@ export async function runProcess(spec: ProcessSpec): Promise<ProcessResult> {
   }
 
   const pid = child.pid as number;
-  const tree = { leader: identify(pid) ?? { pid, started: '0' }, tag };
+  tree.leader = identify(pid) ?? { pid, started: tree.since };
   const streams = collect(child, spec, stdoutFile);
   let ending: ProcessResult['ending'] | undefined;
   try {
-    running.add(tree);
     observer?.([...running]);
     ending = await waitForEnding(child, spec, streams.lastOutputAt);
   } finally {
     if (ending !== 'exited' || !spec.keepDaemons) await endTree(tree);
     await streams.drain();
-    running.delete(tree);
-    observer?.([...running]);
   }
   spec.signal?.throwIfAborted();
   const { output, stderr } = streams;
