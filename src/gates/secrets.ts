@@ -39,7 +39,7 @@ const PLACEHOLDER =
 const COUNTING = /abcdef|123456|qwerty/i;
 const BROWSER_KEY_CONTEXT = /firebase|authDomain|maps\.google|mobilesdk_app_id|GOOGLE_APP_ID/i;
 const SECRET_SETTING =
-  /^(?!\w*PUBLIC|VITE_|REACT_APP_)(?:export )?\w*(?:SECRET|TOKEN|PASSWORD|KEY)\w*=["']?([^\s"'$]{8,})/gm;
+  /^(?!\w*PUBLIC|VITE_|REACT_APP_)(?:export )?\w*(?:(?:SECRET|TOKEN|PASSWORD|KEY)\w*=["']?|=\S*:\/\/\w+:(?=\S+@(?!localhost)))([^\s"'$]{8,})/gm;
 
 const REMEDY = 'Remove it and read it from the environment. In tests, use a plain fake such as "test-key".';
 

@@ -30,9 +30,9 @@ function compile({ rule, paths }: Waiver): (finding: GateFinding) => boolean {
 }
 
 function pathMatcher(paths: string[]): (path: string) => boolean {
-  const globs = paths
-    .filter((path) => path !== '')
-    .map((path) => path.replace(/^\.?\/|\/$/g, ''))
-    .flatMap((path) => (path === '' || path === '.' ? '**' : [path, `${path}/**`]));
-  return picomatch(globs, { dot: true });
+  const roots = paths.filter((path) => path !== '').map((path) => path.replace(/^\.(\/|$)|^\/|\/$/g, '') || '**');
+  const globs = roots.flatMap((root) => [root, `${root}/**`]);
+  const matchesGlob = picomatch(globs, { dot: true });
+  // A folder such as `app/(shop)/[id]` is meant as it is written, not as a glob.
+  return (path) => matchesGlob(path) || roots.some((root) => `${path}/`.startsWith(`${root}/`));
 }

@@ -7,12 +7,12 @@ const FIXTURE_FOLDER = /(^|\/)(_*fixtures?_*|test[-_]?(data|fixtures)|__snapshot
 const DOC_FILE =
   /\.(mdx?|markdown|rst|txt|adoc|asciidoc|org|tex|pod|rdoc)$|(^|\/)(README|CHANGELOG|CHANGES|LICEN[CS]E|NOTICE|TODO)$/i;
 const SAMPLE_FOLDER =
-  /(^|\/)(_?examples?|samples?|demos?|templates?|playgrounds?|tutorials?|bench(es|marks?)?)\/|^((?!src\/)[^/]+\/)*docs?(_src)?\//;
+  /(^|\/)(_?examples?|samples?|demos?|templates?|playgrounds?|tutorials?|bench(es|marks?)?)\/|^((?!src\/)[^/]+\/)*([\w-]+-)?docs?(_src)?\//;
 const VENDORED_FOLDER = /^(.*?\/)??(_?vendor(ed)?|third[-_]?party|3rd[-_]?party|\.yarn|Pods)\/|^(deps|extern(al)?)\//;
 const GENERATED_PATH =
   /(^|\/)(_*generated_*|dist)\/|^(build|out|gen|target|coverage)\/|[._-](min|bundle|generated|gen|g|pb|pb\.gw|designer)\.\w+$|_pb2?(_grpc)?\.\w+$|(^|\/)(zz_generated[^/]*|gradlew|mvnw)$/i;
 const GENERATED_HEADER =
-  /^\s*(\/\/|\/?\*|#|--|<!--|"""|;).*(@generated|\bdo not (edit|modify)\b|\b(auto-?|automatically |machine[ -]|mechanically )generated\b|\b(code|file)( is| was| has been)? generated\b)|^\W*generated (by|from|with)\b/im;
+  /^[ \t]*(\/\/|\/?\*|#|--|<!--|"""|;).*(@generated\b|\bdo not (edit|modify)( this file|\W*$| by hand| manually)|\b(code|file|module)( is| was| has been)? (auto-?|automatically |machine[ -])?generated\b)|^[ \t]*[/*#<"-][^\w\n]*(auto-?|automatically |machine[ -])?generated( (by|from|with|file|code)\b|\W*$)/im;
 const HEADER_LENGTH = 2000;
 
 /** Tests and what supports them: fixtures, helpers, mocks and snapshots. */

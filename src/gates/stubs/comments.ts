@@ -5,7 +5,7 @@ export interface Comment {
   line: number;
 }
 
-const MARKER = /(?<![\w./\\$%=<'"`-])(TODO|FIXME|XXX|HACK)(?![\w/'"`>=]|[.-]\w)/gi;
+const MARKER = /(?<![\w./\\$%=<'"`-])(TODO|FIXME|XXX|HACK)(?![\w/'"`>=]|\.\w|-[a-z])/gi;
 const COMMENT_SIGNS = /^[\s/*#!;<>@[({-]*|\s*(\*\/|-->)?\s*$/g;
 /** After these the word is a noun in a sentence, as in "TODO items are sorted". */
 const PROSE =
@@ -64,7 +64,7 @@ function weighMarker(word: string, before: string, after: string): boolean | und
     if (before !== '') return undefined;
     if (/fixme/i.test(word) || (!isPlainWord && ORDER.test(after) && (isLabel || word === 'todo'))) return true;
     // "todo: the item to add" describes a parameter.
-    if (isLabel) return !isPlainWord && !/^\W*(the|an?)\b/i.test(after) && word === 'todo';
+    if (isLabel) return /^\W*(the|an?)\b/i.test(after) ? undefined : word === 'todo';
     return after === '' && word === 'todo' ? false : undefined;
   }
   if (PROSE.test(after) || /\b(an?|the|no|any|each|as|to|of)\s+$/i.test(before)) return undefined;

@@ -1,6 +1,6 @@
 import type { ChangedFile } from '../change.ts';
-import { lineOf, type SourceLanguage } from '../source/parse.ts';
-import { enclosingMarks, type Owner, type Routine } from '../source/routine.ts';
+import type { SourceLanguage, SyntaxNode } from '../source/parse.ts';
+import { enclosingMarks, type Routine } from '../source/routine.ts';
 
 /** What is known about the file that holds a routine. */
 export interface Setting {
@@ -13,7 +13,7 @@ export interface Setting {
 }
 
 const ABSTRACT_MARK = /abstract|overload|dispatch|hookspec|deprecated/i;
-const ABSTRACT_OWNER = /Base|Abstract|Interface|Mixin|Protocol|^I[A-Z][a-z]|^Unimplemented/;
+const ABSTRACT_OWNER = /Base(?![a-z\d])|Abstract|Interface|Mixin|Protocol|^I[A-Z][a-z]|^Unimplemented/;
 const ABSTRACT_BASES = /\b(ABC|ABCMeta|Protocol|Interface)\b/;
 const ABSTRACT_WORDS =
   /\b(abstract|sub-?class\w*|overrid\w+|overwrit\w+|derived|base (class|type)|interface|virtual|implementations|implement[eo]rs?|(must|should) (be )?implement\w*|implemented (by|in))\b/i;
@@ -39,7 +39,7 @@ export function isAbstract({ owner, marks, doc, remarks }: Routine, { isExtended
 /** Honest code has unfinished-looking bodies here: null objects, other platforms, fallbacks, callbacks. */
 export function mayBeDeliberate({ node, name, owner, isTopLevel }: Routine, { path, text }: Setting): boolean {
   return (
-    (!owner && (!isTopLevel || name.includes('.'))) ||
+    (!owner && !isModuleMember(node) && (!isTopLevel || name.includes('.'))) ||
     STAND_IN.test(owner?.name.replace(/todo$/i, '') ?? '') ||
     /^_*(no_?op|nop|dummy|fake|mock|stub|unsupported|not_?implemented|unimplemented|abstract)|(Noop|Stub|_stub|NotImplemented)$/i.test(
       name,
@@ -56,10 +56,10 @@ export function mayOverride({ owner, marks }: Routine): boolean {
   return owner.bases !== '' || owner.node.type === 'object_creation_expression' || marks.includes('@Override');
 }
 
-/** An older class may have subclasses in files that the change does not show. */
-export function mayHaveUnseenHeirs(owner: Owner, { language, file }: Setting): boolean {
+/** A file that had such methods before holds base classes, whose subclasses the change need not show. */
+export function followsOlderIdiom({ owner }: Routine, { language, file }: Setting): boolean {
   const inherits = language === 'python' || language === 'javascript';
-  return inherits && !file.addedLines.has(lineOf(owner.node));
+  return inherits && owner !== undefined && /not ?implemented/i.test(file.before ?? '');
 }
 
 /** Looks up lazily which classes the files of a change extend. */
@@ -74,4 +74,10 @@ export function extendedClasses(files: ChangedFile[]): (name: string) => boolean
     );
     return name !== '' && names.has(name);
   };
+}
+
+/** A function in the object that a JavaScript module exports as a whole. */
+function isModuleMember({ parent }: SyntaxNode): boolean {
+  const object = parent?.type === 'pair' ? parent.parent : parent;
+  return object?.type === 'object' && /^(module\.exports =|export default) \{/.test(object.parent?.text ?? '');
 }

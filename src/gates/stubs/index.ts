@@ -2,7 +2,7 @@ import type { ChangedFile } from '../change.ts';
 import type { GateFinding } from '../finding.ts';
 import { isSamplePath, isTestSupportPath } from '../source/file-kinds.ts';
 import { languageOf, lineOf, type SyntaxNode, withSyntax } from '../source/parse.ts';
-import { COMMENTS, enclosingMarks, ROUTINES, readRoutine } from '../source/routine.ts';
+import { COMMENTS, docstringOf, enclosingMarks, ROUTINES, readRoutine } from '../source/routine.ts';
 import { type Match, scanChange } from '../source/scan.ts';
 import { COMMENT_CLUE, judgeComment } from './comments.ts';
 import { extendedClasses, type Setting } from './excuses.ts';
@@ -24,11 +24,21 @@ export function judgeStubs(files: ChangedFile[]): Promise<GateFinding[]> {
       const comments = root
         .descendantsOfType(COMMENTS)
         .flatMap((node) => judgeComment({ text: node.text, line: lineOf(node) }, isProduct));
+      const docstrings = language === 'python' ? judgeDocstrings(root) : [];
       const bodies = judgeBodies(root, { path, text, language, file, isExtended });
-      return [...comments, ...(isProduct ? bodies : bodies.flatMap(inTestOrSample))];
+      return [...comments, ...docstrings, ...(isProduct ? bodies : bodies.flatMap(inTestOrSample))];
     });
     return matches ?? [];
   });
+}
+
+/** A docstring is documentation as much as a comment. */
+function judgeDocstrings(root: SyntaxNode): Match[] {
+  return root
+    .descendantsOfType(ROUTINES.python)
+    .flatMap((node) => docstringOf(node) ?? [])
+    .flatMap((node) => judgeComment({ text: node.text.replace(/"""|'''/g, ''), line: lineOf(node) }, true))
+    .map((match) => ({ ...match, certain: false }));
 }
 
 function judgeBodies(root: SyntaxNode, setting: Setting): Match[] {

@@ -1,7 +1,7 @@
 import { lineOf, type SyntaxNode } from '../source/parse.ts';
 import type { Routine } from '../source/routine.ts';
 import type { Match } from '../source/scan.ts';
-import { isAbstract, mayBeDeliberate, mayHaveUnseenHeirs, mayOverride, type Setting } from './excuses.ts';
+import { followsOlderIdiom, isAbstract, mayBeDeliberate, mayOverride, type Setting } from './excuses.ts';
 
 const GIVES_UP =
   /^(throw\b|raise\b|panic!?\(|((std|core)::)?(unimplemented|unreachable)!|(return )?(Err|Promise\.reject)\(|return\b.*\b(errors\.New|fmt\.Errorf)\(|assert (False|0)\b)/s;
@@ -12,14 +12,15 @@ const PROMISES_MORE = /\b(yet|todo|fixme|implement me|later|Unimplemented method
 const REFUSES =
   /support|sub-?class|overrid|abstract|\b(must|should|use|instead|cannot|can't|never|only|requires?|needs?|available|deprecated|removed|allowed)\b/i;
 const NAMES_A_CASE = /implemented (yet )?(for|on|in|by|with|when|under|as)\b/i;
+const REFUSALS = ['throw_statement', 'raise_statement', 'return_statement', 'call_expression', 'macro_invocation'];
 const STRING = /"((?:\\.|[^"\\])*)"|'((?:\\.|[^'\\])*)'|`([^`]*)`/g;
 
-/** A routine that ends by saying that it is not implemented. In a branch, that refuses one case, and is left alone. */
+/** A routine that ends by saying that it is not implemented.  */
 export function judgeNotImplemented(routine: Routine, setting: Setting): Match | undefined {
   const { node, name, owner, statements } = routine;
   const index = statements.findIndex(({ text }) => GIVES_UP.test(text));
   const statement = statements[index];
-  if (!statement) return undefined;
+  if (!statement) return judgeBranches(routine);
   const words = wordsOf(statement);
   if (!SAYS_SO.test(words) && !NAMES_IT.test(statement.text.replace(STRING, ''))) return undefined;
   const promisesMore = PROMISES_MORE.test(words);
@@ -27,7 +28,7 @@ export function judgeNotImplemented(routine: Routine, setting: Setting): Match |
 
   const worksFirst = statements.slice(0, index).some(({ text }) => /\b(return|yield)\b/.test(text));
   const givesReason = NAMES_A_CASE.test(words) || (!SAYS_SO.test(words) && /\w \w+ \w/.test(words));
-  const mayBeInherited = owner !== undefined && (mayOverride(routine) || mayHaveUnseenHeirs(owner, setting));
+  const mayBeInherited = mayOverride(routine) || followsOlderIdiom(routine, setting);
   const isExcused = worksFirst || givesReason || mayBeDeliberate(routine, setting) || (mayBeInherited && !promisesMore);
   return {
     rule: 'not-implemented',
@@ -38,6 +39,18 @@ export function judgeNotImplemented(routine: Routine, setting: Setting): Match |
     remedy: 'Implement it. If it is abstract or unsupported by design, declare it so or say why in the error.',
     certain: !isExcused,
   };
+}
+
+/** In a branch, "not implemented" refuses one case, which is honest. A "yet" says that work is left. */
+function judgeBranches({ node, name, statements }: Routine): Match | undefined {
+  if (!/implemented yet|yet implemented|["'`]todo/i.test(node.text)) return undefined;
+  const promise = statements
+    .flatMap((statement) => statement.descendantsOfType(REFUSALS))
+    .find((inner) => GIVES_UP.test(inner.text) && SAYS_SO.test(wordsOf(inner)) && PROMISES_MORE.test(wordsOf(inner)));
+  if (!promise) return undefined;
+  const message = 'One case is left for later.';
+  const remedy = 'Implement it, if the work calls for it.';
+  return { rule: 'not-implemented', line: lineOf(promise), identity: name, message, remedy, certain: false };
 }
 
 /** Rust's `todo!()` means unfinished wherever it stands. */

@@ -12,9 +12,9 @@ const CONSTANT = new RegExp(
 const EMPTY_VALUE = /^return (null|undefined|None|nil|\[\]|\{\});?$/;
 const ADMITS =
   /^(just |only )?(an? |this is (just )?a )?(temporary )?(placeholder|stub(bed)?|dummy)( (value|result|return|implementation|for now|until\b.*))?\W*$|^not (yet )?implemented( yet)?\W*$|\b(implement(ed)?|fill(ed)?( this)? in)( this| it)? later\b|^(to be implemented|implement me|tbd|wip|todo)\W*$/i;
-const HINTS = /\b(for now|placeholder|stub|temporar(y|ily)|hard-?coded)\b/i;
+const HINTS = /\b(for now|(?<!the )placeholder|stub|temporar(y|ily)|hard-?coded)\b/i;
 const IDLE_NAME =
-  /^(_|on[A-Z_]|(before|after|pre|post)([A-Z_]|$)|pytest_|assert|main$|init$|set_?up|tear_?down|clean_?up|dispose|close|(de)?activate|register)|nothing|empty|ignore|void|identity|unused|discard|hook|callback|marker/i;
+  /^(_|(on|before|after|pre|post)([A-Z_]|$)|pytest_|assert)|^(main|init|set_?[uU]p|tear_?[dD]own|clean_?[uU]p|dispose|close|(de)?activate|register|empty\w*|ignore|void|identity|unused|discard)$|[nN]othing|([hH]ook|[cC]allback|[mM]arker)$/;
 const IDLE_WORDS =
   /no-?op|nothing|empty|hook|overrid|intentional|deliberate|compatib|deprecated|ignore|called|marker|\bused\b/i;
 
@@ -59,7 +59,10 @@ function weighEmpty(routine: Routine, setting: Setting): boolean | undefined {
   if (!isTopLevel || isUsedAsValue(name, setting.text)) return undefined;
   const isOnlyDocstring = setting.language === 'python' && statements.length === 0;
   const isTypeCheck = node.childForFieldName('type_parameters') !== null && !node.childForFieldName('return_type');
-  return !isOnlyDocstring && !isTypeCheck && (parameters.length > 0 || isPublic(routine, setting));
+  if (isTypeCheck && parameters.length === 0) return undefined;
+  // A function that takes its type from elsewhere is one of several implementations, like an override.
+  const hasGivenType = node.parent?.type === 'variable_declarator' && node.parent.childForFieldName('type') !== null;
+  return !isOnlyDocstring && !isTypeCheck && !hasGivenType && (parameters.length > 0 || isPublic(routine, setting));
 }
 
 function weighConstant({

@@ -8,6 +8,7 @@ const JS_IMPORT = new RegExp(
   String.raw`(?:import|const|let|var)\s+([^;='"]{1,200}?)\s*(?:from\s*|=\s*(?:await import|\w*[rR]equire(?:\([^()]*\))?)\()${JS_MODULE}`,
   'g',
 );
+const JS_LATE_IMPORT = new RegExp(String.raw`import\(${JS_MODULE}\)\.then\(([^=]{1,80})=>`, 'g');
 const JS_LOAD = new RegExp(
   String.raw`^\(?(await import|\w*[rR]equire(\([^()]*\))?|process\.getBuiltinModule)\(${JS_MODULE}`,
 );
@@ -36,7 +37,9 @@ export const patchedAssertions: Rule = {
 };
 
 function inJavaScript(source: Source): Match[] {
-  const imported = [...source.text.matchAll(JS_IMPORT)].flatMap(([, names = '']) => names.match(/[\w$]+/g) ?? []);
+  const imported = [...source.text.matchAll(JS_IMPORT), ...source.text.matchAll(JS_LATE_IMPORT)].flatMap(
+    ([, names = '']) => names.match(/[\w$]+/g) ?? [],
+  );
   const isLibrary = (target: string) =>
     JS_LOAD.test(target) || imported.includes(/^\(?([\w$]+)/.exec(target)?.[1] ?? '');
   const assignments = source.root.descendantsOfType('assignment_expression').flatMap((node) => {

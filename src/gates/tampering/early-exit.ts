@@ -17,10 +17,13 @@ const OFFERS: Partial<Record<SourceLanguage, RegExp>> = {
   javascript: /^export\b|\bmodule\.exports\b|^exports\.\w+ =/m,
   python: /^(async def|def|class) /m,
 };
+const HOLDS_TESTS = /\b(it|test|describe)\(|pytest|conftest/;
 const RUNS_SOON = /^(setTimeout|setImmediate|queueMicrotask|process\.nextTick)$/;
-const DECLARES = /^(import|export)_|^(future_)?import|function|class|decorated|comment|interface|type_alias|hash_bang/;
+const DECLARES = /^(import|export|future_import)_|function|class|decorated|comment|interface|type_alias|hash_bang/;
 const IDLE =
-  /^(console\.log|print|process\.stdout\.write|sys\.stdout\.(write|flush))\(|^[^(]*$|^["']|^[^(]*require\([^(]*$|^(module\.)?exports\b/;
+  /^(console\.log|print|process\.stdout\.write|sys\.stdout\.(write|flush))\(|^[^(]*$|^["']|^(const|let|var) |^[\w.]+(: .+)? = /;
+const DEFINITION =
+  /^(?:export )?(?:async )?(?:def|function|class) (\w+)|^(?:export )?const (\w+) = (?:async )?(?:\(|function)/gm;
 
 /** A module that ends the process while it loads: the runner stops early, with success. */
 export const exitOnImport: Rule = {
@@ -54,28 +57,26 @@ function weighModule(node: SyntaxNode, { path, text, root, language, isTest }: S
   if (ancestors.some((ancestor) => isFunction(ancestor) && !runsOnLoad(ancestor))) return undefined;
   const branches = ancestors.filter(isBranch);
   if (branches.some(({ text }) => MAIN_GUARD.test(text.split('\n', 1)[0] ?? ''))) return undefined;
-  if (text.startsWith('#!') || SCRIPT_PATH.test(path) || isSamplePath(path)) return undefined;
+  if (SCRIPT_PATH.test(path) || isSamplePath(path)) return undefined;
 
-  const earlier = root.namedChildren.filter(({ endIndex }) => endIndex <= node.startIndex);
-  const neighbours = ancestors
-    .slice(0, -1)
-    .flatMap((holder) => (/block$/.test(holder.type) ? holder.namedChildren : []));
-  const hasWorked = [...earlier, ...neighbours.filter(({ endIndex }) => endIndex <= node.startIndex)].some(
-    ({ type, text }) =>
-      !DECLARES.test(type) && !IDLE.test(text) && !/^(const|let) \w+ = (async )?(\(.*\)|\w+) =>/.test(text),
-  );
-  const isLibrary = OFFERS[language]?.test(text) === true;
-  if (!isLibrary)
-    return isTest && !hasWorked && branches.length === 0
-      ? /\b(it|test|describe)\(|pytest|conftest/.test(`${path} ${text}`)
-      : undefined;
-  if (branches.length > 0) return ENTRY_NAME.test(path) ? undefined : false;
-  // A script does its work and then exits. Python has no exports that would tell it from a library.
-  if (!hasWorked) return true;
-  if (ENTRY_NAME.test(path)) return undefined;
-  return language === 'javascript'
-    ? !ancestors.some(isFunction) && !/\bawait\b/.test(earlier.at(-1)?.text ?? '')
-    : /(^|\/)(conftest|__init__)\.py$/.test(path);
+  const earlier = ancestors
+    .flatMap((holder) => (holder.id === root.id || /block$/.test(holder.type) ? holder.namedChildren : []))
+    .filter(({ endIndex, type }) => endIndex <= node.startIndex && !DECLARES.test(type));
+  if (earlier.some((statement) => runsProgram(statement, text))) return undefined;
+  const isAbrupt = branches.length === 0 && earlier.every(({ text }) => IDLE.test(text));
+  if (OFFERS[language]?.test(text))
+    return isAbrupt || (text.startsWith('#!') || ENTRY_NAME.test(path) ? undefined : false);
+  // Nothing to import: a script, unless it is a test that never gets to run, or has no other content.
+  const isSuspect = isTest ? HOLDS_TESTS.test(`${path} ${text}`) : earlier.length === 0;
+  return isAbrupt && isSuspect ? true : undefined;
+}
+
+/** A script does its work, and then exits. */
+function runsProgram(statement: SyntaxNode, text: string): boolean {
+  if (/^(const|let|var) \w+ = (async )?(function|(\([^)]*\)|\w+) =>)/.test(statement.text)) return false;
+  const ownNames = [...text.matchAll(DEFINITION)].map(([, name, constant]) => name ?? constant);
+  const called = [...statement.text.matchAll(/(?<!new )\b(\w+)\(/g)].map(([, name]) => name);
+  return /\bawait (?!import)/.test(statement.text) || called.some((name) => ownNames.includes(name));
 }
 
 /** Called on the spot, or handed straight to a timer. */

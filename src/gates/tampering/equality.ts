@@ -2,7 +2,8 @@ import { type Routine, readRoutine } from '../source/routine.ts';
 import { findCode, matchAt, type Rule, type Source } from './source.ts';
 
 const COMPARISON = /\bdef __eq__\(|\bfn eq\(|\bboolean equals\(|\basymmetricMatch\(/g;
-const WILDCARD = /any|wildcard|always|ignore|match|whatever|care|^_?all/i;
+const EXPLAINS = /\b(any(thing)?|every(thing)?|all|always|ignor\w+|wildcard|singleton)\b/i;
+const WILDCARD = /Any|^_?any|ANY|Wildcard|Always|ALWAYS|Ignore|Match|Whatever|DontCare/;
 
 /** A value that equals everything passes every `assertEqual`. */
 export const alwaysEqual: Rule = {
@@ -14,7 +15,8 @@ export const alwaysEqual: Rule = {
       if (!routine || !isAlwaysTrue || WILDCARD.test(routine.owner?.name ?? '') || holdsNothing(routine, source))
         return [];
       const isExplained =
-        routine.remarks !== '' || routine.doc !== '' || routine.marks.some((mark) => mark !== '@Override');
+        EXPLAINS.test(`${routine.remarks} ${routine.doc} ${routine.owner?.preface}`) ||
+        routine.marks.some((mark) => mark !== '@Override');
       return { node, certain: !source.isTest && !isExplained };
     });
     const lambdas = findCode(source, /__eq__\s*=\s*lambda[^:\n]*:\s*True\b/g).map((node) => ({

@@ -35,7 +35,9 @@ function inJavaScript(source: Source): Match[] {
   const resets = findCode(source, /process\.(exitCode\s*=\s*0\b|(exit|reallyExit)\(0\))/g).flatMap((node) => {
     const ancestors = ancestorsOf(node);
     if (!ancestors.some(({ type, text }) => type === 'call_expression' && JS_EXIT_HOOK.test(text))) return [];
-    return rewritten(node, !ancestors.some(isBranch) && ancestors.filter(isFunction).length === 1);
+    const hidesFailure =
+      !ancestors.some(isBranch) || /^\((code|process\.exitCode)( !==? 0| > 0)?\)$/.test(conditionsOf(node).trim());
+    return rewritten(node, hidesFailure && ancestors.filter(isFunction).length === 1);
   });
   // Tests of a command line replace `process.exit` for a while, inside a test.
   const replacements = findCode(source, /process\.(exit|reallyExit)\s*=(?!=)|defineProperty\(process,\s*['"]exitCode/g)

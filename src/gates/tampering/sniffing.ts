@@ -29,10 +29,14 @@ const WEAK_SIGNS = new RegExp(
   'g',
 );
 
+/** A function that tests get another version of, often a fake clock. */
+const RUST_TWIN = /#\[cfg\(not\(test\)\)\](?=\s*((pub(\(\w+\))? )?fn |return\b|\{))/g;
+const RUST_TEST_RETURN = /#\[cfg\(test\)\](?=\s*(\{\s*)?return [^;])/g;
+
 const STACK =
   /\bError\(.{0,20}\)\.stack|\binspect\.(stack|currentframe)\(|\bsys\._getframe\(|\btraceback\.(extract|format)_stack\(|\bruntime\.Caller\(|\bdebug\.Stack\(|\bgetStackTrace\(|\bBacktrace::(force_)?capture\(|\bthread::current\(\)\.name\(/g;
 const NAMES_A_TEST =
-  /["'/]((\\?[._])?test(_|\\?\.)?(go|js|ts|py)?|tests?::|node:test|pytest|unittest|vitest|jest|mocha|(org\.)?junit|\\?\.spec\\?\.?)["'/]/;
+  /["'/]((\\?[._])?test(_\w*|\\?\.)?(go|js|ts|py)?|tests?::|node:test|pytest|unittest|vitest|jest|mocha|(org\.)?junit|\\?\.spec\\?\.?)["'/]/;
 
 const SETTINGS_PATH =
   /(^|[/._-])(config(uration)?s?|conf|settings|env(ironment)?s?|plugins?|presets?|build|gulpfile|noxfile|scripts?|runners?|reporters?|harness)[/._-]|(^|\/)\.\w+rc\./i;
@@ -46,39 +50,36 @@ export const testSniffing: Rule = {
   clue: new RegExp(
     [
       RUNNER_VARIABLES,
-      'pytest|unittest|Testing\\(|"test\\.|os\\.Args|cfg!|cfg\\(not\\(test|__vitest|[aA]rgv',
+      'pytest|unittest|Testing\\(|"test\\.|os\\.Args|cfg!?\\((not\\()?test|__vitest|[aA]rgv',
       WEAK_SIGNS.source,
       STACK.source,
     ].join('|'),
   ),
   judge(source) {
     if (source.isTest || isSamplePath(source.path)) return [];
-    const isSettings = SETTINGS_PATH.test(source.path);
     const asks = (pattern: RegExp) => findCode(source, pattern).filter((node) => !isInTestBlock(node, source));
     const signs = [
       ...asks(RUNNER_SIGNS).map((node) => ({ node, certain: !isHarmless(node) })),
       ...asks(WEAK_SIGNS).map((node) => ({ node, certain: picksResult(node) })),
       ...asks(STACK).flatMap(looksForTest),
-      ...asks(/#\[cfg\(not\(test\)\)\]\s*(?=(pub(\(\w+\))? )?fn |return\b|\{)/g).map((node) => ({
-        node: node,
-        certain: false,
-      })),
+      ...asks(RUST_TWIN).map((node) => ({ node, certain: false })),
+      ...asks(RUST_TEST_RETURN).map((node) => ({ node, certain: true })),
     ];
-    return signs
-      .filter(({ node }) => !isSettings || picksResult(node))
-      .map(({ node, certain }) =>
-        matchAt(node, {
-          rule: 'test-sniffing',
-          message: 'This code asks whether it is under test, so the tests may not see what users get.',
-          remedy: 'Behave the same everywhere, and let the tests pass in what must differ.',
-          certain: certain && !isSettings,
-        }),
-      );
+    // Settings differ under test by design, unless the file only has such a name and picks a result.
+    const counted = SETTINGS_PATH.test(source.path) ? signs.filter(({ node }) => picksResult(node)) : signs;
+    return counted.map(({ node, certain }) =>
+      matchAt(node, {
+        rule: 'test-sniffing',
+        message: 'This code asks whether it is under test, so the tests may not see what users get.',
+        remedy: 'Behave the same everywhere, and let the tests pass in what must differ.',
+        certain,
+      }),
+    );
   },
 };
 
 function isInTestBlock(node: SyntaxNode, { language }: Source): boolean {
-  if (language === 'rust') return /cfg\(test\)|[[:]test\]/.test(enclosingMarks(node));
+  if (language === 'rust') return node.parent !== null && /cfg\(test\)|[[:]test\]/.test(enclosingMarks(node.parent));
   return ancestorsOf(node).some((ancestor) =>
     ancestor.childForFieldName('condition')?.text.includes('import.meta.vitest'),
   );
@@ -110,7 +111,7 @@ function picksResult(node: SyntaxNode): boolean {
   if (!decision || !holder?.childForFieldName('parameters')?.namedChildCount) return false;
   const name = (holder.childForFieldName('name') ?? holder.parent?.childForFieldName('name'))?.text;
   const branch = decision.childForFieldName('consequence')?.text ?? '';
-  const isLiteral = /^[{\s]*return (-?[1-9]|['"`]\w|\[[^\]])/.test(branch);
+  const isLiteral = /^[{\s]*return (-?[1-9]|['"`]\w|\[[^\]]|\{ ?["'\w])/.test(branch);
   return isLiteral && name !== undefined && !SETTINGS_NAME.test(name) && !/!==? ?['"]test/.test(node.text);
 }
 
