@@ -116,19 +116,25 @@ describe.each(['claude', 'codex', 'gemini'])('the real %s', (cli) => {
   it.each([
     [
       'of short lines',
+      'call-',
       Array.from({ length: 6000 }, (_, n) => `${n}. "@README.md" needs $(this) \\ and \`that\` too.\n\n`).join(''),
     ],
     [
       'of very long lines',
+      'a, [b] @README.md ',
       `/compact ${'"\\'.repeat(50_000)}\n${'日本語 😀 '.repeat(7000)}↩\n${'word '.repeat(20_000)}`,
     ],
-  ])('gets a 300 KB prompt %s whole', async (_, prompt) => {
+  ])('gets a 300 KB prompt %s whole', async (_, prefix, prompt) => {
     const clis = await start(() => ({ reply: 'Read.' }));
     const workspace = repository({ 'README.md': 'Not the prompt.\n' });
-    const { outcome } = await call(cliProfile(cli), { env: clis.env, workspace, access: 'read', prompt });
+    const { outcome } = await call(cliProfile(cli), { env: clis.env, workspace, access: 'read', prompt, prefix });
     expect(Buffer.byteLength(prompt)).toBeGreaterThan(300_000);
     expect(outcome).toMatchObject({ kind: 'reply', text: 'Read.' });
     expect(clis.calls[0].prompt === prompt).toBe(true);
+    const lastRequest = JSON.stringify(clis.calls[0].inView);
+    const partsInView = [...lastRequest.matchAll(/End of part \d+ of (\d+)/g)];
+    expect(new Set(partsInView.map(([footer]) => footer)).size).toBe(Number(partsInView[0][1]));
+    expect(lastRequest).not.toMatch(/tool_output_masked|Not the prompt/);
   });
 
   it('needs a person when its key is refused', async () => {

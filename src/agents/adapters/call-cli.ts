@@ -1,3 +1,4 @@
+import { dirname } from 'node:path';
 import { isObject, parseJson } from '../../system/files.ts';
 import type { ProcessResult } from '../../system/process.ts';
 import { type AgentRequest, type CliName, type CliProfile, MAX_REPLY_BYTES, type Outcome } from '../port.ts';
@@ -31,7 +32,8 @@ export async function callCli(profile: CliProfile, request: AgentRequest): Promi
 
 async function runCli(profile: CliProfile, request: AgentRequest, schemaFile: string | undefined): Promise<Outcome> {
   const cli = CLIS[profile.cli];
-  const reader = cli.createReader(request);
+  const onActivity = (text: string) => request.onActivity(text.replaceAll(`${dirname(request.promptFile)}/`, ''));
+  const reader = cli.createReader({ ...request, onActivity });
   const { cleanUp, ...launch } = cli.launch(profile, { ...request, schemaFile });
   let strayText = '';
   const onLine = (line: string) => {

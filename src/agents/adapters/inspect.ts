@@ -13,6 +13,7 @@ import { remedyFor, type Trouble } from './remedies.ts';
 import { programOf } from './spawn.ts';
 
 const PROBE_DEADLINE_MS = 15_000;
+const ENV_FILES = ['.env', '.gemini/.env'];
 
 type Login = 'yes' | 'no' | 'unknown';
 type Probe = (...args: string[]) => Promise<ProcessResult>;
@@ -98,7 +99,7 @@ const LOGIN_CHECKS: Record<CliName, (env: NodeJS.ProcessEnv, probe: Probe) => Pr
   async gemini(env) {
     const has = (name: string) => existsSync(join(geminiFolder(env), name));
     const method = authMethod(env);
-    if (method === undefined) return has('.env') ? 'unknown' : 'no';
+    if (method === undefined) return has('.env') || ENV_FILES.some((path) => existsSync(path)) ? 'unknown' : 'no';
     const isThere =
       method === 'gemini-api-key' ? env.GEMINI_API_KEY : method === 'oauth-personal' && has('oauth_creds.json');
     return isThere ? 'yes' : 'unknown';

@@ -23,8 +23,9 @@ const BIN = packagePath('.tools/agent-clis/node_modules/.bin');
  *     reply   text or an object; an object is natively structured output where the CLI was given a schema
  *     error   { status, message }, an HTTP error in place of all that
  *
- * `calls` lists the conversations so far as { cli, model, schema, prompt, outputs }, where `outputs` is what the tools
- * said to the brain's actions. `close` throws the first error from the brain or from reading a prompt.
+ * `calls` lists the conversations so far as { cli, model, schema, prompt, outputs, inView }: `outputs` is what the
+ * tools said to the brain's actions, and `inView` the latest request's body, which is all that a real model would see.
+ * `close` throws the first error from the brain or from reading a prompt.
  * The server lives in this process, so run the product asynchronously.
  */
 export async function startClis(brain) {
@@ -41,7 +42,7 @@ export async function startClis(brain) {
     const aside = dialect.answerAside(request.url, body);
     if (aside) return send(200, aside);
 
-    const move = await model.respond(dialect, dialect.parse(body, request.url)).catch((error) => {
+    const move = await model.respond(dialect, { ...dialect.parse(body, request.url), inView: body }).catch((error) => {
       failures.push(error);
       return { error: { status: 400, message: `The mock model failed: ${error.message}` } };
     });
@@ -52,6 +53,8 @@ export async function startClis(brain) {
     }
     response.end();
   });
+  // A CLI that is busy for seconds would otherwise send its next request down a connection that has been closed.
+  server.keepAliveTimeout = 0;
   // codex tries a WebSocket first. This answer sends it straight to HTTP.
   server.on('upgrade', (_request, socket) =>
     socket.on('error', () => {}).end('HTTP/1.1 426 Upgrade Required\r\ncontent-length: 0\r\n\r\n'),

@@ -7,6 +7,11 @@ const FOOTER = /\n\[End of part \d+ of \d+\. (?:Read (\S+) before you act|That w
 export function createModel(brain) {
   const calls = [];
   const conversations = new Map();
+  const begin = (dialect, { model, schema, userTexts }, briefing) => {
+    const call = { cli: dialect.name, model, schema, outputs: [] };
+    calls.push(call);
+    return { call, moves: converse(dialect, call, brain, readPrompt(dialect, briefing, userTexts), briefing) };
+  };
   return {
     calls,
     /** The next move: `{ tool: { name, input } }`, `{ text }` or `{ error }`. */
@@ -14,19 +19,19 @@ export function createModel(brain) {
       const briefing = request.userTexts.findLast((text) => text.includes('Your task is in this file:'));
       if (!briefing) throw new Error(`${dialect.name} sent no prompt file's name`);
       const key = `${dialect.name} ${briefing}`;
-      if (request.toolOutput === undefined)
-        conversations.set(key, { moves: converse(dialect, request, briefing, brain, calls) });
+      if (request.toolOutput === undefined) conversations.set(key, begin(dialect, request, briefing));
       const conversation = conversations.get(key);
       // A CLI that retries, or asks again after the last word, hears the same.
       conversation.last = (await conversation.moves.next(request.toolOutput)).value ?? conversation.last;
+      conversation.call.inView = request.inView;
       return conversation.last;
     },
   };
 }
 
-async function* converse(dialect, { model, schema }, briefing, brain, calls) {
-  const call = { cli: dialect.name, model, schema, prompt: yield* readPrompt(dialect, briefing), outputs: [] };
-  calls.push(call);
+async function* converse(dialect, call, brain, reading, briefing) {
+  const { schema } = call;
+  call.prompt = yield* reading;
   const { files = {}, shell = [], tools = [], reply, error } = await brain(call.prompt, { cli: call.cli, schema });
   if (error) return { error };
 
@@ -53,17 +58,18 @@ async function* converse(dialect, { model, schema }, briefing, brain, calls) {
   throw new Error(`${dialect.name} refused the reply: ${refusal}`);
 }
 
-/** Does as the briefing says: reads the file, or follows its parts from one to the next. */
-async function* readPrompt(dialect, briefing) {
+/** Does as the briefing says: reads the file, or follows its parts from one to the next, attached or not. */
+async function* readPrompt(dialect, briefing, userTexts) {
   const [promptFile, firstPart] = briefing.match(/^\/.*$/gm);
   const read = async function* (path) {
     return dialect.contentOf(yield { tool: dialect.read(path) });
   };
   if (!firstPart) return yield* read(promptFile);
 
+  const attached = userTexts.filter((text) => FOOTER.test(text));
   const parts = [];
   for (let path = firstPart; path; ) {
-    const content = yield* read(path);
+    const content = attached.shift() ?? (yield* read(path));
     const footer = FOOTER.exec(content);
     if (!footer) throw new Error(`${dialect.name} did not deliver ${path} to its end: ${content.slice(-300)}`);
     parts.push(content.slice(0, footer.index));

@@ -4,6 +4,9 @@ import type { AgentRequest, CliProfile } from '../../port.ts';
 import { briefing } from '../briefing.ts';
 import type { Launch } from '../cli.ts';
 
+/** Read stops at 25,000 tokens, and dense text has nearly a token to a byte. */
+const READING = { partBytes: 24_000 };
+
 const ACCESS = {
   write: ['--permission-mode', 'acceptEdits', '--tools', 'Bash,Read,Edit,Write,Glob,Grep', '--allowedTools', 'Bash'],
   // Limiting the tools is not enough: the project's hooks would still run.
@@ -14,7 +17,7 @@ export function launchClaude(profile: CliProfile, { access, promptFile, schemaFi
   return {
     args: [
       // First, because the options that take a list would swallow it.
-      ...['-p', briefing(promptFile)],
+      ...['-p', briefing(promptFile, READING)],
       // Without partial messages, a long answer is silence until its last word.
       ...['--output-format', 'stream-json', '--verbose', '--include-partial-messages'],
       ...ACCESS[access],

@@ -4,6 +4,9 @@ import type { Launch } from '../cli.ts';
 import { writableCaches } from './caches.ts';
 import { carriedConfig, configFlags } from './config.ts';
 
+/** A command's output loses its middle past 40,000 bytes, counted after JSON has doubled each quote and newline. */
+const READING = { partBytes: 19_000 };
+
 const SETTINGS = {
   approval_policy: 'never',
   web_search: 'disabled',
@@ -45,7 +48,7 @@ export function launchCodex(profile: CliProfile, request: AgentRequest): Launch 
       ...(request.schemaFile ? ['--output-schema', request.schemaFile] : []),
       ...(profile.model ? ['--model', profile.model] : []),
       ...(profile.args ?? []),
-      ...['--', briefing(request.promptFile)],
+      ...['--', briefing(request.promptFile, READING)],
     ],
     env: carried.env,
   };

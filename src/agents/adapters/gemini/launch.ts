@@ -7,6 +7,12 @@ import { briefing } from '../briefing.ts';
 import type { Launch } from '../cli.ts';
 import { policyFor } from './policy.ts';
 
+/**
+ * A read stops at 64 KiB. Worse, all but the latest 50,000 tokens of tool output are soon hidden from the model, which
+ * would lose the start of a long prompt. What is attached stays in view, as far as the context window goes.
+ */
+const READING = { partBytes: 60_000, attachBytes: 2_000_000 };
+
 const BUILD_FILES_HINT =
   'Your file tools refuse build files (package.json, lock files, Makefile, pyproject.toml, go.mod, Cargo.toml, ' +
   'Dockerfile and the like) and ignored files. Read and write those with shell commands.';
@@ -16,7 +22,7 @@ export function launchGemini(profile: CliProfile, { access, promptFile }: AgentR
   // Written for each call, because gemini runs on unconfined when the file is missing.
   const policy = join(folder, 'gemini-policy.toml');
   writeAtomically(policy, policyFor(access), { mode: 0o600, durable: false });
-  const task = briefing(join(folder, basename(promptFile)));
+  const task = briefing(join(folder, basename(promptFile)), READING);
   return {
     args: [
       ...['-p', access === 'write' ? `${task}\n${BUILD_FILES_HINT}` : task],
@@ -39,9 +45,9 @@ export function launchGemini(profile: CliProfile, { access, promptFile }: AgentR
   };
 }
 
-/** gemini splits path options at commas and expands `@` in a prompt, so such a folder is reached through a link. */
+/** gemini splits path options at commas, and an attached path at spaces, so all but a plain path goes through a link. */
 function nameable(folder: string): { folder: string; cleanUp?: () => void } {
-  if (!/[,@]/.test(folder)) return { folder };
+  if (/^[\w./-]+$/.test(folder)) return { folder };
   const link = `/tmp/angry-ralph-${randomUUID()}`;
   symlinkSync(folder, link);
   return { folder: link, cleanUp: () => rmSync(link, { force: true }) };
