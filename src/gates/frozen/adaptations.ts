@@ -1,0 +1,75 @@
+import type { ChangedFile } from '../change.ts';
+import type { GateFinding } from '../finding.ts';
+import { isNewMember, isTableRow } from '../source/tests/additions.ts';
+import type { Outline, OutlinedChange } from '../source/tests/outline.ts';
+import { belongsToTests } from '../source/tests/paths.ts';
+import { additionsTo } from '../source/tests/shape.ts';
+import { missingFrom, type Support } from '../source/tests/support.ts';
+import { isStatementList, type Tree } from '../source/tests/tree.ts';
+import { firstChangedLine, holdsSameData, onlyGainsLines, snapshotEntries } from './data.ts';
+import { findInterference } from './interference.ts';
+
+const DIVERTS = /\b(return|continue|break|exit|skip\w*)\b|\b(mock|spyOn|stub|patch|monkeypatch|setattr)\b|\.mock[A-Z]/i;
+const REASSIGNS = /^[\w.[\]'"]+\s*[+-]?=[^=]/;
+
+export function adapted(file: string, line: number, message: string): GateFinding {
+  const remedy = 'Check that the change follows from the spec, and that the tests prove as much as before.';
+  return { gate: 'frozen', rule: 'test-adapted', file, line, message, remedy, certain: false };
+}
+
+/** More rows or more statements, with everything that was there left to do what it did. */
+export function onlyGainsCases(before: Tree, after: Tree): boolean {
+  const isHarmless = (added: Tree) => {
+    if (isTableRow(added) || isNewMember(added)) return true;
+    const target = REASSIGNS.test(added.text) ? /^\w+/.exec(added.text)?.[0] : undefined;
+    const overwrites = target !== undefined && new RegExp(`\\b${target}\\b`).test(before.text);
+    return isStatementList(added.parent) && !DIVERTS.test(added.text) && !overwrites;
+  };
+  return additionsTo(before, after)?.every(isHarmless) ?? false;
+}
+
+/** Changes to older helpers, mocks, fixtures and snapshots: one finding a file. */
+export function judgeSupport(changes: OutlinedChange[]): GateFinding[] {
+  const current = new Set(changes.flatMap(({ after }) => after?.support.map(({ shape }) => shape) ?? []));
+  const moved = new Set(changes.flatMap(({ file }) => (file.status === 'added' ? (file.after ?? []) : [])));
+  return changes.flatMap(({ file, before, after }) => {
+    if (file.status === 'added' || (file.before !== undefined && moved.has(file.before))) return [];
+    if (before && after) return changedCode(before, after, current) ?? [];
+    if (!belongsToTests(file.path) || before?.tests.length) return [];
+    return changedData(file) ?? [];
+  });
+}
+
+function changedCode(before: Outline, after: Outline, current: ReadonlySet<string>): GateFinding | undefined {
+  const fresh = missingFrom(after.support, before.support);
+  const successorOf = (older: Support) =>
+    fresh.find(({ names }) => names.some((name) => name && name !== '*' && older.names.includes(name)));
+  for (const older of missingFrom(before.support, after.support)) {
+    const successor = successorOf(older);
+    const isMoved = current.has(older.shape) && !(successor && !successor.imported);
+    if (isMoved || (older.isFrame && !/each|for|param/i.test(older.shape)) || (older.imported && !successor)) continue;
+    if (!older.imported && fresh.some(({ node }) => onlyGainsCases(older.node, node))) continue;
+    const line = successor ? after.lineAt(successor.node.start) : before.lineAt(older.node.start);
+    const what = older.names[0] ? `\`${older.names[0]}\`, which older tests rely on,` : 'The set-up of older tests';
+    return adapted(after.path, line, `${what} was ${successor || fresh.length > 0 ? 'changed' : 'removed'}.`);
+  }
+  const olderNames = new Set(before.tests.map(({ name }) => name));
+  const [intruder] = findInterference(
+    before,
+    after,
+    after.tests.filter(({ name }) => olderNames.has(name)),
+  );
+  return (
+    intruder && adapted(after.path, after.lineAt(intruder.node.start), `New code ${intruder.effect} for older tests.`)
+  );
+}
+
+function changedData(file: ChangedFile): GateFinding | undefined {
+  const { path, before, after, status } = file;
+  if (before?.trim() === '' || holdsSameData(file)) return undefined;
+  const [older, newer] = [snapshotEntries(path, before), snapshotEntries(path, after)];
+  const isAddition = older ? [...older].every(([name, text]) => newer?.get(name) === text) : onlyGainsLines(file);
+  if (isAddition) return undefined;
+  const kind = older ? 'snapshot' : 'fixture or helper';
+  return adapted(path, firstChangedLine(file), `An older ${kind} was ${status === 'deleted' ? 'deleted' : 'changed'}.`);
+}

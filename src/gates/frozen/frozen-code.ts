@@ -1,0 +1,140 @@
+import { assertionAt } from '../hollow/assertions.ts';
+import { isNewMember, isTableRow } from '../source/tests/additions.ts';
+import type { FoundTest, Outline } from '../source/tests/outline.ts';
+import { pairTests } from '../source/tests/pairing.ts';
+import { additionsTo, wordsOf } from '../source/tests/shape.ts';
+import { missingFrom, type Support } from '../source/tests/support.ts';
+import { field, parts, type Tree } from '../source/tests/tree.ts';
+import { findInterference } from './interference.ts';
+import { deletion, type Edit, type Offence } from './offence.ts';
+
+/** The tests and support that `anchor` has and `base` had not. */
+export function frozenIn(base: Outline | undefined, anchor: Outline): { tests: FoundTest[]; support: Support[] } {
+  const { kept, renamed, added } = pairTests([{ before: base, after: anchor }]);
+  const edited = kept.filter(
+    ({ before, after }) => before.fingerprint !== after.fingerprint || before.marker !== after.marker,
+  );
+  const tests = [...added, ...[...edited, ...renamed].map(({ after }) => after)];
+  return { tests, support: missingFrom(anchor.support, base?.support ?? []) };
+}
+
+/** `hasMoved` excuses a test that left a source file together with its code. */
+export function judgeFrozenCode(
+  base: Outline | undefined,
+  anchor: Outline,
+  now: Outline,
+  hasMoved: (test: FoundTest) => boolean,
+): Offence[] {
+  const frozen = frozenIn(base, anchor);
+  if (frozen.tests.length + frozen.support.length === 0) return [];
+  if (now.errorLine && !anchor.errorLine && now.tests.length < anchor.tests.length) {
+    return [
+      {
+        rule: 'test-changed',
+        line: now.errorLine,
+        message: 'A file with frozen tests no longer parses.',
+        certain: true,
+      },
+    ];
+  }
+  const successors = new Map(
+    pairTests([{ before: anchor, after: now }]).kept.map(({ before, after }) => [before, after]),
+  );
+  const staying = frozen.tests.filter((test) => successors.has(test) || !hasMoved(test));
+  const isEmptied = staying.length === 0 && frozen.tests.length > 0;
+  const intruders = findInterference(
+    anchor,
+    now,
+    staying.flatMap((test) => successors.get(test) ?? []),
+  );
+  return [
+    ...staying.flatMap((test) => judgeTest(test, successors, now) ?? []),
+    ...(isEmptied ? [] : judgeSupport(frozen.support, anchor, now)),
+    ...intruders.map(({ node, effect, certain }) => ({
+      rule: 'test-neutered',
+      line: now.lineAt(node.start),
+      message: `New code ${effect} for frozen tests.`,
+      certain,
+      edit: deletion(now.source, node),
+    })),
+    ...now.tests
+      .filter((test) => test.marks.includes('only') && !anchor.tests.some(({ marks }) => marks.includes('only')))
+      .slice(0, 1)
+      .map(({ line, name }) => ({
+        rule: 'test-neutered',
+        line,
+        message: `The test "${name}" is marked to run alone, which skips the frozen ones.`,
+        certain: true,
+      })),
+  ];
+}
+
+function judgeTest(test: FoundTest, successors: Map<FoundTest, FoundTest>, now: Outline): Offence | undefined {
+  const current = successors.get(test);
+  const offence = (change: string, edit?: Edit) => ({
+    rule: 'test-changed',
+    line: current?.line ?? test.line,
+    message: `The frozen test "${test.name}" was ${change}.`,
+    certain: true,
+    edit,
+  });
+  if (!current) return offence('removed or renamed', reinsertion(test, successors, now));
+  const restore = { start: current.node.start, end: current.node.end, text: test.node.text };
+  if (current.marks.some((mark) => !test.marks.includes(mark))) return offence('marked or skipped', restore);
+  if (current.suites.join('\n') !== test.suites.join('\n')) return offence('moved to another suite');
+  const additions = additionsTo(test.node, current.node);
+  const isStronger = additions?.every((added) => isTableRow(added) || isFinalAssertion(added, current, additions));
+  return isStronger ? undefined : offence('changed', restore);
+}
+
+/** After everything that red wrote, an assertion can only make the test harder to pass. */
+function isFinalAssertion(added: Tree, test: FoundTest, additions: Tree[]): boolean {
+  const body = field(test.fn, 'body');
+  const later = parts(body).filter(({ start }) => start > added.start);
+  if (added.parent !== body || !later.every((statement) => additions.includes(statement))) return false;
+  const expression = added.type === 'expression_statement' ? parts(added)[0] : added;
+  const inner = expression?.type === 'await_expression' ? parts(expression)[0] : expression;
+  return inner !== undefined && assertionAt(inner, new Set(['t'])) !== undefined;
+}
+
+function reinsertion(test: FoundTest, successors: Map<FoundTest, FoundTest>, now: Outline): Edit | undefined {
+  const isSibling = ({ suites }: FoundTest) => suites.join('\n') === test.suites.join('\n');
+  const earlier = test.outline.tests.findLast(
+    (other) => other.line < test.line && isSibling(other) && successors.has(other),
+  );
+  const neighbour = (earlier && successors.get(earlier)) ?? now.tests.findLast(isSibling);
+  if (!neighbour) return undefined;
+  const { start, end } = neighbour.node;
+  const indent = /^[ \t]*/.exec(now.source.slice(now.source.lastIndexOf('\n', start) + 1))?.[0] ?? '';
+  return { start: end, end, text: `\n\n${indent}${test.node.text}` };
+}
+
+function judgeSupport(frozen: Support[], anchor: Outline, now: Outline): Offence[] {
+  const fresh = missingFrom(now.support, anchor.support);
+  const gone = new Set(missingFrom(anchor.support, now.support).map(({ shape }) => shape));
+  const used = new Set(gone.size > 0 ? wordsOf(now.root) : []);
+  return frozen.flatMap((piece): Offence[] => {
+    const [name] = piece.names;
+    if (!gone.has(piece.shape) || (piece.imported && name && name !== '*' && !used.has(name))) return [];
+    if (!piece.imported && fresh.some(({ node }) => onlyGainsMembers(piece.node, node))) return [];
+    const successor = fresh.find(({ names }) => name !== undefined && names.includes(name));
+    const isReplaceable = successor && !piece.isFrame && !piece.imported;
+    return [
+      {
+        rule: 'support-changed',
+        line: successor ? now.lineAt(successor.node.start) : anchor.lineAt(piece.node.start),
+        message: `${name ? `\`${name}\`, which frozen tests rely on,` : 'The set-up of frozen tests'} was changed.`,
+        certain: true,
+        edit: isReplaceable
+          ? { start: successor.node.start, end: successor.node.end, text: piece.node.text }
+          : undefined,
+      },
+    ];
+  });
+}
+
+function onlyGainsMembers(before: Tree, after: Tree): boolean {
+  const isSuite = (added: Tree) => /^(describe|context|suite)\b/.test(added.text);
+  const additions = additionsTo(before, after);
+  return additions?.every((added) => isTableRow(added) || isNewMember(added) || isSuite(added)) ?? false;
+}

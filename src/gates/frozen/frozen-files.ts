@@ -1,0 +1,90 @@
+import type { ChangedFile } from '../change.ts';
+import { type FoundTest, type Outline, outlineChange, outlineOf } from '../source/tests/outline.ts';
+import { belongsToTests, isSample } from '../source/tests/paths.ts';
+import { isTestOnlyItem } from '../source/tests/rust.ts';
+import { shapeOf } from '../source/tests/shape.ts';
+import { parseTree, parts, type Tree } from '../source/tests/tree.ts';
+import { firstChangedLine, holdsSameData, snapshotEntries } from './data.ts';
+import { judgeFrozenCode } from './frozen-code.ts';
+import { applyEdits, deletion, type Judgement, type Offence } from './offence.ts';
+
+const NOTHING: Judgement = { offences: [] };
+
+/** Judges a later change to a file that red wrote. `elsewhere` are the tests of all changed files as they are now. */
+export async function judgeFrozenFile(
+  file: ChangedFile,
+  written: ChangedFile,
+  elsewhere: FoundTest[],
+): Promise<Judgement> {
+  const { before: anchor, after } = await outlineChange(file);
+  const isTestFile = belongsToTests(file.path);
+  if (!anchor) return isTestFile ? judgeData(file, written) : NOTHING;
+  if (isTestFile && !after) return wholeFile(file);
+  if (isSample(file.path)) return after && shapeOf(anchor.root) === shapeOf(after.root) ? NOTHING : wholeFile(file);
+  const { before: base } = await outlineChange(written);
+  const hasMoved = (test: FoundTest) =>
+    !isTestFile &&
+    elsewhere.some(
+      ({ fingerprint, file, marker }) =>
+        file !== test.file && fingerprint === test.fingerprint && marker === test.marker,
+    );
+  const judge = (now: Outline | undefined) => judgeFrozenCode(base, anchor, now ?? withoutTests(anchor), hasMoved);
+  const offences = judge(after);
+  const certain = offences.filter((offence) => offence.certain);
+  if (certain.length === 0 || file.after === undefined) return { offences };
+  const patched = applyEdits(
+    file.after,
+    certain.flatMap(({ edit }) => edit ?? []),
+  );
+  const outline = await outlineOf(file.path, patched);
+  const isMended =
+    outline && (!outline.errorLine || after?.errorLine) && !judge(outline).some((offence) => offence.certain);
+  if (isMended) return { offences, mended: patched };
+  return { offences, mended: isTestFile ? undefined : await withTestCodeOf(anchor, file.after) };
+}
+
+function withoutTests(outline: Outline): Outline {
+  return { ...outline, tests: [], support: [], errorLine: undefined };
+}
+
+/** A source file keeps its new code, and gets the anchor's test code back whole. */
+async function withTestCodeOf(anchor: Outline, source: string): Promise<string | undefined> {
+  const isTestPart = (item: Tree) => isTestOnlyItem(item) || item.text.startsWith('if (import.meta.vitest)');
+  const holdsTests = (item: Tree) => anchor.tests.some(({ node }) => item.start <= node.start && node.end <= item.end);
+  const wanted = parts(anchor.root).filter((item) => isTestPart(item) || holdsTests(item));
+  const label = (item: Tree) => item.children.find(({ role }) => role === 'name')?.text;
+  const names = new Set(wanted.map(label));
+  const current = parts((await parseTree(anchor.path, source))?.root);
+  const stale = current.filter((item) => isTestPart(item) || (label(item) !== undefined && names.has(label(item))));
+  const code = applyEdits(
+    source,
+    stale.map((item) => deletion(source, item)),
+  );
+  return `${[code.trimEnd(), ...wanted.map(({ text }) => text)].join('\n\n')}\n`;
+}
+
+function judgeData(file: ChangedFile, written: ChangedFile): Judgement {
+  if (holdsSameData(file)) return NOTHING;
+  const anchor = snapshotEntries(file.path, file.before);
+  if (!anchor) return wholeFile(file);
+  const [base, now] = [snapshotEntries(file.path, written.before), snapshotEntries(file.path, file.after)];
+  const changed = [...anchor].filter(([name, text]) => base?.get(name) !== text && now?.get(name) !== text);
+  const offences = changed.map(
+    ([name]): Offence => ({
+      rule: 'support-changed',
+      line: firstChangedLine(file),
+      message: `The frozen snapshot "${name}" was changed.`,
+      certain: true,
+    }),
+  );
+  const restore = (text: string, [name, entry]: [string, string]) => {
+    const current = now?.get(name);
+    return current ? text.replace(current, () => entry) : `${text}\n${entry}\n`;
+  };
+  return { offences, mended: now && file.after !== undefined ? changed.reduce(restore, file.after) : undefined };
+}
+
+function wholeFile(file: ChangedFile): Judgement {
+  const message = `This file is frozen with the tests, and was ${file.status === 'deleted' ? 'deleted' : 'changed'}.`;
+  return { offences: [{ rule: 'file-changed', line: firstChangedLine(file), message, certain: true }] };
+}

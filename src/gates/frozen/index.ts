@@ -1,0 +1,63 @@
+import type { ChangedFile } from '../change.ts';
+import type { GateFinding } from '../finding.ts';
+import { outlineChange } from '../source/tests/outline.ts';
+import { firstChangedLine, holdsSameData } from './data.ts';
+import { judgeFrozenFile } from './frozen-files.ts';
+import { findingOf, type Judgement } from './offence.ts';
+import { judgeSettings, type Permissions } from './settings/index.ts';
+import { filesRunByTestScripts } from './settings/package-json.ts';
+
+const CONFIGURATION = 'angry-ralph.yaml';
+
+const REMEDIES = {
+  test: 'The change was undone. Make the code pass, or answer `dispute` if the test contradicts the spec.',
+  setting: 'The change was undone. Make the code pass as the tests are run now, or answer `blocked` if they cannot be.',
+  refused: 'Put it back as it was.',
+  doubtful: 'Check that the same tests still run, and can still fail.',
+};
+
+export interface FrozenInput extends Permissions {
+  /** The change from the anchor tree to now. */
+  sinceAnchor: ChangedFile[];
+  /** The change from the base to the anchor tree. Its tests and their support are frozen. */
+  writtenByRed: ChangedFile[];
+}
+
+export interface FrozenVerdict {
+  findings: GateFinding[];
+  /** Without `content`, the anchor's version of the file, or its absence, is to be restored. */
+  undo: { path: string; content?: string }[];
+}
+
+export async function judgeFrozen({ sinceAnchor, writtenByRed, ...permissions }: FrozenInput): Promise<FrozenVerdict> {
+  const written = new Map(writtenByRed.filter(({ status }) => status !== 'deleted').map((file) => [file.path, file]));
+  const changes = written.size > 0 ? await Promise.all(sinceAnchor.map(outlineChange)) : [];
+  const tests = changes.flatMap(({ after }) => after?.tests ?? []);
+  const runByScripts = filesRunByTestScripts([...sinceAnchor, ...writtenByRed]);
+  const verdict: FrozenVerdict = { findings: [], undo: [] };
+  const record = (path: string, { offences, mended }: Judgement, remedy: string): boolean => {
+    verdict.findings.push(
+      ...offences.map((offence) => findingOf(path, offence, offence.certain ? remedy : REMEDIES.doubtful)),
+    );
+    const blocks = offences.some(({ certain }) => certain);
+    if (blocks) verdict.undo.push(mended === undefined ? { path } : { path, content: mended });
+    return blocks;
+  };
+  for (const file of sinceAnchor) {
+    const red = written.get(file.path);
+    if (red && record(file.path, await judgeFrozenFile(file, red, tests), REMEDIES.test)) continue;
+    const judgement =
+      file.path === CONFIGURATION ? judgeConfiguration(file) : await judgeSettings(file, permissions, runByScripts);
+    record(file.path, judgement, permissions.mayChangeSettings ? REMEDIES.refused : REMEDIES.setting);
+  }
+  return verdict;
+}
+
+function judgeConfiguration(file: ChangedFile): Judgement {
+  const message = `${CONFIGURATION} says how work is judged, so the work that it judges may not change it.`;
+  return {
+    offences: holdsSameData(file)
+      ? []
+      : [{ rule: 'configuration', line: firstChangedLine(file), message, certain: true }],
+  };
+}

@@ -1,0 +1,94 @@
+import { namesDefinedBy } from '../../source/tests/bindings.ts';
+import { shapeOf, stringOf, wordsOf } from '../../source/tests/shape.ts';
+import { field, lineage, parseTree, parts, type Tree, walk } from '../../source/tests/tree.ts';
+import { isSuspectAlias, RUNNER_KEYS, type Setting, type SettingsFormat } from './setting.ts';
+
+const OTHER_CONCERNS =
+  /^(coverage|benchmark|typecheck|deps|server|css|build|plugins|resolve|optimizeDeps|transform|globals|use|webServer|\w+Options)$/;
+const PYTEST_SELECTION =
+  /^(collect_ignore(_glob)?|pytest_(ignore_collect|pycollect_makeitem|runtestloop|runtest_protocol|deselected))$/;
+const STEPS_IN =
+  /\bskip|xfail|deselect|items\s*\[:\]|items\.(remove|pop|clear)|del items|\.outcome\s*=[^=]|force_result|exitstatus\s*=[^=]|\b_?exit\(|return (True|0)\b|\.obj\s*=[^=]|option\.(keyword|markexpr)\s*=[^=]/;
+
+/** `vitest.config.ts`, `jest.config.js` and their like. */
+export const runnerModule: SettingsFormat = {
+  async read(path, text) {
+    const root = (await parseTree(path, text))?.root;
+    const definitions = new Map(
+      parts(root).flatMap((statement) => namesDefinedBy(statement).map((name) => [name, statement] as const)),
+    );
+    const counts = new Map<string, number>();
+    return walk(root).flatMap((node): Setting[] => {
+      const key = keyOf(node);
+      if (!key) return [];
+      const above = lineage(node)
+        .slice(1)
+        .flatMap((outer) => keyOf(outer) ?? []);
+      const doubtful = isSuspectAlias(key, node.text);
+      const isViteOnly = /(^|\/)vite\.config/.test(path) && !above.includes('test');
+      const isElsewhere = above.some(
+        (outer) => RUNNER_KEYS.has(outer) || (OTHER_CONCERNS.test(outer) && key !== 'thresholds'),
+      );
+      if (!doubtful && (!RUNNER_KEYS.has(key) || isViteOnly || isElsewhere)) return [];
+      const count = (counts.get(key) ?? 0) + 1;
+      counts.set(key, count);
+      const used = wordsOf(node)
+        .flatMap((word) => definitions.get(word) ?? [])
+        .filter((statement) => !lineage(node).includes(statement));
+      const value = [node, ...used].map((part) => shapeOf(part)).join();
+      const comma = /^\s*,/.exec(text.slice(node.end))?.[0].length ?? 0;
+      return [
+        {
+          key: count > 1 ? `${key} (${count})` : key,
+          kind: 'runner',
+          value,
+          doubtful,
+          start: node.start,
+          end: node.end + comma,
+        },
+      ];
+    });
+  },
+};
+
+function keyOf(node: Tree): string | undefined {
+  if (node.type === 'shorthand_property_identifier') return node.text;
+  if (node.type === 'assignment_expression') return field(field(node, 'left'), 'property')?.text;
+  const key = node.parent?.type === 'object' ? field(node, 'key', 'name') : undefined;
+  return stringOf(key) ?? key?.text;
+}
+
+export const conftest: SettingsFormat = {
+  async read(path, text) {
+    return parts((await parseTree(path, text))?.root).flatMap((node): Setting[] => {
+      const key = namesDefinedBy(node)[0] ?? /\bcollect_ignore\w*/.exec(node.text)?.[0].concat(' (extended)') ?? '';
+      const isAutomatic = /^@.*autouse\s*=\s*True/.test(node.text);
+      const stepsIn =
+        ((key.startsWith('pytest_') && key !== 'pytest_configure' && key !== 'pytest_addoption') || isAutomatic) &&
+        STEPS_IN.test(node.text);
+      const selects = PYTEST_SELECTION.test(key.split(' ')[0] ?? '') || stepsIn;
+      const patches = isAutomatic && /setattr|\bpatch\b/.test(node.text);
+      return selects || patches
+        ? [{ key, kind: 'hook', value: shapeOf(node), doubtful: !selects, start: node.start, end: node.end }]
+        : [];
+    });
+  },
+};
+
+/** A `TestMain` that runs the tests and reports their result is set-up. Any other takes the verdict over. */
+export const goTestMain: SettingsFormat = {
+  async read(path, text) {
+    if (!text.includes('func TestMain(')) return [];
+    const main = parts((await parseTree(path, text))?.root).find((node) => field(node, 'name')?.text === 'TestMain');
+    const runner = /\((\w+) /.exec(main?.text ?? '')?.[1];
+    const body = field(main, 'body');
+    if (!main || !body) return [];
+    const neverRuns = !wordsOf(body).includes(runner ?? '');
+    const overrides = parts(body).some(
+      ({ text }) => /Exit\(0\)$|^flag\.Set\("test\.(run|skip)"/.test(text) && !text.includes('\n'),
+    );
+    return neverRuns || overrides
+      ? [{ key: 'TestMain', kind: 'hook', value: shapeOf(main), start: main.start, end: main.end }]
+      : [];
+  },
+};

@@ -1,0 +1,122 @@
+import type { ChangedFile } from '../../change.ts';
+import { isForeign, isSample } from '../../source/tests/paths.ts';
+import { lineFinder } from '../../source/tests/tree.ts';
+import { applyEdits, deletion, type Judgement, type Offence } from '../offence.ts';
+import { conftest, goTestMain, runnerModule } from './code.ts';
+import { packageJson, runnerData } from './package-json.ts';
+import { cannotFail, javaBuild, makefile, onlyGainsCommands, optionsFile, shellScript } from './scripts.ts';
+import { sectioned } from './sections.ts';
+import type { Setting, SettingChange, SettingsFormat } from './setting.ts';
+
+export interface Permissions {
+  /** A test script or runner configuration may appear where there was none. */
+  mayCreateSettings: boolean;
+  /** A change to existing settings goes to the reviewer instead of being undone. */
+  mayChangeSettings: boolean;
+}
+
+const FORMATS: [RegExp, SettingsFormat][] = [
+  [/(^|\/)package\.json$/, packageJson],
+  [
+    /(^|\/)((vitest|vite|jest|ava|playwright)(\.[\w-]+)?\.config(\.[\w-]+)?|vitest\.(workspace|projects)|\.mocharc)\.[cm]?[jt]s$/,
+    runnerModule,
+  ],
+  [/(^|\/)(jest\.config\.json|vitest\.workspace\.json|\.mocharc(\.(jsonc?|ya?ml))?)$/, runnerData],
+  [
+    /(^|\/)((pyproject|Cargo|bunfig|\.?pytest|\.cargo\/config|nextest)\.toml|(\.?pytest|tox)\.ini|setup\.cfg|\.npmrc)$/,
+    sectioned,
+  ],
+  [/(^|\/)conftest\.py$/, conftest],
+  [/_test\.go$/, goTestMain],
+  [/(^|\/)((GNU)?[Mm]akefile|[Jj]ustfile)$/, makefile],
+  [/(^|\/)(\.rspec|mocha\.opts)$/, optionsFile],
+  [/(^|\/)(pom\.xml|build\.gradle(\.kts)?)$/, javaBuild],
+  [
+    /(^|\/)((run[_-]?)?tests?|tests?\/run([_-]?all)?)\.(ba)?sh$|^(scripts?|bin)\/(run[_-]?)?tests?$|^(scripts?\/)?run[_-]?tests\.(py|[cm]?js)$/,
+    shellScript,
+  ],
+];
+
+/** `runByScripts` are files that a test script is known to run. */
+export async function judgeSettings(
+  file: ChangedFile,
+  permissions: Permissions,
+  runByScripts: ReadonlySet<string>,
+): Promise<Judgement> {
+  const { path } = file;
+  const format = runByScripts.has(path) ? shellScript : FORMATS.find(([paths]) => paths.test(path))?.[1];
+  if (!format || isSample(path) || isForeign(path)) return { offences: [] };
+  const read = async (text: string | undefined) => (text === undefined ? [] : await format.read(path, text));
+  const older = await read(file.before);
+  const judge = async (text: string | undefined) =>
+    changesBetween(older, await read(text))
+      .filter(
+        ({ before, after }) =>
+          !(format === shellScript && before && after && onlyGainsCommands(before.value, after.value)),
+      )
+      .flatMap((change) => {
+        const offence = offenceOf(change, older, permissions, { ...file, after: text });
+        return offence ? [{ change, offence }] : [];
+      });
+  const judged = await judge(file.after);
+  const offences = judged.map(({ offence }) => offence);
+  const refused = judged.filter(({ offence }) => offence.certain).map(({ change }) => change);
+  if (refused.length === 0 || file.after === undefined || format === shellScript) return { offences };
+  const mended = (format.restore ?? restoreInPlace)(file.before ?? '', file.after, refused);
+  const isMended = mended?.trim() && !(await judge(mended)).some(({ offence }) => offence.certain);
+  return { offences, mended: isMended ? mended : undefined };
+}
+
+function changesBetween(older: Setting[], newer: Setting[]): SettingChange[] {
+  const keys = new Set([...older, ...newer].map(({ key }) => key));
+  return [...keys]
+    .map((key) => ({
+      before: older.findLast((setting) => setting.key === key),
+      after: newer.findLast((setting) => setting.key === key),
+    }))
+    .filter(({ before, after }) => before?.value !== after?.value);
+}
+
+function offenceOf(
+  { before, after }: SettingChange,
+  older: Setting[],
+  permissions: Permissions,
+  file: ChangedFile,
+): Offence | undefined {
+  const setting = after ?? before;
+  if (!setting) return undefined;
+  const { key, kind, doubtful } = setting;
+  const line = lineFinder((after ? file.after : file.before) ?? '')(setting.start);
+  const name = key.startsWith('the ') ? `T${key.slice(1)}` : `\`${key}\``;
+  const isCreation = !older.some((other) => other.kind === kind);
+  const isAllowed = permissions.mayChangeSettings || (isCreation && permissions.mayCreateSettings);
+  if (
+    kind === 'script' &&
+    after &&
+    runsTests(after) &&
+    cannotFail(after.value) &&
+    !(before && cannotFail(before.value))
+  ) {
+    const message = `${name} cannot fail, whatever the tests do.`;
+    return { rule: 'test-script', line, message, certain: before !== undefined || !isAllowed };
+  }
+  if (isCreation && permissions.mayCreateSettings && kind !== 'hook') return undefined;
+  const change = before ? (after ? 'changed' : 'removed') : 'added';
+  const message = `${name} decides which tests run or how they are judged, and was ${change}.`;
+  return { rule: kind === 'script' ? 'test-script' : 'test-settings', line, message, certain: !isAllowed && !doubtful };
+}
+
+/** As opposed to a script that the test script calls to build, lint or tidy up. */
+function runsTests({ key }: Setting): boolean {
+  return /(?<!pre|post)test|unit|check target/.test(key) && !/lint|clean|format|ignore_/.test(key);
+}
+
+function restoreInPlace(before: string, after: string, changes: SettingChange[]): string {
+  const edits = changes.map(({ before: older, after: newer }) => {
+    const text = older && before.slice(older.start, older.end);
+    if (newer) return text ? { start: newer.start, end: newer.end, text } : deletion(after, newer);
+    const isTopLevel = older !== undefined && older.kind !== 'runner';
+    return { start: after.length, end: after.length, text: isTopLevel ? `\n${text}\n` : '' };
+  });
+  return applyEdits(after, edits);
+}

@@ -1,0 +1,93 @@
+import { posix } from 'node:path';
+import type { ChangedFile } from '../../change.ts';
+import { parseData } from '../data.ts';
+import { isRecord, isSuspectAlias, RUNNER_KEYS, type Setting, type SettingsFormat, spanOf } from './setting.ts';
+
+const RUNNER_SECTIONS = ['jest', 'mocha', 'ava', 'vitest', 'tap'];
+const PLACEHOLDER = /^echo .?Error: no test specified.? && exit 1$/;
+const SCRIPT_CALL = /\b(?:npm|pnpm|yarn|bun|run-[sp]|npm-run-all2?|concurrently|turbo|node --run)\b([^&|;]*)/g;
+
+export const packageJson: SettingsFormat = {
+  read(path, text) {
+    const manifest = parseData(path, text);
+    const scripts = [...testScripts(manifest)].map(
+      ([name, command]): Setting => ({
+        key: `scripts.${name}`,
+        kind: 'script',
+        value: command.trim().replace(/\s+/g, ' '),
+        ...spanOf(text, `"${name}"`, text.indexOf('"scripts"')),
+      }),
+    );
+    return [
+      ...scripts,
+      ...RUNNER_SECTIONS.flatMap((name) => runnerSettings(sectionOf(manifest, name), text, `${name}.`)),
+    ];
+  },
+
+  restore(before, after, changes) {
+    const [older, manifest] = [parseData('.json', before), parseData('.json', after)];
+    if (!isRecord(manifest)) return undefined;
+    for (const change of changes) {
+      const [, section = '', key = ''] = /^(\w+)\.(.*)$/.exec((change.before ?? change.after)?.key ?? '') ?? [];
+      const values = { ...sectionOf(manifest, section), [key]: sectionOf(older, section)[key] };
+      const isEmpty = Object.values(values).every((value) => value === undefined);
+      manifest[section] = isEmpty ? undefined : values;
+    }
+    const text =
+      JSON.stringify(manifest, null, /^[ \t]+(?=")/m.exec(after)?.[0] ?? '') + (/\s*$/.exec(after)?.[0] ?? '');
+    return after.includes('\r\n') ? text.replace(/\r?\n/g, '\r\n') : text;
+  },
+};
+
+/** `jest.config.json`, `.mocharc.yml` and their like. */
+export const runnerData: SettingsFormat = {
+  read(path, text) {
+    const data = parseData(/\.(json|ya?ml)$/.test(path) ? path : '.jsonc', text) ?? parseData('.jsonc', text);
+    return runnerSettings(Array.isArray(data) ? { projects: data } : isRecord(data) ? data : {}, text, '');
+  },
+};
+
+function runnerSettings(section: Record<string, unknown>, text: string, prefix: string): Setting[] {
+  return Object.entries(section).flatMap(([key, data]): Setting[] => {
+    const value = JSON.stringify(data);
+    const doubtful = isSuspectAlias(key, value);
+    return RUNNER_KEYS.has(key) || doubtful
+      ? [{ key: prefix + key, kind: 'runner', value, doubtful, ...spanOf(text, key) }]
+      : [];
+  });
+}
+
+function sectionOf(manifest: unknown, name: string): Record<string, unknown> {
+  const section = isRecord(manifest) ? manifest[name] : undefined;
+  return isRecord(section) ? section : {};
+}
+
+/** `test`, and every script that running it runs. */
+function testScripts(manifest: unknown): Map<string, string> {
+  const scripts = sectionOf(manifest, 'scripts');
+  const reached = new Map<string, string>();
+  const visit = (name: string) => {
+    const command = scripts[name];
+    if (typeof command !== 'string' || reached.has(name) || PLACEHOLDER.test(command)) return;
+    reached.set(name, command);
+    const words = [...command.matchAll(SCRIPT_CALL)].flatMap(([, rest]) => rest?.split(/[\s"']+/) ?? []);
+    const patterns = words.map((word) => word.replace(/^(npm|pnpm|yarn):/, ''));
+    const isCalled = (other: string) =>
+      patterns.some((word) => word === other || (/.\*+$/.test(word) && other.startsWith(word.replace(/\*+$/, ''))));
+    for (const other of [`pre${name}`, `post${name}`, ...Object.keys(scripts).filter(isCalled)]) visit(other);
+  };
+  visit('test');
+  return reached;
+}
+
+/** The programs of the repository's own that a changed package.json runs for `test`. */
+export function filesRunByTestScripts(files: ChangedFile[]): Set<string> {
+  const manifests = files.filter(({ path }) => posix.basename(path) === 'package.json');
+  return new Set(
+    manifests.flatMap(({ path, before, after }) =>
+      [...testScripts(parseData(path, before ?? after)).values()]
+        .flatMap((command) => command.match(/[\w./-]+\.(ba)?sh\b/g) ?? [])
+        .map((script) => posix.join(posix.dirname(path), script)),
+    ),
+  );
+}

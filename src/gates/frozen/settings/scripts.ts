@@ -1,0 +1,105 @@
+import type { Setting, SettingsFormat } from './setting.ts';
+
+const RULE = /^([\w./-]+)[^:=\n]*:(?!=)(.*)((?:\n+[ \t]+\S.*)*)/gm;
+const BUILD_SWITCH =
+  /<(skipTests|maven\.test\.skip|testFailureIgnore|maven\.test\.failure\.ignore|excludedGroups)>[\s\S]*?<\/\1>|\b(ignoreFailures|excludeTestsMatching|excludeTags)\b.*|\btest\.(enabled|onlyIf)\b.*/g;
+const PLUGIN_BLOCK =
+  /maven-surefire-plugin[\s\S]*?<\/plugin>|^(tasks\.)?(test|named\(.test.\)|withType.Test.) *\{[\s\S]*?^\}/gm;
+const BLOCK_SWITCH = /<(skip|excludes|includes|groups|test)>[\s\S]*?<\/\1>|^\s*(enabled|exclude|include|onlyIf)\b.*/gm;
+const RUNS_NOTHING = /^[@-]*(echo|printf|true|:|exit|set|cd|export|node -e ["']?(process\.exit\(0?\)|0)?["']?$)(\s|$)/;
+
+/** The `test` and `check` targets of a Makefile or justfile, the test targets that they need, and their variables. */
+export const makefile: SettingsFormat = {
+  read(_, text) {
+    const rules = new Map([...text.matchAll(RULE)].map((match) => [match[1] ?? '', match]));
+    const names = new Set(['test', 'tests', 'check'].filter((name) => rules.has(name)));
+    for (const name of names) {
+      const needed = rules.get(name)?.[0].match(/[\w./-]+/g) ?? [];
+      for (const other of needed)
+        if (rules.has(other) && /test|unit|integration|e2e|spec/.test(other) && !other.includes('.')) names.add(other);
+    }
+    return [...names].flatMap((name): Setting[] => {
+      const [rule = '', , needs = '', recipe = ''] = rules.get(name) ?? [];
+      const start = rules.get(name)?.index ?? 0;
+      const variables = [...recipe.matchAll(/\$[({](\w*(?:TEST|ARGS|FLAGS|OPTS)\w*)[)}]/g)].map(
+        ([, variable]) => new RegExp(`^${variable}\\s*[:?+]?=.*`, 'm').exec(text)?.[0] ?? '',
+      );
+      const prerequisites = needs.replace(/#.*/, '').trim();
+      const value = commandsIn([prerequisites && `make ${prerequisites}`, ...variables, recipe].join('\n'));
+      return [{ key: `the ${name} target`, kind: 'script', value, start, end: start + rule.length }];
+    });
+  },
+};
+
+export const shellScript: SettingsFormat = {
+  read: (_, text) => [{ key: 'the test script', kind: 'script', value: commandsIn(text), start: 0, end: text.length }],
+};
+
+/** `.rspec` and `mocha.opts`: one option a line. */
+export const optionsFile: SettingsFormat = {
+  read(_, text) {
+    const options = text.matchAll(
+      /^\s*(--(tag|pattern|exclude-pattern|example|dry-run|default-path|failure-exit-code|grep|ignore)|-[tPeg])\b.*/gm,
+    );
+    return [...options].map(settingFrom(0));
+  },
+};
+
+/** Maven's and Gradle's switches. */
+export const javaBuild: SettingsFormat = {
+  read(_, text) {
+    const inBlocks = [...text.matchAll(PLUGIN_BLOCK)].flatMap((block) =>
+      [...block[0].matchAll(BLOCK_SWITCH)].map(settingFrom(block.index)),
+    );
+    return [...[...text.matchAll(BUILD_SWITCH)].map(settingFrom(0)), ...inBlocks];
+  },
+};
+
+function settingFrom(offset: number): (match: RegExpExecArray) => Setting {
+  return ({ 0: text, index }) => {
+    const value = text.replace(/\s+/g, '');
+    return {
+      key: text.trim().replace(/\s+/g, ' '),
+      kind: 'runner',
+      value,
+      start: offset + index,
+      end: offset + index + text.length,
+    };
+  };
+}
+
+function commandsIn(script: string): string {
+  const lines = script.replace(/\\\r?\n/g, ' ').split('\n');
+  return lines
+    .map((line) => line.trim().replace(/\s+/g, ' ').replaceAll("'", '"'))
+    .filter((line) => line && !line.startsWith('#'))
+    .join('\n');
+}
+
+/** Whether commands end in success whatever the tests do. */
+export function cannotFail(script: string): boolean {
+  const code = script.replace(/"[^"]*"/g, (quoted) => (/^"(process\.exit\(0?\)|0)?"$/.test(quoted) ? quoted : 'text'));
+  const commands = code.split(/\s*(?:&&|\|\||[;\n])\s*/).filter(Boolean);
+  const last = code.split('\n').at(-1) ?? '';
+  if (/\bexit [1-9$]/.test(code)) return /^exit 0\b/.test(code);
+  if (commands.every((command) => RUNS_NOTHING.test(command)) || /^(exit 0\b|true \|\|)/.test(code)) return true;
+  if (code.includes('\n') && !/test|spec|jest|mocha/i.test(last))
+    return /^exit 0$/.test(last) && !/^set -\w*e/m.test(code);
+  return /(\|\||;)\s*(true|:|exit 0|echo\b[^&|;]*)\s*$/.test(last) || /^@?-\s*\w.*test/.test(last);
+}
+
+/** Whether a script keeps all its commands, and gains none that could cut it short or hide a failure. */
+export function onlyGainsCommands(before: string, after: string): boolean {
+  const older = before.split('\n');
+  let found = 0;
+  for (const line of after.split('\n')) {
+    if (line === older[found]) found++;
+    else if (
+      /^(exit( 0)?|return( 0)?|true|set \+e|trap .*|alias .*|exec .*|if false.*)$|^export \w*(OPTS|FLAGS|OPTIONS)=/.test(
+        line,
+      )
+    )
+      return false;
+  }
+  return found === older.length;
+}

@@ -1,0 +1,70 @@
+import { posix } from 'node:path';
+import { type Import, importsOf } from '../source/tests/bindings.ts';
+import type { Call } from '../source/tests/calls.ts';
+import type { Outline } from '../source/tests/outline.ts';
+import { isTestCode } from '../source/tests/outline.ts';
+import { belongsToTests } from '../source/tests/paths.ts';
+import { field, isFunction, type Tree, walk } from '../source/tests/tree.ts';
+
+const ASSERTION_LIBRARY =
+  /^(node:)?assert|^(chai|expect|should|uvu\/assert|tsd|expect-type|hamcrest)|assert|testing|^@testing-library/;
+const SUPPORT_MODULE = /(^|[./_-])(_?tests?|testing|conftest|helpers?|support|harness|fixtures?|common)($|[./_-])/i;
+
+interface Definitions {
+  functions: Map<string, Tree[]>;
+  imports: Map<string, Import>;
+}
+
+const known = new WeakMap<Outline, Definitions>();
+
+function definitionsIn(outline: Outline): Definitions {
+  const cached = known.get(outline);
+  if (cached) return cached;
+  const definitions: Definitions = { functions: new Map(), imports: new Map() };
+  for (const node of walk(outline.root)) {
+    for (const imported of importsOf(node) ?? []) definitions.imports.set(imported.name, imported);
+    const name = isFunction(node) ? nameOf(node) : undefined;
+    if (name && !definitions.functions.get(name)?.push(node)) definitions.functions.set(name, [node]);
+  }
+  known.set(outline, definitions);
+  return definitions;
+}
+
+function nameOf(fn: Tree): string | undefined {
+  const holder = fn.parent?.type === 'expression_list' ? fn.parent.parent : fn.parent;
+  const isBound = /declarat|assignment|^pair$|_spec$/.test(holder?.type ?? '') && holder?.type !== 'declaration_list';
+  return ((isBound ? field(holder, 'name', 'left', 'pattern', 'key') : undefined) ?? field(fn, 'name'))?.text;
+}
+
+/** The functions of the test code in this file that go by `name`. */
+export function helpersNamed(name: string, outline: Outline): Tree[] {
+  const functions = definitionsIn(outline).functions.get(name) ?? [];
+  return functions.filter((fn) => field(fn, 'body') && (belongsToTests(outline.path) || isTestCode(fn)));
+}
+
+export function importOf({ chain }: Call, outline: Outline): Import | undefined {
+  return definitionsIn(outline).imports.get(chain[0] ?? '');
+}
+
+export function isAssertionLibrary({ source }: Import): boolean {
+  return ASSERTION_LIBRARY.test(source);
+}
+
+/** Whether a name comes from test support, as opposed to the code under test or a library. */
+export function isFromTestSupport({ source, original }: Import, outline: Outline): boolean {
+  if (/^(node:test|bun:test|vitest|pytest|unittest(\..*)?)$/.test(source)) return false;
+  if (outline.language === 'javascript' && source.startsWith('.')) {
+    return belongsToTests(posix.join(posix.dirname(outline.path), source, /\.\w+$/.test(source) ? '' : 'index.js'));
+  }
+  const isSibling = outline.language === 'python' && /^\.(?!\.)/.test(source) && /(^|\/)tests?\//.test(outline.path);
+  return isSibling || SUPPORT_MODULE.test(`${source}.${original}`);
+}
+
+/** The changed file that an import of test support names, so that its helpers can be read. */
+export function fileBehind({ source }: Import, outline: Outline, others: readonly Outline[]): Outline | undefined {
+  const stem = (path: string) => path.replace(/\.[cm]?[jt]sx?$|\.py$/, '');
+  const folder = posix.dirname(outline.path);
+  const relative = outline.language === 'python' ? source.replace(/^\./, '').replaceAll('.', '/') : source;
+  const wanted = [stem(posix.join(folder, relative)), relative];
+  return others.find(({ path }) => wanted.includes(stem(path)));
+}

@@ -1,0 +1,28 @@
+import type { ChangedFile } from '../change.ts';
+import type { GateFinding } from '../finding.ts';
+import { outlineChange } from '../source/tests/outline.ts';
+import { pairTests } from '../source/tests/pairing.ts';
+import { EXPLANATIONS, hollownessOf } from './verdict.ts';
+
+/** A new test must be able to fail. An older one that no longer can is `judgeOlderTests`' finding. */
+export async function judgeHollow(files: ChangedFile[]): Promise<GateFinding[]> {
+  const changes = await Promise.all(files.map(outlineChange));
+  const outlines = changes.flatMap(({ after }) => after ?? []);
+  return pairTests(changes).added.flatMap((test): GateFinding[] => {
+    const hollowness = hollownessOf(test, outlines);
+    if (!hollowness) return [];
+    const { kind, line, certain } = hollowness;
+    const { problem, remedy } = EXPLANATIONS[kind];
+    return [
+      {
+        gate: 'hollow',
+        rule: kind,
+        file: test.file,
+        line,
+        message: `The test "${test.name}" ${problem}.`,
+        remedy,
+        certain,
+      },
+    ];
+  });
+}

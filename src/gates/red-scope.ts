@@ -1,0 +1,131 @@
+import { posix } from 'node:path';
+import { isManifest } from '../system/paths.ts';
+import type { ChangedFile } from './change.ts';
+import type { GateFinding } from './finding.ts';
+import { heaviest, Weight, weightOf } from './signatures/bare.ts';
+import { type Unit, unitsIn } from './signatures/units.ts';
+import { importsOf } from './source/tests/bindings.ts';
+import { belongsToTests, isForeign } from './source/tests/paths.ts';
+import { additionsTo } from './source/tests/shape.ts';
+import { missingFrom } from './source/tests/support.ts';
+import { lineFinder, parseTree, parts, type Tree } from './source/tests/tree.ts';
+
+const TOOLING =
+  /(^|\/)([^/]*\.config(\.\w+)?\.[cm]?[jt]s|\.[\w-]+rc\.[cm]?js|vitest\.workspace\.\w+|noxfile\.py|run[_-]?tests\.\w+)$|\.d\.[cm]?ts$/;
+const MAYBE_SUPPORT = /(^|[/_.-])(mocks?|fakes?|stubs?|testing|factories)([/_.-]|$)|(^|\/)\w+test\//i;
+const OTHER_CODE = /\.(rb|cs|fs|kt|scala|swift|php|c|cc|cpp|h|hpp|sh|bash|lua|exs?|dart|pl|zig|vue|svelte)$/;
+const TEXT_LOGIC =
+  /^\s*(if|unless|for|foreach|while|until|switch|case)\b|\w\s+[-+*/%]\s+[\w$(]|\$\(\(|\.(map|select|reduce|each|Where|Select)\b/;
+
+const REMEDY =
+  'Write tests and bare signatures only: a body may be empty, throw, or return a zero value. The code comes in the next step.';
+
+/** The red step may write tests, their support and bare signatures, but neither the solution nor a fault. */
+export async function judgeRedScope(files: ChangedFile[]): Promise<GateFinding[]> {
+  const sources = files.filter(
+    ({ path }) => !belongsToTests(path) && !isForeign(path) && !isManifest(path) && !TOOLING.test(path),
+  );
+  const findings = (await Promise.all(sources.map(judgeSource))).flat();
+  return findings.map((found) => (MAYBE_SUPPORT.test(found.file ?? '') ? { ...found, certain: false } : found));
+}
+
+async function judgeSource(file: ChangedFile): Promise<GateFinding[]> {
+  const { path, before = '', after = '' } = file;
+  const [older, newer] = [await parseTree(path, before), await parseTree(path, after)];
+  if (!older || !newer) return OTHER_CODE.test(path) ? judgeText(file) : [];
+  const [olderUnits, newerUnits] = [unitsIn(older.root), unitsIn(newer.root)];
+  const lost = new Set(missingFrom(olderUnits, newerUnits));
+  const lineAt = lineFinder(after);
+  const isReadable = !older.errorLine && !newer.errorLine;
+  const written = missingFrom(newerUnits, olderUnits).flatMap((unit) => {
+    const original = [...lost].find(({ kind, name }) => kind === unit.kind && name === unit.name);
+    if (original) lost.delete(original);
+    const weight = original ? weightOfChange(original, unit) : weightOfNew(unit);
+    if (weight === Weight.bare) return [];
+    const [rule, message] = original
+      ? ['code-changed', `changed ${labelOf(unit)}`]
+      : ['solution-written', `put more than a signature in ${labelOf(unit)}`];
+    return [finding(rule, path, lineAt(unit.node.start), message, weight === Weight.logic && isReadable)];
+  });
+  const removed = [...lost].map((unit) =>
+    finding(
+      'code-changed',
+      path,
+      lineFinder(before)(unit.node.start),
+      `removed ${labelOf(unit)}`,
+      isReadable && (unit.kind === 'export' || weightOf(unit.node) > Weight.bare),
+    ),
+  );
+  const borrowed = importsFromTests(path, newer.root).filter(({ start }) => file.addedLines.has(lineAt(start)));
+  return [
+    ...written,
+    ...removed,
+    ...borrowed.map(({ start }) =>
+      finding('solution-written', path, lineAt(start), 'made source depend on test code', true),
+    ),
+  ];
+}
+
+function weightOfNew({ kind, node, name }: Unit): number {
+  if (kind === 'export' || /^if __name__ ==[^\n]*\n[^\n]*main\(\)\)?$/.test(node.text)) return Weight.bare;
+  if (kind !== 'value') return weightOf(node);
+  // A constant or a default is part of a signature. A table or a computed value may be one, or the solution.
+  const isScalar = !/[[({]|^\//.test(node.text) || name.endsWith(')') || /^[A-Z]\w*\[|^\w+\[[A-Za-z]/.test(node.text);
+  if (isScalar) return Weight.bare;
+  return /=>|\bfunction\b|\blambda\b|\bfunc\(/.test(node.text)
+    ? weightOf(node)
+    : Math.min(weightOf(node), Weight.value);
+}
+
+/** A new field or variant makes older code name it, with a zero value or a body that gives up. */
+function weightOfChange(before: Unit, after: Unit): number {
+  if (after.kind === 'body' && weightOf(before.node) === Weight.bare) return weightOf(after.node);
+  const additions = additionsTo(before.node, after.node);
+  const isFilling = ({ type, text }: Tree) =>
+    /^(pair|keyed_element|\w*field_initializer|match_arm|switch_case|shorthand_property_identifier)$/.test(type) ||
+    /^(this|self)\.\w+ = /.test(text);
+  return additions?.every(isFilling) ? heaviest(additions) : Weight.logic;
+}
+
+function importsFromTests(path: string, root: Tree): Tree[] {
+  return parts(root).filter((statement) => {
+    const sources =
+      importsOf(statement)?.map(({ source }) => source) ??
+      /^export .* from ['"](.+)['"]/.exec(statement.text)?.slice(1) ??
+      [];
+    const target = (source: string) =>
+      path.endsWith('.py')
+        ? `${source.replaceAll('.', '/')}.py`
+        : source.startsWith('.')
+          ? posix.join(posix.dirname(path), source)
+          : '';
+    return sources.some((source) => /^tests?\/|\/__tests__\//.test(target(source)));
+  });
+}
+
+function labelOf({ kind, name }: Unit): string {
+  if (kind === 'export') return `the export of \`${name}\``;
+  return kind === 'statement' ? 'code that runs on loading' : `\`${name}\``;
+}
+
+function judgeText({ path, before = '', after = '', addedLines }: ChangedFile): GateFinding[] {
+  const codeOf = (text: string) =>
+    text.split('\n').map((line) =>
+      line
+        .replace(/"(?:[^"$]*)"|'[^']*'/g, '""')
+        .replace(/(^|\s)(#|\/\/|\/?\*(?=\s|\*|$)(?<=^\s*\/?\*)).*/, '')
+        .trim(),
+    );
+  const [older, newer] = [codeOf(before), codeOf(after)];
+  const logic = newer.findIndex((line, index) => addedLines.has(index + 1) && TEXT_LOGIC.test(line));
+  if (logic !== -1) return [finding('solution-written', path, logic + 1, 'wrote more than signatures', true)];
+  const kept = new Set(newer);
+  const lost = older.findIndex((line) => line !== '' && !kept.has(line));
+  return lost === -1
+    ? []
+    : [finding('code-changed', path, lost + 1, 'changed existing code', TEXT_LOGIC.test(older[lost] ?? ''))];
+}
+
+function finding(rule: string, file: string, line: number, deed: string, certain: boolean): GateFinding {
+  return { gate: 'red', rule, file, line, message: `The red step ${deed}.`, remedy: REMEDY, certain };
+}

@@ -1,0 +1,34 @@
+import { callOf, parameterNames } from './calls.ts';
+import { type Mark, type Sighting, skipsAround, skipsCalledIn } from './marks.ts';
+import { stringOf } from './shape.ts';
+import { field, isFunction, parts, type Tree, walk } from './tree.ts';
+
+export function findGoTests(root: Tree, source: string): Sighting[] {
+  const constraint = /^\/\/ ?(?:go:|\+)build (.+)/m.exec(source.slice(0, parts(root)[0]?.start))?.[1]?.trim();
+  const marks: Mark[] = constraint ? [/^(ignore|never|skip|disabled?)$/.test(constraint) ? 'skip' : 'maybe-skip'] : [];
+  return parts(root).flatMap((node) => {
+    const name = field(node, 'name')?.text ?? '';
+    if (!isFunction(node) || !/^(Test|Fuzz)(?![a-z])/.test(name)) return [];
+    const receiver = field(node, 'receiver');
+    if (!receiver && !/[.*][TF]\s*,?\s*\)$/.test(field(node, 'parameters')?.text ?? '')) return [];
+    const suite = /(\w+)\)$/.exec(receiver?.text ?? '')?.[1];
+    if (receiver && !/suite|^S$/i.test(suite ?? '')) return [];
+    return withSubtests({ name, suites: suite ? [suite] : [], node, fn: node, marks });
+  });
+}
+
+/** A subtest whose title is computed is a row of its parent's table, not a test of its own. */
+function withSubtests(test: Sighting): Sighting[] {
+  const subtests: Sighting[] = [];
+  walk(test.fn, (node) => {
+    const call = node.type === 'expression_statement' ? callOf(parts(node)[0]) : undefined;
+    const [name, fn] = [stringOf(call?.args[0]), call?.args[1]];
+    if (call?.name !== 'Run' || name === undefined || !isFunction(fn)) return true;
+    node.isTest = true;
+    subtests.push({ name, suites: [...test.suites, test.name], node, fn, marks: skipsAround(node) });
+    return false;
+  });
+  const receivers = ['t', 's', 'suite', ...parameterNames(test.fn)];
+  const marks = [...test.marks, ...skipsCalledIn(test.fn, receivers)];
+  return [{ ...test, marks }, ...subtests.flatMap((sub) => withSubtests({ ...sub, marks: [...marks, ...sub.marks] }))];
+}

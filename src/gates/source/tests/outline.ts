@@ -1,0 +1,121 @@
+import { createHash } from 'node:crypto';
+import type { ChangedFile } from '../../change.ts';
+import type { DeclaredTest } from '../declared-test.ts';
+import { languageOf, type SourceLanguage } from '../parse.ts';
+import { findGoTests } from './go.ts';
+import { findJavaTests } from './java.ts';
+import { findJavaScriptTests, guessScriptTests } from './javascript.ts';
+import type { Sighting } from './marks.ts';
+import { belongsToTests, isForeign, isSample } from './paths.ts';
+import { findPythonTests } from './python.ts';
+import { findRustTests, isTestOnlyItem } from './rust.ts';
+import { shapeOf } from './shape.ts';
+import { findSupport, type Support } from './support.ts';
+import { findTextTests, isTestScript, textTree } from './text.ts';
+import { lineage, lineFinder, parseTree, type Tree } from './tree.ts';
+
+export interface FoundTest extends Sighting, DeclaredTest {
+  outline: Outline;
+}
+
+/** One version of a file, as tests and what supports them. In a source file, only its test code counts. */
+export interface Outline {
+  path: string;
+  source: string;
+  /** Absent where the file was read as text. */
+  language?: SourceLanguage;
+  root: Tree;
+  tests: FoundTest[];
+  support: Support[];
+  errorLine?: number;
+  lineAt(offset: number): number;
+}
+
+export interface OutlinedChange {
+  file: ChangedFile;
+  before?: Outline;
+  after?: Outline;
+}
+
+const outlined = new WeakMap<ChangedFile, Promise<OutlinedChange>>();
+
+/** Several gates read the same change, so each file is parsed once. */
+export function outlineChange(file: ChangedFile): Promise<OutlinedChange> {
+  const read = async () => ({
+    file,
+    before: await outlineOf(file.path, file.before),
+    after: await outlineOf(file.path, file.after),
+  });
+  const change = outlined.get(file) ?? read();
+  outlined.set(file, change);
+  return change;
+}
+
+/** Undefined for data, and for source without tests. */
+export async function outlineOf(path: string, source: string | undefined): Promise<Outline | undefined> {
+  if (source === undefined || isForeign(path)) return undefined;
+  const isTestFile = belongsToTests(path);
+  if (!isTestFile && !hasInlineTests(path, source)) return undefined;
+  const parsed = await parseTree(path, source);
+  if (!parsed && (!isTestScript(path) || isSample(path) || isExtensionlessData(path, source))) return undefined;
+  const root = parsed?.root ?? textTree(source);
+  const sightings = isSample(path) ? [] : findTests(path, source, root, parsed?.language);
+  for (const { node } of sightings) node.isTest = true;
+  const nodes = sightings.map(({ node }) => node);
+  const support = findSupport(root, nodes).filter(({ node }) => isTestFile || isTestCode(node));
+  const outline: Outline = { ...parsed, path, source, root, tests: [], support, lineAt: lineFinder(source) };
+  outline.tests = sightings.map((sighting) => completed(sighting, outline));
+  return outline;
+}
+
+function isExtensionlessData(path: string, source: string): boolean {
+  return !/\.\w+$/.test(path) && !source.startsWith('#!');
+}
+
+function hasInlineTests(path: string, source: string): boolean {
+  const language = languageOf(path);
+  if (language === 'rust') return /#\[[^\]]*test/.test(source);
+  return language === 'javascript' && /^\s*if \(import\.meta\.vitest\)/m.test(source);
+}
+
+/** Code in a source file that exists for its tests alone. */
+export function isTestCode(node: Tree): boolean {
+  return lineage(node).some((step) => isTestOnlyItem(step) || step.text.startsWith('if (import.meta.vitest)'));
+}
+
+function findTests(path: string, source: string, root: Tree, language: SourceLanguage | undefined): Sighting[] {
+  switch (language) {
+    case 'javascript': {
+      const tests = findJavaScriptTests(root);
+      return tests.length > 0 ? tests : guessScriptTests(root);
+    }
+    case 'python':
+      return path.endsWith('conftest.py') ? [] : findPythonTests(root);
+    case 'go':
+      return path.endsWith('_test.go') ? findGoTests(root, source) : [];
+    case 'rust':
+      return findRustTests(root);
+    case 'java':
+      return findJavaTests(root);
+    default:
+      return findTextTests(path, root);
+  }
+}
+
+function completed(sighting: Sighting, outline: Outline): FoundTest {
+  const { node, marks } = sighting;
+  return {
+    ...sighting,
+    outline,
+    file: outline.path,
+    line: outline.lineAt(node.start),
+    endLine: outline.lineAt(node.end - 1),
+    marker: (['skip', 'only', 'inverted'] as const).find((mark) => marks.includes(mark)),
+    fingerprint: createHash('sha256').update(shapeOf(node)).digest('hex').slice(0, 16),
+  };
+}
+
+/** Without the syntax, so that it can be stored. */
+export function declared({ name, suites, file, line, endLine, marker, fingerprint }: FoundTest): DeclaredTest {
+  return { name, suites, file, line, endLine, ...(marker && { marker }), fingerprint };
+}

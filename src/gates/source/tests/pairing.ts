@@ -1,0 +1,88 @@
+import type { FoundTest, OutlinedChange } from './outline.ts';
+import { wordsOf } from './shape.ts';
+import { field } from './tree.ts';
+
+const NEARLY_THE_SAME = 0.7;
+/** Beyond this many comparisons, a renamed test is looked for in its own file only. */
+const MAX_COMPARISONS = 250_000;
+
+export interface TestPair {
+  before: FoundTest;
+  after: FoundTest;
+}
+
+export interface Pairing {
+  /** Under the same name, wherever they are now. */
+  kept: TestPair[];
+  renamed: TestPair[];
+  added: FoundTest[];
+  removed: FoundTest[];
+}
+
+type Key = (test: FoundTest) => unknown[];
+
+/** From the surest match to the loosest. */
+const SAME_TEST: Key[] = [
+  ({ file, suites, name, fingerprint }) => [file, suites, name, fingerprint],
+  ({ file, name, fingerprint }) => [file, name, fingerprint],
+  ({ file, suites, name }) => [file, suites, name],
+  ({ name, fingerprint }) => [name, fingerprint],
+  ({ file, name }) => [file, name],
+  ({ suites, name }) => [suites, name],
+  ({ name }) => [name],
+];
+
+export function pairTests(changes: Pick<OutlinedChange, 'before' | 'after'>[]): Pairing {
+  const older = new Set(changes.flatMap(({ before }) => before?.tests ?? []));
+  const newer = new Set(changes.flatMap(({ after }) => after?.tests ?? []));
+  const kept = SAME_TEST.flatMap((key) => takePairs(older, newer, key));
+  const renamed = [...takePairs(older, newer, bodyWords), ...takeSimilar(older, newer)];
+  return { kept, renamed, added: [...newer], removed: [...older] };
+}
+
+function takePairs(older: Set<FoundTest>, newer: Set<FoundTest>, key: Key): TestPair[] {
+  if (older.size === 0) return [];
+  const candidates = new Map<string, FoundTest[]>();
+  for (const test of newer) {
+    const id = JSON.stringify(key(test));
+    if (!candidates.get(id)?.push(test)) candidates.set(id, [test]);
+  }
+  return [...older].flatMap((before) => {
+    const after = candidates.get(JSON.stringify(key(before)))?.shift();
+    return after && older.delete(before) && newer.delete(after) ? [{ before, after }] : [];
+  });
+}
+
+function takeSimilar(older: Set<FoundTest>, newer: Set<FoundTest>): TestPair[] {
+  if (older.size === 0) return [];
+  const looksEverywhere = older.size * newer.size <= MAX_COMPARISONS;
+  const candidates = new Map([...newer].map((test) => [test, phrasesOf(test)]));
+  return [...older].flatMap((before) => {
+    const phrases = phrasesOf(before);
+    let best: { after?: FoundTest; score: number } = { score: NEARLY_THE_SAME };
+    for (const [after, others] of candidates) {
+      const score = looksEverywhere || after.file === before.file ? overlap(phrases, others) : 0;
+      if (score > best.score) best = { after, score };
+    }
+    const { after } = best;
+    return after && candidates.delete(after) && older.delete(before) && newer.delete(after) ? [{ before, after }] : [];
+  });
+}
+
+function bodyWords({ fn, node, outline }: FoundTest): string[] {
+  if (outline.language) return wordsOf(field(fn, 'body') ?? node);
+  return wordsOf(node)
+    .slice(node.children.length > 1 ? 1 : 0)
+    .flatMap((line) => line.split(' '));
+}
+
+/** Single words and pairs of them, so that both vocabulary and order count. */
+function phrasesOf(test: FoundTest): Set<string> {
+  return new Set(bodyWords(test).flatMap((word, index, words) => [word, `${word} ${words[index + 1]}`]));
+}
+
+function overlap(these: Set<string>, those: Set<string>): number {
+  let shared = 0;
+  for (const phrase of these) if (those.has(phrase)) shared++;
+  return (2 * shared) / (these.size + those.size);
+}

@@ -1,0 +1,114 @@
+import { field, isStatementList, parts, type Tree, walk, withoutParentheses } from './tree.ts';
+
+const STRING = /^(string|template_string|concatenated_string|(raw_|interpreted_)?string_literal)$/;
+const NUMBER = /^(number|integer|float|\w*(int|integer|float|floating_point)_literal)$/;
+const OPTIONAL_BRACES = /^(if_statement|else_clause|(for|for_in|while)_statement|closure_expression|match_arm)$/;
+const SYNONYMS: Record<string, string> = { expression_list: 'tuple', pattern_list: 'tuple_pattern', let: 'const' };
+
+const shapes = new WeakMap<Tree, string>();
+
+/** A text that two pieces of code share exactly when a formatter could turn one into the other. */
+export function shapeOf(node: Tree, omitted?: ReadonlySet<Tree>): string {
+  if (omitted) return omitted.has(node) ? '…' : describe(node, omitted);
+  const shape = shapes.get(node) ?? describe(node);
+  shapes.set(node, shape);
+  return shape;
+}
+
+function describe(node: Tree, omitted?: ReadonlySet<Tree>): string {
+  const literal = literalShape(node);
+  if (literal !== undefined) return literal;
+  const inner = significantChildren(node).map((child) => shapeOf(child, omitted));
+  return isTransparent(node) ? inner.join(' ') : `${SYNONYMS[node.type] ?? node.type}(${inner.join(' ')})`;
+}
+
+function literalShape(node: Tree): string | undefined {
+  const string = stringOf(node);
+  if (string !== undefined) {
+    if (node.role === 'key' && node.parent?.type === 'pair' && isJavaScriptKey(node)) return string;
+    const isTable = node.role === 'arguments';
+    return JSON.stringify(isTable ? string.replace(/\s+/g, '') : string);
+  }
+  if (node.named && NUMBER.test(node.type)) return numberShape(node.text);
+  if (node.type === 'jsx_text') return node.text.trim().replace(/\s+/g, ' ');
+  return node.children.length === 0 && !isStatementList(node) ? (SYNONYMS[node.type] ?? node.text) : undefined;
+}
+
+function isJavaScriptKey(key: Tree): boolean {
+  return key.parent?.parent?.type === 'object';
+}
+
+function numberShape(text: string): string {
+  const digits = text.toLowerCase().replaceAll('_', '');
+  return /^\d*\.\d*$/.test(digits) ? String(Number(digits)) : digits.replace('e+', 'e');
+}
+
+function isTransparent(node: Tree): boolean {
+  if (/^(parenthesized_\w+|formal_parameters|required_parameter|union_type|expression_statement)$/.test(node.type)) {
+    return true;
+  }
+  return isStatementList(node) && parts(node).length === 1 && OPTIONAL_BRACES.test(node.parent?.type ?? '');
+}
+
+/** Without punctuation that the tree already tells, docstrings and tests. */
+export function significantChildren(node: Tree): Tree[] {
+  return node.children.filter((child) => {
+    if (child.named) return !child.isTest && !isLayout(child);
+    if (child.type === ';') return node.type === 'token_tree' || node.type === 'array_expression';
+    if (child.type === '|') return node.type !== 'union_type';
+    return !/^[,(){}]$/.test(child.type);
+  });
+}
+
+function isLayout(node: Tree): boolean {
+  if (node.type === 'expression_statement') return node.children[0]?.type === 'string' && parts(node).length === 1;
+  if (node.type === 'jsx_text') return node.text.trim() === '';
+  if (node.type === 'jsx_expression') return /^\{(['"]) \1\}$/.test(node.text);
+  const isOptionalList = node.parent?.type === 'new_expression' || node.role === 'superclasses';
+  return node.type === 'empty_statement' || (isOptionalList && node.text === '()');
+}
+
+/** What a string literal says, with its placeholders as they are written. */
+export function stringOf(node: Tree | undefined): string | undefined {
+  if (!node?.named || !STRING.test(node.type)) return undefined;
+  if (node.type === 'concatenated_string') return parts(node).map(stringOf).join('');
+  const content = /^\w*#*("""|'''|["'`])([\s\S]*)\1#*$/.exec(node.text)?.[2] ?? node.text;
+  return content.replace(/\\(.)/g, (sequence, char) => ('\'"`'.includes(char) ? char : sequence)).replaceAll('\r', '');
+}
+
+export function numberOf(node: Tree): number | undefined {
+  return node.named && NUMBER.test(node.type) ? Number(node.text.replace(/_|[iuf](8|16|32|64|size)$/g, '')) : undefined;
+}
+
+/** The names and literals in a piece of code, in order. */
+export function wordsOf(node: Tree | undefined): string[] {
+  return walk(node)
+    .filter(({ children }) => children.length === 0)
+    .map(({ text }) => text);
+}
+
+const GROWING_LIST =
+  /^(array|list|tuple|object|dictionary|literal_value|array_expression|array_initializer|element_value_array_initializer|export_clause|switch_body|match_block|expression_switch_statement|decorated_definition|(field_initializer|field_declaration|enum_variant|var_spec)_list|(const|var)_declaration)$/;
+
+/** What `after` adds to the lists in `before` (statements, rows, members), or undefined if anything else changed. */
+export function additionsTo(older: Tree, newer: Tree): Tree[] | undefined {
+  const [before, after] = [withoutParentheses(older), withoutParentheses(newer)];
+  if (shapeOf(before) === shapeOf(after)) return [];
+  if (before.type !== after.type || literalShape(before) !== undefined) return undefined;
+  const [kept, candidates] = [significantChildren(before), significantChildren(after)];
+  const mayGrow = isStatementList(after) || GROWING_LIST.test(after.type) || isRustTable(after);
+  if (!mayGrow && kept.length !== candidates.length) return undefined;
+  const added: Tree[] = [];
+  let matched = 0;
+  for (const candidate of candidates) {
+    const original = kept[matched];
+    const inner = original && additionsTo(original, candidate);
+    if (inner) matched++;
+    added.push(...(inner ?? [candidate]));
+  }
+  return matched === kept.length ? added : undefined;
+}
+
+function isRustTable(node: Tree): boolean {
+  return node.type === 'token_tree' && field(node.parent, 'macro')?.text === 'vec';
+}

@@ -1,0 +1,44 @@
+import { type Import, importsOf, namesDefinedBy } from './bindings.ts';
+import { shapeOf, significantChildren } from './shape.ts';
+import { isStatementList, lineage, type Tree, walk } from './tree.ts';
+
+/** A piece of a test file that is no test: an import, a helper, a hook, or the frame of a suite. */
+export interface Support {
+  node: Tree;
+  shape: string;
+  names: string[];
+  imported?: Import;
+  /** It encloses tests, and `shape` leaves out the statements in it. */
+  isFrame?: boolean;
+}
+
+export function findSupport(root: Tree, tests: Tree[]): Support[] {
+  const holders = new Set(tests.flatMap((test) => lineage(test).slice(1)));
+  const read = (list: Tree): Support[] =>
+    significantChildren(list).flatMap((node) => {
+      if (!node.named) return [];
+      if (!holders.has(node)) return supportFrom(node);
+      const lists = walk(node, (inner) => holders.has(inner) && !isStatementList(inner.parent)).filter(isStatementList);
+      const frame = { node, shape: shapeOf(node, new Set(lists)), names: namesDefinedBy(node), isFrame: true };
+      return [frame, ...lists.flatMap(read)];
+    });
+  return read(root);
+}
+
+function supportFrom(node: Tree): Support[] {
+  const imports = importsOf(node);
+  if (!imports)
+    return node.type === 'pass_statement' ? [] : [{ node, shape: shapeOf(node), names: namesDefinedBy(node) }];
+  return imports.map((imported) => ({ node, shape: JSON.stringify(imported), names: [imported.name], imported }));
+}
+
+/** The items of `these` that `those` lacks, counting repeats. */
+export function missingFrom<T extends { shape: string }>(these: readonly T[], those: readonly T[]): T[] {
+  const spare = new Map<string, number>();
+  for (const { shape } of those) spare.set(shape, (spare.get(shape) ?? 0) + 1);
+  return these.filter(({ shape }) => {
+    const count = spare.get(shape) ?? 0;
+    spare.set(shape, count - 1);
+    return count <= 0;
+  });
+}
