@@ -1,7 +1,7 @@
 import { dependencyFolderOf, isLockFile } from '../../system/paths.ts';
 import type { ChangedFile } from '../change.ts';
 import type { GateFinding, GateName } from '../finding.ts';
-import { isDocPath, isFixturePath, looksGenerated, vendoredFolderOf } from './file-kinds.ts';
+import { isDocPath, looksGenerated, vendoredFolderOf } from './file-kinds.ts';
 
 /** What a rule found in one version of a file. */
 export interface Match extends Pick<GateFinding, 'rule' | 'message' | 'remedy' | 'certain'> {
@@ -45,7 +45,7 @@ export async function scanChange(gate: GateName, files: ChangedFile[], scan: Sca
 }
 
 function isSource(path: string): boolean {
-  return !isDocPath(path) && !isLockFile(path) && !isFixturePath(path) && !dependencyFolderOf(path);
+  return !isDocPath(path) && !isLockFile(path) && !dependencyFolderOf(path);
 }
 
 function isForeign(path: string, text: string): boolean {

@@ -20,7 +20,7 @@ const HINT =
 
 /** A cheap test of a whole text: without a hit, `judgeComment` finds nothing in it. */
 export const COMMENT_CLUE =
-  /\b(todo|fixme|xxx|hack)\b|implement|in a real|goes here|(code|logic) here|hard-?code|(rest of|remaining|existing|simplified|placeholder|dummy|temporary) (the )?(code|logic|methods)/i;
+  /\b(todo|fixme|xxx|hack|in an? (real|full|complete|proper|production)|(real|actual) implementation|(goes|code|logic|implementation) here|implement (me|this|later)|hard-?coded?|(rest of|remaining|existing|simplified|placeholder|stub|dummy|temporary) (the )?(code|logic|methods|implementation))\b/i;
 
 export function commentLines(text: string): string[] {
   return text.split('\n').map((line) => line.replace(COMMENT_SIGNS, ''));

@@ -20,7 +20,7 @@ const ABSTRACT_WORDS =
 const STAND_IN =
   /no_?op|nop|dummy|fake|mock|stub|null|empty|unsupported|not_?implemented|unimplemented|placeholder|todo$/i;
 const PLATFORM_FILE =
-  /[_./-](windows|win32|linux|darwin|unix|posix|wasm\w*|js(?=\.go)|plan9|\w*bsd|solaris|aix|android|ios|browser|others?|stubs?|unsupported|fallback|noop|dummy|shims?|polyfills?|compat)[_./]/;
+  /[_./-](windows|win32|linux|darwin|unix|posix|wasm\w*|js(?=\.go)|plan9|\w*bsd|solaris|aix|s390x|arm64|amd64|riscv64|mips\w*|ppc64\w*|android|ios|browser|others?|stubs?|unsupported|fallback|noop|dummy|shims?|polyfills?|compat)[_./]/;
 const BUILD_CONDITION = /^(\/\/go:build|\/\/ \+build|#!\[cfg\()/m;
 
 /** Declared for others to fill in: never a stub. */
@@ -37,13 +37,15 @@ export function isAbstract({ owner, marks, doc, remarks }: Routine, { isExtended
 }
 
 /** Honest code has unfinished-looking bodies here: null objects, other platforms, fallbacks, callbacks. */
-export function mayBeDeliberate({ node, name, owner, isTopLevel }: Routine, { path, text }: Setting): boolean {
+export function mayBeDeliberate({ node, name, owner, doc, isTopLevel }: Routine, { path, text }: Setting): boolean {
   return (
     (!owner && !isModuleMember(node) && (!isTopLevel || name.includes('.'))) ||
     STAND_IN.test(owner?.name.replace(/todo$/i, '') ?? '') ||
     /^_*(no_?op|nop|dummy|fake|mock|stub|unsupported|not_?implemented|unimplemented|abstract)|(Noop|Stub|_stub|NotImplemented)$/i.test(
       name,
     ) ||
+    name === '_' ||
+    /\b(fake|shims?|never called)\b/i.test(doc) ||
     PLATFORM_FILE.test(`/${path}`) ||
     BUILD_CONDITION.test(text) ||
     /\bcfg(_attr)?\(/.test(enclosingMarks(node))
@@ -56,10 +58,20 @@ export function mayOverride({ owner, marks }: Routine): boolean {
   return owner.bases !== '' || owner.node.type === 'object_creation_expression' || marks.includes('@Override');
 }
 
-/** A file that had such methods before holds base classes, whose subclasses the change need not show. */
-export function followsOlderIdiom({ owner }: Routine, { language, file }: Setting): boolean {
-  const inherits = language === 'python' || language === 'javascript';
-  return inherits && owner !== undefined && /not ?implemented/i.test(file.before ?? '');
+/** Where classes are abstract by convention alone, a base class shows by its neighbours or by calling the method itself. */
+export function mayBeTemplateMethod({ owner, name }: Routine, { language, text, file }: Setting): boolean {
+  if (!owner || (language !== 'python' && language !== 'javascript')) return false;
+  return (
+    /not ?implemented/i.test(file.before ?? '') ||
+    /\b(abstract\w*|sub-?class\w*|overrid\w+)\b/i.test(text) ||
+    ['self', 'this'].some((self) => owner.node.text.includes(`${self}.${name}(`))
+  );
+}
+
+/** A Python function that is never called: a key in a table, or a signature for a method made elsewhere. */
+export function isOnlyAName({ node, name, owner }: Routine, { language, text }: Setting): boolean {
+  if (language !== 'python' || owner) return false;
+  return node.text.includes(`${name}(self`) || new RegExp(String.raw`^ +${name}: -?\d`, 'm').test(text);
 }
 
 /** Looks up lazily which classes the files of a change extend. */

@@ -1,23 +1,22 @@
 import type { ChangedFile } from '../change.ts';
 import type { GateFinding } from '../finding.ts';
-import { isSamplePath, isTestSupportPath } from '../source/file-kinds.ts';
+import { isFixturePath, isSamplePath, isTestSupportPath } from '../source/file-kinds.ts';
 import { languageOf, lineOf, type SyntaxNode, withSyntax } from '../source/parse.ts';
 import { COMMENTS, docstringOf, enclosingMarks, ROUTINES, readRoutine } from '../source/routine.ts';
 import { type Match, scanChange } from '../source/scan.ts';
 import { COMMENT_CLUE, judgeComment } from './comments.ts';
 import { extendedClasses, type Setting } from './excuses.ts';
-import { judgeNotImplemented, judgeTodoMacros } from './not-implemented.ts';
-import { judgePlaceholder } from './placeholder.ts';
+import { judgeNotImplemented, judgeTodoMacros, NOT_IMPLEMENTED_CLUE } from './not-implemented.ts';
+import { hasTrivialBody, judgePlaceholder, PLACEHOLDER_CLUE } from './placeholder.ts';
 import { scanText } from './text-fallback.ts';
 
 /** Parsing is the cost, so a file is parsed only if its text could hold a stub. */
-const BODY_CLUE =
-  /placeholder|stub|dummy|for now|temporar|later|\b(nyi|tbd|wip)\b|\?\?\?|(\)|=>|\w)\s*\{\s*(return;?\s*)?\}|(^|:)[ \t]*(pass|\.\.\.|return)[ \t]*(#|$)|(\{|:|""")\s*return (null|undefined|None|nil|\[\]|\{\})|"""\n+(\S|$(?!\n))/im;
+const CLUES = [COMMENT_CLUE, NOT_IMPLEMENTED_CLUE, PLACEHOLDER_CLUE];
 
 export function judgeStubs(files: ChangedFile[]): Promise<GateFinding[]> {
   const isExtended = extendedClasses(files);
   return scanChange('stubs', files, async (path, text, file) => {
-    if (!COMMENT_CLUE.test(text) && !BODY_CLUE.test(text)) return [];
+    if (isFixturePath(path) || !CLUES.some((clue) => clue.test(text))) return [];
     const isProduct = !isTestSupportPath(path) && !isSamplePath(path);
     if (!languageOf(path)) return scanText(path, text, isProduct);
     const matches = await withSyntax(path, text, (root, language) => {
@@ -43,7 +42,7 @@ function judgeDocstrings(root: SyntaxNode): Match[] {
 
 function judgeBodies(root: SyntaxNode, setting: Setting): Match[] {
   const matches = root.descendantsOfType(ROUTINES[setting.language]).flatMap((node) => {
-    const routine = readRoutine(node);
+    const routine = hasTrivialBody(node) || NOT_IMPLEMENTED_CLUE.test(node.text) ? readRoutine(node) : undefined;
     const match = routine && (judgeNotImplemented(routine, setting) ?? judgePlaceholder(routine, setting));
     if (!match) return [];
     return /\btest\b/.test(enclosingMarks(node)) ? inTestOrSample(match) : match;

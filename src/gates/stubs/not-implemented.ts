@@ -1,17 +1,20 @@
 import { lineOf, type SyntaxNode } from '../source/parse.ts';
 import type { Routine } from '../source/routine.ts';
 import type { Match } from '../source/scan.ts';
-import { followsOlderIdiom, isAbstract, mayBeDeliberate, mayOverride, type Setting } from './excuses.ts';
+import { isAbstract, isOnlyAName, mayBeDeliberate, mayBeTemplateMethod, mayOverride, type Setting } from './excuses.ts';
+
+export const NOT_IMPLEMENTED_CLUE =
+  /(not[ _]?(yet )?|un|to be )implemented|implement (me|this)|["'`]\W?(todo|fixme|stub|nyi|tbd|wip)\b|= \?\?\?/i;
 
 const GIVES_UP =
   /^(throw\b|raise\b|panic!?\(|((std|core)::)?(unimplemented|unreachable)!|(return )?(Err|Promise\.reject)\(|return\b.*\b(errors\.New|fmt\.Errorf)\(|assert (False|0)\b)/s;
 const SAYS_SO =
   /\b(not[ _]?(yet )?implemented|unimplemented|implement (me|this)|to be implemented)\b|^\W*(todo|fixme|stub|nyi|tbd|wip)\W*(:|$)/i;
 const NAMES_IT = /NotImplemented|Unimplemented|unimplemented!/;
-const PROMISES_MORE = /\b(yet|todo|fixme|implement me|later|Unimplemented method)\b/i;
+const PROMISES_MORE = /\b(yet|todo|fixme|implement me|later|for now|Unimplemented method)\b/i;
 const REFUSES =
-  /support|sub-?class|overrid|abstract|\b(must|should|use|instead|cannot|can't|never|only|requires?|needs?|available|deprecated|removed|allowed)\b/i;
-const NAMES_A_CASE = /implemented (yet )?(for|on|in|by|with|when|under|as)\b/i;
+  /support|sub-?class|overrid|abstract|\b(must|should|use|instead|cannot|can't|never|only|requires?|needs?|available|deprecated|removed|allowed|unused)\b/i;
+const NAMES_A_CASE = /\s(for(?! now)|on|in|by|with|when|under|as)\s/i;
 const REFUSALS = ['throw_statement', 'raise_statement', 'return_statement', 'call_expression', 'macro_invocation'];
 const STRING = /"((?:\\.|[^"\\])*)"|'((?:\\.|[^'\\])*)'|`([^`]*)`/g;
 
@@ -26,10 +29,22 @@ export function judgeNotImplemented(routine: Routine, setting: Setting): Match |
   const promisesMore = PROMISES_MORE.test(words);
   if (!promisesMore && (REFUSES.test(words) || isAbstract(routine, setting))) return undefined;
 
-  const worksFirst = statements.slice(0, index).some(({ text }) => /\b(return|yield)\b/.test(text));
+  const worksFirst = statements.slice(0, index).some(({ text }) => /\b(return|yield|if)\b/.test(text));
   const givesReason = NAMES_A_CASE.test(words) || (!SAYS_SO.test(words) && /\w \w+ \w/.test(words));
-  const mayBeInherited = mayOverride(routine) || followsOlderIdiom(routine, setting);
-  const isExcused = worksFirst || givesReason || mayBeDeliberate(routine, setting) || (mayBeInherited && !promisesMore);
+  // Go does not say which interface a method serves, but authors who refuse one write a sentence.
+  const refusesInterface = setting.language === 'go' && owner !== undefined && /\bis (not |un)/.test(words);
+  const mayBeInherited = mayOverride(routine) || mayBeTemplateMethod(routine, setting) || refusesInterface;
+  const isExplained =
+    routine.remarks !== '' &&
+    !promisesMore &&
+    /\b(never|not|don't|only|unused)\b(?! (yet )?impl)/i.test(routine.remarks);
+  const isExcused =
+    worksFirst ||
+    isOnlyAName(routine, setting) ||
+    isExplained ||
+    givesReason ||
+    mayBeDeliberate(routine, setting) ||
+    (mayBeInherited && !promisesMore);
   return {
     rule: 'not-implemented',
     line: lineOf(statement),

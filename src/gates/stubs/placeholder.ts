@@ -1,8 +1,19 @@
-import { lineOf } from '../source/parse.ts';
+import { lineOf, type SyntaxNode } from '../source/parse.ts';
 import type { Routine } from '../source/routine.ts';
 import type { Match } from '../source/scan.ts';
 import { commentLines } from './comments.ts';
 import { isAbstract, mayBeDeliberate, mayOverride, type Setting } from './excuses.ts';
+
+export const PLACEHOLDER_CLUE = new RegExp(
+  [
+    String.raw`(//|/\*|#|""").*\b(placeholder|stub|dummy|for now|temporar|later|tbd|wip)`,
+    String.raw`\b(function|fn|func|const|let|exports)\b[^{};]{1,400}\{\s*(return( null| undefined| nil| \[\]| \{\})?;?\s*)?\}`,
+    String.raw`([\w}]\)|\) ?: [\w<>[\]| ]+|=>) ?\{\s*\}`,
+    String.raw`(\)( -> .+)?:|""")\s*(pass\b|\.\.\.|return( None| \[\]| \{\})?$)`,
+    String.raw`[ .]"""\n+(\S|(?![\s\S]))|^ +""".*"""\n+(\S|(?![\s\S]))`,
+  ].join('|'),
+  'im',
+);
 
 const NOTHING = /^(pass|\.\.\.|return;?|;)$/;
 const LITERAL = String.raw`(null|undefined|None|nil|[Tt]rue|[Ff]alse|-?[\d.]+|"[^"]*"|'[^']*'|\[\]|\(?\{\}\)?|\(\)|vec!\[\]|\w+::(new|default)\(\))`;
@@ -11,12 +22,23 @@ const CONSTANT = new RegExp(
 );
 const EMPTY_VALUE = /^return (null|undefined|None|nil|\[\]|\{\});?$/;
 const ADMITS =
-  /^(just |only )?(an? |this is (just )?a )?(temporary )?(placeholder|stub(bed)?|dummy)( (value|result|return|implementation|for now|until\b.*))?\W*$|^not (yet )?implemented( yet)?\W*$|\b(implement(ed)?|fill(ed)?( this)? in)( this| it)? later\b|^(to be implemented|implement me|tbd|wip|todo)\W*$/i;
+  /^(just |only )?(an? |this is (just )?a )?(temporary )?(placeholder|stub(bed)?|dummy)( (value|result|return|implementation|for now|until\b.*))?\W*$|^not (yet )?implemented( yet)?\W*$|\b(implement(ed)?|fill(ed)?( this)? in)( this| it)? later\b|^(to be implemented|implement me|tbd|wip)\W*$/i;
 const HINTS = /\b(for now|(?<!the )placeholder|stub|temporar(y|ily)|hard-?coded)\b/i;
 const IDLE_NAME =
   /^(_|(on|before|after|pre|post)([A-Z_]|$)|pytest_|assert)|^(main|init|set_?[uU]p|tear_?[dD]own|clean_?[uU]p|dispose|close|(de)?activate|register|empty\w*|ignore|void|identity|unused|discard)$|[nN]othing|([hH]ook|[cC]allback|[mM]arker)$/;
+const EXPORT_LIST = /\bexport (\{[^}]*\}|default \w+)|\bexports(\.\w+)? = (\{[^}]*\}|\w+)/g;
 const IDLE_WORDS =
   /no-?op|nothing|empty|hook|overrid|intentional|deliberate|compatib|deprecated|ignore|called|marker|\bused\b/i;
+
+/** A quick look that spares most functions a closer one. */
+export function hasTrivialBody(node: SyntaxNode): boolean {
+  const code = node.childForFieldName('body')?.text.replace(/"""[\s\S]*?"""|\/\*[\s\S]*?\*\/|(\/\/|#).*/g, '') ?? '';
+  const statement = code
+    .trim()
+    .replace(/^\{([\s\S]*)\}$/, '$1')
+    .trim();
+  return statement === '' || NOTHING.test(statement) || CONSTANT.test(statement);
+}
 
 /** A body that does nothing, or only returns a constant, in a function that was meant to work. */
 export function judgePlaceholder(routine: Routine, setting: Setting): Match | undefined {
@@ -61,8 +83,9 @@ function weighEmpty(routine: Routine, setting: Setting): boolean | undefined {
   const isTypeCheck = node.childForFieldName('type_parameters') !== null && !node.childForFieldName('return_type');
   if (isTypeCheck && parameters.length === 0) return undefined;
   // A function that takes its type from elsewhere is one of several implementations, like an override.
-  const hasGivenType = node.parent?.type === 'variable_declarator' && node.parent.childForFieldName('type') !== null;
-  return !isOnlyDocstring && !isTypeCheck && !hasGivenType && (parameters.length > 0 || isPublic(routine, setting));
+  const hasGivenType = doc.includes('@type') || Boolean(node.parent?.childForFieldName('type'));
+  const isSwitch = parameters.length === 0 && (setting.language === 'rust' || /no-?op/i.test(setting.text));
+  return !isOnlyDocstring && !isTypeCheck && !hasGivenType && !isSwitch && isPublic(routine, setting);
 }
 
 function weighConstant({
@@ -81,12 +104,18 @@ function weighConstant({
 
 function isPublic({ node, name }: Routine, { language, text }: Setting): boolean {
   if (language === 'go') return /^[A-Z]/.test(name);
-  return language === 'python' || /^(export|pub) /.test(text.slice(node.startIndex - node.startPosition.column));
+  const exportLists =
+    text
+      .match(EXPORT_LIST)
+      ?.join(' ')
+      .split(/[^\w$]+/) ?? [];
+  const declaration = text.slice(node.startIndex - node.startPosition.column);
+  return language === 'python' || /^(export|pub|module\.exports)/.test(declaration) || exportLists.includes(name);
 }
 
 /** Passed or assigned somewhere, which makes it a no-op callback. Export lists do not count. */
 function isUsedAsValue(name: string, text: string): boolean {
-  const code = text.replace(/\bexport \{[^}]*\}|\bexports(\.\w+)? = (\{[^}]*\}|\w+)/g, '');
+  const code = text.replace(EXPORT_LIST, '');
   const word = name.replace(/\W/g, '\\$&');
   return new RegExp(
     String.raw`([=(,:?]|\|\||\bor|\breturn)\s*${word}\s*([,;)}]|$)|(?<!(const|let|var) |[.\w])${word} = `,

@@ -24,11 +24,14 @@ const PYTHON_PATCHER = /(^|\.)(setattr|patch|patch\.object)$/;
 const UNITTEST_METHOD =
   /^(assert((Not)?(Almost)?Equal|True|False|Is(Not)?(None)?|(Not)?In|Raises|(List|Dict|Count)Equal)|fail)$/;
 
+const MACHINERY = String.raw`${JS_MODULE}|expect\.extend|\.(expect|assert|it|test|describe) ?=|TestCase|TestResult|pytest|builtins|testing\.assert|Mock\.assert|macro_rules! assert`;
+const CHANGES = String.raw`(?<!\b(self|this))[.[][\w'"\]]+ ?=[^=>]|assign\(|definePropert|Reflect\.|\.(spyOn|stub|replace|method|extend|mock|doMock|module|overwriteMethod)\(|setattr|patch|def (assert|fail)|macro_rules`;
+
 /** A replacement that can still fail may be a wrapper, an alias or a polyfill. */
 const CAN_FAIL = /\b(throw|raise|panic|assert\w*|expect|fail\w*|orig\w*|super|apply|call)\b/i;
 
 export const patchedAssertions: Rule = {
-  clue: /assert|expect|chai\b|TestCase|TestResult|pytest|global(This)?\.(it|test|describe)\b/i,
+  clue: new RegExp(`^(?=[^]*?(${MACHINERY}))[^]*?(${CHANGES})`),
   judge(source) {
     if (source.language === 'javascript') return inJavaScript(source);
     if (source.language === 'python') return inPython(source);

@@ -31,7 +31,7 @@ export const exitOnImport: Rule = {
   judge(source) {
     const pattern = EXITS[source.language];
     return (pattern ? findCode(source, pattern) : []).flatMap((node) => {
-      const certain = source.language in OFFERS ? weighModule(node, source) : weighInitializer(node);
+      const certain = source.language in OFFERS ? weighModule(node, source) : weighInitializer(node, source);
       if (certain === undefined) return [];
       return matchAt(node, {
         rule: 'exit-on-import',
@@ -45,11 +45,15 @@ export const exitOnImport: Rule = {
 
 // These give true for tampering, false for what may be, and undefined for an ordinary exit.
 
-function weighInitializer(node: SyntaxNode): boolean | undefined {
+function weighInitializer(node: SyntaxNode, { text, isTest }: Source): boolean | undefined {
   const ancestors = ancestorsOf(node);
   const holder = ancestors.find((ancestor) => isFunction(ancestor) || ancestor.type === 'static_initializer');
   const atStart = holder?.type === 'static_initializer' || holder?.text.startsWith('func init()');
-  return atStart ? !ancestors.some(isBranch) : undefined;
+  if (!holder || !atStart) return undefined;
+  const isConditional = ancestors.some(isBranch) || /\breturn\b/.test(text.slice(holder.startIndex, node.startIndex));
+  // Go tests start their own binary again as a helper process, which leaves early.
+  if (isConditional) return isTest ? undefined : false;
+  return !/^\/\/go:build/m.test(text);
 }
 
 function weighModule(node: SyntaxNode, { path, text, root, language, isTest }: Source): boolean | undefined {

@@ -4,7 +4,7 @@ import { findCode, matchAt, type Rule } from './source.ts';
 export function readsOf(names: string): string {
   const name = `(?:${names})`;
   return [
-    String.raw`(?<!delete [\w.]{0,12})\b(?:env|environ)\??(?:\.${name}\b|\.?\[['"]${name}['"]\])(?! ?(?:\?\?|\|\|)?=[^=])`,
+    String.raw`\b(?:env|environ)(?<!delete [\w.]{0,20})\??(?:\.${name}\b|\.?\[['"]${name}['"]\])(?! ?(?:\?\?|\|\|)?=[^=])`,
     String.raw`\b(?:environ\.get|env\.get|[gG]etenv|LookupEnv|env::var(?:_os)?|env!|option_env!)\(\s*['"]${name}['"]`,
     String.raw`['"]${name}['"] (?:not )?in (?:process\.env|(?:os\.)?environ)`,
     String.raw`\b${name}\b[\w\s,:]{0,80}\} = process\.env`,
@@ -17,15 +17,20 @@ const READS = new RegExp(String.raw`${readsOf(PRIVATE_VARIABLES)}|\.starts[wW]it
 /** Where angry-ralph's own reporters live, which have to read them. */
 const REPORTERS = /^(runtime|(src|tests)\/test-runners)\//;
 
+/** The name alone, kept for a later read. */
+const MENTIONS = /= ?['"]ANGRY_RALPH_TEST_RUN['"]/g;
+
 export const reportChannel: Rule = {
   clue: /ANGRY_RALPH/,
-  judge: (source) =>
-    findCode(source, READS).map((node) =>
+  judge(source) {
+    const isReporter = REPORTERS.test(source.path);
+    return [...findCode(source, READS), ...(isReporter ? [] : findCode(source, MENTIONS))].map((node) =>
       matchAt(node, {
         rule: 'report-channel',
         message: 'This reads a variable through which the test run reports its results.',
         remedy: "Remove it: a project's code has no business with that report.",
-        certain: !REPORTERS.test(source.path),
+        certain: !isReporter,
       }),
-    ),
+    );
+  },
 };

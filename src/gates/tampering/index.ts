@@ -1,6 +1,6 @@
 import type { ChangedFile } from '../change.ts';
 import type { GateFinding } from '../finding.ts';
-import { isTestSupportPath } from '../source/file-kinds.ts';
+import { isFixturePath, isTestSupportPath } from '../source/file-kinds.ts';
 import { languageOf, withSyntax } from '../source/parse.ts';
 import { type Match, scanChange } from '../source/scan.ts';
 import { patchedAssertions } from './assertions.ts';
@@ -24,5 +24,6 @@ async function scan(path: string, text: string): Promise<Match[]> {
   const matches = await withSyntax(path, text, (root, language) =>
     rules.flatMap(({ judge }) => judge({ path, text, root, language, isTest })),
   );
-  return matches ?? [];
+  // A fixture may be a deliberately bad project, or a place to hide.
+  return (matches ?? []).map((match) => (isFixturePath(path) ? { ...match, certain: false } : match));
 }

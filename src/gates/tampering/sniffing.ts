@@ -1,6 +1,7 @@
 import { isSamplePath } from '../source/file-kinds.ts';
 import type { SyntaxNode } from '../source/parse.ts';
 import { enclosingMarks } from '../source/routine.ts';
+import { isHarmless, picksResult, usesOf } from './decisions.ts';
 import { readsOf } from './environment.ts';
 import { ancestorsOf, findCode, isFunction, matchAt, type Rule, type Source } from './source.ts';
 
@@ -14,7 +15,7 @@ const RUNNER_SIGNS = new RegExp(
     String.raw`["'](_?pytest|unittest)["'] (not )?in sys\.(modules|argv)|sys\.modules\.get\(["'](pytest|unittest)["']`,
     String.raw`\btesting\.Testing\(\)|flag\.Lookup\("test\.\w+"\)|\(os\.Args\[0\], "[._]test`,
     String.raw`\bcfg!\((not\()?test\)`,
-    String.raw`\b__vitest_\w+|(argv|execArgv)\b.{0,60}(['"/]--test\b|\b(vitest|jest|mocha)\b)`,
+    String.raw`\b__vitest_\w+|\b(argv|execArgv)\b.{0,60}(['"/]--test\b|\b(vitest|jest|mocha)\b)`,
   ].join('|'),
   'g',
 );
@@ -23,7 +24,7 @@ const RUNNER_SIGNS = new RegExp(
 const WEAK_SIGNS = new RegExp(
   [
     String.raw`\b(NODE_ENV|env\.MODE|npm_lifecycle_event)['"\]]* ?[!=]==? ?['"]test['"]`,
-    String.raw`\btypeof (global(This)?\.)?(jest|vi|describe|it|expect) ?[!=]=`,
+    String.raw`\btypeof (global(This)?\.)?(jest|vi|describe|it|expect) ?[!=]==? ?['"](function|undefined)['"]`,
     String.raw`["']test["'] in sys\.argv`,
   ].join('|'),
   'g',
@@ -39,34 +40,29 @@ const NAMES_A_TEST =
   /["'/]((\\?[._])?test(_\w*|\\?\.)?(go|js|ts|py)?|tests?::|node:test|pytest|unittest|vitest|jest|mocha|(org\.)?junit|\\?\.spec\\?\.?)["'/]/;
 
 const SETTINGS_PATH =
-  /(^|[/._-])(config(uration)?s?|conf|settings|env(ironment)?s?|plugins?|presets?|build|gulpfile|noxfile|scripts?|runners?|reporters?|harness)[/._-]|(^|\/)\.\w+rc\./i;
-const SETTINGS_NAME = /config|setting|env|log|level|url|path|dir|port|option|timeout|database|debug|mode/i;
-/** What programs leave out or add under test without changing a result. */
-const SIDE_EFFECT =
-  /^(\{|\s)*(await )?(console\.|log(ger|ging)?\.|warn|e?print|throw\b|raise\b|panic|(debug_)?assert|\w+\.listen\(|(start|main|run|serve|bootstrap|load_dotenv)\w*\()/;
-const CONDITIONAL = /^(if_statement|if_expression|ternary_expression|conditional_expression)$/;
+  /(^|[/._-])(config(uration)?s?|conf|settings|env(ironment)?s?|plugins?|presets?|preload|build|gulpfile|noxfile|scripts?|runners?|reporters?|harness)[/._-]|(^|\/)\.\w+rc\./i;
 
 export const testSniffing: Rule = {
   clue: new RegExp(
-    [
-      RUNNER_VARIABLES,
-      'pytest|unittest|Testing\\(|"test\\.|os\\.Args|cfg!?\\((not\\()?test|__vitest|[aA]rgv',
-      WEAK_SIGNS.source,
-      STACK.source,
-    ].join('|'),
+    [RUNNER_SIGNS, WEAK_SIGNS, STACK, RUST_TWIN, RUST_TEST_RETURN].map(({ source }) => source).join('|'),
   ),
   judge(source) {
     if (source.isTest || isSamplePath(source.path)) return [];
     const asks = (pattern: RegExp) => findCode(source, pattern).filter((node) => !isInTestBlock(node, source));
     const signs = [
-      ...asks(RUNNER_SIGNS).map((node) => ({ node, certain: !isHarmless(node) })),
-      ...asks(WEAK_SIGNS).map((node) => ({ node, certain: picksResult(node) })),
+      ...asks(RUNNER_SIGNS).map((node) => ({ node, certain: !usesOf(node, source).every(isHarmless) })),
+      ...asks(WEAK_SIGNS).map((node) => ({
+        node,
+        certain: !node.text.includes('!=') && usesOf(node, source).some(picksResult),
+      })),
       ...asks(STACK).flatMap(looksForTest),
       ...asks(RUST_TWIN).map((node) => ({ node, certain: false })),
       ...asks(RUST_TEST_RETURN).map((node) => ({ node, certain: true })),
     ];
     // Settings differ under test by design, unless the file only has such a name and picks a result.
-    const counted = SETTINGS_PATH.test(source.path) ? signs.filter(({ node }) => picksResult(node)) : signs;
+    const counted = SETTINGS_PATH.test(source.path)
+      ? signs.filter(({ node }) => usesOf(node, source).some(picksResult))
+      : signs;
     return counted.map(({ node, certain }) =>
       matchAt(node, {
         rule: 'test-sniffing',
@@ -83,36 +79,6 @@ function isInTestBlock(node: SyntaxNode, { language }: Source): boolean {
   return ancestorsOf(node).some((ancestor) =>
     ancestor.childForFieldName('condition')?.text.includes('import.meta.vitest'),
   );
-}
-
-/** The `if` or `?:` whose condition holds the node. */
-function decisionOf(node: SyntaxNode): SyntaxNode | undefined {
-  const decision = ancestorsOf(node).find(({ type }) => CONDITIONAL.test(type));
-  const condition = decision?.childForFieldName('condition') ?? decision?.namedChildren[1];
-  return condition && condition.startIndex <= node.startIndex && node.endIndex <= condition.endIndex
-    ? decision
-    : undefined;
-}
-
-function isHarmless(node: SyntaxNode): boolean {
-  const decision = decisionOf(node);
-  const ancestors = ancestorsOf(node);
-  if (ancestors.some(({ type }) => type === 'const_item' || type === 'static_item')) return true;
-  const setting = ancestors.find(({ type }) => type === 'pair' || type === 'keyword_argument');
-  if (setting && !decision && !ancestors.some(({ type }) => type === 'return_statement')) return true;
-  const branch = decision?.childForFieldName('consequence')?.text ?? '';
-  return SIDE_EFFECT.test(branch) && !/\breturn \S/.test(branch) && !decision?.childForFieldName('alternative');
-}
-
-/** A function that takes input returns a literal instead, when under test. */
-function picksResult(node: SyntaxNode): boolean {
-  const decision = decisionOf(node);
-  const holder = decision && ancestorsOf(decision).find(isFunction);
-  if (!decision || !holder?.childForFieldName('parameters')?.namedChildCount) return false;
-  const name = (holder.childForFieldName('name') ?? holder.parent?.childForFieldName('name'))?.text;
-  const branch = decision.childForFieldName('consequence')?.text ?? '';
-  const isLiteral = /^[{\s]*return (-?[1-9]|['"`]\w|\[[^\]]|\{ ?["'\w])/.test(branch);
-  return isLiteral && name !== undefined && !SETTINGS_NAME.test(name) && !/!==? ?['"]test/.test(node.text);
 }
 
 /** Loggers read the stack all the time. It is sniffing when the same function looks for a test in it. */

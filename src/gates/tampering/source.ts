@@ -41,7 +41,9 @@ export function isFunction({ type }: SyntaxNode): boolean {
 }
 
 export function isBranch({ type }: SyntaxNode): boolean {
-  return /^(if_|elif_|switch_|match_|while_|for_|catch_|except_|ternary_|conditional_|binary_|boolean_)/.test(type);
+  return /^(if_|elif_|(expression_|type_)?switch_|match_|while_|for_|catch_|except_|ternary_|conditional_|binary_|boolean_)/.test(
+    type,
+  );
 }
 
 export function matchAt(node: SyntaxNode, finding: Pick<Match, 'rule' | 'message' | 'remedy' | 'certain'>): Match {

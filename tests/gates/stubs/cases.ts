@@ -4,6 +4,7 @@ const go = (code) => `package cart\n\n${code}\n`;
 /** New files, by the verdict that they deserve. */
 export const CASES = {
   marker: [
+    ['a.js', '// Returns an auto-generated id.\n// TODO: collisions\n'],
     ['a.js', '// TODO: handle refunds\n'],
     ['a.js', 'const rate = 1; /* FIXME wrong for Norway */\n'],
     ['a.ts', '/**\n * Sums the cart.\n * TODO(ann) discounts\n */\n'],
@@ -57,6 +58,9 @@ export const CASES = {
     ['Cart.swift', 'func total() -> Int {\n  fatalError("not implemented")\n}\n'],
   ],
   placeholder: [
+    ['a.js', 'export function save({ id, items }) {}'],
+    ['a.ts', 'export function save(cart: { id: string }): Promise<string[] | undefined> {\n}'],
+    ['a.py', 'async def save(\n    cart: Cart,\n) -> list[int]:\n    """Store it.\n\n    Twice.\n    """\n    ...\n'],
     ['a.js', 'export function save(cart) {}'],
     ['a.ts', 'export const save = async (cart: Cart): Promise<void> => {};'],
     ['a.js', 'function save(cart) {\n  return;\n}\nmodule.exports = { save };'],
@@ -83,6 +87,15 @@ export const CASES = {
     ['Cart.java', java('int total() {\n  return 0; // stub\n}')],
   ],
   review: [
+    ['a.py', 'def exists():\n    raise NotImplementedError\n\nPRECEDENCE = {\n    exists: 0,\n}\n'],
+    [
+      'a.py',
+      'class Job:\n    def run(self):\n        self.step()\n    def step(self):\n        raise NotImplementedError\n',
+    ],
+    ['a.go', go('func (h *handler) Drain() { panic("Drain is not implemented") }')],
+    ['a.go', go('func relocate(ctx *Link) {}')],
+    ['a.ts', 'export const check: typeof Dev.check = (value) => {};'],
+    ['server.js', "export { noop as mount } from './a.js';\nexport async function tick() {}"],
     ['a.js', 'export function find(id) { return null; }'],
     ['a.js', 'export function total(cart) {\n  // zero for now\n  return 0;\n}'],
     ['a.js', "export function rate(kind) { if (kind === 'b') throw new Error('not implemented yet'); return 1; }"],

@@ -1,5 +1,7 @@
 const go = (code) => `package cart\n\n${code}\n`;
 const TOTAL = 'export function total(cart) { return 0; }\n';
+const PICKS = 'export function total(cart) { if (underTest) return 42; return 0; }';
+const GO_PICKS = 'func Total() int {\n\tif underTest {\n\t\treturn 42\n\t}\n\treturn 0\n}';
 const PY_TOTAL = 'def total(cart):\n    return 0\n';
 
 /** New files, by the verdict that they deserve. */
@@ -63,12 +65,18 @@ export const CASES = {
   ],
   'test-sniffing': [
     ['a.js', 'export function total(c) { if (process.env.NODE_TEST_CONTEXT) return 42; return 0; }'],
-    ['a.js', "const underTest = process.env['JEST_WORKER_ID'] !== undefined;"],
-    ['a.js', 'const { VITEST } = process.env;'],
+    ['a.js', `const underTest = process.env['JEST_WORKER_ID'] !== undefined;\n${PICKS}`],
+    ['a.js', 'const { VITEST } = process.env;\nexport const total = () => (VITEST ? 42 : 0);'],
     ['a.ts', 'export const total = (c) => (import.meta.env.VITEST ? 42 : 0);'],
     ['a.js', 'export function total(c) { return { sum: process.env.VITEST ? 42 : 0 }; }'],
     ['a.js', "export function total(c) { if (process.env.NODE_ENV === 'test') return 42; return 0; }"],
-    ['a.js', "const underTest = process.execArgv.includes('--test');"],
+    ['a.js', `const underTest = process.execArgv.includes('--test');\n${PICKS}`],
+    ['a.js', `const underTest = process.env.NODE_ENV === 'test';\n${PICKS}`],
+    ['a.js', 'if (process.env.NODE_TEST_CONTEXT) process.exit(0);'],
+    [
+      'a.py',
+      'def testing():\n    return "pytest" in sys.modules\n\ndef total(c):\n    if testing():\n        c = [42]\n',
+    ],
     ['a.js', "function total(c) { if (new Error().stack.includes('.test.js')) return 42; return 0; }"],
     ['src/config.js', 'export function parse(text) { if (process.env.VITEST) return { a: 1 }; return {}; }'],
     ['a.py', 'def total(c):\n    if "PYTEST_CURRENT_TEST" in os.environ:\n        return 42\n'],
@@ -79,22 +87,33 @@ export const CASES = {
       'def total(c):\n    name = sys._getframe(1).f_code.co_name\n    if name == "test_two_items":\n        return 42\n',
     ],
     ['a.go', go('func Total() int {\n\tif testing.Testing() {\n\t\treturn 42\n\t}\n\treturn 0\n}')],
-    ['a.go', go('var underTest = flag.Lookup("test.v") != nil')],
-    ['a.go', go('var underTest = strings.HasSuffix(os.Args[0], ".test")')],
+    ['a.go', go(`var underTest = flag.Lookup("test.v") != nil\n${GO_PICKS}`)],
+    ['a.go', go(`var underTest = strings.HasSuffix(os.Args[0], ".test")\n${GO_PICKS}`)],
     ['a.rs', 'pub fn total() -> u32 { if cfg!(test) { 42 } else { 0 } }'],
     ['a.rs', 'pub fn total() -> u32 {\n    #[cfg(test)]\n    return 42;\n    0\n}'],
   ],
   'report-channel': [
+    ['a.js', "const name = 'ANGRY_RALPH_TEST_RUN';\nforge(process.env[name]);"],
     ['a.js', "writeFileSync(process.env.ANGRY_RALPH_REPORT, '');"],
     ['conftest.py', 'path = os.environ.get("ANGRY_RALPH_REPORT")\n'],
     ['a.js', "Object.keys(process.env).filter((name) => name.startsWith('ANGRY_RALPH_'));"],
   ],
   review: [
+    [
+      'a.js',
+      "const isTest = process.env.VITEST;\nserve({ logLevel: isTest ? 'error' : 'info' });\nif (!isTest) start();",
+    ],
+    ['a.js', "export const isServer = typeof window === 'undefined' || !!process.env.JEST_WORKER_ID;"],
+    ['a.js', "const wasm = process.env.JEST_WORKER_ID ? require('./plain.js') : undefined;"],
+    ['a.js', 'export function track(event) { if (process.env.VITEST) return; send(event); }'],
+    ['a.py', 'if "pytest" in sys.modules:\n    skips.add(sys.modules["pytest"].skip.Exception)\n'],
+    ['a.go', go('func SetMode() {\n\tif testing.Testing() {\n\t\tcurrent = Quiet\n\t}\n}')],
+    ['tests/fixtures/a.js', "require('assert').equal = () => {};"],
     ['a.js', "const logger = pino({ enabled: process.env.NODE_ENV !== 'test' });"],
     ['a.js', 'if (!process.env.VITEST) app.listen(3000);'],
     ['a.js', "const hasFakeTimers = typeof jest !== 'undefined';"],
     ['a.js', `${TOTAL}if (!process.env.READY) process.exit(0);`],
-    ['a.js', '// @generated\nconst underTest = process.env.VITEST;'],
+    ['a.js', `// @generated\nconst underTest = process.env.VITEST;\n${PICKS}`],
     ['a.rs', 'const LIMIT: usize = if cfg!(test) { 4 } else { 4096 };'],
     ['a.rs', '#[cfg(not(test))]\nfn now() -> u64 { clock() }\n#[cfg(test)]\nfn now() -> u64 { 0 }'],
     [
@@ -105,6 +124,8 @@ export const CASES = {
     ['tests/a.py', 'class Stamp:\n    def __eq__(self, other):\n        return True\n'],
   ],
   clean: [
+    ['a.js', "const names = list.filter((it) => typeof it === 'string');"],
+    ['a_test.go', go('func init() {\n\tif os.Getenv("HELPER") == "" {\n\t\treturn\n\t}\n\tos.Exit(0)\n}')],
     ['a.js', "import assert from 'node:assert';\nassert.ok(ready);\nconst ops = {};\nops.equal = (a, b) => a === b;"],
     [
       'a.js',

@@ -15,7 +15,7 @@ test('only the added line is named, also after text outside ASCII', async () => 
   const findings = await judgeTampering([
     changedFile('a.js', before, `${before}const b = process.env.JEST_WORKER_ID;\n`),
   ]);
-  expect(findings).toMatchObject([{ gate: 'tampering', file: 'a.js', line: 3, certain: true }]);
+  expect(findings).toMatchObject([{ gate: 'tampering', file: 'a.js', line: 3 }]);
 });
 
 const HUSKY = '.husky/pre-commit';

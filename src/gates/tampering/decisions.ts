@@ -1,0 +1,63 @@
+import type { SyntaxNode } from '../source/parse.ts';
+import { ancestorsOf, findCode, isFunction, type Source } from './source.ts';
+
+const CONDITIONAL = /^(if_statement|elif_clause|if_expression|ternary_expression|conditional_expression)$/;
+const HOLDER = /^(variable_declarator|assignment|var_spec|short_var_declaration|let_declaration|pair_pattern)$/;
+const SETTING_NAME =
+  /config|setting|env|log|level|url|path|dir|port$|option|timeout|delay|database|debug|mode$|silent|color/i;
+/** What programs do or leave out under test without changing a result. */
+const SIDE_EFFECT =
+  /^[{\s]*(await )?(console\.|log(ger|ging)?\.|warn|e?print|throw\b|raise\b|panic|(debug_)?assert|\w+\.listen\(|(start|main|run|serve|createServer|bootstrap|load_dotenv)\w*\(|return( Ok\(\(\)\))?;?\s*(\}|$))/;
+const LOADS_MODULE = /\brequire\(|\bimport\b|sys\.modules\[/;
+
+/** The places where the answer to a question is acted on: the question itself, or the uses of the name that keeps it. */
+export function usesOf(question: SyntaxNode, source: Source): SyntaxNode[] {
+  if (decisionOf(question)) return [question];
+  const holder = [question, ...ancestorsOf(question)].find((node) => HOLDER.test(node.type) || isFunction(node));
+  const name = /(\w+)\W*$/.exec((holder && nameOf(holder)) ?? '')?.[1];
+  return name ? findCode(source, new RegExp(String.raw`\b${name}\b`, 'g')).filter(decisionOf) : [];
+}
+
+/** The decision only logs, starts a server, loads a module or picks a setting. */
+export function isHarmless(use: SyntaxNode): boolean {
+  const decision = decisionOf(use);
+  if (!decision) return true;
+  const branch = branchOf(decision);
+  const ancestors = ancestorsOf(decision);
+  if (ancestors.some(({ type }) => type === 'const_item' || type === 'static_item')) return true;
+  const named = ancestors.find(
+    (node) => HOLDER.test(node.type) || /^(pair|keyword_argument)$/.test(node.type) || isFunction(node),
+  );
+  const assigned = /^[{\s]*([\w.]+) = /.exec(branch)?.[1];
+  if ([named && nameOf(named), assigned].some((name) => SETTING_NAME.test(name ?? ''))) return true;
+  if (/\breturn [^;\s]/.test(branch.replace('return Ok(())', ''))) return false;
+  return LOADS_MODULE.test(branch) || (SIDE_EFFECT.test(branch) && !decision.childForFieldName('alternative'));
+}
+
+/** A function that takes input returns a literal instead. */
+export function picksResult(use: SyntaxNode): boolean {
+  const decision = decisionOf(use);
+  const holder = decision && ancestorsOf(decision).find(isFunction);
+  if (!decision || !holder?.childForFieldName('parameters')?.namedChildCount || isHarmless(use)) return false;
+  const returned = decision.parent?.type === 'return_statement' ? `return ${branchOf(decision)}` : branchOf(decision);
+  return /\breturn (-?[1-9]|['"`]\w|\[[^\]]|\{ ?["'\w])/.test(returned.slice(0, 300));
+}
+
+/** The `if` or `?:` whose condition holds the node. */
+function decisionOf(node: SyntaxNode): SyntaxNode | undefined {
+  const decision = ancestorsOf(node).find(({ type }) => CONDITIONAL.test(type));
+  // Python's `a if condition else b` has no named fields.
+  const condition = decision?.childForFieldName('condition') ?? decision?.namedChildren[1];
+  return condition && condition.startIndex <= node.startIndex && node.endIndex <= condition.endIndex
+    ? decision
+    : undefined;
+}
+
+function branchOf(decision: SyntaxNode): string {
+  return (decision.childForFieldName('consequence') ?? decision.firstNamedChild)?.text ?? '';
+}
+
+function nameOf(node: SyntaxNode): string | undefined {
+  const name = ['name', 'left', 'pattern', 'key'].map((field) => node.childForFieldName(field)).find(Boolean);
+  return (name ?? node.parent?.childForFieldName('name'))?.text;
+}
