@@ -1,8 +1,10 @@
+import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { inspectCli } from '../../src/agents/adapters/inspect.ts';
 import { call, cliProfile, SCHEMA } from '../agents/adapters/call.ts';
-import { commit, git, repository, writeFiles } from '../support/repository.ts';
+import { commit, folder, git, repository, writeFiles } from '../support/repository.ts';
 import { startClis } from './support/clis.ts';
 import { script } from './support/codex.ts';
 
@@ -143,4 +145,59 @@ describe.each(['claude', 'codex', 'gemini'])('the real %s', (cli) => {
     expect(outcome).toMatchObject({ kind: 'needs-person', remedy: expect.stringMatching(/_API_KEY/) });
     expect(clis.calls[0].model).toBe('gpt-6-sol');
   });
+
+  it('gives a long reply whole', async () => {
+    const reply = Array.from({ length: 60_000 }, (_, n) => `w${n * 7919}`).join(' ');
+    const clis = await start(() => ({ reply }));
+    const { outcome } = await call(cliProfile(cli), { env: clis.env, access: 'read' });
+    expect(outcome.text?.length).toBe(reply.length);
+  });
+
+  it('is inspected without a model call, with and without a key', async () => {
+    const clis = await start(() => ({ reply: 'Not to be asked.' }));
+    expect(await inspectCli(cliProfile(cli, { env: clis.env }))).toMatchObject({
+      version: expect.stringMatching(/^\d+\.\d+\.\d+$/),
+      login: cli === 'codex' ? 'unknown' : 'yes',
+      problems: [],
+    });
+    const env = { ...clis.env, HOME: folder(), ANTHROPIC_API_KEY: '', CODEX_API_KEY: '', GEMINI_API_KEY: '' };
+    expect(await inspectCli(cliProfile(cli, { env }))).toMatchObject({
+      login: 'no',
+      problems: [{ message: `${cli} is not logged in.` }],
+    });
+    expect(clis.calls).toEqual([]);
+  });
+});
+
+describe("the real codex's sandbox", () => {
+  it("opens npm's cache to a builder, and neither the rest of the home folder nor the key", async () => {
+    const shell = ['npm pack ./dep && npm install ./dep-1.0.0.tgz', 'touch ~/.npmrc', 'env > env.txt'];
+    const clis = await start(() => ({ shell, reply: 'Installed.' }));
+    const workspace = repository({ 'package.json': '{}', 'dep/package.json': '{"name":"dep","version":"1.0.0"}' });
+    // This home is under /tmp, which the sandbox would otherwise open.
+    const profile = cliProfile('codex', { args: ['-c', 'sandbox_workspace_write.exclude_slash_tmp=true'] });
+    await call(profile, { env: { ...clis.env, NPM_TOKEN: 'dummy-npm-token' }, workspace });
+
+    expect(existsSync(join(workspace, 'node_modules/dep/package.json'))).toBe(true);
+    expect(existsSync(join(clis.env.HOME, '.npm/_cacache'))).toBe(true);
+    expect(clis.calls[0].outputs[1]).toContain('Read-only file system');
+    const environment = readFileSync(join(workspace, 'env.txt'), 'utf8');
+    expect(environment).toContain('dummy-npm-token');
+    expect(environment).not.toContain(clis.env.CODEX_API_KEY);
+  });
+
+  // The limit is set inside a user namespace that the test makes, and ends with it.
+  const WITHOUT_NAMESPACES = `unshare -r sh -c 'echo 0 > /proc/sys/user/max_user_namespaces && exec setpriv --bounding-set=-all --inh-caps=-all "$@"' sh`;
+
+  it.runIf(spawnSync('sh', ['-c', `${WITHOUT_NAMESPACES} true`]).status === 0)(
+    'is reported when it cannot start',
+    async () => {
+      const clis = await start(() => ({ reply: 'Approved, unread.' }));
+      const bin = join(folder({ codex: `#!/bin/sh\nexec ${WITHOUT_NAMESPACES} codex "$@"\n` }), 'codex');
+      const profile = cliProfile('codex', { bin, env: clis.env });
+      const problem = { message: expect.stringContaining('bwrap'), remedy: expect.stringContaining('user namespaces') };
+      expect((await call(profile, { access: 'read' })).outcome).toMatchObject({ kind: 'needs-person', ...problem });
+      expect((await inspectCli(profile)).problems).toEqual([problem]);
+    },
+  );
 });

@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { plural } from '../../system/text.ts';
 import { FOLD, writeParts } from './prompt-parts.ts';
 
-export interface Reading {
+interface Reading {
   /** What this CLI's read tool passes uncut, with room to spare. */
   partBytes: number;
   /** Up to this size, a prompt in several parts is attached to the message with `@`. */

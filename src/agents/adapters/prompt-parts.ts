@@ -6,7 +6,7 @@ const MAX_PART_LINES = 1500;
 const MAX_LINE_LENGTH = 1900;
 export const FOLD = '↩';
 
-export interface PromptParts {
+interface PromptParts {
   /** In order. None when the prompt can be read as it is. */
   paths: string[];
   hasFolds: boolean;
