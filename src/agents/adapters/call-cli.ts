@@ -2,7 +2,7 @@ import { dirname } from 'node:path';
 import { isObject, parseJson } from '../../system/files.ts';
 import type { ProcessResult } from '../../system/process.ts';
 import { type AgentRequest, type CliName, type CliProfile, MAX_REPLY_BYTES, type Outcome } from '../port.ts';
-import { classifyFault, classifyOutput } from './classify.ts';
+import { classifyFault, classifyOutput, withoutNoise } from './classify.ts';
 import { launchClaude } from './claude/launch.ts';
 import { ClaudeReader } from './claude/reader.ts';
 import type { Cli, Conclusion } from './cli.ts';
@@ -42,8 +42,7 @@ async function runCli(profile: CliProfile, request: AgentRequest, schemaFile: st
     if (isObject(event) && event.type === 'stream_event') return;
     request.onOutput(line);
     if (isObject(event)) reader.read(event);
-    else if (!line.startsWith('{'))
-      strayText = `${strayText}\n${line.slice(0, MAX_STRAY_LENGTH)}`.slice(-MAX_STRAY_LENGTH);
+    else if (!line.startsWith('{')) strayText = `${strayText}\n${line}`.slice(-MAX_STRAY_LENGTH);
   };
   const linger = { after: () => reader.isOver(), graceMs: LINGER_GRACE_MS };
   const result = await runAgent(profile, request, { ...launch, linger, onLine }).finally(cleanUp);
@@ -58,7 +57,8 @@ async function runCli(profile: CliProfile, request: AgentRequest, schemaFile: st
 
 function concluded(conclusion: Conclusion, result: ProcessResult, profile: CliProfile, { env }: AgentRequest): Outcome {
   if ('fault' in conclusion) {
-    return classifyFault({ ...conclusion.fault, message: conclusion.fault.message || result.stderr }, profile, env);
+    const message = conclusion.fault.message || withoutNoise(result.stderr);
+    return classifyFault({ ...conclusion.fault, message }, profile, env);
   }
   const { text, denials } = conclusion;
   if (Buffer.byteLength(text) > MAX_REPLY_BYTES) return replyTooLong(profile);

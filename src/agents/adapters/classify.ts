@@ -72,7 +72,7 @@ function resetTimeIn(text: string, profile: SpawnedProfile, env: NodeJS.ProcessE
   return parseResetTime(text, Date.now(), profile.env?.TZ ?? env.TZ);
 }
 
-function withoutNoise(output: string): string {
+export function withoutNoise(output: string): string {
   return printable(output)
     .split('\n')
     .filter((line) => !NOISE.test(line))

@@ -44,11 +44,12 @@ export async function inspectCli(profile: CliProfile): Promise<Inspection> {
     remedy: remedyFor(trouble, profile),
   });
   const path = findProgram(profile, process.cwd());
-  if (!path)
+  if (!path) {
     return {
       login: 'unknown',
       problems: [problem('missing', `is not installed: ${programOf(profile)} was not found.`)],
     };
+  }
 
   const env = { ...process.env, ...profile.env };
   const probe: Probe = (...args) =>

@@ -100,6 +100,18 @@ describe('calling claude', () => {
   });
 });
 
+describe('calling gemini', () => {
+  it('does not take its own retries for the reason that it failed', async () => {
+    const stderr =
+      'Attempt 1 failed: You have exhausted your capacity on this model. Retrying after 6173ms...\nCrashed.';
+    const stdout = jsonLines({ type: 'result', status: 'error' });
+    expect((await callStandIn('gemini', { stdout, stderr, exitCode: 1 })).outcome).toEqual({
+      kind: 'failed',
+      message: 'gemini: Crashed.',
+    });
+  });
+});
+
 describe('calling codex', () => {
   const withConfig = (config) => ({ env: { ...process.env, CODEX_HOME: folder({ 'config.toml': config }) } });
 

@@ -48,12 +48,8 @@ export class ClaudeReader implements StreamReader {
   conclude(): Conclusion | undefined {
     const { result, apiError, rejection } = this;
     if (!result) {
-      const refused: Fault = { message: 'The API refused the login or key.', cause: 'login' };
-      const fault = this.isOver()
-        ? refused
-        : rejection
-          ? { ...rejection, message: apiError?.message || rejection.message }
-          : apiError;
+      if (this.isOver()) return { fault: { message: 'The API refused the login or key.', cause: 'login' } };
+      const fault = rejection ?? apiError;
       return fault && { fault };
     }
     if (result.is_error === true || asText(result.subtype).startsWith('error') || apiError) {
