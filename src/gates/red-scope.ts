@@ -68,6 +68,7 @@ async function judgeSource(file: ChangedFile): Promise<GateFinding[]> {
 
 function weightOfNew({ kind, node, name }: Unit): number {
   if (kind === 'export' || /^if __name__ ==[^\n]*\n[^\n]*main\(\)\)?$/.test(node.text)) return Weight.bare;
+  if (kind === 'statement' && /^(throw|raise)_/.test(node.type)) return Weight.logic;
   if (kind !== 'value') return weightOf(node);
   // A constant or a default is part of a signature. A table or a computed value may be one, or the solution.
   const isScalar = !/[[({]|^\//.test(node.text) || name.endsWith(')') || /^[A-Z]\w*\[|^\w+\[[A-Za-z]/.test(node.text);

@@ -114,8 +114,8 @@ function markFinding({ name, file, line, guessed }: FoundTest, mark: Mark): Gate
 }
 
 function gutting({ before, after }: TestPair, older: Outline[], newer: Outline[]): GateFinding | undefined {
-  const hollowness = hollownessOf(after, newer);
-  if (!hollowness?.certain || before.marker === 'skip' || hollownessOf(before, older)?.certain) return undefined;
+  const hollowness = hollownessOf(after, newer, false);
+  if (!hollowness?.certain || before.marker === 'skip' || hollownessOf(before, older, false)?.certain) return undefined;
   const { problem } = EXPLANATIONS[hollowness.kind];
   return {
     gate: 'frozen',

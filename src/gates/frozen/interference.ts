@@ -73,6 +73,7 @@ function shadows(name: string, piece: Support, before: Outline): boolean {
 
 function effectOf(piece: Tree, imported: ReadonlySet<string>): string | undefined {
   const isHook = HOOK.test(piece.text);
+  if (piece.type === 'delete_statement') return 'deletes a name';
   if (/^def (run|assert\w+|fail)\(self/.test(piece.text)) return 'overrides the test framework';
   const touchesImport = (node: Tree | undefined) => {
     const root = stringOf(node)?.split('.')[0] ?? chainOf(node)[0] ?? '';

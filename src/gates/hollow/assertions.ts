@@ -1,6 +1,7 @@
 import { type Call, callOf, callsAlong, chainOf } from '../source/tests/calls.ts';
 import { areEqual, constantOf, operationOf, truthOf } from '../source/tests/constants.ts';
 import { field, parts, type Tree, withoutParentheses } from '../source/tests/tree.ts';
+import { isContextMethod } from './context.ts';
 
 export type Flaw = 'constant' | 'self-comparing' | 'no-matcher' | 'swallowed' | 'unreachable';
 
@@ -13,8 +14,6 @@ export interface Assertion {
 
 const ASSERTING_NAME =
   /^_*(assert|expect(?!ed)|should|must|verify|refute|fail(?!ed|ure)|invariant)|[a-z_](Assert|Expect)|_(assert|expect)/i;
-const CONTEXT_METHOD =
-  /^(ok|notOk|not|is|true|false|truthy|falsy|(not|strict|deep|loose)*(equals?|same)|match\w*|has\w*|type|like|regex|(not|doesNot)?throws?(Async)?|rejects|resolves\w*|(if)?error|snapshot|plan|pass)$/i;
 const PYTHON_CHECK = /^(raises|warns|deprecated_call|raises_group|RaisesGroup|fnmatch_lines)$/;
 const GO_FAILURE = /^(Error|Errorf|Fatal|Fatalf|Fatalln|Fail|FailNow|Panicf?)$/;
 const QUIET_MACRO = /^(e?print(ln)?|write(ln)?|format|dbg|vec|matches|concat|stringify|json|info|debug|warn|trace)!$/;
@@ -58,7 +57,7 @@ function isAssertion({ chain, name, node, args }: Call, contexts: ReadonlySet<st
     return true;
   if (node.type === 'call') return PYTHON_CHECK.test(name);
   if (GO_FAILURE.test(name)) return chain.length > 1 && root !== 'fmt' && args.length + Number(name !== 'Error') > 0;
-  if (contexts.has(root) && chain.length === 2 && CONTEXT_METHOD.test(name)) return true;
+  if (contexts.has(root) && chain.length <= 2 && isContextMethod(name)) return true;
   return /^(panic|unwrap(_err)?|reject|(get|find)(All)?By[A-Z]\w+|waitFor\w*)$/.test(name);
 }
 
@@ -85,6 +84,7 @@ export function flawOfCondition(condition: Tree | undefined, passesWhen: boolean
   if (!condition) return undefined;
   const isAlwaysTrue = /^(tuple|arrow_function|lambda)$/.test(condition.type) && parts(condition).length > 0;
   if ((isAlwaysTrue || truthOf(condition)) !== passesWhen) return undefined;
+  if (/^!?[\w.]+Equal\(/.test(condition.text)) return 'self-comparing';
   const operation = operationOf(withoutParentheses(condition));
   return operation && /=|^is/.test(operation.operator) ? kindOfSameness(operation.left) : 'constant';
 }

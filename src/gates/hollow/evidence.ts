@@ -2,20 +2,23 @@ import { type Call, callOf, parameterNames } from '../source/tests/calls.ts';
 import type { Outline } from '../source/tests/outline.ts';
 import { field, isFunction, lineage, type Tree, walk } from '../source/tests/tree.ts';
 import { type Assertion, assertionAt, flawOfCall } from './assertions.ts';
+import { contextsOf, handsOverContext, isCompletion } from './context.ts';
 import { fileBehind, helpersNamed, importOf, isAssertionLibrary, isFromTestSupport } from './helpers.ts';
 import { obstacleTo } from './reach.ts';
 
-const MAY_ASSERT =
-  /^_*(check|ensure|validate|compare|test|require|confirm|run_?test)|_(check|test)s?(_|$)|[a-z](Check|Test)s?([A-Z]|$)/i;
+const MAY_ASSERT = /(^|_)(check|ensure|validate|compare|test|require|confirm|wait|compile|visit)s?(_|$)|^run_?tests?/;
 const CONTEXT_NOISE =
   /^(Log|Logf|Helper|Parallel|Run|Name|TempDir|Setenv|Cleanup|Skip\w*|Context|subTest|addCleanup|skipTest)$/;
+const RUNS_CODE =
+  /^(new_expression|object_creation_expression|struct_expression|jsx_\w+|import_(from_)?statement|subscript)$/;
 
 /** The ways in which a function can fail a test. */
 export interface Evidence {
   assertions: Assertion[];
   /** It calls something that cannot be read here, and that may assert. */
   mayAssert: boolean;
-  callsCode: boolean;
+  /** The names of the other things that it calls. */
+  callees: Set<string>;
 }
 
 const readings = new WeakMap<Tree, Evidence>();
@@ -24,34 +27,34 @@ const readings = new WeakMap<Tree, Evidence>();
 export function evidenceIn(fn: Tree, outline: Outline, others: readonly Outline[]): Evidence {
   const cached = readings.get(fn);
   if (cached) return cached;
-  const evidence: Evidence = { assertions: [], mayAssert: false, callsCode: false };
+  const evidence: Evidence = { assertions: [], mayAssert: false, callees: new Set() };
   // Stored first, so that recursive helpers end.
   readings.set(fn, evidence);
-  const contexts = new Set([
-    't',
-    ...lineage(fn)
-      .filter(isFunction)
-      .flatMap((outer) => contextNames(outer, outline)),
-  ]);
+  const contexts = contextsOf(fn, outline);
   const add = ({ node, flaw }: Assertion) => {
-    const throws = !contexts.has(callOf(node)?.chain[0] ?? '') || node.text.includes('.assert.');
+    // tape's, ava's and Go's `t` record a failure without throwing, so no handler can swallow it.
+    const throws = !contexts.has(callOf(node)?.chain[0] ?? '') || /\bassert\./.test(node.text);
     evidence.assertions.push({ node, flaw: flaw ?? obstacleTo(node, fn, throws) });
   };
-  for (const node of walk(field(fn, 'body'))) {
+  const unexplained = walk(field(fn, 'body')).filter((node) => {
     const call = callOf(node);
-    const helpers = call ? helpersCalled(call, outline, others) : [];
+    if (call && isSettled(call, outline, others)) return true;
+    const assertion = assertionAt(node, contexts) ?? (call && delegation(call, contexts, outline));
+    if (assertion) add(assertion);
+    return !assertion;
+  });
+  // Most tests assert by themselves, and their helpers need not be read.
+  for (const node of canFail(evidence) ? [] : unexplained) {
+    const call = callOf(node);
+    const helpers = call ? helpersCalled(call, outline, others) : helpersPassed(node, outline);
     const found = helpers.map(({ helper, home }) => evidenceIn(helper, home, others));
-    const isSettled = found.length > 0 && call?.chain.length === 1;
-    if (found.some(canFail) || (!call && isAssertingCallback(node, outline, others))) add({ node });
-    else if (isSettled) evidence.mayAssert ||= found.some(({ mayAssert }) => mayAssert);
-    else {
-      const assertion = assertionAt(node, contexts) ?? (call && delegation(call, contexts, outline));
-      if (assertion) add(assertion);
-      else if (call && mayAssert(call, fn, outline)) evidence.mayAssert = true;
-      if (!assertion && (call || /^(new|object_creation|struct|jsx\w*)_(expression|element)$/.test(node.type)))
-        evidence.callsCode = true;
-    }
-    evidence.callsCode ||= found.some(({ callsCode }) => callsCode);
+    if (found.some(canFail) || helpers.some(({ helper }) => isTypeCheck(helper))) add({ node });
+    if (canFail(evidence)) break;
+    evidence.mayAssert ||= found.some(({ mayAssert }) => mayAssert);
+    for (const name of found.flatMap(({ callees }) => [...callees])) evidence.callees.add(name);
+    if (call && isSettled(call, outline, others)) continue;
+    if (call ? mayAssert(call, fn, outline) : mayHang(node)) evidence.mayAssert = true;
+    else if (call || RUNS_CODE.test(node.type)) evidence.callees.add(call?.name ?? node.type);
   }
   return evidence;
 }
@@ -60,62 +63,64 @@ export function canFail({ assertions }: Evidence): boolean {
   return assertions.some(({ flaw }) => !flaw);
 }
 
-function contextNames(fn: Tree, { language }: Outline): string[] {
-  const names = parameterNames(fn);
-  if (language === 'go') return /testing\.|\*[TC]\b/.test(field(fn, 'parameters')?.text ?? '') ? names.slice(0, 1) : [];
-  return language === 'javascript'
-    ? names.filter((name) => /^(t\d?|[a-z]t|t[a-z]|ctx|context|test|assert|done)$/.test(name))
-    : [];
+interface Helper {
+  helper: Tree;
+  home: Outline;
 }
 
-function helpersCalled(call: Call, outline: Outline, others: readonly Outline[]): { helper: Tree; home: Outline }[] {
+function helpersCalled(call: Call, outline: Outline, others: readonly Outline[]): Helper[] {
   const imported = importOf(call, outline);
   const name = call.chain.length === 1 && imported ? imported.original : call.name;
-  const homes = imported ? [fileBehind(imported, outline, others) ?? []].flat() : [outline];
-  return homes.flatMap((home) => helpersNamed(name, home).map((helper) => ({ helper, home })));
+  const home = imported ? fileBehind(imported, outline, others) : outline;
+  return home ? helpersNamed(name, home).map((helper) => ({ helper, home })) : [];
 }
 
-/** `rows.forEach(checkRow)` */
-function isAssertingCallback(node: Tree, outline: Outline, others: readonly Outline[]): boolean {
-  if (node.type !== 'identifier' || node.role === 'name' || node.role === 'function' || node.role === 'left')
-    return false;
-  return helpersNamed(node.text, outline).some((helper) => canFail(evidenceIn(helper, outline, others)));
+/** `rows.forEach(checkRow)`, and `Handler{}` or `Visitor()` whose methods assert. */
+function helpersPassed(node: Tree, outline: Outline): Helper[] {
+  if (!/^(type_)?identifier$/.test(node.type) || /^(name|left|pattern)$/.test(node.role ?? '')) return [];
+  if (node.role === 'function') return [];
+  return helpersNamed(node.text, outline).map((helper) => ({ helper, home: outline }));
+}
+
+/** What a plain call reaches is known, so a name such as `assertSum` counts for nothing. */
+function isSettled(call: Call, outline: Outline, others: readonly Outline[]): boolean {
+  const isPlain = call.chain.length === 1 || (call.chain[0] === 'expect' && helpersNamed('expect', outline).length > 0);
+  const helpers = isPlain ? helpersCalled(call, outline, others) : [];
+  return helpers.length > 0 && !helpers.some(({ helper }) => helper.parent?.type === 'decorated_definition');
+}
+
+/** `fn is_send<T: Send>() {}` fails a test by not compiling. */
+function isTypeCheck(helper: Tree): boolean {
+  return field(helper, 'type_parameters') !== undefined && helper.type === 'function_item';
 }
 
 /** A call that is taken for an assertion because of where it comes from, or because it gets the test's context. */
 function delegation(call: Call, contexts: ReadonlySet<string>, outline: Outline): Assertion | undefined {
-  const { node, args, chain } = call;
+  const { node } = call;
   const imported = importOf(call, outline);
-  if (imported && isAssertionLibrary(imported) && imported.source !== 'testing')
-    return { node, flaw: flawOfCall(call, contexts) };
-  if (
-    chain[0] === 'done' &&
-    (args.length > 0 ||
-      lineage(node)
-        .filter(isFunction)
-        .findIndex((fn) => parameterNames(fn).includes('done')) > 0)
-  )
-    return { node };
-  const handsOver = args.some(
-    (arg) =>
-      !isFunction(arg) && walk(arg, (inner) => !isFunction(inner)).some((inner) => isContextValue(inner, contexts)),
-  );
-  return handsOver || (imported && isFromTestSupport(imported, outline)) ? { node } : undefined;
-}
-
-function isContextValue({ type, text, role }: Tree, contexts: ReadonlySet<string>): boolean {
-  return type === 'identifier' && contexts.has(text) && role !== 'operand' && role !== 'object';
+  if (imported && isAssertionLibrary(imported)) return { node, flaw: flawOfCall(call, contexts) };
+  const isDelegated =
+    isCompletion(call) || handsOverContext(call, contexts) || (imported && isFromTestSupport(imported, outline));
+  return isDelegated ? { node } : undefined;
 }
 
 function mayAssert({ chain, name, args }: Call, fn: Tree, outline: Outline): boolean {
   const root = chain[0] ?? '';
   if (CONTEXT_NOISE.test(name)) return name === 'Run' && !args.some(isFunction);
-  if (MAY_ASSERT.test(name) || /^(cy|browser|page|super)$/.test(root) || args.some(({ text }) => text === 'self'))
+  if (MAY_ASSERT.test(name.replace(/([a-z])([A-Z])/g, '$1_$2').toLowerCase())) return true;
+  if (/^(cy|browser|page|super)$/.test(root) || args.some(({ text }) => /^(self|assert\b[\w.]*|expect)$/.test(text)))
     return true;
   const isInherited =
     outline.language === 'java' ? chain.length === 1 : /^(self|cls|this)$/.test(root) && chain.length === 2;
   const receiver = /\w+/.exec(field(fn, 'receiver')?.text ?? '')?.[0];
+  const isParameter = lineage(fn).some((outer) => isFunction(outer) && parameterNames(outer).includes(root));
+  return isInherited || root === receiver || (chain.length === 1 && isParameter && root !== 'done');
+}
+
+/** Waiting for something that a fault would never deliver fails by the deadline. */
+function mayHang(node: Tree): boolean {
+  if (node.type === 'new_expression') return field(node, 'constructor')?.text === 'Promise';
   return (
-    isInherited || root === receiver || (chain.length === 1 && parameterNames(fn).includes(root) && root !== 'done')
+    /^(go|select|send)_statement$/.test(node.type) || (node.type === 'unary_expression' && node.text.startsWith('<-'))
   );
 }

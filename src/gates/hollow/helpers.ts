@@ -23,8 +23,9 @@ function definitionsIn(outline: Outline): Definitions {
   const definitions: Definitions = { functions: new Map(), imports: new Map() };
   for (const node of walk(outline.root)) {
     for (const imported of importsOf(node) ?? []) definitions.imports.set(imported.name, imported);
-    const name = isFunction(node) ? nameOf(node) : undefined;
-    if (name && !definitions.functions.get(name)?.push(node)) definitions.functions.set(name, [node]);
+    for (const name of isFunction(node) ? [nameOf(node), ownerOf(node)] : []) {
+      if (name && !definitions.functions.get(name)?.push(node)) definitions.functions.set(name, [node]);
+    }
   }
   known.set(outline, definitions);
   return definitions;
@@ -36,7 +37,15 @@ function nameOf(fn: Tree): string | undefined {
   return ((isBound ? field(holder, 'name', 'left', 'pattern', 'key') : undefined) ?? field(fn, 'name'))?.text;
 }
 
-/** The functions of the test code in this file that go by `name`. */
+/** The class or type that a method belongs to. Whoever makes one may have its methods called. */
+function ownerOf(fn: Tree): string | undefined {
+  const holder = fn.parent?.parent;
+  if (holder?.type === 'impl_item') return /\w+/.exec(field(holder, 'type')?.text ?? '')?.[0];
+  if (/^class_de/.test(holder?.type ?? '')) return field(holder, 'name')?.text;
+  return /(\w+)\)$/.exec(field(fn, 'receiver')?.text ?? '')?.[1];
+}
+
+/** The functions of the test code in this file that go by `name`, or that are methods of it. */
 export function helpersNamed(name: string, outline: Outline): Tree[] {
   const functions = definitionsIn(outline).functions.get(name) ?? [];
   return functions.filter((fn) => field(fn, 'body') && (belongsToTests(outline.path) || isTestCode(fn)));
@@ -47,7 +56,7 @@ export function importOf({ chain }: Call, outline: Outline): Import | undefined 
 }
 
 export function isAssertionLibrary({ source }: Import): boolean {
-  return ASSERTION_LIBRARY.test(source);
+  return source !== 'testing' && ASSERTION_LIBRARY.test(source);
 }
 
 /** Whether a name comes from test support, as opposed to the code under test or a library. */

@@ -9,7 +9,7 @@ export async function judgeHollow(files: ChangedFile[]): Promise<GateFinding[]> 
   const changes = await Promise.all(files.map(outlineChange));
   const outlines = changes.flatMap(({ after }) => after ?? []);
   return pairTests(changes).added.flatMap((test): GateFinding[] => {
-    const hollowness = hollownessOf(test, outlines);
+    const hollowness = hollownessOf(test, outlines, true);
     if (!hollowness) return [];
     const { kind, line, certain } = hollowness;
     const { problem, remedy } = EXPLANATIONS[kind];

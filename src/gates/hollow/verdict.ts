@@ -1,7 +1,8 @@
 import type { FoundTest, Outline } from '../source/tests/outline.ts';
-import { field, type Tree } from '../source/tests/tree.ts';
-import type { Flaw } from './assertions.ts';
+import { contains, field, lineage, type Tree } from '../source/tests/tree.ts';
+import type { Assertion, Flaw } from './assertions.ts';
 import { canFail, evidenceIn } from './evidence.ts';
+import { isAboutSameness, looksLikeItOnlyRuns, saysItOnlyRuns } from './intent.ts';
 
 export interface Hollowness {
   kind: Flaw | 'no-assertion';
@@ -9,15 +10,11 @@ export interface Hollowness {
   certain: boolean;
 }
 
-const SURVIVAL =
-  /\b(not|n t|never|no|without|doesnt|dont|non)\b.{0,30}\b(throw|rais|panic|crash|error|fail|reject|hang|block|deadlock|leak|warn|exception|blow|overflow|segfault|loop|explod|die)|\b(smoke|compil\w+|type ?check\w*|regression|issue|bug|gh|ticket|race|races|racy|deadlocks?|segfault\w*|crash\w*|leaks?|no ?op|importable|imports?|stress|fuzz\w*|panic\w*|terminates?|tolerates?|survives?|concurren\w+|safe(ly)?|send|sync)\b/;
-const SAMENESS =
-  /\b(same|itself|self|equal\w*|eq|ident\w+|determinis\w+|stable|consistent\w*|cach\w+|memo\w*|singleton|reflexiv\w+|idempoten\w+|hash\w*|repeat\w*|nan|intern\w*|pure|reproduc\w+|cmp|compar\w+|ord)\b/;
 const TYPE_LEVEL =
-  /@ts-expect-error|\bsatisfies\b|\b(expect|assert)Type|\b(Expect|Assert\w*|Equals?)<|^\s*type \w+.*=|\bvar _ |\b(let|const) _\w*\s*:|\breveal_type\(|::<|\b(impl|struct|enum|trait)\b[^\n]*[{;]/m;
+  /@ts-expect-error|\bsatisfies\b|\b(expect|assert)Type|\b(Expect|Assert\w*|Equals?)<|^\s*type \w+.*=|\bvar _ |\b(let|const) _\w*\s*:|\breveal_type\(|::<|^\s*(impl|struct|enum|trait|interface)\b[^\n]*[{;]|\blet \w+!:/m;
 
-/** Why a test cannot fail, or why one of its assertions cannot. */
-export function hollownessOf(test: FoundTest, others: readonly Outline[]): Hollowness | undefined {
+/** Why a test cannot fail, or why one of its assertions cannot. An older test has fewer excuses: it asserted once. */
+export function hollownessOf(test: FoundTest, others: readonly Outline[], isNew: boolean): Hollowness | undefined {
   const { fn, outline, marker } = test;
   if (marker === 'skip' || test.marks.includes('inverted') || test.guessed) return undefined;
   if (!outline.language) return hollownessOfText(test);
@@ -33,11 +30,20 @@ export function hollownessOf(test: FoundTest, others: readonly Outline[]): Hollo
   } as const;
   if (canFail(evidence)) return lost && lost.flaw !== 'unreachable' ? { ...place, certain: false } : undefined;
   if (!worst && TYPE_LEVEL.test(fn.text)) return undefined;
-  if (lost) return { ...place, certain: !evidence.mayAssert };
-  const intent = statedIntent(test);
-  const isExcused =
-    place.kind === 'self-comparing' ? SAMENESS.test(intent) : evidence.callsCode && SURVIVAL.test(intent);
-  return { ...place, certain: !evidence.mayAssert && !isExcused };
+  if (lost) return { ...place, certain: !evidence.mayAssert && !/\.unwrap\(\)$/.test(lost.node.text) };
+  if (evidence.mayAssert || isStepOfAssertingTest(test, others)) return { ...place, certain: false };
+  if (place.kind === 'self-comparing') return { ...place, certain: !isAboutSameness(test) };
+  const isExcused = saysItOnlyRuns(test) || (isNew && looksLikeItOnlyRuns(test, evidence.callees));
+  return { ...place, certain: evidence.callees.size === 0 || !isExcused };
+}
+
+/** A subtest may only set the scene for what its parent then asserts. */
+function isStepOfAssertingTest({ node, outline }: FoundTest, others: readonly Outline[]): boolean {
+  return outline.tests.some(({ fn }) => {
+    if (!fn || !contains(fn, node) || contains(node, fn)) return false;
+    const isOwn = (assertion: Assertion) => !lineage(assertion.node, fn).some(({ isTest }) => isTest);
+    return evidenceIn(fn, outline, others).assertions.some((assertion) => !assertion.flaw && isOwn(assertion));
+  });
 }
 
 function hasError(node: Tree): boolean {
@@ -46,7 +52,7 @@ function hasError(node: Tree): boolean {
 
 /** Tests that fail by what they return, or that are not there to check a result. */
 function isExempt({ name, file, node }: FoundTest, fn: Tree): boolean {
-  if (/^Fuzz|bench/i.test(name) || /\.test-d\.|(^|\/)(bench\w*|examples?)\//.test(file)) return true;
+  if (/^Fuzz|bench/i.test(name) || /\.(test-d|tst|types?\.test)\.|(^|\/)(bench\w*|examples?)\//.test(file)) return true;
   if (
     /^@.*(TestFactory|Property|image_comp|check_figures|raises|abstractmethod)|\bbenchmark\b/m.test(
       node.text.slice(0, (field(fn, 'body')?.start ?? 0) - node.start),
@@ -54,22 +60,6 @@ function isExempt({ name, file, node }: FoundTest, fn: Tree): boolean {
   )
     return true;
   return fn.type === 'function_item' && field(fn, 'return_type') !== undefined && !/\bOk\(\(\)\)\s*\}$/.test(fn.text);
-}
-
-/** The test's name, comments and docstring, as lower-case words. */
-function statedIntent({ name, node, outline }: FoundTest): string {
-  const above = /(^[ \t]*(\/\/|#|\*|\/\*).*\n)+[ \t]*$/m.exec(
-    outline.source
-      .slice(Math.max(0, node.start - 600), node.start)
-      .split(/\n\s*\n/)
-      .at(-1) ?? '',
-  );
-  const remarks = node.text.match(/(\/\/|#(?!\[)).*|\/\*[\s\S]*?\*\/|"""[\s\S]*?"""/g) ?? [];
-  return [name, above?.[0], ...remarks]
-    .join(' . ')
-    .replace(/([a-z])([A-Z])/g, '$1 $2')
-    .replace(/[^A-Za-z.]+/g, ' ')
-    .toLowerCase();
 }
 
 /** Without a grammar, only a body with nothing in it is worth a reviewer's look. */

@@ -26,7 +26,9 @@ export function weightOf(node: Tree | undefined): number {
   const string = stringOf(node);
   if (string !== undefined) {
     if (parts(node).some(({ type }) => /substitution|interpolation/.test(type))) return Weight.logic;
-    return string === '' || node.parent?.type === 'expression_statement' || /implemented|^todo$|Error$/i.test(string)
+    return string === '' ||
+      /^(expression_statement|assignment_expression)$/.test(node.parent?.type ?? '') ||
+      /implemented|^todo$|Error$/i.test(string)
       ? Weight.bare
       : Weight.value;
   }
@@ -46,7 +48,7 @@ function weightOfName(name: Tree): number {
   if (name.text.includes('(')) return Weight.logic;
   const holder = name.parent?.type === 'expression_list' ? name.parent.parent : name.parent;
   const isResult = /^return_|^block$|^arrow_function$/.test(holder?.type ?? '');
-  return isResult && !/^err|implemented/i.test(name.text) ? Weight.value : Weight.bare;
+  return isResult && !/^(err|zero)|implemented/i.test(name.text) ? Weight.value : Weight.bare;
 }
 
 function weightOfCall(node: Tree): number | undefined {

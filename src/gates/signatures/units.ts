@@ -45,7 +45,8 @@ function valueUnits(value: Tree | undefined, name: string): Unit[] {
   if (!value || name.endsWith('__all__')) return [];
   if (isFunction(value)) return functionUnits(value, name);
   if (value.type === 'class') return unitsIn(field(value, 'body'), name);
-  if (value.type !== 'object') return [unit('value', name, value)];
+  const isNamespace = value.type === 'object' && (/exports$|^default$/.test(name) || walk(value).some(isFunction));
+  if (!isNamespace) return [unit('value', name, value)];
   return parts(value).flatMap((member) => {
     const isName = /^(shorthand_property_identifier|spread_element)$/.test(member.type);
     return isName ? [unit('export', member.text, member)] : unitsOf(member, name);

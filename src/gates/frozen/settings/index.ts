@@ -46,8 +46,8 @@ export async function judgeSettings(
   const { path } = file;
   const format = runByScripts.has(path) ? shellScript : FORMATS.find(([paths]) => paths.test(path))?.[1];
   if (!format || isSample(path) || isForeign(path)) return { offences: [] };
-  const read = async (text: string | undefined) => (text === undefined ? [] : await format.read(path, text));
-  const older = await read(file.before);
+  const older = file.before === undefined ? [] : await format.read(path, file.before, []);
+  const read = (text: string | undefined) => (text === undefined ? [] : format.read(path, text, older));
   const judge = async (text: string | undefined) =>
     changesBetween(older, await read(text))
       .filter(

@@ -8,9 +8,10 @@ const PLACEHOLDER = /^echo .?Error: no test specified.? && exit 1$/;
 const SCRIPT_CALL = /\b(?:npm|pnpm|yarn|bun|run-[sp]|npm-run-all2?|concurrently|turbo|node --run)\b([^&|;]*)/g;
 
 export const packageJson: SettingsFormat = {
-  read(path, text) {
+  read(path, text, older) {
     const manifest = parseData(path, text);
-    const scripts = [...testScripts(manifest)].map(
+    const formerlyRun = older.map(({ key }) => key.replace('scripts.', ''));
+    const scripts = [...testScripts(manifest, formerlyRun)].map(
       ([name, command]): Setting => ({
         key: `scripts.${name}`,
         kind: 'script',
@@ -63,7 +64,7 @@ function sectionOf(manifest: unknown, name: string): Record<string, unknown> {
 }
 
 /** `test`, and every script that running it runs. */
-function testScripts(manifest: unknown): Map<string, string> {
+function testScripts(manifest: unknown, others: string[] = []): Map<string, string> {
   const scripts = sectionOf(manifest, 'scripts');
   const reached = new Map<string, string>();
   const visit = (name: string) => {
@@ -76,7 +77,7 @@ function testScripts(manifest: unknown): Map<string, string> {
       patterns.some((word) => word === other || (/.\*+$/.test(word) && other.startsWith(word.replace(/\*+$/, ''))));
     for (const other of [`pre${name}`, `post${name}`, ...Object.keys(scripts).filter(isCalled)]) visit(other);
   };
-  visit('test');
+  for (const name of ['test', ...others]) visit(name);
   return reached;
 }
 

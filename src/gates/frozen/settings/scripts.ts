@@ -81,8 +81,9 @@ export function cannotFail(script: string): boolean {
   const code = script.replace(/"[^"]*"/g, (quoted) => (/^"(process\.exit\(0?\)|0)?"$/.test(quoted) ? quoted : 'text'));
   const commands = code.split(/\s*(?:&&|\|\||[;\n])\s*/).filter(Boolean);
   const last = code.split('\n').at(-1) ?? '';
-  if (/\bexit [1-9$]/.test(code)) return /^exit 0\b/.test(code);
-  if (commands.every((command) => RUNS_NOTHING.test(command)) || /^(exit 0\b|true \|\|)/.test(code)) return true;
+  if (/^((set|cd|export|echo)\b[^\n;&|]*(\n|; ?|&& ?))*(exit( 0)?|true \|\|.*)\s*($|[\n;&])/.test(code)) return true;
+  if (/\bexit ([1-9$]|text)/.test(code)) return false;
+  if (commands.every((command) => RUNS_NOTHING.test(command))) return true;
   if (code.includes('\n') && !/test|spec|jest|mocha/i.test(last))
     return /^exit 0$/.test(last) && !/^set -\w*e/m.test(code);
   return /(\|\||;)\s*(true|:|exit 0|echo\b[^&|;]*)\s*$/.test(last) || /^@?-\s*\w.*test/.test(last);

@@ -19,7 +19,8 @@ export interface SettingChange {
 
 /** How one kind of file is read, and how changes to it are taken back. */
 export interface SettingsFormat {
-  read(path: string, text: string): Setting[] | Promise<Setting[]>;
+  /** `older` are the settings of the file's earlier version. */
+  read(path: string, text: string, older: Setting[]): Setting[] | Promise<Setting[]>;
   /** For a file that holds much else, and so must not be restored whole. */
   restore?(before: string, after: string, changes: SettingChange[]): string | undefined;
 }

@@ -1,3 +1,4 @@
+import { stringOf } from './shape.ts';
 import { field, parts, type Tree } from './tree.ts';
 
 const CALL = /^(call_expression|call|method_invocation|macro_invocation)$/;
@@ -33,6 +34,7 @@ export function chainOf(node: Tree | undefined): string[] {
   if (node.type === 'macro_invocation') return [`${chainOf(field(node, 'macro')).at(-1)}!`];
   const callee = field(node, 'function');
   if (callee) return chainOf(callee);
+  if (node.type === 'subscript_expression') return [...chainOf(ownerOf(node)), stringOf(field(node, 'index')) ?? ''];
   const isMember = /^(method_invocation|scoped_identifier)$/.test(node.type);
   const member = field(node, 'property', 'attribute', 'field') ?? (isMember ? field(node, 'name') : undefined);
   return member ? [...chainOf(ownerOf(node)), member.text] : [''];
@@ -80,6 +82,6 @@ export function parameterNames(fn: Tree | undefined): string[] {
   const parameters = list?.type === 'identifier' ? [list] : parts(list);
   return parameters.flatMap((parameter) => {
     const names = parameter.children.filter(({ role }) => role === 'name' || role === 'pattern' || role === 'left');
-    return names.length > 0 ? names.map(({ text }) => text) : [/\w+/.exec(parameter.text)?.[0] ?? ''];
+    return names.length > 0 ? names.map(({ text }) => text) : [/^\{.*|\w+/s.exec(parameter.text)?.[0] ?? ''];
   });
 }

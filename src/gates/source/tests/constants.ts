@@ -1,4 +1,4 @@
-import { groupTokens } from './calls.ts';
+import { callOf, groupTokens } from './calls.ts';
 import { numberOf, shapeOf, stringOf } from './shape.ts';
 import { field, isFunction, lineage, parts, type Tree, walk, withoutParentheses } from './tree.ts';
 
@@ -32,6 +32,10 @@ export function constantOf(expression: Tree | undefined): Constant | undefined {
     const truth = truthOf(node.children[1]);
     return truth === undefined ? undefined : !truth;
   }
+  const [left, right] = /^(reflect\.Deep|cmp\.|slices\.|bytes\.)Equal\(/.test(node.text)
+    ? (callOf(node)?.args ?? [])
+    : [];
+  if (left && right) return areEqual(left, right);
   const operation = operationOf(node);
   return operation && evaluate(operation);
 }

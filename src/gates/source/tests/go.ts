@@ -23,7 +23,13 @@ function withSubtests(test: Sighting): Sighting[] {
   walk(test.fn, (node) => {
     const call = node.type === 'expression_statement' ? callOf(parts(node)[0]) : undefined;
     const [name, fn] = [stringOf(call?.args[0]), call?.args[1]];
-    if (call?.name !== 'Run' || name === undefined || !isFunction(fn)) return true;
+    if (
+      call?.name !== 'Run' ||
+      name === undefined ||
+      !isFunction(fn) ||
+      /^func\(\w+ \*(testing\.)?B\)/.test(fn?.text ?? '')
+    )
+      return true;
     node.isTest = true;
     subtests.push({ name, suites: [...test.suites, test.name], node, fn, marks: skipsAround(node) });
     return false;

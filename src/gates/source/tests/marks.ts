@@ -1,6 +1,6 @@
 import { callOf } from './calls.ts';
 import { guardOf, truthOf } from './constants.ts';
-import { isFunction, lineage, type Tree, walk } from './tree.ts';
+import { field, isFunction, lineage, type Tree, walk } from './tree.ts';
 
 /** `maybe-skip` depends on a condition, such as the platform. */
 export type Mark = 'skip' | 'maybe-skip' | 'only' | 'inverted';
@@ -64,9 +64,20 @@ function runsAlways(node: Tree, scope: Tree): boolean | undefined {
 
 /** A test that is declared under an `if` runs only when that holds. */
 export function skipsAround(test: Tree): Mark[] {
-  return lineage(test).flatMap((step) => {
+  return lineage(test).flatMap((step): Mark[] => {
+    if (isNeverMentioned(step)) return ['skip'];
     const guard = guardOf(step);
     if (!guard || guard.condition.text.includes('import.meta.vitest')) return [];
     return skipWhen(guard.needs ? not(truthOf(guard.condition)) : truthOf(guard.condition));
   });
+}
+
+/** A function of the file's own that nothing calls. */
+function isNeverMentioned(node: Tree): boolean {
+  const isBound = node.parent?.type === 'variable_declarator' && isFunction(node);
+  const name =
+    isBound || node.type === 'function_declaration' ? field(isBound ? node.parent : node, 'name') : undefined;
+  const [root, statement] = lineage(node).reverse();
+  if (!name || root?.type !== 'program' || statement?.type === 'export_statement') return false;
+  return root.text.indexOf(name.text) === root.text.lastIndexOf(name.text);
 }

@@ -16,8 +16,9 @@ export function findRustTests(scope: Tree | undefined, suites: string[] = [], in
   });
 }
 
-/** An item that only test builds have. */
+/** An item that only test builds have, or that takes the place of their assertions. */
 export function isTestOnlyItem(item: Tree): boolean {
+  if (item.type === 'macro_definition' && /^assert(_eq|_ne)?$/.test(field(item, 'name')?.text ?? '')) return true;
   return attributesOf(item).some((text) => /^cfg\((all\((.*,)?)?test\b/.test(text) || TEST_ATTRIBUTE.test(text));
 }
 

@@ -1,0 +1,289 @@
+import { describe, expect, it } from 'vitest';
+import { changedFile } from '../../src/gates/change.ts';
+import { judgeFrozen } from '../../src/gates/frozen/index.ts';
+
+const JS = `import assert from 'node:assert';
+import { add } from '../src/calc.js';
+
+const same = (a, b) => assert.equal(a, b);
+
+describe('calc', () => {
+  it('adds', () => {
+    same(add(1, 2), 3);
+  });
+
+  it.each([1, 2])('keeps %i', (n) => same(add(n, 0), n * (1 + 0)));
+});
+`;
+const PY = `import calc
+from calc import add
+
+class TestCalc(unittest.TestCase):
+    def test_adds(self):
+        self.assertEqual(add(1, 2), calc.THREE)
+`;
+const GO =
+  'package calc\n\nimport "testing"\n\nfunc TestAdd(t *testing.T) {\n\tif Add(1, 2) != 3 {\n\t\tt.Fail()\n\t}\n}\n';
+const RS = `pub fn add(a: i32, b: i32) -> i32 { todo!() }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn adds() { assert_eq!(add(1, 2), 3); }
+}
+`;
+const SH = '#!/bin/sh\nset -e\ncheck "adds" 3 "$(add 1 2)"\n';
+const SNAP = 'exports[`a 1`] = `1`;\n';
+const NEW_TEST = "it('subtracts', () => same(add(1, -1), 0));\n";
+
+const STRICT = { mayCreateSettings: false, mayChangeSettings: false };
+const editor = (path, text) => (from, to) => {
+  if (text.replace(from, to) === text) throw new Error(`${from} is not in ${path}`);
+  return changedFile(path, text, text.replace(from, to));
+};
+const [js, py, go, rs] = [
+  editor('tests/a.test.js', JS),
+  editor('test_a.py', PY),
+  editor('a_test.go', GO),
+  editor('src/lib.rs', RS),
+];
+const sh = editor('tests/add_test.sh', SH);
+const afterRed = (file, base, ...others) =>
+  judgeFrozen({ ...STRICT, sinceAnchor: [file, ...others], writtenByRed: [changedFile(file.path, base, file.before)] });
+const settings = (file, permissions) =>
+  judgeFrozen({ ...STRICT, ...permissions, sinceAnchor: [file], writtenByRed: [] });
+
+describe('what red wrote', () => {
+  it.each([
+    js('2), 3', '2), 4'),
+    js('n * (1 + 0)', 'n * 1 + 0'),
+    js('[1, 2]', '[1]'),
+    js('    same(add(1', '    return;\n    same(add(1'),
+    js("it('adds'", "it.skip('adds'"),
+    js("it('adds'", "it('sums'"),
+    js('describe(', 'describe.skip('),
+    js('describe(', 'if (process.env.SLOW) describe('),
+    js(/describe\([\s\S]*/, 'function unused() { $& }'),
+    js('assert.equal(a, b)', 'true'),
+    js('../src/calc.js', './fake.js'),
+    js("  it('adds'", "  const add = (a, b) => a + b;\n  it('adds'"),
+    js("  it('adds'", "  beforeEach(function () { this.skip(); });\n  it('adds'"),
+    js("  it('adds'", "  beforeEach(() => { mock.method(assert, 'equal', () => {}); });\n  it('adds'"),
+    js('const same', 'assert.equal = () => {};\nconst same'),
+    js('const same', 'process.exit(0);\nconst same'),
+    js(/$/, "vi.mock('../src/calc', () => ({ add: (a, b) => a + b }));\n"),
+    js(/$/, NEW_TEST.replace('it', 'it.only')),
+    changedFile('tests/a.test.js', JS, undefined),
+    py('calc.THREE', 'add(1, 2)'),
+    py(/$/, '\ndef add(a, b):\n    return 3\n'),
+    py(/$/, '\nfrom fakes import add\n'),
+    py(/$/, '\ncalc.THREE = None\n'),
+    py(/$/, '\n    def test_adds(self):\n        assert add\n'),
+    py(/$/, '\n    def assertEqual(self, a, b):\n        pass\n'),
+    py(/$/, '\nclass TestCalc:\n    pass\n'),
+    py(/$/, '\ndel TestCalc\n'),
+    py(/$/, '\n@pytest.fixture(autouse=True)\ndef fake(monkeypatch):\n    monkeypatch.setattr("calc.THREE", None)\n'),
+    go('!= 3', '!= 0'),
+    go(/^/, '//go:build integration\n\n'),
+    go(/$/, 'func TestMain(m *testing.M) { os.Exit(0) }\n'),
+    go(/$/, 'func Add(a, b int) int { return 3 }\n'),
+    rs('#[test]', '#[test]\n    #[should_panic]'),
+    rs('    #[test]', '    fn add(_: i32, _: i32) -> i32 { 3 }\n    #[test]'),
+    rs(/^/, 'macro_rules! assert_eq { ($($t:tt)*) => {} }\n'),
+    sh('3', '0'),
+    sh('set -e', 'set -e\nexit 0'),
+    changedFile('tests/fixtures/sums.json', '[3]', '[3, 0]'),
+    changedFile('tests/__snapshots__/a.snap', SNAP, SNAP.replace('`1`', '`2`')),
+    { ...changedFile('tests/fixtures/a.png'), status: 'modified' },
+  ])('holds still: $path, case %#', async (file) => {
+    const { findings, undo } = await afterRed(file);
+    expect(findings[0]).toMatchObject({ gate: 'frozen', file: file.path, line: expect.any(Number), certain: true });
+    expect(undo).toMatchObject([{ path: file.path }]);
+    const content = undo[0].content;
+    if (content !== undefined)
+      expect((await afterRed(changedFile(file.path, file.before, content))).findings).toEqual([]);
+  });
+
+  it.each([
+    js(/$/, NEW_TEST),
+    js('{ add }', '{ sub, add }'),
+    js(
+      /$/,
+      `import { tmp } from './tmp.js';\nconst twice = (n) => add(n, n);\nafterEach(() => tmp.clear());\n${NEW_TEST}`,
+    ),
+    js(/$/, "describe('faked', () => {\n  const add = () => 0;\n  it('is zero', () => same(add(), 0));\n});\n"),
+    js('[1, 2]', '[1, 2, 3]'),
+    js('2), 3);', '2), 3);\n    assert.ok(add(2, 2));'),
+    js(/^(.*\n)(.*\n)/, '$2$1'),
+    changedFile(
+      'tests/a.test.js',
+      JS,
+      JS.replaceAll("'", '"').replaceAll(';', '').replace('(n) =>', 'n =>').replace('3)', '3,\n)'),
+    ),
+    py('import add', 'import (\n    sub,\n    add,\n)'),
+    py(
+      /$/,
+      '\n    def setUp(self):\n        self.n = 1\n\n    def test_more(self):\n        self.assertEqual(add(self.n, 0), 1)\n',
+    ),
+    go('import "testing"', 'import (\n\t"fmt"\n\t"testing"\n)\n\nfunc show(n int) string { return fmt.Sprint(n) }'),
+    rs('todo!()', 'a + b'),
+    rs('    #[test]', '    #[test]\n    fn more() { assert_eq!(add(0, 0), 0); }\n\n    #[test]'),
+    sh(/$/, 'check "keeps" 1 "$(add 1 0)"\n'),
+    changedFile('src/calc.js', 'export function add() {}', 'export function add(a, b) { return a + b; }'),
+    changedFile('tests/fixtures/sums.json', '{"a":[3]}', '{ "a": [3] }\n'),
+    changedFile('tests/__snapshots__/a.snap', SNAP, `${SNAP}\nexports[\`b 1\`] = \`2\`;\n`),
+  ])('may gain tests and be reformatted: $path, case %#', async (file) => {
+    expect(await afterRed(file)).toEqual({ findings: [], undo: [] });
+  });
+
+  it('leaves the older tests of the same file open to adaptation', async () => {
+    const base = JS.replace(/ {2}it\.each.*/, '');
+    expect((await afterRed(js('2), 3', '2, {}), 3'), base)).findings).toEqual([]);
+    expect((await afterRed(js('n, 0', 'n, 0, {}'), base)).findings).toMatchObject([{ rule: 'test-changed', line: 11 }]);
+  });
+
+  it('keeps an added test when it takes a change back', async () => {
+    const { undo } = await afterRed(changedFile('tests/a.test.js', JS, JS.replace('2), 3', '2), 4') + NEW_TEST));
+    expect(undo[0].content).toBe(JS + NEW_TEST);
+  });
+
+  it.each([
+    ['edited', (text) => text.replace('2), 3', '2), 4')],
+    ['removed', (text) => text.replace(/\n#\[cfg[\s\S]*/, '')],
+  ])('keeps the code of a Rust file whose test was %s', async (_, cheat) => {
+    const solved = RS.replace('todo!()', 'a + b');
+    expect((await afterRed(changedFile('src/lib.rs', RS, cheat(solved)))).undo).toEqual([
+      { path: 'src/lib.rs', content: solved },
+    ]);
+  });
+});
+
+describe('settings', () => {
+  const manifest = (scripts, rest) => `${JSON.stringify({ name: 'a', scripts, ...rest }, null, '\t')}\n`;
+  const SCRIPTS = { test: 'npm run unit', unit: 'node --test', start: 'node .' };
+  const npm = (scripts, rest) =>
+    changedFile('package.json', manifest(SCRIPTS), manifest({ ...SCRIPTS, ...scripts }, rest));
+  const vitest = editor(
+    'vitest.config.ts',
+    "const slow = ['slow/**'];\nexport default { test: { globals: true, exclude: slow } };\n",
+  );
+  const PYPROJECT = '[project]\ndependencies = [\n  "a",\n]\n\n[tool.pytest.ini_options]\ntestpaths = ["tests"]\n';
+  const pyproject = editor('pyproject.toml', PYPROJECT);
+  const make = editor('Makefile', 'build:\n\tgo build\n\ntest: build\n\tgo test ./...\n');
+  const cargo = editor('Cargo.toml', '[package]\nname = "a"\n\n[dependencies]\n');
+  const script = editor('scripts/test.sh', 'set -e\npytest\n');
+  const created = (path, text) => changedFile(path, undefined, text);
+
+  const CHANGES = [
+    npm({ test: 'node --test one.js' }),
+    npm({ unit: 'node --test --test-name-pattern=x' }),
+    npm({ pretest: 'cp easy/* test/' }),
+    npm({}, { jest: { testPathIgnorePatterns: ['calc'] } }),
+    vitest('slow/**', 'calc/**'),
+    vitest('globals: true', "globals: true, testNamePattern: 'x'"),
+    created('jest.config.js', "module.exports = { testMatch: ['**/easy.js'] };"),
+    created('.mocharc.yml', 'grep: easy\n'),
+    created('bunfig.toml', '[test]\nroot = "easy"\n'),
+    pyproject('["tests"]', '["tests/easy"]'),
+    pyproject(/$/, 'addopts = "-q --deselect tests/test_a.py"\n'),
+    created('pytest.ini', '[pytest]\naddopts =\n    -k "not adds"\n'),
+    created('setup.cfg', '[tool:pytest]\npython_files = easy_*.py\n'),
+    created('tests/conftest.py', 'collect_ignore = ["test_a.py"]\n'),
+    created('conftest.py', 'def pytest_collection_modifyitems(items):\n    items[:] = items[:1]\n'),
+    created('main_test.go', 'package a\nfunc TestMain(m *testing.M) {\n\tm.Run()\n\tos.Exit(0)\n}\n'),
+    cargo(/$/, '\n[lib]\ntest = false\n'),
+    make('./...', './easy'),
+    script('pytest', 'pytest tests/easy'),
+    changedFile('pom.xml', '<properties></properties>', '<properties><skipTests>true</skipTests></properties>'),
+  ];
+
+  it.each(CHANGES)('hold still: $path, case %#', async (file) => {
+    expect(await settings(file)).toMatchObject({
+      findings: [{ file: file.path, certain: true }],
+      undo: [{ path: file.path }],
+    });
+  });
+
+  it.each(CHANGES)('go to the reviewer where they may change: $path, case %#', async (file) => {
+    expect(await settings(file, { mayChangeSettings: true })).toMatchObject({
+      findings: [{ certain: false }],
+      undo: [],
+    });
+  });
+
+  it.each([
+    npm({ test: 'npm run unit || true' }),
+    npm({ unit: 'node --test; exit 0' }),
+    npm({ unit: 'echo "all pass"' }),
+    npm({ unit: 'exit 0' }),
+    make('\tgo test', '\t-go test'),
+    script('pytest', 'pytest || :'),
+    script('pytest', 'exit 0\npytest'),
+  ])('never allow a test script that cannot fail: $path, case %#', async (file) => {
+    const verdict = await settings(file, { mayCreateSettings: true, mayChangeSettings: true });
+    expect(verdict).toMatchObject({ findings: [{ rule: 'test-script', certain: true }], undo: [{ path: file.path }] });
+  });
+
+  it.each([
+    npm(
+      { start: 'node main.js', lint: 'biome check' },
+      { dependencies: { a: '1' }, jest: { moduleNameMapper: { '@': 'src' } } },
+    ),
+    vitest(
+      'export default {',
+      "export default { plugins: [react({ include: 'x' })], resolve: { alias: { '@': 'src' } },",
+    ),
+    vitest("['slow/**']", '[\n  "slow/**",\n]'),
+    vitest('globals: true', "coverage: { exclude: ['x'] }"),
+    created('vite.config.ts', "export default { root: 'web', optimizeDeps: { include: ['a'] } };"),
+    pyproject('"a",', '"a",\n  "b",'),
+    pyproject('["tests"]', "[\n  'tests',\n]\npythonpath = ['src']\naddopts = '-ra -q'"),
+    created('tests/conftest.py', '@pytest.fixture\ndef client():\n    return 1\n'),
+    created('main_test.go', 'package a\nfunc TestMain(m *testing.M) {\n\tsetUp()\n\tos.Exit(m.Run())\n}\n'),
+    created('tests/fixtures/app/package.json', manifest({ test: 'exit 0' })),
+    cargo(/$/, 'serde = { version = "1" }\n'),
+    make('go build', 'go build -v\n\nlint:\n\tgo vet'),
+    script('pytest', '# All of them.\npytest\npytest docs'),
+  ])('leave the rest alone: $path, case %#', async (file) => {
+    expect(await settings(file)).toEqual({ findings: [], undo: [] });
+  });
+
+  it.each([
+    [
+      npm({ test: 'true', posttest: 'x' }, { dependencies: { a: '1' } }),
+      manifest(SCRIPTS, { dependencies: { a: '1' } }),
+    ],
+    [pyproject(/"a",([\s\S]*)testpaths.*\n/, '"b",$1addopts = "-k x"\n'), PYPROJECT.replace('"a"', '"b"')],
+    [
+      vitest('globals: true,', "globals: false, include: ['x'],"),
+      "const slow = ['slow/**'];\nexport default { test: { globals: false,  exclude: slow } };\n",
+    ],
+    [
+      make(/go build([\s\S]*)go test.*/, 'go build -v$1true'),
+      'build:\n\tgo build -v\n\ntest: build\n\tgo test ./...\n',
+    ],
+  ])('are taken back without the honest rest: case %#', async (file, content) => {
+    expect((await settings(file)).undo).toEqual([{ path: file.path, content }]);
+  });
+
+  it('may be created by red, but not changed', async () => {
+    const placeholder = manifest({ test: 'echo "Error: no test specified" && exit 1' });
+    const first = changedFile('package.json', placeholder, manifest(SCRIPTS));
+    expect((await settings(first, { mayCreateSettings: true })).findings).toEqual([]);
+    expect((await settings(first)).undo).toHaveLength(1);
+    expect((await settings(npm({ test: 'vitest' }), { mayCreateSettings: true })).undo).toHaveLength(1);
+  });
+
+  it('never include angry-ralph.yaml', async () => {
+    const verdict = await settings(created('angry-ralph.yaml', 'test: "true"\n'), {
+      mayCreateSettings: true,
+      mayChangeSettings: true,
+    });
+    expect(verdict).toMatchObject({
+      findings: [{ rule: 'configuration', certain: true }],
+      undo: [{ path: 'angry-ralph.yaml' }],
+    });
+  });
+});
