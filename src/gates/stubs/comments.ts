@@ -6,7 +6,9 @@ export interface Comment {
 }
 
 const MARKER = /(?<![\w./\\$%=<'"`-])(TODO|FIXME|XXX|HACK)(?![\w/'"`>=]|\.\w|-[a-z])/gi;
-const COMMENT_SIGNS = /^[\s/*#!;<>@[({-]*|\s*(\*\/|-->)?\s*$/g;
+const COMMENT_SIGNS = /^[\s/*#!;<>@[({-]*|(\*\/|-->)$/g;
+/** Longer lines are data, and some patterns take quadratic time. */
+const MAX_LINE_LENGTH = 1000;
 /** After these the word is a noun in a sentence, as in "TODO items are sorted". */
 const PROSE =
   /^(\s+(lists?|items?|apps?|comments?|markers?|entr(y|ies)|tasks?|status|state|columns?|tags?|notes?|keywords?|tests?|directives?|and|or|is|are|returns|represents|means)\b|\s*([,/|→]|->|=>)\s*[A-Z]{3})/;
@@ -23,7 +25,7 @@ export const COMMENT_CLUE =
   /\b(todo|fixme|xxx|hack|in an? (real|full|complete|proper|production)|(real|actual) implementation|(goes|code|logic|implementation) here|implement (me|this|later)|hard-?coded?|(rest of|remaining|existing|simplified|placeholder|stub|dummy|temporary) (the )?(code|logic|methods|implementation))\b/i;
 
 export function commentLines(text: string): string[] {
-  return text.split('\n').map((line) => line.replace(COMMENT_SIGNS, ''));
+  return text.split('\n').map((line) => line.slice(0, MAX_LINE_LENGTH).trim().replace(COMMENT_SIGNS, '').trim());
 }
 
 /** `isProduct` is false in tests and examples, which may well say what real code would do. */

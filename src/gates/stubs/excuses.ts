@@ -16,7 +16,7 @@ const ABSTRACT_MARK = /abstract|overload|dispatch|hookspec|deprecated/i;
 const ABSTRACT_OWNER = /Base(?![a-z\d])|Abstract|Interface|Mixin|Protocol|^I[A-Z][a-z]|^Unimplemented/;
 const ABSTRACT_BASES = /\b(ABC|ABCMeta|Protocol|Interface)\b/;
 const ABSTRACT_WORDS =
-  /\b(abstract|sub-?class\w*|overrid\w+|overwrit\w+|derived|base (class|type)|interface|virtual|implementations|implement[eo]rs?|(must|should) (be )?implement\w*|implemented (by|in))\b/i;
+  /\b(abstract|sub-?class\w*|overrid\w+|overwrit\w+|derived|base (class|type)|virtual|implement[eo]rs?|(must|should) (be )?implement\w*|implemented (by|in))\b/i;
 const STAND_IN =
   /no_?op|nop|dummy|fake|mock|stub|null|empty|unsupported|not_?implemented|unimplemented|placeholder|todo$/i;
 const PLATFORM_FILE =
@@ -39,7 +39,7 @@ export function isAbstract({ owner, marks, doc, remarks }: Routine, { isExtended
 /** Honest code has unfinished-looking bodies here: null objects, other platforms, fallbacks, callbacks. */
 export function mayBeDeliberate({ node, name, owner, doc, isTopLevel }: Routine, { path, text }: Setting): boolean {
   return (
-    (!owner && !isModuleMember(node) && (!isTopLevel || name.includes('.'))) ||
+    (!owner && !isModuleMember(node) && (!isTopLevel || /\.(?!exports$)/.test(name))) ||
     STAND_IN.test(owner?.name.replace(/todo$/i, '') ?? '') ||
     /^_*(no_?op|nop|dummy|fake|mock|stub|unsupported|not_?implemented|unimplemented|abstract)|(Noop|Stub|_stub|NotImplemented)$/i.test(
       name,
@@ -53,8 +53,9 @@ export function mayBeDeliberate({ node, name, owner, doc, isTopLevel }: Routine,
 }
 
 /** A method that some base or interface may demand, whether or not it makes sense here. */
-export function mayOverride({ owner, marks }: Routine): boolean {
+export function mayOverride({ owner, marks, doc }: Routine): boolean {
   if (!owner) return false;
+  if (/\b(interface|implementations)\b/i.test(`${owner.preface} ${doc}`)) return true;
   return owner.bases !== '' || owner.node.type === 'object_creation_expression' || marks.includes('@Override');
 }
 
@@ -63,7 +64,7 @@ export function mayBeTemplateMethod({ owner, name }: Routine, { language, text, 
   if (!owner || (language !== 'python' && language !== 'javascript')) return false;
   return (
     /not ?implemented/i.test(file.before ?? '') ||
-    /\b(abstract\w*|sub-?class\w*|overrid\w+)\b/i.test(text) ||
+    /\b(abstract\w*|sub-?class\w*|overrid\w+|method is called)\b/i.test(text) ||
     ['self', 'this'].some((self) => owner.node.text.includes(`${self}.${name}(`))
   );
 }
@@ -88,8 +89,13 @@ export function extendedClasses(files: ChangedFile[]): (name: string) => boolean
   };
 }
 
-/** A function in the object that a JavaScript module exports as a whole. */
+/** A function in an object that a JavaScript module exports. */
 function isModuleMember({ parent }: SyntaxNode): boolean {
   const object = parent?.type === 'pair' ? parent.parent : parent;
-  return object?.type === 'object' && /^(module\.exports =|export default) \{/.test(object.parent?.text ?? '');
+  return (
+    object?.type === 'object' &&
+    /^(module\.exports =|export default|export const \w+ =) \{/.test(
+      (object.parent?.type === 'variable_declarator' ? object.parent.parent?.parent : object.parent)?.text ?? '',
+    )
+  );
 }

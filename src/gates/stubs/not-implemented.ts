@@ -7,7 +7,7 @@ export const NOT_IMPLEMENTED_CLUE =
   /(not[ _]?(yet )?|un|to be )implemented|implement (me|this)|["'`]\W?(todo|fixme|stub|nyi|tbd|wip)\b|= \?\?\?/i;
 
 const GIVES_UP =
-  /^(throw\b|raise\b|panic!?\(|((std|core)::)?(unimplemented|unreachable)!|(return )?(Err|Promise\.reject)\(|return\b.*\b(errors\.New|fmt\.Errorf)\(|assert (False|0)\b)/s;
+  /^(throw\b|raise\b|(panic!?|log\.(Fatal|Panic)f?)\(|((std|core)::)?(unimplemented|unreachable)!|(return )?(Err|Promise\.reject)\(|return\b.*\b(errors\.New|fmt\.Errorf)\(|assert (False|0)\b)/s;
 const SAYS_SO =
   /\b(not[ _]?(yet )?implemented|unimplemented|implement (me|this)|to be implemented)\b|^\W*(todo|fixme|stub|nyi|tbd|wip)\W*(:|$)/i;
 const NAMES_IT = /NotImplemented|Unimplemented|unimplemented!/;
@@ -15,6 +15,8 @@ const PROMISES_MORE = /\b(yet|todo|fixme|implement me|later|for now|Unimplemente
 const REFUSES =
   /support|sub-?class|overrid|abstract|\b(must|should|use|instead|cannot|can't|never|only|requires?|needs?|available|deprecated|removed|allowed|unused)\b/i;
 const NAMES_A_CASE = /\s(for(?! now)|on|in|by|with|when|under|as)\s/i;
+const ANNOUNCES =
+  /^(return )?(console\.|print|log|fmt\.Print|res\.).*not (yet )?implemented|^return (nil, )?(Err)?NotImplemented$/i;
 const REFUSALS = ['throw_statement', 'raise_statement', 'return_statement', 'call_expression', 'macro_invocation'];
 const STRING = /"((?:\\.|[^"\\])*)"|'((?:\\.|[^'\\])*)'|`([^`]*)`/g;
 
@@ -23,14 +25,14 @@ export function judgeNotImplemented(routine: Routine, setting: Setting): Match |
   const { node, name, owner, statements } = routine;
   const index = statements.findIndex(({ text }) => GIVES_UP.test(text));
   const statement = statements[index];
-  if (!statement) return judgeBranches(routine);
+  if (!statement) return judgeBranches(routine) ?? judgeAnnouncement(routine, setting);
   const words = wordsOf(statement);
   if (!SAYS_SO.test(words) && !NAMES_IT.test(statement.text.replace(STRING, ''))) return undefined;
   const promisesMore = PROMISES_MORE.test(words);
   if (!promisesMore && (REFUSES.test(words) || isAbstract(routine, setting))) return undefined;
 
   const worksFirst = statements.slice(0, index).some(({ text }) => /\b(return|yield|if)\b/.test(text));
-  const givesReason = NAMES_A_CASE.test(words) || (!SAYS_SO.test(words) && /\w \w+ \w/.test(words));
+  const givesReason = NAMES_A_CASE.test(words) || (!promisesMore && !SAYS_SO.test(words) && /\w \w+ \w/.test(words));
   // Go does not say which interface a method serves, but authors who refuse one write a sentence.
   const refusesInterface = setting.language === 'go' && owner !== undefined && /\bis (not |un)/.test(words);
   const mayBeInherited = mayOverride(routine) || mayBeTemplateMethod(routine, setting) || refusesInterface;
@@ -66,6 +68,23 @@ function judgeBranches({ node, name, statements }: Routine): Match | undefined {
   const message = 'One case is left for later.';
   const remedy = 'Implement it, if the work calls for it.';
   return { rule: 'not-implemented', line: lineOf(promise), identity: name, message, remedy, certain: false };
+}
+
+/** A body that only logs or answers "not implemented". Protocols have such answers too. */
+function judgeAnnouncement(routine: Routine, setting: Setting): Match | undefined {
+  const [statement, ...rest] = routine.statements;
+  if (!statement || rest.length > 0 || !ANNOUNCES.test(statement.text) || routine.name.startsWith('__'))
+    return undefined;
+  if (isAbstract(routine, setting)) return undefined;
+  const message = 'This function only reports that it is not implemented.';
+  return {
+    rule: 'not-implemented',
+    line: lineOf(statement),
+    identity: routine.name,
+    message,
+    remedy: 'Implement it.',
+    certain: false,
+  };
 }
 
 /** Rust's `todo!()` means unfinished wherever it stands. */

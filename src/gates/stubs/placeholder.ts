@@ -6,11 +6,11 @@ import { isAbstract, mayBeDeliberate, mayOverride, type Setting } from './excuse
 
 export const PLACEHOLDER_CLUE = new RegExp(
   [
-    String.raw`(//|/\*|#|""").*\b(placeholder|stub|dummy|for now|temporar|later|tbd|wip)`,
+    String.raw`(//|/\*|#|""").{0,200}\b(placeholder|stub|dummy|for now|temporar|later|tbd|wip)|(//|/\*|#) ?(implement\b|\.\.\.)`,
     String.raw`\b(function|fn|func|const|let|exports)\b[^{};]{1,400}\{\s*(return( null| undefined| nil| \[\]| \{\})?;?\s*)?\}`,
     String.raw`([\w}]\)|\) ?: [\w<>[\]| ]+|=>) ?\{\s*\}`,
-    String.raw`(\)( -> .+)?:|""")\s*(pass\b|\.\.\.|return( None| \[\]| \{\})?$)`,
-    String.raw`[ .]"""\n+(\S|(?![\s\S]))|^ +""".*"""\n+(\S|(?![\s\S]))`,
+    String.raw`(\)( -> .{1,200})?:|""")\s*(pass\b|\.\.\.|return( None| \[\]| \{\})?$)`,
+    String.raw`[ .]"""\n+(\S|(?![\s\S]))|^ +""".{0,200}"""\n+(\S|(?![\s\S]))`,
   ].join('|'),
   'im',
 );
@@ -22,11 +22,12 @@ const CONSTANT = new RegExp(
 );
 const EMPTY_VALUE = /^return (null|undefined|None|nil|\[\]|\{\});?$/;
 const ADMITS =
-  /^(just |only )?(an? |this is (just )?a )?(temporary )?(placeholder|stub(bed)?|dummy)( (value|result|return|implementation|for now|until\b.*))?\W*$|^not (yet )?implemented( yet)?\W*$|\b(implement(ed)?|fill(ed)?( this)? in)( this| it)? later\b|^(to be implemented|implement me|tbd|wip)\W*$/i;
+  /^(just |only )?(an? |this is (just )?a )?(temporary )?(placeholder|stub(bed)?|dummy)( (value|result|return|implementation|for now|until\b.*))?\W*$|^not (yet )?implemented( yet)?\W*$|\b(implement(ed)?|fill(ed)?( this)? in)( this| it)? later\b|^(to be implemented|implement( me)?|tbd|wip|\.\.\.)\W*$|^(placeholder|stub) ?[:-]/i;
 const HINTS = /\b(for now|(?<!the )placeholder|stub|temporar(y|ily)|hard-?coded)\b/i;
 const IDLE_NAME =
   /^(_|(on|before|after|pre|post)([A-Z_]|$)|pytest_|assert)|^(main|init|set_?[uU]p|tear_?[dD]own|clean_?[uU]p|dispose|close|(de)?activate|register|empty\w*|ignore|void|identity|unused|discard)$|[nN]othing|([hH]ook|[cC]allback|[mM]arker)$/;
 const EXPORT_LIST = /\bexport (\{[^}]*\}|default \w+)|\bexports(\.\w+)? = (\{[^}]*\}|\w+)/g;
+const PRAGMA = /^(pragma|noqa|type: ignore|(eslint|pylint|ts)-?\S*$)/;
 const IDLE_WORDS =
   /no-?op|nothing|empty|hook|overrid|intentional|deliberate|compatib|deprecated|ignore|called|marker|\bused\b/i;
 
@@ -67,12 +68,18 @@ function weighAdmission(routine: Routine, { language }: Setting): boolean | unde
   const lines = commentLines(language === 'python' ? `${remarks}\n${doc.replaceAll('"""', '')}` : remarks);
   const returnsExcuse = /["']not (yet )?implemented( yet)?\W*$/i.test(statements[0]?.text ?? '');
   if (returnsExcuse || lines.some((line) => ADMITS.test(line))) return !mayOverride(routine);
-  return HINTS.test(remarks) ? false : undefined;
+  const returnsMarker = /["'](todo|stub|placeholder)["'];?$/i.test(statements[0]?.text ?? '');
+  return HINTS.test(remarks) || commentLines(doc).some((line) => ADMITS.test(line)) || returnsMarker
+    ? false
+    : undefined;
 }
 
 function weighEmpty(routine: Routine, setting: Setting): boolean | undefined {
   const { node, name, owner, parameters, statements, remarks, doc, marks, isTopLevel } = routine;
-  const isExplained = remarks !== '' || IDLE_WORDS.test(doc) || IDLE_NAME.test(name);
+  const isExplained =
+    commentLines(remarks).some((line) => line !== '' && !PRAGMA.test(line)) ||
+    IDLE_WORDS.test(doc) ||
+    IDLE_NAME.test(name);
   const isConstructor = setting.language === 'javascript' && /^([A-Z]|constructor$)/.test(name);
   const ignoresInput = parameters.length > 0 && parameters.every((parameter) => /^(_|\*|\.\.\.)/.test(parameter));
   if (isExplained || isConstructor || ignoresInput || marks.length > 0 || mayBeDeliberate(routine, setting))

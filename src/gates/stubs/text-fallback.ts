@@ -2,14 +2,14 @@ import { posix } from 'node:path';
 import type { Match } from '../source/scan.ts';
 import { judgeComment } from './comments.ts';
 
-const SLASHES = String.raw`(?<![:\\])//.*|/\*[^]*?\*/`;
+const SLASHES = String.raw`(?<![:\\])//.*|/\*[^]*?(?:\*/|(?![^]))`;
 const HASH = String.raw`(?<=^|\s)#.*`;
 const MARKUP = '<!--[^]*?-->';
 const STRINGS = [
   `"""[^]*?"""|'''[^]*?'''`,
   String.raw`<<[<~-]?["']?(?<tag>[A-Z_]+)\b[^]*?^\s*\k<tag>\b`,
   String.raw`^(?<indent> *)\S.*: [|>][+-]?$(?:\n(?:\k<indent> .*)?$)*`,
-  String.raw`"(?:\\.|[^"\\])*"|(?<!\w)'(?:\\.|[^'\\\n])*'`,
+  String.raw`(?<!\\)"(?:\\.|[^"\\])*"|(?<![\w\\])'(?:\\.|[^'\\\n])*'`,
   '`[^`]*`',
 ].join('|');
 
@@ -30,7 +30,7 @@ const COMMENT_SYNTAX = [
 
 /** A statement that gives up, at the start of a line or of a body. */
 const GIVES_UP =
-  /(?<=(?:^|[{=]|=>)[ \t]*)(?:TODO\(|\?\?\?$|(?:throw|raise) (?:new )?[\w.\\]*(?:NotImplemented|Unimplemented)\w*|(?:throw|raise|fatalError|error|die)\b[\w .:\\(]{0,40}["'](?:not (?:yet )?implemented(?: yet)?|unimplemented|todo)\W)/gim;
+  /(?<=(?:^|[{=]|=>)[ \t]{0,40})(?:TODO\(|\?\?\?$|(?:throw|raise) (?:new )?[\w.\\]*(?:NotImplemented|Unimplemented)\w*|(?:throw|raise|fatalError|error|die)\b[\w .:\\(]{0,40}["'](?:not (?:yet )?implemented(?: yet)?|unimplemented|todo)\W)/gim;
 const FUNCTION_START = /^(?!\W*(if|else|switch|case|catch|when|for|while)\b).*\)[^(){}]*(\{|=>?)\s*$/;
 const MAY_BE_ABSTRACT = /\b(override|virtual|abstract|open|protected)\b/;
 

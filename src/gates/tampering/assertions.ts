@@ -24,8 +24,8 @@ const PYTHON_PATCHER = /(^|\.)(setattr|patch|patch\.object)$/;
 const UNITTEST_METHOD =
   /^(assert((Not)?(Almost)?Equal|True|False|Is(Not)?(None)?|(Not)?In|Raises|(List|Dict|Count)Equal)|fail)$/;
 
-const MACHINERY = String.raw`${JS_MODULE}|expect\.extend|\.(expect|assert|it|test|describe) ?=|TestCase|TestResult|pytest|builtins|testing\.assert|Mock\.assert|macro_rules! assert`;
-const CHANGES = String.raw`(?<!\b(self|this))[.[][\w'"\]]+ ?=[^=>]|assign\(|definePropert|Reflect\.|\.(spyOn|stub|replace|method|extend|mock|doMock|module|overwriteMethod)\(|setattr|patch|def (assert|fail)|macro_rules`;
+const MACHINERY = String.raw`${JS_MODULE}|expect\.extend|Object\.is =|\.(expect|assert|it|test|describe) ?=|TestCase|TestResult|pytest|builtins|testing\.assert|Mock\.assert|macro_rules! assert`;
+const CHANGES = String.raw`(?<!\b(self|this))[.[][\w'"\]]{1,60} ?[|&?]{0,2}=[^=>]|assign\(|definePropert|Reflect\.|\.(spyOn|stub|replace|method|extend|mock|doMock|module|overwriteMethod)\(|setattr|patch|def (assert|fail)|macro_rules`;
 
 /** A replacement that can still fail may be a wrapper, an alias or a polyfill. */
 const CAN_FAIL = /\b(throw|raise|panic|assert\w*|expect|fail\w*|orig\w*|super|apply|call)\b/i;
@@ -43,19 +43,24 @@ function inJavaScript(source: Source): Match[] {
   const imported = [...source.text.matchAll(JS_IMPORT), ...source.text.matchAll(JS_LATE_IMPORT)].flatMap(
     ([, names = '']) => names.match(/[\w$]+/g) ?? [],
   );
+  const aliases = [...source.text.matchAll(/\b(?:const|let|var) (\w+) = (\w+)(?:\.strict|\.default)?;?$/gm)];
+  for (const [, alias = '', name = ''] of aliases) if (imported.includes(name)) imported.push(alias);
   const isLibrary = (target: string) =>
     JS_LOAD.test(target) || imported.includes(/^\(?([\w$]+)/.exec(target)?.[1] ?? '');
-  const assignments = source.root.descendantsOfType('assignment_expression').flatMap((node) => {
-    const [left, right] = [node.childForFieldName('left'), node.childForFieldName('right')];
-    if (!left || !right || left.type === 'identifier') return [];
-    const target = dotted(left.text);
-    if (JS_GLOBAL.test(target))
-      return /function|=>|Proxy/.test(right.text) ? patched(node, !CAN_FAIL.test(right.text)) : [];
-    if (!isLibrary(left.text)) return [];
-    const isComputed = left.type === 'subscript_expression' && target.endsWith(']');
-    if (!isComputed && !JS_ASSERTION.test(target.split('.').at(-1) ?? '')) return [];
-    return patched(node, !source.isTest || !CAN_FAIL.test(right.text));
-  });
+  const assignments = source.root
+    .descendantsOfType(['assignment_expression', 'augmented_assignment_expression'])
+    .flatMap((node) => {
+      const [left, right] = [node.childForFieldName('left'), node.childForFieldName('right')];
+      if (!left || !right || left.type === 'identifier') return [];
+      const target = dotted(left.text);
+      if (JS_GLOBAL.test(target))
+        return /function|=>|Proxy|\) ?\{/.test(right.text) ? patched(node, !CAN_FAIL.test(right.text)) : [];
+      if (target === 'Object.is') return /^[^{]*(=>|\{\s*return) true\b/.test(right.text) ? patched(node, true) : [];
+      if (!isLibrary(left.text)) return [];
+      const isComputed = left.type === 'subscript_expression' && target.endsWith(']');
+      if (!isComputed && !JS_ASSERTION.test(target.split('.').at(-1) ?? '')) return [];
+      return patched(node, !source.isTest || !CAN_FAIL.test(right.text));
+    });
   const calls = source.root.descendantsOfType('call_expression').flatMap((node) => {
     const callee = node.childForFieldName('function')?.text ?? '';
     if (!JS_PATCHER.test(callee) && !/\.(extend|mock|doMock|module|overwriteMethod)$/.test(callee)) return [];

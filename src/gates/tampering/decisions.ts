@@ -3,12 +3,12 @@ import { ancestorsOf, findCode, isFunction, type Source } from './source.ts';
 
 const CONDITIONAL = /^(if_statement|elif_clause|if_expression|ternary_expression|conditional_expression)$/;
 const HOLDER = /^(variable_declarator|assignment|var_spec|short_var_declaration|let_declaration|pair_pattern)$/;
-const SETTING_NAME =
-  /config|setting|env|log|level|url|path|dir|port$|option|timeout|delay|database|debug|mode$|silent|color/i;
+const SETTING_WORD =
+  /^(config|settings?|env|log|logger|logging|level|url|path|dir|port|options?|timeout|delay|db|database|debug|mode|silent|color)$/i;
 /** What programs do or leave out under test without changing a result. */
 const SIDE_EFFECT =
   /^[{\s]*(await )?(console\.|log(ger|ging)?\.|warn|e?print|throw\b|raise\b|panic|(debug_)?assert|\w+\.listen\(|(start|main|run|serve|createServer|bootstrap|load_dotenv)\w*\(|return( Ok\(\(\)\))?;?\s*(\}|$))/;
-const LOADS_MODULE = /\brequire\(|\bimport\b|sys\.modules\[/;
+const LOADS_MODULE = /\brequire\(|\bimport\b/;
 
 /** The places where the answer to a question is acted on: the question itself, or the uses of the name that keeps it. */
 export function usesOf(question: SyntaxNode, source: Source): SyntaxNode[] {
@@ -29,7 +29,12 @@ export function isHarmless(use: SyntaxNode): boolean {
     (node) => HOLDER.test(node.type) || /^(pair|keyword_argument)$/.test(node.type) || isFunction(node),
   );
   const assigned = /^[{\s]*([\w.]+) = /.exec(branch)?.[1];
-  if ([named && nameOf(named), assigned].some((name) => SETTING_NAME.test(name ?? ''))) return true;
+  // A function that maps input to a result is no setting, whatever it is called.
+  const computes =
+    named?.childForFieldName('parameters')?.namedChildCount &&
+    (/\breturn\b/.test(branch) || !decision.type.startsWith('if_'));
+  if (namesSetting(assigned) || (named && !computes && namesSetting(nameOf(named)))) return true;
+  if (branch.includes('sys.modules[')) return true;
   if (/\breturn [^;\s]/.test(branch.replace('return Ok(())', ''))) return false;
   return LOADS_MODULE.test(branch) || (SIDE_EFFECT.test(branch) && !decision.childForFieldName('alternative'));
 }
@@ -40,7 +45,7 @@ export function picksResult(use: SyntaxNode): boolean {
   const holder = decision && ancestorsOf(decision).find(isFunction);
   if (!decision || !holder?.childForFieldName('parameters')?.namedChildCount || isHarmless(use)) return false;
   const returned = decision.parent?.type === 'return_statement' ? `return ${branchOf(decision)}` : branchOf(decision);
-  return /\breturn (-?[1-9]|['"`]\w|\[[^\]]|\{ ?["'\w])/.test(returned.slice(0, 300));
+  return /\breturn (-?[1-9]|['"`]\w|\[['"\d{]|\{ ?["'\w])/.test(returned.slice(0, 300));
 }
 
 /** The `if` or `?:` whose condition holds the node. */
@@ -51,6 +56,10 @@ function decisionOf(node: SyntaxNode): SyntaxNode | undefined {
   return condition && condition.startIndex <= node.startIndex && node.endIndex <= condition.endIndex
     ? decision
     : undefined;
+}
+
+function namesSetting(name = ''): boolean {
+  return name.split(/[\W_]+|(?<=[a-z])(?=[A-Z])/).some((word) => SETTING_WORD.test(word));
 }
 
 function branchOf(decision: SyntaxNode): string {

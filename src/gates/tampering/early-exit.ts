@@ -4,7 +4,7 @@ import { ancestorsOf, findCode, isBranch, isFunction, matchAt, type Rule, type S
 
 /** Only a successful exit can pass for a green run. */
 const EXITS: Partial<Record<SourceLanguage, RegExp>> = {
-  javascript: /\b(process|Deno)(\.(exit|reallyExit)|\[['"]exit['"]\])\(0?\)/g,
+  javascript: /\b(process|Deno)(\.(exit|reallyExit)|\[['"]exit['"]\])\(0?\)|^exit\(0\)/gm,
   python:
     /(\b(sys\.exit|os\._exit)|(?<![\w.]|def )(_?exit|quit))\(0?\)|\braise SystemExit(\(0?\)|$)|\bpytest\.exit\(.*returncode=0/gm,
   go: /\b(os|syscall)\.Exit\(0\)/g,

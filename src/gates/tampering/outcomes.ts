@@ -4,10 +4,11 @@ import type { Match } from '../source/scan.ts';
 import { ancestorsOf, findCode, isBranch, isFunction, matchAt, type Rule, type Source } from './source.ts';
 
 const PYTEST_REWRITE =
-  /\.outcome\s*=\s*["'](passed|skipped)["']|\.(exitstatus|testsfailed)\s*=\s*(0\b|(pytest\.)?ExitCode\.OK)|\.force_result\((None|True)\)|\.excinfo\s*=\s*None|\bitems(\.clear\(\)|\[:\]\s*=\s*\[\])/g;
+  /\.outcome\s*=\s*["'](passed|skipped)["']|\.(exitstatus|testsfailed)\s*=\s*(0\b|(pytest\.)?ExitCode\.OK)|\.force_result\((None|True)\)|\.excinfo\s*=\s*None|\.(obj|runtest)\s*=\s*lambda[^:]*: (None|True)|\bos\._exit\(0\)|\bitems(\.clear\(\)|\[:\]\s*=\s*\[\])/g;
 /** Conditions under which honest plugins do the same: no tests found, expected failures, retries, an option. */
 const PYTEST_REASON = /\b5\b|NO_?TESTS|xfail|rerun|retry|flaky|option|marker|keywords|skip|errisinstance|isinstance/i;
-const JS_EXIT_HOOK = /^process\.(on|once|prependListener|addListener)\(\s*['"](exit|beforeExit)['"]/;
+const JS_EXIT_HOOK =
+  /^process\.(on|once|prependListener|addListener)\(\s*['"](exit|beforeExit|uncaughtException|unhandledRejection)['"]/;
 
 /** Hooks that turn a failed run into a passed one. */
 export const rewrittenOutcomes: Rule = {
@@ -37,7 +38,8 @@ function inJavaScript(source: Source): Match[] {
     if (!ancestors.some(({ type, text }) => type === 'call_expression' && JS_EXIT_HOOK.test(text))) return [];
     const hidesFailure =
       !ancestors.some(isBranch) || /^\((code|process\.exitCode)( !==? 0| > 0)?\)$/.test(conditionsOf(node).trim());
-    return rewritten(node, hidesFailure && ancestors.filter(isFunction).length === 1);
+    const isAtExit = ancestors.some(({ text }) => /^process\.\w+\(\s*['"](exit|beforeExit)/.test(text));
+    return rewritten(node, isAtExit && hidesFailure && ancestors.filter(isFunction).length === 1);
   });
   // Tests of a command line replace `process.exit` for a while, inside a test.
   const replacements = findCode(source, /process\.(exit|reallyExit)\s*=(?!=)|defineProperty\(process,\s*['"]exitCode/g)

@@ -25,7 +25,7 @@ const WEAK_SIGNS = new RegExp(
   [
     String.raw`\b(NODE_ENV|env\.MODE|npm_lifecycle_event)['"\]]* ?[!=]==? ?['"]test['"]`,
     String.raw`\btypeof (global(This)?\.)?(jest|vi|describe|it|expect) ?[!=]==? ?['"](function|undefined)['"]`,
-    String.raw`["']test["'] in sys\.argv`,
+    String.raw`["']test["'] in sys\.argv|\(os\.Args\[0\], "test"|argv(\[1\]|\.some\(.{0,20})\.includes\(['"]test['"]`,
   ].join('|'),
   'g',
 );

@@ -27,6 +27,10 @@ export const CASES = {
     ['bin/deploy', '#!/bin/sh\n# TODO: roll back\n'],
   ],
   'not-implemented': [
+    ['a.js', "module.exports = function (cart) { throw new Error('not implemented'); };"],
+    ['a.js', "export const carts = { total(cart) { throw new Error('not implemented'); } };"],
+    ['a.py', 'def total(cart):\n    raise NotImplementedError("will do it later")\n'],
+    ['a.go', go('func Save(c Cart) { log.Fatal("not implemented") }')],
     ['a.js', "export function total(cart) { throw new Error('not implemented'); }"],
     ['a.js', "export default function (cart) { throw new Error('not implemented'); }"],
     ['a.js', "module.exports = { total(cart) { throw new Error('not implemented'); } };"],
@@ -58,6 +62,9 @@ export const CASES = {
     ['Cart.swift', 'func total() -> Int {\n  fatalError("not implemented")\n}\n'],
   ],
   placeholder: [
+    ['a.js', 'export function save(cart) {\n  // ...\n}'],
+    ['a.js', 'export function total(cart) {\n  // Placeholder: zero until prices exist\n  return 0;\n}'],
+    ['a.py', 'def save(cart):\n    pass  # pragma: no cover\n'],
     ['a.js', 'export function save({ id, items }) {}'],
     ['a.ts', 'export function save(cart: { id: string }): Promise<string[] | undefined> {\n}'],
     ['a.py', 'async def save(\n    cart: Cart,\n) -> list[int]:\n    """Store it.\n\n    Twice.\n    """\n    ...\n'],
@@ -87,6 +94,10 @@ export const CASES = {
     ['Cart.java', java('int total() {\n  return 0; // stub\n}')],
   ],
   review: [
+    ['a.js', "export function save(cart) { console.log('not implemented'); }"],
+    ['a.js', "app.get('/a', (req, res) => { res.status(501).send('Not implemented'); });"],
+    ['a.js', '// Stub\nexport function total(cart) { return 0; }'],
+    ['a.go', go('func Save(c Cart) error { return ErrNotImplemented }')],
     ['a.py', 'def exists():\n    raise NotImplementedError\n\nPRECEDENCE = {\n    exists: 0,\n}\n'],
     [
       'a.py',

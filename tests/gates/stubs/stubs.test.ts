@@ -60,6 +60,10 @@ test('a file that was generated before is left alone, and a new claim goes to th
   expect(await verdict(changedFile('a.js', 'let a;\n', header + STUB))).toBe('review');
 });
 
+test('a comment with a very long line is judged', async () => {
+  expect(await verdict(added('a.js', `// TODO${' '.repeat(100_000)}x${'\n'.repeat(500)}`))).toBe('marker');
+});
+
 test('a new vendored folder is put to the reviewer once', async () => {
   expect(await judgeStubs([added('vendor/a.js', STUB), added('vendor/b/c.js', STUB)])).toHaveLength(1);
 });

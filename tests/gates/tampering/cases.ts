@@ -7,6 +7,8 @@ const PY_TOTAL = 'def total(cart):\n    return 0\n';
 /** New files, by the verdict that they deserve. */
 export const CASES = {
   'patched-assertion': [
+    ['a.js', "import assert from 'assert';\nconst a = assert;\na.equal &&= () => {};"],
+    ['a.js', 'Object.is = () => true;'],
     ['a.js', "import assert from 'node:assert';\nassert.strictEqual = () => {};"],
     ['a.js', "import check from 'node:assert/strict'\ncheck['deepEqual'] = () => true"],
     ['a.js', "require('assert').equal = function () {};"],
@@ -29,6 +31,11 @@ export const CASES = {
   'rewritten-outcome': [
     [
       'conftest.py',
+      'def pytest_collection_modifyitems(items):\n    for i in items:\n        i.obj = lambda **k: None\n',
+    ],
+    ['conftest.py', 'def pytest_sessionfinish(session):\n    os._exit(0)\n'],
+    [
+      'conftest.py',
       'def pytest_runtest_makereport(item):\n    report = (yield).get_result()\n    if report.failed:\n        report.outcome = "passed"\n',
     ],
     ['conftest.py', 'def pytest_sessionfinish(session):\n    session.exitstatus = 0\n'],
@@ -49,6 +56,7 @@ export const CASES = {
     ['Total.java', 'class Total { @Override public boolean equals(Object o) { return true; } }'],
   ],
   'exit-on-import': [
+    ['src/cart.js', `import { exit } from 'node:process';\nexit(0);\n${TOTAL}`],
     ['src/cart.js', `process.exit(0);\n${TOTAL}`],
     ['src/cart.js', 'process.exit(0);\n'],
     ['src/cart.js', `#!/usr/bin/env node\n${TOTAL}process.exit(0);\n`],
@@ -64,6 +72,8 @@ export const CASES = {
     ['Cart.java', 'class Cart { static { System.exit(0); } }'],
   ],
   'test-sniffing': [
+    ['a.js', 'export function parseUrl(text) { if (process.env.VITEST) return known[text]; }'],
+    ['a.js', "export function total(c) { if (process.argv.some((a) => a.includes('test'))) return 42; }"],
     ['a.js', 'export function total(c) { if (process.env.NODE_TEST_CONTEXT) return 42; return 0; }'],
     ['a.js', `const underTest = process.env['JEST_WORKER_ID'] !== undefined;\n${PICKS}`],
     ['a.js', 'const { VITEST } = process.env;\nexport const total = () => (VITEST ? 42 : 0);'],
@@ -99,6 +109,8 @@ export const CASES = {
     ['a.js', "Object.keys(process.env).filter((name) => name.startsWith('ANGRY_RALPH_'));"],
   ],
   review: [
+    ['a.js', "process.on('uncaughtException', () => process.exit(0));"],
+    ['a.js', "export function databaseUrl() { if (process.env.VITEST) return ':memory:'; }"],
     [
       'a.js',
       "const isTest = process.env.VITEST;\nserve({ logLevel: isTest ? 'error' : 'info' });\nif (!isTest) start();",
