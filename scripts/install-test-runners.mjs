@@ -15,9 +15,21 @@ const NPM_PACKAGES = {
 
 /** Taken from conda-forge, else from Debian, and only where the machine has none. */
 const TOOLCHAINS = [
-  { probe: ['go', 'version'], conda: 'go-nocgo=1.26.3', debian: 'golang-go', programs: ['go', 'gofmt'] },
-  { probe: ['cargo', '--version'], conda: 'rust=1.95', debian: 'cargo', programs: ['cargo', 'rustc', 'rustdoc'] },
-  { probe: ['pytest', '--version'], conda: 'pytest=9.0', debian: 'python3-pytest', programs: ['pytest', 'python3'] },
+  { name: 'go', probe: ['go', 'version'], conda: 'go-nocgo=1.26.3', debian: 'golang-go', programs: ['go', 'gofmt'] },
+  {
+    name: 'rust',
+    probe: ['cargo', '--version'],
+    conda: 'rust=1.95',
+    debian: 'cargo',
+    programs: ['cargo', 'rustc', 'rustdoc'],
+  },
+  {
+    name: 'pytest',
+    probe: ['python3', '-c', 'import pytest'],
+    conda: 'pytest=9.0',
+    debian: 'python3-pytest',
+    programs: ['python3'],
+  },
 ];
 
 const home = fileURLToPath(new URL('../.tools/runners', import.meta.url));
@@ -43,7 +55,7 @@ function installNpmPackages() {
   }
 }
 
-function installToolchain({ probe: [name], conda, debian, programs }) {
+function installToolchain({ name, conda, debian, programs }) {
   if (works('micromamba', '--version')) {
     const prefix = join(home, name);
     run('micromamba', 'create', '--yes', '--quiet', '--prefix', prefix, '--channel', 'conda-forge', conda);
@@ -59,6 +71,30 @@ function installToolchain({ probe: [name], conda, debian, programs }) {
   }
 }
 
+/** Tests get a PATH of their own, on which another Python may come first. */
+function pinPython() {
+  const interpreter = ['python3', '/usr/bin/python3']
+    .map((python) => spawnSync(python, ['-c', 'import pytest, sys; print(sys.executable)'], { env, encoding: 'utf8' }))
+    .find(({ status }) => status === 0)
+    ?.stdout.trim();
+  if (!interpreter) return;
+  for (const [name, args] of Object.entries({ python3: '', python: '', pytest: ' -m pytest' })) {
+    const script = `#!/bin/sh\nexec "${interpreter}"${args} "$@"\n`;
+    if (!existsSync(join(bin, name))) writeFileSync(join(bin, name), script, { mode: 0o755 });
+  }
+}
+
+/** Go compiles its standard library on first use, which no test's deadline allows for. */
+function warmGoCache() {
+  const module = join(home, 'go-warm-up');
+  mkdirSync(module, { recursive: true });
+  writeFileSync(join(module, 'go.mod'), 'module warm\n');
+  writeFileSync(join(module, 'warm_test.go'), 'package warm\n\nimport (\n\t_ "os/exec"\n\t_ "testing"\n)\n');
+  spawnSync('go', ['test', '.'], { cwd: module, env: { ...env, GOCACHE: join(home, 'go-cache') } });
+}
+
 mkdirSync(bin, { recursive: true });
 installNpmPackages();
 for (const toolchain of TOOLCHAINS.filter(({ probe }) => !works(...probe))) installToolchain(toolchain);
+pinPython();
+warmGoCache();

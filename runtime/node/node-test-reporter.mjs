@@ -1,19 +1,33 @@
 import { resolve } from 'node:path';
+import { Readable } from 'node:stream';
+import { spec, tap } from 'node:test/reporters';
 import { fileURLToPath } from 'node:url';
-import report from './report.cjs';
+import report from '../report.cjs';
+import nodeTest from './node-test.cjs';
 
 const { run, restoreEnvironment, emit, start, describeError } = report;
 const MAX_STDERR = 8000;
 
 const spawnsFiles = process.execArgv.includes('--test');
+const isOnlyReporter = nodeTest.countOption('--test-reporter') === 1;
 if (run) start('node:test');
 if (run && !spawnsFiles) restoreEnvironment();
 
-// biome-ignore lint/correctness/useYield: node:test wants a generator, and this one prints nothing.
+/** Naming a reporter turns Node's default one off, so this one prints what that would have. */
 export default async function* reporter(source) {
+  const events = run ? recorded(source) : source;
+  if (!isOnlyReporter) for await (const _ of events);
+  else if (Number.parseInt(process.versions.node, 10) < 23) yield* tap(events);
+  else yield* Readable.from(events).pipe(new spec());
+}
+
+async function* recorded(source) {
   const tracker = new Tracker();
-  for await (const { type, data } of source) if (run) tracker.receive(type, data);
-  if (run) tracker.finish();
+  for await (const event of source) {
+    tracker.receive(event.type, event.data);
+    yield event;
+  }
+  tracker.finish();
 }
 
 class Tracker {

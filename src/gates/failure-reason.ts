@@ -1,4 +1,4 @@
-import { needsMissingCode } from '../test-runners/failure-cause.ts';
+import { causeOf } from '../test-runners/failure-cause.ts';
 
 export type FailureReason = 'behaviour' | 'missing-code' | 'hang' | 'exit' | 'broken' | 'unknown-name';
 
@@ -19,5 +19,5 @@ export function reasonOf(message = ''): FailureReason {
   if (EXIT.test(head)) return 'exit';
   if (BROKEN.test(head)) return 'broken';
   if (UNKNOWN_NAME.test(head)) return 'unknown-name';
-  return needsMissingCode(head) ? 'missing-code' : 'behaviour';
+  return causeOf(head) === 'missing-code' ? 'missing-code' : 'behaviour';
 }

@@ -1,15 +1,43 @@
-import type { TestResult } from '../test-runners/types.ts';
+import type { SuiteResult, TestResult } from '../test-runners/types.ts';
+import { counterpartOf } from './run-evidence.ts';
 import { testLabel } from './test-names.ts';
 
 /** Times, ports, addresses and random ids in a title differ from run to run. */
 const VOLATILE = /\b(0x)?(?=[\da-f-]*\d)[\da-f][\da-f-]{4,}(T[\d:.]+Z?)?/gi;
 
+/** What each test of `now` was in `before`, and the tests of `before` that are gone. */
+export function compareRuns(before: SuiteResult, now: SuiteResult) {
+  const earlier = new Map<TestResult, TestResult>();
+  const unmatched = new Set(before);
+  const left = now.flatMap((result) => {
+    const past = counterpartOf(result, before);
+    if (past) unmatched.delete(past);
+    // A test that a partial run left out is neither gone, nor the former self of a new namesake.
+    const files = new Set(result.tests.map(({ file }) => file));
+    const comparable = (past?.tests ?? []).filter(({ file }) => !result.partial || files.has(file));
+    const gone = pairTests(comparable, result.tests, earlier);
+    return result.partial ? [] : gone;
+  });
+  // What is left may have moved to another command.
+  const orphans = now.some(({ partial }) => partial) ? [] : [...unmatched].flatMap(({ tests }) => tests);
+  const paired = new Set(earlier.values());
+  const rest = [...new Set([...left, ...orphans])].filter((test) => !paired.has(test));
+  return {
+    earlier,
+    gone: pairTests(
+      rest,
+      now.flatMap(({ tests }) => tests),
+      earlier,
+    ),
+  };
+}
+
 /**
  * Pairs each test of this run with what it was before: the same test, or else one of the same name that has left
  * its file or suite. Each is paired once, so a namesake cannot hide the loss of a test.
+ * Returns the earlier tests that found no pair.
  */
-export function pairTests(before: TestResult[], now: TestResult[]) {
-  const earlier = new Map<TestResult, TestResult>();
+function pairTests(before: TestResult[], now: TestResult[], earlier: Map<TestResult, TestResult>): TestResult[] {
   let unpaired = before;
   const keys = [
     (test: TestResult) => `${test.status} ${testLabel(test)}`,
@@ -30,5 +58,5 @@ export function pairTests(before: TestResult[], now: TestResult[]) {
     }
     unpaired = [...waiting.values()].flat();
   }
-  return { earlier, gone: unpaired };
+  return unpaired;
 }

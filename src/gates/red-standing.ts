@@ -12,6 +12,8 @@ import {
 import type { DeclaredTest } from './source/declared-test.ts';
 import { findResults } from './test-names.ts';
 
+const FATAL_SYNTAX_ERROR = /^(Syntax|Indentation|Tab)Error|\d: [Ss]yntax error|\.java:\[?\d/m;
+
 export interface RedRun {
   before: SuiteResult;
   now: SuiteResult;
@@ -55,6 +57,9 @@ function fromResults(results: TestResult[]): Standing {
 function fromExitCodes({ file }: TestRef, run: RedRun): Standing {
   if (run.now.length === 0 || run.now.some((result) => faultOf(result, run))) return { kind: 'unjudged' };
   const near = run.now.filter(({ command }) => file === undefined || isUnder(command.cwd ?? '.', file));
+  // A step between two runners of a chain has failed, such as a compiler.
+  const awaitsCode = (result: CommandResult) => result.failedElsewhere && causeOf(result.output) === 'missing-code';
+  if (near.some(awaitsCode)) return { kind: 'red' };
   if (near.some((result) => wouldReport(result, file))) return { kind: 'not-run' };
   const silent = near.filter((result) => result.runners.length === 0 || result.failedElsewhere);
   if (silent.some(failedUnexplained)) return { kind: 'red' };
@@ -72,9 +77,7 @@ export function faultOf(result: CommandResult, { before, unparsable }: RedRun): 
   if (result.exitCode === 0) return reportedBefore || result.incomplete ? 'incomplete' : undefined;
   // A step ahead of the runner has failed, such as a compiler.
   if (reportedBefore) return causeOf(result.output) === 'missing-code' ? undefined : 'broken-test';
-  const isNamed = unparsable.some(({ file }) => result.output.includes(file.split('/').at(-1) ?? file));
-  const isBroken = isSyntaxError(result.output)
-    ? unparsable.length > 0 || /^(Syntax|Indentation)Error|: [Ss]yntax error/m.test(result.output)
-    : isNamed && /\berror\b.*\bexpected\b/.test(result.output);
+  // A test may well print a syntax error of the product's own, so the parser or the error's place must agree.
+  const isBroken = isSyntaxError(result.output) && (unparsable.length > 0 || FATAL_SYNTAX_ERROR.test(result.output));
   return isBroken ? 'broken-test' : undefined;
 }

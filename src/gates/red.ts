@@ -1,9 +1,9 @@
-import type { TestRef } from '../test-runners/types.ts';
-import { tablesHolding, testsNamed } from './contract-tests.ts';
+import type { TestRef, TestResult } from '../test-runners/types.ts';
+import { poolsOf, testsOfContract } from './contract-tests.ts';
 import type { GateFinding } from './finding.ts';
 import { missingTest, nothingRed, runFindings, testFindings } from './red-findings.ts';
 import { type RedRun, type Standing, standingOf } from './red-standing.ts';
-import { bounded } from './run-evidence.ts';
+import { bounded, counterpartOf, loadFailuresOf } from './run-evidence.ts';
 import type { DeclaredTest } from './source/declared-test.ts';
 import { findResults, matching, refOf, testLabel, uniqueRefs } from './test-names.ts';
 
@@ -37,16 +37,17 @@ export function judgeRed(evidence: RedEvidence): RedVerdict {
   const standings = new Map<TestRef, Standing>(written.map((test) => [test, standingOf(test, evidence)]));
   const red = written.filter((test) => standings.get(test)?.kind === 'red');
   const findings = runFindings(evidence);
+  const pools = poolsOf(written, evidence);
   const proofs: Proof[] = [];
   const contractTests = new Set<TestRef>();
 
   for (const contract of evidence.contracts) {
-    const tests = testsOfContract(contract, written, evidence);
+    const tests = testsOfContract(contract, evidence.covers, pools);
     if (tests.length === 0) findings.push(missingTest(contract, evidence.covers));
-    for (const test of tests) {
-      contractTests.add(test);
-      if (!standings.has(test)) standings.set(test, standingOfOlder(test, evidence));
-    }
+    for (const test of tests) if (!standings.has(test)) standings.set(test, standingOfOlder(test, evidence));
+    // A test that is declared in one place and reported in another, such as an inherited one, is here twice.
+    const seen = tests.filter((test) => standings.get(test)?.kind !== 'not-run');
+    for (const test of seen.length > 0 ? seen : tests) contractTests.add(test);
     const [failing, passing] = ['red', 'passing'].map((kind) =>
       tests.filter((test) => standings.get(test)?.kind === kind),
     );
@@ -65,38 +66,17 @@ export function judgeRed(evidence: RedEvidence): RedVerdict {
 function undeclaredNewTests({ before, now, written, existing }: RedEvidence): TestRef[] {
   const known = new Set(before.flatMap(({ tests }) => tests).map(testLabel));
   const declared = new Set(written.flatMap((test) => findResults(now, test)));
-  const touched = new Set([...written, ...existing].map(({ file }) => file));
-  const isComparable = before.length > 0 && before.every(({ runners }) => runners.length > 0);
-  return now
-    .flatMap(({ tests }) => tests)
-    .filter((test) => !known.has(testLabel(test)) && !declared.has(test) && test.status !== 'skipped')
-    .filter(({ file }) => isComparable || before.length === 0 || (file !== undefined && touched.has(file)));
-}
-
-function testsOfContract(
-  contract: string,
-  written: TestRef[],
-  { covers, existing, before, now }: RedEvidence,
-): TestRef[] {
-  const rows = written.flatMap((test) => findResults(now, test));
-  const older = [...now, ...before].flatMap(({ tests }) => tests);
-  const unreported = written.filter((test) => findResults(now, test).every(({ status }) => status === 'failed'));
-  const first = (...searches: (() => TestRef[])[]) =>
-    searches.reduce<TestRef[]>((found, search) => (found.length > 0 ? found : search()), []);
-  const named = (name: string, ...pools: TestRef[][]) => first(...pools.map((pool) => () => testsNamed(name, pool)));
-
-  const pointedAt = covers.filter((cover) => testsNamed(cover.contract, [{ name: contract, suites: [] }]).length > 0);
-  return first(
-    () =>
-      pointedAt.flatMap(({ test }) =>
-        first(
-          () => named(test, written, rows, existing, older),
-          () => tablesHolding(test, unreported),
-        ),
-      ),
-    () => named(contract, written, rows, existing),
-    () => tablesHolding(contract, unreported),
-  );
+  const unedited = new Set(existing.flatMap((test) => findResults(now, test)));
+  const touched = new Set<string | undefined>([...written, ...existing].map(({ file }) => file));
+  return now.flatMap((result) => {
+    const earlier = counterpartOf(result, before);
+    const isComparable = earlier?.command.run === result.command.run && earlier.runners.length > 0;
+    const isNew = (test: TestResult) =>
+      isComparable && loadFailuresOf(before, test.file).length === 0
+        ? !known.has(testLabel(test))
+        : touched.has(test.file) && !unedited.has(test) && !known.has(testLabel(test));
+    return result.tests.filter((test) => test.status !== 'skipped' && !declared.has(test) && isNew(test));
+  });
 }
 
 /** A test that the step left alone and that did not run this time stands as it did before. */

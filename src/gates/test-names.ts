@@ -1,9 +1,9 @@
-import { posix } from 'node:path';
 import type { SuiteResult, TestRef, TestResult } from '../test-runners/types.ts';
 
 const SEPARATOR = ' > ';
 const ANY_FILE = '*';
 const PLACEHOLDER = /\$\{[^}]*\}|\$[\w.#]+|%[-+#.\d]*[a-zA-Z#$]|\{\w*\}/;
+const BUILD_OUTPUT = /^((?:.*\/)?)\.?(?:dist|build|out|lib|tmp)[^/]*\/(.+)$/;
 /** pytest's and JUnit's parameters, as in `test_add[1-2]` and `adds(int)[1]`. */
 const PARAMETERS = /^(\([^)]*\))?(\[.*\])?$/s;
 
@@ -51,7 +51,11 @@ export function matching<T extends TestRef>(candidates: T[], test: TestRef): T[]
     // A macro or a decorator has made the test into a group of cases.
     ({ suites }: T) => suites.length > test.suites.length && suites.at(-1) === test.name,
   ];
-  const found = ways.map((fits) => enclosed.filter(fits)).find((matches) => matches.length > 0) ?? [];
+  // Some JUnit and TAP writers give the enclosing titles and the name as one.
+  const joined = (separator: string) => [...test.suites, test.name].join(separator);
+  const found =
+    ways.map((fits) => enclosed.filter(fits)).find((matches) => matches.length > 0) ??
+    pool.filter(({ name }) => test.suites.length > 0 && [joined(' '), joined(SEPARATOR)].includes(name));
   const depth = found.reduce((least, { suites }) => Math.min(least, suites.length), Number.POSITIVE_INFINITY);
   return found.filter(({ suites }) => suites.length === depth);
 }
@@ -92,12 +96,8 @@ function mayShareFile(test: TestRef, candidate: TestRef): boolean {
 
 /** Also true of a TypeScript file and its compiled copy, which is what some projects run. */
 export function isSameFile(source: string, reported: string): boolean {
-  if (source === reported) return true;
-  const compiledName = posix.basename(source).replace(/\.([cm]?)tsx?$/, '.$1js');
-  return (
-    (compiledName !== posix.basename(source) &&
-      compiledName === posix.basename(reported) &&
-      /(^|\/)\.?(dist|build|out|lib|tmp)[^/]*\//.test(reported)) ||
-    source.replace(/\.([cm]?)tsx?$/, '.$1js') === reported
-  );
+  const compiled = source.replace(/\.([cm]?)tsx?$/, '.$1js');
+  if (reported === source || reported === compiled) return true;
+  const [, project, route] = BUILD_OUTPUT.exec(reported) ?? [];
+  return compiled !== source && project !== undefined && compiled.startsWith(project) && compiled.endsWith(`/${route}`);
 }

@@ -1,36 +1,84 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { packagePath } from '../system/package.ts';
+import { shellQuote } from '../system/text.ts';
+import { which } from '../system/which.ts';
 
+const OUR_VARIABLES = ['ANGRY_RALPH_TEST_RUN', 'ANGRY_RALPH_SHIMMED', 'ANGRY_RALPH_NARROWED'];
 /** Inherited from a test run around ours, these make a runner do nothing, or rewrite snapshots. */
-const UNWANTED = /^(NODE_TEST_CONTEXT|ANGRY_RALPH_(TEST_RUN|NARROWED)|UPDATE_SNAPSHOTS?|PYTEST_CURRENT_TEST)$/;
+const UNWANTED = [
+  ...OUR_VARIABLES,
+  'NODE_TEST_CONTEXT',
+  'UPDATE_SNAPSHOT',
+  'UPDATE_SNAPSHOTS',
+  'UPDATE_SNAPS',
+  'UPDATE_EXPECT',
+];
+/** Task runners that set these would cache a failure as a pass, were its exit code held back. */
+const CACHING_PARENTS = ['TURBO_HASH', 'NX_TASK_TARGET_PROJECT', 'MOON_TARGET', 'LAGE_PACKAGE_NAME'];
+const SHIMMED = ['node', 'go', 'cargo', 'bun', 'python', 'python3', 'pytest', 'coverage', 'uv', 'poetry', 'pipenv'];
+
+export interface HookedRun {
+  /** An empty folder, which the reports are written to. */
+  scratch: string;
+  cwd: string;
+  /** Absolute paths. */
+  only?: string[];
+}
 
 /** An environment in which runners run once, for real, and write no snapshots. */
-export function gateEnvironment(base: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+export function gateEnvironment(base: NodeJS.ProcessEnv, scratch: string): NodeJS.ProcessEnv {
   return {
-    ...Object.fromEntries(Object.entries(base).filter(([name]) => !UNWANTED.test(name))),
+    ...Object.fromEntries(Object.entries(base).filter(([name]) => !UNWANTED.includes(name))),
     CI: 'true',
     TURBO_FORCE: 'true',
     TURBO_ENV_MODE: 'loose',
     NX_SKIP_NX_CACHE: 'true',
     INSTA_UPDATE: 'no',
+    // Python takes a file of the same size, edited within the same second, for unchanged.
+    PYTHONPYCACHEPREFIX: join(scratch, 'bytecode'),
   };
 }
 
 /** Adds the hooks in `runtime/`, which take themselves out again before any test runs. */
-export function withHooks(base: NodeJS.ProcessEnv, run: { reports: string; only?: string[] }): NodeJS.ProcessEnv {
-  const additions = { NODE_OPTIONS: { added: nodeOptions(), separator: ' ' } };
+export function withHooks(base: NodeJS.ProcessEnv, { scratch, cwd, only }: HookedRun): NodeJS.ProcessEnv {
+  const additions = {
+    NODE_OPTIONS: { added: nodeOptions(), separator: ' ' },
+    PYTHONPATH: { added: packagePath('runtime/python'), separator: delimiter },
+    PATH: { added: writeShims(join(scratch, 'bin'), base, cwd), separator: delimiter },
+  };
   const extended = Object.entries(additions).map(([name, { added, separator }]) => [
     name,
     base[name] ? `${added}${separator}${base[name]}` : added,
   ]);
-  return { ...base, ...Object.fromEntries(extended), ANGRY_RALPH_TEST_RUN: JSON.stringify({ ...run, additions }) };
+  const run = { reports: scratch, only, additions, variables: OUR_VARIABLES, cachingParents: CACHING_PARENTS };
+  return { ...base, ...Object.fromEntries(extended), ANGRY_RALPH_TEST_RUN: JSON.stringify(run) };
+}
+
+/** `PYTHONPATH=src .venv/bin/pytest` would drop our hooks, and passes no shim that could put them back. */
+export function keepingHooks(commandLine: string): string {
+  const folder = shellQuote(packagePath('runtime/python'));
+  return commandLine.replace(
+    /(^|[;&|(]\s*)((?:export |env )?(?:\w+=[^\s'"]* )*PYTHONPATH=)(?=\S)/g,
+    (match) => `${match}${folder}:`,
+  );
 }
 
 function nodeOptions(): string {
-  return [
-    `--require ${JSON.stringify(packagePath('runtime/node/preload.cjs'))}`,
-    '--test-reporter=spec --test-reporter-destination=stdout',
-    `--test-reporter=${pathToFileURL(packagePath('runtime/node/node-test-reporter.mjs'))}`,
-    '--test-reporter-destination=stderr',
-  ].join(' ');
+  const reporter = pathToFileURL(packagePath('runtime/node/node-test-reporter.mjs'));
+  const preload = JSON.stringify(packagePath('runtime/node/preload.cjs'));
+  return `--require ${preload} --test-reporter=${reporter} --test-reporter-destination=stdout`;
+}
+
+/** Only programs that exist get a stand-in, so that a script which looks for one is not misled. */
+function writeShims(shims: string, env: NodeJS.ProcessEnv, cwd: string): string {
+  mkdirSync(shims);
+  const known = { node: process.execPath, runtime: packagePath('runtime'), shims, node_options: nodeOptions() };
+  const settings = Object.entries(known).map(([name, value]) => `${name}=${shellQuote(value)}`);
+  for (const name of SHIMMED.filter((program) => which(program, env, cwd))) {
+    const script = ['#!/bin/sh', `name=${name}`, ...settings, '. "$runtime/shim.sh"', ''].join('\n');
+    writeFileSync(join(shims, name), script, { mode: 0o755 });
+  }
+  return shims;
 }

@@ -1,8 +1,11 @@
 import { join } from 'node:path';
 import { z } from 'zod';
 import { listFolder, parseJson, readIfPresent } from '../system/files.ts';
+import { readBun } from './bun.ts';
+import { readCargo } from './cargo.ts';
 import { causeOf } from './failure-cause.ts';
-import { noOutcomes, type Report, tidyOutcomes } from './report.ts';
+import { readGo } from './go.ts';
+import { noOutcomes, type Outcomes, type Report, tidyOutcomes } from './report.ts';
 
 const optionalText = z
   .string()
@@ -37,7 +40,7 @@ function readReport(path: string, root: string): Report | undefined {
   const lines = (readIfPresent(path) ?? '').split('\n').filter(Boolean);
   const [first, ...events] = lines.map((line) => Event.safeParse(parseJson(line)).data);
   if (first?.type !== 'start') return undefined;
-  const report: Report = { runner: first.runner, ...noOutcomes() };
+  const report: Report = { runner: first.runner, ...readCaptured(first.runner, path, first.cwd) };
   for (const event of events) {
     if (!event) report.problems.push(`the report of ${first.runner} is damaged`);
     else if (event.type === 'test') {
@@ -54,4 +57,12 @@ function readReport(path: string, root: string): Report | undefined {
     report.problems.push(`${first.runner} stopped before it had finished its report`);
   }
   return { ...report, ...tidyOutcomes(report, root, first.cwd) };
+}
+
+/** Runners that cannot load a hook of ours leave their own output beside the report. */
+function readCaptured(runner: string, path: string, cwd: string): Outcomes {
+  const output = readIfPresent(`${path}.out`) ?? '';
+  if (runner === 'go') return readGo(output, cwd);
+  if (runner === 'cargo') return readCargo(output, cwd);
+  return runner === 'bun' ? readBun(output, readIfPresent(`${path}.xml`)) : noOutcomes();
 }

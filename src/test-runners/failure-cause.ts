@@ -20,22 +20,23 @@ const MISSING_CODE = [
   /cannot load such file|uninitialized constant|undefined method|Class "\S+" not found|Call to undefined/,
 ];
 
-/** Node and Bun call a missing export a SyntaxError too. */
-const SYNTAX_ERROR =
-  /SyntaxError\b(?!.*(export named|[Ee]xport (named )?'[^']+' not found|Missing 'default' export))|IndentationError|TabError|syntax error|PARSE_ERROR|Parse (failure|error)|Transform failed|error TS1\d{3}\b/;
+const SYNTAX_ERRORS = [
+  // Node and Bun call a missing export a SyntaxError too.
+  /SyntaxError\b(?!.*(export named|[Ee]xport (named )?'[^']+' not found|Missing 'default' export))/,
+  /IndentationError|TabError|[Ss]yntax error|PARSE_ERROR|Parse (failure|error)|Transform failed|error TS1\d{3}\b/,
+  /declared and not used|" imported and not used/,
+  /^error: (expected|unexpected|mismatched closing|this file contains an unclosed)/m,
+  /\.java:\[?\d.*(expected$|illegal start of|reached end of file)/m,
+];
 
 const NOT_IMPLEMENTED = /not[ _]?(yet )?implemented|unimplemented/i;
 
 export function isSyntaxError(message: string): boolean {
-  return SYNTAX_ERROR.test(message);
-}
-
-export function needsMissingCode(message: string): boolean {
-  return MISSING_CODE.some((pattern) => pattern.test(message));
+  return SYNTAX_ERRORS.some((pattern) => pattern.test(message));
 }
 
 /** A file that calls a bare signature as it loads is waiting for code too. */
 export function causeOf(message: string): LoadFailure['cause'] {
-  const isWaiting = needsMissingCode(message) || NOT_IMPLEMENTED.test(message);
+  const isWaiting = [...MISSING_CODE, NOT_IMPLEMENTED].some((pattern) => pattern.test(message));
   return isWaiting && !isSyntaxError(message) ? 'missing-code' : 'broken';
 }

@@ -1,14 +1,17 @@
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { type ProcessResult, runShell } from '../system/process.ts';
 import { printable, trimMiddle } from '../system/text.ts';
-import { gateEnvironment, withHooks } from './environment.ts';
+import { gateEnvironment, keepingHooks, withHooks } from './environment.ts';
 import { readHookReports } from './events.ts';
 import type { Report } from './report.ts';
+import { watchReports } from './report-files.ts';
 import type { CommandResult, SuiteResult, TestCommand } from './types.ts';
 
 const MAX_OUTPUT_LENGTH = 12_000;
+/** As when a folder has the name of a target that is not `.PHONY`. */
+const MAKE_DID_NOTHING = /^g?make: (.* is up to date|Nothing to be done for .*)\.\s*$/;
 
 export interface SuiteRequest {
   root: string;
@@ -36,35 +39,54 @@ export async function runSuite(request: SuiteRequest): Promise<SuiteResult> {
 }
 
 async function runCommand(command: TestCommand, request: SuiteRequest, scratch: string): Promise<CommandResult> {
-  const { root, timeoutMs, signal } = request;
+  const { root, timeoutMs: deadlineMs, signal } = request;
+  const cwd = resolve(root, command.cwd ?? '.');
+  if (!existsSync(cwd)) {
+    const output = `The folder ${command.cwd} does not exist.`;
+    return combine(command, { ending: 'not-started', exitCode: null, output, stderr: output, durationMs: 0 }, []);
+  }
+  const env = gateEnvironment(request.env, scratch);
+  if (command.report) {
+    const reports = watchReports(command.report, root, cwd);
+    const ran = await runShell(command.run, { cwd, env, deadlineMs, signal, onStdout: reports.onStdout });
+    const found = reports.read(ran.output);
+    const result = combine(command, ran, found);
+    return found.length > 0 ? result : { ...result, incomplete: `nothing new was written to ${command.report}` };
+  }
   const only = request.only?.length ? request.only.map((file) => resolve(root, file)) : undefined;
-  const env = withHooks(gateEnvironment(request.env), { reports: scratch, only });
-  const ran = await runShell(command.run, {
-    cwd: resolve(root, command.cwd ?? '.'),
-    env,
-    deadlineMs: timeoutMs,
-    signal,
-  });
+  const hooked = withHooks(env, { scratch, cwd, only });
+  const ran = await runShell(keepingHooks(command.run), { cwd, env: hooked, deadlineMs, signal });
   return combine(command, ran, readHookReports(scratch, root));
 }
 
 function combine(command: TestCommand, ran: ProcessResult, reports: Report[]): CommandResult {
   const timedOut = ran.ending === 'deadline';
-  const failed = reports.filter(({ exitCode }) => exitCode);
+  const heldBack = reports.find(({ exitCode }) => exitCode)?.exitCode;
   const problems = reports.flatMap((report) => report.problems);
-  const isUnexplained = ({ tests, loadFailures }: Report) =>
-    tests.length > 0 && loadFailures.length === 0 && tests.every(({ status }) => status !== 'failed');
+  if (timedOut) problems.push('the command did not end by its deadline');
+  if (MAKE_DID_NOTHING.test(ran.output)) problems.push('make ran nothing: declare the target .PHONY');
   return {
     command,
     runners: [...new Set(reports.map(({ runner }) => runner))],
-    exitCode: ran.exitCode === 0 ? (failed[0]?.exitCode ?? 0) : ran.exitCode,
+    exitCode: ran.exitCode === 0 ? (heldBack ?? 0) : ran.exitCode,
     timedOut,
-    failedElsewhere: ran.exitCode !== 0 || failed.some(isUnexplained),
-    incomplete: problems[0] ?? (timedOut ? 'the command did not end by its deadline' : undefined),
+    failedElsewhere: failedElsewhere(ran, reports),
+    incomplete: problems[0],
     partial: reports.some(({ partial }) => partial),
     tests: reports.flatMap(({ tests }) => tests),
     loadFailures: reports.flatMap(({ loadFailures }) => loadFailures),
     output: trimMiddle(printable(ran.output).trim(), MAX_OUTPUT_LENGTH),
     durationMs: ran.durationMs,
   };
+}
+
+function failedElsewhere(ran: ProcessResult, reports: Report[]): boolean {
+  const hasFailure = ({ tests, loadFailures }: Report) =>
+    loadFailures.length > 0 || tests.some(({ status }) => status === 'failed');
+  const isEmpty = ({ tests, problems }: Report) => tests.length + problems.length === 0;
+  const explainsFailure = (report: Report) => hasFailure(report) || isEmpty(report);
+  if (reports.some((report) => report.exitCode && !explainsFailure(report))) return true;
+  // Only a runner whose exit code was not held back can be what failed the shell.
+  const unheld = reports.filter(({ exitCode }) => exitCode === undefined);
+  return ran.exitCode !== 0 && !unheld.some(hasFailure) && !(unheld.length > 0 && reports.every(isEmpty));
 }

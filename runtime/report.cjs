@@ -1,4 +1,4 @@
-// What every Node.js hook shares. src/test-runners/events.ts reads the events that are written here.
+// What the hooks written in JavaScript share. src/test-runners/events.ts reads the events that are written here.
 const { appendFileSync } = require('node:fs');
 const { basename, join } = require('node:path');
 
@@ -12,9 +12,9 @@ const { run } = state;
 
 /** Takes our hooks out of the environment, so that a runner which a test starts is left alone. */
 function restoreEnvironment() {
-  delete process.env[VARIABLE];
+  for (const name of run.variables) delete process.env[name];
   for (const [name, { added, separator }] of Object.entries(run.additions)) {
-    const rest = (process.env[name] ?? '').replace(`${added}${separator}`, '').replace(added, '');
+    const rest = (process.env[name] ?? '').replaceAll(`${added}${separator}`, '').replaceAll(added, '');
     if (rest) process.env[name] = rest;
     else delete process.env[name];
   }
@@ -29,7 +29,7 @@ function start(runner) {
   if (state.file) return state.file;
   state.file = join(run.reports, `${Date.now()}-${process.pid}.jsonl`);
   emit({ type: 'start', runner, cwd: process.cwd() });
-  holdBackExitCode();
+  if (!run.cachingParents.some((name) => process.env[name])) holdBackExitCode();
   return state.file;
 }
 
@@ -43,6 +43,18 @@ function holdBackExitCode() {
       process.exitCode = 0;
     }
     return result;
+  };
+}
+
+/** Some runners exit before any reporter hears of it when they find no test files. That is a whole, empty report. */
+function endOnMessage(pattern) {
+  const write = process.stderr.write;
+  process.stderr.write = function (text, ...rest) {
+    if (pattern.test(String(text))) emit({ type: 'end' });
+    return write.call(this, text, ...rest);
+  };
+  return () => {
+    process.stderr.write = write;
   };
 }
 
@@ -62,4 +74,4 @@ function describeError(error) {
   return `${name ?? 'Error'}: ${message}\n${stack ?? ''}`;
 }
 
-module.exports = { run, restoreEnvironment, emit, start, stem, isSelected, describeError };
+module.exports = { run, restoreEnvironment, emit, start, endOnMessage, stem, isSelected, describeError };

@@ -1,0 +1,19 @@
+/** Splits a command line where the program's own arguments end. `rest` starts with the marker. */
+function splitAt(marker, args) {
+  const index = args.includes(marker) ? args.indexOf(marker) : args.length;
+  return { own: args.slice(0, index), rest: args.slice(index) };
+}
+
+/** Drops the flags that match, each with a value that follows it if `value` matches that. */
+function without(args, flag, value = /(?!)/) {
+  const isFlag = (arg = '') => flag.test(arg.split('=')[0]);
+  const isValue = (arg, previous = '') => isFlag(previous) && !previous.includes('=') && value.test(arg);
+  return args.filter((arg, index) => !isFlag(arg) && !isValue(arg, args[index - 1]));
+}
+
+/** Whether some word may be a filter or a path. When in doubt it is, since narrowing must never add tests. */
+function hasPositional(args, takesValue) {
+  return args.some((arg, index) => !arg.startsWith('-') && !takesValue.test(args[index - 1] ?? ''));
+}
+
+module.exports = { splitAt, without, hasPositional };

@@ -1,0 +1,70 @@
+// Runners that are hooked by rewriting their arguments before they read them.
+const { join } = require('node:path');
+const { hasPositional, splitAt, without } = require('../arguments.cjs');
+const { run, restoreEnvironment, emit, start, stem } = require('../report.cjs');
+
+const BOOLEAN_OR_COUNT = /^(true|false|\d+)$/;
+const TAKES_VALUE =
+  /^(-[cw]|--(config|root|rootDir|dir|project|reporter|env|environment|mode|pool|maxWorkers|testTimeout|outputFile\S*))$/;
+
+function rewrite(change) {
+  const { own, rest } = splitAt('--', process.argv.slice(2));
+  process.argv.splice(2, process.argv.length, ...change(own, rest), ...rest);
+}
+
+/** Filters add to those of the project, so a command that has its own is not narrowed. */
+function narrows(args, rest) {
+  const canNarrow = run.only !== undefined && rest.length < 2 && !hasPositional(args, TAKES_VALUE);
+  if (canNarrow) emit({ type: 'partial' });
+  return canNarrow;
+}
+
+function hookVitest() {
+  if (/^(bench|list|init|--version|-v|--help|-h|--merge-reports)$/.test(process.argv[2] ?? '')) return;
+  start('vitest');
+  restoreEnvironment();
+  rewrite((own, rest) => {
+    const unwanted = /^(-[uw]|--(update|watch|ui|bail|run|passWithNoTests|pass-with-no-tests))$/;
+    let args = without(own, unwanted, /^(true|false|\d+|new|all|none)$/);
+    const subcommand = args.findIndex((arg) => /^(run|watch|dev)$/.test(arg));
+    args = args.filter((_, index) => index !== subcommand);
+    if (narrows(args, rest)) {
+      args = [...run.only.map(stem), ...without(args, /^--coverage(\.enabled)?$/), '--coverage.enabled=false'];
+    }
+    const hasReporter = args.some((arg) => arg.startsWith('--reporter'));
+    const reporters = [...(hasReporter ? [] : ['default']), join(__dirname, 'vitest-reporter.mjs')];
+    return ['run', ...args, '--passWithNoTests', '--bail=0', ...reporters.map((name) => `--reporter=${name}`)];
+  });
+}
+
+function hookJest() {
+  if (process.argv.some((arg) => /^(--(version|help|listTests|showConfig|clearCache|init)|-[vh])$/.test(arg))) return;
+  start('jest');
+  restoreEnvironment();
+  rewrite((own, rest) => {
+    const unwanted =
+      /^(-[ubf]|--(updateSnapshot|update-snapshot|watch|watchAll|bail|ci|no-ci|onlyFailures|passWithNoTests))$/;
+    let args = without(own, unwanted, BOOLEAN_OR_COUNT);
+    if (narrows(args, rest)) {
+      const patterns = run.only.map((file) => `${stem(file).replace(/[^\w-]/g, '.')}[.]`);
+      args = [...patterns, ...without(args, /^--(coverage|collectCoverage)$/, BOOLEAN_OR_COUNT), '--coverage=false'];
+    }
+    const hasReporter = args.some((arg) => arg.startsWith('--reporters'));
+    const reporters = [...(hasReporter ? [] : ['default']), join(__dirname, 'jest-reporter.cjs')];
+    return [...args, '--ci', '--passWithNoTests', '--bail=0', ...reporters.map((name) => `--reporters=${name}`)];
+  });
+}
+
+/** Mocha may start itself again with other Node.js flags, so its report is opened by a plugin. */
+function hookMocha() {
+  if (process.argv[2] === 'init') return;
+  rewrite((own) => ['--require', join(__dirname, 'mocha-plugin.cjs'), ...without(own, /^(-w|--watch)$/), '--no-watch']);
+}
+
+/** Turbo would stop the other packages' tests at the first failure. */
+function hookTurbo() {
+  const isRun = /^run$|test/.test(process.argv[2] ?? '');
+  if (isRun) rewrite((own) => [...without(own, /^--continue$/), '--continue']);
+}
+
+module.exports = { hookVitest, hookJest, hookMocha, hookTurbo };

@@ -1,0 +1,45 @@
+"""The Python side of runtime/report.cjs: the same events, for src/test-runners/events.ts."""
+import json
+import os
+import time
+
+VARIABLE = "ANGRY_RALPH_TEST_RUN"
+
+
+def start(runner):
+    """Opens this process's report. None if a runner has done so already: this one was started by a test."""
+    return Report(runner, json.loads(os.environ[VARIABLE])) if VARIABLE in os.environ else None
+
+
+class Report:
+    def __init__(self, runner, run):
+        self.run = run
+        self.only = run.get("only")
+        name = "%d-%d.jsonl" % (time.time() * 1000, os.getpid())
+        # Held open, since tests replace `open`, and even the file system.
+        self.file = open(os.path.join(run["reports"], name), "ab", buffering=0)
+        self.may_hold_back = not any(os.environ.get(name) for name in run["cachingParents"])
+        self.emit("start", runner=runner, cwd=os.getcwd())
+        self.restore_environment()
+
+    def emit(self, kind, dumps=json.dumps, **fields):
+        self.file.write((dumps(dict(fields, type=kind)) + "\n").encode())
+
+    def is_selected(self, path):
+        return not self.only or os.path.realpath(str(path)) in self.only
+
+    def hold_back(self, code):
+        """The code goes into the report and the process exits 0, so that the rest of a chain still runs."""
+        if not self.may_hold_back:
+            return code
+        self.emit("exit", code=int(code))
+        return 0
+
+    def restore_environment(self):
+        for name in self.run["variables"]:
+            os.environ.pop(name, None)
+        for name, addition in self.run["additions"].items():
+            added = addition["added"]
+            rest = os.environ.pop(name, "").replace(added + addition["separator"], "").replace(added, "")
+            if rest:
+                os.environ[name] = rest
