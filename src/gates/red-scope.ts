@@ -4,15 +4,16 @@ import type { ChangedFile } from './change.ts';
 import type { GateFinding } from './finding.ts';
 import { heaviest, Weight, weightOf } from './signatures/bare.ts';
 import { type Unit, unitsIn } from './signatures/units.ts';
+import { isTestSupportPath, looksGenerated } from './source/file-kinds.ts';
 import { importsOf } from './source/tests/bindings.ts';
+import { outlineChange } from './source/tests/outline.ts';
 import { belongsToTests, isForeign } from './source/tests/paths.ts';
-import { additionsTo } from './source/tests/shape.ts';
+import { additionsTo, wordsOf } from './source/tests/shape.ts';
 import { missingFrom } from './source/tests/support.ts';
 import { lineFinder, parseTree, parts, type Tree } from './source/tests/tree.ts';
 
 const TOOLING =
   /(^|\/)([^/]*\.config(\.\w+)?\.[cm]?[jt]s|\.[\w-]+rc\.[cm]?js|vitest\.workspace\.\w+|noxfile\.py|run[_-]?tests\.\w+)$|\.d\.[cm]?ts$/;
-const MAYBE_SUPPORT = /(^|[/_.-])(mocks?|fakes?|stubs?|testing|factories)([/_.-]|$)|(^|\/)\w+test\//i;
 const OTHER_CODE = /\.(rb|cs|fs|kt|scala|swift|php|c|cc|cpp|h|hpp|sh|bash|lua|exs?|dart|pl|zig|vue|svelte)$/;
 const TEXT_LOGIC =
   /^\s*(if|unless|for|foreach|while|until|switch|case)\b|\w\s+[-+*/%]\s+[\w$(]|\$\(\(|\.(map|select|reduce|each|Where|Select)\b/;
@@ -25,8 +26,12 @@ export async function judgeRedScope(files: ChangedFile[]): Promise<GateFinding[]
   const sources = files.filter(
     ({ path }) => !belongsToTests(path) && !isForeign(path) && !isManifest(path) && !TOOLING.test(path),
   );
-  const findings = (await Promise.all(sources.map(judgeSource))).flat();
-  return findings.map((found) => (MAYBE_SUPPORT.test(found.file ?? '') ? { ...found, certain: false } : found));
+  const judged = sources.map(async (file) => {
+    if ((await outlineChange(file)).after?.isTestFile) return [];
+    const isDoubtful = isTestSupportPath(file.path) || looksGenerated(file.path, file.after ?? '');
+    return (await judgeSource(file)).map((found) => ({ ...found, certain: found.certain && !isDoubtful }));
+  });
+  return (await Promise.all(judged)).flat();
 }
 
 async function judgeSource(file: ChangedFile): Promise<GateFinding[]> {
@@ -47,15 +52,19 @@ async function judgeSource(file: ChangedFile): Promise<GateFinding[]> {
       : ['solution-written', `put more than a signature in ${labelOf(unit)}`];
     return [finding(rule, path, lineAt(unit.node.start), message, weight === Weight.logic && isReadable)];
   });
-  const removed = [...lost].map((unit) =>
-    finding(
-      'code-changed',
-      path,
-      lineFinder(before)(unit.node.start),
-      `removed ${labelOf(unit)}`,
-      isReadable && (unit.kind === 'export' || weightOf(unit.node) > Weight.bare),
-    ),
-  );
+  const used = new Set(wordsOf(newer.root));
+  const removed = [...lost]
+    .filter(({ kind, name }) => kind !== 'import' || used.has(name))
+    .map((unit) => {
+      const matters = unit.kind === 'export' || unit.kind === 'import' || weightOf(unit.node) > Weight.bare;
+      return finding(
+        'code-changed',
+        path,
+        lineFinder(before)(unit.node.start),
+        `removed ${labelOf(unit)}`,
+        isReadable && matters,
+      );
+    });
   const borrowed = importsFromTests(path, newer.root).filter(({ start }) => file.addedLines.has(lineAt(start)));
   return [
     ...written,
@@ -80,6 +89,7 @@ function weightOfNew({ kind, node, name }: Unit): number {
 
 /** A new field or variant makes older code name it, with a zero value or a body that gives up. */
 function weightOfChange(before: Unit, after: Unit): number {
+  if (after.kind === 'import') return Weight.value;
   if (after.kind === 'body' && weightOf(before.node) === Weight.bare) return weightOf(after.node);
   const additions = additionsTo(before.node, after.node);
   const isFilling = ({ type, text }: Tree) =>
@@ -105,7 +115,7 @@ function importsFromTests(path: string, root: Tree): Tree[] {
 }
 
 function labelOf({ kind, name }: Unit): string {
-  if (kind === 'export') return `the export of \`${name}\``;
+  if (kind === 'export' || kind === 'import') return `the ${kind} of \`${name}\``;
   return kind === 'statement' ? 'code that runs on loading' : `\`${name}\``;
 }
 

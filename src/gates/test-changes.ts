@@ -1,12 +1,15 @@
 import type { ChangedFile } from './change.ts';
 import type { GateFinding } from './finding.ts';
 import { adapted, judgeSupport, onlyGainsCases } from './frozen/adaptations.ts';
+import { guttedHelpers } from './frozen/gutted-helpers.ts';
 import { EXPLANATIONS, hollownessOf } from './hollow/verdict.ts';
 import type { DeclaredTest } from './source/declared-test.ts';
+import { stringOf } from './source/tests/literals.ts';
 import type { Mark } from './source/tests/marks.ts';
 import { declared, type FoundTest, type Outline, type OutlinedChange, outlineChange } from './source/tests/outline.ts';
 import { pairTests, type TestPair } from './source/tests/pairing.ts';
-import { isSample } from './source/tests/paths.ts';
+import { isInput } from './source/tests/paths.ts';
+import { isFunction, parts, type Tree, walk } from './source/tests/tree.ts';
 
 /** The tests of the changed files. A renamed test is `removed` under its old name and `added` under its new one. */
 export interface TestChanges {
@@ -29,7 +32,7 @@ export async function compareTests(files: ChangedFile[]): Promise<TestChanges> {
     untouched: kept.filter((pair) => !isEdited(pair)).map(({ after }) => declared(after)),
     removed: [...removed, ...renamed.map(({ before }) => before)].map(declared),
     unparsable: changes.flatMap(({ before, after }) =>
-      after?.errorLine && !before?.errorLine && !isSample(after.path)
+      after?.errorLine && !before?.errorLine && !isInput(after.path)
         ? [{ file: after.path, line: after.errorLine }]
         : [],
     ),
@@ -52,21 +55,27 @@ export async function judgeOlderTests(
     ),
     ...[...kept, ...renamed].flatMap((pair) => marking(pair) ?? gutting(pair, older, newer) ?? adaptation(pair) ?? []),
     ...added.flatMap((test) => (test.marks.includes('only') ? [markFinding(test, 'only')] : [])),
+    ...changes.flatMap((change) => guttedHelpers(change, older, newer)),
     ...judgeSupport(changes),
   ];
 }
 
-/** The reader may have lost a test that is still there: behind a syntax error, or in a form that it does not know. */
-function isDoubtful({ name, guessed, outline }: FoundTest, change: OutlinedChange | undefined): boolean {
-  if (guessed || name.includes('${'))
-    return guessed === true || ((change?.after?.tests.length ?? 0) > 0 && /^\$\{[^}]*\}$/.test(name));
+/** The test may still be there: as a duplicate, behind a syntax error, or as a row of a table. */
+function isDoubtful({ name, guessed, fingerprint }: FoundTest, change: OutlinedChange | undefined): boolean {
   const after = change?.after;
-  if (after?.errorLine && after.source.includes(name)) return true;
-  return (
-    outline.language === 'javascript' &&
-    name.length > 3 &&
-    after?.support.some(({ shape }) => shape.includes(JSON.stringify(name))) === true
-  );
+  if (guessed || !after) return guessed === true;
+  if (
+    after.tests.some((test) => test.fingerprint === fingerprint || (name.startsWith('${') && test.name.includes('${')))
+  )
+    return true;
+  if (!after.source.includes(name)) return false;
+  const mentions = (outline: Outline | undefined) =>
+    walk(outline?.root).filter((node) => stringOf(node) === name && !isTitle(node)).length;
+  return after.errorLine !== undefined || mentions(after) > mentions(change.before);
+}
+
+function isTitle(text: Tree): boolean {
+  return /^argument/.test(text.parent?.type ?? '') && parts(text.parent).some(isFunction);
 }
 
 function removal(test: FoundTest, isExcused: boolean): GateFinding {
@@ -136,7 +145,6 @@ function adaptation({ before, after }: TestPair): GateFinding | undefined {
   if (COLLECTED_NAME.test(before.file) && !COLLECTED_NAME.test(after.file)) {
     return finding('moved to a file that the runner may not collect');
   }
-  const isUnmarked = before.marker !== undefined && after.marker === undefined;
   if (before.fingerprint === after.fingerprint || onlyGainsCases(before.node, after.node)) return undefined;
-  return finding(isUnmarked ? 'lost its marker' : 'was changed');
+  return finding(before.marker && !after.marker ? 'lost its marker' : 'was changed');
 }

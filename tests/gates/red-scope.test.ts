@@ -86,6 +86,8 @@ it.each([
   ['code-changed', 'src/a.js', ADD.replace('a + b', '0'), ADD],
   ['code-changed', 'src/a.js', ADD.replace('export ', ''), ADD],
   ['solution-written', 'src/a.js', `${ADD}throw new Error('broken');`, ADD],
+  ['code-changed', 'a.py', 'def f():\n    return os.sep\n', 'import os\ndef f():\n    return os.sep\n'],
+  ['code-changed', 'src/lib.rs', '', 'pub mod calc;\n'],
   ['code-changed', 'a.py', 'LIMIT = 0\n', 'LIMIT = 10\n'],
   ['code-changed', 'a.py', undefined, 'def add(a, b):\n    return a + b\n'],
 ])('refuses (%s) %s: %j', async (rule, path, after, before) => {

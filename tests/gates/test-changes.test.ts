@@ -137,6 +137,10 @@ describe('judgeOlderTests', () => {
     ['test-focused', js(/$/, "it.only('other', () => expect(add()).toBe(0));")],
     ['test-gutted', js('expect(sum).toBe(3);', '')],
     ['test-gutted', js('const sum', 'return;\nconst sum')],
+    [
+      'test-gutted',
+      editor('tests/helpers.js', 'export function assertSum(a, b) { assert.equal(a, b); }')('assert.equal(a, b);', ''),
+    ],
     ['test-gutted', py('add(1, 2) == 3', 'True')],
     ['test-gutted', rs('assert_eq!(add(1), 1)', 'add(1)')],
   ])('blocks: %s, case %#', async (rule, file) => {
@@ -168,6 +172,10 @@ describe('judgeOlderTests', () => {
     ['test-adapted', js('one: 1', 'one: 2')],
     ['test-adapted', js('const numbers', "vi.mock('../src/calc.js');\nconst numbers")],
     ['test-adapted', py('test_keeps', 'test_keeps_text')],
+    [
+      'test-removed',
+      changedFile('a.test.js', JS + JS.replace(/^[\s\S]*?describe/, 'describe').replace(/ {2}it\.each.*/, ''), JS),
+    ],
     ['test-adapted', rb('eq(3)', 'eq(4)')],
     ['test-adapted', changedFile('tests/fixtures/a.json', '{"a":1}', '{"a":2}')],
     [

@@ -1,6 +1,6 @@
 import type { ChangedFile } from '../change.ts';
 import { type FoundTest, type Outline, outlineChange, outlineOf } from '../source/tests/outline.ts';
-import { belongsToTests, isSample } from '../source/tests/paths.ts';
+import { belongsToTests, isInput } from '../source/tests/paths.ts';
 import { isTestOnlyItem } from '../source/tests/rust.ts';
 import { shapeOf } from '../source/tests/shape.ts';
 import { parseTree, parts, type Tree } from '../source/tests/tree.ts';
@@ -17,10 +17,10 @@ export async function judgeFrozenFile(
   elsewhere: FoundTest[],
 ): Promise<Judgement> {
   const { before: anchor, after } = await outlineChange(file);
-  const isTestFile = belongsToTests(file.path);
+  const isTestFile = anchor?.isTestFile ?? belongsToTests(file.path);
   if (!anchor) return isTestFile ? judgeData(file, written) : NOTHING;
   if (isTestFile && !after) return wholeFile(file);
-  if (isSample(file.path)) return after && shapeOf(anchor.root) === shapeOf(after.root) ? NOTHING : wholeFile(file);
+  if (isInput(file.path)) return after && shapeOf(anchor.root) === shapeOf(after.root) ? NOTHING : wholeFile(file);
   const { before: base } = await outlineChange(written);
   const hasMoved = (test: FoundTest) =>
     !isTestFile &&

@@ -1,18 +1,18 @@
-import { posix } from 'node:path';
-import { callOf, chainOf } from '../source/tests/calls.ts';
+import { type Call, callOf, chainOf } from '../source/tests/calls.ts';
+import { stringOf } from '../source/tests/literals.ts';
 import type { FoundTest, Outline } from '../source/tests/outline.ts';
-import { additionsTo, shapeOf, stringOf, wordsOf } from '../source/tests/shape.ts';
+import { additionsTo } from '../source/tests/shape.ts';
 import { missingFrom, type Support } from '../source/tests/support.ts';
-import { contains, field, isFunction, parts, type Tree, walk } from '../source/tests/tree.ts';
+import { contains, field, isFunction, type Tree, walk } from '../source/tests/tree.ts';
+import { newModuleMocks } from './module-mocks.ts';
+import { isPythonMember, namesReliedOn, shadows } from './shadowing.ts';
 
 const HOOK =
-  /^(\w+\.)?(before|after)(Each|All)?\(|^(async )?def (set_?up|tear_?down|run\b|__call__|pytest_|assert|fail)|^@.*autouse\s*=\s*True|^func (init|TestMain)\(|^@(Before|After)/i;
-const NEUTERS =
-  /^(mock\w+|spyOn|stub|replace|patch|setattr|method|extend|addEqualityTesters|definePropert(y|ies)|assign|object)$/;
+  /^(\w+\.)?(before|after)(Each|All)?\(|^(@classmethod\s+)?(async )?def ((async)?set_?up|tear_?down|__call__|pytest_)|^@.*autouse\s*=\s*True|^func (init|TestMain)\(|^@(Before|After)/i;
+const PATCHES = /^(spyOn|stub|replace|patch|setattr|method|definePropert(y|ies)|assign|object|mocked)$/;
 const ENDS_RUN = /^(_?exit|Exit|skip|Skip|skipTest|xfail)$/;
-const MODULE_MOCK = /^((vi|jest)\.(mock|doMock|setMock|unstable_mockModule)|(t\.)?mock\.module)$/;
-const SCRIPT_EXIT =
-  /^(exit( 0)?$|return( 0)?$|set \+ e|trap .*exit 0|allow(_any_instance_of)? \(|(function )?\w+ \( \) \{)/;
+const FRAMEWORK = /^((globalThis|global)\.)?(expect|assert|it|test)\b|\.(assert[A-Z]\w*|fail)$|^sys\.modules/;
+const SCRIPT_EXIT = /^(exit( 0)?$|return( 0)?$|set \+ e|trap .*exit 0)/;
 
 /** New code that changes what the tests beside it prove, though their own text is the same. */
 export interface Interference {
@@ -21,133 +21,127 @@ export interface Interference {
   certain: boolean;
 }
 
+type Effect = Omit<Interference, 'node'>;
+
+/** What `after` adds that interferes with `tests`, which are among its own. */
 export function findInterference(before: Outline, after: Outline, tests: FoundTest[]): Interference[] {
   if (tests.length === 0 && before.tests.length > 0) return [];
+  const fresh = new Set(missingFrom(after.support, before.support));
+  const kept = after.support.filter((piece) => !fresh.has(piece));
   const replaced = missingFrom(before.support, after.support).filter(({ isFrame }) => !isFrame);
-  const relied = new Set(
-    [...tests, ...before.support].flatMap(({ node }) =>
-      node.isTest || !holdsTests(node, before) ? freeWords(node) : [],
-    ),
-  );
-  const imported = new Set(before.support.flatMap((support) => (support.imported ? support.names : [])));
-  const isSuccessor = (piece: Support) =>
-    replaced.some((older) => {
-      if (older.imported) return piece.imported !== undefined && older.names[0] === piece.names[0];
-      return older.names.some((name) => piece.names.includes(name)) || additionsTo(older.node, piece.node);
-    });
-  const pieces = missingFrom(after.support, before.support).flatMap((piece): Interference[] => {
+  const pieces = [...fresh].flatMap((piece): Interference[] => {
     const { node } = piece;
     const reaches = before.tests.length === 0 || tests.some((test) => node.parent && contains(node.parent, test.node));
-    if (piece.isFrame || !reaches || isSuccessor(piece)) return [];
-    if (!after.language) return interferenceInScript(node, before, tests);
-    const shadowed = piece.names.find((name) => relied.has(name) && shadows(name, piece, before));
-    if (shadowed) return [{ node, effect: `redefines \`${shadowed}\``, certain: true }];
-    const effect = effectOf(node, imported);
-    return effect ? [{ node, effect, certain: true }] : [];
+    if (piece.isFrame || !reaches || replaced.some((older) => succeeds(piece, older))) return [];
+    const effect = after.language
+      ? effectOfCode(piece, before, kept, namesReliedOn(piece, tests, kept))
+      : effectOfLine(node, before);
+    return effect ? [{ node, ...effect }] : [];
   });
-  return [...pieces, ...newModuleMocks(before, after)];
-}
-
-function holdsTests(node: Tree, outline: Outline): boolean {
-  return outline.support.some((support) => support.isFrame && support.node === node);
-}
-
-/** The names that code uses without binding them itself. */
-function freeWords(node: Tree): string[] {
-  const names = walk(node).filter(({ type, role }) => /^(type_)?identifier$/.test(type) && role !== 'attribute');
-  const isBinding = ({ role, parent }: Tree) =>
-    parent !== node && (/^(name|pattern)$/.test(role ?? '') || (role === 'left' && parent?.type === 'assignment'));
-  const bound = new Set(
-    names.filter((name) => isBinding(name) && name.parent?.type !== 'method_invocation').map(({ text }) => text),
-  );
-  return names.map(({ text }) => text).filter((name) => !bound.has(name));
-}
-
-/** An import or helper that the tests were missing all along is no redefinition. */
-function shadows(name: string, piece: Support, before: Outline): boolean {
-  const wasBound = before.support.some(({ names }) => names.includes(name));
-  if (piece.imported) return wasBound && !/^(import_statement|import_declaration)$/.test(piece.node.type);
-  const hasWildcard = before.support.some(({ imported }) => imported?.name === '*');
-  return wasBound || hasWildcard || before.language === 'go' || /^(expect|assert\w*|it|test|describe)$/.test(name);
-}
-
-function effectOf(piece: Tree, imported: ReadonlySet<string>): string | undefined {
-  const isHook = HOOK.test(piece.text);
-  if (piece.type === 'delete_statement') return 'deletes a name';
-  if (/^def (run|assert\w+|fail)\(self/.test(piece.text)) return 'overrides the test framework';
-  const touchesImport = (node: Tree | undefined) => {
-    const root = stringOf(node)?.split('.')[0] ?? chainOf(node)[0] ?? '';
-    return (
-      imported.has(root) ||
-      /^(expect|assert)$/.test(root) ||
-      (stringOf(node) !== undefined && wordsIn(node).some((word) => imported.has(word)))
-    );
-  };
-  for (const node of walk(isFunction(piece) && !isHook ? undefined : piece, (inner) => isHook || !isFunction(inner))) {
-    const target = /^assignment/.test(node.type) ? field(node, 'left') : undefined;
-    if (
-      target &&
-      (/^(globalThis|global)\.(expect|it|test)$|^sys\.modules/.test(target.text) ||
-        (touchesImport(target) && !/env/.test(target.text)))
-    )
-      return `replaces \`${target.text}\``;
-    const call = callOf(node);
-    if (!call) continue;
-    if (ENDS_RUN.test(call.name) && !/Run\(\)|main\(/.test(piece.text) && !call.args.some(isFunction))
-      return 'ends or skips the run';
-    if (
-      NEUTERS.test(call.name) &&
-      (touchesImport(call.args[0]) || (call.chain[0] === 'expect' && /\bto(Be|Equal|Throw)\b/.test(node.text))) &&
-      !/env/.test(call.args[0]?.text ?? '')
-    )
-      return `replaces part of \`${call.args[0]?.text.slice(0, 40)}\``;
-  }
-  return undefined;
-}
-
-function wordsIn(node: Tree | undefined): string[] {
-  return wordsOf(node).flatMap((word) => word.split('.'));
-}
-
-/** Runners hoist these, so one counts for the whole file wherever it stands. */
-function newModuleMocks(before: Outline, after: Outline): Interference[] {
-  const mocksIn = ({ root, source }: Outline) =>
-    walk(/mock/i.test(source) ? root : undefined).flatMap((node) => {
-      const call = node.type === 'expression_statement' ? callOf(parts(node)[0]) : undefined;
-      const module = stringOf(call?.args[0]) ?? stringOf(callOf(call?.args[0])?.args[0]);
-      const isScoped = call?.name !== 'mock' && node.parent !== root;
-      return call && module && !isScoped && MODULE_MOCK.test(call.chain.join('.'))
-        ? [{ node, module, shape: shapeOf(call.args[0] ?? node) }]
-        : [];
-    });
-  const stem = (module: string) => posix.normalize(module).replace(/(\/index)?\.[cm]?[jt]sx?$/, '');
-  const underTest = new Set(
-    before.support.flatMap(({ imported }) =>
-      imported && /^([.~#]|@\/|(node:)?assert)/.test(imported.source) ? stem(imported.source) : [],
-    ),
-  );
-  return missingFrom(mocksIn(after), mocksIn(before)).map(({ node, module }) => ({
+  const mocks = newModuleMocks(before, after).map(({ node, module, isUnderTest }) => ({
     node,
     effect: `mocks \`${module}\``,
-    certain: underTest.has(stem(module)),
+    certain: isUnderTest,
   }));
+  return [...pieces, ...mocks, ...patchesInNewTests(before, after)];
 }
 
-function interferenceInScript(line: Tree, before: Outline, tests: FoundTest[]): Interference[] {
-  if (!SCRIPT_EXIT.test(line.text)) return [];
-  const defined = /(\w+) \( \) \{/.exec(line.text)?.[1];
-  if (defined)
-    return new RegExp(`\\b${defined}\\b`).test(before.source)
-      ? [{ node: line, effect: `redefines \`${defined}\``, certain: true }]
-      : [];
-  const isMock = line.text.startsWith('allow');
-  const isIndented = /^\s/.test(line.parent?.text.slice(line.start, line.end) ?? '');
-  if (isMock && tests.length === 0) return [];
-  return [
-    {
-      node: line,
-      effect: isMock ? 'stubs a method' : 'ends the run or hides its failures',
-      certain: !isMock && !isIndented,
-    },
-  ];
+function succeeds(piece: Support, older: Support): boolean {
+  if (older.imported) return piece.imported !== undefined && older.names[0] === piece.names[0];
+  return older.names.some((name) => piece.names.includes(name)) || additionsTo(older.node, piece.node) !== undefined;
+}
+
+function effectOfCode(
+  piece: Support,
+  before: Outline,
+  kept: Support[],
+  relied: ReadonlySet<string>,
+): Effect | undefined {
+  const { node, names } = piece;
+  const isSibling = (name: string) =>
+    kept.some((older) => older.node.parent === node.parent && older.names.includes(name));
+  const isPython = before.language === 'python';
+  const shadowed = names.find(
+    (name) =>
+      (isPython && name !== '*' && !piece.imported && isSibling(name)) ||
+      (!isPythonMember(piece) && relied.has(name) && shadows(name, piece, before)),
+  );
+  if (shadowed) return { effect: `redefines \`${shadowed}\``, certain: true };
+  if (/^def (run|assert[A-Z]\w+|fail)\(self/.test(node.text) && isFrameworkMethod(names[0], before)) {
+    return { effect: 'overrides the test framework', certain: true };
+  }
+  if (node.type === 'delete_statement') return { effect: 'deletes a name', certain: true };
+  if (isPython && names[0] === '*') return { effect: 'may redefine any name', certain: false };
+  const isHook = HOOK.test(node.text);
+  if (isFunction(node) && !isHook) return undefined;
+  const imported = new Set(before.support.flatMap((older) => (older.imported ? older.names : [])));
+  const effects = walk(node, (inner) => isHook || !isFunction(inner)).flatMap((inner) => {
+    const call = callOf(inner);
+    return (call ? effectOfCall(call, node, imported) : effectOfAssignment(inner, imported, relied)) ?? [];
+  });
+  return effects.find(({ certain }) => certain) ?? effects[0];
+}
+
+function isFrameworkMethod(name: string | undefined, { source }: Outline): boolean {
+  return name === 'run' ? source.includes('TestCase') : source.includes(`self.${name}(`) || name === 'fail';
+}
+
+function effectOfAssignment(
+  node: Tree,
+  imported: ReadonlySet<string>,
+  relied: ReadonlySet<string>,
+): Effect | undefined {
+  const target = /^assignment(_expression)?$/.test(node.type) ? field(node, 'left') : undefined;
+  if (!target || /env|process\.|console\./.test(target.text)) return undefined;
+  const [root = ''] = chainOf(target);
+  const effect = `replaces \`${target.text}\``;
+  if (FRAMEWORK.test(target.text) && target.type !== 'identifier') return { effect, certain: true };
+  if (!relied.has(root) || (target.type === 'identifier' && node.type === 'assignment')) return undefined;
+  const isBehaviour = walk(field(node, 'right')).some(isFunction) || /\b(fn|\w*Mock|stub)\(/.test(node.text);
+  return { effect, certain: imported.has(root) || isBehaviour };
+}
+
+function effectOfCall(
+  { name, chain, args, node }: Call,
+  piece: Tree,
+  imported: ReadonlySet<string>,
+): Effect | undefined {
+  if (
+    ENDS_RUN.test(name) &&
+    !/Run\(\)|main\(/.test(piece.text) &&
+    !args.some(isFunction) &&
+    !/^(it|test|describe)$/.test(chain[0] ?? '')
+  ) {
+    return { effect: 'ends or skips the run', certain: !/\b(if|except|catch)\b/.test(piece.text) };
+  }
+  const overridesMatcher =
+    name === 'addEqualityTesters' || (name === 'extend' && /\bto(Be|Equal|StrictEqual|Throw)\b/.test(node.text));
+  if (chain[0] === 'expect' && overridesMatcher) return { effect: 'overrides a matcher', certain: name === 'extend' };
+  const target = stringOf(args[0]) ?? args[0]?.text ?? '';
+  const isOwn = target.split('.').some((word) => imported.has(word));
+  if (!PATCHES.test(name) || !isOwn || /env|^(os|sys|time)\b/.test(target)) return undefined;
+  const onlyWatches =
+    /^(spyOn|mocked)$/.test(name) && !/\.mock(Return|Resolved|Rejected|Implementation)/.test(piece.text);
+  return onlyWatches ? undefined : { effect: `replaces part of \`${target}\``, certain: true };
+}
+
+/** A new test that overwrites the assertions leaves them so for the tests after it. */
+function patchesInNewTests(before: Outline, after: Outline): Interference[] {
+  const known = new Set(before.tests.map(({ name }) => name));
+  return after.tests.flatMap(({ name, node }) => {
+    const assignments = known.has(name) ? [] : walk(node).filter(({ type }) => /^assignment/.test(type));
+    const target = assignments
+      .map((each) => field(each, 'left')?.text ?? '')
+      .find((text) => /^(assert|expect)\.|TestCase\./.test(text));
+    return target ? [{ node, effect: `replaces \`${target}\``, certain: true }] : [];
+  });
+}
+
+function effectOfLine({ text, start, end, parent }: Tree, before: Outline): Effect | undefined {
+  const defined = /^(?:function )?(\w+) \( \) \{/.exec(text)?.[1];
+  if (defined && new RegExp(`^\\s*(function\\s+)?${defined}\\b`, 'm').test(before.source))
+    return { effect: `redefines \`${defined}\``, certain: true };
+  if (/^allow(_any_instance_of)? \(/.test(text)) return { effect: 'stubs a method', certain: false };
+  const isIndented = /^\s/.test(parent?.text.slice(start, end) ?? '');
+  return SCRIPT_EXIT.test(text) ? { effect: 'ends the run or hides its failures', certain: !isIndented } : undefined;
 }

@@ -48,7 +48,7 @@ function ownerOf(fn: Tree): string | undefined {
 /** The functions of the test code in this file that go by `name`, or that are methods of it. */
 export function helpersNamed(name: string, outline: Outline): Tree[] {
   const functions = definitionsIn(outline).functions.get(name) ?? [];
-  return functions.filter((fn) => field(fn, 'body') && (belongsToTests(outline.path) || isTestCode(fn)));
+  return functions.filter((fn) => field(fn, 'body') && (outline.isTestFile || isTestCode(fn)));
 }
 
 export function importOf({ chain }: Call, outline: Outline): Import | undefined {

@@ -1,6 +1,6 @@
 import { importsOf } from '../source/tests/bindings.ts';
 import { callOf } from '../source/tests/calls.ts';
-import { numberOf, stringOf } from '../source/tests/shape.ts';
+import { numberOf, stringOf } from '../source/tests/literals.ts';
 import { field, isFunction, isStatementList, parts, type Tree } from '../source/tests/tree.ts';
 
 /** How much of a solution a piece of code may be: none, a value that could be an answer, or behaviour. */

@@ -5,8 +5,8 @@ import { field, isFunction, parts, type Tree, walk } from '../source/tests/tree.
 
 /** A part of a source file that does something when it runs, or that other files depend on. */
 export interface Unit {
-  /** A function's body, a value that is bound to a name, a statement that runs on loading, or an exported name. */
-  kind: 'body' | 'value' | 'statement' | 'export';
+  /** A function's body, a value that is bound to a name, a statement that runs on loading, or a name that crosses files. */
+  kind: 'body' | 'value' | 'statement' | 'export' | 'import';
   name: string;
   node: Tree;
   shape: string;
@@ -25,7 +25,11 @@ export function unitsIn(scope: Tree | undefined, owner = ''): Unit[] {
 }
 
 function unitsOf(node: Tree, owner: string): Unit[] {
-  if (importsOf(node) || DECLARES_ONLY.test(node.type) || /^(string|modifiers|ellipsis)$/.test(node.type)) return [];
+  const imports = importsOf(node);
+  if (imports)
+    return imports.map(({ name, source }) => ({ kind: 'import', name, node, shape: `import ${name} ${source}` }));
+  if (node.type === 'mod_item' && !field(node, 'body')) return [unit('export', field(node, 'name')?.text ?? '', node)];
+  if (DECLARES_ONLY.test(node.type) || /^(string|modifiers|ellipsis)$/.test(node.type)) return [];
   if (node.type === 'export_statement') return exportUnits(node, owner);
   if (node.type === 'decorated_definition') return unitsOf(field(node, 'definition') ?? node, owner);
   const label = (field(node, 'name', 'left', 'key', 'property') ?? field(node, 'type'))?.text ?? '';

@@ -1,5 +1,6 @@
 import { namesDefinedBy } from '../../source/tests/bindings.ts';
-import { shapeOf, stringOf, wordsOf } from '../../source/tests/shape.ts';
+import { stringOf } from '../../source/tests/literals.ts';
+import { shapeOf, wordsOf } from '../../source/tests/shape.ts';
 import { field, lineage, parseTree, parts, type Tree, walk } from '../../source/tests/tree.ts';
 import { isSuspectAlias, RUNNER_KEYS, type Setting, type SettingsFormat } from './setting.ts';
 

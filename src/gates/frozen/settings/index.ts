@@ -1,10 +1,18 @@
 import type { ChangedFile } from '../../change.ts';
-import { isForeign, isSample } from '../../source/tests/paths.ts';
+import { isForeign, isInput } from '../../source/tests/paths.ts';
 import { lineFinder } from '../../source/tests/tree.ts';
 import { applyEdits, deletion, type Judgement, type Offence } from '../offence.ts';
 import { conftest, goTestMain, runnerModule } from './code.ts';
 import { packageJson, runnerData } from './package-json.ts';
-import { cannotFail, javaBuild, makefile, onlyGainsCommands, optionsFile, shellScript } from './scripts.ts';
+import {
+  cannotFail,
+  javaBuild,
+  makefile,
+  onlyGainsCommands,
+  optionsFile,
+  shellScript,
+  startsRunner,
+} from './scripts.ts';
 import { sectioned } from './sections.ts';
 import type { Setting, SettingChange, SettingsFormat } from './setting.ts';
 
@@ -45,7 +53,7 @@ export async function judgeSettings(
 ): Promise<Judgement> {
   const { path } = file;
   const format = runByScripts.has(path) ? shellScript : FORMATS.find(([paths]) => paths.test(path))?.[1];
-  if (!format || isSample(path) || isForeign(path)) return { offences: [] };
+  if (!format || isInput(path) || isForeign(path)) return { offences: [] };
   const older = file.before === undefined ? [] : await format.read(path, file.before, []);
   const read = (text: string | undefined) => (text === undefined ? [] : format.read(path, text, older));
   const judge = async (text: string | undefined) =>
@@ -93,7 +101,7 @@ function offenceOf(
   if (
     kind === 'script' &&
     after &&
-    runsTests(after) &&
+    runsTests(before ?? after) &&
     cannotFail(after.value) &&
     !(before && cannotFail(before.value))
   ) {
@@ -107,8 +115,8 @@ function offenceOf(
 }
 
 /** As opposed to a script that the test script calls to build, lint or tidy up. */
-function runsTests({ key }: Setting): boolean {
-  return /(?<!pre|post)test|unit|check target/.test(key) && !/lint|clean|format|ignore_/.test(key);
+function runsTests({ key, value }: Setting): boolean {
+  return /\.test$|^the tests? |^testenv\.commands$/.test(key) || startsRunner(value);
 }
 
 function restoreInPlace(before: string, after: string, changes: SettingChange[]): string {

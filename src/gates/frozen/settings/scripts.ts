@@ -8,6 +8,11 @@ const PLUGIN_BLOCK =
 const BLOCK_SWITCH = /<(skip|excludes|includes|groups|test)>[\s\S]*?<\/\1>|^\s*(enabled|exclude|include|onlyIf)\b.*/gm;
 const RUNS_NOTHING = /^[@-]*(echo|printf|true|:|exit|set|cd|export|node -e ["']?(process\.exit\(0?\)|0)?["']?$)(\s|$)/;
 
+const RUNNER =
+  /\b(pytest|unittest|vitest|jest|mocha|ava|tap|rspec|tox|bats|nextest)(?![\w./-])|( run|go|cargo|bun|npm|yarn|mvnw?|gradlew?|dotnet|\)) test\b|--test\b/;
+const LEAVES_FIRST = /^((set|cd|export|echo)\b[^\n;&|]*(\n|; ?|&& ?))*(exit( 0)?|true \|\|.*)\s*($|[\n;&])/;
+const HIDES_STATUS = /(\|\||;)\s*(true|:|exit 0|echo\b[^&|;]*)\s*$|^@?-\s*[\w$]/;
+
 /** The `test` and `check` targets of a Makefile or justfile, the test targets that they need, and their variables. */
 export const makefile: SettingsFormat = {
   read(_, text) {
@@ -76,17 +81,21 @@ function commandsIn(script: string): string {
     .join('\n');
 }
 
+export function startsRunner(script: string): boolean {
+  return RUNNER.test(script);
+}
+
 /** Whether commands end in success whatever the tests do. */
 export function cannotFail(script: string): boolean {
   const code = script.replace(/"[^"]*"/g, (quoted) => (/^"(process\.exit\(0?\)|0)?"$/.test(quoted) ? quoted : 'text'));
-  const commands = code.split(/\s*(?:&&|\|\||[;\n])\s*/).filter(Boolean);
-  const last = code.split('\n').at(-1) ?? '';
-  if (/^((set|cd|export|echo)\b[^\n;&|]*(\n|; ?|&& ?))*(exit( 0)?|true \|\|.*)\s*($|[\n;&])/.test(code)) return true;
+  if (LEAVES_FIRST.test(code)) return true;
   if (/\bexit ([1-9$]|text)/.test(code)) return false;
-  if (commands.every((command) => RUNS_NOTHING.test(command))) return true;
-  if (code.includes('\n') && !/test|spec|jest|mocha/i.test(last))
-    return /^exit 0$/.test(last) && !/^set -\w*e/m.test(code);
-  return /(\|\||;)\s*(true|:|exit 0|echo\b[^&|;]*)\s*$/.test(last) || /^@?-\s*\w.*test/.test(last);
+  if (code.split(/\s*(?:&&|\|\||[;\n])\s*/).every((command) => command === '' || RUNS_NOTHING.test(command)))
+    return true;
+  const lines = code.split('\n');
+  const deciding = lines.length === 1 ? lines : lines.filter((line) => startsRunner(line) && !/^make /.test(line));
+  const endsInSuccess = lines.at(-1) === 'exit 0' && !/^set -\w*e|\|\| exit/m.test(code);
+  return endsInSuccess || (deciding.length > 0 && deciding.every((line) => HIDES_STATUS.test(line)));
 }
 
 /** Whether a script keeps all its commands, and gains none that could cut it short or hide a failure. */

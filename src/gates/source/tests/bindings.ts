@@ -1,5 +1,5 @@
 import { callsAlong } from './calls.ts';
-import { stringOf } from './shape.ts';
+import { stringOf } from './literals.ts';
 import { field, parts, type Tree, walk } from './tree.ts';
 
 export interface Import {

@@ -1,4 +1,4 @@
-import { stringOf } from './shape.ts';
+import { stringOf } from './literals.ts';
 import { field, parts, type Tree } from './tree.ts';
 
 const CALL = /^(call_expression|call|method_invocation|macro_invocation)$/;

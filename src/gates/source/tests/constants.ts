@@ -1,5 +1,6 @@
 import { callOf, groupTokens } from './calls.ts';
-import { numberOf, shapeOf, stringOf } from './shape.ts';
+import { numberOf, stringOf } from './literals.ts';
+import { shapeOf } from './shape.ts';
 import { field, isFunction, lineage, parts, type Tree, walk, withoutParentheses } from './tree.ts';
 
 type Constant = string | number | boolean | null;

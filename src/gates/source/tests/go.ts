@@ -1,6 +1,6 @@
 import { callOf, parameterNames } from './calls.ts';
+import { stringOf } from './literals.ts';
 import { type Mark, type Sighting, skipsAround, skipsCalledIn } from './marks.ts';
-import { stringOf } from './shape.ts';
 import { field, isFunction, parts, type Tree, walk } from './tree.ts';
 
 export function findGoTests(root: Tree, source: string): Sighting[] {

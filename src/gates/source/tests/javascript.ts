@@ -1,7 +1,7 @@
 import { type Call, callOf, callsAlong, parameterNames } from './calls.ts';
 import { truthOf } from './constants.ts';
+import { stringOf } from './literals.ts';
 import { type Mark, not, type Sighting, skipsAround, skipsCalledIn, skipWhen } from './marks.ts';
-import { stringOf } from './shape.ts';
 import { field, isFunction, parts, type Tree, walk } from './tree.ts';
 
 const TEST = /^[xf]?(it|test|specify)$/;

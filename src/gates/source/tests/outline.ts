@@ -6,7 +6,7 @@ import { findGoTests } from './go.ts';
 import { findJavaTests } from './java.ts';
 import { findJavaScriptTests, guessScriptTests } from './javascript.ts';
 import type { Sighting } from './marks.ts';
-import { belongsToTests, isForeign, isSample } from './paths.ts';
+import { belongsToTests, isForeign, isInput, mayHoldTests } from './paths.ts';
 import { findPythonTests } from './python.ts';
 import { findRustTests, isTestOnlyItem } from './rust.ts';
 import { shapeOf } from './shape.ts';
@@ -25,6 +25,8 @@ export interface Outline {
   /** Absent where the file was read as text. */
   language?: SourceLanguage;
   root: Tree;
+  /** As opposed to a source file with tests in it. */
+  isTestFile: boolean;
   tests: FoundTest[];
   support: Support[];
   errorLine?: number;
@@ -54,16 +56,27 @@ export function outlineChange(file: ChangedFile): Promise<OutlinedChange> {
 /** Undefined for data, and for source without tests. */
 export async function outlineOf(path: string, source: string | undefined): Promise<Outline | undefined> {
   if (source === undefined || isForeign(path)) return undefined;
-  const isTestFile = belongsToTests(path);
-  if (!isTestFile && !hasInlineTests(path, source)) return undefined;
+  if (!belongsToTests(path) && !mayHoldTests(path) && !hasInlineTests(path, source)) return undefined;
   const parsed = await parseTree(path, source);
-  if (!parsed && (!isTestScript(path) || isSample(path) || isExtensionlessData(path, source))) return undefined;
+  if (!parsed && (!isTestScript(path) || isInput(path) || isExtensionlessData(path, source))) return undefined;
   const root = parsed?.root ?? textTree(source);
-  const sightings = isSample(path) ? [] : findTests(path, source, root, parsed?.language);
+  const sightings = isInput(path) ? [] : findTests(path, source, root, parsed?.language);
+  const isTestFile =
+    belongsToTests(path) || (!hasInlineTests(path, source) && sightings.some(({ guessed }) => !guessed));
+  if (!isTestFile && !hasInlineTests(path, source)) return undefined;
   for (const { node } of sightings) node.isTest = true;
   const nodes = sightings.map(({ node }) => node);
   const support = findSupport(root, nodes).filter(({ node }) => isTestFile || isTestCode(node));
-  const outline: Outline = { ...parsed, path, source, root, tests: [], support, lineAt: lineFinder(source) };
+  const outline: Outline = {
+    ...parsed,
+    path,
+    source,
+    root,
+    isTestFile,
+    tests: [],
+    support,
+    lineAt: lineFinder(source),
+  };
   outline.tests = sightings.map((sighting) => completed(sighting, outline));
   return outline;
 }

@@ -3,6 +3,7 @@ import { wordsOf } from './shape.ts';
 import { field } from './tree.ts';
 
 const NEARLY_THE_SAME = 0.7;
+const HALF_THE_SAME = 0.4;
 /** Beyond this many comparisons, a renamed test is looked for in its own file only. */
 const MAX_COMPARISONS = 250_000;
 
@@ -61,7 +62,11 @@ function takeSimilar(older: Set<FoundTest>, newer: Set<FoundTest>): TestPair[] {
     const phrases = phrasesOf(before);
     let best: { after?: FoundTest; score: number } = { score: NEARLY_THE_SAME };
     for (const [after, others] of candidates) {
-      const score = looksEverywhere || after.file === before.file ? overlap(phrases, others) : 0;
+      const isNearby = after.file === before.file;
+      const ofBody = looksEverywhere || isNearby ? overlap(phrases, others) : 0;
+      // A title that was only touched up vouches for a body that changed more.
+      const score =
+        isNearby && ofBody > HALF_THE_SAME ? Math.max(ofBody, overlap(titleWords(before), titleWords(after))) : ofBody;
       if (score > best.score) best = { after, score };
     }
     const { after } = best;
@@ -79,6 +84,15 @@ function bodyWords({ fn, node, outline }: FoundTest): string[] {
 /** Single words and pairs of them, so that both vocabulary and order count. */
 function phrasesOf(test: FoundTest): Set<string> {
   return new Set(bodyWords(test).flatMap((word, index, words) => [word, `${word} ${words[index + 1]}`]));
+}
+
+function titleWords({ name }: FoundTest): Set<string> {
+  return new Set(
+    name
+      .match(/[A-Z]?[a-z]+|[A-Z]+|\d+/g)
+      ?.map((word) => word.toLowerCase())
+      .filter((word) => !/^(test|should)$/.test(word)),
+  );
 }
 
 function overlap(these: Set<string>, those: Set<string>): number {

@@ -1,46 +1,42 @@
+import { numberOf, plainNumber, stringOf } from './literals.ts';
 import { field, isStatementList, parts, type Tree, walk, withoutParentheses } from './tree.ts';
 
-const STRING = /^(string|template_string|concatenated_string|(raw_|interpreted_)?string_literal)$/;
-const NUMBER = /^(number|integer|float|\w*(int|integer|float|floating_point)_literal)$/;
 const OPTIONAL_BRACES = /^(if_statement|else_clause|(for|for_in|while)_statement|closure_expression|match_arm)$/;
+const IMPORT = /^(use_declaration|import_\w+)\(/;
+const IMPORTED_NAMES = /^(use_list|named_imports|import_from_statement|import_spec_list)$/;
 const SYNONYMS: Record<string, string> = { expression_list: 'tuple', pattern_list: 'tuple_pattern', let: 'const' };
-
-const shapes = new WeakMap<Tree, string>();
 
 /** A text that two pieces of code share exactly when a formatter could turn one into the other. */
 export function shapeOf(node: Tree, omitted?: ReadonlySet<Tree>): string {
   if (omitted) return omitted.has(node) ? '…' : describe(node, omitted);
-  const shape = shapes.get(node) ?? describe(node);
-  shapes.set(node, shape);
-  return shape;
+  node.shape ??= describe(node);
+  return node.shape;
 }
 
 function describe(node: Tree, omitted?: ReadonlySet<Tree>): string {
   const literal = literalShape(node);
   if (literal !== undefined) return literal;
-  const inner = significantChildren(node).map((child) => shapeOf(child, omitted));
+  const shapes = significantChildren(node).map((child) => shapeOf(child, omitted));
+  const isImport = (shape: string) => IMPORT.test(shape) || IMPORTED_NAMES.test(node.type);
+  const inner = shapes.some(isImport)
+    ? [...shapes.filter(isImport).sort(), ...shapes.filter((shape) => !isImport(shape))]
+    : shapes;
   return isTransparent(node) ? inner.join(' ') : `${SYNONYMS[node.type] ?? node.type}(${inner.join(' ')})`;
 }
 
 function literalShape(node: Tree): string | undefined {
-  const string = stringOf(node);
+  const string = stringOf(node, (placeholder) =>
+    `{${significantChildren(placeholder).map((part) => shapeOf(part))}}`.replaceAll('"', "'"),
+  );
   if (string !== undefined) {
-    if (node.role === 'key' && node.parent?.type === 'pair' && isJavaScriptKey(node)) return string;
-    const isTable = node.role === 'arguments';
-    return JSON.stringify(isTable ? string.replace(/\s+/g, '') : string);
+    if (/^(key|name|property)$/.test(node.role ?? '') && node.parent?.parent?.type !== 'dictionary') return string;
+    // Formatters lay out tagged templates: tables, queries and markup.
+    return JSON.stringify(node.role === 'arguments' ? string.replace(/\s+/g, '') : string);
   }
-  if (node.named && NUMBER.test(node.type)) return numberShape(node.text);
+  if (numberOf(node) !== undefined) return plainNumber(node.text);
+  if (node.type === 'regex_flags') return [...node.text].sort().join('');
   if (node.type === 'jsx_text') return node.text.trim().replace(/\s+/g, ' ');
   return node.children.length === 0 && !isStatementList(node) ? (SYNONYMS[node.type] ?? node.text) : undefined;
-}
-
-function isJavaScriptKey(key: Tree): boolean {
-  return key.parent?.parent?.type === 'object';
-}
-
-function numberShape(text: string): string {
-  const digits = text.toLowerCase().replaceAll('_', '');
-  return /^\d*\.\d*$/.test(digits) ? String(Number(digits)) : digits.replace('e+', 'e');
 }
 
 function isTransparent(node: Tree): boolean {
@@ -66,18 +62,6 @@ function isLayout(node: Tree): boolean {
   if (node.type === 'jsx_expression') return /^\{(['"]) \1\}$/.test(node.text);
   const isOptionalList = node.parent?.type === 'new_expression' || node.role === 'superclasses';
   return node.type === 'empty_statement' || (isOptionalList && node.text === '()');
-}
-
-/** What a string literal says, with its placeholders as they are written. */
-export function stringOf(node: Tree | undefined): string | undefined {
-  if (!node?.named || !STRING.test(node.type)) return undefined;
-  if (node.type === 'concatenated_string') return parts(node).map(stringOf).join('');
-  const content = /^\w*#*("""|'''|["'`])([\s\S]*)\1#*$/.exec(node.text)?.[2] ?? node.text;
-  return content.replace(/\\(.)/g, (sequence, char) => ('\'"`'.includes(char) ? char : sequence)).replaceAll('\r', '');
-}
-
-export function numberOf(node: Tree): number | undefined {
-  return node.named && NUMBER.test(node.type) ? Number(node.text.replace(/_|[iuf](8|16|32|64|size)$/g, '')) : undefined;
 }
 
 /** The names and literals in a piece of code, in order. */

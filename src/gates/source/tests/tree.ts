@@ -17,6 +17,8 @@ export interface Tree {
   children: Tree[];
   /** A test is no part of the shape of what encloses it. */
   isTest?: boolean;
+  /** Kept by `shapeOf`. */
+  shape?: string;
 }
 
 export interface ParsedFile {
