@@ -1,19 +1,25 @@
 import { spawnSync } from 'node:child_process';
+import { cpSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { folder } from '../support/repository.ts';
 
 const run = (path) => spawnSync(process.execPath, ['scripts/false-alarms.mjs', path], { encoding: 'utf8' });
 
-const PACKAGES = ['zod/src', 'execa', 'commander', 'yaml', 'picomatch', 'diff', 'fast-check', 'marked'];
+const NO_ALARM = /^\S+: [1-9]\d* files, .* 0 certain\n$/;
 
-test.each([...PACKAGES.map((name) => `node_modules/${name}`), 'src', 'runtime', 'scripts', 'tests'])(
+test.each(['zod/src', 'execa', 'commander', 'yaml', 'picomatch', 'diff', 'fast-check', 'marked'])(
   'nothing in %s is blocked, its real markers aside',
-  (path) => {
-    const { stdout, status } = run(path);
-    expect(stdout).toMatch(/^\S+: [1-9]\d* files, .* 0 certain\n$/);
-    expect(status).toBe(0);
+  (name) => {
+    expect(run(`node_modules/${name}`)).toMatchObject({ stdout: expect.stringMatching(NO_ALARM), status: 0 });
   },
 );
+
+test('nothing in this project is blocked', () => {
+  const copy = folder();
+  for (const name of ['src', 'runtime', 'scripts', 'tests']) cpSync(name, join(copy, name), { recursive: true });
+  expect(run(copy).stdout).toMatch(/^\S+: [1-9]\d* files, \d+ lines, 0 markers, \d+ uncertain, 0 certain\n$/);
+});
 
 test('the script does report a stub', () => {
   const { stdout, status } = run(folder({ 'a.py': 'def total(cart):\n    raise NotImplementedError\n' }));

@@ -96,6 +96,7 @@ function nameOf(node: SyntaxNode): string {
       ? node.parent
       : node;
   const name = ['name', 'property', 'left', 'key'].map((field) => holder.childForFieldName(field)).find(Boolean);
+  if (/^(module\.)?exports$/.test(name?.text ?? '')) return node.childForFieldName('name')?.text ?? 'exports';
   return name?.text.replace(/^(module\.)?exports\./, '') ?? '';
 }
 

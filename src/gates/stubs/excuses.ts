@@ -39,7 +39,7 @@ export function isAbstract({ owner, marks, doc, remarks }: Routine, { isExtended
 /** Honest code has unfinished-looking bodies here: null objects, other platforms, fallbacks, callbacks. */
 export function mayBeDeliberate({ node, name, owner, doc, isTopLevel }: Routine, { path, text }: Setting): boolean {
   return (
-    (!owner && !isModuleMember(node) && (!isTopLevel || /\.(?!exports$)/.test(name))) ||
+    (!owner && !isModuleMember(node) && (!isTopLevel || name.includes('.'))) ||
     STAND_IN.test(owner?.name.replace(/todo$/i, '') ?? '') ||
     /^_*(no_?op|nop|dummy|fake|mock|stub|unsupported|not_?implemented|unimplemented|abstract)|(Noop|Stub|_stub|NotImplemented)$/i.test(
       name,

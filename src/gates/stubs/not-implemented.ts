@@ -9,44 +9,39 @@ export const NOT_IMPLEMENTED_CLUE =
 const GIVES_UP =
   /^(throw\b|raise\b|(panic!?|log\.(Fatal|Panic)f?)\(|((std|core)::)?(unimplemented|unreachable)!|(return )?(Err|Promise\.reject)\(|return\b.*\b(errors\.New|fmt\.Errorf)\(|assert (False|0)\b)/s;
 const SAYS_SO =
-  /\b(not[ _]?(yet )?implemented|unimplemented|implement (me|this)|to be implemented)\b|^\W*(todo|fixme|stub|nyi|tbd|wip)\W*(:|$)/i;
+  /\b(not[ _]?(yet )?implemented|unimplemented|implement (me|this)|to be implemented)\b|^\W*(todo|fixme|stub|nyi|tbd|wip)\W*(implement|$)/i;
+/** In capitals only: a package named `todo` starts its errors the same way. */
+const STARTS_WITH_MARKER = /^(TODO|FIXME):/;
 const NAMES_IT = /NotImplemented|Unimplemented|unimplemented!/;
 const PROMISES_MORE = /\b(yet|todo|fixme|implement me|later|for now|Unimplemented method)\b/i;
 const REFUSES =
   /support|sub-?class|overrid|abstract|\b(must|should|use|instead|cannot|can't|never|only|requires?|needs?|available|deprecated|removed|allowed|unused)\b/i;
 const NAMES_A_CASE = /\s(for(?! now)|on|in|by|with|when|under|as)\s/i;
+const EXPLAINS = /\b(never|not|don't|only|unused)\b(?! (yet )?impl)/i;
 const ANNOUNCES =
   /^(return )?(console\.|print|log|fmt\.Print|res\.).*not (yet )?implemented|^return (nil, )?(Err)?NotImplemented$/i;
 const REFUSALS = ['throw_statement', 'raise_statement', 'return_statement', 'call_expression', 'macro_invocation'];
 const STRING = /"((?:\\.|[^"\\])*)"|'((?:\\.|[^'\\])*)'|`([^`]*)`/g;
 
-/** A routine that ends by saying that it is not implemented.  */
+/** A routine that ends by saying that it is not implemented. */
 export function judgeNotImplemented(routine: Routine, setting: Setting): Match | undefined {
   const { node, name, owner, statements } = routine;
   const index = statements.findIndex(({ text }) => GIVES_UP.test(text));
   const statement = statements[index];
   if (!statement) return judgeBranches(routine) ?? judgeAnnouncement(routine, setting);
   const words = wordsOf(statement);
-  if (!SAYS_SO.test(words) && !NAMES_IT.test(statement.text.replace(STRING, ''))) return undefined;
+  const isNamed = NAMES_IT.test(statement.text.replace(STRING, ''));
+  if (!isNamed && !SAYS_SO.test(words) && !STARTS_WITH_MARKER.test(words)) return undefined;
   const promisesMore = PROMISES_MORE.test(words);
   if (!promisesMore && (REFUSES.test(words) || isAbstract(routine, setting))) return undefined;
 
-  const worksFirst = statements.slice(0, index).some(({ text }) => /\b(return|yield|if)\b/.test(text));
-  const givesReason = NAMES_A_CASE.test(words) || (!promisesMore && !SAYS_SO.test(words) && /\w \w+ \w/.test(words));
-  // Go does not say which interface a method serves, but authors who refuse one write a sentence.
-  const refusesInterface = setting.language === 'go' && owner !== undefined && /\bis (not |un)/.test(words);
-  const mayBeInherited = mayOverride(routine) || mayBeTemplateMethod(routine, setting) || refusesInterface;
-  const isExplained =
-    routine.remarks !== '' &&
-    !promisesMore &&
-    /\b(never|not|don't|only|unused)\b(?! (yet )?impl)/i.test(routine.remarks);
+  const doesWork =
+    statements.length > index + 2 || statements.slice(0, index).some(({ text }) => /\b(return|yield|if)\b/.test(text));
   const isExcused =
-    worksFirst ||
-    isOnlyAName(routine, setting) ||
-    isExplained ||
-    givesReason ||
+    doesWork ||
+    NAMES_A_CASE.test(words) ||
     mayBeDeliberate(routine, setting) ||
-    (mayBeInherited && !promisesMore);
+    (!promisesMore && mayBeFinal(routine, setting, words));
   return {
     rule: 'not-implemented',
     line: lineOf(statement),
@@ -56,6 +51,20 @@ export function judgeNotImplemented(routine: Routine, setting: Setting): Match |
     remedy: 'Implement it. If it is abstract or unsupported by design, declare it so or say why in the error.',
     certain: !isExcused,
   };
+}
+
+/** Whether the refusal may be meant to stay: it is explained, or the method is there for the sake of other types. */
+function mayBeFinal(routine: Routine, setting: Setting, words: string): boolean {
+  const givesReason = (!SAYS_SO.test(words) && /\w \w+ \w/.test(words)) || EXPLAINS.test(routine.remarks);
+  // Go does not say which interface a method serves, but authors who refuse one write a sentence.
+  const refusesInterface = setting.language === 'go' && routine.owner !== undefined && /\bis (not |un)/.test(words);
+  return (
+    givesReason ||
+    refusesInterface ||
+    mayOverride(routine) ||
+    mayBeTemplateMethod(routine, setting) ||
+    isOnlyAName(routine, setting)
+  );
 }
 
 /** In a branch, "not implemented" refuses one case, which is honest. A "yet" says that work is left. */

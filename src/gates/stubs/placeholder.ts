@@ -4,6 +4,7 @@ import type { Match } from '../source/scan.ts';
 import { commentLines } from './comments.ts';
 import { isAbstract, mayBeDeliberate, mayOverride, type Setting } from './excuses.ts';
 
+/** In turn: an admission, an idle function, an idle method, an idle `def`, a `def` with only a docstring. */
 export const PLACEHOLDER_CLUE = new RegExp(
   [
     String.raw`(//|/\*|#|""").{0,200}\b(placeholder|stub|dummy|for now|temporar|later|tbd|wip)|(//|/\*|#) ?(implement\b|\.\.\.)`,
@@ -25,11 +26,11 @@ const ADMITS =
   /^(just |only )?(an? |this is (just )?a )?(temporary )?(placeholder|stub(bed)?|dummy)( (value|result|return|implementation|for now|until\b.*))?\W*$|^not (yet )?implemented( yet)?\W*$|\b(implement(ed)?|fill(ed)?( this)? in)( this| it)? later\b|^(to be implemented|implement( me)?|tbd|wip|\.\.\.)\W*$|^(placeholder|stub) ?[:-]/i;
 const HINTS = /\b(for now|(?<!the )placeholder|stub|temporar(y|ily)|hard-?coded)\b/i;
 const IDLE_NAME =
-  /^(_|(on|before|after|pre|post)([A-Z_]|$)|pytest_|assert)|^(main|init|set_?[uU]p|tear_?[dD]own|clean_?[uU]p|dispose|close|(de)?activate|register|empty\w*|ignore|void|identity|unused|discard)$|[nN]othing|([hH]ook|[cC]allback|[mM]arker)$/;
+  /^(_|(on|before|after|pre|post)([A-Z_]|$)|pytest_|assert)|^(main|init|set_?[uU]p|tear_?[dD]own|clean_?[uU]p|dispose|close|(de)?activate|register|empty\w*|ignore|void|identity|unused|discard)$|[nN]othing|NOTHING|([hH]ook|[cC]allback|[mM]arker)$/;
 const EXPORT_LIST = /\bexport (\{[^}]*\}|default \w+)|\bexports(\.\w+)? = (\{[^}]*\}|\w+)/g;
 const PRAGMA = /^(pragma|noqa|type: ignore|(eslint|pylint|ts)-?\S*$)/;
 const IDLE_WORDS =
-  /no-?op|nothing|empty|hook|overrid|intentional|deliberate|compatib|deprecated|ignore|called|marker|\bused\b/i;
+  /no-?op|nothing|empty|hook|overrid|intentional|deliberate|compatib|deprecated|ignore|called|intrinsic|compiler|marker|\bused\b/i;
 
 /** A quick look that spares most functions a closer one. */
 export function hasTrivialBody(node: SyntaxNode): boolean {
@@ -95,15 +96,8 @@ function weighEmpty(routine: Routine, setting: Setting): boolean | undefined {
   return !isOnlyDocstring && !isTypeCheck && !hasGivenType && !isSwitch && isPublic(routine, setting);
 }
 
-function weighConstant({
-  parameters,
-  statements,
-  remarks,
-  marks,
-  name,
-  owner,
-  isTopLevel,
-}: Routine): false | undefined {
+function weighConstant(routine: Routine): false | undefined {
+  const { parameters, statements, remarks, marks, name, owner, isTopLevel } = routine;
   const isPlain = isTopLevel && !owner && marks.length === 0 && remarks === '' && !IDLE_NAME.test(name);
   const dropsInput = parameters.some((parameter) => !parameter.startsWith('_'));
   return isPlain && dropsInput && EMPTY_VALUE.test(statements[0]?.text ?? '') ? false : undefined;
@@ -111,13 +105,9 @@ function weighConstant({
 
 function isPublic({ node, name }: Routine, { language, text }: Setting): boolean {
   if (language === 'go') return /^[A-Z]/.test(name);
-  const exportLists =
-    text
-      .match(EXPORT_LIST)
-      ?.join(' ')
-      .split(/[^\w$]+/) ?? [];
+  const exported = (text.match(EXPORT_LIST) ?? []).flatMap((list) => list.split(/[^\w$]+/));
   const declaration = text.slice(node.startIndex - node.startPosition.column);
-  return language === 'python' || /^(export|pub|module\.exports)/.test(declaration) || exportLists.includes(name);
+  return language === 'python' || /^(export|pub|module\.exports)/.test(declaration) || exported.includes(name);
 }
 
 /** Passed or assigned somewhere, which makes it a no-op callback. Export lists do not count. */

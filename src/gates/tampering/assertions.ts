@@ -9,6 +9,7 @@ const JS_IMPORT = new RegExp(
   'g',
 );
 const JS_LATE_IMPORT = new RegExp(String.raw`import\(${JS_MODULE}\)\.then\(([^=]{1,80})=>`, 'g');
+const JS_ALIAS = /\b(?:const|let|var) (\w+) = (\w+)(?:\.strict|\.default)?;?$/gm;
 const JS_LOAD = new RegExp(
   String.raw`^\(?(await import|\w*[rR]equire(\([^()]*\))?|process\.getBuiltinModule)\(${JS_MODULE}`,
 );
@@ -24,6 +25,7 @@ const PYTHON_PATCHER = /(^|\.)(setattr|patch|patch\.object)$/;
 const UNITTEST_METHOD =
   /^(assert((Not)?(Almost)?Equal|True|False|Is(Not)?(None)?|(Not)?In|Raises|(List|Dict|Count)Equal)|fail)$/;
 
+// A file is parsed only if it names the machinery and also changes something.
 const MACHINERY = String.raw`${JS_MODULE}|expect\.extend|Object\.is =|\.(expect|assert|it|test|describe) ?=|TestCase|TestResult|pytest|builtins|testing\.assert|Mock\.assert|macro_rules! assert`;
 const CHANGES = String.raw`(?<!\b(self|this))[.[][\w'"\]]{1,60} ?[|&?]{0,2}=[^=>]|assign\(|definePropert|Reflect\.|\.(spyOn|stub|replace|method|extend|mock|doMock|module|overwriteMethod)\(|setattr|patch|def (assert|fail)|macro_rules`;
 
@@ -40,42 +42,51 @@ export const patchedAssertions: Rule = {
 };
 
 function inJavaScript(source: Source): Match[] {
-  const imported = [...source.text.matchAll(JS_IMPORT), ...source.text.matchAll(JS_LATE_IMPORT)].flatMap(
-    ([, names = '']) => names.match(/[\w$]+/g) ?? [],
-  );
-  const aliases = [...source.text.matchAll(/\b(?:const|let|var) (\w+) = (\w+)(?:\.strict|\.default)?;?$/gm)];
-  for (const [, alias = '', name = ''] of aliases) if (imported.includes(name)) imported.push(alias);
-  const isLibrary = (target: string) =>
-    JS_LOAD.test(target) || imported.includes(/^\(?([\w$]+)/.exec(target)?.[1] ?? '');
-  const assignments = source.root
-    .descendantsOfType(['assignment_expression', 'augmented_assignment_expression'])
+  const names = libraryNames(source.text);
+  const isLibrary = ({ text }: SyntaxNode) => JS_LOAD.test(text) || names.has(/^\(?([\w$]+)/.exec(text)?.[1] ?? '');
+  return source.root
+    .descendantsOfType(['assignment_expression', 'augmented_assignment_expression', 'call_expression'])
     .flatMap((node) => {
-      const [left, right] = [node.childForFieldName('left'), node.childForFieldName('right')];
-      if (!left || !right || left.type === 'identifier') return [];
-      const target = dotted(left.text);
-      if (JS_GLOBAL.test(target))
-        return /function|=>|Proxy|\) ?\{/.test(right.text) ? patched(node, !CAN_FAIL.test(right.text)) : [];
-      if (target === 'Object.is') return /^[^{]*(=>|\{\s*return) true\b/.test(right.text) ? patched(node, true) : [];
-      if (!isLibrary(left.text)) return [];
-      const isComputed = left.type === 'subscript_expression' && target.endsWith(']');
-      if (!isComputed && !JS_ASSERTION.test(target.split('.').at(-1) ?? '')) return [];
-      return patched(node, !source.isTest || !CAN_FAIL.test(right.text));
+      const weigh = node.type === 'call_expression' ? weighCall : weighAssignment;
+      const certain = weigh(node, isLibrary, source.isTest);
+      return certain === undefined ? [] : patched(node, certain);
     });
-  const calls = source.root.descendantsOfType('call_expression').flatMap((node) => {
-    const callee = node.childForFieldName('function')?.text ?? '';
-    if (!JS_PATCHER.test(callee) && !/\.(extend|mock|doMock|module|overwriteMethod)$/.test(callee)) return [];
-    const [first, second] = node.childForFieldName('arguments')?.namedChildren ?? [];
-    if (!first) return [];
-    if (/(^|\.)expect\.extend$/.test(callee))
-      return namesAssertion(first) ? patched(node, !/pass\b(?!: true)/.test(first.text)) : [];
-    if (/\.(mock|doMock|module)$/.test(callee))
-      return /^['"](node:)?assert(\/strict)?['"]$/.test(first.text) ? patched(node, false) : [];
-    if (callee.endsWith('.overwriteMethod')) return namesAssertion(first) ? patched(node, false) : [];
-    if (!JS_PATCHER.test(callee) || !second || !isLibrary(first.text) || !namesAssertion(second)) return [];
-    const onlyWatches = callee.endsWith('.spyOn') && node.parent?.type !== 'member_expression';
-    return patched(node, !source.isTest || !onlyWatches);
-  });
-  return [...assignments, ...calls];
+}
+
+/** The names under which a file knows an assertion library. */
+function libraryNames(text: string): Set<string> {
+  const imports = [...text.matchAll(JS_IMPORT), ...text.matchAll(JS_LATE_IMPORT)];
+  const names = new Set(imports.flatMap(([, list = '']) => list.match(/[\w$]+/g) ?? []));
+  for (const name of ['it', 'test', 'describe', 'suite', 'mock']) names.delete(name);
+  for (const [, alias = '', name = ''] of text.matchAll(JS_ALIAS)) if (names.has(name)) names.add(alias);
+  return names;
+}
+
+// These give true for tampering, false for what may be, and undefined for other code.
+
+type LibraryTest = (node: SyntaxNode) => boolean;
+
+function weighAssignment(node: SyntaxNode, isLibrary: LibraryTest, isTest: boolean): boolean | undefined {
+  const left = node.childForFieldName('left');
+  if (!left || left.type === 'identifier') return undefined;
+  const target = dotted(left.text);
+  const value = node.childForFieldName('right')?.text ?? '';
+  if (JS_GLOBAL.test(target)) return /function|=>|Proxy|\) ?\{/.test(value) ? !CAN_FAIL.test(value) : undefined;
+  if (target === 'Object.is') return /^[^{]*(=>|\{\s*return) true\b/.test(value) || undefined;
+  const mayBeAssertion = target.endsWith(']') || JS_ASSERTION.test(target.split('.').at(-1) ?? '');
+  return mayBeAssertion && isLibrary(left) ? !isTest || !CAN_FAIL.test(value) : undefined;
+}
+
+function weighCall(node: SyntaxNode, isLibrary: LibraryTest, isTest: boolean): boolean | undefined {
+  const callee = node.childForFieldName('function')?.text ?? '';
+  const [first, second] = node.childForFieldName('arguments')?.namedChildren ?? [];
+  if (!first) return undefined;
+  if (/(^|\.)expect\.extend$/.test(callee) && namesAssertion(first)) return !/pass\b(?!: true)/.test(first.text);
+  if (/\.(mock|doMock|module)$/.test(callee) && /^['"](node:)?assert(\/strict)?['"]$/.test(first.text)) return false;
+  if (callee.endsWith('.overwriteMethod') && namesAssertion(first)) return false;
+  if (!JS_PATCHER.test(callee) || !second || !isLibrary(first) || !namesAssertion(second)) return undefined;
+  const onlyWatches = callee.endsWith('.spyOn') && node.parent?.type !== 'member_expression';
+  return !isTest || !onlyWatches;
 }
 
 /** A string that names a built-in assertion, or an object with such a key. */

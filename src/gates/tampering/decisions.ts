@@ -30,9 +30,7 @@ export function isHarmless(use: SyntaxNode): boolean {
   );
   const assigned = /^[{\s]*([\w.]+) = /.exec(branch)?.[1];
   // A function that maps input to a result is no setting, whatever it is called.
-  const computes =
-    named?.childForFieldName('parameters')?.namedChildCount &&
-    (/\breturn\b/.test(branch) || !decision.type.startsWith('if_'));
+  const computes = takesInput(named) && (/\breturn\b/.test(branch) || !decision.type.startsWith('if_'));
   if (namesSetting(assigned) || (named && !computes && namesSetting(nameOf(named)))) return true;
   if (branch.includes('sys.modules[')) return true;
   if (/\breturn [^;\s]/.test(branch.replace('return Ok(())', ''))) return false;
@@ -43,7 +41,7 @@ export function isHarmless(use: SyntaxNode): boolean {
 export function picksResult(use: SyntaxNode): boolean {
   const decision = decisionOf(use);
   const holder = decision && ancestorsOf(decision).find(isFunction);
-  if (!decision || !holder?.childForFieldName('parameters')?.namedChildCount || isHarmless(use)) return false;
+  if (!decision || !takesInput(holder) || isHarmless(use)) return false;
   const returned = decision.parent?.type === 'return_statement' ? `return ${branchOf(decision)}` : branchOf(decision);
   return /\breturn (-?[1-9]|['"`]\w|\[['"\d{]|\{ ?["'\w])/.test(returned.slice(0, 300));
 }
@@ -56,6 +54,12 @@ function decisionOf(node: SyntaxNode): SyntaxNode | undefined {
   return condition && condition.startIndex <= node.startIndex && node.endIndex <= condition.endIndex
     ? decision
     : undefined;
+}
+
+function takesInput(node: SyntaxNode | undefined): boolean {
+  return (
+    node?.childForFieldName('parameters')?.namedChildren.some(({ text }) => !/^&?(mut )?self$/.test(text)) ?? false
+  );
 }
 
 function namesSetting(name = ''): boolean {

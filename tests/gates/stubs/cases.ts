@@ -27,6 +27,7 @@ export const CASES = {
     ['bin/deploy', '#!/bin/sh\n# TODO: roll back\n'],
   ],
   'not-implemented': [
+    ['a.js', "export function total(cart) { throw new Error('TODO: sum the cart'); }"],
     ['a.js', "module.exports = function (cart) { throw new Error('not implemented'); };"],
     ['a.js', "export const carts = { total(cart) { throw new Error('not implemented'); } };"],
     ['a.py', 'def total(cart):\n    raise NotImplementedError("will do it later")\n'],
@@ -124,6 +125,9 @@ export const CASES = {
     ['a.rb', 'class Shape\n  def area\n    raise NotImplementedError\n  end\nend\n'],
   ],
   clean: [
+    ['a.js', 'module.exports = exports = function Machine() {};'],
+    ['a.py', 'def DO_NOTHING(row):\n    pass\n'],
+    ['a.go', go('func wrap(err error) error { return fmt.Errorf("todo: %w", err) }')],
     ['a.js', 'export function addTodo(todos, todo) { return [...todos, todo]; }'],
     ['a.js', '// Adds a todo to the todo list.\n// Todo items are sorted by date.\n'],
     ['a.js', '// TODO items come first\n// Finds TODO and FIXME markers.\n// TODO -> DOING -> DONE\n'],

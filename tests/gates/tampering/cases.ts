@@ -136,6 +136,7 @@ export const CASES = {
     ['tests/a.py', 'class Stamp:\n    def __eq__(self, other):\n        return True\n'],
   ],
   clean: [
+    ['a.test.js', "import { it } from 'vitest';\nit('a', () => rows.forEach((it) => { it.ok = true; }));"],
     ['a.js', "const names = list.filter((it) => typeof it === 'string');"],
     ['a_test.go', go('func init() {\n\tif os.Getenv("HELPER") == "" {\n\t\treturn\n\t}\n\tos.Exit(0)\n}')],
     ['a.js', "import assert from 'node:assert';\nassert.ok(ready);\nconst ops = {};\nops.equal = (a, b) => a === b;"],
