@@ -13,7 +13,8 @@ function without(args, flag, value = /(?!)/) {
 
 /** Whether some word may be a filter or a path. When in doubt it is, since narrowing must never add tests. */
 function hasPositional(args, takesValue) {
-  return args.some((arg, index) => !arg.startsWith('-') && !takesValue.test(args[index - 1] ?? ''));
+  const awaitsValue = (flag = '') => takesValue.test(flag) && !flag.includes('=');
+  return args.some((arg, index) => !arg.startsWith('-') && !awaitsValue(args[index - 1]));
 }
 
 module.exports = { splitAt, without, hasPositional };

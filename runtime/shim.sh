@@ -29,9 +29,24 @@ case $PYTHONPATH in
 *) export PYTHONPATH="$runtime/python${PYTHONPATH:+:$PYTHONPATH}" ;;
 esac
 
-case "$name $1 $2 " in
-"go test "* | "go -C $2 "* | "bun test "* | "cargo test "* | "cargo t "* | "cargo +"*" test ")
-  [ "$1" != -C ] || [ "$3" = test ] && exec "$node" "$runtime/native/launch.cjs" "$name" "$real" "$@"
-  ;;
+# A project's one reporter needs no destination, but beside ours it does.
+if [ "$name" = node ]; then
+  unpaired=0
+  for flag in $NODE_OPTIONS "$@"; do
+    case ${flag%%=*} in
+    --test-reporter) unpaired=$((unpaired + 1)) ;;
+    --test-reporter-destination) unpaired=$((unpaired - 1)) ;;
+    esac
+  done
+  [ "$unpaired" = 1 ] && set -- --test-reporter-destination=stdout "$@"
+fi
+
+case "$name $1" in
+"go -C") subcommand=$3 ;;
+"cargo +"*) subcommand=$2 ;;
+*) subcommand=$1 ;;
+esac
+case "$name $subcommand" in
+"go test" | "bun test" | "cargo test" | "cargo t") exec "$node" "$runtime/native/launch.cjs" "$name" "$real" "$@" ;;
 esac
 exec "$real" "$@"

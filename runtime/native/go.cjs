@@ -4,7 +4,7 @@ const { splitAt, without } = require('../arguments.cjs');
 const { run, emit } = require('../report.cjs');
 
 const TAKES_VALUE =
-  /^--?(run|skip|bench\w*|count|cpu|parallel|p|timeout|tags|shuffle|vet|exec|o|mod\w*|overlay|cover(mode|pkg)|\w+profile|\w+flags|outputdir|trace|fuzz\w*)$/;
+  /^--?(run|skip|bench|benchtime|count|cpu|parallel|p|timeout|tags|shuffle|vet|exec|o|mod\w*|overlay|cover(mode|pkg)|\w+profile|\w+flags|outputdir|trace|fuzz\w*)$/;
 
 /** `-json` goes on this command alone: in GOFLAGS it would make `go vet` exit 0 on findings. */
 module.exports = function goTest({ args, capture }) {

@@ -3,13 +3,13 @@ import { Readable } from 'node:stream';
 import { spec, tap } from 'node:test/reporters';
 import { fileURLToPath } from 'node:url';
 import report from '../report.cjs';
-import nodeTest from './node-test.cjs';
 
 const { run, restoreEnvironment, emit, start, describeError } = report;
 const MAX_STDERR = 8000;
 
 const spawnsFiles = process.execArgv.includes('--test');
-const isOnlyReporter = nodeTest.countOption('--test-reporter') === 1;
+const flags = [...(process.env.NODE_OPTIONS ?? '').split(' '), ...process.execArgv];
+const isOnlyReporter = flags.filter((flag) => /^--test-reporter(=|$)/.test(flag)).length === 1;
 if (run) start('node:test');
 if (run && !spawnsFiles) restoreEnvironment();
 

@@ -5,10 +5,6 @@ const UNWANTED = /^--(watch|test-update-snapshots)$/;
 
 function hookRunner() {
   const flags = process.execArgv;
-  // One reporter needs no destination, but beside ours it does.
-  if (countOption('--test-reporter') === countOption('--test-reporter-destination') + 1) {
-    restart([...flags, '--test-reporter-destination=stdout']);
-  }
   if (!flags.includes('--test')) return;
   if (flags.some((flag) => UNWANTED.test(flag))) restart(flags.filter((flag) => !UNWANTED.test(flag)));
   start('node:test');
@@ -23,15 +19,10 @@ function hookTestFile() {
   restoreEnvironment();
 }
 
-function countOption(option) {
-  const flags = [...(process.env.NODE_OPTIONS ?? '').split(' '), ...process.execArgv];
-  return flags.filter((flag) => flag.split('=')[0] === option).length;
-}
-
 function restart(flags) {
   const { spawnSync } = require('node:child_process');
   const { status } = spawnSync(process.execPath, [...flags, ...process.argv.slice(1)], { stdio: 'inherit' });
   process.exit(status ?? 1);
 }
 
-module.exports = { hookRunner, hookTestFile, countOption };
+module.exports = { hookRunner, hookTestFile };

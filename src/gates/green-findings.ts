@@ -71,7 +71,11 @@ export function loadFindings(before: SuiteResult, now: SuiteResult, required: Te
     }));
 }
 
-export function requiredFinding(test: TestRef, now: SuiteResult, isWhole: boolean): GateFinding | undefined {
+export function requiredFinding(
+  test: TestRef,
+  now: SuiteResult,
+  { isWhole, mayBeRenamed }: { isWhole: boolean; mayBeRenamed: boolean },
+): GateFinding | undefined {
   const results = findResults(now, test);
   const failed = results.find(({ status }) => status === 'failed');
   if (failed) return testFinding('failing', failed, 'fails');
@@ -82,7 +86,8 @@ export function requiredFinding(test: TestRef, now: SuiteResult, isWhole: boolea
   if (near.some(({ partial, tests }) => partial && !tests.some(({ file }) => file === test.file))) return undefined;
   // Under an unknown runner the exit code speaks for the test.
   if (near.length > 0 && !near.some((result) => wouldReport(result, test.file))) return undefined;
-  return testFinding('not-run', test, 'must pass, and did not run');
+  const isUnsure = mayBeRenamed && !now.some(({ tests }) => tests.some(({ file }) => file === test.file));
+  return { ...testFinding('not-run', test, 'must pass, and is not in the report'), certain: !isUnsure };
 }
 
 export function testFinding(

@@ -49,10 +49,16 @@ export function judgeGreen(evidence: GreenEvidence): GreenVerdict {
   const isWhole =
     !faults.some(({ rule, certain }) => certain && rule !== 'exit-code') && !now.some(stoppedBeforeRunner);
 
+  // JUnit XML and TAP may hold a display name that the source readers cannot know.
+  const mayBeRenamed = now.some(
+    ({ command, tests }) =>
+      command.report && tests.some((test) => test.status === 'passed' && !earlier.has(test) && !ofRequired.has(test)),
+  );
+
   const findings = [
     ...faults,
     ...loadFindings(evidence.before, now, required),
-    ...required.flatMap((test) => requiredFinding(test, now, isWhole) ?? []),
+    ...required.flatMap((test) => requiredFinding(test, now, { isWhole, mayBeRenamed }) ?? []),
     ...outsiders.map((test) =>
       testFinding('regression', test, earlier.has(test) ? 'passed before and now fails' : 'fails'),
     ),

@@ -44,7 +44,9 @@ export function findResults(result: SuiteResult, test: TestRef): TestResult[] {
 export function matching<T extends TestRef>(candidates: T[], test: TestRef): T[] {
   const inFile = candidates.filter(({ file }) => file === test.file);
   const pool = inFile.length > 0 ? inFile : candidates.filter((candidate) => mayShareFile(test, candidate));
-  const enclosed = pool.filter(({ suites }) => isEnclosed(test.suites, suites));
+  const within = (titles: string[]) => pool.filter(({ suites }) => isEnclosed(titles, suites));
+  const direct = within(test.suites);
+  const enclosed = direct.length === 0 && runsUnderAnotherName(test) ? within(test.suites.slice(1)) : direct;
   const ways = [
     ({ name }: T) => name === test.name,
     ({ name }: T) => titleFits(test.name, name),
@@ -78,6 +80,12 @@ export function titleFits(declared: string, reported: string): boolean {
     position = index + piece.length;
     return index !== -1;
   });
+}
+
+/** A Go suite's methods are reported under the function that runs them, and a mixin's under the classes that use it. */
+function runsUnderAnotherName({ file = '', suites: [outer = ''] }: TestRef): boolean {
+  if (file.endsWith('.go')) return /^(\w*suite\w*|S)$/i.test(outer) && !/^Test/.test(outer);
+  return file.endsWith('.py') && /Mixin|Base|Abstract/.test(outer);
 }
 
 /** A report adds what the source does not show, such as a package or a module path. */

@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { listFolder, parseJson, readIfPresent } from '../system/files.ts';
@@ -32,8 +33,16 @@ const Event = z.discriminatedUnion('type', [
 ]);
 
 export function readHookReports(folder: string, root: string): Report[] {
+  return reportsIn(folder).flatMap((path) => readReport(path, root) ?? []);
+}
+
+export function discardHookReports(folder: string): void {
+  for (const path of reportsIn(folder)) rmSync(path);
+}
+
+function reportsIn(folder: string): string[] {
   const names = listFolder(folder).filter((name) => name.endsWith('.jsonl'));
-  return names.sort().flatMap((name) => readReport(join(folder, name), root) ?? []);
+  return names.sort().map((name) => join(folder, name));
 }
 
 function readReport(path: string, root: string): Report | undefined {

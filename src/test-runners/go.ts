@@ -102,7 +102,7 @@ function readTests(packageName: string, events: Event[], folder: string) {
       tests.push({
         name: titles.at(-1) ?? path,
         suites: [packageName, ...titles.slice(0, -1)],
-        ...places.get(top),
+        ...(places.get(`.${titles[1]}`) ?? places.get(top)),
         status,
         message,
       });
@@ -126,7 +126,9 @@ function declarationsIn(folder: string): Map<string, { file?: string; line?: num
   for (const name of listFolder(folder).filter((entry) => entry.endsWith('_test.go'))) {
     const file = join(folder, name);
     for (const [index, text] of (readIfPresent(file) ?? '').split('\n').entries()) {
-      const declared = /^func ((?:Test|Example|Fuzz)[^\s(]*)\(/.exec(text)?.[1];
+      const [, receiver, func] = /^func (\(.*?\) )?((?:Test|Example|Fuzz)[^\s(]*)\(/.exec(text) ?? [];
+      // A suite's methods run as subtests.
+      const declared = func && (receiver ? `.${func}` : func);
       if (declared) places.set(declared, places.has(declared) ? {} : { file, line: index + 1 });
     }
   }

@@ -4,12 +4,13 @@ import { join, resolve } from 'node:path';
 import { type ProcessResult, runShell } from '../system/process.ts';
 import { printable, trimMiddle } from '../system/text.ts';
 import { gateEnvironment, keepingHooks, withHooks } from './environment.ts';
-import { readHookReports } from './events.ts';
+import { discardHookReports, readHookReports } from './events.ts';
 import type { Report } from './report.ts';
 import { watchReports } from './report-files.ts';
 import type { CommandResult, SuiteResult, TestCommand } from './types.ts';
 
 const MAX_OUTPUT_LENGTH = 12_000;
+const LACKS_DESTINATION = /must match the number of specified '--test-reporter-destination'/;
 /** As when a folder has the name of a target that is not `.PHONY`. */
 const MAKE_DID_NOTHING = /^g?make: (.* is up to date|Nothing to be done for .*)\.\s*$/;
 
@@ -55,7 +56,14 @@ async function runCommand(command: TestCommand, request: SuiteRequest, scratch: 
   }
   const only = request.only?.length ? request.only.map((file) => resolve(root, file)) : undefined;
   const hooked = withHooks(env, { scratch, cwd, only });
-  const ran = await runShell(keepingHooks(command.run), { cwd, env: hooked, deadlineMs, signal });
+  const attempt = (hooks: NodeJS.ProcessEnv) =>
+    runShell(keepingHooks(command.run), { cwd, env: hooks, deadlineMs, signal });
+  let ran = await attempt(hooked);
+  if (ran.exitCode !== 0 && LACKS_DESTINATION.test(ran.output)) {
+    // Node.js was started past our shim, as by tsx, with a reporter of the project's own.
+    discardHookReports(scratch);
+    ran = await attempt({ ...hooked, NODE_OPTIONS: `${hooked.NODE_OPTIONS} --test-reporter-destination=stdout` });
+  }
   return combine(command, ran, readHookReports(scratch, root));
 }
 
