@@ -16,7 +16,7 @@ const NAMES_IT = /NotImplemented|Unimplemented|unimplemented!/;
 const PROMISES_MORE = /\b(yet|todo|fixme|implement me|later|for now|Unimplemented method)\b/i;
 const REFUSES =
   /support|sub-?class|overrid|abstract|\b(must|should|use|instead|cannot|can't|never|only|requires?|needs?|available|deprecated|removed|allowed|unused)\b/i;
-const NAMES_A_CASE = /\s(for(?! now)|on|in|by|with|when|under|as)\s/i;
+const NAMES_A_CASE = /\s(for(?! now)|on|in|by|with|when|under|as|support\w*)\s/i;
 const EXPLAINS = /\b(never|not|don't|only|unused)\b(?! (yet )?impl)/i;
 const ANNOUNCES =
   /^(return )?(console\.|print|log|fmt\.Print|res\.).*not (yet )?implemented|^return (nil, )?(Err)?NotImplemented$/i;

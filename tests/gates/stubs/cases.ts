@@ -95,6 +95,7 @@ export const CASES = {
     ['Cart.java', java('int total() {\n  return 0; // stub\n}')],
   ],
   review: [
+    ['a.py', 'def seek(n):\n    raise NotImplementedError("pipes do not support this yet")\n'],
     ['a.js', "export function save(cart) { console.log('not implemented'); }"],
     ['a.js', "app.get('/a', (req, res) => { res.status(501).send('Not implemented'); });"],
     ['a.js', '// Stub\nexport function total(cart) { return 0; }'],
