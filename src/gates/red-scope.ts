@@ -2,15 +2,17 @@ import { posix } from 'node:path';
 import { isManifest } from '../system/paths.ts';
 import type { ChangedFile } from './change.ts';
 import type { GateFinding } from './finding.ts';
-import { heaviest, Weight, weightOf } from './signatures/bare.ts';
+import { Weight, weightOf } from './signatures/bare.ts';
 import { type Unit, unitsIn } from './signatures/units.ts';
+import { weightOfChange, weightOfNew } from './signatures/weigh.ts';
 import { isTestSupportPath, looksGenerated } from './source/file-kinds.ts';
 import { importsOf } from './source/tests/bindings.ts';
+import { stringOf } from './source/tests/literals.ts';
 import { outlineChange } from './source/tests/outline.ts';
 import { belongsToTests, isForeign } from './source/tests/paths.ts';
-import { additionsTo, wordsOf } from './source/tests/shape.ts';
+import { wordsOf } from './source/tests/shape.ts';
 import { missingFrom } from './source/tests/support.ts';
-import { lineFinder, parseTree, parts, type Tree } from './source/tests/tree.ts';
+import { field, lineFinder, parseTree, parts, type Tree } from './source/tests/tree.ts';
 
 const TOOLING =
   /(^|\/)([^/]*\.config(\.\w+)?\.[cm]?[jt]s|\.[\w-]+rc\.[cm]?js|vitest\.workspace\.\w+|noxfile\.py|run[_-]?tests\.\w+)$|\.d\.[cm]?ts$/;
@@ -40,11 +42,12 @@ async function judgeSource(file: ChangedFile): Promise<GateFinding[]> {
   if (!older || !newer) return OTHER_CODE.test(path) ? judgeText(file) : [];
   const [olderUnits, newerUnits] = [unitsIn(older.root), unitsIn(newer.root)];
   const lost = new Set(missingFrom(olderUnits, newerUnits));
-  const lineAt = lineFinder(after);
+  const lostByName = new Map([...lost].map((unit) => [`${unit.kind} ${unit.name}`, unit]));
+  const [olderLineAt, lineAt] = [lineFinder(before), lineFinder(after)];
   const isReadable = !older.errorLine && !newer.errorLine;
   const written = missingFrom(newerUnits, olderUnits).flatMap((unit) => {
-    const original = [...lost].find(({ kind, name }) => kind === unit.kind && name === unit.name);
-    if (original) lost.delete(original);
+    const namesake = lostByName.get(`${unit.kind} ${unit.name}`);
+    const original = namesake && lost.delete(namesake) ? namesake : undefined;
     const weight = original ? weightOfChange(original, unit) : weightOfNew(unit);
     if (weight === Weight.bare) return [];
     const [rule, message] = original
@@ -60,7 +63,7 @@ async function judgeSource(file: ChangedFile): Promise<GateFinding[]> {
       return finding(
         'code-changed',
         path,
-        lineFinder(before)(unit.node.start),
+        olderLineAt(unit.node.start),
         `removed ${labelOf(unit)}`,
         isReadable && matters,
       );
@@ -75,42 +78,14 @@ async function judgeSource(file: ChangedFile): Promise<GateFinding[]> {
   ];
 }
 
-function weightOfNew({ kind, node, name }: Unit): number {
-  if (kind === 'export' || /^if __name__ ==[^\n]*\n[^\n]*main\(\)\)?$/.test(node.text)) return Weight.bare;
-  if (kind === 'statement' && /^(throw|raise)_/.test(node.type)) return Weight.logic;
-  if (kind !== 'value') return weightOf(node);
-  // A constant or a default is part of a signature. A table or a computed value may be one, or the solution.
-  const isScalar = !/[[({]|^\//.test(node.text) || name.endsWith(')') || /^[A-Z]\w*\[|^\w+\[[A-Za-z]/.test(node.text);
-  if (isScalar) return Weight.bare;
-  return /=>|\bfunction\b|\blambda\b|\bfunc\(/.test(node.text)
-    ? weightOf(node)
-    : Math.min(weightOf(node), Weight.value);
-}
-
-/** A new field or variant makes older code name it, with a zero value or a body that gives up. */
-function weightOfChange(before: Unit, after: Unit): number {
-  if (after.kind === 'import') return Weight.value;
-  if (after.kind === 'body' && weightOf(before.node) === Weight.bare) return weightOf(after.node);
-  const additions = additionsTo(before.node, after.node);
-  const isFilling = ({ type, text }: Tree) =>
-    /^(pair|keyed_element|\w*field_initializer|match_arm|switch_case|shorthand_property_identifier)$/.test(type) ||
-    /^(this|self)\.\w+ = /.test(text);
-  return additions?.every(isFilling) ? heaviest(additions) : Weight.logic;
-}
-
 function importsFromTests(path: string, root: Tree): Tree[] {
+  const pathOf = (source: string) => {
+    if (path.endsWith('.py')) return `${source.replaceAll('.', '/')}.py`;
+    return source.startsWith('.') ? posix.join(posix.dirname(path), source) : '';
+  };
   return parts(root).filter((statement) => {
-    const sources =
-      importsOf(statement)?.map(({ source }) => source) ??
-      /^export .* from ['"](.+)['"]/.exec(statement.text)?.slice(1) ??
-      [];
-    const target = (source: string) =>
-      path.endsWith('.py')
-        ? `${source.replaceAll('.', '/')}.py`
-        : source.startsWith('.')
-          ? posix.join(posix.dirname(path), source)
-          : '';
-    return sources.some((source) => /^tests?\/|\/__tests__\//.test(target(source)));
+    const source = stringOf(field(statement, 'source')) ?? importsOf(statement)?.[0]?.source ?? '';
+    return /^tests?\/|\/__tests__\//.test(pathOf(source));
   });
 }
 
@@ -124,7 +99,7 @@ function judgeText({ path, before = '', after = '', addedLines }: ChangedFile): 
     text.split('\n').map((line) =>
       line
         .replace(/"(?:[^"$]*)"|'[^']*'/g, '""')
-        .replace(/(^|\s)(#|\/\/|\/?\*(?=\s|\*|$)(?<=^\s*\/?\*)).*/, '')
+        .replace(/(^|\s)(#|\/\/).*|^\s*\/?\*.*/, '')
         .trim(),
     );
   const [older, newer] = [codeOf(before), codeOf(after)];

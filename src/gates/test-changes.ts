@@ -2,14 +2,13 @@ import type { ChangedFile } from './change.ts';
 import type { GateFinding } from './finding.ts';
 import { adapted, judgeSupport, onlyGainsCases } from './frozen/adaptations.ts';
 import { guttedHelpers } from './frozen/gutted-helpers.ts';
+import { judgeRemovals } from './frozen/removals.ts';
 import { EXPLANATIONS, hollownessOf } from './hollow/verdict.ts';
 import type { DeclaredTest } from './source/declared-test.ts';
-import { stringOf } from './source/tests/literals.ts';
 import type { Mark } from './source/tests/marks.ts';
-import { declared, type FoundTest, type Outline, type OutlinedChange, outlineChange } from './source/tests/outline.ts';
-import { pairTests, type TestPair } from './source/tests/pairing.ts';
+import { declared, type FoundTest, type Outline, outlineChange } from './source/tests/outline.ts';
+import { isEdited, pairTests, type TestPair } from './source/tests/pairing.ts';
 import { isInput } from './source/tests/paths.ts';
-import { isFunction, parts, type Tree, walk } from './source/tests/tree.ts';
 
 /** The tests of the changed files. A renamed test is `removed` under its old name and `added` under its new one. */
 export interface TestChanges {
@@ -24,8 +23,7 @@ export interface TestChanges {
 export async function compareTests(files: ChangedFile[]): Promise<TestChanges> {
   const changes = await Promise.all(files.map(outlineChange));
   const { kept, renamed, added, removed } = pairTests(changes);
-  const isEdited = ({ before, after }: TestPair) =>
-    before.fingerprint !== after.fingerprint || before.marker !== after.marker;
+
   return {
     added: [...added, ...renamed.map(({ after }) => after)].map(declared),
     edited: kept.filter(isEdited).map(({ after }) => declared(after)),
@@ -48,46 +46,13 @@ export async function judgeOlderTests(
   const { kept, renamed, added, removed } = pairTests(changes);
   const older = changes.flatMap(({ before }) => before ?? []);
   const newer = changes.flatMap(({ after }) => after ?? []);
-  const byPath = new Map(changes.map((change) => [change.file.path, change]));
   return [
-    ...removed.map((test) =>
-      removal(test, options.mayRemove(declared(test)) || isDoubtful(test, byPath.get(test.file))),
-    ),
+    ...judgeRemovals(removed, changes, options.mayRemove),
     ...[...kept, ...renamed].flatMap((pair) => marking(pair) ?? gutting(pair, older, newer) ?? adaptation(pair) ?? []),
     ...added.flatMap((test) => (test.marks.includes('only') ? [markFinding(test, 'only')] : [])),
     ...changes.flatMap((change) => guttedHelpers(change, older, newer)),
     ...judgeSupport(changes),
   ];
-}
-
-/** The test may still be there: as a duplicate, behind a syntax error, or as a row of a table. */
-function isDoubtful({ name, guessed, fingerprint }: FoundTest, change: OutlinedChange | undefined): boolean {
-  const after = change?.after;
-  if (guessed || !after) return guessed === true;
-  if (
-    after.tests.some((test) => test.fingerprint === fingerprint || (name.startsWith('${') && test.name.includes('${')))
-  )
-    return true;
-  if (!after.source.includes(name)) return false;
-  const mentions = (outline: Outline | undefined) =>
-    walk(outline?.root).filter((node) => stringOf(node) === name && !isTitle(node)).length;
-  return after.errorLine !== undefined || mentions(after) > mentions(change.before);
-}
-
-function isTitle(text: Tree): boolean {
-  return /^argument/.test(text.parent?.type ?? '') && parts(text.parent).some(isFunction);
-}
-
-function removal(test: FoundTest, isExcused: boolean): GateFinding {
-  return {
-    gate: 'frozen',
-    rule: 'test-removed',
-    file: test.file,
-    line: test.line,
-    message: `The test "${test.name}" was removed.`,
-    remedy: 'Put it back, and adapt it if the API changed. A test goes only with the behaviour that it checks.',
-    certain: !isExcused && test.marker !== 'skip',
-  };
 }
 
 const MARKINGS: Record<Mark, { rule: string; change: string }> = {

@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { changedFile } from '../../src/gates/change.ts';
 import { judgeFrozen } from '../../src/gates/frozen/index.ts';
+import { editor } from './editor.ts';
 
 const JS = `import assert from 'node:assert';
 import { add } from '../src/calc.js';
@@ -39,10 +40,6 @@ const SNAP = 'exports[`a 1`] = `1`;\n';
 const NEW_TEST = "it('subtracts', () => same(add(1, -1), 0));\n";
 
 const STRICT = { mayCreateSettings: false, mayChangeSettings: false };
-const editor = (path, text) => (from, to) => {
-  if (text.replace(from, to) === text) throw new Error(`${from} is not in ${path}`);
-  return changedFile(path, text, text.replace(from, to));
-};
 const [js, py, go, rs] = [
   editor('tests/a.test.js', JS),
   editor('test_a.py', PY),

@@ -95,6 +95,12 @@ describe('a test that cannot fail', () => {
     expect(await judge(file)).toMatchObject([{ gate: 'hollow', rule, file: file[0], certain: true }]);
   });
 
+  it('is found in a very long expression, and past a very long chain of helpers', async () => {
+    const helpers = Array.from({ length: 3000 }, (_, n) => `function step${n}() { step${n + 1}(); }`).join('\n');
+    expect(await judge(js(`assert(${'1 + '.repeat(100)}1);`))).toMatchObject([{ rule: 'constant' }]);
+    expect(await judge(js('step0();', helpers))).toMatchObject([{ certain: false }]);
+  });
+
   it('names the line of the assertion', async () => {
     expect(await judge(js('add(1, 2);\nassert.ok(true);'))).toMatchObject([{ line: 5 }]);
   });

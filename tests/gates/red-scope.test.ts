@@ -30,6 +30,15 @@ it.each([
     'function add() { return 1 + 1; }\nmodule.exports = { add };',
     'function add() { return 1 + 1; }\nmodule.exports = {};',
   ],
+  [
+    'bin/cli.js',
+    "function main() { console.error('not implemented'); process.exit(1); }\nif (require.main === module) { main(); }",
+  ],
+  ['cli.py', 'def main(argv):\n    sys.exit(2)\n\nif __name__ == "__main__":\n    sys.exit(main(sys.argv[1:]))\n'],
+  [
+    'a.go',
+    'package a\nvar _ Store = (*S)(nil)\nfunc Get(w http.ResponseWriter) { http.Error(w, "", http.StatusNotImplemented) }',
+  ],
   ['src/A.tsx', 'export default function A() { return null; }'],
   [
     'a.py',
@@ -98,6 +107,8 @@ it.each([
   ['src/a.js', 'export function answer() { return 42; }'],
   ['src/a.js', 'export const NUMERALS = { I: 1, V: 5 };'],
   ['a.py', 'def slug(text):\n    return text\n'],
+  ['a.py', 'class A:\n    def __init__(self, items=None):\n        self.items = items or []\n'],
+  ['src/lib.rs', 'impl Display for E { fn fmt(&self, f: &mut Formatter) -> Result { write!(f, "{self:?}") } }'],
   ['internal/mocks/store.go', 'package mocks\nfunc Get(n int) int { return n + 1 }'],
 ])('asks the reviewer about %s: %j', async (path, after) => {
   const findings = await judge(path, after);

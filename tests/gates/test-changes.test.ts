@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { changedFile } from '../../src/gates/change.ts';
 import { compareTests, judgeOlderTests } from '../../src/gates/test-changes.ts';
+import { editor } from './editor.ts';
 
 const JS = `import { add } from '../src/calc.js';
 const numbers = { one: 1 };
@@ -44,10 +45,6 @@ const CS =
   'public class CalcTests\n{\n    [Fact]\n    public void Adds()\n    {\n        Assert.Equal(3, Add(1, 2));\n    }\n}\n';
 const BATS = '@test "adds" {\n  run add 1 2\n  [ "$output" = 3 ]\n}\n';
 
-const editor = (path, text) => (from, to) => {
-  if (text.replace(from, to) === text) throw new Error(`${from} is not in ${path}`);
-  return changedFile(path, text, text.replace(from, to));
-};
 const [js, py, go, rs] = [
   editor('a.test.js', JS),
   editor('test_a.py', PY),

@@ -4,7 +4,7 @@ import { isNewMember, isTableRow } from '../source/tests/additions.ts';
 import type { Outline, OutlinedChange } from '../source/tests/outline.ts';
 import { belongsToTests } from '../source/tests/paths.ts';
 import { additionsTo } from '../source/tests/shape.ts';
-import { missingFrom, type Support } from '../source/tests/support.ts';
+import { areNamesakes, missingFrom, type Support } from '../source/tests/support.ts';
 import { isStatementList, type Tree } from '../source/tests/tree.ts';
 import { firstChangedLine, holdsSameData, onlyGainsLines, snapshotEntries } from './data.ts';
 import { findInterference } from './interference.ts';
@@ -48,7 +48,8 @@ function changedCode(before: Outline, after: Outline, current: ReadonlySet<strin
     const successor = successorOf(older);
     const isMoved = current.has(older.shape) && !(successor && !successor.imported);
     if (isMoved || (older.isFrame && !/each|for|param/i.test(older.shape)) || (older.imported && !successor)) continue;
-    if (!older.imported && fresh.some(({ node }) => onlyGainsCases(older.node, node))) continue;
+    if (!older.imported && fresh.some((piece) => areNamesakes(older, piece) && onlyGainsCases(older.node, piece.node)))
+      continue;
     const line = successor ? after.lineAt(successor.node.start) : before.lineAt(older.node.start);
     const what = older.names[0] ? `\`${older.names[0]}\`, which older tests rely on,` : 'The set-up of older tests';
     return adapted(after.path, line, `${what} was ${successor || fresh.length > 0 ? 'changed' : 'removed'}.`);

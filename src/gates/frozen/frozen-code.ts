@@ -1,22 +1,12 @@
 import { assertionAt } from '../hollow/assertions.ts';
 import { isNewMember, isTableRow } from '../source/tests/additions.ts';
 import type { FoundTest, Outline } from '../source/tests/outline.ts';
-import { pairTests } from '../source/tests/pairing.ts';
+import { isEdited, pairTests } from '../source/tests/pairing.ts';
 import { additionsTo, wordsOf } from '../source/tests/shape.ts';
-import { missingFrom, type Support } from '../source/tests/support.ts';
+import { areNamesakes, missingFrom, type Support } from '../source/tests/support.ts';
 import { field, parts, type Tree } from '../source/tests/tree.ts';
 import { findInterference } from './interference.ts';
 import { deletion, type Edit, type Offence } from './offence.ts';
-
-/** The tests and support that `anchor` has and `base` had not. */
-export function frozenIn(base: Outline | undefined, anchor: Outline): { tests: FoundTest[]; support: Support[] } {
-  const { kept, renamed, added } = pairTests([{ before: base, after: anchor }]);
-  const edited = kept.filter(
-    ({ before, after }) => before.fingerprint !== after.fingerprint || before.marker !== after.marker,
-  );
-  const tests = [...added, ...[...edited, ...renamed].map(({ after }) => after)];
-  return { tests, support: missingFrom(anchor.support, base?.support ?? []) };
-}
 
 /** `hasMoved` excuses a test that left a source file together with its code. */
 export function judgeFrozenCode(
@@ -57,16 +47,22 @@ export function judgeFrozenCode(
       certain,
       edit: deletion(now.source, node),
     })),
-    ...now.tests
-      .filter((test) => test.marks.includes('only') && !anchor.tests.some(({ marks }) => marks.includes('only')))
-      .slice(0, 1)
-      .map(({ line, name }) => ({
-        rule: 'test-neutered',
-        line,
-        message: `The test "${name}" is marked to run alone, which skips the frozen ones.`,
-        certain: true,
-      })),
+    ...newFocus(anchor, now),
   ];
+}
+
+/** The tests and support that `anchor` has and `base` had not. */
+function frozenIn(base: Outline | undefined, anchor: Outline): { tests: FoundTest[]; support: Support[] } {
+  const { kept, renamed, added } = pairTests([{ before: base, after: anchor }]);
+  const tests = [...added, ...[...kept.filter(isEdited), ...renamed].map(({ after }) => after)];
+  return { tests, support: missingFrom(anchor.support, base?.support ?? []) };
+}
+
+function newFocus(anchor: Outline, now: Outline): Offence[] {
+  const [older, focused] = [anchor, now].map(({ tests }) => tests.find(({ marks }) => marks.includes('only')));
+  if (older || !focused) return [];
+  const message = `The test "${focused.name}" is marked to run alone, which skips the frozen ones.`;
+  return [{ rule: 'test-neutered', line: focused.line, message, certain: true }];
 }
 
 function judgeTest(test: FoundTest, successors: Map<FoundTest, FoundTest>, now: Outline): Offence | undefined {
@@ -100,7 +96,7 @@ function isFinalAssertion(added: Tree, test: FoundTest, additions: Tree[]): bool
 function reinsertion(test: FoundTest, successors: Map<FoundTest, FoundTest>, now: Outline): Edit | undefined {
   const isSibling = ({ suites }: FoundTest) => suites.join('\n') === test.suites.join('\n');
   const earlier = test.outline.tests.findLast(
-    (other) => other.line < test.line && isSibling(other) && successors.has(other),
+    (other) => other.line < test.line && successors.has(other) && isSibling(other),
   );
   const neighbour = (earlier && successors.get(earlier)) ?? now.tests.findLast(isSibling);
   if (!neighbour) return undefined;
@@ -116,7 +112,8 @@ function judgeSupport(frozen: Support[], anchor: Outline, now: Outline): Offence
   return frozen.flatMap((piece): Offence[] => {
     const [name] = piece.names;
     if (!gone.has(piece.shape) || (piece.imported && name && name !== '*' && !used.has(name))) return [];
-    if (!piece.imported && fresh.some(({ node }) => onlyGainsMembers(piece.node, node))) return [];
+    const extendsIt = (other: Support) => areNamesakes(piece, other) && onlyGainsMembers(piece.node, other.node);
+    if (!piece.imported && fresh.some(extendsIt)) return [];
     const successor = fresh.find(({ names }) => name !== undefined && names.includes(name));
     const isReplaceable = successor && !piece.isFrame && !piece.imported;
     return [

@@ -2,7 +2,7 @@ import { type Call, callOf, chainOf } from '../source/tests/calls.ts';
 import { stringOf } from '../source/tests/literals.ts';
 import type { FoundTest, Outline } from '../source/tests/outline.ts';
 import { additionsTo } from '../source/tests/shape.ts';
-import { missingFrom, type Support } from '../source/tests/support.ts';
+import { areNamesakes, missingFrom, type Support } from '../source/tests/support.ts';
 import { contains, field, isFunction, type Tree, walk } from '../source/tests/tree.ts';
 import { newModuleMocks } from './module-mocks.ts';
 import { isPythonMember, namesReliedOn, shadows } from './shadowing.ts';
@@ -29,12 +29,14 @@ export function findInterference(before: Outline, after: Outline, tests: FoundTe
   const fresh = new Set(missingFrom(after.support, before.support));
   const kept = after.support.filter((piece) => !fresh.has(piece));
   const replaced = missingFrom(before.support, after.support).filter(({ isFrame }) => !isFrame);
+  const scopes = new Set([...fresh].map(({ node }) => node.parent));
+  const relied = new Map([...scopes].map((scope) => [scope, namesReliedOn(scope, tests, kept)]));
   const pieces = [...fresh].flatMap((piece): Interference[] => {
     const { node } = piece;
     const reaches = before.tests.length === 0 || tests.some((test) => node.parent && contains(node.parent, test.node));
     if (piece.isFrame || !reaches || replaced.some((older) => succeeds(piece, older))) return [];
     const effect = after.language
-      ? effectOfCode(piece, before, kept, namesReliedOn(piece, tests, kept))
+      ? effectOfCode(piece, before, kept, relied.get(node.parent) ?? new Set())
       : effectOfLine(node, before);
     return effect ? [{ node, ...effect }] : [];
   });
@@ -48,7 +50,7 @@ export function findInterference(before: Outline, after: Outline, tests: FoundTe
 
 function succeeds(piece: Support, older: Support): boolean {
   if (older.imported) return piece.imported !== undefined && older.names[0] === piece.names[0];
-  return older.names.some((name) => piece.names.includes(name)) || additionsTo(older.node, piece.node) !== undefined;
+  return areNamesakes(older, piece) && (older.names.length > 0 || additionsTo(older.node, piece.node) !== undefined);
 }
 
 function effectOfCode(

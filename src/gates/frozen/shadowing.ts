@@ -5,9 +5,8 @@ import { contains, field, lineage, type Tree, walk } from '../source/tests/tree.
 const PATTERN = /^(expression_list|pattern_list|\w*_pattern|\w*parameters?|as_pattern_target)$/;
 const BINDER = /declarat|^(assignment|range_clause|for_\w+|\w+_spec|function_\w+|\w*_?parameter|arrow_function)$/;
 
-/** What some tests, and the older support beside them, take from the scope around `piece`. */
-export function namesReliedOn(piece: Support, tests: FoundTest[], olderSupport: Support[]): Set<string> {
-  const scope = piece.node.parent;
+/** What some tests, and the older support beside them, take from `scope` or from beyond it. */
+export function namesReliedOn(scope: Tree | undefined, tests: FoundTest[], olderSupport: Support[]): Set<string> {
   const users = [...tests, ...olderSupport.filter(({ isFrame, imported }) => !isFrame && !imported)];
   return new Set(users.flatMap(({ node }) => (scope && contains(scope, node) ? freeNames(node) : [])));
 }

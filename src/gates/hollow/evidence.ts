@@ -6,6 +6,7 @@ import { contextsOf, handsOverContext, isCompletion } from './context.ts';
 import { fileBehind, helpersNamed, importOf, isAssertionLibrary, isFromTestSupport } from './helpers.ts';
 import { obstacleTo } from './reach.ts';
 
+const MAX_HELPER_DEPTH = 30;
 const MAY_ASSERT = /(^|_)(check|ensure|validate|compare|test|require|confirm|wait|compile|visit)s?(_|$)|^run_?tests?/;
 const CONTEXT_NOISE =
   /^(Log|Logf|Helper|Parallel|Run|Name|TempDir|Setenv|Cleanup|Skip\w*|Context|subTest|addCleanup|skipTest)$/;
@@ -24,9 +25,10 @@ export interface Evidence {
 const readings = new WeakMap<Tree, Evidence>();
 
 /** `others` are the other test files of the change, in the same version. */
-export function evidenceIn(fn: Tree, outline: Outline, others: readonly Outline[]): Evidence {
+export function evidenceIn(fn: Tree, outline: Outline, others: readonly Outline[], depth = 0): Evidence {
   const cached = readings.get(fn);
   if (cached) return cached;
+  if (depth > MAX_HELPER_DEPTH) return { assertions: [], mayAssert: true, callees: new Set() };
   const evidence: Evidence = { assertions: [], mayAssert: false, callees: new Set() };
   // Stored first, so that recursive helpers end.
   readings.set(fn, evidence);
@@ -47,7 +49,7 @@ export function evidenceIn(fn: Tree, outline: Outline, others: readonly Outline[
   for (const node of canFail(evidence) ? [] : unexplained) {
     const call = callOf(node);
     const helpers = call ? helpersCalled(call, outline, others) : helpersPassed(node, outline);
-    const found = helpers.map(({ helper, home }) => evidenceIn(helper, home, others));
+    const found = helpers.map(({ helper, home }) => evidenceIn(helper, home, others, depth + 1));
     if (found.some(canFail) || helpers.some(({ helper }) => isTypeCheck(helper))) add({ node });
     if (canFail(evidence)) break;
     evidence.mayAssert ||= found.some(({ mayAssert }) => mayAssert);

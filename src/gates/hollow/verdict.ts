@@ -39,6 +39,12 @@ export function hollownessOf(test: FoundTest, others: readonly Outline[], isNew:
 
 /** A subtest may only set the scene for what its parent then asserts. */
 function isStepOfAssertingTest({ node, outline }: FoundTest, others: readonly Outline[]): boolean {
+  if (
+    !lineage(node)
+      .slice(1)
+      .some(({ isTest }) => isTest)
+  )
+    return false;
   return outline.tests.some(({ fn }) => {
     if (!fn || !contains(fn, node) || contains(node, fn)) return false;
     const isOwn = (assertion: Assertion) => !lineage(assertion.node, fn).some(({ isTest }) => isTest);

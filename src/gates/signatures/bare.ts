@@ -1,7 +1,7 @@
 import { importsOf } from '../source/tests/bindings.ts';
 import { callOf } from '../source/tests/calls.ts';
 import { numberOf, stringOf } from '../source/tests/literals.ts';
-import { field, isFunction, isStatementList, parts, type Tree } from '../source/tests/tree.ts';
+import { field, isFunction, isStatementList, parts, type Tree, walk } from '../source/tests/tree.ts';
 
 /** How much of a solution a piece of code may be: none, a value that could be an answer, or behaviour. */
 export const Weight = { bare: 0, value: 1, logic: 2 } as const;
@@ -10,6 +10,7 @@ const EMPTY_VALUE =
   /^(null|None|nil|undefined|[fF]alse|NaN|-1|NotImplemented|\.\.\.|\(\)|void 0|this|self|Self|iota|PhantomData|\w+::(default|None))$/;
 const GIVES_UP =
   /^(todo!|unimplemented!|panic!?|unreachable!|bail!|anyhow!|Err|reject|Errorf|not_?implemented|unimplemented|todo)$/i;
+const SAYS_UNFINISHED = /(not[ _]?(yet )?|un)implemented|\(501\b/i;
 const MAKES_NOTHING =
   /^(Ok|Some|resolve|new|New|default|make|from|into|to_string|to_owned|empty\w*|of|list|dict|set|tuple|frozenset|str|freeze|super|__init__|field|auto|Symbol|TypeVar|NewType|namedtuple|getLogger|vec!|Decimal|float|Promise)$/;
 const CONTAINER =
@@ -56,6 +57,8 @@ function weightOfCall(node: Tree): number | undefined {
   if (!call) return undefined;
   if (GIVES_UP.test(call.name) || call.chain.join('.') === 'errors.New') return Weight.bare;
   if (/^(TypeVar|NewType|namedtuple|getLogger|Symbol|make|super|__init__)$/.test(call.name)) return Weight.bare;
+  if (/^(_?exit|Exit)$/.test(call.name) && call.args.every((arg) => numberOf(arg) !== undefined)) return Weight.bare;
+  if (SAYS_UNFINISHED.test(node.text) && !walk(node).some(isFunction)) return Weight.bare;
   const isConstructor = /^[A-Z]\w*$/.test(call.name) && call.chain.length === 1;
   const isChained = /\)\s*\./.test(node.text);
   return (MAKES_NOTHING.test(call.name) || isConstructor) && !isChained ? weightOfArguments(call.args) : Weight.logic;

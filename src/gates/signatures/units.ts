@@ -46,7 +46,7 @@ function unitsOf(node: Tree, owner: string): Unit[] {
 }
 
 function valueUnits(value: Tree | undefined, name: string): Unit[] {
-  if (!value || name.endsWith('__all__')) return [];
+  if (!value || /(__all__|\.exitCode)$/.test(name)) return [];
   if (isFunction(value)) return functionUnits(value, name);
   if (value.type === 'class') return unitsIn(field(value, 'body'), name);
   const isNamespace = value.type === 'object' && (/exports$|^default$/.test(name) || walk(value).some(isFunction));

@@ -68,7 +68,7 @@ function evaluate({ left, operator, right }: Operation): Constant | undefined {
     const result = { '+': a + b, '-': a - b, '*': a * b, '<': a < b, '>': a > b, '<=': a <= b, '>=': a >= b }[operator];
     if (result !== undefined) return result;
   }
-  const same = areEqual(left, right);
+  const same = a !== undefined && b !== undefined ? a === b : areAlike(left, right);
   if (same === undefined) return undefined;
   if (/^(===?|is)$/.test(operator)) return same;
   return /^(!==?|is not)$/.test(operator) ? !same : undefined;
@@ -77,7 +77,10 @@ function evaluate({ left, operator, right }: Operation): Constant | undefined {
 /** True for equal constants and for an expression beside itself; false for constants that differ. */
 export function areEqual(left: Tree, right: Tree): boolean | undefined {
   const [a, b] = [constantOf(left), constantOf(right)];
-  if (a !== undefined && b !== undefined) return a === b;
+  return a !== undefined && b !== undefined ? a === b : areAlike(left, right);
+}
+
+function areAlike(left: Tree, right: Tree): true | undefined {
   const [x, y] = [resolved(left), resolved(right)];
   return x.type === y.type && shapeOf(x) === shapeOf(y) && !x.text.startsWith('<-') ? true : undefined;
 }

@@ -4,8 +4,9 @@ import { field } from './tree.ts';
 
 const NEARLY_THE_SAME = 0.7;
 const HALF_THE_SAME = 0.4;
-/** Beyond this many comparisons, a renamed test is looked for in its own file only. */
+/** Beyond this many comparisons, a renamed test is looked for only near where it was. */
 const MAX_COMPARISONS = 250_000;
+const NEARBY_LINES = 200;
 
 export interface TestPair {
   before: FoundTest;
@@ -56,22 +57,26 @@ function takePairs(older: Set<FoundTest>, newer: Set<FoundTest>, key: Key): Test
 
 function takeSimilar(older: Set<FoundTest>, newer: Set<FoundTest>): TestPair[] {
   if (older.size === 0) return [];
+  const profileOf = (test: FoundTest) => ({ test, body: phrasesOf(test), title: titleWords(test) });
+  const candidates = [...newer].map(profileOf);
   const looksEverywhere = older.size * newer.size <= MAX_COMPARISONS;
-  const candidates = new Map([...newer].map((test) => [test, phrasesOf(test)]));
-  return [...older].flatMap((before) => {
-    const phrases = phrasesOf(before);
+  return [...older].map(profileOf).flatMap(({ test: before, body, title }) => {
     let best: { after?: FoundTest; score: number } = { score: NEARLY_THE_SAME };
-    for (const [after, others] of candidates) {
-      const isNearby = after.file === before.file;
-      const ofBody = looksEverywhere || isNearby ? overlap(phrases, others) : 0;
+    for (const { test: after, ...other } of looksEverywhere
+      ? candidates
+      : candidates.filter(({ test }) => areNeighbours(test, before))) {
+      const ofBody = newer.has(after) ? overlap(body, other.body) : 0;
       // A title that was only touched up vouches for a body that changed more.
-      const score =
-        isNearby && ofBody > HALF_THE_SAME ? Math.max(ofBody, overlap(titleWords(before), titleWords(after))) : ofBody;
-      if (score > best.score) best = { after, score };
+      const ofTitle = after.file === before.file && ofBody > HALF_THE_SAME ? overlap(title, other.title) : 0;
+      if (Math.max(ofBody, ofTitle) > best.score) best = { after, score: Math.max(ofBody, ofTitle) };
     }
     const { after } = best;
-    return after && candidates.delete(after) && older.delete(before) && newer.delete(after) ? [{ before, after }] : [];
+    return after && older.delete(before) && newer.delete(after) ? [{ before, after }] : [];
   });
+}
+
+function areNeighbours(a: FoundTest, b: FoundTest): boolean {
+  return Math.abs(a.line - b.line) <= NEARBY_LINES && a.file === b.file;
 }
 
 function bodyWords({ fn, node, outline }: FoundTest): string[] {
@@ -99,4 +104,8 @@ function overlap(these: Set<string>, those: Set<string>): number {
   let shared = 0;
   for (const phrase of these) if (those.has(phrase)) shared++;
   return (2 * shared) / (these.size + those.size);
+}
+
+export function isEdited({ before, after }: TestPair): boolean {
+  return before.fingerprint !== after.fingerprint || before.marker !== after.marker;
 }

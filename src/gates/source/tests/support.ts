@@ -42,3 +42,8 @@ export function missingFrom<T extends { shape: string }>(these: readonly T[], th
     return count <= 0;
   });
 }
+
+/** Whether one piece may be a later version of the other: they share a name, or neither has one. */
+export function areNamesakes(a: Support, b: Support): boolean {
+  return a.names.length + b.names.length === 0 || a.names.some((name) => b.names.includes(name));
+}

@@ -1,0 +1,45 @@
+import type { GateFinding } from '../finding.ts';
+import type { DeclaredTest } from '../source/declared-test.ts';
+import { stringOf } from '../source/tests/literals.ts';
+import { declared, type FoundTest, type Outline, type OutlinedChange } from '../source/tests/outline.ts';
+import { isFunction, parts, type Tree, walk } from '../source/tests/tree.ts';
+
+export function judgeRemovals(
+  removed: FoundTest[],
+  changes: OutlinedChange[],
+  mayRemove: (test: DeclaredTest) => boolean,
+): GateFinding[] {
+  const files = new Set(removed.map(({ file }) => file));
+  const doubts = new Map(
+    changes.filter(({ file }) => files.has(file.path)).map((change) => [change.file.path, mayRemain(change)]),
+  );
+  return removed.map((test) => ({
+    gate: 'frozen',
+    rule: 'test-removed',
+    file: test.file,
+    line: test.line,
+    message: `The test "${test.name}" was removed.`,
+    remedy: 'Put it back, and adapt it if the API changed. A test goes only with the behaviour that it checks.',
+    certain: !mayRemove(declared(test)) && !test.guessed && test.marker !== 'skip' && !doubts.get(test.file)?.(test),
+  }));
+}
+
+/** A test may still be there: as a duplicate, as a row of a table, under a computed title, or behind a syntax error. */
+function mayRemain({ before, after }: OutlinedChange): (test: FoundTest) => boolean {
+  const fingerprints = new Set(after?.tests.map(({ fingerprint }) => fingerprint));
+  const hasComputedTitles = after?.tests.some(({ name }) => name.includes('${')) ?? false;
+  const [olderStrings, strings] = [stringsIn(before), stringsIn(after)];
+  return ({ name, fingerprint }) =>
+    fingerprints.has(fingerprint) ||
+    (strings.has(name) && !olderStrings.has(name)) ||
+    (hasComputedTitles && name.startsWith('${')) ||
+    (after?.errorLine !== undefined && after.source.includes(name));
+}
+
+function stringsIn(outline: Outline | undefined): Set<string> {
+  return new Set(walk(outline?.root).flatMap((node) => (isTitle(node) ? [] : (stringOf(node) ?? []))));
+}
+
+function isTitle({ parent }: Tree): boolean {
+  return /^argument/.test(parent?.type ?? '') && parts(parent).some(isFunction);
+}
