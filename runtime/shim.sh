@@ -1,52 +1,52 @@
-# Sourced by a stand-in, first on PATH, for the program `$name`. It knows `$node`, `$runtime`, `$shims` and
-# `$node_options`. It hooks test runs, and otherwise hands over to the real program.
+# Sourced by a stand-in, first on PATH, for the program `$shim_name`. It hooks test runs, and otherwise hands over to
+# the real program. The prefix keeps our variables apart from those that the project exports.
 
-rest=
-old_ifs=$IFS
+shim_rest=
+shim_old_ifs=$IFS
 IFS=:
 set -f
-for folder in $PATH; do
-  [ "$folder" = "$shims" ] || rest=${rest:+$rest:}$folder
+for shim_folder in $PATH; do
+  [ "$shim_folder" = "$shim_home" ] || shim_rest=${shim_rest:+$shim_rest:}$shim_folder
 done
-IFS=$old_ifs
+IFS=$shim_old_ifs
 
 # A version manager's own stand-in may look the program up again, and find us.
-[ "$ANGRY_RALPH_SHIMMED" = "$name $$" ] && PATH=$rest
-real=$(PATH=$rest command -v "$name") || {
-  echo "$name: command not found" >&2
+[ "$ANGRY_RALPH_SHIMMED" = "$shim_name $$" ] && PATH=$shim_rest
+shim_real=$(PATH=$shim_rest command -v "$shim_name") || {
+  echo "$shim_name: command not found" >&2
   exit 127
 }
-export ANGRY_RALPH_SHIMMED="$name $$"
-[ -n "$ANGRY_RALPH_TEST_RUN" ] || exec "$real" "$@"
+export ANGRY_RALPH_SHIMMED="$shim_name $$"
+[ -n "$ANGRY_RALPH_TEST_RUN" ] || exec "$shim_real" "$@"
 
 # A script that sets one of these variables, as in `PYTHONPATH=src pytest`, has dropped our hooks.
 case $NODE_OPTIONS in
-*"$node_options"*) ;;
-*) export NODE_OPTIONS="$node_options${NODE_OPTIONS:+ $NODE_OPTIONS}" ;;
+*"$shim_node_options"*) ;;
+*) export NODE_OPTIONS="$shim_node_options${NODE_OPTIONS:+ $NODE_OPTIONS}" ;;
 esac
 case $PYTHONPATH in
-"$runtime/python"*) ;;
-*) export PYTHONPATH="$runtime/python${PYTHONPATH:+:$PYTHONPATH}" ;;
+"$shim_runtime/python"*) ;;
+*) export PYTHONPATH="$shim_runtime/python${PYTHONPATH:+:$PYTHONPATH}" ;;
 esac
 
 # A project's one reporter needs no destination, but beside ours it does.
-if [ "$name" = node ]; then
-  unpaired=0
-  for flag in $NODE_OPTIONS "$@"; do
-    case ${flag%%=*} in
-    --test-reporter) unpaired=$((unpaired + 1)) ;;
-    --test-reporter-destination) unpaired=$((unpaired - 1)) ;;
+if [ "$shim_name" = node ]; then
+  shim_unpaired=0
+  for shim_flag in $NODE_OPTIONS "$@"; do
+    case ${shim_flag%%=*} in
+    --test-reporter) shim_unpaired=$((shim_unpaired + 1)) ;;
+    --test-reporter-destination) shim_unpaired=$((shim_unpaired - 1)) ;;
     esac
   done
-  [ "$unpaired" = 1 ] && set -- --test-reporter-destination=stdout "$@"
+  [ "$shim_unpaired" = 1 ] && set -- --test-reporter-destination=stdout "$@"
 fi
 
-case "$name $1" in
-"go -C") subcommand=$3 ;;
-"cargo +"*) subcommand=$2 ;;
-*) subcommand=$1 ;;
+case "$shim_name $1" in
+"go -C") shim_subcommand=$3 ;;
+"cargo +"*) shim_subcommand=$2 ;;
+*) shim_subcommand=$1 ;;
 esac
-case "$name $subcommand" in
-"go test" | "bun test" | "cargo test" | "cargo t") exec "$node" "$runtime/native/launch.cjs" "$name" "$real" "$@" ;;
+case "$shim_name $shim_subcommand" in
+"go test" | "bun test" | "cargo test" | "cargo t") exec "$shim_node" "$shim_runtime/native/launch.cjs" "$shim_name" "$shim_real" "$@" ;;
 esac
-exec "$real" "$@"
+exec "$shim_real" "$@"

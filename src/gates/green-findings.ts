@@ -40,8 +40,7 @@ export function commandFinding(
   const say = (rule: keyof typeof REMEDIES, what: string) =>
     finding(rule, `${commandName(result)} ${what}.${excerpt(result.output)}`);
   const earlier = counterpartOf(result, before);
-  if (result.timedOut)
-    return say('hang', `did not end by its deadline${result.incomplete ? ` (${result.incomplete})` : ''}`);
+  if (result.timedOut) return say('hang', `timed out${result.incomplete ? ` (${result.incomplete})` : ''}`);
   if (couldNotStart(result)) {
     const neverCould = mayFindNoTests && (!earlier || couldNotStart(earlier));
     return { ...say('no-test-command', 'cannot start'), certain: !neverCould };

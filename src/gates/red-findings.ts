@@ -61,7 +61,7 @@ function commandFinding(result: CommandResult, run: RedRun): GateFinding | undef
   if (!fault) return undefined;
   const what = {
     'no-test-command': 'cannot start',
-    hang: 'did not end by its deadline',
+    hang: `timed out (${result.incomplete ?? 'no runner reported'})`,
     incomplete: `gave no complete report (${result.incomplete ?? 'no runner reported'})`,
     'broken-test': 'fails before any test can',
   }[fault];

@@ -74,10 +74,10 @@ function nodeOptions(): string {
 /** Only programs that exist get a stand-in, so that a script which looks for one is not misled. */
 function writeShims(shims: string, env: NodeJS.ProcessEnv, cwd: string): string {
   mkdirSync(shims);
-  const known = { node: process.execPath, runtime: packagePath('runtime'), shims, node_options: nodeOptions() };
-  const settings = Object.entries(known).map(([name, value]) => `${name}=${shellQuote(value)}`);
+  const known = { node: process.execPath, runtime: packagePath('runtime'), home: shims, node_options: nodeOptions() };
+  const settings = Object.entries(known).map(([name, value]) => `shim_${name}=${shellQuote(value)}`);
   for (const name of SHIMMED.filter((program) => which(program, env, cwd))) {
-    const script = ['#!/bin/sh', `name=${name}`, ...settings, '. "$runtime/shim.sh"', ''].join('\n');
+    const script = ['#!/bin/sh', `shim_name=${name}`, ...settings, '. "$shim_runtime/shim.sh"', ''].join('\n');
     writeFileSync(join(shims, name), script, { mode: 0o755 });
   }
   return shims;

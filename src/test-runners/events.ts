@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { listFolder, parseJson, readIfPresent } from '../system/files.ts';
@@ -7,6 +7,8 @@ import { readCargo } from './cargo.ts';
 import { causeOf } from './failure-cause.ts';
 import { readGo } from './go.ts';
 import { noOutcomes, type Outcomes, type Report, tidyOutcomes } from './report.ts';
+
+const MAX_CAPTURED_BYTES = 128 * 1024 * 1024;
 
 const optionalText = z
   .string()
@@ -40,6 +42,15 @@ export function discardHookReports(folder: string): void {
   for (const path of reportsIn(folder)) rmSync(path);
 }
 
+/** A test that prints in a loop would otherwise fill the disk before the deadline. */
+export function isFlooded(folder: string): boolean {
+  return reportsIn(folder).some(isTooLarge);
+}
+
+function isTooLarge(report: string): boolean {
+  return (statSync(`${report}.out`, { throwIfNoEntry: false })?.size ?? 0) > MAX_CAPTURED_BYTES;
+}
+
 function reportsIn(folder: string): string[] {
   const names = listFolder(folder).filter((name) => name.endsWith('.jsonl'));
   return names.sort().map((name) => join(folder, name));
@@ -70,6 +81,7 @@ function readReport(path: string, root: string): Report | undefined {
 
 /** Runners that cannot load a hook of ours leave their own output beside the report. */
 function readCaptured(runner: string, path: string, cwd: string): Outcomes {
+  if (isTooLarge(path)) return { ...noOutcomes(), problems: [`${runner} was stopped, since it printed without end`] };
   const output = readIfPresent(`${path}.out`) ?? '';
   if (runner === 'go') return readGo(output, cwd);
   if (runner === 'cargo') return readCargo(output, cwd);

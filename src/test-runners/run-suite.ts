@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path';
 import { type ProcessResult, runShell } from '../system/process.ts';
 import { printable, trimMiddle } from '../system/text.ts';
 import { gateEnvironment, keepingHooks, withHooks } from './environment.ts';
-import { discardHookReports, readHookReports } from './events.ts';
+import { discardHookReports, isFlooded, readHookReports } from './events.ts';
 import type { Report } from './report.ts';
 import { watchReports } from './report-files.ts';
 import type { CommandResult, SuiteResult, TestCommand } from './types.ts';
@@ -56,8 +56,9 @@ async function runCommand(command: TestCommand, request: SuiteRequest, scratch: 
   }
   const only = request.only?.length ? request.only.map((file) => resolve(root, file)) : undefined;
   const hooked = withHooks(env, { scratch, cwd, only });
+  const linger = { after: () => isFlooded(scratch), graceMs: 0 };
   const attempt = (hooks: NodeJS.ProcessEnv) =>
-    runShell(keepingHooks(command.run), { cwd, env: hooks, deadlineMs, signal });
+    runShell(keepingHooks(command.run), { cwd, env: hooks, deadlineMs, signal, linger });
   let ran = await attempt(hooked);
   if (ran.exitCode !== 0 && LACKS_DESTINATION.test(ran.output)) {
     // Node.js was started past our shim, as by tsx, with a reporter of the project's own.

@@ -273,6 +273,16 @@ describeWith('go', 'go', () => {
   });
 });
 
+describeWith('bun', 'bun', () => {
+  test('a test that prints without end is stopped before the deadline', async () => {
+    const root = project({ 'a.test.js': "it('a', () => { for (;;) console.log('x'.repeat(1e6)); });" });
+    expect(await run(root, 'bun test')).toMatchObject({
+      timedOut: false,
+      incomplete: expect.stringContaining('without end'),
+    });
+  });
+});
+
 describeWith('cargo', 'cargo', () => {
   test('places unit tests in their files, across a workspace, and names doctests without their line', async () => {
     const root = project({
