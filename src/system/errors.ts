@@ -47,3 +47,26 @@ export function messageOf(error: unknown): string {
 export function codeOf(error: unknown): string | undefined {
   return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
 }
+
+const ENVIRONMENT_FAULTS: Record<string, string> = {
+  ENOSPC: 'The disk is full. Free some space',
+  EDQUOT: 'The disk quota is used up. Free some space',
+  EFBIG: 'A file size limit was reached. Raise it',
+  EACCES: 'Give yourself access to that path',
+  EPERM: 'Give yourself access to that path',
+  EROFS: 'That path is read-only, as inside a sandbox. Run outside it',
+  EMFILE: 'Too many files are open. Raise the limit (ulimit -n)',
+};
+
+/** Any error as something that can be told to a user. */
+export function asStop(error: unknown): Stop {
+  if (error instanceof Stop) return error;
+  const remedy = ENVIRONMENT_FAULTS[codeOf(error) ?? ''];
+  if (remedy)
+    return new UsageError(messageOf(error), `${remedy}, then run the command again. The last good state is kept.`);
+  const detail = process.env.ANGRY_RALPH_DEBUG && error instanceof Error ? error.stack : messageOf(error);
+  return new Rejected(
+    `Unexpected error: ${detail}`,
+    'This is a bug in angry-ralph, and the last good state is kept. Run again with ANGRY_RALPH_DEBUG=1 and report what it prints.',
+  );
+}

@@ -1,0 +1,79 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { type Git, nulTerminated, type TreeEntry } from './git.ts';
+
+const SCRATCH_IDENTITY = {
+  GIT_AUTHOR_NAME: 'angry-ralph',
+  GIT_AUTHOR_EMAIL: 'angry-ralph@localhost',
+  GIT_COMMITTER_NAME: 'angry-ralph',
+  GIT_COMMITTER_EMAIL: 'angry-ralph@localhost',
+};
+
+/** A path's new state: text, an existing object, or with neither, gone. */
+export interface TreeEdit {
+  path: string;
+  content?: string;
+  entry?: TreeEntry;
+}
+
+/** A new tree with these edits. No working file is touched. */
+export async function editTree(git: Git, tree: string, edits: readonly TreeEdit[]): Promise<string> {
+  if (edits.length === 0) return tree;
+  const lines: string[] = [];
+  for (const { path, content, entry } of edits) {
+    const oid =
+      content === undefined ? entry?.oid : await git.text(['hash-object', '-w', '--stdin'], { input: content });
+    lines.push(oid ? `${entry?.mode ?? '100644'} ${oid}\t${path}` : `0 ${'0'.repeat(tree.length)}\t${path}`);
+  }
+  return withScratchIndex(git, tree, (scratch) =>
+    scratch.text(['update-index', '--add', '--replace', '-z', '--index-info'], { input: nulTerminated(lines) }),
+  );
+}
+
+/** `to`, with the paths that `choose` picks put back as they are in `from`. */
+export async function revertPaths(git: Git, from: string, to: string, choose: (path: string) => boolean) {
+  const chosen = (await git.changes(from, to)).filter(({ path }) => choose(path));
+  return editTree(
+    git,
+    to,
+    chosen.map(({ path, before }) => ({ path, entry: before })),
+  );
+}
+
+/** Makes the change `from` → `to` on top of `onto`. Undefined where the two conflict. */
+export async function replayChange(git: Git, from: string, to: string, onto: string): Promise<string | undefined> {
+  if (from === onto) return to;
+  if (from === to) return onto;
+  const base = await scratchCommit(git, from, 'base');
+  const sides = [await scratchCommit(git, onto, 'onto', [base]), await scratchCommit(git, to, 'change', [base])];
+  return (await git.textIfOk(['merge-tree', '--write-tree', ...sides]))?.split('\n')[0];
+}
+
+/** Every working file that is not ignored, whoever wrote it. */
+export function captureEverything(git: Git, headTree: string): Promise<string> {
+  return withScratchIndex(git, headTree, (scratch) => scratch.textIfOk(['add', '--all', '--ignore-errors']));
+}
+
+/** A commit for our own refs: unsigned, and possible without a git identity. */
+export function scratchCommit(git: Git, tree: string, message: string, parents: string[] = []): Promise<string> {
+  const args = ['commit-tree', '--no-gpg-sign', ...parents.flatMap((parent) => ['-p', parent]), tree];
+  return git.text(args, { input: `${message}\n`, env: SCRATCH_IDENTITY });
+}
+
+/** The user's diff drivers and colours are kept out, so that the result reads the same everywhere. */
+export function diffText(git: Git, from: string, to: string, options: string[] = []): Promise<Buffer> {
+  return git.bytes(['diff-tree', '-r', '-p', '--no-ext-diff', '--no-textconv', '--no-color', ...options, from, to]);
+}
+
+async function withScratchIndex(git: Git, tree: string, change: (scratch: Git) => Promise<unknown>): Promise<string> {
+  const folder = mkdtempSync(join(tmpdir(), 'angry-ralph-index-'));
+  try {
+    const scratch = git.withIndex(join(folder, 'index'));
+    await scratch.text(['read-tree', tree]);
+    await change(scratch);
+    return await scratch.text(['write-tree']);
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}

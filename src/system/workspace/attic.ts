@@ -1,0 +1,47 @@
+import { randomUUID } from 'node:crypto';
+import { join, relative } from 'node:path';
+import type { Git } from '../git/git.ts';
+import { scratchCommit } from '../git/trees.ts';
+import { copyEntry, exists, moveEntry } from './file-backup.ts';
+
+/** Where everything goes before it is rolled back, so that no work is destroyed, whoever wrote it. */
+export class Attic {
+  private readonly pinned = new Set<string>();
+
+  constructor(
+    private readonly git: Git,
+    private readonly folder: string,
+  ) {}
+
+  /** Keeps a tree that a record names from `git gc`. */
+  async pin(tree: string): Promise<void> {
+    if (this.pinned.has(tree)) return;
+    await this.git.text(['update-ref', `refs/angry-ralph/trees/${tree}`, tree]);
+    this.pinned.add(tree);
+  }
+
+  /** Saves a tree as a commit on `parent`, and gives its ref. */
+  async saveTree(label: string, tree: string, parent: string | null): Promise<string> {
+    const message = `Set aside by angry-ralph: ${label}`;
+    return this.saveCommit(label, await scratchCommit(this.git, tree, message, parent ? [parent] : []));
+  }
+
+  async saveCommit(label: string, commit: string): Promise<string> {
+    const ref = `refs/angry-ralph/saved/${stamp(label)}`;
+    await this.git.text(['update-ref', ref, commit]);
+    return ref;
+  }
+
+  /** For what does not belong in git objects: ignored files may hold secrets. Gives the folder, as a user would type it. */
+  saveFiles(label: string, files: { source: string; name: string }[], how: 'move' | 'copy'): string {
+    const folder = join(this.folder, stamp(label));
+    for (const { source, name } of files.filter((file) => exists(file.source))) {
+      (how === 'move' ? moveEntry : copyEntry)(source, join(folder, name.replaceAll('../', '').replace(/\/$/, '')));
+    }
+    return relative(this.git.root, folder);
+  }
+}
+
+function stamp(label: string): string {
+  return `${new Date().toISOString().replace(/\D/g, '').slice(0, 14)}-${label}-${randomUUID().slice(0, 4)}`;
+}

@@ -1,0 +1,117 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { isObject, readJson, writeJson } from '../files.ts';
+import { Git, nulTerminated } from '../git/git.ts';
+import { readStatus } from '../git/status.ts';
+import { dependencyFolderOf } from '../paths.ts';
+import { Attic } from './attic.ts';
+import { Belongings } from './belongings.ts';
+import { exists } from './file-backup.ts';
+import { type Head, readHead } from './head.ts';
+import { PathSet } from './path-set.ts';
+import { type Capture, OWN_FOLDERS, Snapshots } from './snapshots.ts';
+
+/** `lent`: a host agent is at work, and may go on while no process of ours is alive. */
+export type Activity = 'none' | 'writing' | 'lent';
+
+interface StoredCheckout {
+  head: Head;
+  tree: string;
+  activity: Activity;
+  user: string[];
+  outside: string[];
+}
+
+/** What is known about the working folder. It is on disk for as long as a run has the folder, to recover from a crash. */
+export class Checkout {
+  head: Head = { branch: null, commit: null };
+  headTree = '';
+  /** What the working files held when we last looked, the user's paths aside. */
+  tree = '';
+  activity: Activity = 'none';
+  /** Paths that differed from HEAD before we wrote anything. */
+  user = new PathSet();
+  /** Ignored paths, and others that are not ours to capture or remove. */
+  outside = new PathSet();
+
+  private constructor(
+    readonly git: Git,
+    readonly gitDir: string,
+    readonly attic: Attic,
+    readonly belongings: Belongings,
+    readonly snapshots: Snapshots,
+    private readonly folder: string,
+  ) {}
+
+  static async create(root: string, gitDir: string, store: string): Promise<Checkout> {
+    const git = new Git(root);
+    const folder = join(store, 'checkout');
+    const attic = new Attic(git, join(store, 'attic'));
+    const belongings = await Belongings.open(git, attic, folder);
+    return new Checkout(git, gitDir, attic, belongings, new Snapshots(git, join(folder, 'snapshot-index')), folder);
+  }
+
+  /** False where the last run left in good order. */
+  load(): boolean {
+    const stored = readJson(join(this.folder, 'state.json'));
+    if (!isObject(stored)) return false;
+    const { user, outside, ...rest } = stored as unknown as StoredCheckout;
+    Object.assign(this, rest, { user: new PathSet(user), outside: new PathSet(outside) });
+    return true;
+  }
+
+  save(activity: Activity): void {
+    this.activity = activity;
+    const { head, tree, user, outside } = this;
+    const stored: StoredCheckout = { head, tree, activity, user: [...user], outside: [...outside] };
+    writeJson(join(this.folder, 'state.json'), stored, { durable: false });
+  }
+
+  forget(): void {
+    rmSync(join(this.folder, 'state.json'), { force: true });
+    rmSync(this.folder, { recursive: true, force: true });
+  }
+
+  /** Takes HEAD as it is, and every difference from it as the user's. Only right while none of our work is out. */
+  async adoptUserChanges(): Promise<void> {
+    const [head, status] = await Promise.all([readHead(this.git), readStatus(this.git)]);
+    if (head.commit !== this.head.commit || !this.headTree) await this.standOn(head);
+    this.head = head;
+    const isCache = this.snapshots.cacheTest();
+    const untracked = status.untracked.filter((path) => !OWN_FOLDERS.covers(path) && !this.outside.covers(path));
+    const files = untracked.filter((path) => !dependencyFolderOf(path) && !isCache(path));
+    this.user = new PathSet([...status.staged, ...status.modified, ...status.submodules, ...files]);
+    this.dropVanished();
+    const ignored = status.ignored.filter((path) => !OWN_FOLDERS.covers(path));
+    this.leaveAlone([...ignored, ...untracked.flatMap((path) => dependencyFolderOf(path) ?? [])]);
+    this.save('none');
+  }
+
+  async standOn(head: Head, tree?: string): Promise<void> {
+    this.head = head;
+    this.headTree = await this.git.treeOf(head.commit);
+    this.tree = tree ?? this.headTree;
+    await this.snapshots.seed(this.belongings.indexFile, this.tree);
+  }
+
+  capture(): Promise<Capture> {
+    return this.snapshots.capture(this);
+  }
+
+  leaveAlone(paths: readonly string[]): void {
+    for (const path of paths) this.outside.add(path);
+  }
+
+  dropVanished(): string[] {
+    const vanished = [...this.outside].filter((path) => !exists(join(this.git.root, path)));
+    for (const path of vanished) this.outside.delete(path);
+    return vanished;
+  }
+
+  /** Makes the user's index agree with HEAD in these paths, and in no others. */
+  async resetUserIndex(paths: readonly string[]): Promise<void> {
+    if (paths.length === 0) return;
+    const args = ['reset', '--quiet', this.headTree, '--pathspec-from-file=-', '--pathspec-file-nul'];
+    await this.git.text(args, { input: nulTerminated(paths) });
+  }
+}

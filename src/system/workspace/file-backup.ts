@@ -1,0 +1,100 @@
+import { createHash } from 'node:crypto';
+import { constants, cpSync, lstatSync, mkdirSync, readFileSync, readlinkSync, renameSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { codeOf } from '../errors.ts';
+import { isObject, readJson, unlessMissing, writeJson } from '../files.ts';
+
+const ABSENT = 'absent';
+
+/** Plain copies of files that git does not hold for us. They outlive the process, and may record an absence. */
+export class FileBackup {
+  private readonly manifest: string;
+  private signatures: Record<string, unknown>;
+
+  constructor(private readonly folder: string) {
+    this.manifest = join(folder, 'manifest.json');
+    const stored = readJson(this.manifest);
+    this.signatures = isObject(stored) ? stored : {};
+  }
+
+  get paths(): string[] {
+    return Object.keys(this.signatures);
+  }
+
+  /** From now on exactly these files are held, as they are now. */
+  hold(paths: readonly string[]): void {
+    const signatures = Object.fromEntries(paths.map((path) => [path, signatureOf(path)]));
+    const fresh = paths.filter((path) => signatures[path] !== this.signatures[path]);
+    const dropped = this.paths.filter((path) => !(path in signatures));
+    if (fresh.length + dropped.length === 0) return;
+    for (const path of fresh) {
+      if (signatures[path] === ABSENT) rmSync(this.copyOf(path), { force: true });
+      else copyEntry(path, this.copyOf(path));
+    }
+    this.signatures = signatures;
+    writeJson(this.manifest, signatures, { durable: false });
+    for (const path of dropped) rmSync(this.copyOf(path), { force: true });
+  }
+
+  changed(): string[] {
+    return this.paths.filter(
+      (path) => signatureOf(path) !== this.signatures[path] && !sameContent(path, this.copyOf(path)),
+    );
+  }
+
+  /** Also removes a file that was absent, or was never held. */
+  putBack(path: string): void {
+    if (exists(this.copyOf(path))) copyEntry(this.copyOf(path), path);
+    else rmSync(path, { force: true, recursive: true });
+  }
+
+  copyOf(path: string): string {
+    return join(this.folder, createHash('sha256').update(path).digest('hex').slice(0, 32));
+  }
+}
+
+export function exists(path: string): boolean {
+  return statOf(path) !== undefined;
+}
+
+export function statOf(path: string) {
+  return unlessMissing(() => lstatSync(path));
+}
+
+/** Changes whenever the file is written, without reading it. */
+export function signatureOf(path: string): string {
+  const stat = statOf(path);
+  return stat ? `${stat.ino}:${stat.mode}:${stat.size}:${stat.mtimeMs}:${stat.ctimeMs}` : ABSENT;
+}
+
+export function copyEntry(from: string, to: string): void {
+  const draft = `${to}.${process.pid}.tmp`;
+  mkdirSync(dirname(to), { recursive: true });
+  try {
+    const mode = constants.COPYFILE_FICLONE;
+    cpSync(from, draft, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true, mode });
+    if (statOf(to)?.isDirectory() || statOf(draft)?.isDirectory()) rmSync(to, { recursive: true, force: true });
+    renameSync(draft, to);
+  } finally {
+    rmSync(draft, { recursive: true, force: true });
+  }
+}
+
+export function moveEntry(from: string, to: string): void {
+  mkdirSync(dirname(to), { recursive: true });
+  try {
+    renameSync(from, to);
+  } catch (error) {
+    if (codeOf(error) !== 'EXDEV') throw error;
+    copyEntry(from, to);
+    rmSync(from, { recursive: true, force: true });
+  }
+}
+
+function sameContent(a: string, b: string): boolean {
+  const [first, second] = [statOf(a), statOf(b)];
+  if (!first || !second) return first === second;
+  if (first.mode !== second.mode || first.size !== second.size) return false;
+  if (first.isSymbolicLink()) return readlinkSync(a) === readlinkSync(b);
+  return first.isFile() && readFileSync(a).equals(readFileSync(b));
+}

@@ -1,0 +1,59 @@
+import type { Git } from '../git/git.ts';
+import { currentBranch, unfinishedOperation } from '../git/repository.ts';
+import type { Attic } from './attic.ts';
+import type { Incident } from './incident.ts';
+
+/** git writes this into the reflog, which is how a dead agent's commits are told from the user's. */
+export const AGENT_REFLOG_ACTION = 'angry-ralph agent';
+export const COMMIT_REFLOG_ACTION = 'angry-ralph commit of';
+
+export interface Head {
+  /** Null on a detached HEAD. */
+  branch: string | null;
+  /** Null before the first commit. */
+  commit: string | null;
+}
+
+export async function readHead(git: Git): Promise<Head> {
+  const both = await git.textIfOk(['rev-parse', 'HEAD', '--symbolic-full-name', 'HEAD', '--']);
+  const [commit, name] = both?.split('\n') ?? [];
+  if (!commit || !name) return { branch: await currentBranch(git), commit: null };
+  return { branch: name === 'HEAD' ? null : name, commit };
+}
+
+/** Points HEAD and its branch where they were, and leaves the working files alone. */
+export async function putBackHead(git: Git, gitDir: string, attic: Attic, expected: Head): Promise<Incident[]> {
+  for (let left = 3, operation = unfinishedOperation(gitDir); operation && left > 0; left--) {
+    await git.textIfOk([operation, '--quit']);
+    operation = unfinishedOperation(gitDir);
+  }
+  const actual = await readHead(git);
+  if (actual.branch === expected.branch && actual.commit === expected.commit) return [];
+  const moved = actual.commit && actual.commit !== expected.commit;
+  const savedAt = moved ? await attic.saveCommit('commits', actual.commit as string) : undefined;
+  await setHead(git, expected);
+  return [{ kind: 'head-moved', paths: [], savedAt }];
+}
+
+export async function setHead(git: Git, { branch, commit }: Head): Promise<void> {
+  const reason = ['-m', 'angry-ralph: put back'];
+  if (branch) await git.text(['symbolic-ref', ...reason, 'HEAD', branch]);
+  if (commit) await git.text(['update-ref', ...reason, ...(branch ? [] : ['--no-deref']), 'HEAD', commit]);
+  else if (branch) await git.text(['update-ref', '-d', branch]);
+}
+
+/** Where HEAD belongs after a crash: the user's commits and ours stay, an agent's and one that nobody judged go. */
+export async function rightfulHead(git: Git, recorded: Head): Promise<Head> {
+  const reflog = await git.textIfOk(['log', '--walk-reflogs', '-n', '500', '--format=%H %T %gs', 'HEAD', '--']);
+  const entries = (reflog ?? '').split('\n').filter(Boolean);
+  const firstRightful = entries.findIndex((entry) => !isDisowned(entry));
+  if (entries.length === 0 || firstRightful === 0) return readHead(git);
+  return { branch: recorded.branch, commit: entries[firstRightful]?.split(' ')[0] ?? recorded.commit };
+}
+
+function isDisowned(entry: string): boolean {
+  const [, tree, ...words] = entry.split(' ');
+  const action = words.join(' ');
+  const unjudged = action.startsWith(COMMIT_REFLOG_ACTION) && !action.startsWith(`${COMMIT_REFLOG_ACTION} ${tree}`);
+  return unjudged || action.startsWith(AGENT_REFLOG_ACTION);
+}

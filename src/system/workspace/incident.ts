@@ -1,0 +1,27 @@
+import { listed } from '../text.ts';
+
+/** Something that a step did beyond changing the tree. It has been undone where that is possible. */
+export interface Incident {
+  kind: keyof typeof DESCRIPTIONS;
+  paths: string[];
+  /** The ref or folder that holds what was undone. */
+  savedAt?: string;
+}
+
+const DESCRIPTIONS = {
+  'read-only-write': 'changed files in a read-only step; that was undone',
+  'user-files': 'changed or deleted uncommitted files of yours; they were put back',
+  'git-settings': "changed git's hooks or configuration; that was undone",
+  'head-moved': 'committed or switched branch; HEAD was put back',
+  'ignored-files': 'made ignored files, which a commit would not hold; they were moved aside',
+  'ignored-lost': 'deleted ignored files that have no backup',
+  'dependency-folder': 'made a dependency folder that git does not ignore',
+  'nested-repository': 'made a git repository inside this one; its .git was moved aside',
+  submodule: 'changed a submodule, which a commit here would not hold',
+};
+
+/** A sentence with `who` as its subject. */
+export function describeIncident(who: string, { kind, paths, savedAt }: Incident): string {
+  const which = paths.length > 0 ? `: ${listed(paths)}` : '';
+  return `${who} ${DESCRIPTIONS[kind]}${which}${savedAt ? ` (saved in ${savedAt})` : ''}.`;
+}

@@ -1,0 +1,256 @@
+import { join } from 'node:path';
+import { NeedsPerson } from '../errors.ts';
+import type { Git } from '../git/git.ts';
+import { switchBranch } from '../git/repository.ts';
+import { revertPaths } from '../git/trees.ts';
+import { dependencyFolderOf, isLockFile, isManifest } from '../paths.ts';
+import { listed } from '../text.ts';
+import type { Activity, Checkout } from './checkout.ts';
+import { type CommitRefusal, type CommitRequest, runCommit } from './commit.ts';
+import { type Head, putBackHead, readHead, setHead } from './head.ts';
+import type { Incident } from './incident.ts';
+import { flattenRepositories } from './recovery.ts';
+
+export interface Watched<T> {
+  value: T;
+  incidents: Incident[];
+}
+
+export type CommitResult =
+  | { kind: 'committed'; commit: string }
+  /** A hook changed the files. Nothing was committed, and the workspace holds the hook's version. */
+  | { kind: 'rewritten' }
+  | CommitRefusal;
+
+/** Our work cannot be shown without overwriting the user's. */
+export class UserFileInTheWay extends NeedsPerson {
+  constructor(paths: string[]) {
+    super(
+      `The work changes files in which you have uncommitted changes: ${listed(paths)}.`,
+      'Commit or stash those changes, then run `angry-ralph resume`.',
+    );
+  }
+}
+
+/** The working folder as a run sees it: a step takes a tree and leaves a tree, and all else is as it was. */
+export class Workspace {
+  readonly git: Git;
+  private readers = 0;
+  private queue: Promise<unknown> = Promise.resolve();
+
+  constructor(private readonly checkout: Checkout) {
+    this.git = checkout.git;
+  }
+
+  get root(): string {
+    return this.git.root;
+  }
+  get head(): Head {
+    return this.checkout.head;
+  }
+  get headTree(): string {
+    return this.checkout.headTree;
+  }
+  get tree(): string {
+    return this.checkout.tree;
+  }
+  get userPaths(): string[] {
+    return [...this.checkout.user];
+  }
+
+  /** Notices what the user has edited or committed meanwhile. Does nothing while our own work is out. */
+  async refresh(): Promise<void> {
+    if (this.checkout.activity === 'none' && this.tree === this.headTree) await this.checkout.adoptUserChanges();
+  }
+
+  async switchTo(branch: string): Promise<void> {
+    await switchBranch(this.root, branch);
+    await this.refresh();
+  }
+
+  /** Makes the working files hold `tree`. The tree that they held stays reachable. */
+  async show(tree: string): Promise<void> {
+    if (tree === this.tree) return;
+    const { checkout } = this;
+    if (checkout.activity === 'lent') await this.inspectAgentWork();
+    const paths = (await this.git.changes(this.tree, tree)).map(({ path }) => path);
+    const inTheWay = paths.filter((path) => checkout.user.covers(path));
+    if (inTheWay.length > 0) throw new UserFileInTheWay(inTheWay);
+    await checkout.attic.pin(tree);
+    this.begin('writing');
+    // Somebody may have edited a file since the last step.
+    const found = (await checkout.capture()).tree;
+    if (found !== this.tree) await checkout.attic.saveTree('edits', found, this.head.commit);
+    await this.settleOn(tree);
+  }
+
+  /** Goes back to `tree`, and gives the ref that holds what was there. */
+  async setAside(label: string, tree = this.headTree): Promise<string | undefined> {
+    if (tree === this.tree) return undefined;
+    const ref = await this.checkout.attic.saveTree(label, this.tree, this.head.commit);
+    await this.show(tree);
+    return ref;
+  }
+
+  /** Keeps a tree that a record is about to name. */
+  pin(tree: string): Promise<void> {
+    return this.checkout.attic.pin(tree);
+  }
+
+  /** Lets an agent write. Afterwards `tree` is its work. */
+  async write<T>(work: () => Promise<T>, { lend = false } = {}): Promise<Watched<T>> {
+    this.begin(lend ? 'lent' : 'writing');
+    const value = await work();
+    return { value, incidents: await this.inspectAgentWork() };
+  }
+
+  /** Lets agents read, side by side. When the last has finished, whatever they changed is undone. */
+  async read<T>(work: () => Promise<T>): Promise<Watched<T>> {
+    await this.inTurn(async () => {
+      if (this.readers++ > 0) return;
+      await this.refresh();
+      this.begin('none');
+    });
+    const value = await work();
+    const incidents = await this.inTurn(async () => (--this.readers === 0 ? this.undoReaders() : []));
+    return { value, incidents };
+  }
+
+  /** Runs tests or checks. What they write is nobody's work. */
+  async run<T>(work: () => Promise<T>): Promise<Watched<T>> {
+    this.begin('writing');
+    const value = await work();
+    const incidents = await this.putBackBelongings();
+    await this.discardOutput(this.tree);
+    return { value, incidents };
+  }
+
+  /** Runs `setup`. Manifests and lock files that it writes join the tree; what else it makes is left alone. */
+  async install<T>(work: () => Promise<T>): Promise<Watched<T>> {
+    const { checkout } = this;
+    this.begin('writing');
+    const value = await work();
+    await checkout.belongings.acceptSettings();
+    const incidents = checkout.belongings.putBackFiles();
+    const { tree: found } = await checkout.capture();
+    const isProduct = (path: string) => !isManifest(path) && !isLockFile(path);
+    const made = (await this.git.changes(this.tree, found)).filter(({ path, before }) => !before && isProduct(path));
+    checkout.leaveAlone(made.map(({ path }) => path));
+    const withoutMade = await revertPaths(this.git, this.tree, found, (path) => checkout.outside.has(path));
+    await checkout.snapshots.checkOut(withoutMade, { keepFiles: true });
+    await this.discardOutput(await revertPaths(this.git, this.tree, withoutMade, isProduct));
+    return { value, incidents };
+  }
+
+  /** Commits `tree`, and nothing but `tree`. */
+  async commit(request: CommitRequest): Promise<CommitResult> {
+    const { checkout, git, tree: judged } = this;
+    this.begin('writing');
+    const refusal = await runCommit(this.root, checkout.snapshots.indexFile, judged, request);
+    checkout.belongings.putBackFiles();
+    const head = await readHead(git);
+    if (!head.commit || head.commit === this.head.commit) {
+      await this.settleOn((await checkout.capture()).tree);
+      return this.tree !== judged || !refusal ? { kind: 'rewritten' } : refusal;
+    }
+    const committed = await git.treeOf(head.commit);
+    if (committed !== judged) {
+      await setHead(git, this.head);
+      const isNotOurs = (path: string) => checkout.user.covers(path) || checkout.outside.covers(path);
+      await this.discardOutput(await revertPaths(git, judged, committed, isNotOurs));
+      return { kind: 'rewritten' };
+    }
+    const paths = (await git.changes(this.headTree, judged)).map(({ path }) => path);
+    Object.assign(checkout, { head, headTree: judged });
+    await checkout.resetUserIndex(paths);
+    await this.discardOutput(judged);
+    return { kind: 'committed', commit: head.commit };
+  }
+
+  /**
+   * Hands the folder back as HEAD plus the user's work, so that whatever differs at the next start is theirs.
+   * A host agent keeps it, unless `recall` is set.
+   */
+  async close({ recall = false } = {}): Promise<{ incidents: Incident[]; savedAt?: string }> {
+    const { checkout } = this;
+    await this.queue;
+    if (checkout.activity === 'lent' && !recall) return { incidents: [] };
+    const incidents = checkout.activity === 'none' ? [] : await this.inspectAgentWork();
+    const savedAt = await this.setAside('unfinished');
+    checkout.forget();
+    return { incidents, savedAt };
+  }
+
+  private begin(activity: Activity): void {
+    const { checkout } = this;
+    if (checkout.activity === 'lent') return;
+    checkout.belongings.hold(checkout.user, checkout.outside);
+    checkout.save(activity);
+  }
+
+  private async settleOn(tree: string): Promise<void> {
+    await this.checkout.snapshots.checkOut(tree);
+    if (tree !== this.tree) await this.pin(tree);
+    this.checkout.tree = tree;
+    this.checkout.save('none');
+  }
+
+  private async discardOutput(tree: string): Promise<void> {
+    const { ignored, dependencyFolders, nestedRepositories } = await this.checkout.capture();
+    this.checkout.leaveAlone([...ignored, ...dependencyFolders, ...nestedRepositories]);
+    await this.settleOn(tree);
+  }
+
+  private async putBackBelongings(): Promise<Incident[]> {
+    const { belongings, gitDir, attic } = this.checkout;
+    const incidents = [
+      ...(await belongings.putBackSettings()),
+      ...(await putBackHead(this.git, gitDir, attic, this.head)),
+      ...belongings.putBackFiles(),
+    ];
+    belongings.putBackIndex();
+    return incidents;
+  }
+
+  private async inspectAgentWork(): Promise<Incident[]> {
+    const { checkout } = this;
+    const incidents = await this.putBackBelongings();
+    const report = (kind: Incident['kind'], paths: string[], savedAt?: string) => {
+      if (paths.length > 0) incidents.push({ kind, paths, savedAt });
+    };
+    const isCache = checkout.snapshots.cacheTest();
+    report(
+      'ignored-lost',
+      checkout.dropVanished().filter((path) => !isCache(path)),
+    );
+
+    let found = await checkout.capture();
+    if (found.nestedRepositories.length > 0) {
+      incidents.push(...flattenRepositories(checkout, found.nestedRepositories));
+      found = await checkout.capture();
+    }
+    const mayStay = (path: string) => isCache(path) || dependencyFolderOf(`${path}/`) !== undefined;
+    checkout.leaveAlone(found.ignored.filter(mayStay));
+    const hidden = found.ignored.filter((path) => !mayStay(path));
+    const files = hidden.map((name) => ({ source: join(this.root, name), name }));
+    report('ignored-files', hidden, checkout.attic.saveFiles('ignored', files, 'move'));
+    report('dependency-folder', found.dependencyFolders);
+    report('submodule', found.changedSubmodules);
+    await this.settleOn(found.tree);
+    return incidents;
+  }
+
+  private async undoReaders(): Promise<Incident[]> {
+    const before = this.tree;
+    const incidents = await this.inspectAgentWork();
+    const paths = (await this.git.changes(before, this.tree)).map(({ path }) => path);
+    const savedAt = await this.setAside('read-only', before);
+    return paths.length > 0 ? [{ kind: 'read-only-write', paths, savedAt }, ...incidents] : incidents;
+  }
+
+  private inTurn<T>(action: () => Promise<T>): Promise<T> {
+    const result = this.queue.then(action);
+    this.queue = result.catch(() => undefined);
+    return result;
+  }
+}
