@@ -1,0 +1,61 @@
+import type { Question } from './record.ts';
+
+export const ANSWER_FILE = '.planning/questions.md';
+
+const INTRODUCTION = `# Questions
+
+Write each answer after its "Answer:", as the number of a suggestion or in your own words.
+Then run \`angry-ralph resume\`.
+`;
+
+export function renderAnswerFile(questions: readonly Question[]): string {
+  const blocks = questions.map(({ id, text, detail, options, assumption }) =>
+    [
+      `## Question ${id}`,
+      quote(detail ? `${text}\n\n${detail}` : text),
+      options.map((option, index) => `${index + 1}. ${flatten(option)}`).join('\n'),
+      assumption ? `With --auto: ${flatten(assumption)}` : '',
+      'Answer: ',
+    ]
+      .filter(Boolean)
+      .join('\n\n'),
+  );
+  return `${INTRODUCTION}\n${blocks.join('\n\n')}\n`;
+}
+
+/** The answers that were filled in, by question id. */
+export function parseAnswerFile(text: string): Record<string, string> {
+  const [, ...parts] = text.split(/^#+\s*Question (\S+)[ \t]*$/m);
+  const answers: Record<string, string> = {};
+  for (let index = 0; index < parts.length; index += 2) {
+    const [, ...given] = (parts[index + 1] ?? '').split(/^[ \t*_]*answer[ \t*_]*:[*_]*/im);
+    const answer = given.join('').trim();
+    if (answer) answers[parts[index] ?? ''] = answer;
+  }
+  return answers;
+}
+
+/** What an answer means: a number stands for its suggestion. Undefined where a choice was not made. */
+export function resolveAnswer({ options, isChoice }: Question, answer: string): string | undefined {
+  const text = answer.trim();
+  const isOption = options.includes(text);
+  const numbered = /^\d+[.)]?$/.test(text) && !isOption ? options[Number.parseInt(text, 10) - 1] : undefined;
+  if (!isChoice) return numbered ?? (text || undefined);
+  const words = (value: string) =>
+    value
+      .toLowerCase()
+      .replace(/^\d+[.)]\s*/, '')
+      .replace(/[^\p{L}\d]+/gu, ' ')
+      .trim();
+  const matching = options.filter((option) => words(text) !== '' && ` ${words(option)} `.includes(` ${words(text)} `));
+  return numbered ?? (matching.length === 1 ? matching[0] : undefined);
+}
+
+// Quoted, nothing that a model wrote can pass for a heading or an answer.
+function quote(text: string): string {
+  return text.replace(/^/gm, '> ');
+}
+
+function flatten(text: string): string {
+  return text.replace(/\s+/g, ' ').trim();
+}

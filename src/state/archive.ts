@@ -1,0 +1,28 @@
+import { rmdirSync, rmSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import { listFolder } from '../system/files.ts';
+import type { Location } from '../system/git/locate.ts';
+import { exists, moveEntry } from '../system/workspace/file-backup.ts';
+import { Documents } from './documents.ts';
+import { type RunKind, runFolderOf, storeOf } from './store.ts';
+
+/**
+ * Moves a run out of the way, and gives the place as a user would type it. With `strays`, its documents go too,
+ * as people left them, and so do those further files and folders, which its store does not know.
+ */
+export function archiveRun(location: Location, kind: RunKind, strays?: readonly string[]): string {
+  const { root } = location;
+  const folder = runFolderOf(location, kind);
+  const archive = join(storeOf(location), 'archive', `${new Date().toISOString().replace(/\D/g, '')}-${kind}`);
+  for (const path of strays ? [...new Documents(root, folder).paths, ...strays] : []) {
+    if (!exists(join(root, path))) continue;
+    const kept = join(folder, 'documents', path);
+    rmSync(kept, { recursive: true, force: true });
+    moveEntry(join(root, path), kept);
+    for (let parent = dirname(path); parent.includes('/'); parent = dirname(parent)) {
+      if (listFolder(join(root, parent)).length === 0) rmdirSync(join(root, parent));
+    }
+  }
+  if (exists(folder)) moveEntry(folder, archive);
+  return relative(root, archive);
+}

@@ -1,0 +1,95 @@
+import type { RunState, SectionProgress, Tier } from './record.ts';
+import type { RunKind } from './store.ts';
+import type { UsageTotals } from './usage.ts';
+
+export interface CallFields {
+  call: string;
+  step: string;
+  agent: string;
+  attempt: number;
+  section?: string;
+  unit?: string;
+}
+
+export interface CommandFields {
+  purpose: 'tests' | 'setup' | 'check' | 'commit';
+  command: string;
+  section?: string;
+}
+
+export interface GateFindingFields {
+  gate: string;
+  rule: string;
+  file?: string;
+  line?: number;
+  message: string;
+  remedy: string;
+}
+
+export interface ReviewFindingFields {
+  id: string;
+  severity: string;
+  title: string;
+  detail: string;
+  file: string | null;
+  line: number | null;
+  sources: string[];
+  status: string;
+}
+
+/** All that the core tells the world. The terminal, `--json` and the journal each render these and nothing else. */
+export type RunEvent =
+  | {
+      type: 'run_started';
+      run: string;
+      kind: RunKind;
+      resumed: boolean;
+      phases: string[];
+      finished_phases: string[];
+      usage: UsageTotals;
+    }
+  | { type: 'run_ended'; state: RunState; exit_code: number; message: string; remedy?: string; summary?: string }
+  | { type: 'phase_started' | 'phase_finished'; phase: string }
+  | { type: 'sections_planned'; sections: SectionProgress[] }
+  | { type: 'section_started'; section: string }
+  | {
+      type: 'section_finished';
+      section: string;
+      status: SectionProgress['status'];
+      commit: string | null;
+      reason?: string;
+    }
+  | ({ type: 'call_started' } & CallFields)
+  /** Too frequent for the journal. */
+  | { type: 'call_activity'; call: string; text: string }
+  | ({ type: 'call_finished'; outcome: string; message?: string; duration_ms: number; usage: UsageTotals } & CallFields)
+  | { type: 'wait_started'; agent: string; reason: string; until: string }
+  | { type: 'wait_finished'; agent: string }
+  | ({ type: 'command_started' } & CommandFields)
+  | ({ type: 'command_finished'; result: string; duration_ms: number } & CommandFields)
+  | { type: 'gates_judged'; step: string; section?: string; accepted: boolean; findings: GateFindingFields[] }
+  | {
+      type: 'review_finished';
+      step: string;
+      section?: string;
+      round: number;
+      tier: Tier;
+      reviewers: string[];
+      findings: ReviewFindingFields[];
+    }
+  | {
+      type: 'probe_judged';
+      section?: string;
+      path: string;
+      reviewer: string;
+      verdict: string;
+      finding?: string;
+      reason?: string;
+    }
+  | { type: 'dispute_judged'; section?: string; test: string; judge: string; upheld: boolean; reason: string }
+  | { type: 'question_answered'; question: string; answer: string; assumed: boolean }
+  | { type: 'committed'; commit: string; subject: string; section?: string }
+  | { type: 'notice'; level: 'info' | 'warning'; text: string };
+
+export type TimedEvent = RunEvent & { time: string };
+export type Listener = (event: TimedEvent) => void;

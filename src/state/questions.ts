@@ -1,0 +1,156 @@
+import { createHash } from 'node:crypto';
+import { join } from 'node:path';
+import { readTextFile } from '../system/decode.ts';
+import { NeedsPerson } from '../system/errors.ts';
+import { oneLine } from '../system/text.ts';
+import { exists } from '../system/workspace/file-backup.ts';
+import { ANSWER_FILE, parseAnswerFile, renderAnswerFile, resolveAnswer } from './answer-file.ts';
+import type { Decision, Question } from './record.ts';
+import type { AnySession } from './session.ts';
+
+const SAFEST_ASSUMPTION = 'Take the safest usual reading, and say which one that is.';
+
+/** The person at a terminal. */
+export interface Prompter {
+  ask(question: Omit<Question, 'id'>): Promise<string>;
+  show(text: string): void;
+  /** Opens the file in their editor, and returns when they have closed it. */
+  edit(file: string): Promise<void>;
+}
+
+export interface OpenQuestion {
+  question: string;
+  detail?: string;
+  options: string[];
+  assumption?: string | null;
+}
+
+export interface Choice<Key extends string> {
+  question: string;
+  detail?: string;
+  options: Partial<Record<Key, string>>;
+  /** What `--auto` takes. */
+  auto: NoInfer<Key>;
+}
+
+export class Unanswered extends NeedsPerson {
+  constructor(questions: readonly Question[]) {
+    super(
+      `Waiting for your answer:\n${questions.map(({ text }) => `  ${oneLine(text, 400)}`).join('\n')}`,
+      `Answer in ${ANSWER_FILE}, then run \`angry-ralph resume\`. With --auto, the safest usual answer is taken.`,
+    );
+  }
+}
+
+/**
+ * Every question in the product goes through here: to the terminal, to `--auto`, or to a file and exit 3.
+ * `occasion` names the place in the run that asks, so that the answer finds its way back after a restart.
+ */
+export class Questions {
+  constructor(
+    private readonly session: AnySession,
+    private readonly auto: boolean,
+    /** Absent without a terminal, and with `--auto`. */
+    readonly person?: Prompter,
+  ) {}
+
+  /** Takes in the answers given since the run stopped: in the answer file, or through `reply`. */
+  collectAnswers(replyTo: (id: string) => string | undefined): void {
+    const { location, record } = this.session;
+    if (record.openQuestions.length === 0) return;
+    const file = join(location.root, ANSWER_FILE);
+    const written = parseAnswerFile(exists(file) ? readTextFile(file, { label: 'answer file', mayBeEmpty: true }) : '');
+    for (const { id } of record.openQuestions) {
+      const answer = replyTo(id) ?? written[id];
+      if (answer !== undefined) record.answers[id] = answer;
+    }
+  }
+
+  /** Makes the answer file show the questions that are open now. */
+  publish(): void {
+    const { documents, record } = this.session;
+    if (record.openQuestions.length > 0)
+      this.session.writeDocument(ANSWER_FILE, renderAnswerFile(record.openQuestions));
+    else if (documents.paths.includes(ANSWER_FILE)) documents.remove(ANSWER_FILE);
+  }
+
+  /** Asks one at a time, and writes the outcome down for every later step. */
+  async ask(occasion: string, open: readonly OpenQuestion[]): Promise<Decision[]> {
+    const questions = open.map((question) => this.identify(occasion, question));
+    const answers = await this.answer(questions);
+    return open.flatMap((question, index) => {
+      const answer = answers[index];
+      return answer === undefined
+        ? this.assume([question])
+        : this.decide({ question: question.question, answer, assumed: false });
+    });
+  }
+
+  assume(open: readonly OpenQuestion[]): Decision[] {
+    return open.map(({ question, assumption, options }) =>
+      this.decide({ question, answer: assumption || options[0] || SAFEST_ASSUMPTION, assumed: true }),
+    );
+  }
+
+  async choose<Key extends string>(occasion: string, choice: Choice<Key>): Promise<Key> {
+    const options = Object.values<string | undefined>(choice.options).filter((label) => label !== undefined);
+    const question = this.identify(occasion, { ...choice, options, assumption: choice.options[choice.auto] });
+    const [answer] = await this.answer([{ ...question, isChoice: true }]);
+    const keys = Object.keys(choice.options) as Key[];
+    return keys.find((key) => answer !== undefined && choice.options[key] === answer) ?? choice.auto;
+  }
+
+  /** For what no assumption can settle, and what need not be answered in words: the person may mend the cause instead. */
+  leaveOpen(occasion: string, open: OpenQuestion): void {
+    this.session.record.openQuestions.push(this.identify(occasion, open));
+  }
+
+  /** The answer to a question that was left open, if one was given. */
+  takeAnswer(occasion: string, open: OpenQuestion): Decision | undefined {
+    const question = this.identify(occasion, open);
+    const answer = this.storedAnswer(question);
+    delete this.session.record.answers[question.id];
+    return answer === undefined ? undefined : this.decide({ question: question.text, answer, assumed: false });
+  }
+
+  /** Undefined stands for "assume". */
+  private async answer(questions: Question[]): Promise<(string | undefined)[]> {
+    const { record } = this.session;
+    const unanswered = questions.filter((question) => this.storedAnswer(question) === undefined);
+    if (unanswered.length > 0 && !this.person && !this.auto) {
+      for (const { id, text } of unanswered.filter((question) => question.id in record.answers)) {
+        this.session.notice(
+          'warning',
+          `"${record.answers[id]}" is not one of the options for: ${text} Give its number.`,
+        );
+      }
+      record.openQuestions.push(...unanswered);
+      throw new Unanswered(unanswered);
+    }
+    for (const question of unanswered) {
+      if (!this.person) break;
+      record.answers[question.id] = await this.person.ask(question);
+      this.session.save();
+    }
+    const answers = questions.map((question) => this.storedAnswer(question));
+    for (const { id } of questions) delete record.answers[id];
+    return answers;
+  }
+
+  private storedAnswer(question: Question): string | undefined {
+    return resolveAnswer(question, this.session.record.answers[question.id] ?? '');
+  }
+
+  private decide(decision: Decision): Decision {
+    const { record } = this.session;
+    const isSame = ({ question, answer }: Decision) => question === decision.question && answer === decision.answer;
+    if (!record.decisions.some(isSame)) record.decisions.push(decision);
+    this.session.emit({ type: 'question_answered', ...decision });
+    return decision;
+  }
+
+  private identify(occasion: string, { question, detail, options, assumption }: OpenQuestion): Question {
+    const hash = createHash('sha256').update([this.session.record.id, occasion, question].join('\0')).digest('hex');
+    return { id: `q-${hash.slice(0, 8)}`, text: question, detail, options, assumption: assumption || undefined };
+  }
+}

@@ -1,0 +1,130 @@
+import { createHash, randomBytes } from 'node:crypto';
+import { join } from 'node:path';
+import { UsageError } from '../system/errors.ts';
+import { isObject, readJson, writeAtomically } from '../system/files.ts';
+import type { RunKind } from './store.ts';
+import { noUsage, type UsageSummary } from './usage.ts';
+
+export const RECORD_VERSION = 1;
+const RECORD_FILE = 'record.json';
+const SPARE_FILE = 'record.spare.json';
+
+export type RunState = 'running' | 'interrupted' | 'waiting' | 'paused' | 'failed' | 'complete';
+export type Tier = 'adversarial' | 'partial' | 'self-reflection';
+
+export interface SectionProgress {
+  id: string;
+  status: 'pending' | 'running' | 'done' | 'failed' | 'blocked' | 'skipped';
+  commit: string | null;
+}
+
+/** What `status` shows of a run, whatever its kind. */
+export interface Progress {
+  phase: string | null;
+  sections: SectionProgress[];
+}
+
+export interface Question {
+  id: string;
+  text: string;
+  /** What a person needs to see before answering. */
+  detail?: string;
+  options: string[];
+  /** What `--auto` takes. */
+  assumption?: string;
+  /** Only one of the options will do. */
+  isChoice?: boolean;
+}
+
+export interface Decision {
+  question: string;
+  answer: string;
+  /** Nobody was asked. */
+  assumed: boolean;
+}
+
+/** The envelope that every kind of run shares. `data` is the kind's own. */
+export interface RunRecord<Data = unknown> {
+  id: string;
+  kind: RunKind;
+  startedAt: string;
+  updatedAt: string;
+  state: RunState;
+  /** How it last ended. */
+  end?: { exitCode: number; message: string; remedy?: string; summary?: string; cancelled?: boolean };
+  /** The flags that `resume` goes on with, by their configuration keys. */
+  flags: Record<string, unknown>;
+  /** Goes up when work is deliberately done again, so that stored replies are not taken for the new calls. */
+  epoch: number;
+  activeMs: number;
+  usage: UsageSummary;
+  tier: Tier | null;
+  /** The reviewers, other than the builder, who answered in the last round. */
+  reviewers: string[];
+  openQuestions: Question[];
+  /** Given and not yet used, by question id. */
+  answers: Record<string, string>;
+  decisions: Decision[];
+  /** The private folder outside the repository in which agents find their prompts. */
+  promptFolder?: string;
+  progress: Progress;
+  data: Data;
+}
+
+export function newRecord<Data>(kind: RunKind, data: Data): RunRecord<Data> {
+  const now = new Date().toISOString();
+  return {
+    id: `${now.slice(0, 10).replaceAll('-', '')}-${randomBytes(3).toString('hex')}`,
+    kind,
+    startedAt: now,
+    updatedAt: now,
+    state: 'running',
+    flags: {},
+    epoch: 0,
+    activeMs: 0,
+    usage: noUsage(),
+    tier: null,
+    reviewers: [],
+    openQuestions: [],
+    answers: {},
+    decisions: [],
+    progress: { phase: null, sections: [] },
+    data,
+  };
+}
+
+export function writeRecord(folder: string, record: RunRecord): void {
+  const body = JSON.stringify(record);
+  const text = `{"version":${RECORD_VERSION},"checksum":"${checksumOf(body)}","record":${body}}\n`;
+  writeAtomically(join(folder, RECORD_FILE), text);
+  writeAtomically(join(folder, SPARE_FILE), text, { durable: false });
+}
+
+/** Falls back to the spare copy where the record is damaged or gone. Undefined where neither is whole. */
+export function readRecord<Data>(folder: string, onSpare?: () => void): RunRecord<Data> | undefined {
+  const record = readVerified(join(folder, RECORD_FILE));
+  const spare = record ? undefined : readVerified(join(folder, SPARE_FILE));
+  if (spare) onSpare?.();
+  return (record ?? spare) as RunRecord<Data> | undefined;
+}
+
+export function refuseNewerVersion(file: string, version: unknown): void {
+  if (typeof version !== 'number' || version <= RECORD_VERSION) return;
+  throw new UsageError(
+    `${file} has format version ${version}, from a newer angry-ralph; this one reads version ${RECORD_VERSION}.`,
+    'Upgrade angry-ralph to go on with that run, or archive it and start anew with --fresh.',
+  );
+}
+
+function readVerified(file: string): unknown {
+  const stored = readJson(file);
+  if (!isObject(stored)) return undefined;
+  refuseNewerVersion(file, stored.version);
+  return isObject(stored.record) && stored.checksum === checksumOf(JSON.stringify(stored.record))
+    ? stored.record
+    : undefined;
+}
+
+function checksumOf(text: string): string {
+  return createHash('sha256').update(text).digest('hex');
+}

@@ -1,0 +1,36 @@
+import type { Location } from '../system/git/locate.ts';
+import { findLockHolder, type LockHolder } from './lock.ts';
+import { type RunRecord, type RunState, readRecord } from './record.ts';
+import { RUN_KINDS, runFolderOf, storeOf } from './store.ts';
+
+export interface FoundRun {
+  record: RunRecord;
+  folder: string;
+  /** The record's state, corrected by whether its process is alive. */
+  state: RunState;
+  holder?: LockHolder;
+}
+
+/** Every kind's current run: the live one first, then by the time of their last change. Takes no lock. */
+export function listRuns(location: Location): FoundRun[] {
+  // The lock is read on both sides of the records, or a run that starts or ends just now would look killed.
+  const holderBefore = findLockHolder(storeOf(location));
+  const records = RUN_KINDS.flatMap((kind) => readRecord(runFolderOf(location, kind)) ?? []);
+  const liveHolder = findLockHolder(storeOf(location)) ?? holderBefore;
+  const runs = records.map((record): FoundRun => {
+    const holder = liveHolder?.kind === record.kind ? liveHolder : undefined;
+    const state = record.state === 'running' && !holder ? 'interrupted' : record.state;
+    return { record, folder: runFolderOf(location, record.kind), state, holder };
+  });
+  const liveFirst = (a: FoundRun, b: FoundRun) => Number(Boolean(b.holder)) - Number(Boolean(a.holder));
+  return runs.sort((a, b) => liveFirst(a, b) || b.record.updatedAt.localeCompare(a.record.updatedAt));
+}
+
+/** The run that a person means: the live one, else the latest that is unfinished, else the latest. */
+export function findCurrentRun(location: Location): FoundRun | undefined {
+  // A report that has been given is not something to come back to.
+  const runs = listRuns(location).filter(
+    ({ record, state }) => record.kind !== 'review' || !['complete', 'failed'].includes(state),
+  );
+  return runs.find(({ holder, state }) => holder || state !== 'complete') ?? runs[0];
+}

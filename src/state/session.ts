@@ -1,0 +1,172 @@
+import { rmSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { awakeMs } from '../system/clock.ts';
+import { EXIT, type Stop } from '../system/errors.ts';
+import { writeAtomically } from '../system/files.ts';
+import type { Location } from '../system/git/locate.ts';
+import type { Mask } from '../system/secrets.ts';
+import { exists } from '../system/workspace/file-backup.ts';
+import { Attachments } from './attachments.ts';
+import { Documents } from './documents.ts';
+import type { Listener, RunEvent, TimedEvent } from './events.ts';
+import { type Progress, type RunRecord, type RunState, writeRecord } from './record.ts';
+import { cancelRequestOf, runFolderOf } from './store.ts';
+
+/** How one kind of run shows its data. */
+export interface RunView<Data> {
+  phases: readonly string[];
+  progress(data: Data): Progress;
+  /** Writes the documents that mirror the record. Called after every save. */
+  publish?(session: Session<Data>): void;
+}
+
+export interface SessionOptions<Data> {
+  location: Location;
+  record: RunRecord<Data>;
+  view: RunView<Data>;
+  listener: Listener;
+  signal: AbortSignal;
+  mask: Mask;
+}
+
+/** What every session offers, whatever its kind. */
+export type AnySession = Pick<Session<unknown>, keyof Session<unknown>>;
+
+/** One process's turn at a run: the record in memory, which is the truth, and the ways to store and show it. */
+export class Session<Data> {
+  readonly location: Location;
+  readonly record: RunRecord<Data>;
+  readonly signal: AbortSignal;
+  readonly mask: Mask;
+  readonly folder: string;
+  readonly documents: Documents;
+  readonly attachments: Attachments;
+  private readonly activeBefore: number;
+  private readonly startedAt = awakeMs();
+  private readonly noticed = new Set<string>();
+
+  constructor(private readonly options: SessionOptions<Data>) {
+    ({ location: this.location, record: this.record, signal: this.signal, mask: this.mask } = options);
+    this.folder = runFolderOf(this.location, this.record.kind);
+    this.documents = new Documents(this.location.root, this.folder);
+    this.attachments = new Attachments(join(this.folder, 'attachments'));
+    this.activeBefore = this.record.activeMs;
+  }
+
+  get data(): Data {
+    return this.record.data;
+  }
+
+  /** Over all of the run's processes, without the time that the machine slept. */
+  get activeMs(): number {
+    return this.activeBefore + awakeMs() - this.startedAt;
+  }
+
+  get isCancelled(): boolean {
+    return this.signal.aborted && exists(cancelRequestOf(this.location));
+  }
+
+  start(resumed: boolean): void {
+    const { record } = this;
+    // What a failed run could not do gets new calls, not the stored replies that it failed on.
+    if (record.state === 'failed') record.epoch += 1;
+    Object.assign(record, { state: 'running', end: undefined, openQuestions: [] });
+    rmSync(cancelRequestOf(this.location), { force: true });
+    this.save();
+    const phases = [...this.options.view.phases];
+    const current = phases.indexOf(record.progress.phase ?? '');
+    const finished_phases = current === -1 ? [] : phases.slice(0, current);
+    this.emit({
+      type: 'run_started',
+      run: record.id,
+      kind: record.kind,
+      resumed,
+      phases,
+      finished_phases,
+      usage: this.usageTotals,
+    });
+  }
+
+  get usageTotals() {
+    const { by_step, by_section, by_agent, ...totals } = this.record.usage;
+    return totals;
+  }
+
+  /** Synchronous, so that a change made without an `await` in it is stored whole or not at all. */
+  save(): void {
+    const { record } = this;
+    record.updatedAt = new Date().toISOString();
+    record.activeMs = this.activeMs;
+    record.progress = this.options.view.progress(record.data);
+    writeRecord(this.folder, record);
+    this.options.view.publish?.(this);
+  }
+
+  emit(event: RunEvent): void {
+    const maskText = (_key: string, value: unknown) => (typeof value === 'string' ? this.mask(value) : value);
+    const line = JSON.stringify({ time: new Date().toISOString(), ...event }, maskText);
+    try {
+      if (event.type !== 'call_activity') this.documents.append(this.journalPath, `${line}\n`);
+    } finally {
+      this.options.listener(JSON.parse(line) as TimedEvent);
+    }
+  }
+
+  /** Says a thing once per process. */
+  notice(level: 'info' | 'warning', text: string): void {
+    if (this.noticed.has(text)) return;
+    this.noticed.add(text);
+    this.emit({ type: 'notice', level, text });
+  }
+
+  writeDocument(path: string, content: string): void {
+    this.documents.write(path, this.mask(content));
+  }
+
+  /** Undoes what happened to our documents during a step. An edit may have been a person's, so it is kept aside. */
+  restoreDocuments(during: string): void {
+    for (const { path, text } of this.documents.restore()) {
+      const copy = join(this.folder, 'displaced', String(Date.now()), path);
+      writeAtomically(copy, text);
+      const savedAt = relative(this.location.root, copy);
+      this.notice('warning', `${path} changed during ${during}, and was put back. The changed text is in ${savedAt}.`);
+    }
+  }
+
+  /** For documents that changed while no process of ours was watching. */
+  distrustDocuments(during: string): void {
+    this.documents.forgetSignatures();
+    this.restoreDocuments(during);
+  }
+
+  end(state: RunState, { exitCode, message, remedy }: Ending, summary?: string): void {
+    this.record.state = state;
+    this.record.end = {
+      exitCode,
+      message: this.mask(message),
+      remedy,
+      summary: summary && this.mask(summary),
+      cancelled: this.isCancelled || undefined,
+    };
+    this.save();
+    this.emit({ type: 'run_ended', state, exit_code: exitCode, message, remedy, summary });
+  }
+
+  private get journalPath(): string {
+    return this.record.kind === 'pipeline'
+      ? '.ralph-state/events.jsonl'
+      : `.ralph-state/${this.record.kind}/events.jsonl`;
+  }
+}
+
+export type Ending = Pick<Stop, 'exitCode' | 'message'> & { remedy?: string };
+
+export function stateAfter(exitCode: number): RunState {
+  const states: Record<number, RunState> = {
+    [EXIT.done]: 'complete',
+    [EXIT.rejected]: 'failed',
+    [EXIT.waiting]: 'waiting',
+    [EXIT.paused]: 'paused',
+  };
+  return states[exitCode] ?? 'interrupted';
+}

@@ -1,0 +1,70 @@
+import { join } from 'node:path';
+import { isObject, readJson } from '../system/files.ts';
+import type { Location } from '../system/git/locate.ts';
+import { type RunState, refuseNewerVersion, type SectionProgress, type Tier } from './record.ts';
+import { findCurrentRun } from './runs.ts';
+import { PIPELINE_FILE, type RunKind } from './store.ts';
+import { noUsage, type UsageSummary } from './usage.ts';
+
+/** As `status --json` prints it. */
+export interface Status {
+  state: RunState | 'none';
+  kind: RunKind | null;
+  phase: string | null;
+  review_tier: Tier | null;
+  sections: SectionProgress[];
+  usage: UsageSummary;
+  run: string | null;
+  pid: number | null;
+  active_ms: number;
+  message: string | null;
+  remedy: string | null;
+}
+
+export function readStatus(location: Location): Status {
+  const shown = readJson(join(location.root, PIPELINE_FILE));
+  refuseNewerVersion(PIPELINE_FILE, isObject(shown) ? shown.version : undefined);
+  const run = findCurrentRun(location);
+  const resume = 'Go on with `angry-ralph resume`.';
+  if (!run) {
+    const blank = {
+      kind: null,
+      phase: null,
+      review_tier: null,
+      sections: [],
+      usage: noUsage(),
+      run: null,
+      pid: null,
+      active_ms: 0,
+    };
+    if (!isObject(shown)) return { state: 'none', ...blank, message: null, remedy: null };
+    const phase = String(shown.current_phase);
+    const message = `Only ${PIPELINE_FILE} is left of this run: its record is gone, or the original plugin made it.`;
+    return {
+      state: phase === 'complete' ? phase : 'interrupted',
+      ...blank,
+      kind: 'pipeline',
+      phase,
+      message,
+      remedy: resume,
+    };
+  }
+
+  const { record, state, holder } = run;
+  const wasKilled = state === 'interrupted' && !record.end;
+  const settled = (section: SectionProgress) =>
+    section.status === 'running' && state !== 'running' ? { ...section, status: 'pending' as const } : section;
+  return {
+    state,
+    kind: record.kind,
+    phase: record.progress.phase,
+    review_tier: record.tier,
+    sections: record.progress.sections.map(settled),
+    usage: record.usage,
+    run: record.id,
+    pid: holder?.pid ?? null,
+    active_ms: record.activeMs,
+    message: wasKilled ? 'The run was killed.' : (record.end?.message ?? null),
+    remedy: wasKilled ? resume : (record.end?.remedy ?? null),
+  };
+}

@@ -1,0 +1,76 @@
+import { plural } from '../system/text.ts';
+
+export interface UsageTotals {
+  calls: number;
+  input_tokens: number;
+  output_tokens: number;
+  /** The sum of what was reported, as the CLIs estimate it. Null where none was. */
+  cost_usd: number | null;
+  calls_without_cost: number;
+  calls_without_tokens: number;
+}
+
+export interface UsageSummary extends UsageTotals {
+  by_step: Record<string, UsageTotals>;
+  by_section: Record<string, UsageTotals>;
+  by_agent: Record<string, UsageTotals>;
+}
+
+interface CountedCall {
+  step: string;
+  agent: string;
+  section?: string;
+}
+
+interface Reported {
+  inputTokens: number;
+  outputTokens: number;
+  costUsd: number | null;
+}
+
+export function noUsage(): UsageSummary {
+  return { ...noTotals(), by_step: {}, by_section: {}, by_agent: {} };
+}
+
+export function addUsage(summary: UsageSummary, { step, agent, section }: CountedCall, reported?: Reported): void {
+  const totalsIn = (group: Record<string, UsageTotals>, name: string) => {
+    if (!Object.hasOwn(group, name)) group[name] = noTotals();
+    return group[name] as UsageTotals;
+  };
+  const affected = [summary, totalsIn(summary.by_step, step), totalsIn(summary.by_agent, agent)];
+  if (section) affected.push(totalsIn(summary.by_section, section));
+  for (const totals of affected) {
+    totals.calls += 1;
+    totals.input_tokens += reported?.inputTokens ?? 0;
+    totals.output_tokens += reported?.outputTokens ?? 0;
+    if (!reported) totals.calls_without_tokens += 1;
+    if (typeof reported?.costUsd === 'number') totals.cost_usd = (totals.cost_usd ?? 0) + reported.costUsd;
+    else totals.calls_without_cost += 1;
+  }
+}
+
+export function describeUsage(usage: UsageTotals): string {
+  if (usage.calls === 0) return 'no calls';
+  const gap = (calls: number) => (calls > 0 ? ` (unknown for ${plural(calls, 'call')})` : '');
+  const count = (tokens: number) => tokens.toLocaleString('en-US');
+  const tokens =
+    usage.calls_without_tokens === usage.calls
+      ? 'tokens unknown'
+      : `${count(usage.input_tokens)} tokens in, ${count(usage.output_tokens)} out${gap(usage.calls_without_tokens)}`;
+  const cost =
+    usage.cost_usd === null
+      ? 'cost unknown'
+      : `estimated cost $${usage.cost_usd.toFixed(2)}${gap(usage.calls_without_cost)}`;
+  return `${plural(usage.calls, 'call')}, ${tokens}, ${cost}`;
+}
+
+function noTotals(): UsageTotals {
+  return {
+    calls: 0,
+    input_tokens: 0,
+    output_tokens: 0,
+    cost_usd: null,
+    calls_without_cost: 0,
+    calls_without_tokens: 0,
+  };
+}
