@@ -1,0 +1,80 @@
+import { oneLine } from '../system/text.ts';
+import { findCycle } from './graph.ts';
+import type { Plan, Requirement, Section } from './plan.ts';
+
+export const MAX_SECTIONS = 500;
+const MAX_NAME_LENGTH = 60;
+const KEBAB_CASE = /^[a-z0-9]+(-[a-z0-9]+)*$/;
+
+/** Every reason why the plan cannot be built, each as a sentence that says what to change. */
+export function checkPlan(plan: Plan): string[] {
+  return [...checkStructure(plan), ...checkCoverage(plan.requirements, plan.sections)];
+}
+
+export function checkStructure({ sections, requirements }: Plan): string[] {
+  if (sections.length === 0) return ['The plan has no sections. Give it at least one.'];
+  if (sections.length > MAX_SECTIONS) {
+    return [
+      `The plan has ${sections.length} sections, and the limit is ${MAX_SECTIONS}. Merge some, or split the spec.`,
+    ];
+  }
+  const names = sections.map(({ name }) => name);
+  const cycle = findCycle(sections);
+  return [
+    ...duplicates(names).map((name) => `Duplicate section name ${quoted(name)}. Give each section its own.`),
+    ...duplicates(requirements.map(({ id }) => id)).map(
+      (id) => `Duplicate requirement id ${quoted(id)}. Give each its own.`,
+    ),
+    ...sections.flatMap((section) => checkSection(section, names)),
+    ...(cycle ? [`The dependencies form a cycle: ${cycle.join(' -> ')}. Break it.`] : []),
+  ];
+}
+
+export function checkCoverage(requirements: readonly Requirement[], sections: readonly Section[]): string[] {
+  const covered = new Set(sections.flatMap((section) => section.requirements));
+  return requirements
+    .filter(({ id }) => !covered.has(id))
+    .map(
+      ({ id, text }) =>
+        `No section covers requirement ${quoted(id)} (${oneLine(text, 80)}). List it in the section that delivers it.`,
+    );
+}
+
+function checkSection({ name, kind, depends_on, files, contracts }: Section, names: readonly string[]): string[] {
+  const faults: string[] = [];
+  const section = `Section ${quoted(name)}`;
+  if (!KEBAB_CASE.test(name) || name.length > MAX_NAME_LENGTH) {
+    faults.push(
+      `${section} has an unsafe name. Use kebab-case, such as parse-input, of at most ${MAX_NAME_LENGTH} characters.`,
+    );
+  }
+  for (const unknown of depends_on.filter((other) => !names.includes(other))) {
+    faults.push(`${section} has the unknown dependency ${quoted(unknown)}. Name a section of the plan.`);
+  }
+  for (const outside of files.filter((path) => /^[/~]|(^|\/)(\.\.|\.git)(\/|$)/.test(path))) {
+    faults.push(
+      `${section} names ${quoted(outside)}, which is outside the project's files. Use paths from the repository's root.`,
+    );
+  }
+  if (kind === 'feature' && contracts.length === 0) {
+    faults.push(
+      `${section} is a feature with no contracts. Add some, or make it a chore if nothing in it can fail first.`,
+    );
+  }
+  if (contracts.some((contract) => !/[\p{L}\p{N}]/u.test(contract.name))) {
+    faults.push(`${section} has a contract without a name. Name it as its test will be named.`);
+  }
+  for (const twice of duplicates(contracts.map((contract) => contract.name))) {
+    faults.push(`${section} has a duplicate contract ${quoted(twice)}. Give each its own name.`);
+  }
+  return faults;
+}
+
+function duplicates(values: readonly string[]): string[] {
+  const seen = new Set<string>();
+  return [...new Set(values.filter((value) => seen.size === seen.add(value).size))];
+}
+
+function quoted(text: string): string {
+  return `"${oneLine(text, 100)}"`;
+}

@@ -1,0 +1,100 @@
+import { type Block, type Part, readBlocks, splitAtHeadings } from './outline.ts';
+import type { Contract, Plan, Section } from './plan.ts';
+import { ERROR_PREFIX, isPartTitle, isSubpartTitle, SECTION_TITLE, VERBATIM } from './plan-format.ts';
+import { type Field, PlanSyntaxError, readFields } from './yaml-fields.ts';
+
+const DETAIL_KEYS = ['kind', 'depends_on', 'files', 'requirements', 'acceptance'];
+const CONTRACT_KEYS = /^\s+(input|expected_output|expected_error):|[{,]\s*(expected_output|expected_error):/m;
+
+/** Reads the plan file back, also after a person's edits. Throws a `PlanSyntaxError` that names the line. */
+export function parsePlan(markdown: string): Plan {
+  const parts = splitAtHeadings(readBlocks(markdown), isPartTitle);
+  const blocksOf = (title: string) => parts.find((part) => part.title.toLowerCase() === title)?.blocks;
+  const commands = fieldsIn(blocksOf('commands'));
+  refuseUnknownKeys(commands, ['test', 'setup']);
+  const command = (key: string) => commands.find((field) => field.key === key)?.text() || null;
+
+  // In a plan of ours, what precedes the first heading is only a note to its reader.
+  const introduction = blocksOf('commands') ? [] : parts[0]?.blocks.filter(({ heading }) => heading?.depth !== 1);
+  const sections: Section[] = [];
+  for (const part of parts.filter(({ title }) => SECTION_TITLE.test(title)))
+    sections.push(parseSection(part, sections.at(-1)));
+  return {
+    overview: proseOf(blocksOf('overview') ?? introduction ?? []),
+    test_command: command('test'),
+    setup_command: command('setup'),
+    requirements: fieldsIn(blocksOf('requirements')).map((field) => ({ id: field.key, text: field.text() })),
+    sections,
+  };
+}
+
+/** A section written by hand needs no details: it is a feature if it has contracts, and follows the one before it. */
+function parseSection({ title, blocks }: Part, previous: Section | undefined): Section {
+  const [introduction, ...subparts] = splitAtHeadings(blocks, isSubpartTitle);
+  const blocksOf = (pattern: RegExp) => subparts.find((part) => pattern.test(part.title))?.blocks;
+  const detailBlocks = blocksOf(/details/i);
+  const looseContracts = detailBlocks ? [] : blocks.filter((block) => isYaml(block) && CONTRACT_KEYS.test(block.raw));
+  const contracts = fieldsIn(blocksOf(/contracts/i) ?? looseContracts).map(parseContract);
+
+  const details = fieldsIn(detailBlocks);
+  refuseUnknownKeys(details, DETAIL_KEYS);
+  const detail = (key: string) => details.find((field) => field.key === key);
+  const notes = subparts.flatMap((part) => part.blocks).filter((block) => !isYaml(block));
+  return {
+    name: kebabCase(SECTION_TITLE.exec(title)?.[1] ?? ''),
+    kind: parseKind(detail('kind')) ?? (contracts.length > 0 ? 'feature' : 'chore'),
+    scope: proseOf([...(introduction?.blocks ?? []).filter((block) => !looseContracts.includes(block)), ...notes]),
+    depends_on: detail('depends_on')?.list() ?? (previous && !detailBlocks ? [previous.name] : []),
+    files: detail('files')?.list() ?? [],
+    requirements: detail('requirements')?.list() ?? [],
+    acceptance: detail('acceptance')?.list() ?? [],
+    contracts,
+  };
+}
+
+function parseKind(field: Field | undefined): Section['kind'] | undefined {
+  const kind = field?.text().toLowerCase();
+  if (!field || kind === 'feature' || kind === 'chore') return kind as Section['kind'] | undefined;
+  throw new PlanSyntaxError(field.line, `the kind is "${kind}", and must be feature or chore`);
+}
+
+function parseContract(field: Field): Contract {
+  const parts = field.fields();
+  const textOf = (key: string) => parts.find((part) => part.key === key)?.text();
+  const error = textOf('expected_error');
+  const expected =
+    textOf('expected_output') ?? textOf('expected') ?? (error === undefined ? undefined : ERROR_PREFIX + error);
+  if (expected === undefined) {
+    throw new PlanSyntaxError(field.line, `the contract "${field.key}" needs expected_output or expected_error`);
+  }
+  return { name: field.key, input: textOf('input') ?? '', expected };
+}
+
+function refuseUnknownKeys(fields: readonly Field[], known: readonly string[]): void {
+  const unknown = fields.find(({ key }) => !known.includes(key));
+  if (unknown) throw new PlanSyntaxError(unknown.line, `"${unknown.key}" is not one of ${known.join(', ')}`);
+}
+
+function fieldsIn(blocks: readonly Block[] = []): Field[] {
+  return blocks.filter(isYaml).flatMap(({ code, line }) => readFields(code?.text ?? '', line));
+}
+
+function isYaml({ code }: Block): boolean {
+  return code !== undefined && /^(ya?ml)?$/i.test(code.language);
+}
+
+function proseOf(blocks: readonly Block[]): string {
+  return blocks
+    .map(({ raw, code }) => (code?.language === VERBATIM ? `${code.text}\n` : raw))
+    .join('')
+    .trim();
+}
+
+function kebabCase(title: string): string {
+  return title
+    .normalize('NFKD')
+    .replace(/\p{M}/gu, '')
+    .toLowerCase()
+    .replace(/[^\p{L}\d]+/gu, '-')
+    .replace(/^-|-$/g, '');
+}

@@ -1,0 +1,77 @@
+export interface Contract {
+  /** Its test's name, give or take case and separators. */
+  name: string;
+  input: string;
+  expected: string;
+}
+
+export interface Requirement {
+  id: string;
+  text: string;
+}
+
+export interface Section {
+  name: string;
+  /** A chore is work in which nothing can fail first: scaffolding, docs, a refactoring. */
+  kind: 'feature' | 'chore';
+  scope: string;
+  depends_on: string[];
+  files: string[];
+  requirements: string[];
+  acceptance: string[];
+  contracts: Contract[];
+}
+
+export interface Plan {
+  overview: string;
+  test_command: string | null;
+  setup_command: string | null;
+  requirements: Requirement[];
+  sections: Section[];
+}
+
+export interface Revision {
+  sections: Section[];
+  remove: string[];
+  requirements: Requirement[];
+  overview: string | null;
+  test_command: string | null;
+}
+
+/** Such as `section-02-parse-input`. */
+export function sectionId(number: number, name: string): string {
+  return `section-${String(number).padStart(2, '0')}-${name}`;
+}
+
+/** The units' plans as one. A later unit may repeat a requirement that it shares. */
+export function joinPlans(parts: readonly Plan[]): Plan {
+  const requirements = parts.flatMap((part) => part.requirements);
+  const distinct = new Map(requirements.map((requirement) => [`${requirement.id}\0${requirement.text}`, requirement]));
+  return {
+    overview: joinTexts(parts.map((part) => part.overview)),
+    test_command: parts.find((part) => part.test_command?.trim())?.test_command ?? null,
+    setup_command: parts.find((part) => part.setup_command?.trim())?.setup_command ?? null,
+    requirements: [...distinct.values()],
+    sections: parts.flatMap((part) => part.sections),
+  };
+}
+
+export function joinTexts(texts: readonly string[]): string {
+  return [...new Set(texts.map((text) => text.trim()).filter(Boolean))].join('\n\n');
+}
+
+/** Sections and requirements are replaced in place by name, and new ones go last. */
+export function revisePlan(plan: Plan, revision: Revision): Plan {
+  const upsert = <T>(old: T[], revised: T[], keyOf: (item: T) => string) => [
+    ...new Map([...old, ...revised].map((item) => [keyOf(item), item])).values(),
+  ];
+  const isRemoved = (name: string) =>
+    revision.remove.includes(name) && !revision.sections.some((section) => section.name === name);
+  return {
+    overview: revision.overview?.trim() || plan.overview,
+    test_command: revision.test_command?.trim() || plan.test_command,
+    setup_command: plan.setup_command,
+    requirements: upsert(plan.requirements, revision.requirements, ({ id }) => id),
+    sections: upsert(plan.sections, revision.sections, ({ name }) => name).filter(({ name }) => !isRemoved(name)),
+  };
+}

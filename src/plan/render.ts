@@ -1,0 +1,65 @@
+import { stringify } from 'yaml';
+import { fenced, fillDocument } from '../system/markdown.ts';
+import { readBlocks } from './outline.ts';
+import type { Contract, Plan, Section } from './plan.ts';
+import { ERROR_PREFIX, isPartTitle, isSubpartTitle, VERBATIM } from './plan-format.ts';
+
+/** The plan as people read and edit it. `parsePlan` gives the same plan back. */
+export function renderPlan(plan: Plan): string {
+  return fillDocument('plan', {
+    overview: prose(plan.overview),
+    commands: yamlBlock({ test: plan.test_command ?? '', setup: plan.setup_command ?? '' }),
+    requirements:
+      plan.requirements.length > 0 ? yamlBlock(new Map(plan.requirements.map(({ id, text }) => [id, text]))) : '',
+    sections: plan.sections.map((section, index) => renderSection(section, index + 1)).join('\n'),
+  });
+}
+
+export function renderContracts(contracts: readonly Contract[]): string {
+  const outcome = (expected: string) =>
+    expected.startsWith(ERROR_PREFIX)
+      ? { expected_error: expected.slice(ERROR_PREFIX.length) }
+      : { expected_output: expected };
+  const entries = contracts.map(({ name, input, expected }) => [name, { input, ...outcome(expected) }] as const);
+  return entries.length > 0 ? yamlBlock(new Map(entries)) : '';
+}
+
+function renderSection(
+  { name, scope, contracts, kind, depends_on, files, requirements, acceptance }: Section,
+  number: number,
+): string {
+  return fillDocument('plan-section', {
+    number,
+    name,
+    scope: prose(scope),
+    details: yamlBlock({ kind, depends_on, files, requirements, acceptance }),
+    contracts: renderContracts(contracts),
+  });
+}
+
+function yamlBlock(value: unknown): string {
+  // Block scalars lose some leading and trailing white space on the way back; a quoted line never does.
+  return fenced(
+    stringify(value, { lineWidth: 0, blockQuote: false, doubleQuotedAsJSON: true, aliasDuplicateObjects: false }),
+    'yaml',
+  );
+}
+
+/** A model's text stands as it is, unless it would be read back as part of the plan's own structure. */
+function prose(text: string): string {
+  const trimmed = text.replace(/\r\n?/g, '\n').trim();
+  const blocks = readBlocks(`${trimmed}\n\n## end`);
+  const own = blocks.slice(0, -1);
+  const isStructure = own.some(
+    ({ heading, code }) =>
+      code?.language === VERBATIM ||
+      (heading && (isPartTitle(heading.text, heading.depth) || isSubpartTitle(heading.text))),
+  );
+  const survives =
+    blocks.at(-1)?.raw === '## end' &&
+    own
+      .map(({ raw }) => raw)
+      .join('')
+      .trim() === trimmed;
+  return survives && !isStructure ? trimmed : fenced(trimmed, VERBATIM);
+}
