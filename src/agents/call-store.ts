@@ -1,0 +1,102 @@
+import { createHash } from 'node:crypto';
+import { closeSync, mkdirSync, openSync, writeSync } from 'node:fs';
+import { join } from 'node:path';
+import { addUsage, noUsage, type UsageSummary } from '../state/usage.ts';
+import { isObject, listFolder, readJson, writeAtomically, writeJson } from '../system/files.ts';
+import type { Mask } from '../system/secrets.ts';
+import type { Incident } from '../system/workspace/incident.ts';
+import type { CallKey, Outcome } from './port.ts';
+
+const MAX_TRANSCRIPT_BYTES = 32 * 1024 * 1024;
+
+export interface StoredCall extends CallKey {
+  /** The place in the run that made the call. A resumed run that comes to the same place finds the call again. */
+  occasion: string;
+  startedAt: string;
+  durationMs: number;
+  outcome: Outcome;
+  /** Not the agent's fault, and not counted against anything: a usage limit, or a machine that slept. */
+  uncharged?: boolean;
+  /** For a step that may write: the trees that it took and left. */
+  before?: string;
+  after?: string;
+  incidents: Incident[];
+}
+
+/** Such as `green.section-02-parse.claude.1`. Safe as a file name. */
+export function callName({ step, section, unit, agent, attempt }: CallKey): string {
+  return [step, section ?? (unit && fileSafe(unit)), agent, attempt].filter(Boolean).join('.');
+}
+
+/** Every finished call of a run, each stored before it is acted on. */
+export class CallStore {
+  readonly usage: UsageSummary = noUsage();
+  charged = 0;
+  private readonly folder: string;
+  private readonly namesByOccasion = new Map<string, string[]>();
+  private readonly names = new Set<string>();
+
+  constructor(runFolder: string) {
+    this.folder = join(runFolder, 'calls');
+    for (const call of this.all()) this.index(call);
+  }
+
+  all(): StoredCall[] {
+    const calls = listFolder(this.folder).flatMap((name) => this.read(name) ?? []);
+    return calls.sort((a, b) => a.startedAt.localeCompare(b.startedAt));
+  }
+
+  madeFor(occasion: string): StoredCall[] {
+    return (this.namesByOccasion.get(occasion) ?? []).flatMap((name) => this.read(name) ?? []);
+  }
+
+  /** A call that an earlier process never finished is made again under the same number. */
+  reserveKey(place: Omit<CallKey, 'attempt'>): CallKey {
+    let attempt = 1;
+    while (this.names.has(callName({ ...place, attempt }))) attempt += 1;
+    this.names.add(callName({ ...place, attempt }));
+    return { ...place, attempt };
+  }
+
+  /** Keeps the prompt, and opens the transcript. */
+  begin(key: CallKey, prompt: string, mask: Mask): { write(line: string): void; close(): void } {
+    const folder = join(this.folder, callName(key));
+    mkdirSync(folder, { recursive: true });
+    writeAtomically(join(folder, 'prompt.md'), mask(prompt), { durable: false });
+    const transcript = openSync(join(folder, 'transcript.log'), 'w');
+    let room = MAX_TRANSCRIPT_BYTES;
+    const write = (line: string) => {
+      if (room <= 0) return;
+      room -= writeSync(transcript, `${mask(line)}\n`);
+      if (room <= 0) writeSync(transcript, '[the rest is left out]\n');
+    };
+    return { write, close: () => closeSync(transcript) };
+  }
+
+  finish(call: StoredCall): void {
+    writeJson(join(this.folder, callName(call), 'call.json'), call);
+    this.index(call);
+  }
+
+  private index(call: StoredCall): void {
+    this.names.add(callName(call));
+    this.namesByOccasion.set(call.occasion, [...(this.namesByOccasion.get(call.occasion) ?? []), callName(call)]);
+    addUsage(this.usage, call, call.outcome.usage);
+    if (!call.uncharged) this.charged += 1;
+  }
+
+  private read(name: string): StoredCall | undefined {
+    const stored = readJson(join(this.folder, name, 'call.json'));
+    return isObject(stored) && isObject(stored.outcome) ? (stored as unknown as StoredCall) : undefined;
+  }
+}
+
+// A unit's name is a model's free text.
+function fileSafe(text: string): string {
+  if (/^[a-z0-9-]{1,60}$/.test(text)) return text;
+  const slug = text
+    .toLowerCase()
+    .replace(/[^a-z0-9]+/g, '-')
+    .slice(0, 40);
+  return `${slug}-${createHash('sha256').update(text).digest('hex').slice(0, 6)}`;
+}

@@ -1,0 +1,158 @@
+import type { AnySession } from '../state/session.ts';
+import { pause } from '../system/clock.ts';
+import { NeedsPerson, Paused, Rejected } from '../system/errors.ts';
+import { fenced } from '../system/markdown.ts';
+import { formatDuration, oneLine, trimMiddle } from '../system/text.ts';
+import type { Incident } from '../system/workspace/incident.ts';
+import type { Workspace } from '../system/workspace/workspace.ts';
+import type { StoredCall } from './call-store.ts';
+import type { Dispatcher } from './dispatcher.ts';
+import { Patience } from './patience.ts';
+import type { Prompts } from './prompts.ts';
+import { readReply } from './read-reply.ts';
+import { jsonSchemaOf, type ReplyOf, type Step } from './replies.ts';
+import type { Team } from './team.ts';
+
+const WAIT_SLICE_MS = 1000;
+
+export interface Request<S extends Step> {
+  step: S;
+  agent: string;
+  section?: string;
+  unit?: string;
+  /** Tells this request from the others of its step here. Asking again with the same turn gives the stored reply. */
+  turn: string | number;
+  prompt: string;
+}
+
+export interface Answer<S extends Step> {
+  reply: ReplyOf<S>;
+  /** Who answered: a fallback may have stood in. */
+  agent: string;
+  isPlainText: boolean;
+  incidents: Incident[];
+}
+
+/** No usable reply was to be had. */
+export class AgentFailed extends Rejected {}
+/** A login, billing or set-up fault. */
+export class AgentUnavailable extends NeedsPerson {}
+
+/** Turns calls into replies: retries, limit waits, fallbacks and schema checks, written once for every agent. */
+export class Caller {
+  private readonly limits = new Map<string, { until: number; message: string }>();
+
+  constructor(
+    private readonly session: AnySession,
+    private readonly workspace: Workspace,
+    private readonly dispatcher: Dispatcher,
+    private readonly prompts: Prompts,
+    private readonly team: Team,
+  ) {}
+
+  /** What the agent is told for this request, with the instructions on how to reply. */
+  fullPrompt(step: Step, prompt: string, problem?: string): string {
+    const schema = fenced(JSON.stringify(jsonSchemaOf(step)), 'json');
+    return `${prompt}\n${this.prompts.render('reply', { schema, problem: fenced(problem) })}`;
+  }
+
+  async ask<S extends Step>(request: Request<S>): Promise<Answer<S>> {
+    const { step, section, unit } = request;
+    const occasion = JSON.stringify([this.session.record.epoch, step, section ?? unit, request.agent, request.turn]);
+    const earlier = this.dispatcher.store.madeFor(occasion);
+    const patience = new Patience(this.dispatcher.policy.timeoutRetries);
+    const incidents: Incident[] = [];
+    let firstWaitAt: number | undefined;
+    let problem: string | undefined;
+
+    for (;;) {
+      const stored = await this.takeStored(earlier);
+      const agent = stored?.agent ?? (await this.availableAgent(request.agent, firstWaitAt));
+      const prompt = this.fullPrompt(step, request.prompt, problem);
+      const call = stored ?? (await this.dispatcher.dispatch({ step, section, unit, agent, occasion, prompt }));
+      const { outcome } = call;
+
+      if (outcome.kind === 'reply') {
+        incidents.push(...call.incidents);
+        const read = readReply(step, outcome.text);
+        if ('reply' in read) return { reply: read.reply, agent, isPlainText: read.isPlainText ?? false, incidents };
+        problem = read.problem;
+        if (patience.after('malformed') === undefined) throw this.failure(call, problem);
+        this.session.notice('warning', `Asking ${agent} again for its ${step} reply. ${oneLine(problem, 200)}`);
+        continue;
+      }
+
+      if (call.before) await this.workspace.setAside('broken-call', call.before);
+      if (outcome.kind === 'needs-person') {
+        throw new AgentUnavailable(
+          `${agent} cannot work: ${outcome.message}`,
+          `${outcome.remedy} Then run \`angry-ralph resume\`.`,
+        );
+      }
+      if (outcome.kind === 'limit') {
+        firstWaitAt ??= Date.now();
+        this.limits.set(agent, { until: patience.endOfLimit(outcome, Date.now()), message: outcome.message });
+        continue;
+      }
+      const delay = patience.after(call.uncharged ? 'uncharged' : outcome.kind);
+      if (delay === undefined) throw this.failure(call, outcome.message);
+      if (delay > 0) await this.waitUntil(Date.now() + delay, agent, outcome.message);
+    }
+  }
+
+  /** The next call that an earlier process made for this request and that still says something, with its work put back. */
+  private async takeStored(earlier: StoredCall[]): Promise<StoredCall | undefined> {
+    for (let call = earlier.shift(); call; call = earlier.shift()) {
+      const { outcome, uncharged, before, after } = call;
+      if (uncharged || outcome.kind === 'needs-person' || outcome.kind === 'passing') continue;
+      if (before !== undefined && before !== this.workspace.tree) continue;
+      if (after && outcome.kind === 'reply') await this.workspace.show(after);
+      return call;
+    }
+    return undefined;
+  }
+
+  /** The agent itself, or a fallback while it is at a usage limit. With all at their limits, waits for the first reset. */
+  private async availableAgent(preferred: string, firstWaitAt = Date.now()): Promise<string> {
+    const candidates = [preferred, ...this.team.fallback].map((name) => ({ name, ...this.limits.get(name) }));
+    const free = candidates.find(({ until = 0 }) => until <= Date.now());
+    if (free && free.name !== preferred)
+      this.session.notice('warning', `${preferred} is at its usage limit; ${free.name} stands in.`);
+    if (free) return free.name;
+
+    const { name, until = 0, message = '' } = candidates.reduce((a, b) => ((b.until ?? 0) < (a.until ?? 0) ? b : a));
+    const { maxWaitMs, replayFrom } = this.dispatcher.policy;
+    if (until - firstWaitAt > maxWaitMs && !replayFrom) {
+      throw new Paused(
+        `Paused: ${name} is at a usage limit, and the wait would pass --max-wait (${formatDuration(maxWaitMs)}). It said: ${message}`,
+        `Run \`angry-ralph resume\` after ${new Date(until).toLocaleString()}, or now with a longer --max-wait or a --fallback agent.`,
+      );
+    }
+    await this.waitUntil(until, name, message);
+    this.limits.delete(name);
+    return name;
+  }
+
+  /** By the wall clock, in slices: a reset comes at its time whether or not the machine slept. */
+  private async waitUntil(until: number, agent: string, reason: string): Promise<void> {
+    if (this.dispatcher.policy.replayFrom) return;
+    this.session.emit({
+      type: 'wait_started',
+      agent,
+      reason: oneLine(reason, 200),
+      until: new Date(until).toISOString(),
+    });
+    while (Date.now() < until) {
+      this.dispatcher.enforceBudget();
+      await pause(Math.min(WAIT_SLICE_MS, until - Date.now()), this.session.signal);
+    }
+    this.session.emit({ type: 'wait_finished', agent });
+  }
+
+  private failure({ agent, step }: StoredCall, cause: string): AgentFailed {
+    return new AgentFailed(
+      `${agent} gave no usable reply in the ${step} step, and was tried again. ${trimMiddle(cause, 1500)}`,
+      `Its transcripts are in ${this.session.folder}/calls. Check it with \`angry-ralph doctor\`, then run \`angry-ralph resume\`.`,
+    );
+  }
+}

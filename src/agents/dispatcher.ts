@@ -1,0 +1,187 @@
+import type { AnySession } from '../state/session.ts';
+import { awakeMs, sleepCount } from '../system/clock.ts';
+import { listed, oneLine } from '../system/text.ts';
+import { AGENT_REFLOG_ACTION } from '../system/workspace/head.ts';
+import { describeIncident, type Incident } from '../system/workspace/incident.ts';
+import type { Workspace } from '../system/workspace/workspace.ts';
+import { createSpawnedAgent } from './adapters/index.ts';
+import { billedKey } from './adapters/inspect.ts';
+import { type Budget, enforceBudget } from './budget.ts';
+import { CallStore, callName, type StoredCall } from './call-store.ts';
+import { createHostAgent, hostRequestId } from './host.ts';
+import { Mailbox } from './mailbox.ts';
+import type { Agent, CallKey, Outcome } from './port.ts';
+import { removePromptFolder, writeCallFiles } from './prompt-folder.ts';
+import { createReplayAgent, recordCall, startRecording } from './recording.ts';
+import { jsonSchemaOf, mayWrite, type Step } from './replies.ts';
+import type { Team } from './team.ts';
+
+export interface CallPolicy {
+  idleMs: number;
+  deadlineMs: number;
+  timeoutRetries: number;
+  /** The longest that one request may wait for usage limits. */
+  maxWaitMs: number;
+  budget: Budget;
+  recordTo?: string;
+  replayFrom?: string;
+}
+
+export interface Dispatch extends Omit<CallKey, 'attempt'> {
+  step: Step;
+  occasion: string;
+  prompt: string;
+}
+
+/** Makes one call: within the budget, under the workspace's watch, and stored before anybody acts on it. */
+export class Dispatcher {
+  readonly store: CallStore;
+  private readonly mailbox: Mailbox;
+  private inFlight = 0;
+  /** Who has had the workspace since it was last inspected. */
+  private readonly suspects = new Set<string>();
+
+  constructor(
+    private readonly session: AnySession,
+    private readonly workspace: Workspace,
+    private readonly team: Team,
+    readonly policy: CallPolicy,
+  ) {
+    this.store = new CallStore(session.folder);
+    this.mailbox = new Mailbox(session.folder);
+    session.record.usage = this.store.usage;
+  }
+
+  async open(): Promise<void> {
+    const { team, policy, session } = this;
+    // A request whose reply was stored just before a crash is no longer waiting.
+    const calls = this.mailbox.requests().length > 0 || policy.recordTo ? this.store.all() : [];
+    for (const call of calls) this.mailbox.withdraw(hostRequestId(session.record.id, call));
+    if (policy.recordTo) startRecording(policy.recordTo, team);
+    for (const call of calls) await this.record(call);
+    for (const name of new Set([team.builder, ...team.reviewers, ...Object.values(team.steps), ...team.fallback])) {
+      const profile = team.profiles.get(name);
+      const key = profile?.kind === 'cli' && billedKey(profile, process.env);
+      if (key)
+        session.notice(
+          'warning',
+          `${key} is set, so ${name} bills that API key and not a subscription. Unset it to use your login.`,
+        );
+    }
+  }
+
+  /** A request stays with its host across a stop, unless the run is over or was cancelled. */
+  close({ recall }: { recall: boolean }): void {
+    if (recall) this.mailbox.clear();
+    if (this.mailbox.requests().length === 0) removePromptFolder(this.session);
+  }
+
+  enforceBudget(): void {
+    const { usage, charged } = this.store;
+    enforceBudget(this.policy.budget, { usage, activeMs: this.session.activeMs, calls: charged + this.inFlight });
+  }
+
+  async dispatch({ occasion, prompt, ...place }: Dispatch): Promise<StoredCall> {
+    const { session, workspace } = this;
+    session.signal.throwIfAborted();
+    this.enforceBudget();
+    const key = this.store.reserveKey(place);
+    const fields = { call: callName(key), ...key };
+    const [startedAt, startedAwake, sleepsBefore] = [new Date().toISOString(), awakeMs(), sleepCount()];
+    const writes = mayWrite(place.step);
+    const before = writes ? workspace.tree : undefined;
+
+    this.inFlight += 1;
+    this.suspects.add(key.agent);
+    session.emit({ type: 'call_started', ...fields });
+    const work = () => this.callAgent(key, place.step, prompt);
+    const lend = this.team.profiles.get(key.agent)?.kind === 'host';
+    const watched = writes ? workspace.write(work, { lend }) : workspace.read(work);
+    const { value, incidents } = await watched.finally(() => (this.inFlight -= 1));
+
+    const after = writes ? workspace.tree : undefined;
+    const outcome = this.weighDenials(key, value, before !== undefined && before === after);
+    const uncharged = outcome.kind === 'limit' || (outcome.kind !== 'reply' && sleepCount() > sleepsBefore);
+    const durationMs = awakeMs() - startedAwake;
+    const call = { ...key, occasion, startedAt, durationMs, outcome, uncharged, before, after, incidents };
+    this.store.finish(call);
+    this.mailbox.withdraw(hostRequestId(session.record.id, key));
+    this.report(incidents);
+    session.save();
+    const message = outcome.kind === 'reply' ? undefined : outcome.message;
+    session.emit({
+      type: 'call_finished',
+      ...fields,
+      outcome: outcome.kind,
+      message,
+      duration_ms: durationMs,
+      usage: session.usageTotals,
+    });
+    await this.record(call);
+    return call;
+  }
+
+  private async callAgent(key: CallKey, step: Step, prompt: string): Promise<Outcome> {
+    const { session, policy } = this;
+    const call = callName(key);
+    const { promptFile, schemaFile, remove } = writeCallFiles(session, call, prompt, jsonSchemaOf(step));
+    const transcript = this.store.begin(key, prompt, session.mask);
+    const outcome = await this.agentNamed(key.agent)
+      .call({
+        ...key,
+        access: mayWrite(step) ? 'write' : 'read',
+        workspace: this.workspace.root,
+        promptFile,
+        schemaFile,
+        env: { ...process.env, GIT_REFLOG_ACTION: AGENT_REFLOG_ACTION },
+        idleMs: policy.idleMs,
+        deadlineMs: policy.deadlineMs,
+        signal: session.signal,
+        onActivity: (text) => session.emit({ type: 'call_activity', call, text }),
+        onOutput: transcript.write,
+      })
+      .finally(transcript.close);
+    remove();
+    if (outcome.kind !== 'reply') return { ...outcome, message: session.mask(outcome.message) };
+    // What an agent merely echoes is not its reply.
+    return { ...outcome, text: session.mask(outcome.text.replace(prompt.trim(), '')) };
+  }
+
+  private agentNamed(name: string): Agent {
+    const { session, policy } = this;
+    if (policy.replayFrom) return createReplayAgent(name, policy.replayFrom);
+    const profile = this.team.profiles.get(name);
+    if (profile && profile.kind !== 'host') return createSpawnedAgent(profile);
+    return createHostAgent(name, session.record.id, this.mailbox, (id) =>
+      session.notice(
+        'info',
+        `Request ${id} is waiting: collect it with \`angry-ralph next\`, answer it with \`angry-ralph reply\`.`,
+      ),
+    );
+  }
+
+  /** An agent that was refused its tools and made nothing would go on doing so, silently, for every try. */
+  private weighDenials({ agent, step }: CallKey, outcome: Outcome, changedNothing: boolean): Outcome {
+    if (outcome.kind !== 'reply' || !outcome.denials?.length) return outcome;
+    const refused = `was denied permission for: ${listed(outcome.denials.map((denial) => oneLine(denial, 100)))}`;
+    if (changedNothing && step !== 'repair') {
+      const remedy = `Allow that in ${agent}'s own settings, or with agents.${agent}.args in angry-ralph.yaml.`;
+      return { kind: 'needs-person', message: `It changed nothing, and ${refused}.`, remedy, usage: outcome.usage };
+    }
+    this.session.notice('warning', `${agent} ${refused}.`);
+    return outcome;
+  }
+
+  private report(incidents: readonly Incident[]): void {
+    const { session, suspects } = this;
+    const who = suspects.size > 1 ? `One of ${listed([...suspects])}` : listed([...suspects]);
+    for (const incident of incidents)
+      session.emit({ type: 'notice', level: 'warning', text: describeIncident(who, incident) });
+    session.restoreDocuments(`a call to ${listed([...suspects])}`);
+    if (this.inFlight === 0) suspects.clear();
+  }
+
+  private async record(call: StoredCall): Promise<void> {
+    if (this.policy.recordTo) await recordCall(this.policy.recordTo, call, this.workspace.git, this.session.mask);
+  }
+}

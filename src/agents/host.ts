@@ -1,0 +1,39 @@
+import { pause } from '../system/clock.ts';
+import { callName } from './call-store.ts';
+import type { Mailbox } from './mailbox.ts';
+import type { Agent, CallKey } from './port.ts';
+
+const POLL_MS = 100;
+
+/** The same across restarts, and never the id of another run's request. */
+export function hostRequestId(runId: string, key: CallKey): string {
+  return `${callName(key)}-${runId.slice(-6)}`;
+}
+
+/** An agent that is not started but comes to collect: an interactive agent, or a person with any chat model. */
+export function createHostAgent(name: string, runId: string, mailbox: Mailbox, announce: (id: string) => void): Agent {
+  return {
+    name,
+    async call(request) {
+      const id = hostRequestId(runId, request);
+      const { step, section = null, access, workspace, promptFile, schemaFile = null } = request;
+      mailbox.post({
+        id,
+        step,
+        section,
+        access,
+        workspace,
+        prompt_file: promptFile,
+        schema_file: schemaFile,
+        pid: process.pid,
+      });
+      announce(id);
+      request.onActivity('waiting for `angry-ralph next`');
+      for (;;) {
+        const text = mailbox.replyTo(id);
+        if (text !== undefined) return { kind: 'reply', text };
+        await pause(POLL_MS, request.signal);
+      }
+    },
+  };
+}

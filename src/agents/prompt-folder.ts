@@ -1,0 +1,42 @@
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { AnySession } from '../state/session.ts';
+import { writeAtomically, writeJson } from '../system/files.ts';
+import { statOf } from '../system/workspace/file-backup.ts';
+
+export interface CallFiles {
+  promptFile: string;
+  schemaFile: string;
+  remove(): void;
+}
+
+/** Puts a call's prompt where its agent may read it: outside the repository, and at the same path after a restart. */
+export function writeCallFiles(session: AnySession, name: string, prompt: string, schema: object): CallFiles {
+  const folder = join(ensurePrivateFolder(session), name);
+  mkdirSync(folder, { recursive: true });
+  const files = { promptFile: join(folder, 'prompt.md'), schemaFile: join(folder, 'schema.json') };
+  writeAtomically(files.promptFile, prompt, { durable: false });
+  writeJson(files.schemaFile, schema, { durable: false });
+  return { ...files, remove: () => rmSync(folder, { recursive: true, force: true }) };
+}
+
+export function removePromptFolder({ record }: AnySession): void {
+  if (record.promptFolder && isPrivate(record.promptFolder))
+    rmSync(record.promptFolder, { recursive: true, force: true });
+  record.promptFolder = undefined;
+}
+
+function ensurePrivateFolder(session: AnySession): string {
+  const { record } = session;
+  if (record.promptFolder && isPrivate(record.promptFolder)) return record.promptFolder;
+  record.promptFolder = realpathSync(mkdtempSync(join(tmpdir(), 'angry-ralph-prompts-')));
+  session.save();
+  return record.promptFolder;
+}
+
+// After a reboot the temp folder is empty, and anybody could have made a folder of the same name.
+function isPrivate(folder: string): boolean {
+  const stat = statOf(folder);
+  return /\/angry-ralph-prompts-\w+$/.test(folder) && stat?.isDirectory() === true && stat.uid === process.getuid?.();
+}

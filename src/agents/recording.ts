@@ -1,0 +1,80 @@
+import { join } from 'node:path';
+import { z } from 'zod';
+import { UsageError } from '../system/errors.ts';
+import { readJson, writeAtomically, writeJson } from '../system/files.ts';
+import { Git } from '../system/git/git.ts';
+import { diffText } from '../system/git/trees.ts';
+import type { Mask } from '../system/secrets.ts';
+import { exists } from '../system/workspace/file-backup.ts';
+import { callName, type StoredCall } from './call-store.ts';
+import type { Agent, Outcome } from './port.ts';
+import type { Team } from './team.ts';
+
+const RECORDING_VERSION = 1;
+const MANIFEST = 'recording.json';
+
+const manifestSchema = z.object({
+  version: z.number(),
+  builder: z.string(),
+  reviewers: z.array(z.string()),
+  steps: z.record(z.string(), z.string()),
+  fallback: z.array(z.string()),
+});
+
+const recordedCallSchema = z.union([
+  z.object({ kind: z.literal('reply'), text: z.string() }),
+  z.object({ kind: z.enum(['limit', 'timeout', 'passing', 'failed']), message: z.string() }),
+  z.object({ kind: z.literal('needs-person'), message: z.string(), remedy: z.string() }),
+]);
+
+export function startRecording(folder: string, { builder, reviewers, steps, fallback }: Team): void {
+  writeJson(join(folder, MANIFEST), { version: RECORDING_VERSION, builder, reviewers, steps, fallback });
+}
+
+/** A call is `<name>.json` with its outcome, and `<name>.patch` where it changed files. */
+export async function recordCall(folder: string, call: StoredCall, git: Git, mask: Mask): Promise<void> {
+  const base = join(folder, callName(call));
+  if (call.outcome.kind === 'reply' && call.before && call.after && call.before !== call.after) {
+    // Latin-1 keeps every byte of a file that is not UTF-8.
+    const patch = (await diffText(git, call.before, call.after, ['--binary', '--full-index'])).toString('latin1');
+    writeAtomically(`${base}.patch`, Buffer.from(mask(patch), 'latin1'));
+  }
+  writeJson(`${base}.json`, recordedCallSchema.parse(call.outcome));
+}
+
+/** The team as it was when the recording was made. None of its members needs to be installed. */
+export function recordedTeam(folder: string): Team {
+  const stored = manifestSchema.safeParse(readJson(join(folder, MANIFEST)));
+  if (!stored.success) {
+    throw new UsageError(
+      `${folder} is not a recording: it has no valid ${MANIFEST}.`,
+      'Give --replay a folder made by --record.',
+    );
+  }
+  const { version, ...team } = stored.data;
+  if (version > RECORDING_VERSION) {
+    throw new UsageError(
+      `The recording ${folder} has format version ${version}, from a newer angry-ralph.`,
+      'Upgrade angry-ralph.',
+    );
+  }
+  return { ...team, profiles: new Map(), absent: [] };
+}
+
+export function createReplayAgent(name: string, folder: string): Agent {
+  const remedy = 'Replay it with the same spec, flags and starting commit, or record it again.';
+  return {
+    name,
+    async call(request): Promise<Outcome> {
+      const base = join(folder, callName(request));
+      const stored = recordedCallSchema.safeParse(readJson(`${base}.json`));
+      if (!stored.success) throw new UsageError(`The recording ${folder} has no call ${callName(request)}.`, remedy);
+      if (exists(`${base}.patch`)) {
+        const applied = await new Git(request.workspace).textIfOk(['apply', '--whitespace=nowarn', `${base}.patch`]);
+        if (applied === undefined)
+          throw new UsageError(`The recorded changes in ${base}.patch do not fit this repository.`, remedy);
+      }
+      return stored.data;
+    },
+  };
+}

@@ -1,0 +1,133 @@
+import { z } from 'zod';
+
+/** What each step answers. A missing list is empty and a missing nullable is null. */
+
+export const list = <T extends z.ZodType>(item: T) => z.preprocess((value) => value ?? [], z.array(item));
+export const nullable = <T extends z.ZodType>(inner: T) => z.preprocess((value) => value ?? null, inner.nullable());
+export const optionalText = z.preprocess((value) => value ?? '', z.string());
+
+/** Models write `"expected": 3` where text was asked for, and the meaning is plain. */
+const valueAsText = z.preprocess(
+  (value) => (typeof value === 'string' || value === undefined ? value : JSON.stringify(value)),
+  z.string(),
+);
+
+function oneOf<const T extends readonly [string, ...string[]]>(values: T) {
+  const inAnyCase = (value: unknown) =>
+    values.find((known) => known.toLowerCase() === String(value).toLowerCase()) ?? value;
+  return z.preprocess(inAnyCase, z.enum(values));
+}
+
+export const question = z.object({
+  question: z.string().min(1),
+  options: list(z.string()).describe('Two to four suggested answers'),
+  assumption: optionalText.describe('The safest usual answer, taken when nobody can be asked'),
+});
+
+const requirement = z.object({ id: z.string().min(1), text: z.string() });
+
+const section = z.object({
+  name: z.string().describe('kebab-case'),
+  kind: oneOf(['feature', 'chore']),
+  scope: z.string(),
+  depends_on: list(z.string()).describe('Names of other sections'),
+  files: list(z.string()).describe('Paths from the repository root that it creates or changes'),
+  requirements: list(z.string()).describe('Requirement ids'),
+  acceptance: list(z.string()),
+  contracts: list(
+    z.object({ name: z.string().describe("The test's name"), input: valueAsText, expected: valueAsText }),
+  ),
+});
+
+const decision = z.object({
+  finding: z.string().describe('Its id, such as F1'),
+  action: oneOf(['fixed', 'dismissed', 'ask']),
+  reason: optionalText,
+});
+
+export const decomposeReply = z.object({
+  summary: z.string(),
+  units: list(z.object({ name: z.string().min(1), scope: z.string() })),
+  questions: list(question),
+});
+
+export const planReply = z.object({
+  spec: optionalText.describe('Markdown'),
+  overview: optionalText.describe('Markdown'),
+  test_command: nullable(z.string()),
+  setup_command: nullable(z.string()),
+  requirements: list(requirement),
+  sections: list(section),
+});
+
+export const reviewReply = z.object({
+  summary: optionalText,
+  // Never defaulted: a reply without it is no review, and must not pass for a clean one.
+  findings: z.array(
+    z.object({
+      severity: oneOf(['CRITICAL', 'WARNING', 'INFO']),
+      title: z.string().min(1),
+      detail: optionalText,
+      file: nullable(z.string()),
+      line: nullable(z.number()),
+    }),
+  ),
+  questions: list(question),
+  probes: list(
+    z.object({
+      path: z.string().describe('A new test file, from the repository root'),
+      content: z.string(),
+      finding: nullable(z.string()).describe('The title of the finding that it proves'),
+    }),
+  ),
+});
+
+export const reviseReply = z.object({
+  decisions: list(decision),
+  sections: list(section).describe('New sections, and whole replacements by name'),
+  remove: list(z.string()).describe('Names of sections to drop'),
+  requirements: list(requirement).describe('New requirements, and replacements by id'),
+  overview: nullable(z.string()),
+  test_command: nullable(z.string()),
+});
+
+export const workReply = z.object({
+  status: oneOf(['done', 'blocked', 'dispute']),
+  summary: optionalText,
+  decisions: list(decision).describe('One for each review finding that you were given'),
+  test: nullable(z.string()).describe('With dispute: the name of the disputed test'),
+  covers: list(z.object({ contract: z.string(), test: z.string() })).describe(
+    'Only for a contract whose test has another name',
+  ),
+});
+
+export const judgeReply = z.object({ test_is_wrong: z.boolean(), reason: z.string() });
+
+export const REPLY_SCHEMAS = {
+  decompose: decomposeReply,
+  plan: planReply,
+  'review-plan': reviewReply,
+  'review-section': reviewReply,
+  'review-final': reviewReply,
+  'review-fix': reviewReply,
+  revise: reviseReply,
+  red: workReply,
+  green: workReply,
+  repair: workReply,
+  judge: judgeReply,
+};
+
+export type Step = keyof typeof REPLY_SCHEMAS;
+export type ReplyOf<S extends Step> = z.output<(typeof REPLY_SCHEMAS)[S]>;
+export type WorkReply = z.output<typeof workReply>;
+export type ReviewReply = z.output<typeof reviewReply>;
+export type FindingDecision = z.output<typeof decision>;
+
+export function mayWrite(step: Step): boolean {
+  return REPLY_SCHEMAS[step] === workReply;
+}
+
+/** In the strict form that every CLI accepts. */
+export function jsonSchemaOf(step: Step): object {
+  return z.toJSONSchema(REPLY_SCHEMAS[step], { target: 'draft-7', io: 'output' });
+}

@@ -1,0 +1,85 @@
+import { UsageError } from '../system/errors.ts';
+import { findProgram } from './adapters/inspect.ts';
+import { type AgentProfile, CLI_NAMES } from './port.ts';
+
+const REVIEWER_PREFERENCE = ['gemini', 'codex', 'claude'];
+const MOST_DEFAULT_REVIEWERS = 2;
+
+export const INSTALL_COMMANDS = {
+  claude: 'npm install -g @anthropic-ai/claude-code',
+  codex: 'npm install -g @openai/codex',
+  gemini: 'npm install -g @google/gemini-cli',
+};
+
+/** What the user asked for. Every name is a key of `profiles`. */
+export interface TeamWishes {
+  profiles: ReadonlyMap<string, AgentProfile>;
+  builder?: string;
+  reviewers?: string[];
+  steps: Record<string, string>;
+  fallback: string[];
+}
+
+export interface Team extends TeamWishes {
+  builder: string;
+  reviewers: string[];
+  /** Reviewers that were asked for and are not installed. */
+  absent: string[];
+}
+
+/** Fills in what the user left open from what is installed. Any one CLI is enough. */
+export function pickTeam(wishes: TeamWishes, root: string): Team {
+  const isPresent = (name: string) => {
+    const profile = wishes.profiles.get(name);
+    return profile !== undefined && (profile.kind === 'host' || findProgram(profile, root) !== undefined);
+  };
+  const builder = wishes.builder ?? CLI_NAMES.find(isPresent);
+  if (!builder) {
+    throw new UsageError(
+      'No agent was found: none of claude, codex and gemini is on the PATH.',
+      `Install one (${INSTALL_COMMANDS.claude}), or name another with --builder; \`--builder host\` needs none.`,
+    );
+  }
+  const missing = [builder, ...Object.values(wishes.steps)].find((name) => !isPresent(name));
+  if (missing) throw notInstalled(missing, wishes.profiles.get(missing));
+
+  const others = REVIEWER_PREFERENCE.filter(
+    (name) => !isSameProgram(wishes.profiles.get(builder), name) && isPresent(name),
+  );
+  const reviewers = wishes.reviewers ?? others.slice(0, MOST_DEFAULT_REVIEWERS);
+  return {
+    ...wishes,
+    builder,
+    reviewers: [...new Set(reviewers.filter(isPresent))],
+    absent: reviewers.filter((name) => !isPresent(name)),
+    fallback: wishes.fallback.filter(isPresent),
+  };
+}
+
+export function agentFor(team: Team, step: string): string {
+  return team.steps[step] ?? team.builder;
+}
+
+/** Who reviews besides the builder. */
+export function reviewersFor(team: Team, step: string): string[] {
+  const named = team.steps[step];
+  return (named ? [named] : team.reviewers).filter((name) => name !== team.builder);
+}
+
+function isSameProgram(profile: AgentProfile | undefined, cli: string): boolean {
+  return profile?.kind === 'cli' && profile.cli === cli;
+}
+
+function notInstalled(name: string, profile: AgentProfile | undefined): UsageError {
+  if (profile?.kind === 'cli') {
+    return new UsageError(
+      `The agent ${name} cannot be started: ${profile.bin ?? profile.cli} was not found.`,
+      `Install it (${INSTALL_COMMANDS[profile.cli]}), or choose another agent with --builder.`,
+    );
+  }
+  const program = profile?.kind === 'command' ? profile.command[0] : name;
+  return new UsageError(
+    `The agent ${name} cannot be started: ${program} was not found, or is not executable.`,
+    `Correct agents.${name}.command in the configuration.`,
+  );
+}
