@@ -42,7 +42,7 @@ export function testsOfContract(
 }
 
 /** The tests that go by this name, give or take case, separators, a `test` prefix, and their suites and file. */
-function testsNamed<T extends TestRef>(wanted: string, tests: T[]): T[] {
+export function testsNamed<T extends TestRef>(wanted: string, tests: T[]): T[] {
   const exact = tests.filter(({ name }) => name === wanted);
   const key = plain(wanted);
   if (exact.length > 0 || key === '') return exact;

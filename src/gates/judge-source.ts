@@ -1,0 +1,34 @@
+import { judgeBulk } from './bulk.ts';
+import { type ChangedFile, changedFile } from './change.ts';
+import type { GateFinding } from './finding.ts';
+import { judgeHollow } from './hollow/index.ts';
+import { judgeSecrets } from './secrets.ts';
+import type { DeclaredTest } from './source/declared-test.ts';
+import { judgeStubs } from './stubs/index.ts';
+import { judgeTampering } from './tampering/index.ts';
+import { judgeOlderTests } from './test-changes.ts';
+
+export interface SourceRules {
+  /** The red step writes bare signatures, which would be stubs anywhere else. */
+  mayHaveStubs: boolean;
+  mayRemove(test: DeclaredTest): boolean;
+}
+
+/** Every gate that reads one change and runs nothing. */
+export async function judgeSource(
+  files: ChangedFile[],
+  { mayHaveStubs, mayRemove }: SourceRules,
+): Promise<GateFinding[]> {
+  return [
+    ...judgeSecrets(files),
+    ...judgeBulk(files),
+    ...(await judgeTampering(files)),
+    ...(mayHaveStubs ? [] : await judgeStubs(files)),
+    ...(await judgeHollow(files)),
+    ...(await judgeOlderTests(files, { mayRemove })),
+  ];
+}
+
+export function judgeNewTestFile(path: string, content: string): Promise<GateFinding[]> {
+  return judgeSource([changedFile(path, undefined, content)], { mayHaveStubs: false, mayRemove: () => false });
+}

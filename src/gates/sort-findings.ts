@@ -1,0 +1,18 @@
+import type { GateFinding } from './finding.ts';
+import { applyWaivers, type Waiver } from './waivers.ts';
+
+export interface SortedFindings {
+  blocking: GateFinding[];
+  /** Not certain: for a reviewer to look at. */
+  doubts: GateFinding[];
+  waived: GateFinding[];
+}
+
+export function sortFindings(findings: readonly GateFinding[], waivers: readonly Waiver[]): SortedFindings {
+  const { standing, waived } = applyWaivers(findings, waivers);
+  return {
+    blocking: standing.filter(({ certain }) => certain),
+    doubts: standing.filter(({ certain }) => !certain),
+    waived,
+  };
+}

@@ -1,0 +1,74 @@
+import { AgentFailed, AgentUnavailable, type Caller } from '../agents/caller.ts';
+import { reviewersFor, type Team } from '../agents/team.ts';
+import type { Tier } from '../state/record.ts';
+import type { AnySession } from '../state/session.ts';
+import { Rejected } from '../system/errors.ts';
+import type { Review } from './findings.ts';
+
+export type ReviewStep = 'review-plan' | 'review-section' | 'review-final' | 'review-fix';
+
+export interface PanelContext {
+  session: AnySession;
+  caller: Caller;
+  team: Team;
+}
+
+export interface Panel {
+  tier: Tier;
+  reviews: Review[];
+  /** Reviewers that gave no review, and why. */
+  absences: { reviewer: string; reason: string }[];
+}
+
+/** Not one review came back. That is never approval. */
+export class NoReview extends Rejected {}
+
+export function tierOf(outsideReviewers: number): Tier {
+  if (outsideReviewers >= 2) return 'adversarial';
+  return outsideReviewers === 1 ? 'partial' : 'self-reflection';
+}
+
+export function describeTier(tier: Tier, outsiders: readonly string[], builder: string): string {
+  const joined = [...outsiders, ...(tier === 'adversarial' ? [] : [`${builder} in a fresh context`])];
+  return `${tier} (${joined.join(' and ')})`;
+}
+
+/** Asks the reviewers side by side. The builder joins where fewer than two others answer, or one drops out. */
+export async function convene(
+  { session, caller, team }: PanelContext,
+  request: { step: ReviewStep; section?: string; turn: number; prompt: string },
+): Promise<Panel> {
+  const panel: Panel = { tier: 'self-reflection', reviews: [], absences: [] };
+  const hear = async (agents: string[]) => {
+    const results = await Promise.allSettled(agents.map((agent) => caller.ask({ ...request, agent })));
+    for (const [index, result] of results.entries()) {
+      const reviewer = agents[index] as string;
+      if (result.status === 'fulfilled')
+        panel.reviews.push({ reviewer: result.value.agent, reply: result.value.reply });
+      else panel.absences.push({ reviewer, reason: reasonForAbsence(result.reason, reviewer === team.builder) });
+    }
+  };
+
+  const outsiders = reviewersFor(team, request.step);
+  await hear(outsiders.length >= 2 ? outsiders : [...outsiders, team.builder]);
+  if (outsiders.length >= 2 && panel.absences.length > 0) await hear([team.builder]);
+  for (const { reviewer, reason } of panel.absences) session.notice('warning', `No review from ${reviewer}: ${reason}`);
+  if (panel.reviews.length === 0) {
+    throw new NoReview(
+      `No review was to be had, so nothing is approved.\n${panel.absences.map(({ reason }) => reason).join('\n')}`,
+      'Check the agents with `angry-ralph doctor`, then run `angry-ralph resume`.',
+    );
+  }
+
+  const answered = [...new Set(panel.reviews.map(({ reviewer }) => reviewer))].filter((name) => name !== team.builder);
+  panel.tier = tierOf(answered.length);
+  Object.assign(session.record, { tier: panel.tier, reviewers: answered });
+  return panel;
+}
+
+/** A reviewer that cannot log in is replaced. Without the builder nothing can go on. */
+function reasonForAbsence(error: unknown, isBuilder: boolean): string {
+  if (error instanceof AgentFailed) return error.message;
+  if (error instanceof AgentUnavailable && !isBuilder) return `${error.message} ${error.remedy}`;
+  throw error;
+}
