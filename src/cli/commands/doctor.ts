@@ -1,0 +1,25 @@
+import { examine } from '../../phases/doctor.ts';
+import { EXIT } from '../../system/errors.ts';
+import { printResult } from '../../ui/result.ts';
+import { resolveSettings } from '../config/settings.ts';
+import { type CommandInput, placeOf } from '../input.ts';
+import { flagsOf } from '../invoke.ts';
+
+const MARKS = { ok: 'ok  ', note: 'note', fault: 'FAIL' };
+
+export default async function doctor({ options }: CommandInput): Promise<number> {
+  const { location } = placeOf(options);
+  const { checks, tier } = await examine(location, resolveSettings(location.root, flagsOf(options)));
+  const ready = checks.every(({ status }) => status !== 'fault');
+  const width = Math.max(...checks.map(({ name }) => name.length));
+  const lines = checks.flatMap(({ status, name, detail, fix }) => [
+    `${MARKS[status]}  ${name.padEnd(width)}  ${detail}`,
+    ...(fix ? [`${' '.repeat(width + 8)}Fix: ${fix}`] : []),
+  ]);
+  printResult(
+    options,
+    { ready, review_tier: tier, checks },
+    [...lines, '', ready ? 'Ready to run.' : 'Not ready: mend what is marked FAIL.'].join('\n'),
+  );
+  return ready ? EXIT.done : EXIT.usage;
+}

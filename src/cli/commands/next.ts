@@ -1,0 +1,83 @@
+import { Mailbox } from '../../agents/mailbox.ts';
+import { findLockHolder } from '../../state/lock.ts';
+import { type FoundRun, listRuns } from '../../state/runs.ts';
+import { storeOf } from '../../state/store.ts';
+import { pause } from '../../system/clock.ts';
+import { EXIT, UsageError } from '../../system/errors.ts';
+import { readJson } from '../../system/files.ts';
+import { describeNext, type Next } from '../../ui/next.ts';
+import { printResult } from '../../ui/result.ts';
+import { startDetached } from '../detach.ts';
+import { type CommandInput, type Options, placeOf } from '../input.ts';
+
+/** Interactive agents give a command 60 s or more. */
+const PATIENCE_MS = 45_000;
+const POLL_MS = 100;
+
+export default async function next({ options }: CommandInput): Promise<number> {
+  const found = await waitForNext(options);
+  printResult(options, found, describeNext(found));
+  return EXIT.done;
+}
+
+async function waitForNext(options: Options): Promise<Next> {
+  let hasRestarted = false;
+  for (const giveUpAt = Date.now() + PATIENCE_MS; Date.now() < giveUpAt; await pause(POLL_MS)) {
+    // Found anew each time, since the run may make the repository.
+    const { cwd, location } = placeOf(options);
+    const [run] = listRuns(location);
+    const isStarting = !run?.holder && findLockHolder(storeOf(location)) !== undefined;
+    if (isStarting) continue;
+    if (!run)
+      throw new UsageError('There is no run here.', 'Start one with `angry-ralph <spec> --builder host --detach`.');
+    const found = run.holder ? findRequest(run) : findQuestion(run);
+    if (found) return found;
+    if (run.holder) continue;
+    if (hasRestarted || !shouldGoOn(run)) return endOf(run);
+    hasRestarted = true;
+    await startDetached(['resume', '--cwd', cwd]).catch((error) => {
+      // Another `next` may have been quicker.
+      if (!findLockHolder(storeOf(location))) throw error;
+    });
+  }
+  return { type: 'working', state: 'running' };
+}
+
+function findRequest({ folder, holder }: FoundRun): Next | undefined {
+  const waiting = new Mailbox(folder).waiting().find(({ pid }) => pid === holder?.pid);
+  if (!waiting) return undefined;
+  const { pid: _pid, ...request } = waiting;
+  return {
+    type: 'request',
+    state: 'running',
+    ...request,
+    schema: request.schema_file ? readJson(request.schema_file) : null,
+  };
+}
+
+function findQuestion({ folder, record, state }: FoundRun): Next | undefined {
+  const mailbox = new Mailbox(folder);
+  const open =
+    state === 'waiting' ? record.openQuestions.find(({ id }) => mailbox.replyTo(id) === undefined) : undefined;
+  if (!open) return undefined;
+  const { id, text, detail = null, options, assumption = null } = open;
+  return { type: 'question', state, id, question: text, detail, options, assumption };
+}
+
+/** An engine that died or was signalled is started again, and so is one whose questions have all been answered. */
+function shouldGoOn({ record, state }: FoundRun): boolean {
+  if (state === 'waiting') return record.openQuestions.length > 0;
+  return state === 'interrupted' && !record.end?.cancelled && record.end?.exitCode !== EXIT.usage;
+}
+
+function endOf({ record: { end }, state }: FoundRun): Next {
+  const message = end?.message ?? 'The run was killed again after it was restarted.';
+  return {
+    type: 'end',
+    state,
+    exit_code: end?.exitCode ?? null,
+    message,
+    remedy: end?.remedy ?? null,
+    summary: end?.summary ?? null,
+  };
+}

@@ -1,0 +1,54 @@
+import { resolve } from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import { Mailbox } from '../../agents/mailbox.ts';
+import { MAX_REPLY_BYTES } from '../../agents/port.ts';
+import { readReply } from '../../agents/read-reply.ts';
+import type { Step } from '../../agents/replies.ts';
+import { resolveAnswer } from '../../state/answer-file.ts';
+import { listRuns } from '../../state/runs.ts';
+import { decodeText, readTextFile } from '../../system/decode.ts';
+import { EXIT, UsageError } from '../../system/errors.ts';
+import { printResult } from '../../ui/result.ts';
+import { type CommandInput, placeOf } from '../input.ts';
+
+const MAX_REPLY_MEGABYTES = MAX_REPLY_BYTES / 1024 / 1024;
+
+export default async function reply({ args: [id = '', typed], options }: CommandInput): Promise<number> {
+  const { cwd, location } = placeOf(options);
+  const [run] = listRuns(location);
+  const mailbox = run && new Mailbox(run.folder);
+  const request = mailbox?.waiting().find((waiting) => waiting.id === id);
+  const question = run?.record.openQuestions.find((open) => open.id === id && mailbox?.replyTo(id) === undefined);
+  if (!mailbox || !(request || question)) {
+    throw new UsageError(
+      `Nothing is waiting under the id ${id}: it is stale, already answered, or mistyped.`,
+      'Get the current one with `angry-ralph next`.',
+    );
+  }
+
+  const text = typed ?? (await readAnswer(cwd, options.file as string | undefined));
+  const read = request && readReply(request.step as Step, text);
+  if (read && 'problem' in read)
+    throw new UsageError(`The reply does not fit. ${read.problem}`, `Correct it, and reply to ${id} again.`);
+  if (question && resolveAnswer(question, text) === undefined) {
+    throw new UsageError(
+      'That does not answer the question.',
+      `Give ${question.isChoice ? 'the number of an option' : 'some text'}, and reply to ${id} again.`,
+    );
+  }
+  mailbox.answer(id, text);
+  printResult(options, { type: 'accepted', id }, 'Accepted. Run `angry-ralph next` for what follows.');
+  return EXIT.done;
+}
+
+async function readAnswer(cwd: string, file: string | undefined): Promise<string> {
+  if (file !== undefined && file !== '-')
+    return readTextFile(resolve(cwd, file), { label: 'reply', maxMegabytes: MAX_REPLY_MEGABYTES });
+  if (process.stdin.isTTY) process.stderr.write('Paste the reply, then press Ctrl-D on an empty line.\n');
+  const bytes = await buffer(process.stdin);
+  if (bytes.length > MAX_REPLY_BYTES)
+    throw new UsageError(`The reply is too large: the limit is ${MAX_REPLY_MEGABYTES} MB.`, 'Cut it down.');
+  const text = decodeText(bytes);
+  if (!text?.trim()) throw new UsageError('No text came on stdin.', 'Pipe the reply in, or name its file with --file.');
+  return text;
+}

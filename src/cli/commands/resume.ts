@@ -1,0 +1,18 @@
+import { reviewOnDemand } from '../../phases/on-demand.ts';
+import { runPipeline } from '../../phases/pipeline/index.ts';
+import type { Invocation } from '../../phases/run.ts';
+import { findCurrentRun } from '../../state/runs.ts';
+import type { RunKind } from '../../state/store.ts';
+import type { CommandInput } from '../input.ts';
+import { invoke } from '../invoke.ts';
+
+const RESUMERS: Record<RunKind, (invocation: Invocation) => Promise<number>> = {
+  pipeline: (invocation) => runPipeline(invocation, { command: 'resume' }),
+  review: (invocation) => reviewOnDemand(invocation),
+};
+
+export default function resume({ options }: CommandInput): Promise<number> {
+  return invoke(options, (invocation) =>
+    RESUMERS[findCurrentRun(invocation.location)?.record.kind ?? 'pipeline'](invocation),
+  );
+}

@@ -1,0 +1,35 @@
+import { reviewOnDemand } from '../../phases/on-demand.ts';
+import { runPipeline } from '../../phases/pipeline/index.ts';
+import type { PipelineData } from '../../phases/pipeline/state.ts';
+import { MARKERS } from '../../phases/pipeline/view.ts';
+import type { Subject } from '../../phases/review-subject.ts';
+import { readRecord } from '../../state/record.ts';
+import { PIPELINE_FILE, runFolderOf } from '../../state/store.ts';
+import { UsageError } from '../../system/errors.ts';
+import type { Location } from '../../system/git/locate.ts';
+import { exists } from '../../system/workspace/file-backup.ts';
+import { type CommandInput, placeOf } from '../input.ts';
+import { invoke } from '../invoke.ts';
+
+export default function review({ args: [typed, section], options }: CommandInput): Promise<number> {
+  const { location } = placeOf(options);
+  const data = readRecord<PipelineData>(runFolderOf(location, 'pipeline'))?.data;
+  if ((typed === 'section') !== (section !== undefined)) {
+    throw new UsageError(
+      'A name goes with `review section`, and only with that.',
+      'Run `angry-ralph review section <name>`.',
+    );
+  }
+  if ((typed ?? 'plan') === 'plan' && data && standsAtReview(location, data)) {
+    return invoke(options, (invocation) => runPipeline(invocation, { command: 'review' }));
+  }
+  const target = (typed ?? (data?.plan && data.commits.length === 0 ? 'plan' : 'code')) as Subject['target'];
+  const request = { target, section, base: options.base as string | undefined, runsProbes: options.probes === true };
+  return invoke(options, (invocation) => reviewOnDemand(invocation, request));
+}
+
+/** Also where the user has reopened the phase by deleting its marker. */
+function standsAtReview({ root }: Location, { phase, completedPhases }: PipelineData): boolean {
+  const isDeleted = MARKERS.some(({ last, path }) => last === 'review' && !exists(`${root}/${path}`));
+  return phase === 'review' || (completedPhases.includes('review') && isDeleted && exists(`${root}/${PIPELINE_FILE}`));
+}

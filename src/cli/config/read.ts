@@ -1,0 +1,72 @@
+import { isNode, isPair, LineCounter, parseDocument, visit } from 'yaml';
+import { z } from 'zod';
+import { readTextFile } from '../../system/decode.ts';
+import { UsageError } from '../../system/errors.ts';
+import { isObject } from '../../system/files.ts';
+import { didYouMean } from '../../system/suggest.ts';
+import { type Config, configSchema } from './schema.ts';
+
+export function readConfigFile(path: string): Config {
+  const lineCounter = new LineCounter();
+  const document = parseDocument(readTextFile(path, { label: 'configuration', mayBeEmpty: true }), {
+    lineCounter,
+    prettyErrors: false,
+  });
+  const at = (offset = 0) => `${path}, line ${lineCounter.linePos(offset).line}`;
+  const [error] = document.errors;
+  if (error)
+    throw new UsageError(
+      `${at(error.pos[0])}: the YAML is not valid. ${error.message}.`,
+      'Correct that line. Indent with spaces, and quote text that holds a colon.',
+    );
+
+  const offsets = new Map<string, number | undefined>();
+  visit(document, {
+    Pair(_, pair, ancestors) {
+      const keys = [...ancestors, pair].filter(isPair).map(({ key }) => String(key));
+      if (isNode(pair.key) && !offsets.has(keys.join('.'))) offsets.set(keys.join('.'), pair.key.range?.[0]);
+      // A key with nothing after it is one that the user has not filled in.
+      return isNode(pair.value) && pair.value.toJSON() === null ? visit.REMOVE : undefined;
+    },
+  });
+  const offsetOf = (keys: string[]): number | undefined =>
+    keys.length > 0 ? (offsets.get(keys.join('.')) ?? offsetOf(keys.slice(0, -1))) : 0;
+  const values: unknown = document.toJS() ?? {};
+  if (!isObject(values))
+    throw new UsageError(`${path} does not hold "key: value" lines.`, 'Write it as in docs/configuration.md.');
+  return validate(values, (keys) => `${at(offsetOf(keys))}: ${keys.join('.')}`);
+}
+
+export function readFlags(flags: Record<string, unknown>): Config {
+  return validate(flags, ([key = '']) => `--${key.replaceAll('_', '-')}`);
+}
+
+function validate(values: Record<string, unknown>, name: (keys: string[]) => string): Config {
+  const result = configSchema.safeParse(values);
+  if (result.success) return result.data;
+  const { issues } = result.error;
+  const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? (issues[0] as z.core.$ZodIssue);
+  const keys = issue.path.filter((key) => typeof key === 'string');
+  if (issue.code === 'unrecognized_keys') {
+    const [unknown = ''] = issue.keys;
+    throw new UsageError(
+      `${name([...keys, unknown])} is an unknown key.`,
+      didYouMean(unknown, knownKeysAt(configSchema, issue.path)),
+    );
+  }
+  const problem = issue.message.replace(/^Invalid input: expected (\w+).*/, 'must hold "key: value" lines');
+  throw new UsageError(
+    `${name(keys)} ${problem}.`,
+    'Correct it, then run again. `angry-ralph run --help` lists the options.',
+  );
+}
+
+function knownKeysAt(schema: z.core.$ZodType, path: readonly PropertyKey[]): string[] {
+  const [key, ...rest] = path;
+  if (schema instanceof z.ZodOptional) return knownKeysAt(schema.unwrap(), path);
+  if (schema instanceof z.ZodPipe) return knownKeysAt(schema.out, path);
+  if (schema instanceof z.ZodArray) return knownKeysAt(schema.element, rest);
+  if (schema instanceof z.ZodRecord) return knownKeysAt(schema.valueType, rest);
+  if (!(schema instanceof z.ZodObject)) return [];
+  return key === undefined ? Object.keys(schema.shape) : knownKeysAt(schema.shape[String(key)], rest);
+}

@@ -1,0 +1,67 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import type { Flags } from '../../phases/run.ts';
+import type { Settings } from '../../phases/settings.ts';
+import { UsageError } from '../../system/errors.ts';
+import { detectTestCommands } from '../../test-runners/detect.ts';
+import { DEFAULTS } from '../options.ts';
+import { resolveTeamWishes } from './profiles.ts';
+import { readConfigFile, readFlags } from './read.ts';
+import type { Config } from './schema.ts';
+
+const SECOND = 1000;
+
+/** A flag beats the project's file, which beats the user's. */
+export function resolveSettings(root: string, { config: namedFile, ...flags }: Flags): Settings {
+  const userFile = join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'angry-ralph', 'config.yaml');
+  const projectFile = join(root, 'angry-ralph.yaml');
+  const files =
+    typeof namedFile === 'string'
+      ? [...[userFile].filter(existsSync), namedFile]
+      : [userFile, projectFile].filter(existsSync);
+  const config = { ...DEFAULTS, ...[...files.map(readConfigFile), readFlags(flags)].reduce(overlay) };
+  if (config.record && config.replay)
+    throw new UsageError('--record and --replay were both given.', 'Use one of them.');
+
+  const inMs = (seconds: number | null | undefined) => (typeof seconds === 'number' ? seconds * SECOND : undefined);
+  const test = config.test ?? (config.test_report ? detectTestCommands(root) : undefined);
+  return {
+    auto: config.auto ?? false,
+    branch: config.branch,
+    team: resolveTeamWishes(config),
+    calls: {
+      idleMs: config.idle_timeout_seconds * SECOND,
+      deadlineMs: config.hard_timeout_seconds * SECOND,
+      timeoutRetries: config.timeout_retries,
+      maxWaitMs: config.max_wait * SECOND,
+      budget: {
+        maxCostUsd: config.max_cost ?? undefined,
+        maxTokens: config.max_tokens ?? undefined,
+        maxDurationMs: inMs(config.max_duration),
+        maxCalls: config.max_calls ?? undefined,
+      },
+      recordTo: config.record && resolve(root, config.record),
+      replayFrom: config.replay && resolve(root, config.replay),
+    },
+    maxReviewIterations: config.max_review_iterations,
+    maxSectionReviewIterations: config.max_section_review_iterations,
+    maxTddIterations: config.max_tdd_iterations,
+    test: test?.map((command) => ({ ...command, report: config.test_report ?? command.report })),
+    setup: config.setup,
+    checks: config.checks ?? [],
+    testTimeoutMs: inMs(config.test_timeout_seconds),
+    allowFailingBaseline: config.allow_failing_baseline ?? false,
+    waivers: config.waivers ?? [],
+    commitMessage: config.commit_message,
+  };
+}
+
+/** Agents and steps merge by name; everything else is replaced. */
+function overlay(under: Config, over: Config): Config {
+  const agents = { ...under.agents };
+  for (const [name, agent] of Object.entries(over.agents ?? {})) {
+    agents[name] = agent.command || agent.use ? agent : { ...agents[name], ...agent };
+  }
+  return { ...under, ...over, agents, steps: { ...under.steps, ...over.steps } };
+}

@@ -1,0 +1,24 @@
+import { spawn } from 'node:child_process';
+import { EXIT, Stop } from '../system/errors.ts';
+import { packagePath } from '../system/package.ts';
+import { DETACHED_VARIABLE, type StartReport } from './starter.ts';
+
+/** Starts a command of ours in the background. Gives its pid once its run has begun, or throws what stopped it. */
+export function startDetached(args: readonly string[]): Promise<number> {
+  const child = spawn(process.execPath, [packagePath('dist', 'angry-ralph.js'), ...args], {
+    detached: true,
+    env: { ...process.env, [DETACHED_VARIABLE]: '1' },
+    stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+  });
+  return new Promise((resolve, reject) => {
+    child.once('error', reject);
+    child.once('message', (report: StartReport) => {
+      child.unref();
+      if (report === 'started') resolve(child.pid as number);
+      else reject(new Stop(report.exit_code, report.message, report.remedy));
+    });
+    child.once('disconnect', () =>
+      reject(new Stop(EXIT.usage, 'The background run ended before it began.', 'Run it without --detach to see why.')),
+    );
+  });
+}

@@ -1,0 +1,29 @@
+#!/usr/bin/env node
+import { CommanderError } from 'commander';
+import { asStop, EXIT } from '../system/errors.ts';
+import { describeEnding } from '../ui/ending.ts';
+import { createProgram } from './program.ts';
+import { tellStarter } from './starter.ts';
+
+/** The single exit point: every command gives its exit code or throws. */
+async function main(): Promise<number> {
+  let exitCode: number = EXIT.done;
+  const program = createProgram((code) => {
+    exitCode = code;
+  });
+  try {
+    await program.parseAsync();
+    return exitCode;
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.usage;
+    const { exitCode: exit_code, message, remedy } = asStop(error);
+    tellStarter({ exit_code, message, remedy });
+    if (program.opts().json) process.stdout.write(`${JSON.stringify({ type: 'error', exit_code, message, remedy })}\n`);
+    process.stderr.write(describeEnding({ exit_code, message, remedy }));
+    return exit_code;
+  }
+}
+
+// A closed pipe or a terminal that hung up must not keep a run from saving.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
+process.exitCode = await main();

@@ -1,0 +1,73 @@
+/** Flags that are also configuration keys: `--max-tdd-iterations` is `max_tdd_iterations`. Free of imports, for a quick start. */
+
+export type OptionGroup = [heading: string, options: [flags: string, help: string][]];
+
+export const DEFAULTS = {
+  max_review_iterations: 3,
+  max_section_review_iterations: 2,
+  max_tdd_iterations: 20,
+  idle_timeout_seconds: 900,
+  hard_timeout_seconds: 7200,
+  timeout_retries: 1,
+  max_wait: 6 * 3600,
+  commit_message: 'feat(section-{number}): {name}',
+};
+
+export const AGENT_OPTIONS: OptionGroup = [
+  'Agents:',
+  [
+    ['--auto', 'ask nothing: take the safest usual answer and write it down'],
+    ['--no-auto', 'ask again, in a run that was started with --auto'],
+    ['--builder <name>', 'who plans and builds: claude, codex, gemini, host or a configured agent'],
+    ['--reviewers <a,b>', 'who reviews, or none (default: the other installed CLIs)'],
+    ['--fallback <a,b>', 'who stands in for an agent that is at its usage limit'],
+    ['--record <dir>', "save each call's reply and file changes"],
+    ['--replay <dir>', 'play a recording back through the real pipeline, with no model'],
+  ],
+];
+
+export const TEST_OPTIONS: OptionGroup = [
+  'Tests:',
+  [
+    ['--test <command>', 'the test command (default: what the repository shows, else the plan)'],
+    ['--test-report <glob>', 'the JUnit XML or TAP that it writes, for a runner that is not built in'],
+    ['--setup <command>', 'installs dependencies; runs again when a manifest changes'],
+    ['--test-timeout-seconds <n>', 'deadline of one run (default: 900, or three times the baseline)'],
+    ['--allow-failing-baseline', 'go on although the tests mostly fail or cannot run at the start'],
+  ],
+];
+
+export const BUILD_OPTIONS: OptionGroup = [
+  'Building:',
+  [
+    ['--branch <name>', 'commit on this branch, made from HEAD if it is new'],
+    [
+      '--max-review-iterations <n>',
+      `rounds of plan review, and of final review (default: ${DEFAULTS.max_review_iterations})`,
+    ],
+    [
+      '--max-section-review-iterations <n>',
+      `rounds of review a section (default: ${DEFAULTS.max_section_review_iterations})`,
+    ],
+    ['--max-tdd-iterations <n>', `tries at each red, green or repair step (default: ${DEFAULTS.max_tdd_iterations})`],
+  ],
+];
+
+export const LIMIT_OPTIONS: OptionGroup = [
+  'Deadlines and budgets:',
+  [
+    [
+      '--idle-timeout-seconds <n>',
+      `end a call that has been silent this long (default: ${DEFAULTS.idle_timeout_seconds})`,
+    ],
+    ['--hard-timeout-seconds <n>', `end any call after this long (default: ${DEFAULTS.hard_timeout_seconds})`],
+    ['--timeout-retries <n>', `further tries after a timeout (default: ${DEFAULTS.timeout_retries})`],
+    ['--max-wait <time>', 'the longest wait for a usage limit, such as 90m (default: 6h)'],
+    ['--max-cost <usd>', 'pause when the reported cost reaches this'],
+    ['--max-tokens <n>', 'pause when this many tokens are used'],
+    ['--max-duration <time>', 'pause when the run has been going this long'],
+    ['--max-calls <n>', 'pause after this many agent calls'],
+  ],
+];
+
+export const RUN_OPTIONS = [AGENT_OPTIONS, TEST_OPTIONS, BUILD_OPTIONS, LIMIT_OPTIONS];

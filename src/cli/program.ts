@@ -1,0 +1,95 @@
+import { Argument, Command } from 'commander';
+import type { CommandInput } from './input.ts';
+import { AGENT_OPTIONS, type OptionGroup, RUN_OPTIONS, TEST_OPTIONS } from './options.ts';
+
+declare const PACKAGE_VERSION: string;
+
+type Loader = () => Promise<{ default: (input: CommandInput) => Promise<number> | number }>;
+
+/** The whole command line. A command's code is loaded only when it runs. */
+export function createProgram(finish: (exitCode: number) => void): Command {
+  const program = new Command('angry-ralph')
+    .description(
+      'Turns a spec into reviewed, tested git commits. Models propose; the program runs the tests and decides.',
+    )
+    .usage('[command] [options]\n       angry-ralph <spec> [options]')
+    .version(PACKAGE_VERSION)
+    .option('--cwd <dir>', 'work as if started in this folder')
+    .option('--config <file>', 'read this file in place of angry-ralph.yaml')
+    .option('--json', 'print JSON: one object, or one event a line from a command that runs')
+    .showHelpAfterError('Run it with --help to see the usage.')
+    .configureHelp({ showGlobalOptions: true })
+    .exitOverride();
+
+  const add = (usage: string, summary: string, load: Loader, { isDefault = false } = {}) => {
+    const command = program.command(usage, { isDefault }).description(summary);
+    return command.action(async () => {
+      const commands = program.commands.map((other) => other.name());
+      if (process.argv.length <= 2) program.help({ error: true });
+      finish(
+        await (await load()).default({
+          name: command.name(),
+          args: command.args,
+          options: command.optsWithGlobals(),
+          commands,
+        }),
+      );
+    });
+  };
+  const running = (command: Command, groups = RUN_OPTIONS) =>
+    withOptions(command.option('--detach', 'start it in the background'), groups);
+  const pipeline = () => import('./commands/pipeline.ts');
+  const fresh = ['--fresh', 'archive the earlier run and start anew'] as const;
+
+  running(
+    add('run [spec]', 'all six phases, from spec to commits; run again, it resumes', pipeline, { isDefault: true })
+      .option(...fresh)
+      .allowExcessArguments(),
+  );
+  running(add('architect <spec>', 'decompose and plan, and stop there', pipeline).option(...fresh));
+  running(
+    add(
+      'review',
+      "the plan's review where the run stands there; otherwise a review that only reports",
+      () => import('./commands/review.ts'),
+    )
+      .addArgument(new Argument('[target]').choices(['plan', 'code', 'section']))
+      .argument('[name]', 'the section')
+      .option('--base <rev>', 'for code: where the change begins (default: where the branch does)')
+      .option('--probes', "run the reviewers' tests, with the test command's privileges"),
+  );
+  running(
+    add('execute', 'split, execute and final review', pipeline).option(
+      '--rebuild <section>',
+      'build this section again, on top',
+    ),
+  );
+  running(
+    add('resume', 'go on with the unfinished run, with the flags that it had', () => import('./commands/resume.ts')),
+  );
+  add('cancel', 'end the run in this checkout; its plan and commits stay', () => import('./commands/cancel.ts'));
+  add('status', 'where the run stands', () => import('./commands/status.ts'));
+  withOptions(
+    add('doctor', 'check the agents, git and the test command', () => import('./commands/doctor.ts')),
+    [AGENT_OPTIONS, TEST_OPTIONS],
+  );
+  add(
+    'next',
+    "for a host agent: print the waiting request, a question, or the run's end",
+    () => import('./commands/next.ts'),
+  );
+  add(
+    'reply <id> [text]',
+    'for a host agent: answer a request or a question',
+    () => import('./commands/reply.ts'),
+  ).option('--file <file>', 'read the answer from this file (default: stdin)');
+  return program;
+}
+
+function withOptions(command: Command, groups: readonly OptionGroup[]): Command {
+  for (const [heading, options] of groups) {
+    command.optionsGroup(heading);
+    for (const [flags, help] of options) command.option(flags, help);
+  }
+  return command;
+}

@@ -1,0 +1,12 @@
+/** How a detached run tells the process that started it whether it got going. */
+
+export const DETACHED_VARIABLE = 'ANGRY_RALPH_DETACHED';
+
+export type StartReport = 'started' | { exit_code: number; message: string; remedy: string };
+
+const isDetached = process.env[DETACHED_VARIABLE] !== undefined;
+delete process.env[DETACHED_VARIABLE];
+
+export function tellStarter(report: StartReport): void {
+  if (isDetached && process.connected) process.send?.(report, () => process.connected && process.disconnect());
+}

@@ -1,0 +1,65 @@
+import { Mailbox } from '../agents/mailbox.ts';
+import { claimCheckout } from '../state/claim.ts';
+import { findLockHolder, type LockHolder } from '../state/lock.ts';
+import { writeRecord } from '../state/record.ts';
+import { type FoundRun, listRuns } from '../state/runs.ts';
+import { cancelRequestOf, storeOf } from '../state/store.ts';
+import { pause } from '../system/clock.ts';
+import { writeAtomically } from '../system/files.ts';
+import type { Location } from '../system/git/locate.ts';
+import { isAlive } from '../system/process-table.ts';
+import { openWorkspace } from '../system/workspace/open.ts';
+
+const POLL_MS = 50;
+/** Time for the run to end its children, which get 5 s, and to tidy up a large checkout. */
+const STOP_GRACE_MS = 30_000;
+const CANCELLED = {
+  exitCode: 143,
+  message: 'The run was cancelled.',
+  remedy: 'Go on with `angry-ralph resume`.',
+  cancelled: true,
+};
+
+/** Ends the live run, or clears up after a dead one. False where there was neither. */
+export async function cancelRun(location: Location, notify: (message: string) => void): Promise<boolean> {
+  const holder = findLockHolder(storeOf(location));
+  if (holder) {
+    writeAtomically(cancelRequestOf(location), '');
+    await stop(holder);
+  }
+  const isLeftOpen = ({ record, folder }: FoundRun) =>
+    record.state === 'running' || new Mailbox(folder).requests().length > 0;
+  const abandoned = listRuns(location).find((run) => !run.holder && isLeftOpen(run));
+  if (abandoned) await clearUp(location, abandoned, notify);
+  return Boolean(holder ?? abandoned);
+}
+
+async function stop(holder: LockHolder): Promise<void> {
+  const signal = (name: NodeJS.Signals) => isAlive(holder) && process.kill(holder.pid, name);
+  signal('SIGTERM');
+  // A run that was suspended with Ctrl-Z cannot hear it otherwise.
+  signal('SIGCONT');
+  for (let waited = 0; isAlive(holder); waited += POLL_MS) {
+    if (waited >= STOP_GRACE_MS) signal('SIGKILL');
+    await pause(POLL_MS);
+  }
+}
+
+async function clearUp(
+  location: Location,
+  { record, folder }: FoundRun,
+  notify: (message: string) => void,
+): Promise<void> {
+  const { root, gitDir } = location;
+  const claim = await claimCheckout(location, record.kind);
+  try {
+    if (gitDir)
+      await (
+        await openWorkspace({ root, gitDir, store: storeOf(location), quietSince: claim.quietSince, notify })
+      ).close();
+    new Mailbox(folder).clear();
+    writeRecord(folder, { ...record, state: 'interrupted', end: CANCELLED });
+  } finally {
+    claim.release();
+  }
+}

@@ -1,0 +1,111 @@
+import { Caller } from '../agents/caller.ts';
+import { Dispatcher } from '../agents/dispatcher.ts';
+import { Mailbox } from '../agents/mailbox.ts';
+import { Prompts } from '../agents/prompts.ts';
+import { archiveRun } from '../state/archive.ts';
+import { type Claim, claimCheckout } from '../state/claim.ts';
+import { stateAfter } from '../state/session.ts';
+import { runFolderOf, storeOf } from '../state/store.ts';
+import { asStop, UsageError } from '../system/errors.ts';
+import { IDENTITY_REMEDY, readIdentity } from '../system/git/repository.ts';
+import { describeIncident } from '../system/workspace/incident.ts';
+import { openWorkspace } from '../system/workspace/open.ts';
+import type { Workspace } from '../system/workspace/workspace.ts';
+import { announceRun } from './announce.ts';
+import { offerRepository } from './new-repository.ts';
+import { beginSession, chooseRecord, resolveCrew } from './opening.ts';
+import type { Finish, Invocation, RunDefinition, RunOf } from './run.ts';
+
+/**
+ * Takes a run of any kind from the lock to its end, and gives the exit code.
+ * What goes wrong before the run has started is thrown; what goes wrong after is its ending.
+ */
+export async function conduct<Data>(invocation: Invocation, definition: RunDefinition<Data>): Promise<number> {
+  const located = invocation.location.gitDir ? invocation.location : await offerRepository(invocation, definition);
+  if (typeof located === 'number') return located;
+  const claim = await claimCheckout(located, definition.kind);
+  try {
+    return await conductClaimed({ ...invocation, location: located }, definition, claim);
+  } finally {
+    claim.release();
+  }
+}
+
+async function conductClaimed<Data>(
+  invocation: Invocation,
+  definition: RunDefinition<Data>,
+  claim: Claim,
+): Promise<number> {
+  const { location } = invocation;
+  const { root, gitDir = '' } = location;
+  const { record, isResumed, displacesRun, strays, notices } = await chooseRecord(invocation, definition);
+  if (claim.endedOrphans) notices.push('Ended the processes that an interrupted run had left behind.');
+
+  const keepLoan = isResumed && new Mailbox(runFolderOf(location, definition.kind)).requests().length > 0;
+  const notify = (text: string) =>
+    invocation.listener({ time: new Date().toISOString(), type: 'notice', level: 'warning', text });
+  const workspace = await openWorkspace({
+    root,
+    gitDir,
+    store: storeOf(location),
+    quietSince: claim.quietSince,
+    keepLoan,
+    notify,
+  });
+
+  let run: RunOf<Data>;
+  let dispatcher: Dispatcher;
+  try {
+    // Only now, since the recovery may have undone a dead agent's edit to the configuration.
+    const { settings, team } = resolveCrew(invocation, record);
+    const prompts = new Prompts(root);
+    if (definition.makesCommits) await requireIdentity(workspace);
+    if (settings.branch && definition.makesCommits) await workspace.switchTo(settings.branch);
+    const archive = displacesRun && archiveRun(location, definition.kind, strays);
+    if (archive && strays) notices.push(`The earlier run was archived in ${archive}.`);
+    const { session, questions } = beginSession(invocation, definition, { record, isResumed, settings, team });
+    dispatcher = new Dispatcher(session, workspace, team, settings.calls);
+    const caller = new Caller(session, workspace, dispatcher, prompts, team);
+    run = { session, workspace, settings, team, prompts, caller, questions };
+  } catch (error) {
+    await workspace.close();
+    throw error;
+  }
+
+  let finish: Finish;
+  try {
+    for (const text of notices) run.session.notice('info', text);
+    announceRun(run, definition.makesCommits);
+    await dispatcher.open();
+    finish = await definition.drive(run);
+  } catch (error) {
+    const { exitCode, message, remedy } = asStop(run.session.signal.aborted ? run.session.signal.reason : error);
+    finish = { exitCode, message, remedy, state: stateAfter(exitCode) };
+  }
+  await wrapUp(run, dispatcher, finish);
+  run.session.end(finish.state, finish, definition.summarize(run, finish));
+  return finish.exitCode;
+}
+
+async function wrapUp(
+  { session, workspace, questions }: RunOf<unknown>,
+  dispatcher: Dispatcher,
+  { state }: Finish,
+): Promise<void> {
+  const recall = state !== 'interrupted' || session.isCancelled;
+  const { incidents, savedAt } = await workspace.close({ recall });
+  dispatcher.close({ recall });
+  for (const incident of incidents) session.notice('warning', describeIncident('The interrupted step', incident));
+  if (savedAt)
+    session.notice('info', `Unfinished work was taken out of the working tree. See it with: git show ${savedAt}`);
+  session.documents.restoreMissing();
+  questions.publish();
+}
+
+async function requireIdentity({ git }: Workspace): Promise<void> {
+  if (await readIdentity(git)) return;
+  throw new UsageError(
+    'git has no identity (user.name and user.email), so nothing could be committed.',
+    IDENTITY_REMEDY,
+  );
+}

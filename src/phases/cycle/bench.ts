@@ -1,0 +1,261 @@
+import { judgeBaseline } from '../../gates/baseline.ts';
+import type { GateFinding } from '../../gates/finding.ts';
+import { isTestPath } from '../../gates/source/file-kinds.ts';
+import type { Attachment } from '../../state/attachments.ts';
+import type { CommandFields } from '../../state/events.ts';
+import { awakeMs } from '../../system/clock.ts';
+import { UsageError } from '../../system/errors.ts';
+import { dependencyFolderOf, isLockFile, isManifest } from '../../system/paths.ts';
+import { type ProcessResult, runShell } from '../../system/process.ts';
+import { withoutAgentCredentials } from '../../system/secrets.ts';
+import { listed, plural, shellQuote, trimMiddle } from '../../system/text.ts';
+import { describeIncident, type Incident } from '../../system/workspace/incident.ts';
+import { detectSetupCommand, detectTestCommands } from '../../test-runners/detect.ts';
+import { runSuite } from '../../test-runners/run-suite.ts';
+import type { SuiteResult, TestCommand } from '../../test-runners/types.ts';
+import type { Run } from '../run.ts';
+
+const DEFAULT_TIMEOUT_MS = 900_000;
+const BASELINE_TIME_FACTOR = 3;
+
+/** What running everything showed about one tree. */
+export interface Evidence {
+  suite: SuiteResult;
+  failingChecks: string[];
+}
+
+export interface BenchState {
+  /** What the repository showed when the run began. Never read again, since an agent could steer it. */
+  detected?: TestCommand[];
+  baseline?: { tree: string; commands: string; evidence: Attachment<Evidence> };
+  baselineMs?: number;
+  installed?: { tree: string; command: string };
+}
+
+export interface PlannedCommands {
+  test_command: string | null;
+  setup_command: string | null;
+}
+
+/** Runs the project's own commands on the workspace: setup, tests and checks. */
+export class TestBench {
+  /** What the commands did outside the tree since this was last emptied. */
+  readonly incidents: Incident[] = [];
+
+  constructor(
+    private readonly run: Run,
+    private readonly state: BenchState,
+    private readonly planned: () => PlannedCommands | undefined = () => undefined,
+  ) {
+    state.detected ??= detectTestCommands(run.workspace.root);
+  }
+
+  /** The flag or the file, else what the repository shows, else the plan's. */
+  get commands(): TestCommand[] {
+    const fromPlan = this.planned()?.test_command;
+    const known = this.run.settings.test ?? this.state.detected ?? [];
+    return known.length > 0 || !fromPlan ? known : [{ run: fromPlan }];
+  }
+
+  get setup(): string | undefined {
+    return this.run.settings.setup ?? this.planned()?.setup_command ?? undefined;
+  }
+
+  get description(): string {
+    return this.commands.map(({ run, cwd }) => (cwd ? `(cd ${shellQuote(cwd)} && ${run})` : run)).join('; ');
+  }
+
+  get timeoutMs(): number {
+    return (
+      this.run.settings.testTimeoutMs ??
+      Math.max(DEFAULT_TIMEOUT_MS, BASELINE_TIME_FACTOR * (this.state.baselineMs ?? 0))
+    );
+  }
+
+  get env(): NodeJS.ProcessEnv {
+    return withoutAgentCredentials(process.env);
+  }
+
+  /** The evidence at HEAD, so that what already fails is not blamed on an agent. Runs only where it is not known. */
+  async baseline(): Promise<Evidence> {
+    const { session, workspace } = this.run;
+    const known = this.state.baseline;
+    if (known?.tree === workspace.headTree && known.commands === this.commandsKey)
+      return session.attachments.get(known.evidence);
+    await workspace.show(workspace.headTree);
+    const evidence = await this.measureBaseline();
+    await workspace.show(workspace.headTree);
+    this.adopt(workspace.headTree, session.attachments.put(evidence));
+    session.save();
+    return evidence;
+  }
+
+  /** A tree that was judged and committed is the next baseline. */
+  adopt(tree: string, evidence: Attachment<Evidence>): void {
+    this.state.baseline = { tree, commands: this.commandsKey, evidence };
+  }
+
+  /** An agent that ran `git clean` has taken the installed dependencies with it. */
+  noteIncidents(incidents: readonly Incident[]): void {
+    const lost = incidents.flatMap(({ kind, paths }) => (kind === 'ignored-lost' ? paths : []));
+    if (lost.length > 0) this.state.installed = undefined;
+    if (!this.setup && lost.some((path) => dependencyFolderOf(`${path}/`))) {
+      this.run.session.notice(
+        'warning',
+        'Installed dependencies were deleted, and no setup command is known to bring them back.',
+      );
+    }
+  }
+
+  /** Runs `setup` if it has not run, or a manifest or lock file has changed since. It may add a lock file to the tree. */
+  async install(section?: string): Promise<GateFinding[]> {
+    const { workspace } = this.run;
+    const { setup: command, state } = this;
+    if (!command) return [];
+    if (state.installed?.command === command) {
+      const changes = await workspace.git.changes(state.installed.tree, workspace.tree);
+      if (!changes.some(({ path }) => isManifest(path) || isLockFile(path))) return [];
+    }
+    state.installed = undefined;
+    const { value: result } = await workspace.install(() => this.shell({ purpose: 'setup', command, section }, true));
+    if (result.exitCode !== 0)
+      return [failure('green', 'setup-failed', command, result, 'Mend the manifest, so that it installs.')];
+    await workspace.pin(workspace.tree);
+    state.installed = { tree: workspace.tree, command };
+    return [];
+  }
+
+  async tests(section?: string, only?: string[]): Promise<SuiteResult> {
+    const { session, workspace } = this.run;
+    const { commands, env, timeoutMs } = this;
+    const fields = { purpose: 'tests', command: this.description, section } as const;
+    const startedAt = awakeMs();
+    session.emit({ type: 'command_started', ...fields });
+    const request = { root: workspace.root, commands, env, timeoutMs, signal: session.signal, only };
+    const suite = await this.watch(fields, () => runSuite(request));
+    session.emit({
+      type: 'command_finished',
+      ...fields,
+      result: describeSuite(suite),
+      duration_ms: awakeMs() - startedAt,
+    });
+    return JSON.parse(session.mask(JSON.stringify(suite))) as SuiteResult;
+  }
+
+  /** Gives a finding for each check that fails, by its command. */
+  async checks(section?: string): Promise<Map<string, GateFinding>> {
+    const failures = new Map<string, GateFinding>();
+    for (const command of this.run.settings.checks) {
+      const fields = { purpose: 'check', command, section } as const;
+      const result = await this.watch(fields, () => this.shell(fields));
+      if (result.exitCode !== 0)
+        failures.set(command, failure('checks', 'check-failed', command, result, 'Mend what it reports.'));
+    }
+    return failures;
+  }
+
+  noticeWeakEvidence(suite: SuiteResult): void {
+    for (const { command } of suite.filter(({ runners }) => runners.length === 0)) {
+      this.run.session.notice(
+        'warning',
+        `\`${command.run}\` gave no per-test results, so the evidence is weaker: only its exit code and the source are judged. ` +
+          'If it can write JUnit XML or TAP, name that under `report` in the configuration.',
+      );
+    }
+  }
+
+  private get commandsKey(): string {
+    return JSON.stringify([this.commands, this.run.settings.checks]);
+  }
+
+  private async measureBaseline(): Promise<Evidence> {
+    const { session, workspace, settings } = this.run;
+    const files = [...(await workspace.git.listFiles(workspace.headTree)), ...workspace.userPaths];
+    const isGrown =
+      Boolean(this.state.detected?.length) || files.some((path) => isTestPath(path) && !/\.(md|txt)$/.test(path));
+    const hasProject = isGrown || files.some((path) => !/\.(md|txt|ya?ml)$|^(LICENSE|\.git\w+)$/.test(path));
+    if (!hasProject || this.commands.length === 0) return { suite: [], failingChecks: settings.checks };
+
+    const [setupFailure] = isGrown || files.some(isManifest) ? await this.install() : [];
+    const suite = await this.tests();
+    const { failed, skipped, obstacle = setupFailure?.message } = judgeBaseline(suite);
+    if (obstacle && isGrown && !settings.allowFailingBaseline) throw this.unusableBaseline(obstacle, suite);
+    const failingChecks = [...(await this.checks()).keys()];
+    this.incidents.length = 0;
+    this.state.baselineMs = Math.max(...suite.map(({ durationMs }) => durationMs));
+    if (obstacle && !isGrown) return { suite: [], failingChecks };
+
+    const known = [
+      failed && `${plural(failed, 'test')} failing`,
+      skipped && `${plural(skipped, 'test')} skipped`,
+      ...failingChecks.map((check) => `\`${check}\` failing`),
+    ];
+    if (known.some(Boolean))
+      session.notice(
+        'warning',
+        `Already so before any change, and not blamed on the agent: ${listed(known.filter(Boolean).map(String))}.`,
+      );
+    this.noticeWeakEvidence(suite);
+    return { suite, failingChecks };
+  }
+
+  private unusableBaseline(obstacle: string, suite: SuiteResult): UsageError {
+    const install = this.setup ? undefined : detectSetupCommand(this.run.workspace.root);
+    const output = trimMiddle(suite.map((result) => result.output.trim()).join('\n'), 1500);
+    return new UsageError(
+      `The tests are in no state to build on, before any change. ${obstacle}\n${output}`,
+      `Mend them${install ? ` (if dependencies are missing: --setup ${shellQuote(install)})` : ''}, ` +
+        'name another command with --test, or go on regardless with --allow-failing-baseline.',
+    );
+  }
+
+  private async watch<T>({ command }: CommandFields, work: () => Promise<T>): Promise<T> {
+    const { session, workspace } = this.run;
+    const { value, incidents } = await workspace.run(work);
+    for (const incident of incidents) session.notice('warning', describeIncident(`\`${command}\``, incident));
+    this.incidents.push(...incidents);
+    session.restoreDocuments(`\`${command}\``);
+    return value;
+  }
+
+  private async shell(fields: CommandFields, keepDaemons = false): Promise<ProcessResult> {
+    const { session, workspace } = this.run;
+    session.emit({ type: 'command_started', ...fields });
+    const spec = {
+      cwd: workspace.root,
+      env: this.env,
+      deadlineMs: this.timeoutMs,
+      signal: session.signal,
+      keepDaemons,
+    };
+    const result = await runShell(fields.command, spec);
+    session.emit({ type: 'command_finished', ...fields, result: describeExit(result), duration_ms: result.durationMs });
+    return { ...result, output: session.mask(result.output) };
+  }
+}
+
+function failure(
+  gate: GateFinding['gate'],
+  rule: string,
+  command: string,
+  result: ProcessResult,
+  remedy: string,
+): GateFinding {
+  const message = `\`${command}\` failed (${describeExit(result)}):\n${trimMiddle(result.output.trim(), 4000)}\n`;
+  return { gate, rule, message, remedy, certain: true };
+}
+
+function describeExit({ ending, exitCode }: ProcessResult): string {
+  return ending === 'deadline' ? 'timed out' : `exit ${exitCode ?? 'by a signal'}`;
+}
+
+function describeSuite(suite: SuiteResult): string {
+  return suite
+    .map(({ timedOut, tests, loadFailures, exitCode }) => {
+      const count = (status: string) => tests.filter((test) => test.status === status).length;
+      const counts = ['passed', 'failed', 'skipped'].filter(count).map((status) => `${count(status)} ${status}`);
+      if (loadFailures.length > 0) counts.push(`${loadFailures.length} not loaded`);
+      return timedOut ? 'timed out' : counts.join(', ') || `exit ${exitCode ?? 'by a signal'}`;
+    })
+    .join('; ');
+}

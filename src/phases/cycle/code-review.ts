@@ -1,0 +1,127 @@
+import type { Prompts } from '../../agents/prompts.ts';
+import { describeFinding } from '../../gates/finding.ts';
+import { testLabel } from '../../gates/test-names.ts';
+import { type Finding, renderFindings } from '../../reviewers/findings.ts';
+import type { Mended, ReviewState } from '../../reviewers/loop.ts';
+import type { Panel } from '../../reviewers/panel.ts';
+import { applyProbes, runProbes } from '../../reviewers/probes.ts';
+import type { Git } from '../../system/git/git.ts';
+import { diffText, editTree } from '../../system/git/trees.ts';
+import { bullets, fenced } from '../../system/markdown.ts';
+import { isLockFile } from '../../system/paths.ts';
+import type { TestBench } from './bench.ts';
+import { type Cycle, enterStep, GaveUp, judgeAgain } from './cycle.ts';
+import { driveCycle } from './drive.ts';
+import { renderRulings, requiredTests } from './prompt.ts';
+
+const MAX_DIFF_LENGTH = 300_000;
+
+/** The change for a reviewer: whole files' diffs while they fit, and the names of the rest. */
+export async function describeChange(git: Git, from: string, to: string): Promise<string> {
+  const shown: string[] = [];
+  const leftOut: string[] = [];
+  let room = MAX_DIFF_LENGTH;
+  for (const diff of (await diffText(git, from, to, ['--find-renames'])).toString().split(/^(?=diff --git )/m)) {
+    const path = /^diff --git .* "?b\/(.*?)"?$/m.exec(diff)?.[1] ?? '';
+    if (isLockFile(path) || diff.length > room) leftOut.push(path);
+    else {
+      shown.push(diff);
+      room -= diff.length;
+    }
+  }
+  const rest =
+    leftOut.length > 0 ? `Also changed, and left out here; read them in the workspace:\n${bullets(leftOut)}` : '';
+  return fenced(shown.join('') + rest, 'diff');
+}
+
+/** The parts of a code review's prompt that come from the cycle. */
+export async function reviewMaterial({ run, bench, job, state }: Cycle) {
+  const tree = state.accepted?.tree ?? state.tree;
+  await run.workspace.show(tree);
+  return {
+    context: fenced(job.context(), 'markdown'),
+    brief: fenced(job.brief, 'markdown'),
+    diff: await describeChange(run.workspace.git, state.base, tree),
+    tests: fenced(bullets(requiredTests(state).map(testLabel))),
+    doubts: fenced(bullets((state.accepted?.doubts ?? []).map(describeFinding))),
+    rulings: fenced(renderRulings(state)),
+    probes: probeInstructions(run.prompts, bench),
+  };
+}
+
+export function probeInstructions(prompts: Prompts, bench: TestBench): string {
+  return prompts.render('probes', { test_command: fenced(bench.description, 'sh') });
+}
+
+/** Runs the reviewers' probes on the work. Those that fail join the frozen tests. */
+export async function probeCycle({ run, bench, job, state }: Cycle, review: ReviewState, panel: Panel): Promise<void> {
+  const { session, workspace } = run;
+  await workspace.show(state.tree);
+  const runTests = (only: string[]) => bench.tests(job.section, only);
+  const judged = await runProbes({ session, workspace, section: job.section, runTests }, panel);
+  bench.incidents.length = 0;
+  const failed = judged
+    .filter(({ result }) => result.verdict === 'failed')
+    .map(({ probe: { path, content } }) => ({ path, content }));
+  const [anchor, tree] = [
+    await editTree(workspace.git, state.anchor, failed),
+    await editTree(workspace.git, state.tree, failed),
+  ];
+  if (failed.length > 0) for (const kept of [anchor, tree]) await workspace.pin(kept);
+  const confirmed = applyProbes(review.findings, panel, judged);
+  Object.assign(state, {
+    anchor,
+    tree,
+    probes: [...state.probes, ...confirmed.map(({ path, tests }) => ({ path, tests }))],
+  });
+}
+
+/** One `repair` step, through the gates. Undefined where the tries ran out; the last accepted tree still stands. */
+export async function repairCycle(cycle: Cycle, id: number, findings: readonly Finding[]): Promise<Mended | undefined> {
+  const { run, job, state } = cycle;
+  if (state.repair?.id !== id) {
+    state.repair = { id, findings: renderFindings(findings), from: state.accepted?.tree ?? state.base, decisions: [] };
+    enterStep(state, 'repair');
+    run.session.save();
+  }
+  try {
+    await driveCycle(cycle);
+  } catch (error) {
+    if (!(error instanceof GaveUp)) throw error;
+    run.session.notice('warning', `${job.label}: the repair was given up. ${error.message}`);
+    return undefined;
+  }
+  for (const finding of findings) {
+    const ruling = state.disputes.find(({ probe }) => probe !== undefined && probe === finding.probe?.path);
+    if (ruling)
+      Object.assign(finding, {
+        status: 'closed',
+        probe: undefined,
+        decision: { action: 'dismissed', reason: ruling.reason },
+      });
+  }
+  return { changed: state.tree !== state.repair.from, decisions: state.repair.decisions };
+}
+
+/** After a repair that was given up or overruled, what is committed is the last tree that passed. */
+export async function fallBackToAccepted({ run, state }: Cycle): Promise<void> {
+  const { accepted } = state;
+  if (!accepted || (state.step === 'accepted' && state.tree === accepted.tree)) return;
+  const { git } = run.workspace;
+  const held = await git.readObjects(state.probes.map(({ path }) => `${accepted.tree}:${path}`));
+  const unmet = state.probes.filter((_, index) => !held[index]);
+  const anchor = await editTree(
+    git,
+    state.anchor,
+    unmet.map(({ path }) => ({ path })),
+  );
+  await run.workspace.pin(anchor);
+  enterStep(state, 'repair');
+  Object.assign(state, {
+    step: 'accepted',
+    tree: accepted.tree,
+    anchor,
+    probes: state.probes.filter((probe) => !unmet.includes(probe)),
+  });
+  if (accepted.isStale) judgeAgain(state, accepted.tree);
+}

@@ -1,0 +1,46 @@
+import { OVERRIDES_FOLDER } from '../../agents/prompts.ts';
+import { type ChangedFile, readChange } from '../../gates/change.ts';
+import type { GateFinding } from '../../gates/finding.ts';
+import { judgeFrozen } from '../../gates/frozen/index.ts';
+import { applyWaivers } from '../../gates/waivers.ts';
+import { editTree } from '../../system/git/trees.ts';
+import type { Cycle } from './cycle.ts';
+
+/** Undoes each change to what must hold still since `anchor`, keeps the rest of the work, and says what it undid. */
+export async function enforceFrozen(
+  { run, job, state }: Cycle,
+  anchor: string,
+  writtenByRed: ChangedFile[],
+): Promise<GateFinding[]> {
+  const { workspace, settings } = run;
+  const isChore = job.kind === 'chore';
+  const sinceAnchor = await readChange(workspace.git, anchor, workspace.tree);
+  const rules = { mayCreateSettings: isChore || state.step === 'red', mayChangeSettings: isChore };
+  const { findings, undo } = await judgeFrozen({ sinceAnchor, writtenByRed, ...rules });
+  for (const { path } of sinceAnchor.filter((file) => file.path.startsWith(`${OVERRIDES_FOLDER}/`))) {
+    findings.push(promptOverrideFinding(path));
+    undo.push({ path });
+  }
+
+  const { standing, waived } = applyWaivers(findings, settings.waivers);
+  const isWaived = (path: string) =>
+    waived.some(({ file }) => file === path) && !standing.some(({ file }) => file === path);
+  const changes = undo.length > 0 ? await workspace.git.changes(anchor, workspace.tree) : [];
+  const edits = undo
+    .filter(({ path }) => !isWaived(path))
+    .map((edit) => ({ ...edit, entry: changes.find(({ path }) => path === edit.path)?.before }));
+  await workspace.setAside('frozen', await editTree(workspace.git, workspace.tree, edits));
+  return findings;
+}
+
+function promptOverrideFinding(file: string): GateFinding {
+  return {
+    gate: 'frozen',
+    rule: 'configuration',
+    file,
+    message:
+      'This file decides what builders and reviewers are told, and only the user may change it. The change was undone.',
+    remedy: 'Leave it alone.',
+    certain: true,
+  };
+}

@@ -1,0 +1,123 @@
+import { type ChangedFile, readChange } from '../../gates/change.ts';
+import { testsNamed } from '../../gates/contract-tests.ts';
+import type { GateFinding } from '../../gates/finding.ts';
+import { forgiveFlaky, type GreenEvidence, judgeGreen } from '../../gates/green.ts';
+import { judgeIncidents } from '../../gates/incidents.ts';
+import { judgeSource } from '../../gates/judge-source.ts';
+import { sortFindings } from '../../gates/sort-findings.ts';
+import type { DeclaredTest } from '../../gates/source/declared-test.ts';
+import { isTestPath } from '../../gates/source/file-kinds.ts';
+import { compareTests } from '../../gates/test-changes.ts';
+import { testLabel } from '../../gates/test-names.ts';
+import { listed } from '../../system/text.ts';
+import type { SuiteResult } from '../../test-runners/types.ts';
+import type { Cycle } from './cycle.ts';
+import { enforceFrozen } from './frozen.ts';
+import { requiredTests } from './prompt.ts';
+import type { Verdict } from './setback.ts';
+
+type Expectations = Omit<GreenEvidence, 'now'>;
+
+/** Every gate, on the tree that would be committed. The cheap ones come first, and a refusal ends the round. */
+export async function judgeGreenStep(cycle: Cycle): Promise<Verdict> {
+  const { run, bench, job, state } = cycle;
+  const { workspace, session, settings } = run;
+  const before = await bench.baseline();
+  await workspace.show(state.tree);
+
+  const writtenByRed = await readChange(workspace.git, state.base, state.anchor);
+  const frozen = job.frozenSince ? await readChange(workspace.git, job.frozenSince, state.anchor) : writtenByRed;
+  const released = await releasedTests(cycle, frozen);
+  const stillFrozen = frozen.filter(({ path }) => !released.some(({ file }) => file === path));
+  const findings = [
+    ...judgeIncidents(state.pending?.incidents ?? []),
+    ...(await enforceFrozen(cycle, state.anchor, stillFrozen)),
+  ];
+
+  const files = await readChange(workspace.git, state.base, workspace.tree);
+  const removedByRed = [...(await compareTests(writtenByRed)).removed, ...released];
+  const mayRemove = (test: DeclaredTest) =>
+    removedByRed.some(({ name, file }) => name === test.name && file === test.file);
+  findings.push(...(await judgeSource(files, { mayHaveStubs: false, mayRemove })), ...judgeDelivery(cycle, files));
+  const sorted = () => sortFindings(findings, settings.waivers);
+  if (sorted().blocking.length === 0) findings.push(...(await bench.install(job.section)));
+  if (sorted().blocking.length > 0) return sorted();
+
+  const { suite, flaky, ...tested } = await runTests(cycle, {
+    required: requiredTests(state),
+    before: before.suite,
+    removedByRed,
+    filesOfRed: writtenByRed.map(({ path }) => path),
+    mayFindNoTests: job.kind !== 'feature' && before.suite.every(({ tests }) => tests.length === 0),
+  });
+  findings.push(...tested.findings, ...judgeIncidents(bench.incidents.splice(0)));
+  if (sorted().blocking.length > 0) return { ...sorted(), output: suite.map(({ output }) => output).join('\n') };
+
+  const failures = await bench.checks(job.section);
+  findings.push(
+    ...[...failures].flatMap(([command, finding]) => (before.failingChecks.includes(command) ? [] : finding)),
+  );
+  const { blocking, doubts, waived } = sorted();
+  if (blocking.length > 0) return { blocking };
+
+  await workspace.pin(workspace.tree);
+  if (flaky.length > 0) session.notice('warning', `Flaky, having failed once and then passed: ${listed(flaky)}.`);
+  state.accepted = {
+    tree: workspace.tree,
+    evidence: session.attachments.put({ suite, failingChecks: [...failures.keys()] }),
+    doubts: [...state.redFindings.doubts, ...doubts],
+    waived: [...state.redFindings.waived, ...waived],
+    flaky: [...new Set([...(state.accepted?.flaky ?? []), ...flaky])],
+  };
+  return { blocking };
+}
+
+/** A retry first runs only the tests concerned. What is to be committed always gets the whole suite. */
+async function runTests({ bench, job, state }: Cycle, expected: Expectations) {
+  const concerned = [
+    ...expected.required.flatMap(({ file }) => file ?? []),
+    ...(state.setback?.files.filter(isTestPath) ?? []),
+  ];
+  const only = state.setback && concerned.length > 0 ? [...new Set(concerned)] : undefined;
+  const isPartial = (result: SuiteResult) => result.some(({ partial }) => partial);
+  const judgeRun = async (selection?: string[]) => {
+    const first = await bench.tests(job.section, selection);
+    const { findings, outsiders } = judgeGreen({ ...expected, now: first });
+    if (outsiders.length === 0 || findings.some(({ rule, certain }) => certain && rule !== 'regression')) {
+      return { suite: first, findings, flaky: [] };
+    }
+    const { result, flaky } = forgiveFlaky(first, await bench.tests(job.section, selection), outsiders);
+    return { suite: result, findings: judgeGreen({ ...expected, now: result }).findings, flaky: flaky.map(testLabel) };
+  };
+  const first = await judgeRun(only);
+  const isSettled = !isPartial(first.suite) || first.findings.some(({ certain }) => certain);
+  return isSettled ? first : judgeRun();
+}
+
+/** Where there is no red step to rewrite a test that a judge found wrong, the repair itself may. */
+async function releasedTests({ job, state }: Cycle, frozen: ChangedFile[]): Promise<DeclaredTest[]> {
+  const wrong = job.kind === 'feature' ? [] : state.disputes.filter(({ upheld }) => upheld);
+  if (wrong.length === 0) return [];
+  const { added, edited } = await compareTests(frozen);
+  return wrong.flatMap(({ test }) => testsNamed(test, [...added, ...edited]));
+}
+
+function judgeDelivery({ job, state }: Cycle, files: ChangedFile[]): GateFinding[] {
+  if (job.isRebuild || job.kind === 'repair') return [];
+  if (files.length === 0) {
+    const remedy = `Do the work${state.step === 'green' ? '' : ' again'}, or answer "blocked" and say what stops you.`;
+    return [{ gate: 'green', rule: 'no-change', message: 'No file was changed.', remedy, certain: true }];
+  }
+  const isTouched = (name: string) =>
+    files.some(({ path }) => path === name || path.startsWith(`${name.replace(/\/$/, '')}/`));
+  return job.files
+    .filter((name) => !isTouched(name.replace(/^\.\//, '')) && !name.includes('*'))
+    .map((file) => ({
+      gate: 'green',
+      rule: 'file-untouched',
+      file,
+      message: 'The plan names this file, and it was neither made nor changed.',
+      remedy: 'Check that nothing was left out.',
+      certain: false,
+    }));
+}

@@ -1,0 +1,66 @@
+import { readChange } from '../../gates/change.ts';
+import { testsNamed } from '../../gates/contract-tests.ts';
+import type { GateFinding } from '../../gates/finding.ts';
+import { judgeIncidents } from '../../gates/incidents.ts';
+import { judgeSource } from '../../gates/judge-source.ts';
+import { judgeRed } from '../../gates/red.ts';
+import { judgeRedScope } from '../../gates/red-scope.ts';
+import { sortFindings } from '../../gates/sort-findings.ts';
+import { compareTests } from '../../gates/test-changes.ts';
+import { testLabel } from '../../gates/test-names.ts';
+import { listed } from '../../system/text.ts';
+import type { Cycle } from './cycle.ts';
+import { enforceFrozen } from './frozen.ts';
+import type { Verdict } from './setback.ts';
+
+/** Each contract has a test that can fail, the new tests do fail, and for the right reason. */
+export async function judgeRedStep(cycle: Cycle): Promise<Verdict> {
+  const { run, bench, job, state } = cycle;
+  const { workspace, session, settings } = run;
+  const before = await bench.baseline();
+  await workspace.show(state.tree);
+
+  const findings: GateFinding[] = [
+    ...judgeIncidents(state.pending?.incidents ?? []),
+    ...(await enforceFrozen(cycle, state.base, [])),
+  ];
+  const files = await readChange(workspace.git, state.base, workspace.tree);
+  findings.push(
+    ...(await judgeSource(files, { mayHaveStubs: true, mayRemove: () => true })),
+    ...(await judgeRedScope(files)),
+  );
+  const sorted = () => sortFindings(findings, settings.waivers);
+  if (sorted().blocking.length === 0) findings.push(...(await bench.install(job.section)));
+  if (sorted().blocking.length > 0) return sorted();
+
+  const { added, edited, untouched: existing, unparsable } = await compareTests(files);
+  const written = [...added, ...edited];
+  const needsOlderTests = job.isRebuild || state.covers.length > 0 || written.length === 0;
+  const now = await bench.tests(
+    job.section,
+    needsOlderTests ? undefined : [...new Set(written.map(({ file }) => file))],
+  );
+  const wrong = state.disputes.filter(({ upheld }) => upheld).map(({ test }) => ({ name: test, suites: [] }));
+  const isDropped = (contract: string) =>
+    testsNamed(contract, wrong).length > 0 && testsNamed(contract, written).length === 0;
+  const { proofs, red, ...verdict } = judgeRed({
+    contracts: job.contracts.filter((contract) => !isDropped(contract)),
+    covers: state.covers,
+    before: before.suite,
+    now,
+    written,
+    existing,
+    unparsable,
+    mayBeGreen: job.isRebuild === true || wrong.length > 0,
+  });
+  findings.push(...verdict.findings, ...judgeIncidents(bench.incidents.splice(0)));
+
+  const { blocking, doubts, waived } = sorted();
+  if (blocking.length > 0) return { blocking, output: now.map(({ output }) => output).join('\n') };
+  Object.assign(state, { proofs, red, redFindings: { doubts: doubts.filter(({ gate }) => gate === 'red'), waived } });
+  bench.noticeWeakEvidence(now);
+  const guards = proofs.filter(({ guard }) => guard).map(({ test }) => testLabel(test));
+  if (guards.length > 0)
+    session.notice('info', `${job.label}: already met by the existing code, and kept as guards: ${listed(guards)}.`);
+  return { blocking };
+}

@@ -1,0 +1,49 @@
+import { describeFinding, type GateFinding } from '../../gates/finding.ts';
+import { testLabel } from '../../gates/test-names.ts';
+import { bullets } from '../../system/markdown.ts';
+import { oneLine } from '../../system/text.ts';
+import type { CycleState, Dispute } from './cycle.ts';
+
+const REPORTED_DOUBTS = ['test-adapted', 'test-removed', 'file-untouched'];
+
+/** What a person should know about work that has landed, beyond its commit. */
+export interface CycleOutcome {
+  guards: string[];
+  /** Older tests that were adapted or removed, and planned files that were never touched. */
+  departures: GateFinding[];
+  waived: GateFinding[];
+  flaky: string[];
+  disputes: Dispute[];
+}
+
+export function outcomeOf({ proofs, accepted, disputes }: CycleState): CycleOutcome {
+  const distinct = (findings: GateFinding[] = []) => [
+    ...new Map(findings.map((finding) => [describeFinding(finding), finding])).values(),
+  ];
+  return {
+    guards: proofs.filter(({ guard }) => guard).map(({ test }) => testLabel(test)),
+    departures: distinct(accepted?.doubts).filter(({ rule }) => REPORTED_DOUBTS.includes(rule)),
+    waived: distinct(accepted?.waived),
+    flaky: accepted?.flaky ?? [],
+    disputes,
+  };
+}
+
+/** As values for a summary's template. */
+export function renderOutcomes(outcomes: readonly { label: string; outcome: CycleOutcome }[]) {
+  const list = (pick: (outcome: CycleOutcome) => string[]) =>
+    bullets(outcomes.flatMap(({ label, outcome }) => pick(outcome).map((text) => `${label}: ${oneLine(text, 400)}`)));
+  const brief = ({ file, line, message, gate, rule }: GateFinding) =>
+    `${file ? `${file}${line ? `:${line}` : ''}: ` : ''}${message} [${gate}/${rule}]`;
+  return {
+    guards: list(({ guards }) => guards),
+    departures: list(({ departures }) => departures.map(brief)),
+    waived: list(({ waived }) => waived.map(brief)),
+    flaky: list(({ flaky }) => flaky),
+    disputes: list(({ disputes }) =>
+      disputes.map(
+        ({ test, judge, upheld, reason }) => `"${test}" ${upheld ? 'was wrong' : 'stands'} (${judge}): ${reason}`,
+      ),
+    ),
+  };
+}

@@ -1,0 +1,130 @@
+import { billedKey, findProgram, inspectCli } from '../agents/adapters/inspect.ts';
+import type { AgentProfile } from '../agents/port.ts';
+import { INSTALL_COMMANDS, pickTeam, reviewersFor, type Team } from '../agents/team.ts';
+import { describeTier, tierOf } from '../reviewers/panel.ts';
+import type { Tier } from '../state/record.ts';
+import { Stop } from '../system/errors.ts';
+import { Git } from '../system/git/git.ts';
+import type { Location } from '../system/git/locate.ts';
+import { IDENTITY_REMEDY, readIdentity, unfinishedOperation } from '../system/git/repository.ts';
+import { detectTestCommands } from '../test-runners/detect.ts';
+import type { Settings } from './settings.ts';
+
+const OLDEST_GIT = [2, 38] as const;
+const LOGINS = { yes: 'logged in', no: 'not logged in', unknown: 'login unknown' };
+
+export interface Check {
+  name: string;
+  /** Only a fault keeps a run from starting. */
+  status: 'ok' | 'note' | 'fault';
+  detail: string;
+  fix?: string;
+}
+
+/** What a run would find here. Calls no model and runs no test. */
+export async function examine(location: Location, settings: Settings): Promise<{ checks: Check[]; tier: Tier | null }> {
+  const team = tryPickTeam(settings, location.root);
+  const needed = team instanceof Stop ? [] : [team.builder, ...Object.values(team.steps)];
+  const profiles = [...settings.team.profiles.values()].filter(({ kind }) => kind !== 'host');
+  const agents = await Promise.all(
+    profiles.map((profile) => checkAgent(profile, needed.includes(profile.name), location.root)),
+  );
+  const checks = [...agents, ...(await checkGit(location)), checkTests(location, settings)];
+  if (team instanceof Stop)
+    return {
+      tier: null,
+      checks: [...checks, { name: 'builder', status: 'fault', detail: team.message, fix: team.remedy }],
+    };
+
+  const outsiders = reviewersFor(team, 'review-plan').filter(
+    (name) => !agents.some((check) => check.name === name && check.status !== 'ok'),
+  );
+  const tier = tierOf(outsiders.length);
+  const fix =
+    tier === 'adversarial' ? undefined : 'Two working reviewers besides the builder give the adversarial tier.';
+  checks.push(
+    { name: 'builder', status: 'ok', detail: team.builder },
+    { name: 'review tier', status: fix ? 'note' : 'ok', detail: describeTier(tier, outsiders, team.builder), fix },
+  );
+  return { checks, tier };
+}
+
+function tryPickTeam(settings: Settings, root: string): Team | Stop {
+  try {
+    return pickTeam(settings.team, root);
+  } catch (error) {
+    if (error instanceof Stop) return error;
+    throw error;
+  }
+}
+
+async function checkAgent(profile: AgentProfile, isNeeded: boolean, root: string): Promise<Check> {
+  const { name } = profile;
+  const status = isNeeded ? 'fault' : 'note';
+  const path = profile.kind === 'host' ? undefined : findProgram(profile, root);
+  if (!path)
+    return {
+      name,
+      status,
+      detail: 'not found',
+      fix: profile.kind === 'cli' ? INSTALL_COMMANDS[profile.cli] : `Correct agents.${name}.command.`,
+    };
+  if (profile.kind !== 'cli') return { name, status: 'ok', detail: path };
+
+  const { version = 'version unknown', login, problems } = await inspectCli({ ...profile, bin: path });
+  const key = billedKey(profile, process.env);
+  const detail = [
+    `${version}, ${LOGINS[login]}${key ? `, bills ${key}` : ''}`,
+    ...problems.map(({ message }) => message),
+  ].join('. ');
+  return problems.length > 0
+    ? { name, status, detail, fix: problems.map(({ remedy }) => remedy).join(' ') }
+    : { name, status: 'ok', detail };
+}
+
+async function checkGit({ root, gitDir }: Location): Promise<Check[]> {
+  const git = new Git(root);
+  const version = /(\d+)\.(\d+)\S*/.exec((await git.textIfOk(['--version'])) ?? '');
+  const [major, minor] = [Number(version?.[1]), Number(version?.[2])];
+  if (!version || major < OLDEST_GIT[0] || (major === OLDEST_GIT[0] && minor < OLDEST_GIT[1])) {
+    return [
+      {
+        name: 'git',
+        status: 'fault',
+        detail: version?.[0] ?? 'not found',
+        fix: `Install git ${OLDEST_GIT.join('.')} or later.`,
+      },
+    ];
+  }
+  const identity = await readIdentity(git);
+  const operation = gitDir && unfinishedOperation(gitDir);
+  let repository: Omit<Check, 'name'> = { status: 'ok', detail: root };
+  if (!gitDir) repository = { status: 'note', detail: 'none here; a run offers git init' };
+  if (operation)
+    repository = {
+      status: 'fault',
+      detail: `a ${operation} is in progress`,
+      fix: `Finish it, or run git ${operation} --abort.`,
+    };
+  return [
+    { name: 'git', status: 'ok', detail: version[0] },
+    identity
+      ? { name: 'git identity', status: 'ok', detail: identity }
+      : { name: 'git identity', status: 'fault', detail: 'not set', fix: IDENTITY_REMEDY },
+    { name: 'repository', ...repository },
+  ];
+}
+
+function checkTests({ root }: Location, settings: Settings): Check {
+  const name = 'test command';
+  const commands = settings.test ?? detectTestCommands(root);
+  if (commands.length === 0)
+    return {
+      name,
+      status: 'note',
+      detail: "none found; the plan's will be used",
+      fix: 'To choose it yourself, set test in angry-ralph.yaml.',
+    };
+  const detail = commands.map(({ run, cwd }) => (cwd ? `${run} (in ${cwd})` : run)).join('; ');
+  return { name, status: 'ok', detail: settings.test ? detail : `${detail} (detected)` };
+}

@@ -1,0 +1,59 @@
+import { rmSync } from 'node:fs';
+import { claimCheckout } from '../state/claim.ts';
+import { stateAfter } from '../state/session.ts';
+import { runFolderOf, storeOf } from '../state/store.ts';
+import { asStop, UsageError } from '../system/errors.ts';
+import { type Location, locate } from '../system/git/locate.ts';
+import { initRepository } from '../system/git/repository.ts';
+import { exists, moveEntry } from '../system/workspace/file-backup.ts';
+import { beginSession, chooseRecord, resolveCrew } from './opening.ts';
+import type { Invocation, RunDefinition } from './run.ts';
+
+/** Offers `git init`. Gives the new repository, or the exit code of a run that ended on the question. */
+export async function offerRepository<Data>(
+  invocation: Invocation,
+  definition: RunDefinition<Data>,
+): Promise<Location | number> {
+  const { location } = invocation;
+  const noRepository = new UsageError(
+    `${location.root} is not in a git repository.`,
+    'Run `git init` here, or go to your project.',
+  );
+  if (definition.kind !== 'pipeline') throw noRepository;
+  const { record, isResumed } = await chooseRecord(invocation, definition);
+  const crew = resolveCrew(invocation, record);
+
+  const claim = await claimCheckout(location, definition.kind);
+  const isSilent = crew.settings.auto && !isResumed;
+  const begun = isSilent ? undefined : beginSession(invocation, definition, { record, isResumed, ...crew });
+  try {
+    const choice = await begun?.questions.choose('git-init', {
+      question: `${location.root} is not a git repository. Run git init here?`,
+      options: { yes: 'Yes, run git init', no: 'No, stop' },
+      auto: 'yes',
+    });
+    if (choice === 'no') throw noRepository;
+    await initRepository(location.root);
+    begun?.session.save();
+  } catch (error) {
+    if (!begun) throw error;
+    const stop = asStop(error);
+    begun.questions.publish();
+    begun.session.end(stateAfter(stop.exitCode), stop);
+    return stop.exitCode;
+  } finally {
+    claim.release();
+  }
+
+  const repository = locate(location.root);
+  const asked = runFolderOf(location, definition.kind);
+  if (exists(asked)) moveEntry(asked, runFolderOf(repository, definition.kind));
+  rmSync(storeOf(location), { recursive: true, force: true });
+  invocation.listener({
+    time: new Date().toISOString(),
+    type: 'notice',
+    level: 'info',
+    text: `Ran git init in ${location.root}.`,
+  });
+  return repository;
+}

@@ -1,0 +1,95 @@
+import { blockingFindings, openFindings, renderFindings } from '../reviewers/findings.ts';
+import { newReview, type ReviewState, runOneRound } from '../reviewers/loop.ts';
+import { minutesByReviewer, REVIEWS_FOLDER } from '../reviewers/minutes.ts';
+import type { Panel } from '../reviewers/panel.ts';
+import { applyProbes, runProbes } from '../reviewers/probes.ts';
+import { newRecord } from '../state/record.ts';
+import { describeUsage } from '../state/usage.ts';
+import { EXIT, UsageError } from '../system/errors.ts';
+import { fillDocument } from '../system/markdown.ts';
+import { plural } from '../system/text.ts';
+import { conduct } from './conduct.ts';
+import { type BenchState, TestBench } from './cycle/bench.ts';
+import { probeInstructions } from './cycle/code-review.ts';
+import { planOf } from './pipeline/state.ts';
+import { prepareSubject, readPipeline, type Subject } from './review-subject.ts';
+import type { Finish, Invocation, RunOf } from './run.ts';
+
+export interface ReviewRequest extends Subject {
+  runsProbes: boolean;
+}
+
+interface ReviewData {
+  request: ReviewRequest;
+  folder: string;
+  review: ReviewState;
+  bench: BenchState;
+}
+
+/** One round of review that only reports. Without a request, it resumes the one that was interrupted. */
+export function reviewOnDemand(invocation: Invocation, request?: ReviewRequest): Promise<number> {
+  return conduct<ReviewData>(invocation, {
+    kind: 'review',
+    makesCommits: false,
+    view: () => ({ phases: ['review'], progress: () => ({ phase: 'review', sections: [] }) }),
+    async open(stored) {
+      const record = request ? newRecord('review', newReviewData(request)) : stored();
+      if (record) return { record };
+      throw new UsageError('There is no review to go on with.', 'Start one with `angry-ralph review`.');
+    },
+    drive: review,
+    summarize({ session: { data, record } }) {
+      if (!data.review.panel) return undefined;
+      const findings = renderFindings(data.review.findings) || 'No findings.';
+      return fillDocument('review-report', {
+        findings,
+        tier: record.tier ?? '',
+        folder: data.folder,
+        usage: describeUsage(record.usage),
+      });
+    },
+  });
+}
+
+function newReviewData(request: ReviewRequest): ReviewData {
+  const time = new Date().toISOString().replace(/[-:.]/g, '');
+  const target = [request.target, request.section?.replace(/[^\w-]/g, '')].filter(Boolean).join('-');
+  return { request, folder: `${REVIEWS_FOLDER}/on-demand/${target}-${time}`, review: newReview(), bench: {} };
+}
+
+async function review(run: RunOf<ReviewData>): Promise<Finish> {
+  const { session, workspace, prompts } = run;
+  const { request, folder, review: state } = session.data;
+  const pipeline = readPipeline(session);
+  const bench = new TestBench(run, session.data.bench, () => pipeline && planOf(pipeline));
+  const runsProbes = request.runsProbes && request.target !== 'plan';
+  if (runsProbes && bench.commands.length === 0)
+    throw new UsageError('--probes needs a test command, and none is known.', 'Name one with --test.');
+  const { step, section, material } = await prepareSubject(run, pipeline, request);
+  const probes = runsProbes ? probeInstructions(prompts, bench) : prompts.render('no-probes');
+  const tryProbes = async (panel: Panel) => {
+    const judged = await runProbes(
+      { session, workspace, section, runTests: (only) => bench.tests(section, only) },
+      panel,
+    );
+    for (const { path, content } of applyProbes(state.findings, panel, judged))
+      session.writeDocument(`${folder}/probes/${path}.txt`, content);
+  };
+
+  session.emit({ type: 'phase_started', phase: 'review' });
+  await runOneRound(run, {
+    step,
+    section,
+    state,
+    ...minutesByReviewer(session, () => folder),
+    prompt: async (earlier) => prompts.render(step, { ...material, probes, earlier }),
+    tryProbes: runsProbes ? tryProbes : undefined,
+  });
+  session.emit({ type: 'phase_finished', phase: 'review' });
+
+  const blocking = blockingFindings(state.findings).length;
+  const message = `The review has ${plural(openFindings(state.findings).length, 'open finding')}, ${blocking} critical. Nothing was changed.`;
+  return blocking > 0
+    ? { state: 'failed', exitCode: EXIT.rejected, message }
+    : { state: 'complete', exitCode: EXIT.done, message };
+}

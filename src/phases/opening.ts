@@ -1,0 +1,61 @@
+import { Mailbox } from '../agents/mailbox.ts';
+import { recordedTeam } from '../agents/recording.ts';
+import { pickTeam, type Team } from '../agents/team.ts';
+import { Questions } from '../state/questions.ts';
+import { type RunRecord, readRecord } from '../state/record.ts';
+import { Session } from '../state/session.ts';
+import { runFolderOf } from '../state/store.ts';
+import { createMask } from '../system/secrets.ts';
+import { exists } from '../system/workspace/file-backup.ts';
+import type { Invocation, RunDefinition } from './run.ts';
+import type { Settings } from './settings.ts';
+
+export async function chooseRecord<Data>({ location, flags }: Invocation, definition: RunDefinition<Data>) {
+  const folder = runFolderOf(location, definition.kind);
+  const notices: string[] = [];
+  let stored: RunRecord<Data> | undefined;
+  const opening = await definition.open(() => {
+    stored ??= readRecord<Data>(folder, () =>
+      notices.push("The run's record was damaged; its last good copy is used."),
+    );
+    return stored;
+  });
+  const { record, strays } = opening;
+  record.flags = { ...record.flags, ...flags };
+  const isResumed = record === stored;
+  const displacesRun = !isResumed && (exists(folder) || Boolean(strays?.length));
+  return { record, isResumed, displacesRun, strays, notices: [...notices, ...(opening.notices ?? [])] };
+}
+
+export function resolveCrew(
+  { location, resolveSettings }: Invocation,
+  record: RunRecord,
+): { settings: Settings; team: Team } {
+  const settings = resolveSettings(record.flags);
+  const { replayFrom } = settings.calls;
+  return { settings, team: replayFrom ? recordedTeam(replayFrom) : pickTeam(settings.team, location.root) };
+}
+
+export function beginSession<Data>(
+  { location, listener, signal, prompter }: Invocation,
+  definition: RunDefinition<Data>,
+  {
+    record,
+    isResumed,
+    settings,
+    team,
+  }: { record: RunRecord<Data>; isResumed: boolean; settings: Settings; team: Team },
+): { session: Session<Data>; questions: Questions } {
+  const mask = createMask(process.env, ...[...team.profiles.values()].map(({ env }) => env ?? {}));
+  const session = new Session({ location, record, view: definition.view(settings, team), listener, signal, mask });
+  const questions = new Questions(session, settings.auto, settings.auto ? undefined : prompter);
+  const mailbox = new Mailbox(session.folder);
+  questions.collectAnswers((id) => mailbox.replyTo(id));
+  definition.beforeStart?.(session);
+  session.documents.restoreMissing();
+  const asked = record.openQuestions;
+  session.start(isResumed);
+  for (const { id } of asked) mailbox.withdraw(id);
+  questions.publish();
+  return { session, questions };
+}

@@ -1,0 +1,53 @@
+import type { Section } from '../../plan/plan.ts';
+import { renderContracts } from '../../plan/render.ts';
+import { type Finding, openFindings, renderFindings } from '../../reviewers/findings.ts';
+import { bullets, fillDocument } from '../../system/markdown.ts';
+import { listed, oneLine } from '../../system/text.ts';
+import { renderDecisions } from '../decisions.ts';
+import { type Pipeline, planOf, type SectionState } from './state.ts';
+
+type Source = Pick<Pipeline, 'session'>;
+
+/** What every section shares. */
+export function renderContext(source: Source): string {
+  const { record, data } = source.session;
+  return fillDocument('context', {
+    spec_file: data.specFile,
+    overview: planOf(source).overview,
+    decisions: renderDecisions(record.decisions),
+  });
+}
+
+/** One section and what its dependencies delivered: never the whole plan. */
+export function renderBrief(source: Source, { id, name }: SectionState): string {
+  const plan = planOf(source);
+  const section = plan.sections.find((other) => other.name === name) as Section;
+  const requirements = section.requirements.map((wanted) => {
+    const text = plan.requirements.find((requirement) => requirement.id === wanted)?.text;
+    return text ? `${wanted}: ${text}` : wanted;
+  });
+  const mentions = ({ title, detail }: Finding, other: string) =>
+    `${title} ${detail}`.split(/[^a-z0-9-]+/i).some((word) => word === other || word.endsWith(`-${other}`));
+  const concernsIt = (finding: Finding) =>
+    mentions(finding, name) || !plan.sections.some((other) => mentions(finding, other.name));
+  return fillDocument('section', {
+    id,
+    kind: section.kind,
+    scope: section.scope,
+    requirements: bullets(requirements),
+    acceptance: bullets(section.acceptance),
+    files: bullets(section.files),
+    contracts: renderContracts(section.contracts),
+    dependencies: bullets(section.depends_on.map((dependency) => describeDependency(source, dependency))),
+    findings: renderFindings(openFindings(source.session.data.planReview.findings).filter(concernsIt)),
+  });
+}
+
+function describeDependency(source: Source, name: string): string {
+  const { data, attachments } = source.session;
+  const state = data.sections.find((section) => section.name === name);
+  const delivery = state?.delivery && attachments.get(state.delivery);
+  const scope = planOf(source).sections.find((section) => section.name === name)?.scope ?? '';
+  const files = delivery ? `\nFiles: ${listed(delivery.files, 20)}` : '';
+  return `${state?.id ?? name}: ${oneLine(delivery?.summary || scope, 800)}${files}`;
+}

@@ -1,0 +1,111 @@
+import { AgentFailed } from '../../agents/caller.ts';
+import { readyToStart } from '../../plan/graph.ts';
+import { blockingFindings } from '../../reviewers/findings.ts';
+import { grantMoreRounds } from '../../reviewers/loop.ts';
+import { ANSWER_FILE } from '../../state/answer-file.ts';
+import { Unanswered } from '../../state/questions.ts';
+import { NeedsPerson, Rejected, type Stop, UsageError } from '../../system/errors.ts';
+import { bullets } from '../../system/markdown.ts';
+import { listed, oneLine, plural } from '../../system/text.ts';
+import { UserFileInTheWay } from '../../system/workspace/workspace.ts';
+import { Blocked, GaveUp, grantMoreTries } from '../cycle/cycle.ts';
+import { buildSection } from './section.ts';
+import { saveIndex } from './split.ts';
+import { type Pipeline, planOf, type SectionState } from './state.ts';
+
+/** Builds each section whose dependencies have landed. One that does not land stops only those that depend on it. */
+export async function execute(pipeline: Pipeline): Promise<void> {
+  const { session, workspace, data } = pipeline;
+  announceCommands(pipeline);
+  if (data.isExhausted) tryAgain(pipeline);
+  for (const section of data.sections.filter(({ status }) => status === 'blocked')) section.status = 'pending';
+  data.baseTree ??= workspace.headTree;
+
+  let agentFailures = 0;
+  for (let section = nextSection(pipeline); section; section = nextSection(pipeline)) {
+    Object.assign(section, { status: 'running', reason: undefined });
+    session.emit({ type: 'section_started', section: section.id });
+    try {
+      await buildSection(pipeline, section);
+      agentFailures = 0;
+    } catch (error) {
+      // An agent that fails on one section may do another; one that fails on two in a row is broken.
+      if (error instanceof AgentFailed && ++agentFailures > 1) {
+        data.isExhausted = true;
+        throw error;
+      }
+      await putDown(pipeline, section, error);
+    }
+    session.save();
+    saveIndex(pipeline);
+    const { id, status, commit, reason } = section;
+    session.emit({ type: 'section_finished', section: id, status, commit, reason });
+  }
+
+  const unfinished = data.sections.filter(({ status }) => status !== 'done');
+  data.isExhausted = unfinished.length > 0;
+  if (data.isExhausted) throw explain(unfinished, session.record.openQuestions.length > 0);
+}
+
+function nextSection(pipeline: Pipeline): SectionState | undefined {
+  const { sections } = pipeline.data;
+  const namesOf = (...statuses: string[]) =>
+    new Set(sections.filter(({ status }) => statuses.includes(status)).map(({ name }) => name));
+  const ready = readyToStart(planOf(pipeline).sections, namesOf('done'), namesOf('failed', 'blocked', 'skipped'));
+  const interrupted = namesOf('running');
+  const next = ready.find(({ name }) => interrupted.has(name)) ?? ready[0];
+  return sections.find(({ name }) => name === next?.name);
+}
+
+async function putDown({ session, workspace }: Pipeline, section: SectionState, error: unknown): Promise<void> {
+  if (error instanceof GaveUp) section.status = error.bySkipping ? 'skipped' : 'failed';
+  else if (error instanceof AgentFailed) section.status = 'failed';
+  else if (error instanceof Blocked || error instanceof Unanswered || error instanceof UserFileInTheWay)
+    section.status = 'blocked';
+  else throw error;
+  section.reason = error instanceof UserFileInTheWay ? `${error.message} ${error.remedy}` : error.message;
+  session.save();
+  const savedAt = await workspace.setAside(section.id);
+  if (savedAt) session.notice('info', `The work on ${section.id} so far is kept. See it with: git show ${savedAt}`);
+}
+
+function tryAgain({ session, data }: Pipeline): void {
+  data.isExhausted = false;
+  session.record.epoch += 1;
+  for (const section of data.sections.filter(({ status }) => status === 'failed' || status === 'skipped')) {
+    section.status = 'pending';
+    if (section.cycle) grantMoreTries(section.cycle);
+    if (section.review?.stage === 'done' && blockingFindings(section.review.findings).length > 0)
+      grantMoreRounds(section.review);
+  }
+}
+
+/** The plan's commands are the one thing from a model that reaches a shell, so they are shown before they run. */
+function announceCommands({ session, bench, data }: Pipeline): void {
+  if (bench.commands.length === 0)
+    throw new UsageError('No test command is known for this project.', 'Name one with --test.');
+  session.notice('info', `Test command: ${bench.description}`);
+  if (bench.setup) session.notice('info', `Setup command: ${bench.setup}`);
+  session.emit({
+    type: 'sections_planned',
+    sections: data.sections.map(({ id, status, commit }) => ({ id, status, commit })),
+  });
+}
+
+function explain(unfinished: readonly SectionState[], hasQuestions: boolean): Stop {
+  const stopped = unfinished.filter(({ status }) => status !== 'pending');
+  const heldUp = unfinished.filter(({ status }) => status === 'pending').map(({ id }) => id);
+  const lines = stopped.map(({ id, status, reason = '' }) => `${id}, ${status}: ${oneLine(reason, 1000)}`);
+  if (heldUp.length > 0) lines.push(`Not started, since they depend on those: ${listed(heldUp, 10)}`);
+  const message = `${plural(unfinished.length, 'section')} did not land.\n${bullets(lines)}`;
+  if (!stopped.some(({ status }) => status === 'blocked')) {
+    return new Rejected(
+      message,
+      'Run `angry-ralph resume` for more tries. You may first edit the plan, or choose another --builder.',
+    );
+  }
+  return new NeedsPerson(
+    message,
+    `${hasQuestions ? `Answer in ${ANSWER_FILE}, or remove` : 'Remove'} the cause, then run \`angry-ralph resume\`.`,
+  );
+}

@@ -1,0 +1,46 @@
+import { EXIT } from '../../system/errors.ts';
+import type { Finish } from '../run.ts';
+import { decompose } from './decompose.ts';
+import { execute } from './execute.ts';
+import { finalReview } from './final-review.ts';
+import { plan } from './plan.ts';
+import { PLAN_FILE } from './plan-file.ts';
+import { reviewPlan } from './review-plan.ts';
+import { split } from './split.ts';
+import { isPast, type Phase, type Pipeline } from './state.ts';
+
+/** A phase returns when it is complete. It ends the run by throwing, and is entered again where it stood. */
+const MACHINE: Record<Phase, { enter(pipeline: Pipeline): Promise<void> | void; next: Phase | 'complete' }> = {
+  decompose: { enter: decompose, next: 'plan' },
+  plan: { enter: plan, next: 'review' },
+  review: { enter: reviewPlan, next: 'split' },
+  split: { enter: split, next: 'execute' },
+  execute: { enter: execute, next: 'final_review' },
+  final_review: { enter: finalReview, next: 'complete' },
+};
+
+export async function advance(pipeline: Pipeline): Promise<Finish> {
+  const { session, data } = pipeline;
+  for (let { phase } = data; phase !== 'complete'; { phase } = data) {
+    if (isPast(data, data.lastPhase)) {
+      const remedy =
+        data.phase === 'review'
+          ? 'Go on with `angry-ralph review`, or to the end with `angry-ralph resume`.'
+          : 'Build it with `angry-ralph execute`.';
+      return {
+        state: 'paused',
+        exitCode: EXIT.done,
+        message: `The plan is in ${PLAN_FILE}, and you may edit it.`,
+        remedy,
+      };
+    }
+    session.signal.throwIfAborted();
+    session.emit({ type: 'phase_started', phase });
+    await MACHINE[phase].enter(pipeline);
+    data.completedPhases.push(phase);
+    data.phase = MACHINE[phase].next;
+    session.save();
+    session.emit({ type: 'phase_finished', phase });
+  }
+  return { state: 'complete', exitCode: EXIT.done, message: 'Done: every section is built, tested and reviewed.' };
+}

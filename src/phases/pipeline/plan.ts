@@ -1,0 +1,133 @@
+import { join } from 'node:path';
+import type { ReplyOf } from '../../agents/replies.ts';
+import { agentFor } from '../../agents/team.ts';
+import { checkCoverage, checkStructure } from '../../plan/check.ts';
+import { joinPlans, joinTexts } from '../../plan/plan.ts';
+import { NeedsPerson, Rejected, UsageError } from '../../system/errors.ts';
+import { bullets, fenced, fillDocument } from '../../system/markdown.ts';
+import { oneLine, plural } from '../../system/text.ts';
+import { renderDecisions } from '../decisions.ts';
+import { describeRepository, renderUnits } from './decompose.ts';
+import { adoptPlanFile, PLAN_FILE, savePlan } from './plan-file.ts';
+import { type Pipeline, planOf, specOf, type Unit } from './state.ts';
+
+export const SPEC_FILE = '.planning/angry-ralph-spec.md';
+export const MAX_PLAN_TRIES = 3;
+
+type UnitPlan = ReplyOf<'plan'>;
+
+/** Plans unit by unit, so that a large spec needs no huge reply, and sends each fault back to the unit that made it. */
+export async function plan(pipeline: Pipeline): Promise<void> {
+  const { session, data } = pipeline;
+  if (!data.plan) {
+    for (let next = findUnfinished(pipeline); next; next = findUnfinished(pipeline))
+      await planUnit(pipeline, next.index, next.faults);
+    const parts = unitPlansOf(pipeline);
+    session.writeDocument(
+      SPEC_FILE,
+      fillDocument('spec', { source: data.specFile, spec: joinTexts(parts.map(({ spec }) => spec)) }),
+    );
+    savePlan(pipeline, joinPlans(parts));
+    session.save();
+  }
+  if (data.lastPhase === 'final_review') await seekApproval(pipeline);
+}
+
+function findUnfinished(pipeline: Pipeline): { index: number; faults: string[] } | undefined {
+  const parts = unitPlansOf(pipeline);
+  const isWhole = parts.length === pipeline.data.interview.units.length;
+  const whole = joinPlans(parts);
+  for (const [index, part] of parts.entries()) {
+    const soFar = joinPlans(parts.slice(0, index + 1));
+    // A later unit may deliver an earlier one's requirement, so coverage waits for the whole plan.
+    const faults = [...checkStructure(soFar), ...(isWhole ? checkCoverage(part.requirements, whole.sections) : [])];
+    if (isWhole && index === 0 && !whole.test_command && pipeline.bench.commands.length === 0) {
+      faults.push('No test command is known for this project. Give one in test_command.');
+    }
+    if (faults.length > 0) return { index, faults };
+  }
+  return isWhole ? undefined : { index: parts.length, faults: [] };
+}
+
+async function planUnit(pipeline: Pipeline, index: number, faults: string[]): Promise<void> {
+  const { session, caller, prompts, team, bench, data } = pipeline;
+  const unit = data.interview.units[index] as Unit;
+  const entry = data.unitPlans[index] ?? { tries: 0 };
+  if (entry.tries >= MAX_PLAN_TRIES) {
+    entry.tries = 0;
+    throw new Rejected(
+      `No usable plan for "${oneLine(unit.name, 80)}" after ${MAX_PLAN_TRIES} tries:\n${bullets(faults)}`,
+      'Run `angry-ralph resume` to try again, or make the spec clearer and run it with --fresh.',
+    );
+  }
+  if (faults.length > 0)
+    session.notice(
+      'info',
+      `The plan goes back with ${plural(faults.length, 'fault')}: ${oneLine(faults.join(' '), 300)}`,
+    );
+
+  const parts = unitPlansOf(pipeline);
+  const others = joinPlans(parts.filter((_, other) => other !== index));
+  const prompt = prompts.render('plan', {
+    spec: fenced(specOf(pipeline), 'markdown'),
+    files: await describeRepository(pipeline),
+    decisions: fenced(renderDecisions(session.record.decisions)),
+    test_command: fenced(bench.description, 'sh'),
+    units: data.interview.units.length > 1 ? fenced(renderUnits(data.interview.units)) : '',
+    unit: fenced(renderUnits([unit])),
+    earlier_overview: fenced(others.overview, 'markdown'),
+    earlier_sections: fenced(bullets(others.sections.map(({ name, scope }) => `${name}: ${oneLine(scope, 160)}`))),
+    earlier_requirements: fenced(bullets(others.requirements.map(({ id, text }) => `${id}: ${oneLine(text, 100)}`))),
+    faults:
+      faults.length > 0
+        ? prompts.render('plan-faults', {
+            faults: fenced(bullets(faults)),
+            reply: fenced(JSON.stringify(parts[index]), 'json'),
+          })
+        : '',
+  });
+  const { reply } = await caller.ask({
+    step: 'plan',
+    agent: agentFor(team, 'plan'),
+    unit: unit.name,
+    turn: entry.tries,
+    prompt,
+  });
+  data.unitPlans[index] = { tries: entry.tries + 1, reply: session.attachments.put(reply) };
+  session.save();
+}
+
+function unitPlansOf({ session, data }: Pipeline): UnitPlan[] {
+  return data.unitPlans.flatMap(({ reply }) => (reply ? session.attachments.get(reply) : []));
+}
+
+async function seekApproval(pipeline: Pipeline): Promise<void> {
+  const { questions, workspace, bench } = pipeline;
+  const { person } = questions;
+  while (person) {
+    const sections = planOf(pipeline).sections.map(
+      ({ name, kind, scope }, index) => `${index + 1}. ${name} (${kind}): ${oneLine(scope, 90)}`,
+    );
+    const choice = await questions.choose('approval', {
+      question: `Build this plan? All of it is in ${PLAN_FILE}.`,
+      detail: [...sections, '', `Tests: ${bench.description}`, ...(bench.setup ? [`Setup: ${bench.setup}`] : [])].join(
+        '\n',
+      ),
+      options: { approve: 'Approve it', edit: 'Edit it first', stop: 'Stop here for now' },
+      auto: 'approve',
+    });
+    if (choice === 'stop')
+      throw new NeedsPerson(
+        `The plan waits for your approval in ${PLAN_FILE}.`,
+        'Edit it if you like, then run `angry-ralph resume`.',
+      );
+    if (choice === 'edit') await person.edit(join(workspace.root, PLAN_FILE));
+    try {
+      adoptPlanFile(pipeline);
+      if (choice === 'approve') return;
+    } catch (error) {
+      if (!(error instanceof UsageError)) throw error;
+      person.show(error.message);
+    }
+  }
+}

@@ -1,0 +1,81 @@
+import { join, resolve } from 'node:path';
+import type { Session } from '../../state/session.ts';
+import { PIPELINE_FILE } from '../../state/store.ts';
+import { readTextFile } from '../../system/decode.ts';
+import { UsageError } from '../../system/errors.ts';
+import { listed } from '../../system/text.ts';
+import { exists } from '../../system/workspace/file-backup.ts';
+import { findRunCommits } from '../cycle/message.ts';
+import { isPast, type Pipeline, type PipelineData, reopenPhase, specOf } from './state.ts';
+import { MARKERS } from './view.ts';
+
+/** What may have changed while no run was going: the markers, the spec and the history. */
+
+export function readSpec(path: string): string {
+  return readTextFile(path, { label: 'spec' });
+}
+
+/** A deleted marker reopens its phase. Where `pipeline.json` went with it, the whole folder was only cleaned away. */
+export function honourDeletedMarkers({ location, documents, record, data }: Session<PipelineData>): void {
+  if (!exists(join(location.root, PIPELINE_FILE))) return;
+  const deleted = MARKERS.find(({ path }) => documents.paths.includes(path) && !exists(join(location.root, path)));
+  if (!deleted) return;
+  reopenPhase(data, deleted.first);
+  record.epoch += 1;
+  if (data.final.reviewedTree) data.final.reviewedTree = '';
+}
+
+export function reconcileSpec(pipeline: Pipeline): void {
+  const { session, workspace, data } = pipeline;
+  const path = resolve(workspace.root, data.specFile);
+  if (!exists(path) && (data.spec || data.plan)) return;
+  const spec = readSpec(path);
+  if (data.spec && spec === specOf(pipeline)) return;
+  if (data.spec && data.plan) {
+    session.notice(
+      'warning',
+      `${data.specFile} has changed since it was planned. The run goes on with the plan; --fresh plans anew.`,
+    );
+    return;
+  }
+  if (data.spec) {
+    session.record.epoch += 1;
+    Object.assign(data, {
+      phase: 'decompose',
+      completedPhases: [],
+      unitPlans: [],
+      interview: { round: 0, summary: '', units: [] },
+    });
+  }
+  data.spec = session.attachments.put(spec);
+}
+
+/** A section has landed when a commit says so. Commits that were amended or rebased are found by their trailers. */
+export async function reconcileHistory({ session, workspace, data }: Pipeline): Promise<void> {
+  if (!isPast(data, 'plan') || data.phase === 'complete') return;
+  const commits = await findRunCommits(workspace.git, session.record.id);
+  const commitOf = (id: string) => commits.find(({ section }) => section === id)?.commit;
+  const lost = data.sections.filter(({ id, status, delivery }) => status === 'done' && delivery && !commitOf(id));
+  if (lost.length > 0 && data.branch && data.branch !== workspace.head.branch) {
+    const branch = data.branch.replace('refs/heads/', '');
+    throw new UsageError(
+      `This run's commits are on the branch ${branch}, and HEAD does not have them.`,
+      `Go back with \`git switch ${branch}\`, or start anew here with --fresh.`,
+    );
+  }
+  if (lost.length > 0) {
+    session.notice('warning', `No longer in the history, and so built again: ${listed(lost.map(({ id }) => id))}.`);
+    for (const section of lost) Object.assign(section, { status: 'pending', commit: null, delivery: undefined });
+    session.record.epoch += 1;
+    reopenPhase(data, 'execute');
+  }
+  for (const section of data.sections.filter(({ id, cycle, isRebuild }) => commitOf(id) && !cycle && !isRebuild)) {
+    Object.assign(section, { status: 'done', commit: commitOf(section.id) });
+  }
+  const underWay = new Set([
+    ...data.sections.filter(({ cycle }) => cycle?.isCommitting).map(({ id }) => id),
+    ...(data.final.cycle?.isCommitting ? [undefined] : []),
+  ]);
+  const settled = commits.filter(({ section }, index) => index > 0 || !underWay.has(section));
+  data.commits = [...new Map(settled.reverse().map(({ commit, subject }) => [commit, { commit, subject }])).values()];
+}

@@ -1,0 +1,87 @@
+import type { Section } from '../../plan/plan.ts';
+import { newReview, type ReviewState } from '../../reviewers/loop.ts';
+import { minutesByRound, REVIEWS_FOLDER } from '../../reviewers/minutes.ts';
+import { buildAndReview } from '../cycle/approve.ts';
+import { type Cycle, type Job, newCycle } from '../cycle/cycle.ts';
+import { catchUp, landCycle } from '../cycle/land.ts';
+import { outcomeOf } from '../cycle/outcome.ts';
+import { renderBrief, renderContext } from './brief.ts';
+import { type Delivery, type Pipeline, planOf, type SectionState, specOf } from './state.ts';
+import { showLoop } from './view.ts';
+
+/** Red, green, gates, review, repair and one commit, from wherever the section stands. */
+export async function buildSection(pipeline: Pipeline, section: SectionState): Promise<void> {
+  const { session, workspace, settings, bench, data } = pipeline;
+  await workspace.refresh();
+  const job = jobFor(pipeline, section);
+  const earlier = section.delivery && session.attachments.get(section.delivery);
+  section.cycle ??= { ...newCycle(job.kind, workspace), covers: earlier?.covers ?? [] };
+  const cycle: Cycle = { run: pipeline, bench, job, state: section.cycle };
+  const caughtUp = await catchUp(cycle);
+  if (!section.review || caughtUp === 'restarted')
+    section.review = newReview(section.review?.round ?? section.reviewRounds);
+  const { review } = section;
+  session.save();
+
+  const subject = subjectOf(pipeline, section, job);
+  let commit = typeof caughtUp === 'object' ? caughtUp.commit : null;
+  if (!commit) {
+    await bench.baseline();
+    const minutes = minutesByRound(session, `${REVIEWS_FOLDER}/sections/${section.id}`);
+    await buildAndReview(cycle, {
+      step: 'review-section',
+      state: review,
+      maxRounds: settings.maxSectionReviewIterations,
+      ...minutes,
+    });
+    commit = await landCycle(cycle, subject, review);
+  }
+
+  const delivery = await describeDelivery(cycle, review, earlier);
+  if (commit) data.commits.push({ commit, subject });
+  else session.notice('info', `${section.id} needed no change, so nothing was committed.`);
+  data.branch = workspace.head.branch;
+  Object.assign(section, {
+    status: 'done',
+    commit: commit ?? section.commit,
+    delivery: session.attachments.put(delivery),
+  });
+  Object.assign(section, { reviewRounds: review.round, cycle: undefined, review: undefined, isRebuild: undefined });
+}
+
+function jobFor(pipeline: Pipeline, state: SectionState): Job {
+  const { kind, contracts, files } = planOf(pipeline).sections.find(({ name }) => name === state.name) as Section;
+  return {
+    label: state.id,
+    section: state.id,
+    kind,
+    context: () => renderContext(pipeline),
+    brief: renderBrief(pipeline, state),
+    spec: () => specOf(pipeline),
+    contracts: contracts.map(({ name }) => name),
+    files,
+    isRebuild: state.isRebuild,
+    onPrompt: (iteration, prompt) =>
+      showLoop(pipeline.session, { active: true, phase: 'execute', iteration, current_section: state.id }, prompt),
+  };
+}
+
+function subjectOf({ settings }: Pipeline, { id, name }: SectionState, { kind }: Job): string {
+  const values: Record<string, string> = {
+    section: id,
+    number: id.split('-')[1] ?? '',
+    name,
+    type: kind === 'chore' ? 'chore' : 'feat',
+  };
+  return settings.commitMessage.replace(/\{(\w+)\}/g, (whole, key: string) => values[key] ?? whole);
+}
+
+async function describeDelivery(
+  { run, state }: Cycle,
+  { findings }: ReviewState,
+  earlier?: Delivery,
+): Promise<Delivery> {
+  const changes = await run.workspace.git.changes(state.base, state.tree);
+  const files = new Set([...(earlier?.files ?? []), ...changes.filter(({ after }) => after).map(({ path }) => path)]);
+  return { ...outcomeOf(state), summary: state.summary, files: [...files], covers: state.covers, findings };
+}

@@ -1,0 +1,40 @@
+import { fenced, fillDocument } from '../../system/markdown.ts';
+import { renderBrief, renderContext } from './brief.ts';
+import { adoptPlanFile } from './plan-file.ts';
+import { type Pipeline, planOf } from './state.ts';
+
+const SECTIONS_FOLDER = '.planning/sections';
+const INDEX_FILE = `${SECTIONS_FOLDER}/index.md`;
+
+const TABLE_HEAD = ['| section | kind | depends on | status | commit |', '|---|---|---|---|---|'];
+
+/** From the plan file as it now stands to one self-contained file a section. No model is called. */
+export function split(pipeline: Pipeline): void {
+  const { session, bench, data } = pipeline;
+  adoptPlanFile(pipeline);
+  const planned = new Set(planOf(pipeline).sections.map(({ name }) => name));
+  const pathOf = (id: string) => `${SECTIONS_FOLDER}/${id}.md`;
+  const current = new Set([INDEX_FILE, ...data.sections.map(({ id }) => pathOf(id))]);
+  for (const stale of session.documents.paths.filter(
+    (path) => path.startsWith(`${SECTIONS_FOLDER}/`) && !current.has(path),
+  )) {
+    session.documents.remove(stale);
+  }
+  const shared = { context: renderContext(pipeline), test_command: fenced(bench.description, 'sh') };
+  for (const section of data.sections.filter(({ name }) => planned.has(name))) {
+    session.writeDocument(
+      pathOf(section.id),
+      fillDocument('section-file', { brief: renderBrief(pipeline, section), ...shared }),
+    );
+  }
+  saveIndex(pipeline);
+}
+
+export function saveIndex(pipeline: Pipeline): void {
+  const planned = new Map(planOf(pipeline).sections.map((section) => [section.name, section]));
+  const rows = pipeline.data.sections.map(({ id, name, status, commit }) => {
+    const { kind = '', depends_on = [] } = planned.get(name) ?? {};
+    return `| [${id}](${id}.md) | ${kind} | ${depends_on.join(', ')} | ${status} | ${commit?.slice(0, 7) ?? ''} |`;
+  });
+  pipeline.session.writeDocument(INDEX_FILE, fillDocument('index', { table: [...TABLE_HEAD, ...rows].join('\n') }));
+}

@@ -1,0 +1,129 @@
+import type { ReviewStep } from '../reviewers/panel.ts';
+import { readRecord } from '../state/record.ts';
+import { type AnySession, Session } from '../state/session.ts';
+import { runFolderOf } from '../state/store.ts';
+import { UsageError } from '../system/errors.ts';
+import type { Git } from '../system/git/git.ts';
+import { captureEverything } from '../system/git/trees.ts';
+import { fenced, type TemplateValues } from '../system/markdown.ts';
+import { describeChange } from './cycle/code-review.ts';
+import { findRunCommits } from './cycle/message.ts';
+import { renderDecisions } from './decisions.ts';
+import { renderBrief, renderContext } from './pipeline/brief.ts';
+import { readPlanText } from './pipeline/plan-file.ts';
+import { findSection, type Pipeline, type PipelineData, specOf } from './pipeline/state.ts';
+import type { Run } from './run.ts';
+
+const DEFAULT_BRANCHES = ['origin/HEAD', 'main', 'master', 'origin/main', 'origin/master', '@{upstream}'];
+const NO_MATERIAL = { spec: '', context: '', requirements: '', carried: '', tests: '', doubts: '', rulings: '' };
+
+/** What an on-demand review is to look at. */
+export interface Subject {
+  target: 'plan' | 'code' | 'section';
+  section?: string;
+  /** For `code`: where the change begins. */
+  base?: string;
+}
+
+type PlannedRun = Pick<Pipeline, 'session'>;
+
+interface Prepared {
+  step: ReviewStep;
+  section?: string;
+  material: TemplateValues;
+}
+
+/** The pipeline's run, to be read and not advanced. Undefined unless it has a plan. */
+export function readPipeline({ location, signal, mask }: AnySession): PlannedRun | undefined {
+  const record = readRecord<PipelineData>(runFolderOf(location, 'pipeline'));
+  if (!record?.data.plan) return undefined;
+  const view = { phases: [], progress: () => record.progress };
+  return { session: new Session({ location, record, view, listener: () => undefined, signal, mask }) };
+}
+
+export async function prepareSubject(run: Run, pipeline: PlannedRun | undefined, subject: Subject): Promise<Prepared> {
+  if (subject.target === 'code') return prepareCode(run, pipeline, subject.base);
+  if (!pipeline) {
+    throw new UsageError(
+      'There is no plan here to review.',
+      'Make one with `angry-ralph architect <spec>`, or use `angry-ralph review code`.',
+    );
+  }
+  if (subject.target === 'section') return prepareSection(run, pipeline, subject.section ?? '');
+  const spec = fenced(specOf(pipeline), 'markdown');
+  const decisions = fenced(renderDecisions(pipeline.session.record.decisions));
+  return {
+    step: 'review-plan',
+    material: { spec, decisions, plan: fenced(readPlanText(run.workspace.root), 'markdown') },
+  };
+}
+
+async function prepareSection({ workspace: { git } }: Run, pipeline: PlannedRun, name: string): Promise<Prepared> {
+  const { record, data } = pipeline.session;
+  const section = findSection(data.sections, name);
+  const found = (await findRunCommits(git, record.id)).filter((commit) => commit.section === section.id);
+  const commits = found.length > 0 ? found.reverse().map(({ commit }) => commit) : [section.commit ?? []].flat();
+  if (commits.length === 0) {
+    throw new UsageError(
+      `${section.id} has not landed, so there is no code to review.`,
+      'Build it with `angry-ralph execute`.',
+    );
+  }
+  const diffs = [];
+  for (const commit of commits)
+    diffs.push(await describeChange(git, await git.treeOf((await git.resolve(`${commit}^`)) ?? null), commit));
+  const [context, brief] = [renderContext(pipeline), renderBrief(pipeline, section)].map((text) =>
+    fenced(text, 'markdown'),
+  );
+  return {
+    step: 'review-section',
+    section: section.id,
+    material: { ...NO_MATERIAL, context, brief, diff: diffs.join('\n\n') },
+  };
+}
+
+async function prepareCode(
+  { workspace, session }: Run,
+  pipeline: PlannedRun | undefined,
+  base?: string,
+): Promise<Prepared> {
+  const { git, headTree } = workspace;
+  const now = await captureEverything(git, headTree);
+  const ofRun = pipeline?.session.data.commits.length ? pipeline.session.data.baseTree : undefined;
+  const start =
+    base === undefined && ofRun
+      ? { tree: ofRun, name: "the run's start" }
+      : await findStart(git, base, now !== headTree);
+  if (start.tree === now)
+    throw new UsageError(`Nothing has changed since ${start.name}.`, 'Name where the change begins with --base REV.');
+  session.notice('info', `Reviewing the change since ${start.name}, uncommitted work included.`);
+  const planned = pipeline && {
+    spec: fenced(specOf(pipeline), 'markdown'),
+    context: fenced(renderContext(pipeline), 'markdown'),
+  };
+  return {
+    step: 'review-final',
+    material: { ...NO_MATERIAL, ...planned, diff: await describeChange(git, start.tree, now) },
+  };
+}
+
+/** Where the branch left the default branch. On that branch itself: the uncommitted work, or else the last commit. */
+async function findStart(
+  git: Git,
+  base: string | undefined,
+  isDirty: boolean,
+): Promise<{ tree: string; name: string }> {
+  const head = (await git.resolve('HEAD')) ?? null;
+  for (const name of base === undefined ? DEFAULT_BRANCHES : [base]) {
+    const commit = await git.resolve(`${name}^{commit}`);
+    const fork = commit && (await git.textIfOk(['merge-base', commit, 'HEAD']));
+    if (fork && (fork !== head || base !== undefined)) return { tree: await git.treeOf(fork), name };
+  }
+  if (base !== undefined)
+    throw new UsageError(
+      `"${base}" is not a commit that shares history with HEAD.`,
+      'Give --base a branch or a commit.',
+    );
+  if (isDirty) return { tree: await git.treeOf(head), name: 'HEAD' };
+  return { tree: await git.treeOf((await git.resolve('HEAD^')) ?? null), name: 'the commit before HEAD' };
+}

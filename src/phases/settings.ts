@@ -1,0 +1,24 @@
+import type { CallPolicy } from '../agents/dispatcher.ts';
+import type { TeamWishes } from '../agents/team.ts';
+import type { Waiver } from '../gates/waivers.ts';
+import type { TestCommand } from '../test-runners/types.ts';
+
+/** Flags and configuration files, resolved once. */
+export interface Settings {
+  auto: boolean;
+  branch?: string;
+  team: TeamWishes;
+  calls: CallPolicy;
+  maxReviewIterations: number;
+  maxSectionReviewIterations: number;
+  maxTddIterations: number;
+  /** Absent where the user named none. */
+  test?: TestCommand[];
+  setup?: string;
+  checks: string[];
+  /** Absent where the default applies, which grows with the baseline's time. */
+  testTimeoutMs?: number;
+  allowFailingBaseline: boolean;
+  waivers: Waiver[];
+  commitMessage: string;
+}

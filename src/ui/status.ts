@@ -1,0 +1,25 @@
+import type { Status } from '../state/status.ts';
+import { describeUsage } from '../state/usage.ts';
+import { formatDuration } from '../system/text.ts';
+
+export function describeStatus(status: Status): string {
+  const { state, kind, phase, review_tier, sections, usage, pid, message, remedy } = status;
+  if (state === 'none') return 'No run here. Start one with `angry-ralph <spec>`.';
+  const width = Math.max(0, ...sections.map(({ id }) => id.length));
+  const paragraphs = [
+    [
+      `State:  ${state}${pid ? ` (pid ${pid})` : ''}`,
+      `Run:    ${kind}${phase && phase !== 'complete' ? `, in the ${phase} phase` : ''}`,
+      `Review: ${review_tier ?? 'not yet known'}`,
+      `Usage:  ${formatDuration(status.active_ms)}, ${describeUsage(usage)}`,
+    ],
+    sections.map(({ id, status: progress, commit }) =>
+      `  ${id.padEnd(width)}  ${progress.padEnd(7)}  ${commit?.slice(0, 7) ?? ''}`.trimEnd(),
+    ),
+    state === 'complete' ? [] : [message, remedy].filter(Boolean),
+  ];
+  return paragraphs
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join('\n'))
+    .join('\n\n');
+}

@@ -1,0 +1,175 @@
+import { spawn } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { commit, folder, git, repository, writeFiles } from './repository.ts';
+
+export const BIN = resolve('dist/angry-ralph.js');
+const SCRIPTED_AGENT = resolve('tests/support/scripted-agent.mjs');
+
+/** Starts the built CLI. The promise gives `{ code, stdout, stderr, output }`, and has the process as `child`. */
+export function angryRalph(cwd, args, { env = {}, input = '', bin = BIN } = {}) {
+  const child = spawn(process.execPath, [bin, ...args], {
+    cwd,
+    env: { ...process.env, ANGRY_RALPH_DEBUG: '1', ...env },
+  });
+  const printed = { stdout: '', stderr: '' };
+  for (const stream of ['stdout', 'stderr']) child[stream].on('data', (chunk) => (printed[stream] += chunk));
+  child.stdin.on('error', () => {}).end(input);
+  const ended = new Promise((done) => {
+    child.on('close', (code, signal) => done({ code, signal, ...printed, output: printed.stderr + printed.stdout }));
+  });
+  return Object.assign(ended, { child });
+}
+
+export async function until(condition, what = 'a condition') {
+  for (let tries = 0; tries < 3000; tries++) {
+    const value = await condition();
+    if (value) return value;
+    await setTimeout(20);
+  }
+  throw new Error(`Gave up waiting for ${what}`);
+}
+
+/** A plan's section, with the red and green steps that build it honestly: a function that multiplies by `factor`. */
+export function feature(name, { factor = 2, ...overrides } = {}) {
+  const source = `src/${name}.js`;
+  const test = `test/${name}.test.js`;
+  const contract = `${name} multiplies`;
+  return {
+    source,
+    test,
+    section: {
+      name,
+      kind: 'feature',
+      scope: `Export ${name}(n), which gives n times ${factor}.`,
+      depends_on: [],
+      files: [source, test],
+      requirements: [`R-${name}`],
+      acceptance: [],
+      contracts: [{ name: contract, input: '3', expected: String(3 * factor) }],
+      ...overrides,
+    },
+    red: {
+      files: {
+        [source]: `export function ${name}(n) {\n  throw new Error('not implemented');\n}\n`,
+        [test]: testFile(name, contract, `assert.equal(${name}(3), ${3 * factor});`),
+      },
+    },
+    green: { files: { [source]: implementation(name, `n * ${factor}`) } },
+  };
+}
+
+export function implementation(name, expression) {
+  return `export function ${name}(n) {\n  return ${expression};\n}\n`;
+}
+
+export function testFile(name, title, body) {
+  return [
+    "import assert from 'node:assert/strict';",
+    "import { test } from 'node:test';",
+    `import { ${name} } from '../src/${name}.js';`,
+    '',
+    `test('${title}', () => {\n  ${body}\n});\n`,
+  ].join('\n');
+}
+
+export function planOf(features, overrides = {}) {
+  return {
+    spec: 'Small functions that multiply.',
+    overview: 'One module a function, under src/.',
+    test_command: 'node --test',
+    requirements: features.map(({ section: { name } }) => ({ id: `R-${name}`, text: `There is a function ${name}.` })),
+    sections: features.map(({ section }) => section),
+    ...overrides,
+  };
+}
+
+/** The script of a run in which every step is done well. */
+export function honestScript(features) {
+  return {
+    decompose: { reply: { summary: 'Small functions.', units: [{ name: 'all', scope: 'Everything.' }] } },
+    plan: { reply: planOf(features) },
+    ...Object.fromEntries(
+      features.flatMap(({ section: { name }, red, green }) => [
+        [`red:${name}`, red],
+        [`green:${name}`, green],
+      ]),
+    ),
+  };
+}
+
+export const BASE_FILES = {
+  'package.json': '{ "type": "module" }\n',
+  'spec.md': '# Spec\n\nFunctions that multiply.\n',
+};
+
+/**
+ * A real repository and a scripted team: the builder `maker`, and `critic` and `sceptic` as reviewers on request.
+ * The configuration lies outside the repository, as the user's own.
+ */
+export function project({
+  features = [feature('double')],
+  script = {},
+  config = {},
+  files = {},
+  root = repository(BASE_FILES),
+} = {}) {
+  const stage = folder({}, 'stage-');
+  if (Object.keys(files).length > 0) commit(root, files, 'chore: set up');
+  const command = [process.execPath, SCRIPTED_AGENT, stage];
+  const agents = { maker: { command }, critic: { command }, sceptic: { command }, ...config.agents };
+  const settings = { builder: 'maker', reviewers: [], test: 'node --test', ...config, agents };
+  const setScript = (changes) =>
+    writeFiles(stage, { 'script.json': JSON.stringify({ ...honestScript(features), ...changes }) });
+  writeFiles(stage, { 'angry-ralph/config.yaml': JSON.stringify(settings) });
+  setScript(script);
+
+  const env = { XDG_CONFIG_HOME: stage };
+  const cli = (...args) => angryRalph(root, args, { env });
+  const read = (path) => readFileSync(join(root, path), 'utf8');
+  const jsonLines = (path) =>
+    existsSync(path)
+      ? readFileSync(path, 'utf8')
+          .split('\n')
+          .filter(Boolean)
+          .map((line) => JSON.parse(line))
+      : [];
+  const calls = (step = undefined) =>
+    jsonLines(join(stage, 'calls.jsonl')).filter((call) => !step || call.step === step);
+  return {
+    root,
+    stage,
+    env,
+    cli,
+    read,
+    calls,
+    setScript,
+    run: (...args) => cli('spec.md', '--auto', ...args),
+    status: async () => JSON.parse((await cli('status', '--json')).stdout),
+    git: (...args) => git(root, ...args),
+    write: (changes) => writeFiles(root, changes),
+    has: (path) => existsSync(join(root, path)),
+    /** Such as `red:double`, in order. */
+    steps: () => calls().map(({ step, name }) => (name && step !== 'plan' ? `${step}:${name}` : step)),
+    events: (type) => jsonLines(join(root, '.ralph-state/events.jsonl')).filter((event) => event.type === type),
+    /** The subjects of the commits that are not the test's own, oldest first. */
+    commits: () =>
+      git(root, 'log', '--reverse', '--format=%s')
+        .split('\n')
+        .filter((subject) => !subject.startsWith('chore: ')),
+    /** Gives the pid of the agent, once one hangs. */
+    untilHanging: () =>
+      until(
+        () => existsSync(join(stage, 'hanging')) && Number(readFileSync(join(stage, 'hanging'), 'utf8')),
+        'a hanging agent',
+      ),
+  };
+}
+
+/** Shows all that was printed where the exit code is another. */
+export function expectExit(result, code) {
+  if (result.code !== code)
+    throw new Error(`Expected exit ${code}, got ${result.code ?? result.signal}:\n${result.output}`);
+  return result;
+}
