@@ -1,6 +1,6 @@
 import { constants } from 'node:os';
 import { resolve } from 'node:path';
-import type { Flags, Invocation } from '../phases/run.ts';
+import type { Flags, Invocation } from '../runs/run.ts';
 import { cancelRequestOf } from '../state/store.ts';
 import { EXIT, Stop } from '../system/errors.ts';
 import type { Location } from '../system/git/locate.ts';

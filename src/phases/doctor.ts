@@ -2,13 +2,13 @@ import { billedKey, findProgram, inspectCli } from '../agents/adapters/inspect.t
 import type { AgentProfile } from '../agents/port.ts';
 import { INSTALL_COMMANDS, pickTeam, reviewersFor, type Team } from '../agents/team.ts';
 import { describeTier, tierOf } from '../reviewers/panel.ts';
+import type { Settings } from '../runs/settings.ts';
 import type { Tier } from '../state/record.ts';
 import { Stop } from '../system/errors.ts';
 import { Git } from '../system/git/git.ts';
 import type { Location } from '../system/git/locate.ts';
 import { IDENTITY_REMEDY, readIdentity, unfinishedOperation } from '../system/git/repository.ts';
 import { detectTestCommands } from '../test-runners/detect.ts';
-import type { Settings } from './settings.ts';
 
 const OLDEST_GIT = [2, 38] as const;
 const LOGINS = { yes: 'logged in', no: 'not logged in', unknown: 'login unknown' };

@@ -1,4 +1,5 @@
 import type { ReviewStep } from '../reviewers/panel.ts';
+import type { Run } from '../runs/run.ts';
 import { readRecord } from '../state/record.ts';
 import { type AnySession, Session } from '../state/session.ts';
 import { runFolderOf } from '../state/store.ts';
@@ -12,7 +13,6 @@ import { renderDecisions } from './decisions.ts';
 import { renderBrief, renderContext } from './pipeline/brief.ts';
 import { readPlanText } from './pipeline/plan-file.ts';
 import { findSection, type Pipeline, type PipelineData, specOf } from './pipeline/state.ts';
-import type { Run } from './run.ts';
 
 const DEFAULT_BRANCHES = ['origin/HEAD', 'main', 'master', 'origin/main', 'origin/master', '@{upstream}'];
 const NO_MATERIAL = { spec: '', context: '', requirements: '', carried: '', tests: '', doubts: '', rulings: '' };

@@ -1,4 +1,4 @@
-import { cancelRun } from '../../phases/cancel.ts';
+import { cancelRun } from '../../runs/cancel.ts';
 import { EXIT } from '../../system/errors.ts';
 import { printable } from '../../system/text.ts';
 import { printResult } from '../../ui/result.ts';

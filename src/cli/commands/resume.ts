@@ -1,6 +1,6 @@
 import { reviewOnDemand } from '../../phases/on-demand.ts';
 import { runPipeline } from '../../phases/pipeline/index.ts';
-import type { Invocation } from '../../phases/run.ts';
+import type { Invocation } from '../../runs/run.ts';
 import { findCurrentRun } from '../../state/runs.ts';
 import type { RunKind } from '../../state/store.ts';
 import type { CommandInput } from '../input.ts';

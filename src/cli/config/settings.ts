@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import type { Flags } from '../../phases/run.ts';
-import type { Settings } from '../../phases/settings.ts';
+import type { Flags } from '../../runs/run.ts';
+import type { Settings } from '../../runs/settings.ts';
 import { UsageError } from '../../system/errors.ts';
 import { detectTestCommands } from '../../test-runners/detect.ts';
 import { DEFAULTS } from '../options.ts';

@@ -1,6 +1,7 @@
 import { judgeBaseline } from '../../gates/baseline.ts';
 import type { GateFinding } from '../../gates/finding.ts';
 import { isTestPath } from '../../gates/source/file-kinds.ts';
+import type { Run } from '../../runs/run.ts';
 import type { Attachment } from '../../state/attachments.ts';
 import type { CommandFields } from '../../state/events.ts';
 import { awakeMs } from '../../system/clock.ts';
@@ -13,7 +14,6 @@ import { describeIncident, type Incident } from '../../system/workspace/incident
 import { detectSetupCommand, detectTestCommands } from '../../test-runners/detect.ts';
 import { runSuite } from '../../test-runners/run-suite.ts';
 import type { SuiteResult, TestCommand } from '../../test-runners/types.ts';
-import type { Run } from '../run.ts';
 
 const DEFAULT_TIMEOUT_MS = 900_000;
 const BASELINE_TIME_FACTOR = 3;

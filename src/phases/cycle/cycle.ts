@@ -1,11 +1,11 @@
 import type { FindingDecision, WorkReply } from '../../agents/replies.ts';
 import type { GateFinding } from '../../gates/finding.ts';
 import type { Proof } from '../../gates/red.ts';
+import type { Run } from '../../runs/run.ts';
 import type { Attachment } from '../../state/attachments.ts';
 import type { Incident } from '../../system/workspace/incident.ts';
 import type { Workspace } from '../../system/workspace/workspace.ts';
 import type { TestRef } from '../../test-runners/types.ts';
-import type { Run } from '../run.ts';
 import type { Evidence, TestBench } from './bench.ts';
 
 export type WorkStep = 'red' | 'green' | 'repair';

@@ -1,7 +1,7 @@
+import { conduct } from '../../runs/conduct.ts';
+import type { Invocation } from '../../runs/run.ts';
 import { UsageError } from '../../system/errors.ts';
-import { conduct } from '../conduct.ts';
 import { TestBench } from '../cycle/bench.ts';
-import type { Invocation } from '../run.ts';
 import { advance } from './machine.ts';
 import { openPipeline, type PipelineRequest } from './open.ts';
 import { adoptPlanFile } from './plan-file.ts';

@@ -1,5 +1,5 @@
+import type { Finish } from '../../runs/run.ts';
 import { EXIT } from '../../system/errors.ts';
-import type { Finish } from '../run.ts';
 import { decompose } from './decompose.ts';
 import { execute } from './execute.ts';
 import { finalReview } from './final-review.ts';

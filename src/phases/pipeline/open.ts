@@ -1,12 +1,12 @@
 import { realpathSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
+import type { Invocation, Opening } from '../../runs/run.ts';
 import { Attachments } from '../../state/attachments.ts';
 import { newRecord, type RunRecord } from '../../state/record.ts';
 import { PIPELINE_FILE, runFolderOf } from '../../state/store.ts';
 import { EXIT, UsageError } from '../../system/errors.ts';
 import { isInside, unlessMissing } from '../../system/files.ts';
 import { exists } from '../../system/workspace/file-backup.ts';
-import type { Invocation, Opening } from '../run.ts';
 import { readSpec } from './reconcile.ts';
 import {
   LEFTOVER_PATHS,

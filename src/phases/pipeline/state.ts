@@ -2,6 +2,7 @@ import type { ReplyOf } from '../../agents/replies.ts';
 import type { Plan } from '../../plan/plan.ts';
 import type { Finding } from '../../reviewers/findings.ts';
 import { newReview, type ReviewState } from '../../reviewers/loop.ts';
+import type { RunOf } from '../../runs/run.ts';
 import type { Attachment } from '../../state/attachments.ts';
 import type { OpenQuestion } from '../../state/questions.ts';
 import type { SectionProgress } from '../../state/record.ts';
@@ -10,7 +11,6 @@ import { listed } from '../../system/text.ts';
 import type { BenchState, TestBench } from '../cycle/bench.ts';
 import type { CycleState } from '../cycle/cycle.ts';
 import type { CycleOutcome } from '../cycle/outcome.ts';
-import type { RunOf } from '../run.ts';
 
 export const PHASES = ['decompose', 'plan', 'review', 'split', 'execute', 'final_review'] as const;
 export type Phase = (typeof PHASES)[number];
