@@ -6,18 +6,7 @@ describe('a clean run', () => {
   it('goes from spec to one commit a section, with the least calls', async () => {
     const features = [feature('double'), feature('triple', { factor: 3, depends_on: ['double'] })];
     const demo = project({ features, config: { reviewers: ['critic', 'sceptic'] } });
-    const { stdout, stderr } = expectExit(
-      await angryRalph(join(demo.root, '.git', '..'), ['@spec.md', '--auto'], demo),
-      0,
-    );
-    console.log(
-      stderr,
-      stdout,
-      demo.git('log', '-1'),
-      demo.calls('green')[1].prompt,
-      demo.read('.planning/angry-ralph-plan.md'),
-      demo.git('status', '--short', '--ignored', '-uall'),
-    );
+    expectExit(await angryRalph(join(demo.root, '.git', '..'), ['@spec.md', '--auto'], demo), 0);
     expect(demo.commits()).toEqual(['feat(section-01): double', 'feat(section-02): triple']);
   });
 });

@@ -1,0 +1,15 @@
+// Adds up vitest's JSON reports. A report that is missing, or a test file that did not load, counts as one failure.
+import { existsSync, readFileSync } from 'node:fs';
+
+const statuses = process.argv.slice(2).flatMap((path) => {
+  if (!existsSync(path)) return ['failed'];
+  return JSON.parse(readFileSync(path, 'utf8')).testResults.flatMap((file) => {
+    const own = file.assertionResults.map(({ status }) => status);
+    return file.status === 'failed' && !own.includes('failed') ? [...own, 'failed'] : own;
+  });
+});
+
+const [passed, failed] = ['passed', 'failed'].map((wanted) => statuses.filter((status) => status === wanted).length);
+const skipped = statuses.length - passed - failed;
+console.log(`${passed} passed, ${failed} failed${skipped > 0 ? `, ${skipped} skipped` : ''}`);
+process.exitCode = failed > 0 || passed === 0 ? 1 : 0;
