@@ -1,5 +1,5 @@
-import { existsSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { type Git, nulTerminated } from '../git/git.ts';
 import { readStatus } from '../git/status.ts';
 import { dependencyFolderOf, isToolCache } from '../paths.ts';
@@ -40,6 +40,7 @@ export class Snapshots {
   /** Starts from a copy of the user's index, for its sparse-checkout flags and so that no file is read again. */
   async seed(userIndex: string, tree: string): Promise<void> {
     for (const stale of [this.indexFile, `${this.indexFile}.lock`]) rmSync(stale, { force: true });
+    mkdirSync(dirname(this.indexFile), { recursive: true });
     if (existsSync(userIndex)) copyEntry(userIndex, this.indexFile);
     await this.git.text(['read-tree', '--reset', tree]);
     this.tree = tree;
