@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { closeSync, mkdirSync, openSync, writeSync } from 'node:fs';
+import { closeSync, openSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { addUsage, noUsage, type UsageSummary } from '../state/usage.ts';
 import { isObject, listFolder, readJson, writeAtomically, writeJson } from '../system/files.ts';
@@ -28,6 +28,12 @@ export function callName({ step, section, unit, agent, attempt }: CallKey): stri
   return [step, section ?? (unit && fileSafe(unit)), agent, attempt].filter(Boolean).join('.');
 }
 
+/** What is kept of a call from its start on. */
+export function callFiles(runFolder: string, name: string) {
+  const at = (file: string) => join(runFolder, 'calls', name, file);
+  return { prompt: at('prompt.md'), transcript: at('transcript.log'), actions: at('actions.log') };
+}
+
 /** Every finished call of a run, each stored before it is acted on. */
 export class CallStore {
   readonly usage: UsageSummary = noUsage();
@@ -36,7 +42,7 @@ export class CallStore {
   private readonly namesByOccasion = new Map<string, string[]>();
   private readonly names = new Set<string>();
 
-  constructor(runFolder: string) {
+  constructor(private readonly runFolder: string) {
     this.folder = join(runFolder, 'calls');
     for (const call of this.all()) this.index(call);
   }
@@ -58,19 +64,16 @@ export class CallStore {
     return { ...place, attempt };
   }
 
-  /** Keeps the prompt, and opens the transcript. */
-  begin(key: CallKey, prompt: string, mask: Mask): { write(line: string): void; close(): void } {
-    const folder = join(this.folder, callName(key));
-    mkdirSync(folder, { recursive: true });
-    writeAtomically(join(folder, 'prompt.md'), mask(prompt), { durable: false });
-    const transcript = openSync(join(folder, 'transcript.log'), 'w');
-    let room = MAX_TRANSCRIPT_BYTES;
-    const write = (line: string) => {
-      if (room <= 0) return;
-      room -= writeSync(transcript, `${mask(line)}\n`);
-      if (room <= 0) writeSync(transcript, '[the rest is left out]\n');
+  /** Keeps the prompt, and opens the logs: of all that the agent prints, and of its actions, one a line. */
+  begin(key: CallKey, prompt: string, mask: Mask) {
+    const files = callFiles(this.runFolder, callName(key));
+    writeAtomically(files.prompt, mask(prompt), { durable: false });
+    const [transcript, actions] = [openLog(files.transcript, mask), openLog(files.actions, mask)];
+    const close = () => {
+      transcript.close();
+      actions.close();
     };
-    return { write, close: () => closeSync(transcript) };
+    return { write: transcript.write, writeAction: actions.write, close };
   }
 
   finish(call: StoredCall): void {
@@ -89,6 +92,17 @@ export class CallStore {
     const stored = readJson(join(this.folder, name, 'call.json'));
     return isObject(stored) && isObject(stored.outcome) ? (stored as unknown as StoredCall) : undefined;
   }
+}
+
+function openLog(path: string, mask: Mask) {
+  const log = openSync(path, 'w');
+  let room = MAX_TRANSCRIPT_BYTES;
+  const write = (line: string) => {
+    if (room <= 0) return;
+    room -= writeSync(log, `${mask(line)}\n`);
+    if (room <= 0) writeSync(log, '[the rest is left out]\n');
+  };
+  return { write, close: () => closeSync(log) };
 }
 
 // A unit's name is a model's free text.

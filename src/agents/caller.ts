@@ -1,7 +1,8 @@
+import { standingNotes } from '../state/notes.ts';
 import type { AnySession } from '../state/session.ts';
 import { pause } from '../system/clock.ts';
 import { NeedsPerson, Paused, Rejected } from '../system/errors.ts';
-import { fenced } from '../system/markdown.ts';
+import { bullets, fenced } from '../system/markdown.ts';
 import { formatDuration, oneLine, trimMiddle } from '../system/text.ts';
 import type { Incident } from '../system/workspace/incident.ts';
 import type { Workspace } from '../system/workspace/workspace.ts';
@@ -53,7 +54,7 @@ export class Caller {
   /** What the agent is told for this request, with the instructions on how to reply. */
   fullPrompt(step: Step, prompt: string, problem?: string): string {
     const schema = fenced(JSON.stringify(jsonSchemaOf(step)), 'json');
-    return `${prompt}\n${this.prompts.render('reply', { schema, problem: fenced(problem) })}`;
+    return `${prompt}\n${this.notes()}${this.prompts.render('reply', { schema, problem: fenced(problem) })}`;
   }
 
   async ask<S extends Step>(request: Request<S>): Promise<Answer<S>> {
@@ -98,6 +99,13 @@ export class Caller {
       if (delay === undefined) throw this.failure(call, outcome.message);
       if (delay > 0) await this.waitUntil(Date.now() + delay, agent, outcome.message);
     }
+  }
+
+  /** Read for every call, since a person may add one at any time. */
+  private notes(): string {
+    const notes = standingNotes(this.session.folder).map(({ text }) => text);
+    for (const text of notes) this.session.notice('info', `Your note is in every prompt now: ${oneLine(text, 200)}`);
+    return notes.length > 0 ? `${this.prompts.render('notes', { notes: bullets(notes) })}\n` : '';
   }
 
   /** The next call that an earlier process made for this request and that still says something, with its work put back. */

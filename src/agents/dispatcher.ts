@@ -137,7 +137,10 @@ export class Dispatcher {
         idleMs: policy.idleMs,
         deadlineMs: policy.deadlineMs,
         signal: session.signal,
-        onActivity: (text) => session.emit({ type: 'call_activity', call, text }),
+        onActivity(text) {
+          transcript.writeAction(text);
+          session.emit({ type: 'call_activity', call, text });
+        },
         onOutput: transcript.write,
       })
       .finally(transcript.close);

@@ -69,6 +69,11 @@ export function createProgram(finish: (exitCode: number) => void): Command {
   );
   add('cancel', 'end the run in this checkout; its plan and commits stay', () => import('./commands/cancel.ts'));
   add('status', 'where the run stands', () => import('./commands/status.ts'));
+  add(
+    'note [text...]',
+    'steer the run from its next call on; with no text, list the notes',
+    () => import('./commands/note.ts'),
+  ).option('--clear', 'withdraw the earlier notes');
   withOptions(
     add('doctor', 'check the agents, git and the test command', () => import('./commands/doctor.ts')),
     [AGENT_OPTIONS, TEST_OPTIONS],

@@ -9,6 +9,7 @@ import { exists } from '../system/workspace/file-backup.ts';
 import { Attachments } from './attachments.ts';
 import { Documents } from './documents.ts';
 import type { Listener, RunEvent, TimedEvent } from './events.ts';
+import { journalPathOf } from './journal.ts';
 import { type Progress, type RunRecord, type RunState, writeRecord } from './record.ts';
 import { cancelRequestOf, runFolderOf } from './store.ts';
 
@@ -106,7 +107,7 @@ export class Session<Data> {
     const maskText = (_key: string, value: unknown) => (typeof value === 'string' ? this.mask(value) : value);
     const line = JSON.stringify({ time: new Date().toISOString(), ...event }, maskText);
     try {
-      if (event.type !== 'call_activity') this.documents.append(this.journalPath, `${line}\n`);
+      if (event.type !== 'call_activity') this.documents.append(journalPathOf(this.record.kind), `${line}\n`);
     } finally {
       this.options.listener(JSON.parse(line) as TimedEvent);
     }
@@ -150,12 +151,6 @@ export class Session<Data> {
     };
     this.save();
     this.emit({ type: 'run_ended', state, exit_code: exitCode, message, remedy, summary });
-  }
-
-  private get journalPath(): string {
-    return this.record.kind === 'pipeline'
-      ? '.ralph-state/events.jsonl'
-      : `.ralph-state/${this.record.kind}/events.jsonl`;
   }
 }
 

@@ -1,4 +1,5 @@
 import { describeFinding, type GateFinding } from '../../gates/finding.ts';
+import type { Proof } from '../../gates/red.ts';
 import { testLabel } from '../../gates/test-names.ts';
 import { bullets } from '../../system/markdown.ts';
 import { oneLine } from '../../system/text.ts';
@@ -8,6 +9,8 @@ const REPORTED_DOUBTS = ['test-adapted', 'test-removed', 'file-untouched'];
 
 /** What a person should know about work that has landed, beyond its commit. */
 export interface CycleOutcome {
+  /** Each contract's test. */
+  proofs: Proof[];
   guards: string[];
   /** Older tests that were adapted or removed, and planned files that were never touched. */
   departures: GateFinding[];
@@ -21,6 +24,7 @@ export function outcomeOf({ proofs, accepted, disputes }: CycleState): CycleOutc
     ...new Map(findings.map((finding) => [describeFinding(finding), finding])).values(),
   ];
   return {
+    proofs,
     guards: proofs.filter(({ guard }) => guard).map(({ test }) => testLabel(test)),
     departures: distinct(accepted?.doubts).filter(({ rule }) => REPORTED_DOUBTS.includes(rule)),
     waived: distinct(accepted?.waived),

@@ -1,0 +1,17 @@
+import { type FoundRun, findCurrentRun, listRuns } from '../state/runs.ts';
+import { UsageError } from '../system/errors.ts';
+import type { Location } from '../system/git/locate.ts';
+import { listed } from '../system/text.ts';
+import type { Options } from './input.ts';
+
+/** The run that a command looks at: the one of `--kind`, else the current one. */
+export function chooseRun(location: Location, { kind }: Options): FoundRun {
+  const runs = listRuns(location);
+  const run = kind ? runs.find(({ record }) => record.kind === kind) : (findCurrentRun(location) ?? runs[0]);
+  if (run) return run;
+  if (runs.length === 0) throw new UsageError('There is no run here.', 'Start one with `angry-ralph <spec>`.');
+  throw new UsageError(
+    `There is no ${kind} run here.`,
+    `Give --kind one of: ${listed(runs.map(({ record }) => record.kind))}.`,
+  );
+}

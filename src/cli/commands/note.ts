@@ -1,0 +1,47 @@
+import { text as readStream } from 'node:stream/consumers';
+import { addNote, standingNotes, withdrawNotes } from '../../state/notes.ts';
+import type { FoundRun } from '../../state/runs.ts';
+import { EXIT, UsageError } from '../../system/errors.ts';
+import { bullets } from '../../system/markdown.ts';
+import { plural } from '../../system/text.ts';
+import { printResult } from '../../ui/result.ts';
+import { chooseRun } from '../chosen-run.ts';
+import { type CommandInput, placeOf } from '../input.ts';
+
+const MAX_NOTE_LENGTH = 20_000;
+
+export default async function note({ args, options }: CommandInput): Promise<number> {
+  const run = chooseRun(placeOf(options).location, options);
+  const said: string[] = [];
+  const isListing = args.length === 0 && !options.clear;
+  if (!isListing && process.env.ANGRY_RALPH_STEP) {
+    throw new UsageError("Notes are the user's, and this is an agent's call.", 'Say it in your reply instead.');
+  }
+  const text = args.length > 0 ? await textOf(args) : undefined;
+  if (options.clear) said.push(`Withdrew ${plural(withdrawNotes(run.folder).length, 'note')}.`);
+  if (text) {
+    addNote(run.folder, text);
+    said.push(`Noted. ${whenHeard(run)}`);
+  }
+  const notes = standingNotes(run.folder);
+  if (isListing) said.push(bullets(notes.map(({ text }) => text)) || 'No notes. Add one: angry-ralph note "<text>"');
+  printResult(options, { run: run.record.id, notes }, said.join('\n'));
+  return EXIT.done;
+}
+
+async function textOf(args: string[]): Promise<string> {
+  const typed = args.join(' ');
+  const text = (typed === '-' ? await readStream(process.stdin) : typed).trim();
+  if (!text) throw new UsageError('The note is empty.', 'Run `angry-ralph note "<text>"`.');
+  if (text.length <= MAX_NOTE_LENGTH) return text;
+  throw new UsageError(
+    `The note has ${text.length} characters, and goes into every prompt: the most is ${MAX_NOTE_LENGTH}.`,
+    'Put it in a file in the repository, and name that file in the note.',
+  );
+}
+
+function whenHeard({ state }: FoundRun): string {
+  if (state === 'running') return 'Every call from the next one on is told it.';
+  if (state !== 'complete') return 'Every call is told it once you run `angry-ralph resume`.';
+  return 'The run is complete, so it is told only to work that is done again, as by `angry-ralph execute --rebuild`.';
+}

@@ -1,0 +1,14 @@
+import { isObject, parseJson } from '../system/files.ts';
+import { readMaster } from './documents.ts';
+import type { TimedEvent } from './events.ts';
+import type { RunKind } from './store.ts';
+
+export function journalPathOf(kind: RunKind): string {
+  return kind === 'pipeline' ? '.ralph-state/events.jsonl' : `.ralph-state/${kind}/events.jsonl`;
+}
+
+/** From the store's copy, which no step can have touched. A line that a crash cut short is passed over. */
+export function readJournal(runFolder: string, kind: RunKind): TimedEvent[] {
+  const lines = (readMaster(runFolder, journalPathOf(kind)) ?? '').split('\n');
+  return lines.map(parseJson).filter((event) => isObject(event) && typeof event.time === 'string') as TimedEvent[];
+}

@@ -1,0 +1,44 @@
+import { join } from 'node:path';
+import { isObject, listFolder, readJson, writeJson } from '../system/files.ts';
+
+/** A person's steer for the run's agents. */
+export interface Note {
+  id: string;
+  time: string;
+  text: string;
+  withdrawnAt?: string;
+}
+
+/** Each note is a file of its own beside the record, so that adding one needs no lock. */
+export function addNote(runFolder: string, text: string): Note {
+  const time = new Date().toISOString();
+  const note = { id: `${time.replace(/\D/g, '')}-${process.pid}`, time, text };
+  saveNote(runFolder, note);
+  return note;
+}
+
+/** Oldest first. */
+export function readNotes(runFolder: string): Note[] {
+  const folder = join(runFolder, 'notes');
+  return listFolder(folder)
+    .filter((name) => name.endsWith('.json'))
+    .sort()
+    .map((name) => readJson(join(folder, name)))
+    .filter((note): note is Note => isObject(note) && typeof note.text === 'string');
+}
+
+export function standingNotes(runFolder: string): Note[] {
+  return readNotes(runFolder).filter(({ withdrawnAt }) => !withdrawnAt);
+}
+
+/** They leave the prompts and stay in the report, since they may have shaped the work. */
+export function withdrawNotes(runFolder: string): Note[] {
+  const withdrawnAt = new Date().toISOString();
+  const notes = standingNotes(runFolder).map((note) => ({ ...note, withdrawnAt }));
+  for (const note of notes) saveNote(runFolder, note);
+  return notes;
+}
+
+function saveNote(runFolder: string, note: Note): void {
+  writeJson(join(runFolder, 'notes', `${note.id}.json`), note);
+}
