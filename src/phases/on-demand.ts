@@ -2,13 +2,13 @@ import { blockingFindings, openFindings, renderFindings } from '../reviewers/fin
 import { newReview, type ReviewState, runOneRound } from '../reviewers/loop.ts';
 import { minutesByReviewer, REVIEWS_FOLDER } from '../reviewers/minutes.ts';
 import type { Panel } from '../reviewers/panel.ts';
-import { applyProbes, runProbes } from '../reviewers/probes.ts';
+import { applyProbes, failingFiles, runProbes } from '../reviewers/probes.ts';
 import { conduct } from '../runs/conduct.ts';
 import type { Finish, Invocation, RunOf } from '../runs/run.ts';
 import { newRecord } from '../state/record.ts';
 import { describeUsage } from '../state/usage.ts';
 import { EXIT, UsageError } from '../system/errors.ts';
-import { fillDocument } from '../system/markdown.ts';
+import { bullets, fillDocument } from '../system/markdown.ts';
 import { plural } from '../system/text.ts';
 import { type BenchState, TestBench } from './cycle/bench.ts';
 import { probeInstructions } from './cycle/code-review.ts';
@@ -43,6 +43,7 @@ export function reviewOnDemand(invocation: Invocation, request?: ReviewRequest):
       const findings = renderFindings(data.review.findings) || 'No findings.';
       return fillDocument('review-report', {
         findings,
+        questions: bullets(data.review.questions.map(({ question }) => question)),
         tier: record.tier ?? '',
         folder: data.folder,
         usage: describeUsage(record.usage),
@@ -68,11 +69,10 @@ async function review(run: RunOf<ReviewData>): Promise<Finish> {
   const { step, section, material } = await prepareSubject(run, pipeline, request);
   const probes = runsProbes ? probeInstructions(prompts, bench) : prompts.render('no-probes');
   const tryProbes = async (panel: Panel) => {
-    const judged = await runProbes(
-      { session, workspace, section, runTests: (only) => bench.tests(section, only) },
-      panel,
-    );
-    for (const { path, content } of applyProbes(state.findings, panel, judged))
+    const judged = await runProbes(session, { workspace, bench, section }, panel, state.findings);
+    applyProbes(state.findings, panel, judged);
+    // As text, or the project's runner might find them.
+    for (const { path, content } of failingFiles(judged))
       session.writeDocument(`${folder}/probes/${path}.txt`, content);
   };
 

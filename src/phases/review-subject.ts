@@ -9,6 +9,7 @@ import { captureEverything } from '../system/git/trees.ts';
 import { fenced, type TemplateValues } from '../system/markdown.ts';
 import { describeChange } from './cycle/code-review.ts';
 import { findRunCommits } from './cycle/message.ts';
+import { renderRulings } from './cycle/prompt.ts';
 import { renderDecisions } from './decisions.ts';
 import { renderBrief, renderContext } from './pipeline/brief.ts';
 import { readPlanText } from './pipeline/plan-file.ts';
@@ -59,7 +60,7 @@ export async function prepareSubject(run: Run, pipeline: PlannedRun | undefined,
 }
 
 async function prepareSection({ workspace: { git } }: Run, pipeline: PlannedRun, name: string): Promise<Prepared> {
-  const { record, data } = pipeline.session;
+  const { record, data, attachments } = pipeline.session;
   const section = findSection(data.sections, name);
   const found = (await findRunCommits(git, record.id)).filter((commit) => commit.section === section.id);
   const commits = found.length > 0 ? found.reverse().map(({ commit }) => commit) : [section.commit ?? []].flat();
@@ -75,10 +76,11 @@ async function prepareSection({ workspace: { git } }: Run, pipeline: PlannedRun,
   const [context, brief] = [renderContext(pipeline), renderBrief(pipeline, section)].map((text) =>
     fenced(text, 'markdown'),
   );
+  const rulings = fenced(section.delivery && renderRulings(attachments.get(section.delivery)));
   return {
     step: 'review-section',
     section: section.id,
-    material: { ...NO_MATERIAL, context, brief, diff: diffs.join('\n\n') },
+    material: { ...NO_MATERIAL, context, brief, rulings, diff: diffs.join('\n\n') },
   };
 }
 

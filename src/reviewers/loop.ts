@@ -3,7 +3,9 @@ import type { FindingDecision } from '../agents/replies.ts';
 import type { Attachment } from '../state/attachments.ts';
 import type { OpenQuestion, Questions } from '../state/questions.ts';
 import { fenced } from '../system/markdown.ts';
-import { type Finding, fateOf, mergeRound, openFindings, renderFindings } from './findings.ts';
+import { type Finding, fateOf, openFindings, renderFindings } from './findings.ts';
+import { isSameTitle } from './likeness.ts';
+import { mergeRound } from './merge.ts';
 import { convene, type Panel, type PanelContext, type ReviewStep } from './panel.ts';
 
 export interface ReviewState {
@@ -92,11 +94,9 @@ async function hearRound(context: ReviewContext, target: Omit<ReviewTarget, 'men
   target.savePrompt(round, caller.fullPrompt(step, prompt));
   const panel = await convene(context, { step, section, turn: round, prompt });
 
-  const hasStandIn = panel.reviews.some(({ reviewer }) => reviewer === team.builder);
-  const speaksFor = (name: string) => hasStandIn || !panel.absences.some(({ reviewer }) => reviewer === name);
   const asked = new Map(panel.reviews.flatMap(({ reply }) => reply.questions).map((open) => [open.question, open]));
   for (const { question } of session.record.decisions) asked.delete(question);
-  state.findings = mergeRound(state.findings, panel.reviews, speaksFor);
+  state.findings = mergeRound(state.findings, panel, team.builder);
   Object.assign(state, {
     round,
     hasAsked: false,
@@ -139,11 +139,11 @@ async function mend(_context: ReviewContext, target: ReviewTarget): Promise<'ask
 
   let hasNewReason = false;
   for (const finding of open) {
-    const { action, reason } =
-      mended.decisions.findLast((decision) => decision.finding.trim().toUpperCase() === finding.id) ?? {};
+    const { action, reason } = mended.decisions.findLast((decision) => isAbout(decision, finding)) ?? {};
     if (finding.probe) finding.status = 'closed';
     if (!action || reason === undefined) continue;
-    hasNewReason ||= reason !== finding.decision?.reason;
+    const isNew = reason.trim() !== '' && reason.trim() !== finding.decision?.reason.trim();
+    hasNewReason ||= isNew && finding.status === 'open';
     finding.decision = { action, reason };
     if (action === 'ask' && !state.hasAsked) {
       state.questions.push({
@@ -159,6 +159,12 @@ async function mend(_context: ReviewContext, target: ReviewTarget): Promise<'ask
   }
   const hasMoved = mended.changed || hasNewReason || state.hasAsked;
   return hasMoved && !isAtCap(target) ? 'review' : 'done';
+}
+
+/** Builders write `F1`, `f1`, `F1: its title`, or the title alone. */
+function isAbout({ finding: named }: FindingDecision, { id, title }: Finding): boolean {
+  const namedId = /^\W*(F\d+)\b/i.exec(named)?.[1];
+  return namedId ? namedId.toUpperCase() === id : isSameTitle(named, title);
 }
 
 function isAtCap({ state, maxRounds }: ReviewTarget): boolean {

@@ -1,6 +1,7 @@
 import type { AnySession } from '../state/session.ts';
 import { bullets, fillDocument } from '../system/markdown.ts';
 import { type Finding, type Review, renderFindings } from './findings.ts';
+import { placeOf } from './likeness.ts';
 import type { ReviewTarget } from './loop.ts';
 import type { Panel } from './panel.ts';
 
@@ -56,10 +57,9 @@ function renderRound(
 }
 
 function renderReview({ reviewer, reply }: Review): string {
-  const findings = reply.findings.map(({ severity, title, detail, file, line }) => {
-    const place = file ? ` (${file}${line ? `:${line}` : ''})` : '';
-    return `[${severity}] ${title}${place}\n${detail}`;
-  });
+  const findings = reply.findings.map(
+    (raised) => `[${raised.severity}] ${raised.title}${raised.file ? ` (${placeOf(raised)})` : ''}\n${raised.detail}`,
+  );
   return fillDocument('review', {
     reviewer,
     summary: reply.summary,

@@ -1,9 +1,9 @@
 import { AgentFailed, AgentUnavailable, type Caller } from '../agents/caller.ts';
+import type { ReplyOf, ReviewReply, Step } from '../agents/replies.ts';
 import { reviewersFor, type Team } from '../agents/team.ts';
 import type { Tier } from '../state/record.ts';
 import type { AnySession } from '../state/session.ts';
 import { Rejected } from '../system/errors.ts';
-import type { Review } from './findings.ts';
 
 export type ReviewStep = 'review-plan' | 'review-section' | 'review-final' | 'review-fix';
 
@@ -13,9 +13,9 @@ export interface PanelContext {
   team: Team;
 }
 
-export interface Panel {
+export interface Panel<Reply = ReviewReply> {
   tier: Tier;
-  reviews: Review[];
+  reviews: { reviewer: string; reply: Reply }[];
   /** Reviewers that gave no review, and why. */
   absences: { reviewer: string; reason: string }[];
 }
@@ -34,11 +34,11 @@ export function describeTier(tier: Tier, outsiders: readonly string[], builder: 
 }
 
 /** Asks the reviewers side by side. The builder joins where fewer than two others answer, or one drops out. */
-export async function convene(
+export async function convene<S extends Step>(
   { session, caller, team }: PanelContext,
-  request: { step: ReviewStep; section?: string; turn: number; prompt: string },
-): Promise<Panel> {
-  const panel: Panel = { tier: 'self-reflection', reviews: [], absences: [] };
+  request: { step: S; section?: string; turn: number; prompt: string },
+): Promise<Panel<ReplyOf<S>>> {
+  const panel: Panel<ReplyOf<S>> = { tier: 'self-reflection', reviews: [], absences: [] };
   const hear = async (agents: string[]) => {
     const results = await Promise.allSettled(agents.map((agent) => caller.ask({ ...request, agent })));
     for (const [index, result] of results.entries()) {
@@ -51,7 +51,10 @@ export async function convene(
 
   const outsiders = reviewersFor(team, request.step);
   await hear(outsiders.length >= 2 ? outsiders : [...outsiders, team.builder]);
-  if (outsiders.length >= 2 && panel.absences.length > 0) await hear([team.builder]);
+  // Counted by who answered, since one fallback may have stood in for both reviewers.
+  const voices = () => [...new Set(panel.reviews.map(({ reviewer }) => reviewer))];
+  const isShort = panel.absences.length > 0 || voices().length < 2;
+  if (outsiders.length >= 2 && isShort && !voices().includes(team.builder)) await hear([team.builder]);
   for (const { reviewer, reason } of panel.absences) session.notice('warning', `No review from ${reviewer}: ${reason}`);
   if (panel.reviews.length === 0) {
     throw new NoReview(
@@ -60,7 +63,7 @@ export async function convene(
     );
   }
 
-  const answered = [...new Set(panel.reviews.map(({ reviewer }) => reviewer))].filter((name) => name !== team.builder);
+  const answered = voices().filter((name) => name !== team.builder);
   panel.tier = tierOf(answered.length);
   Object.assign(session.record, { tier: panel.tier, reviewers: answered });
   return panel;

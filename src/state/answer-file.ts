@@ -1,12 +1,16 @@
 import type { Question } from './record.ts';
-
-export const ANSWER_FILE = '.planning/questions.md';
+import type { RunKind } from './store.ts';
 
 const INTRODUCTION = `# Questions
 
 Write each answer after its "Answer:", as the number of a suggestion or in your own words.
 Then run \`angry-ralph resume\`.
 `;
+
+/** One for each kind of run, so that a fix does not overwrite the answers that a pipeline waits for. */
+export function answerFileOf(kind: RunKind): string {
+  return kind === 'pipeline' ? '.planning/questions.md' : `.planning/questions-${kind}.md`;
+}
 
 export function renderAnswerFile(questions: readonly Question[]): string {
   const blocks = questions.map(({ id, text, detail, options, assumption }) =>

@@ -4,7 +4,7 @@ import { readTextFile } from '../system/decode.ts';
 import { NeedsPerson } from '../system/errors.ts';
 import { oneLine } from '../system/text.ts';
 import { exists } from '../system/workspace/file-backup.ts';
-import { ANSWER_FILE, parseAnswerFile, renderAnswerFile, resolveAnswer } from './answer-file.ts';
+import { answerFileOf, parseAnswerFile, renderAnswerFile, resolveAnswer } from './answer-file.ts';
 import type { Decision, Question } from './record.ts';
 import type { AnySession } from './session.ts';
 
@@ -34,10 +34,10 @@ export interface Choice<Key extends string> {
 }
 
 export class Unanswered extends NeedsPerson {
-  constructor(questions: readonly Question[]) {
+  constructor(questions: readonly Question[], file: string) {
     super(
       `Waiting for your answer:\n${questions.map(({ text }) => `  ${oneLine(text, 400)}`).join('\n')}`,
-      `Answer in ${ANSWER_FILE}, then run \`angry-ralph resume\`. With --auto, the safest usual answer is taken.`,
+      `Answer in ${file}, then run \`angry-ralph resume\`. With --auto, the safest usual answer is taken.`,
     );
   }
 }
@@ -54,11 +54,16 @@ export class Questions {
     readonly person?: Prompter,
   ) {}
 
+  /** Where a person without a terminal answers. */
+  get file(): string {
+    return answerFileOf(this.session.record.kind);
+  }
+
   /** Takes in the answers given since the run stopped: in the answer file, or through `reply`. */
   collectAnswers(replyTo: (id: string) => string | undefined): void {
     const { location, record } = this.session;
     if (record.openQuestions.length === 0) return;
-    const file = join(location.root, ANSWER_FILE);
+    const file = join(location.root, this.file);
     const written = parseAnswerFile(exists(file) ? readTextFile(file, { label: 'answer file', mayBeEmpty: true }) : '');
     for (const { id } of record.openQuestions) {
       const answer = replyTo(id) ?? written[id];
@@ -69,9 +74,8 @@ export class Questions {
   /** Makes the answer file show the questions that are open now. */
   publish(): void {
     const { documents, record } = this.session;
-    if (record.openQuestions.length > 0)
-      this.session.writeDocument(ANSWER_FILE, renderAnswerFile(record.openQuestions));
-    else if (documents.paths.includes(ANSWER_FILE)) documents.remove(ANSWER_FILE);
+    if (record.openQuestions.length > 0) this.session.writeDocument(this.file, renderAnswerFile(record.openQuestions));
+    else if (documents.paths.includes(this.file)) documents.remove(this.file);
   }
 
   /** Asks one at a time, and writes the outcome down for every later step. */
@@ -125,7 +129,7 @@ export class Questions {
         );
       }
       record.openQuestions.push(...unanswered);
-      throw new Unanswered(unanswered);
+      throw new Unanswered(unanswered, this.file);
     }
     for (const question of unanswered) {
       if (!this.person) break;

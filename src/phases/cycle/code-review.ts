@@ -1,17 +1,19 @@
 import type { Prompts } from '../../agents/prompts.ts';
+import type { FindingDecision } from '../../agents/replies.ts';
 import { describeFinding } from '../../gates/finding.ts';
 import { testLabel } from '../../gates/test-names.ts';
 import { type Finding, renderFindings } from '../../reviewers/findings.ts';
 import type { Mended, ReviewState } from '../../reviewers/loop.ts';
 import type { Panel } from '../../reviewers/panel.ts';
-import { applyProbes, runProbes } from '../../reviewers/probes.ts';
+import { applyProbes, failingFiles, runProbes } from '../../reviewers/probes.ts';
 import type { Git } from '../../system/git/git.ts';
-import { diffText, editTree } from '../../system/git/trees.ts';
+import { diffText } from '../../system/git/trees.ts';
 import { bullets, fenced } from '../../system/markdown.ts';
 import { isLockFile } from '../../system/paths.ts';
 import type { TestBench } from './bench.ts';
-import { type Cycle, enterStep, GaveUp, judgeAgain } from './cycle.ts';
+import { type Cycle, type CycleState, enterStep, GaveUp, grantMoreTries, judgeAgain } from './cycle.ts';
 import { driveCycle } from './drive.ts';
+import { withFiles, withoutProbes } from './kept-probes.ts';
 import { renderRulings, requiredTests } from './prompt.ts';
 
 const MAX_DIFF_LENGTH = 300_000;
@@ -57,31 +59,27 @@ export function probeInstructions(prompts: Prompts, bench: TestBench): string {
 export async function probeCycle({ run, bench, job, state }: Cycle, review: ReviewState, panel: Panel): Promise<void> {
   const { session, workspace } = run;
   await workspace.show(state.tree);
-  const runTests = (only: string[]) => bench.tests(job.section, only);
-  const judged = await runProbes({ session, workspace, section: job.section, runTests }, panel);
-  bench.incidents.length = 0;
-  const failed = judged
-    .filter(({ result }) => result.verdict === 'failed')
-    .map(({ probe: { path, content } }) => ({ path, content }));
-  const [anchor, tree] = [
-    await editTree(workspace.git, state.anchor, failed),
-    await editTree(workspace.git, state.tree, failed),
-  ];
-  if (failed.length > 0) for (const kept of [anchor, tree]) await workspace.pin(kept);
-  const confirmed = applyProbes(review.findings, panel, judged);
-  Object.assign(state, {
-    anchor,
-    tree,
-    probes: [...state.probes, ...confirmed.map(({ path, tests }) => ({ path, tests }))],
-  });
+  const judged = await runProbes(session, { workspace, bench, section: job.section }, panel, review.findings);
+  const anchor = await withFiles(workspace, state.anchor, failingFiles(judged));
+  const tree = await withFiles(workspace, state.tree, failingFiles(judged));
+  Object.assign(state, { anchor, tree, probes: [...state.probes, ...applyProbes(review.findings, panel, judged)] });
 }
 
 /** One `repair` step, through the gates. Undefined where the tries ran out; the last accepted tree still stands. */
 export async function repairCycle(cycle: Cycle, id: number, findings: readonly Finding[]): Promise<Mended | undefined> {
   const { run, job, state } = cycle;
   if (state.repair?.id !== id) {
-    state.repair = { id, findings: renderFindings(findings), from: state.accepted?.tree ?? state.base, decisions: [] };
-    enterStep(state, 'repair');
+    const from = state.accepted?.tree ?? state.base;
+    state.repair = {
+      id,
+      ids: findings.map((finding) => finding.id),
+      findings: renderFindings(findings),
+      from,
+      decisions: [],
+    };
+    // A test that was being rewritten when the tries ran out still has to be.
+    if (state.shelved) grantMoreTries(state);
+    else enterStep(state, 'repair');
     run.session.save();
   }
   try {
@@ -89,39 +87,31 @@ export async function repairCycle(cycle: Cycle, id: number, findings: readonly F
   } catch (error) {
     if (!(error instanceof GaveUp)) throw error;
     run.session.notice('warning', `${job.label}: the repair was given up. ${error.message}`);
-    return undefined;
   }
-  for (const finding of findings) {
-    const ruling = state.disputes.find(({ probe }) => probe !== undefined && probe === finding.probe?.path);
-    if (ruling)
-      Object.assign(finding, {
-        status: 'closed',
-        probe: undefined,
-        decision: { action: 'dismissed', reason: ruling.reason },
-      });
-  }
-  return { changed: state.tree !== state.repair.from, decisions: state.repair.decisions };
+  const rulings = findings.flatMap((finding) => releaseFromProbes(state, finding) ?? []);
+  if (state.step !== 'accepted') return undefined;
+  return { changed: state.tree !== state.repair.from, decisions: [...state.repair.decisions, ...rulings] };
+}
+
+/** A finding whose probes were all found wrong falls with them. If other tests in them failed, it is an opinion again. */
+function releaseFromProbes({ probes, disputes }: CycleState, finding: Finding): FindingDecision | undefined {
+  const ruling = disputes.findLast(({ probe }) => probe?.findings.includes(finding.id));
+  if (!finding.probe || !ruling || probes.some((probe) => probe.finding === finding.id)) return undefined;
+  finding.probe = undefined;
+  if (!ruling.probe?.hadOtherFailures) finding.status = 'closed';
+  const reason = `Its probe was dropped, since ${ruling.judge} found "${ruling.test}" wrong: ${ruling.reason}`;
+  return { finding: finding.id, action: 'dismissed', reason };
 }
 
 /** After a repair that was given up or overruled, what is committed is the last tree that passed. */
-export async function fallBackToAccepted({ run, state }: Cycle): Promise<void> {
+export async function fallBackToAccepted({ run: { workspace }, state }: Cycle): Promise<void> {
   const { accepted } = state;
   if (!accepted || (state.step === 'accepted' && state.tree === accepted.tree)) return;
-  const { git } = run.workspace;
-  const held = await git.readObjects(state.probes.map(({ path }) => `${accepted.tree}:${path}`));
+  const held = await workspace.git.readObjects(state.probes.map(({ path }) => `${accepted.tree}:${path}`));
   const unmet = state.probes.filter((_, index) => !held[index]);
-  const anchor = await editTree(
-    git,
-    state.anchor,
-    unmet.map(({ path }) => ({ path })),
-  );
-  await run.workspace.pin(anchor);
+  const anchor = await withoutProbes(workspace, state.anchor, unmet);
+  const probes = state.probes.filter((probe) => !unmet.includes(probe));
   enterStep(state, 'repair');
-  Object.assign(state, {
-    step: 'accepted',
-    tree: accepted.tree,
-    anchor,
-    probes: state.probes.filter((probe) => !unmet.includes(probe)),
-  });
+  Object.assign(state, { step: 'accepted', tree: accepted.tree, anchor, probes, shelved: undefined });
   if (accepted.isStale) judgeAgain(state, accepted.tree);
 }

@@ -1,6 +1,7 @@
 import type { FindingDecision, WorkReply } from '../../agents/replies.ts';
 import type { GateFinding } from '../../gates/finding.ts';
 import type { Proof } from '../../gates/red.ts';
+import type { KeptProbe } from '../../reviewers/probes.ts';
 import type { Run } from '../../runs/run.ts';
 import type { Attachment } from '../../state/attachments.ts';
 import type { Incident } from '../../system/workspace/incident.ts';
@@ -30,6 +31,8 @@ export interface Job {
   isRebuild?: boolean;
   /** Tests written since this tree hold still too. */
   frozenSince?: string;
+  /** The prompt for a step, where it is not the one of the step's name. */
+  prompts?: Partial<Record<WorkStep, string>>;
   onPrompt?(iteration: number, prompt: string): void;
 }
 
@@ -50,8 +53,8 @@ export interface Dispute {
   claim: string;
   judge: string;
   upheld: boolean;
-  /** The probe that was dropped for it. */
-  probe?: string;
+  /** Where a probe was dropped for it: the findings that it had confirmed, and whether other tests in it failed too. */
+  probe?: { findings: string[]; hadOtherFailures: boolean };
   reason: string;
 }
 
@@ -79,12 +82,12 @@ export interface CycleState {
   /** Seen failing before the code was written. */
   red: TestRef[];
   redFindings: Pick<Accepted, 'doubts' | 'waived'>;
-  probes: { path: string; tests: TestRef[] }[];
+  probes: KeptProbe[];
   disputes: Dispute[];
   /** While a wrong test is rewritten: the code that waits, and the step that takes it up again. */
   shelved?: { tree: string; step: 'green' | 'repair' };
   /** What the current repair is about. */
-  repair?: { id: number; findings: string; from: string; decisions: FindingDecision[] };
+  repair?: { id: number; ids: string[]; findings: string; from: string; decisions: FindingDecision[] };
   summary: string;
   accepted?: Accepted;
   /** Review is over, and only the commit is left. */

@@ -1,10 +1,14 @@
+import { posix } from 'node:path';
 import { AgentFailed, AgentUnavailable } from '../../agents/caller.ts';
 import { reviewersFor } from '../../agents/team.ts';
 import { testsNamed } from '../../gates/contract-tests.ts';
-import { diffText, editTree, replayChange } from '../../system/git/trees.ts';
+import { isTestPath } from '../../gates/source/file-kinds.ts';
+import type { KeptProbe } from '../../reviewers/probes.ts';
+import { diffText, replayChange, revertPaths } from '../../system/git/trees.ts';
 import { fenced } from '../../system/markdown.ts';
 import { trimMiddle } from '../../system/text.ts';
 import { type Cycle, type CycleState, type Dispute, enterStep, turnOf } from './cycle.ts';
+import { withoutProbes, withProbes } from './kept-probes.ts';
 import { noteRefusal } from './setback.ts';
 
 const MAX_DISPUTES = 3;
@@ -15,55 +19,66 @@ export async function settleDispute(cycle: Cycle, pending: NonNullable<CycleStat
   const { run, job, state } = cycle;
   const test = pending.test?.trim();
   if (!test) return noteRefusal(state, 'You answered "dispute" and named no test. Give its name in `test`.');
-  const earlier = state.disputes.find((dispute) => dispute.test === test && !dispute.upheld);
-  if (earlier || state.disputes.length >= MAX_DISPUTES) {
-    const why = earlier
-      ? `It has been judged, and stands: ${earlier.reason}`
-      : `This work has had its ${MAX_DISPUTES} disputes.`;
+  const refusal = refuseHearing(state, test);
+  if (refusal) {
     return noteRefusal(
       state,
-      `The dispute of "${test}" was not heard. ${why} Make the test pass, or answer "blocked".`,
+      `The dispute of "${test}" was not heard. ${refusal} Make the test pass, or answer "blocked".`,
     );
   }
 
-  const dispute = await hear(cycle, test, pending.summary);
+  const probe = state.probes.find(
+    ({ path, tests }) => test.includes(posix.basename(path)) || testsNamed(test, tests).length > 0,
+  );
+  const work = await withFrozenTests(cycle);
+  await run.workspace.show(work);
+  const dispute = await hear(cycle, test, pending.summary, probe?.reviewer);
   const { judge, upheld, reason } = dispute;
-  const probe = upheld
-    ? state.probes.find(({ path, tests }) => test.includes(path) || testsNamed(test, tests).length > 0)
-    : undefined;
-  if (probe) await dropProbe(cycle, probe.path);
-  state.disputes.push({ ...dispute, probe: probe?.path });
-  run.session.emit({ type: 'dispute_judged', section: job.section, test, judge, upheld, reason });
-
   if (!upheld)
     noteRefusal(state, `You disputed "${test}". ${judge} judged it against the spec, and it stands: ${reason}`);
-  else if (probe && state.pending) state.pending.status = 'done';
+  else if (probe) await dropProbe(cycle, probe, dispute, work);
   else if (job.kind !== 'feature' || state.step === 'red' || state.step === 'accepted') state.pending = undefined;
   else {
-    Object.assign(state, { shelved: { tree: state.tree, step: state.step }, tree: state.anchor });
+    const tree = await withoutProbes(run.workspace, state.anchor, state.probes);
+    Object.assign(state, { shelved: { tree: work, step: state.step }, tree });
     enterStep(state, 'red');
   }
+  state.disputes.push(dispute);
+  run.session.emit({ type: 'dispute_judged', section: job.section, test, judge, upheld, reason });
 }
 
 /** Red has passed, and its tree is frozen. Code that waited for a rewritten test comes back on top, where it fits. */
-export async function unshelve({ run, state }: Cycle): Promise<void> {
-  const { git, tree: anchor } = run.workspace;
-  const replayed = state.shelved && (await replayChange(git, state.anchor, state.shelved.tree, anchor));
-  if (replayed) await run.workspace.pin(replayed);
+export async function unshelve({ run: { workspace }, state }: Cycle): Promise<void> {
+  const anchor = await withProbes(workspace, workspace.tree, state.probes, state.anchor);
+  const replayed = state.shelved && (await replayChange(workspace.git, state.anchor, state.shelved.tree, anchor));
+  if (replayed) await workspace.pin(replayed);
   enterStep(state, replayed ? (state.shelved?.step ?? 'green') : 'green');
   Object.assign(state, { anchor, tree: replayed ?? anchor, shelved: undefined });
 }
 
-async function hear({ run, job, state }: Cycle, test: string, claim: string): Promise<Dispute> {
+function refuseHearing({ disputes }: CycleState, test: string): string | undefined {
+  const lost = disputes.find((dispute) => dispute.test === test && !dispute.upheld);
+  if (lost) return `It has been judged, and stands: ${lost.reason}`;
+  return disputes.length >= MAX_DISPUTES ? `This work has had its ${MAX_DISPUTES} disputes.` : undefined;
+}
+
+/** A builder may have "corrected" the test that it disputes. The judge must see the test as it was frozen. */
+async function withFrozenTests({ run: { workspace }, job, state }: Cycle): Promise<string> {
+  if (state.step === 'red') return state.tree;
+  const written = await workspace.git.changes(job.frozenSince ?? state.base, state.anchor);
+  const frozen = new Set(written.map(({ path }) => path).filter(isTestPath));
+  return revertPaths(workspace.git, state.anchor, state.tree, (path) => frozen.has(path));
+}
+
+async function hear({ run, job, state }: Cycle, test: string, claim: string, author?: string): Promise<Dispute> {
   const { team, caller, prompts, workspace } = run;
-  const tests = await diffText(
-    workspace.git,
-    job.frozenSince ?? state.base,
-    state.step === 'red' ? state.tree : state.anchor,
-  );
+  const written = state.step === 'red' ? state.tree : state.anchor;
+  const tests = await diffText(workspace.git, job.frozenSince ?? state.base, written);
+  const spec = job.spec();
   const prompt = prompts.render('judge', {
-    spec: fenced(job.spec(), 'markdown'),
-    brief: fenced(job.brief, 'markdown'),
+    spec: fenced(spec, 'markdown'),
+    brief: job.brief === spec ? '' : fenced(job.brief, 'markdown'),
+    context: fenced(job.context(), 'markdown'),
     tests: fenced(trimMiddle(tests.toString(), MAX_TESTS_LENGTH), 'diff'),
     test: fenced(test),
     claim: fenced(claim),
@@ -73,7 +88,8 @@ async function hear({ run, job, state }: Cycle, test: string, claim: string): Pr
     const { reply, agent: judge } = await caller.ask({ ...request, agent });
     return { test, claim, judge, upheld: reply.test_is_wrong, reason: reply.reason };
   };
-  for (const agent of reviewersFor(team, 'judge')) {
+  const authorLast = (a: string, b: string) => Number(a === author) - Number(b === author);
+  for (const agent of reviewersFor(team, 'judge').sort(authorLast)) {
     try {
       return await ask(agent);
     } catch (error) {
@@ -84,12 +100,14 @@ async function hear({ run, job, state }: Cycle, test: string, claim: string): Pr
   return ask(team.builder);
 }
 
-async function dropProbe({ run, state }: Cycle, path: string): Promise<void> {
-  const { workspace } = run;
-  const [anchor, tree] = [
-    await editTree(workspace.git, state.anchor, [{ path }]),
-    await editTree(workspace.git, state.tree, [{ path }]),
-  ];
-  for (const kept of [anchor, tree]) await workspace.pin(kept);
-  Object.assign(state, { anchor, tree, probes: state.probes.filter((probe) => probe.path !== path) });
+async function dropProbe({ run, state }: Cycle, probe: KeptProbe, dispute: Dispute, work: string): Promise<void> {
+  const anchor = await withoutProbes(run.workspace, state.anchor, [probe]);
+  const tree = await withoutProbes(run.workspace, work, [probe]);
+  const disputed = testsNamed(dispute.test, probe.tests).length;
+  const findings = state.probes.filter(({ path }) => path === probe.path).map(({ finding }) => finding);
+  dispute.probe = { findings, hadOtherFailures: disputed > 0 && disputed < probe.tests.length };
+  Object.assign(state, { anchor, tree, probes: state.probes.filter(({ path }) => path !== probe.path) });
+  // The builder may have stopped at the dispute, so it is called again where the repair holds anything else.
+  const isAllOfIt = state.repair?.ids.every((id) => findings.includes(id)) && !dispute.probe.hadOtherFailures;
+  state.pending = isAllOfIt && state.pending ? { ...state.pending, status: 'done' } : undefined;
 }

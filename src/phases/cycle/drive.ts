@@ -1,5 +1,6 @@
 import type { Answer } from '../../agents/caller.ts';
 import { agentFor } from '../../agents/team.ts';
+import { NeedsPerson } from '../../system/errors.ts';
 import { fenced } from '../../system/markdown.ts';
 import { oneLine, plural } from '../../system/text.ts';
 import { Blocked, type Cycle, GaveUp, grantMoreTries, turnOf, type WorkStep } from './cycle.ts';
@@ -21,6 +22,12 @@ export async function driveCycle(cycle: Cycle): Promise<void> {
     else await judge(cycle, state.step);
     run.session.save();
   }
+}
+
+/** Ends the run on a block, where there is no other work to go on with. */
+export function waitForPerson({ run, job }: Cycle, { message }: Blocked): NeedsPerson {
+  const remedy = `Answer in ${run.questions.file}, or remove the cause, then run \`angry-ralph resume\`.`;
+  return new NeedsPerson(blockQuestion(job.label, message).question, remedy);
 }
 
 async function callBuilder(cycle: Cycle, step: WorkStep): Promise<void> {

@@ -15,11 +15,13 @@ export function workPrompt(cycle: Cycle, step: WorkStep): string {
     checks: fenced(settings.checks.join('\n'), 'sh'),
     user_files: fenced(listed(workspace.userPaths, MAX_LISTED)),
   });
-  const task = prompts.render(step === 'green' && job.kind === 'chore' ? 'chore' : step, {
+  const name = job.prompts?.[step] ?? (step === 'green' && job.kind === 'chore' ? 'chore' : step);
+  const task = prompts.render(name, {
     brief: fenced(job.brief, 'markdown'),
     rebuild: job.isRebuild ? prompts.render('rebuild') : '',
     tests: fenced(bullets(requiredTests(state).slice(0, MAX_LISTED).map(testLabel))),
     findings: fenced(state.repair?.findings),
+    answered: state.repair?.ids.length === 0 ? prompts.render('answered') : '',
     rulings: fenced(renderRulings(state)),
   });
   const { evidence, history = [] } = state.setback ?? {};

@@ -2,7 +2,7 @@ import { AgentFailed } from '../../agents/caller.ts';
 import { readyToStart } from '../../plan/graph.ts';
 import { blockingFindings } from '../../reviewers/findings.ts';
 import { grantMoreRounds } from '../../reviewers/loop.ts';
-import { ANSWER_FILE } from '../../state/answer-file.ts';
+import { answerFileOf } from '../../state/answer-file.ts';
 import { Unanswered } from '../../state/questions.ts';
 import { NeedsPerson, Rejected, type Stop, UsageError } from '../../system/errors.ts';
 import { bullets } from '../../system/markdown.ts';
@@ -106,6 +106,6 @@ function explain(unfinished: readonly SectionState[], hasQuestions: boolean): St
   }
   return new NeedsPerson(
     message,
-    `${hasQuestions ? `Answer in ${ANSWER_FILE}, or remove` : 'Remove'} the cause, then run \`angry-ralph resume\`.`,
+    `${hasQuestions ? `Answer in ${answerFileOf('pipeline')}, or remove` : 'Remove'} the cause, then run \`angry-ralph resume\`.`,
   );
 }

@@ -1,12 +1,13 @@
 import { blockingFindings, type Finding, headlineOf, openFindings, renderFindings } from '../../reviewers/findings.ts';
 import { grantMoreRounds, type Mended, newReview, runReviewLoop } from '../../reviewers/loop.ts';
 import { minutesByReviewer, REVIEWS_FOLDER } from '../../reviewers/minutes.ts';
-import { ANSWER_FILE } from '../../state/answer-file.ts';
-import { NeedsPerson, Rejected } from '../../system/errors.ts';
+import { Rejected } from '../../system/errors.ts';
 import { bullets, fenced, fillDocument } from '../../system/markdown.ts';
 import { plural } from '../../system/text.ts';
 import { describeChange, probeCycle, probeInstructions, repairCycle } from '../cycle/code-review.ts';
-import { Blocked, type Cycle, GaveUp, newCycle } from '../cycle/cycle.ts';
+import { Blocked, type Cycle, type CycleState, GaveUp, newCycle } from '../cycle/cycle.ts';
+import { waitForPerson } from '../cycle/drive.ts';
+import { withProbes } from '../cycle/kept-probes.ts';
 import { catchUp, landCycle } from '../cycle/land.ts';
 import { outcomeOf } from '../cycle/outcome.ts';
 import { renderContext } from './brief.ts';
@@ -20,12 +21,7 @@ export async function finalReview(pipeline: Pipeline): Promise<void> {
   const { session, workspace, settings, data } = pipeline;
   const { final } = data;
   await workspace.refresh();
-  if (final.reviewedTree !== undefined) {
-    if (final.reviewedTree !== workspace.headTree)
-      Object.assign(final, { review: newReview(final.review.round), cycle: undefined });
-    else if (blockingFindings(final.review.findings).length > 0) grantMoreRounds(final.review);
-    final.reviewedTree = undefined;
-  }
+  if (final.reviewedTree !== undefined) await reviewAgain(pipeline);
 
   await runReviewLoop(pipeline, {
     step: 'review-final',
@@ -53,6 +49,26 @@ export async function finalReview(pipeline: Pipeline): Promise<void> {
     `The final review left ${plural(blocking.length, 'critical finding')} open:\n${bullets(blocking.map(headlineOf))}`,
     `Read ${FINAL_FOLDER}/unresolved.md. \`angry-ralph resume\` repairs and reviews again, also after commits of your own.`,
   );
+}
+
+/** The review has ended once. What it left open is still owed: a commit of the user's does not wipe the slate. */
+async function reviewAgain(pipeline: Pipeline): Promise<void> {
+  const { workspace, data } = pipeline;
+  const { final } = data;
+  if (final.reviewedTree !== workspace.headTree) {
+    const { round, mends, findings } = final.review;
+    await restartCycle(pipeline, final.cycle);
+    final.review = { ...newReview(round), mends, findings };
+  } else if (blockingFindings(final.review.findings).length > 0) grantMoreRounds(final.review);
+  final.reviewedTree = undefined;
+}
+
+/** Starts the repair from HEAD, with the probes that `earlier` had yet to pass. */
+async function restartCycle({ workspace, data }: Pipeline, earlier: CycleState | undefined): Promise<CycleState> {
+  const { probes = [], anchor = workspace.headTree } = earlier ?? {};
+  const tree = await withProbes(workspace, workspace.headTree, probes, anchor);
+  data.final.cycle = { ...newCycle('repair', workspace), tree, anchor: tree, probes };
+  return data.final.cycle;
 }
 
 async function reviewPrompt(pipeline: Pipeline, earlier: string): Promise<string> {
@@ -89,10 +105,7 @@ async function mend(pipeline: Pipeline, id: number, findings: readonly Finding[]
     data.final.cycle = undefined;
     return mended;
   } catch (error) {
-    if (error instanceof Blocked) {
-      const remedy = `Answer in ${ANSWER_FILE}, or remove the cause, then run \`angry-ralph resume\`.`;
-      throw new NeedsPerson(`${cycle.job.label} is blocked: ${error.message}`, remedy);
-    }
+    if (error instanceof Blocked) throw waitForPerson(cycle, error);
     if (!(error instanceof GaveUp)) throw error;
     session.notice('warning', `${cycle.job.label} could not be committed. ${error.message}`);
     return undefined;
@@ -113,6 +126,8 @@ async function openCycle(pipeline: Pipeline): Promise<{ cycle: Cycle; landed?: s
     frozenSince: data.baseTree,
   };
   const cycle = { run: pipeline, bench, job, state: data.final.cycle };
+  const earlier = { ...cycle.state };
   const caughtUp = await catchUp(cycle);
+  if (caughtUp === 'restarted') cycle.state = await restartCycle(pipeline, earlier);
   return { cycle, landed: typeof caughtUp === 'object' ? caughtUp.commit : undefined };
 }

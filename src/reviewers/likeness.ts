@@ -1,0 +1,39 @@
+/** Anything that a reviewer says about a place in the code: a finding, or a cause of a bug. */
+export interface Claim {
+  title: string;
+  file: string | null;
+  line: number | null;
+}
+
+/** The candidate that says the same as `claim`, if any does. */
+export function findSame<T extends Claim>(claim: Claim, candidates: readonly T[]): T | undefined {
+  const scored = candidates.map((candidate) => ({ candidate, score: likeness(claim, candidate) }));
+  return scored.filter(({ score }) => score >= 1).sort((a, b) => b.score - a.score)[0]?.candidate;
+}
+
+export function isSameTitle(a: string, b: string): boolean {
+  return wordsOf(a).join(' ') === wordsOf(b).join(' ');
+}
+
+export function placeOf({ file, line }: Claim): string {
+  return file ? `${file}${line ? `:${line}` : ''}` : '';
+}
+
+/** One or more means "the same": the closer the places, the less the titles need to share. */
+function likeness(a: Claim, b: Claim): number {
+  const [first, second] = [new Set(wordsOf(a.title)), new Set(wordsOf(b.title))];
+  const shared = [...first].filter((word) => second.has(word)).length / new Set([...first, ...second]).size;
+  if (!a.file || !b.file) return shared / 0.8;
+  if (!isSamePath(a.file, b.file)) return 0;
+  return a.line && b.line && Math.abs(a.line - b.line) <= 1 ? shared / 0.3 : shared / 0.7;
+}
+
+/** Models give a path from the root, with `./` before it, or whole. */
+function isSamePath(a: string, b: string): boolean {
+  return a === b || a.endsWith(`/${b}`) || b.endsWith(`/${a}`);
+}
+
+function wordsOf(title: string): string[] {
+  const withoutId = title.toLowerCase().replace(/^\W*f\d+\b/, '');
+  return withoutId.match(/[\p{L}\p{N}]+/gu) ?? [title];
+}

@@ -1,0 +1,67 @@
+import { createHash } from 'node:crypto';
+import { addFinding, type Finding, isGraver, openFindings, type RaisedFinding, type Review } from './findings.ts';
+import { findSame, isSameTitle } from './likeness.ts';
+
+export interface Round {
+  reviews: readonly Review[];
+  absences: readonly { reviewer: string }[];
+}
+
+/** Folds one round into the list. A finding closes when its reviewers have spoken and none repeated it. */
+export function mergeRound(earlier: readonly Finding[], round: Round, builder: string): Finding[] {
+  const findings = earlier.map((finding) => ({ ...finding }));
+  const raisedNow = new Map<Finding, Set<string>>();
+  for (const review of round.reviews) {
+    const { reviewer, reply } = review;
+    for (const raised of reply.findings) {
+      const candidates = findings.filter((finding) => !raisedNow.get(finding)?.has(reviewer));
+      const finding = findSame(raised, candidates) ?? addFinding(findings, raised);
+      if (finding.status === 'closed' && restsOnSettledProbes(raised, review, finding)) continue;
+      if (raisedNow.has(finding)) Object.assign(finding, joinAccounts(finding, raised, reviewer));
+      else Object.assign(finding, raised, { title: finding.title });
+      raisedNow.set(finding, (raisedNow.get(finding) ?? new Set<string>()).add(reviewer));
+      finding.sources = [...new Set([...finding.sources, reviewer])];
+      if (finding.status === 'closed') Object.assign(finding, { status: 'open', probe: undefined });
+    }
+  }
+  for (const before of openFindings(earlier)) {
+    const finding = findings[earlier.indexOf(before)] as Finding;
+    if (!wasHeard(before, round, builder)) finding.severity = (isGraver(before, finding) ? before : finding).severity;
+    else if (!raisedNow.has(finding) && !finding.probe) finding.status = 'closed';
+  }
+  return findings;
+}
+
+/** The finding that a reviewer means by this title, or by its id. */
+export function findByTitle(findings: readonly Finding[], reviews: readonly Review[], title: string) {
+  const hasTitle = (finding: RaisedFinding) => isSameTitle(finding.title, title);
+  const raised = reviews.flatMap(({ reply }) => reply.findings).find(hasTitle);
+  const meant = raised && findSame(raised, findings);
+  return meant ?? findings.find((finding) => finding.id === title.trim() || hasTitle(finding));
+}
+
+export function digestOf({ content }: { content: string }): string {
+  return createHash('sha256').update(content.trim()).digest('hex').slice(0, 12);
+}
+
+/** A probe that now passes, or that a judge has thrown out, cannot open its finding a second time. */
+function restsOnSettledProbes(raised: RaisedFinding, { reply }: Review, { provenBy = [] }: Finding): boolean {
+  const probes = reply.probes.filter(({ finding }) => finding && isSameTitle(finding, raised.title));
+  return probes.length > 0 && probes.every((probe) => provenBy.includes(digestOf(probe)));
+}
+
+/** The builder may stand in for an absent reviewer to check a fix, but never to accept its own dismissal of a CRITICAL. */
+function wasHeard({ sources, severity, decision }: Finding, { reviews, absences }: Round, builder: string): boolean {
+  const isDisputed = severity === 'CRITICAL' && decision?.action === 'dismissed';
+  const hasStandIn = !isDisputed && reviews.some(({ reviewer }) => reviewer === builder);
+  return hasStandIn || !absences.some(({ reviewer }) => sources.includes(reviewer));
+}
+
+/** Likeness can err, so the second reviewer's words are kept. */
+function joinAccounts(finding: Finding, raised: RaisedFinding, reviewer: string): Partial<Finding> {
+  const addsNothing = isSameTitle(finding.title, raised.title) && finding.detail.includes(raised.detail);
+  const account = addsNothing ? '' : `\nIn the words of ${reviewer}: ${raised.title}. ${raised.detail}`;
+  const { file, line } = finding.file ? finding : raised;
+  const { severity } = isGraver(raised, finding) ? raised : finding;
+  return { severity, file, line, detail: `${finding.detail}${account}`.trim() };
+}

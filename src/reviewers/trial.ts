@@ -1,0 +1,91 @@
+import { join } from 'node:path';
+import { changedFile } from '../gates/change.ts';
+import { judgeIncidents } from '../gates/incidents.ts';
+import { judgeNewTestFile } from '../gates/judge-source.ts';
+import { judgeProbe, type ProbeVerdict } from '../gates/probe.ts';
+import { isTestPath } from '../gates/source/file-kinds.ts';
+import { compareTests } from '../gates/test-changes.ts';
+import { editTree } from '../system/git/trees.ts';
+import { dependencyFolderOf, isManifest } from '../system/paths.ts';
+import { exists, statOf } from '../system/workspace/file-backup.ts';
+import type { Incident } from '../system/workspace/incident.ts';
+import { PathSet } from '../system/workspace/path-set.ts';
+import { OWN_FOLDERS } from '../system/workspace/snapshots.ts';
+import type { Workspace } from '../system/workspace/workspace.ts';
+import type { SuiteResult } from '../test-runners/types.ts';
+
+const RUNNER_SETTINGS =
+  /(^|\/)(conftest\.py|__init__\.py|[^/]*\.(config|setup)\.[^/]+|\.[^/]+)$|(^|\/)__(mocks|snapshots)__\//;
+const UNSAFE_PATH = /^\/|(^|\/)(\.\.|\.git)(\/|$)|\/$|[\\\p{Cc}]|(^|\/)-|[^/]{200}/iu;
+
+export interface TestFile {
+  path: string;
+  content: string;
+}
+
+export interface Lab {
+  workspace: Workspace;
+  section?: string;
+  bench: { tests(section?: string, only?: string[]): Promise<SuiteResult>; incidents: Incident[] };
+}
+
+/**
+ * Runs a reviewer's test file alone against the workspace's tree, and takes it out again. A failure must show twice,
+ * the second time beside `kept`, the files that it would join in the suite: two that clash could never both pass.
+ */
+export async function tryTestFile(lab: Lab, file: TestFile, kept: readonly TestFile[]): Promise<ProbeVerdict> {
+  const { workspace, bench, section } = lab;
+  const { path, content } = file;
+  const refusal = await refusePath(path, workspace);
+  if (refusal) return inconclusive(refusal);
+  const findings = await judgeNewTestFile(path, content);
+  const fault = findings.find(({ certain }) => certain);
+  if (fault) return inconclusive(fault.message);
+
+  const work = workspace.tree;
+  const { added: declared } = await compareTests([changedFile(path, undefined, content)]);
+  const runBeside = async (others: readonly TestFile[]) => {
+    await workspace.show(await editTree(workspace.git, work, [...others, file]));
+    const now = await bench.tests(section, [path]);
+    const [harm] = judgeIncidents(bench.incidents.splice(0));
+    return harm ? inconclusive(harm.message) : judgeProbe({ file: path, declared, now });
+  };
+  const first = await runBeside([]);
+  const last = first.verdict === 'failed' ? await runBeside(kept) : first;
+  await workspace.show(work);
+
+  if (last.verdict !== 'passed') return last;
+  if (first.verdict === 'failed') return inconclusive('It failed once, and not when run again.');
+  // A test that may be unable to fail refutes nothing by passing.
+  const doubt = findings.find(({ gate }) => gate === 'hollow');
+  return doubt ? inconclusive(doubt.message) : last;
+}
+
+/** Two reviewers may pick one name for different tests. The ending is kept, since runners find tests by it. */
+export function freePath(path: string, taken: readonly TestFile[]): string {
+  let free = path;
+  for (let number = 2; taken.some((other) => other.path === free); number++) {
+    free = path.replace(/([_-](test|spec)|Tests?)?\.[^/]+$|$/, (ending) => `_${number}${ending}`);
+  }
+  return free;
+}
+
+export function inconclusive(reason: string): ProbeVerdict {
+  return { verdict: 'inconclusive', reason };
+}
+
+async function refusePath(path: string, { root, git, userPaths }: Workspace): Promise<string | undefined> {
+  const folders = [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
+  const isNoFolder = (folder: string) => statOf(join(root, folder))?.isDirectory() === false;
+  const isOtherRepository = (folder: string) => exists(join(root, folder, '.git'));
+  if (UNSAFE_PATH.test(path) || folders.some((folder) => isNoFolder(folder) || isOtherRepository(folder))) {
+    return 'Its path is not inside the workspace.';
+  }
+  if (exists(join(root, path)) || new PathSet(userPaths).covers(path))
+    return 'It may only add a file, and this one exists.';
+  const isNoTest =
+    RUNNER_SETTINGS.test(path) || isManifest(path) || dependencyFolderOf(path) || OWN_FOLDERS.covers(path);
+  if (!isTestPath(path) || isNoTest) return 'It may only be a test file.';
+  const ignoring = { input: `${path}\0`, env: { GIT_LITERAL_PATHSPECS: '0' } };
+  return (await git.textIfOk(['check-ignore', '-z', '--stdin'], ignoring)) ? 'git ignores its path.' : undefined;
+}
