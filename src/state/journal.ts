@@ -1,6 +1,7 @@
 import { isObject, parseJson } from '../system/files.ts';
-import { readMaster } from './documents.ts';
+import { Documents } from './documents.ts';
 import type { TimedEvent } from './events.ts';
+import type { FoundRun } from './runs.ts';
 import type { RunKind } from './store.ts';
 
 export function journalPathOf(kind: RunKind): string {
@@ -8,7 +9,7 @@ export function journalPathOf(kind: RunKind): string {
 }
 
 /** From the store's copy, which no step can have touched. A line that a crash cut short is passed over. */
-export function readJournal(runFolder: string, kind: RunKind): TimedEvent[] {
-  const lines = (readMaster(runFolder, journalPathOf(kind)) ?? '').split('\n');
+export function readJournal(root: string, { folder, record }: FoundRun): TimedEvent[] {
+  const lines = (new Documents(root, folder).master(journalPathOf(record.kind)) ?? '').split('\n');
   return lines.map(parseJson).filter((event) => isObject(event) && typeof event.time === 'string') as TimedEvent[];
 }
