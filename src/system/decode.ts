@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from 'node:fs';
+import { closeSync, openSync, readSync } from 'node:fs';
 import { codeOf, messageOf, UsageError } from './errors.ts';
 
 const MEGABYTE = 1024 * 1024;
@@ -31,14 +31,29 @@ export function readTextFile(path: string, { label, maxMegabytes = 5, mayBeEmpty
 
 function readBounded(path: string, subject: string, maxMegabytes: number): Buffer {
   try {
-    const { size } = statSync(path);
-    if (size <= maxMegabytes * MEGABYTE) return readFileSync(path);
+    const bytes = readStart(path, maxMegabytes * MEGABYTE + 1);
+    if (bytes.length <= maxMegabytes * MEGABYTE) return bytes;
   } catch (error) {
     if (codeOf(error) === 'ENOENT') throw new UsageError(`${subject} does not exist.`, 'Check the path.');
     if (codeOf(error) === 'EISDIR') throw new UsageError(`${subject} is a folder.`, 'Name a file.');
     throw new UsageError(`${subject} cannot be read: ${messageOf(error)}`, 'Check the path and its permissions.');
   }
   throw new UsageError(`${subject} is too large: the limit is ${maxMegabytes} MB.`, 'Split it or cut it down.');
+}
+
+// A pipe or a device has no size to go by, and may never end.
+function readStart(path: string, mostBytes: number): Buffer {
+  const descriptor = openSync(path, 'r');
+  try {
+    const bytes = Buffer.allocUnsafe(mostBytes);
+    let length = 0;
+    for (let added = -1; added !== 0 && length < mostBytes; length += added) {
+      added = readSync(descriptor, bytes, length, mostBytes - length, null);
+    }
+    return bytes.subarray(0, length);
+  } finally {
+    closeSync(descriptor);
+  }
 }
 
 function decodeUtf16(bytes: Uint8Array): string | undefined {

@@ -1,9 +1,16 @@
-const KEY_LIKE_NAME = /(^|_)(KEY|APIKEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?)(_|$)/i;
+import { existsSync } from 'node:fs';
+
+const KEY_LIKE_NAME = /(^|_)(KEY|PAT|PASS)(_|$)|(APIKEY|TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?)(_|$)/i;
+const SETTING_NAME = /^GIT_CONFIG_|_(URL|URI|ENDPOINT|HOST|TYPE|NAME|FILE|PATH|DIR)$/i;
+const KEY_LIKE_VALUE = /^(sk-|gh[pousr]_|github_pat_|glpat-|xox[abp]-|AIza|AKIA|npm_)[\w-]{16,}$/;
+const URL_PASSWORD = /^[a-z][\w+.-]*:\/\/[^/:@\s]*:([^/@\s]+)@/i;
 const MIN_SECRET_LENGTH = 8;
 
 const AGENT_CREDENTIALS = [
   'ANTHROPIC_API_KEY',
   'ANTHROPIC_AUTH_TOKEN',
+  'ANTHROPIC_FOUNDRY_API_KEY',
+  'AWS_BEARER_TOKEN_BEDROCK',
   'CLAUDE_CODE_OAUTH_TOKEN',
   'CODEX_API_KEY',
   'OPENAI_API_KEY',
@@ -17,7 +24,7 @@ export type Mask = (text: string) => string;
 export function createMask(...environments: NodeJS.ProcessEnv[]): Mask {
   const secrets = environments
     .flatMap((environment) => Object.entries(environment))
-    .flatMap(([name, value = '']) => (isSecret(name, value) ? [{ name, value }] : []))
+    .flatMap(([name, value = '']) => secretsIn(name, value).map((secret) => ({ name, value: secret })))
     .flatMap(({ name, value }) =>
       [...new Set([value, JSON.stringify(value).slice(1, -1)])].map((form) => ({ name, form })),
     )
@@ -30,8 +37,15 @@ export function withoutAgentCredentials(environment: NodeJS.ProcessEnv): NodeJS.
   return Object.fromEntries(Object.entries(environment).filter(([name]) => !AGENT_CREDENTIALS.includes(name)));
 }
 
+function secretsIn(name: string, value: string): string[] {
+  const isKey = (KEY_LIKE_NAME.test(name) && !SETTING_NAME.test(name)) || KEY_LIKE_VALUE.test(value);
+  // Transcripts are masked line by line, and a private key has many.
+  const whole = isKey ? [value, ...value.split(/\r?\n/).filter((line) => !line.startsWith('-----'))] : [];
+  const found = new Set([...whole, URL_PASSWORD.exec(value)?.[1] ?? '']);
+  return [...found].filter((secret) => secret.length >= MIN_SECRET_LENGTH && !isSetting(secret));
+}
+
 // A path, a number or a plain word under such a name is a setting, and masking it would garble ordinary text.
-function isSecret(name: string, value: string): boolean {
-  if (!KEY_LIKE_NAME.test(name) || name.startsWith('GIT_CONFIG_') || value.length < MIN_SECRET_LENGTH) return false;
-  return !/^(\/.*|\d+|[a-z]{1,11})$/.test(value);
+function isSetting(value: string): boolean {
+  return /^(\d+|[a-z]{1,11})$/.test(value) || (value.startsWith('/') && (value.includes('.') || existsSync(value)));
 }
