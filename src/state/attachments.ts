@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { UsageError } from '../system/errors.ts';
-import { readJson, writeAtomically } from '../system/files.ts';
+import { parseJson, readIfPresent, writeAtomically } from '../system/files.ts';
 
 const MAX_CACHED = 16;
 
@@ -16,7 +16,7 @@ export class Attachments {
 
   put<T>(value: T): Attachment<T> {
     const text = JSON.stringify(value);
-    const name = createHash('sha256').update(text).digest('hex').slice(0, 24);
+    const name = nameOf(text);
     if (!this.cache.has(name)) writeAtomically(join(this.folder, `${name}.json`), text);
     this.remember(name, JSON.parse(text));
     return name;
@@ -24,7 +24,7 @@ export class Attachments {
 
   get<T>(name: Attachment<T>): T {
     const file = join(this.folder, `${name}.json`);
-    const value = this.cache.get(name) ?? readJson(file);
+    const value = this.cache.get(name) ?? readVerified(file, name);
     if (value === undefined) {
       throw new UsageError(
         `${file}, a part of this run's record, is damaged or missing.`,
@@ -40,4 +40,13 @@ export class Attachments {
     this.cache.set(name, value);
     for (const oldest of [...this.cache.keys()].slice(0, -MAX_CACHED)) this.cache.delete(oldest);
   }
+}
+
+function nameOf(text: string): string {
+  return createHash('sha256').update(text).digest('hex').slice(0, 24);
+}
+
+function readVerified(file: string, name: string): unknown {
+  const text = readIfPresent(file) ?? '';
+  return nameOf(text) === name ? parseJson(text) : undefined;
 }

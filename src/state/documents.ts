@@ -1,7 +1,10 @@
-import { appendFileSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { appendFileSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { readIfPresent, unlessMissing, writeAtomically } from '../system/files.ts';
 import { copyEntry, exists, signatureOf, statOf } from '../system/workspace/file-backup.ts';
+
+/** Marks a master whose file may not have been written yet. */
+const NEXT = '.next';
 
 /**
  * The files in `.planning` and `.ralph-state`, named by their path from the root.
@@ -10,6 +13,8 @@ import { copyEntry, exists, signatureOf, statOf } from '../system/workspace/file
 export class Documents {
   private readonly masters: string;
   private readonly signatures = new Map<string, string>();
+  /** Logs that are known to end in a whole line. */
+  private readonly wholeLogs = new Set<string>();
 
   constructor(
     private readonly root: string,
@@ -18,7 +23,8 @@ export class Documents {
     this.masters = join(runFolder, 'documents');
     const stored = unlessMissing(() => readdirSync(this.masters, { recursive: true, encoding: 'utf8' })) ?? [];
     for (const path of stored.filter((name) => !name.endsWith('.tmp') && statOf(join(this.masters, name))?.isFile())) {
-      this.signatures.set(path, '');
+      if (!path.endsWith(NEXT)) this.signatures.set(path, '');
+      else this.finishWrite(path.slice(0, -NEXT.length));
     }
   }
 
@@ -27,20 +33,27 @@ export class Documents {
   }
 
   write(path: string, content: string): void {
-    if (this.isIntact(path) && this.master(path) === content) return;
-    this.ignoreFolderOf(path);
-    // In this order, a crash in between cannot leave a stale file that would pass for a person's edit.
-    for (const folder of [this.root, this.masters]) writeAtomically(join(folder, path), content, { durable: false });
+    const [file, master] = [join(this.root, path), join(this.masters, path)];
+    if (readIfPresent(master) !== content || readIfPresent(file) !== content) {
+      this.ignoreFolderOf(path);
+      // In three moves, so that a crash between any two leaves nothing that would pass for a person's edit.
+      for (const target of [master + NEXT, file]) writeAtomically(target, content, { durable: false });
+      renameSync(master + NEXT, master);
+    }
     this.note(path);
   }
 
+  /** Adds whole lines to a log. */
   append(path: string, text: string): void {
-    if (!this.isIntact(path)) this.putBack(path);
+    const wasWhole = this.wholeLogs.delete(path);
+    if (!wasWhole) this.dropTornLine(path);
+    if (!wasWhole || !this.isIntact(path)) this.putBack(path);
     for (const folder of [this.masters, this.root]) {
       mkdirSync(dirname(join(folder, path)), { recursive: true });
       appendFileSync(join(folder, path), text);
     }
     this.note(path);
+    this.wholeLogs.add(path);
   }
 
   remove(path: string): void {
@@ -70,8 +83,23 @@ export class Documents {
     return found.filter(({ path, text }) => text !== '' && text !== this.master(path));
   }
 
-  forgetSignatures(): void {
-    for (const path of this.paths) this.signatures.set(path, '');
+  forgetSignatures(isTrusted = (_path: string) => false): void {
+    for (const path of this.paths.filter((each) => !isTrusted(each))) this.signatures.set(path, '');
+  }
+
+  private finishWrite(path: string): void {
+    const next = join(this.masters, path + NEXT);
+    if (readIfPresent(next) === readIfPresent(join(this.root, path))) {
+      renameSync(next, join(this.masters, path));
+      this.signatures.set(path, '');
+    } else rmSync(next, { force: true });
+  }
+
+  /** A full disk or a power cut may have stopped a write halfway. */
+  private dropTornLine(path: string): void {
+    const text = this.master(path) ?? readIfPresent(join(this.root, path)) ?? '';
+    const whole = text.slice(0, text.lastIndexOf('\n') + 1);
+    if (whole !== this.master(path)) writeAtomically(join(this.masters, path), whole, { durable: false });
   }
 
   private isIntact(path: string): boolean {
