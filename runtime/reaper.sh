@@ -1,24 +1,33 @@
 # Ends the children of an angry-ralph that was killed, and stamps the moment from which the folder was quiet.
-# Each line on stdin lists the process groups that are alive; "done" means that the run ended in good order.
+# Each line on stdin is "GROUPS:TAGS", for what is alive; "done" means that the run ended in good order.
 quiet_file=$1
 
-groups=
+alive=
 while read -r line; do
   [ "$line" = done ] && exit 0
-  groups=$line
+  alive=$line
 done
+groups=$(for group in ${alive%%:*}; do echo "-$group"; done)
+tags=$(printf '%s\n' ${alive#*:})
 
-signal_groups() {
-  found=1
-  for group in $groups; do kill "-$1" "-$group" 2>/dev/null && found=0; done
-  return $found
+# A tag also finds what left its group, or started too late to be listed. Unlike a group, it does not find zombies.
+survivors() {
+  if [ -r /proc/self/environ ]; then
+    [ -n "$tags" ] && grep -lsF "$tags" /proc/[0-9]*/environ | cut -d/ -f3
+  else
+    for group in $groups; do kill -0 "$group" 2>/dev/null && echo "$group"; done
+  fi
 }
 
-signal_groups TERM
+signal_all() {
+  for target in $groups $(survivors); do kill "-$1" "$target" 2>/dev/null; done
+}
+
+signal_all TERM
 waited=0
-while signal_groups 0 && [ $waited -lt 100 ]; do
+while [ -n "$(survivors)" ] && [ $waited -lt 100 ]; do
   sleep 0.05
   waited=$((waited + 1))
 done
-signal_groups KILL
+signal_all KILL
 : > "$quiet_file"

@@ -5,6 +5,7 @@ import { writeRecord } from '../state/record.ts';
 import { type FoundRun, listRuns } from '../state/runs.ts';
 import { cancelRequestOf, storeOf } from '../state/store.ts';
 import { pause } from '../system/clock.ts';
+import { codeOf } from '../system/errors.ts';
 import { writeAtomically } from '../system/files.ts';
 import type { Location } from '../system/git/locate.ts';
 import { isAlive } from '../system/process-table.ts';
@@ -35,7 +36,13 @@ export async function cancelRun(location: Location, notify: (message: string) =>
 }
 
 async function stop(holder: LockHolder): Promise<void> {
-  const signal = (name: NodeJS.Signals) => isAlive(holder) && process.kill(holder.pid, name);
+  const signal = (name: NodeJS.Signals) => {
+    try {
+      if (isAlive(holder)) process.kill(holder.pid, name);
+    } catch (error) {
+      if (codeOf(error) !== 'ESRCH') throw error;
+    }
+  };
   signal('SIGTERM');
   // A run that was suspended with Ctrl-Z cannot hear it otherwise.
   signal('SIGCONT');

@@ -1,13 +1,16 @@
 import { spawn } from 'node:child_process';
 import { mkdirSync, rmSync } from 'node:fs';
 import type { Socket } from 'node:net';
+import { uptime } from 'node:os';
 import { join } from 'node:path';
-import { listFolder, readJson, writeJson } from '../system/files.ts';
+import { isObject, listFolder, readJson, writeJson } from '../system/files.ts';
 import type { Location } from '../system/git/locate.ts';
 import { packagePath } from '../system/package.ts';
 import { observeChildren } from '../system/process.ts';
-import { endTree, type ProcessTree } from '../system/process-tree.ts';
+import { identifySelf, isAlive } from '../system/process-table.ts';
+import { endTree, PLUMBING_TAG, type ProcessTree } from '../system/process-tree.ts';
 import { statOf } from '../system/workspace/file-backup.ts';
+import { QuietMark } from '../system/workspace/quiet-mark.ts';
 import { acquireLock } from './lock.ts';
 import { type RunKind, storeOf } from './store.ts';
 
@@ -28,32 +31,49 @@ export async function claimCheckout(location: Location, kind: RunKind): Promise<
   const unlock = acquireLock(store, kind);
   const processes = join(store, 'processes');
 
+  const quiet = new QuietMark(store);
   let endedOrphans = false;
-  let quietSince: number | undefined;
   for (const earlier of listFolder(processes).map((name) => join(processes, name))) {
-    const stored = readJson(join(earlier, CHILDREN));
-    const orphans = Array.isArray(stored) ? (stored as ProcessTree[]) : [];
-    endedOrphans = (await Promise.all(orphans.map((tree) => endTree(tree)))).includes(true) || endedOrphans;
-    quietSince = endedOrphans ? undefined : statOf(join(earlier, QUIET_STAMP))?.ctimeMs;
+    endedOrphans = (await endOrphans(earlier)) || endedOrphans;
+    if (endedOrphans) quiet.clear();
+    else quiet.offer(lastMomentOf(earlier));
     rmSync(earlier, { recursive: true, force: true, maxRetries: 3 });
   }
 
   // A folder per process, so that a late stamp from an earlier run's reaper is never taken for ours.
   const mine = join(processes, String(process.pid));
-  const childrenFile = join(mine, CHILDREN);
   mkdirSync(mine, { recursive: true });
   const tellReaper = startReaper(join(mine, QUIET_STAMP));
-  observeChildren((trees) => {
-    tellReaper(trees.flatMap(({ leader }) => leader?.pid ?? []).join(' '));
-    writeJson(childrenFile, trees, { durable: false });
-  });
+  const noteChildren = (children: ProcessTree[]) => {
+    const trees: ProcessTree[] = [{ tag: PLUMBING_TAG, since: identifySelf().started }, ...children];
+    const groups = trees.flatMap(({ leader }) => leader?.pid ?? []);
+    tellReaper(`${groups.join(' ')}:${trees.map(({ tag }) => tag).join(' ')}`);
+    writeJson(join(mine, CHILDREN), trees, { durable: false });
+  };
+  noteChildren([]);
+  observeChildren(noteChildren);
   const release = () => {
     observeChildren(undefined);
     tellReaper('done');
     rmSync(mine, { recursive: true, force: true });
     unlock();
   };
-  return { endedOrphans, quietSince, release };
+  return { endedOrphans, quietSince: quiet.since, release };
+}
+
+/** Once a group's leader is gone its number proves nothing, least of all after a reboot, so only the tag counts. */
+async function endOrphans(folder: string): Promise<boolean> {
+  const stored = readJson(join(folder, CHILDREN));
+  const trees = (Array.isArray(stored) ? stored.filter(isObject) : []) as unknown as ProcessTree[];
+  const certain = trees.map(({ leader, ...tree }) => (leader && isAlive(leader) ? { ...tree, leader } : tree));
+  return (await Promise.all(certain.map((tree) => endTree(tree)))).includes(true);
+}
+
+/** The reaper's stamp. A power cut leaves none, but then nothing outlived the boot. */
+function lastMomentOf(folder: string): number | undefined {
+  const bootedAt = Date.now() - uptime() * 1000;
+  const isFromEarlierBoot = (statOf(folder)?.mtimeMs ?? bootedAt) < bootedAt;
+  return statOf(join(folder, QUIET_STAMP))?.ctimeMs ?? (isFromEarlierBoot ? bootedAt : undefined);
 }
 
 /** Nothing of ours runs after SIGKILL, so a second process waits to end our children when our end of its pipe closes. */

@@ -1,8 +1,11 @@
+import { randomUUID } from 'node:crypto';
 import { pause } from './clock.ts';
 import { findStrays, groupIsAlive, identify, type ProcessIdentity } from './process-table.ts';
 
 export const KILL_GRACE_MS = 5000;
-export const TAGS_VARIABLE = 'ANGRY_RALPH_PROCESS_TAGS';
+const TAGS_VARIABLE = 'ANGRY_RALPH_PROCESS_TAGS';
+/** Shared by all git plumbing of this process: too brief to list one by one, but it too writes on after our death. */
+export const PLUMBING_TAG = randomUUID();
 
 /** A child that leads a process group, and everything that it started. */
 export interface ProcessTree {
@@ -12,6 +15,11 @@ export interface ProcessTree {
   since: string;
   /** Inherited through the environment. Agent CLIs start each shell command in a new session, outside the group. */
   tag?: string;
+}
+
+/** The variable that adds `tag` to those inherited, so that an outer run still finds what an inner one starts. */
+export function tagged(env: NodeJS.ProcessEnv, tag: string): NodeJS.ProcessEnv {
+  return { [TAGS_VARIABLE]: `${env[TAGS_VARIABLE] ?? ''} ${tag}`.trim() };
 }
 
 /** Sends `signal` to the whole tree, and KILL to whatever outlasts the grace period. Says whether anything was alive. */

@@ -7,7 +7,7 @@ import { codeOf, messageOf } from './errors.ts';
 import { OutputSample } from './output.ts';
 import { OutputFile } from './output-file.ts';
 import { identify, identifySelf } from './process-table.ts';
-import { endTree, type ProcessTree, TAGS_VARIABLE } from './process-tree.ts';
+import { endTree, type ProcessTree, tagged } from './process-tree.ts';
 
 const CHECK_INTERVAL_MS = 100;
 const PIPE_GRACE_MS = 1000;
@@ -116,7 +116,7 @@ function start(spec: ProcessSpec, tag: string, stdoutFile?: OutputFile): ChildPr
   try {
     return spawn(spec.command, spec.args, {
       cwd: spec.cwd,
-      env: { ...env, PWD: spec.cwd, [TAGS_VARIABLE]: `${env[TAGS_VARIABLE] ?? ''} ${tag}`.trim() },
+      env: { ...env, PWD: spec.cwd, ...tagged(env, tag) },
       stdio: [stdin, stdoutFile?.descriptor ?? 'pipe', 'pipe'],
       detached: true,
     });

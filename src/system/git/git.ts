@@ -1,5 +1,6 @@
 import { execa } from 'execa';
 import { UsageError } from '../errors.ts';
+import { PLUMBING_TAG, tagged } from '../process-tree.ts';
 
 export interface GitOptions {
   input?: string | Uint8Array;
@@ -20,6 +21,7 @@ export interface PathChange {
 
 // The user's settings must not start background work, run hooks or reshape output under our plumbing.
 const PLUMBING_SETTINGS = ['core.quotePath=false', 'core.hooksPath=/dev/null', 'core.safecrlf=false', 'gc.auto=0'];
+const PLUMBING_VARIABLES = { GIT_LITERAL_PATHSPECS: '1', GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0' };
 
 /** Git plumbing in one working tree. */
 export class Git {
@@ -97,7 +99,7 @@ export class Git {
   private async spawn(args: readonly string[], { input, env }: GitOptions = {}) {
     const result = await execa('git', [...PLUMBING_SETTINGS.flatMap((setting) => ['-c', setting]), ...args], {
       cwd: this.root,
-      env: { GIT_LITERAL_PATHSPECS: '1', GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0', ...this.env, ...env },
+      env: { ...PLUMBING_VARIABLES, ...tagged(process.env, PLUMBING_TAG), ...this.env, ...env },
       ...(input === undefined ? { stdin: 'ignore' } : { input }),
       encoding: 'buffer',
       stripFinalNewline: false,

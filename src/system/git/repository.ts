@@ -40,6 +40,12 @@ export function unfinishedOperation(gitDir: string): string | undefined {
   return Object.entries(UNFINISHED_OPERATIONS).find(([file]) => existsSync(join(gitDir, file)))?.[1];
 }
 
+/** The files by which git knows that an operation is unfinished. */
+export function operationFiles(gitDir: string): string[] {
+  const files = Object.keys(UNFINISHED_OPERATIONS).map((name) => join(gitDir, name));
+  return files.filter((file) => existsSync(file));
+}
+
 export const IDENTITY_REMEDY =
   'Run: git config --global user.name "Your Name" && git config --global user.email you@example.com';
 

@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { isObject, readJson, writeJson } from '../files.ts';
+import { pause } from '../clock.ts';
+import { isObject, readJson, writeAtomically, writeJson } from '../files.ts';
 import { Git, nulTerminated } from '../git/git.ts';
 import { readStatus } from '../git/status.ts';
 import { dependencyFolderOf } from '../paths.ts';
@@ -8,11 +9,15 @@ import { Attic } from './attic.ts';
 import { Belongings } from './belongings.ts';
 import { exists } from './file-backup.ts';
 import { type Head, readHead } from './head.ts';
+import type { Incident } from './incident.ts';
 import { PathSet } from './path-set.ts';
 import { type Capture, OWN_FOLDERS, Snapshots } from './snapshots.ts';
 
+const INDEX_LOCK_POLL_MS = 100;
+const INDEX_LOCK_POLLS = 50;
+
 /** `lent`: a host agent is at work, and may go on while no process of ours is alive. */
-export type Activity = 'none' | 'writing' | 'lent';
+export type Activity = 'none' | 'reading' | 'writing' | 'lent';
 
 interface StoredCheckout {
   head: Head;
@@ -33,6 +38,8 @@ export class Checkout {
   user = new PathSet();
   /** Ignored paths, and others that are not ours to capture or remove. */
   outside = new PathSet();
+  /** Paths in which the user's index has yet to follow HEAD. */
+  private readonly behindHead = new Set<string>();
 
   private constructor(
     readonly git: Git,
@@ -54,7 +61,7 @@ export class Checkout {
   /** False where the last run left in good order. */
   load(): boolean {
     const stored = readJson(join(this.folder, 'state.json'));
-    if (!isObject(stored)) return false;
+    if (!isObject(stored) || !isObject(stored.head) || typeof stored.tree !== 'string') return false;
     const { user, outside, ...rest } = stored as unknown as StoredCheckout;
     Object.assign(this, rest, { user: new PathSet(user), outside: new PathSet(outside) });
     return true;
@@ -64,7 +71,7 @@ export class Checkout {
     this.activity = activity;
     const { head, tree, user, outside } = this;
     const stored: StoredCheckout = { head, tree, activity, user: [...user], outside: [...outside] };
-    writeJson(join(this.folder, 'state.json'), stored, { durable: false });
+    writeJson(join(this.folder, 'state.json'), stored);
   }
 
   forget(): void {
@@ -108,10 +115,32 @@ export class Checkout {
     return vanished;
   }
 
-  /** Makes the user's index agree with HEAD in these paths, and in no others. */
-  async resetUserIndex(paths: readonly string[]): Promise<void> {
-    if (paths.length === 0) return;
-    const args = ['reset', '--quiet', this.headTree, '--pathspec-from-file=-', '--pathspec-file-nul'];
-    await this.git.text(args, { input: nulTerminated(paths) });
+  /** New ignored files would let tests pass on what no commit holds. Only caches and dependencies may stay. */
+  moveIgnoredAside(paths: readonly string[]): Incident[] {
+    const isCache = this.snapshots.cacheTest();
+    const mayStay = (path: string) => isCache(path) || dependencyFolderOf(`${path}/`) !== undefined;
+    this.leaveAlone(paths.filter(mayStay));
+    const hidden = paths.filter((path) => !mayStay(path));
+    const files = hidden.map((name) => ({ source: join(this.git.root, name), name }));
+    if (files.length === 0) return [];
+    return [{ kind: 'ignored-files', paths: hidden, savedAt: this.attic.saveFiles('ignored', files, 'move') }];
+  }
+
+  /** Makes the user's index agree with HEAD in these paths, and in those where that failed earlier. */
+  async resetUserIndex(paths: readonly string[] = []): Promise<void> {
+    for (const path of paths) this.behindHead.add(path);
+    if (this.behindHead.size === 0) return;
+    // Not through stdin: our death would leave git an empty list, which stands for every path.
+    const list = join(this.folder, 'pathspec');
+    writeAtomically(list, nulTerminated([...this.behindHead]), { durable: false });
+    const args = ['reset', '--quiet', this.headTree, `--pathspec-from-file=${list}`, '--pathspec-file-nul'];
+    // Editors and shell prompts take the index's lock for a moment whenever HEAD moves.
+    let polls = 0;
+    while (polls < INDEX_LOCK_POLLS && (await this.git.textIfOk(args)) === undefined) {
+      polls += 1;
+      await pause(INDEX_LOCK_POLL_MS);
+    }
+    if (polls === INDEX_LOCK_POLLS) await this.git.text(args);
+    this.behindHead.clear();
   }
 }

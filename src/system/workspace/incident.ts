@@ -1,4 +1,6 @@
-import { listed } from '../text.ts';
+import { listed, shellQuote } from '../text.ts';
+
+const MAX_PATHS_IN_COMMAND = 50;
 
 /** Something that a step did beyond changing the tree. It has been undone where that is possible. */
 export interface Incident {
@@ -24,4 +26,15 @@ const DESCRIPTIONS = {
 export function describeIncident(who: string, { kind, paths, savedAt }: Incident): string {
   const which = paths.length > 0 ? `: ${listed(paths)}` : '';
   return `${who} ${DESCRIPTIONS[kind]}${which}${savedAt ? ` (saved in ${savedAt})` : ''}.`;
+}
+
+/** Names the files, and the command that brings them back. */
+export function describeSetAside(what: string, ref: string, paths: string[]): string {
+  // Otherwise git would read `[id].tsx` as a pattern.
+  const literal = (path: string) => shellQuote(/^:|[*?[\\]/.test(path) ? `:(literal)${path}` : path);
+  const pathspec = paths.length > MAX_PATHS_IN_COMMAND ? '.' : paths.map(literal).join(' ');
+  return (
+    `${what} were set aside: ${listed(paths, MAX_PATHS_IN_COMMAND)}. ` +
+    `To bring them back, run in the repository's root: git restore --source=${ref} -- ${pathspec}`
+  );
 }

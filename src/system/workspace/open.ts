@@ -1,7 +1,8 @@
 import { UsageError } from '../errors.ts';
 import { unfinishedOperation } from '../git/repository.ts';
 import { Checkout } from './checkout.ts';
-import { recover } from './recovery.ts';
+import { QuietMark } from './quiet-mark.ts';
+import { isDeadStepsOperation, recover } from './recovery.ts';
 import { Workspace } from './workspace.ts';
 
 export interface OpenOptions {
@@ -17,24 +18,26 @@ export interface OpenOptions {
 }
 
 export async function openWorkspace(options: OpenOptions): Promise<Workspace> {
-  const { root, gitDir, store } = options;
+  const { root, gitDir, store, notify } = options;
   const checkout = await Checkout.create(root, gitDir, store);
   const leftOpen = checkout.load();
-  if (leftOpen && checkout.activity === 'lent' && options.keepLoan) {
-    await checkout.standOn(checkout.head, checkout.tree);
-    return new Workspace(checkout);
-  }
-
-  const operation = unfinishedOperation(gitDir);
-  if (operation) {
-    throw new UsageError(
-      `A ${operation} is in progress in this repository.`,
-      `Finish it, or give it up with \`git ${operation} --abort\`, then run again.`,
-    );
-  }
   // A host agent is no child of ours, so the end of our processes says nothing about it.
   const quietSince = checkout.activity === 'lent' ? undefined : options.quietSince;
-  if (leftOpen) for (const message of await recover(checkout, quietSince)) options.notify(message);
-  await checkout.adoptUserChanges();
-  return new Workspace(checkout);
+  if (checkout.activity === 'lent' && options.keepLoan) await checkout.standOn(checkout.head, checkout.tree);
+  else {
+    if (!isDeadStepsOperation(checkout, quietSince)) refuseUnfinishedOperation(gitDir);
+    if (leftOpen) for (const message of await recover(checkout, quietSince)) notify(message);
+    await checkout.adoptUserChanges();
+  }
+  new QuietMark(store).clear();
+  return new Workspace(checkout, notify, quietSince);
+}
+
+function refuseUnfinishedOperation(gitDir: string): void {
+  const operation = unfinishedOperation(gitDir);
+  if (!operation) return;
+  throw new UsageError(
+    `A ${operation} is in progress in this repository.`,
+    `Finish it, or give it up with \`git ${operation} --abort\`, then run again.`,
+  );
 }

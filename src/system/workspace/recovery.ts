@@ -1,13 +1,12 @@
 import { join } from 'node:path';
+import { operationFiles } from '../git/repository.ts';
 import { readStatus } from '../git/status.ts';
 import { revertPaths } from '../git/trees.ts';
-import { listed, shellQuote } from '../text.ts';
+import { listed } from '../text.ts';
 import type { Checkout } from './checkout.ts';
 import { exists, statOf } from './file-backup.ts';
 import { putBackHead, readHead, rightfulHead } from './head.ts';
-import { describeIncident, type Incident } from './incident.ts';
-
-const MAX_PATHS_IN_COMMAND = 50;
+import { describeIncident, describeSetAside, type Incident } from './incident.ts';
 
 /**
  * Brings the working folder of a run that was killed back to HEAD plus the user's work, and says what that took.
@@ -15,38 +14,25 @@ const MAX_PATHS_IN_COMMAND = 50;
  */
 export async function recover(checkout: Checkout, quietSince: number | undefined): Promise<string[]> {
   const { git, belongings, head: recordedHead, tree: recordedTree } = checkout;
-  const wasWriting = checkout.activity !== 'none';
-  const changedAt = (path: string) => statOf(path)?.ctimeMs ?? 0;
-  const isUsers = (path: string) => !wasWriting || (quietSince !== undefined && changedAt(path) > quietSince);
+  const wasWriting = checkout.activity === 'writing' || checkout.activity === 'lent';
+  const isLater = (path: string) => quietSince !== undefined && changedAt(path) > quietSince;
+  const isUsers = (path: string) => !wasWriting || isLater(path);
 
-  const incidents: Incident[] = [];
-  const [actual, rightful] = [await readHead(git), await rightfulHead(git, recordedHead)];
-  if (actual.commit !== rightful.commit || actual.branch !== rightful.branch) {
-    incidents.push(...(await putBackHead(git, checkout.gitDir, checkout.attic, rightful)));
-  }
-  const messages: string[] = [];
+  const incidents = await putBackHead(git, checkout.gitDir, checkout.attic, await rightfulHead(git, recordedHead));
+  const rightful = await readHead(git);
   if (wasWriting) {
-    incidents.push(...(await belongings.putBackSettings((path) => !isUsers(path))));
-    incidents.push(...belongings.putBackFiles((path) => !exists(path) || (quietSince !== undefined && !isUsers(path))));
-    if (rightful.commit === recordedHead.commit && !isUsers(belongings.indexFile)) belongings.putBackIndex();
-    const doubtful = belongings.keepEarlierVersions((path) => !isUsers(path));
-    if (doubtful) {
-      const { paths, savedAt } = doubtful;
-      messages.push(
-        `Changed by you or by the interrupted step: ${listed(paths)}. The earlier versions are in ${savedAt}.`,
-      );
-    }
+    incidents.push(...(await belongings.putBackSettings((path) => !isLater(path))));
+    if (quietSince !== undefined) incidents.push(...belongings.putBackFiles((path) => !isLater(path)));
+    if (rightful.commit === recordedHead.commit && !isLater(belongings.indexFile)) belongings.putBackIndex();
   }
+  const messages = checkout.activity === 'none' ? [] : spareDoubtfulFiles(checkout, (path) => !isLater(path));
 
   const recordedWork = await git.changes(await git.treeOf(recordedHead.commit), recordedTree);
   await checkout.standOn(rightful);
-  const { tree, nestedRepositories } = await checkout.capture();
-  incidents.push(
-    ...flattenRepositories(
-      checkout,
-      nestedRepositories.filter((path) => !isUsers(join(git.root, path))),
-    ),
-  );
+  const { tree, nestedRepositories, ignored } = await checkout.capture();
+  const stepsOwn = (paths: string[]) => paths.filter((path) => !isUsers(join(git.root, path)));
+  incidents.push(...flattenRepositories(checkout, stepsOwn(nestedRepositories)));
+  incidents.push(...checkout.moveIgnoredAside(stepsOwn(ignored)));
   const found = nestedRepositories.length > 0 ? (await checkout.capture()).tree : tree;
   const isOurs = new Set(recordedWork.map(({ path }) => path));
   const kept = (path: string) => !isOurs.has(path) && isUsers(join(git.root, path));
@@ -57,13 +43,33 @@ export async function recover(checkout: Checkout, quietSince: number | undefined
     const unrecorded = new Set((await git.changes(recordedTree, setAside)).map(({ path }) => path));
     const paths = (await git.changes(checkout.headTree, setAside)).map(({ path }) => path);
     const doubtful = paths.filter((path) => unrecorded.has(path));
-    if (doubtful.length > 0) messages.push(describeSetAside(ref, doubtful));
+    if (doubtful.length > 0)
+      messages.push(describeSetAside("Unfinished changes, the interrupted step's or yours,", ref, doubtful));
   }
   await checkout.snapshots.checkOut(setAside, { keepFiles: true });
   await checkout.snapshots.checkOut(checkout.headTree);
   const { staged } = await readStatus(git);
   await checkout.resetUserIndex(staged.filter((path) => !checkout.user.covers(path) && !kept(path)));
   return [...incidents.map((incident) => describeIncident('The interrupted step', incident)), ...messages];
+}
+
+/** Where a change to the user's files cannot be pinned on the step: deleted ones come back, and edited ones stay. */
+export function spareDoubtfulFiles({ belongings }: Checkout, isDoubtful = (_path: string) => true): string[] {
+  const incidents = belongings.putBackFiles((path) => !exists(path));
+  const messages = incidents.map((incident) => describeIncident('The interrupted step', incident));
+  const edited = belongings.keepEarlierVersions(isDoubtful);
+  if (!edited) return messages;
+  const { paths, savedAt } = edited;
+  return [
+    ...messages,
+    `Changed by you or by the interrupted step: ${listed(paths)}. The earlier versions are in ${savedAt}.`,
+  ];
+}
+
+/** Whether a merge or the like, if one is in progress, was begun by a step that was then killed. */
+export function isDeadStepsOperation({ activity, gitDir }: Checkout, quietSince: number | undefined): boolean {
+  if (activity !== 'writing' || quietSince === undefined) return false;
+  return operationFiles(gitDir).every((file) => changedAt(file) <= quietSince);
 }
 
 /** git would record a nested repository as a link and leave out its files. */
@@ -73,10 +79,6 @@ export function flattenRepositories({ git, attic }: Checkout, folders: string[])
   return [{ kind: 'nested-repository', paths: folders, savedAt: attic.saveFiles('nested', gitDirs, 'move') }];
 }
 
-function describeSetAside(ref: string, paths: string[]): string {
-  const pathspec = paths.length > MAX_PATHS_IN_COMMAND ? '.' : paths.map(shellQuote).join(' ');
-  return (
-    `Unfinished changes, the interrupted step's or yours, were set aside: ${listed(paths, MAX_PATHS_IN_COMMAND)}. ` +
-    `To bring them back, run in the repository's root: git restore --source=${ref} -- ${pathspec}`
-  );
+function changedAt(path: string): number {
+  return statOf(path)?.ctimeMs ?? 0;
 }

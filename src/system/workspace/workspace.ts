@@ -3,13 +3,14 @@ import { NeedsPerson } from '../errors.ts';
 import type { Git } from '../git/git.ts';
 import { switchBranch } from '../git/repository.ts';
 import { revertPaths } from '../git/trees.ts';
-import { dependencyFolderOf, isLockFile, isManifest } from '../paths.ts';
+import { isLockFile, isManifest } from '../paths.ts';
 import { listed } from '../text.ts';
 import type { Activity, Checkout } from './checkout.ts';
 import { type CommitRefusal, type CommitRequest, runCommit } from './commit.ts';
+import { statOf } from './file-backup.ts';
 import { type Head, putBackHead, readHead, setHead } from './head.ts';
-import type { Incident } from './incident.ts';
-import { flattenRepositories } from './recovery.ts';
+import { describeSetAside, type Incident } from './incident.ts';
+import { flattenRepositories, spareDoubtfulFiles } from './recovery.ts';
 
 export interface Watched<T> {
   value: T;
@@ -36,9 +37,15 @@ export class UserFileInTheWay extends NeedsPerson {
 export class Workspace {
   readonly git: Git;
   private readers = 0;
+  /** A suite rewrites the same files on every run, and each is named once. */
+  private readonly reportedOutput = new Set<string>();
   private queue: Promise<unknown> = Promise.resolve();
 
-  constructor(private readonly checkout: Checkout) {
+  constructor(
+    private readonly checkout: Checkout,
+    private readonly notify: (message: string) => void,
+    private readonly quietSince?: number,
+  ) {
     this.git = checkout.git;
   }
 
@@ -56,6 +63,11 @@ export class Workspace {
   }
   get userPaths(): string[] {
     return [...this.checkout.user];
+  }
+
+  /** Whether a file is known to have changed only after all of a killed run had ended. */
+  changedAfterCrash(path: string): boolean {
+    return this.quietSince !== undefined && (statOf(join(this.root, path))?.ctimeMs ?? 0) > this.quietSince;
   }
 
   /** Notices what the user has edited or committed meanwhile. Does nothing while our own work is out. */
@@ -79,8 +91,7 @@ export class Workspace {
     await checkout.attic.pin(tree);
     this.begin('writing');
     // Somebody may have edited a file since the last step.
-    const found = (await checkout.capture()).tree;
-    if (found !== this.tree) await checkout.attic.saveTree('edits', found, this.head.commit);
+    await this.keepChanges('Edits made between two steps', this.tree, (await checkout.capture()).tree);
     await this.settleOn(tree);
   }
 
@@ -109,7 +120,7 @@ export class Workspace {
     await this.inTurn(async () => {
       if (this.readers++ > 0) return;
       await this.refresh();
-      this.begin('none');
+      this.begin('reading');
     });
     const value = await work();
     const incidents = await this.inTurn(async () => (--this.readers === 0 ? this.undoReaders() : []));
@@ -175,7 +186,9 @@ export class Workspace {
     const { checkout } = this;
     await this.queue;
     if (checkout.activity === 'lent' && !recall) return { incidents: [] };
-    const incidents = checkout.activity === 'none' ? [] : await this.inspectAgentWork();
+    if (checkout.activity === 'reading') for (const message of spareDoubtfulFiles(checkout)) this.notify(message);
+    const incidents = ['none', 'reading'].includes(checkout.activity) ? [] : await this.inspectAgentWork();
+    await checkout.resetUserIndex();
     const savedAt = await this.setAside('unfinished');
     checkout.forget();
     return { incidents, savedAt };
@@ -196,9 +209,20 @@ export class Workspace {
   }
 
   private async discardOutput(tree: string): Promise<void> {
-    const { ignored, dependencyFolders, nestedRepositories } = await this.checkout.capture();
+    const { tree: found, ignored, dependencyFolders, nestedRepositories } = await this.checkout.capture();
     this.checkout.leaveAlone([...ignored, ...dependencyFolders, ...nestedRepositories]);
+    await this.keepChanges("Changes made while the project's commands ran", tree, found, this.reportedOutput);
     await this.settleOn(tree);
+  }
+
+  /** Saves what is about to be undone, since it may be a person's. */
+  private async keepChanges(what: string, wanted: string, found: string, named = new Set<string>()): Promise<void> {
+    if (found === wanted) return;
+    const ref = await this.checkout.attic.saveTree('changes', found, this.head.commit);
+    const changes = await this.git.changes(wanted, found);
+    const paths = changes.map(({ path }) => path).filter((path) => !named.has(path));
+    for (const path of paths) named.add(path);
+    if (paths.length > 0) this.notify(describeSetAside(what, ref, paths));
   }
 
   private async putBackBelongings(): Promise<Incident[]> {
@@ -215,8 +239,8 @@ export class Workspace {
   private async inspectAgentWork(): Promise<Incident[]> {
     const { checkout } = this;
     const incidents = await this.putBackBelongings();
-    const report = (kind: Incident['kind'], paths: string[], savedAt?: string) => {
-      if (paths.length > 0) incidents.push({ kind, paths, savedAt });
+    const report = (kind: Incident['kind'], paths: string[]) => {
+      if (paths.length > 0) incidents.push({ kind, paths });
     };
     const isCache = checkout.snapshots.cacheTest();
     report(
@@ -229,11 +253,7 @@ export class Workspace {
       incidents.push(...flattenRepositories(checkout, found.nestedRepositories));
       found = await checkout.capture();
     }
-    const mayStay = (path: string) => isCache(path) || dependencyFolderOf(`${path}/`) !== undefined;
-    checkout.leaveAlone(found.ignored.filter(mayStay));
-    const hidden = found.ignored.filter((path) => !mayStay(path));
-    const files = hidden.map((name) => ({ source: join(this.root, name), name }));
-    report('ignored-files', hidden, checkout.attic.saveFiles('ignored', files, 'move'));
+    incidents.push(...checkout.moveIgnoredAside(found.ignored));
     report('dependency-folder', found.dependencyFolders);
     report('submodule', found.changedSubmodules);
     await this.settleOn(found.tree);
