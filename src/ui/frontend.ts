@@ -18,20 +18,25 @@ export interface FrontendOptions {
   signal: AbortSignal;
 }
 
-export async function createFrontend({ json }: FrontendOptions): Promise<Frontend> {
-  return { listener: json ? printJson : printPlain, close: () => undefined };
+export async function createFrontend({ json, signal }: FrontendOptions): Promise<Frontend> {
+  const { stdin, stderr, env } = process;
+  const isTerminal = stderr.isTTY && env.TERM !== 'dumb';
+  const view = isTerminal && !json && !env.CI ? await (await import('./live/view.ts')).openLiveView() : undefined;
+  const lend = view?.lend ?? ((use) => use());
+  const prompter = isTerminal && stdin.isTTY ? (await import('./prompter.ts')).createPrompter(signal, lend) : undefined;
+  const listener: Listener = (event) => {
+    if (view) view.take(event);
+    else if (json) process.stdout.write(`${JSON.stringify(event)}\n`);
+    else printLogLine(event);
+    if (event.type !== 'run_ended') return;
+    view?.close();
+    if (!json && event.summary) process.stdout.write(`\n${printable(event.summary)}\n`);
+    if (!json || event.exit_code !== 0) stderr.write(describeEnding(event));
+  };
+  return { listener, prompter, close: () => view?.close() };
 }
 
-function printJson(event: TimedEvent): void {
-  process.stdout.write(`${JSON.stringify(event)}\n`);
-  if (event.type === 'run_ended' && event.exit_code !== 0) process.stderr.write(describeEnding(event));
-}
-
-function printPlain(event: TimedEvent): void {
-  if (event.type === 'run_ended') {
-    if (event.summary) process.stdout.write(`\n${printable(event.summary)}\n`);
-    process.stderr.write(describeEnding(event));
-  }
+function printLogLine(event: TimedEvent): void {
   const line = describeEvent(event);
   if (line) process.stderr.write(`${new Date(event.time).toTimeString().slice(0, 8)} ${printable(line)}\n`);
 }

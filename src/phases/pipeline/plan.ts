@@ -105,8 +105,8 @@ async function seekApproval(pipeline: Pipeline): Promise<void> {
   const { questions, workspace, bench } = pipeline;
   const { person } = questions;
   while (person) {
-    const sections = planOf(pipeline).sections.map(
-      ({ name, kind, scope }, index) => `${index + 1}. ${name} (${kind}): ${oneLine(scope, 90)}`,
+    const sections = planOf(pipeline).sections.map(({ name, kind, scope }, index) =>
+      oneLine(`${index + 1}. ${name} (${kind}): ${scope}`, 100),
     );
     const choice = await questions.choose('approval', {
       question: `Build this plan? All of it is in ${PLAN_FILE}.`,

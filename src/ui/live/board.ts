@@ -1,0 +1,110 @@
+import type { TimedEvent } from '../../state/events.ts';
+import type { SectionProgress } from '../../state/record.ts';
+import type { UsageTotals } from '../../state/usage.ts';
+
+/** Something that is going on now: a call, a command or a wait. */
+export interface Activity {
+  section?: string;
+  title: string;
+  /** The agent's latest action, or the reason for a wait. */
+  detail?: string;
+  since: number;
+  until?: number;
+}
+
+export interface Span {
+  since?: number;
+  tookMs?: number;
+}
+
+export interface BoardPhase extends Span {
+  name: string;
+  isFinished: boolean;
+  sections: (SectionProgress & Span)[];
+}
+
+/** The run as it stands, from its events alone. */
+export class Board {
+  kind = '';
+  since = 0;
+  usage?: UsageTotals;
+  phases: BoardPhase[] = [];
+  current?: BoardPhase;
+  readonly activities = new Map<string, Activity>();
+
+  take(event: TimedEvent): void {
+    const now = Date.parse(event.time);
+    const { activities } = this;
+    const section = 'section' in event ? event.section : undefined;
+    const shown = section === undefined ? undefined : this.current?.sections.find(({ id }) => id === section);
+    switch (event.type) {
+      case 'run_started':
+        Object.assign(this, { kind: event.kind, since: now, usage: event.usage });
+        this.phases = event.phases.map((name) => ({
+          name,
+          isFinished: event.finished_phases.includes(name),
+          sections: [],
+        }));
+        return;
+      case 'phase_started':
+        this.current = this.phases.find(({ name }) => name === event.phase);
+        if (this.current) Object.assign(this.current, { isFinished: false, since: now });
+        return;
+      case 'phase_finished':
+        if (this.current) Object.assign(this.current, { isFinished: true, tookMs: now - (this.current.since ?? now) });
+        this.current = undefined;
+        return;
+      case 'sections_planned':
+        if (this.current) this.current.sections = event.sections.map((planned) => ({ ...planned }));
+        return;
+      case 'section_started':
+        if (shown) Object.assign(shown, { status: 'running', since: now });
+        return;
+      case 'section_finished':
+        if (shown)
+          Object.assign(shown, { status: event.status, commit: event.commit, tookMs: now - (shown.since ?? now) });
+        return;
+      case 'call_started': {
+        const title = `${event.step}${event.unit ? ` (${event.unit})` : ''}: ${event.agent}`;
+        activities.set(event.call, {
+          section,
+          title: event.attempt > 1 ? `${title}, call ${event.attempt}` : title,
+          since: now,
+        });
+        return;
+      }
+      case 'call_activity':
+        Object.assign(activities.get(event.call) ?? {}, { detail: event.text });
+        return;
+      case 'call_finished':
+        this.usage = event.usage;
+        activities.delete(event.call);
+        return;
+      case 'command_started':
+        activities.set(`command ${section}`, {
+          section,
+          title: `${event.purpose}: ${event.command}`,
+          since: now,
+        });
+        return;
+      case 'command_finished':
+        activities.delete(`command ${section}`);
+        return;
+      case 'wait_started': {
+        const wait = {
+          title: `waiting for ${event.agent}`,
+          detail: event.reason,
+          since: now,
+          until: Date.parse(event.until),
+        };
+        activities.set(`wait ${event.agent}`, wait);
+        return;
+      }
+      case 'wait_finished':
+        activities.delete(`wait ${event.agent}`);
+        return;
+      case 'run_ended':
+        activities.clear();
+    }
+  }
+}
