@@ -6,6 +6,8 @@ import { renderOutcomes } from '../cycle/outcome.ts';
 import type { Pipeline } from './state.ts';
 
 type Source = Pick<Pipeline, 'session'>;
+/** All that a reader of the record has. */
+type Stored = { session: Pick<Pipeline['session'], 'data' | 'attachments'> };
 
 export interface FindingGroup {
   where: string;
@@ -14,7 +16,7 @@ export interface FindingGroup {
 
 /** The closing summary: what was built, what is open, and what was assumed, waived or disputed on the way. */
 export function renderSummary(source: Source): string {
-  const { record, data, attachments, activeMs } = source.session;
+  const { record, data, activeMs } = source.session;
   const groups = listFindings(source);
   const fates = groups.flatMap(({ findings }) => findings.map(fateOf));
   const tally = [...new Set(fates)].map((fate) => `${fates.filter((other) => other === fate).length} ${fate}`);
@@ -23,10 +25,6 @@ export function renderSummary(source: Source): string {
     findings.filter(needsEyes).map((finding) => `${where}: ${headlineOf(finding)}; ${fateOf(finding)}`),
   );
   const landed = data.sections.filter(({ status }) => status === 'done');
-  const outcomes = [
-    ...landed.flatMap(({ id, delivery }) => (delivery ? { label: id, outcome: attachments.get(delivery) } : [])),
-    ...data.final.repairs.map((repair) => ({ label: 'final repair', outcome: attachments.get(repair) })),
-  ];
   const assumptions = record.decisions.filter(({ assumed }) => assumed);
   const wasPlanReviewSkipped = data.completedPhases.includes('split') && !data.completedPhases.includes('review');
 
@@ -47,7 +45,7 @@ export function renderSummary(source: Source): string {
     assumptions: bullets(
       assumptions.map(({ question, answer }) => `${oneLine(question, 300)}\n${oneLine(answer, 400)}`),
     ),
-    ...renderOutcomes(outcomes),
+    ...renderOutcomes(listOutcomes(source)),
   });
 }
 
@@ -56,7 +54,16 @@ export function listOpenFindings(source: Source): FindingGroup[] {
   return groups.filter(({ findings }) => findings.length > 0);
 }
 
-function listFindings({ session }: Source): FindingGroup[] {
+export function listOutcomes({ session: { data, attachments } }: Stored) {
+  return [
+    ...data.sections.flatMap(({ id, status, delivery }) =>
+      status === 'done' && delivery ? { label: id, outcome: attachments.get(delivery) } : [],
+    ),
+    ...data.final.repairs.map((repair) => ({ label: 'final repair', outcome: attachments.get(repair) })),
+  ];
+}
+
+export function listFindings({ session }: Stored): FindingGroup[] {
   const { data, attachments } = session;
   return [
     { where: 'plan', findings: data.planReview.findings },
