@@ -41,6 +41,8 @@ export class CallStore {
   private readonly folder: string;
   private readonly namesByOccasion = new Map<string, string[]>();
   private readonly names = new Set<string>();
+  /** By place, so that the thousandth call of a loop does not count up from 1. */
+  private readonly lastReserved = new Map<string, number>();
 
   constructor(private readonly runFolder: string) {
     this.folder = join(runFolder, 'calls');
@@ -58,9 +60,10 @@ export class CallStore {
 
   /** A call that an earlier process never finished is made again under the same number. */
   reserveKey(place: Omit<CallKey, 'attempt'>): CallKey {
-    let attempt = 1;
+    const placeName = callName({ ...place, attempt: 0 });
+    let attempt = (this.lastReserved.get(placeName) ?? 0) + 1;
     while (this.names.has(callName({ ...place, attempt }))) attempt += 1;
-    this.names.add(callName({ ...place, attempt }));
+    this.lastReserved.set(placeName, attempt);
     return { ...place, attempt };
   }
 

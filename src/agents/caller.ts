@@ -5,7 +5,6 @@ import { NeedsPerson, Paused, Rejected } from '../system/errors.ts';
 import { bullets, fenced } from '../system/markdown.ts';
 import { formatDuration, oneLine, trimMiddle } from '../system/text.ts';
 import type { Incident } from '../system/workspace/incident.ts';
-import type { Workspace } from '../system/workspace/workspace.ts';
 import type { StoredCall } from './call-store.ts';
 import type { Dispatcher } from './dispatcher.ts';
 import { Patience } from './patience.ts';
@@ -13,6 +12,7 @@ import type { Prompts } from './prompts.ts';
 import { readReply } from './read-reply.ts';
 import { jsonSchemaOf, type ReplyOf, type Step } from './replies.ts';
 import type { Team } from './team.ts';
+import type { Workplace } from './workplace.ts';
 
 const WAIT_SLICE_MS = 1000;
 
@@ -24,6 +24,8 @@ export interface Request<S extends Step> {
   /** Tells this request from the others of its step here. Asking again with the same turn gives the stored reply. */
   turn: string | number;
   prompt: string;
+  /** Further tries after a crash, for one who keeps a count of failures and wants none hidden. */
+  crashRetries?: number;
 }
 
 export interface Answer<S extends Step> {
@@ -45,15 +47,17 @@ export class Caller {
 
   constructor(
     private readonly session: AnySession,
-    private readonly workspace: Workspace,
+    private readonly workspace: Workplace,
     private readonly dispatcher: Dispatcher,
     private readonly prompts: Prompts,
     private readonly team: Team,
   ) {}
 
-  /** What the agent is told for this request, with the instructions on how to reply. */
+  /** What the agent is told for this request, with the instructions on how to reply. Text needs none. */
   fullPrompt(step: Step, prompt: string, problem?: string): string {
-    const schema = fenced(JSON.stringify(jsonSchemaOf(step)), 'json');
+    const shape = jsonSchemaOf(step);
+    if (!shape) return [prompt, this.notes()].filter(Boolean).join('\n');
+    const schema = fenced(JSON.stringify(shape), 'json');
     return `${prompt}\n${this.notes()}${this.prompts.render('reply', { schema, problem: fenced(problem) })}`;
   }
 
@@ -61,7 +65,7 @@ export class Caller {
     const { step, section, unit } = request;
     const occasion = JSON.stringify([this.session.record.epoch, step, section ?? unit, request.agent, request.turn]);
     const earlier = this.dispatcher.store.madeFor(occasion);
-    const patience = new Patience(this.dispatcher.policy.timeoutRetries);
+    const patience = new Patience(this.dispatcher.policy.timeoutRetries, request.crashRetries);
     const incidents: Incident[] = [];
     let firstWaitAt: number | undefined;
     let problem: string | undefined;
@@ -83,7 +87,7 @@ export class Caller {
         continue;
       }
 
-      if (call.before) await this.workspace.setAside('broken-call', call.before);
+      if (call.before) await this.workspace.setAside?.('broken-call', call.before);
       if (outcome.kind === 'needs-person') {
         throw new AgentUnavailable(
           `${agent} cannot work: ${outcome.message}`,
@@ -113,6 +117,7 @@ export class Caller {
     for (let call = earlier.shift(); call; call = earlier.shift()) {
       const { outcome, uncharged, before, after } = call;
       if (uncharged || outcome.kind === 'needs-person' || outcome.kind === 'passing') continue;
+      if (!this.workspace.show) return call;
       if (before !== undefined && before !== this.workspace.tree) continue;
       if (after && outcome.kind === 'reply') await this.workspace.show(after);
       return call;
@@ -159,7 +164,7 @@ export class Caller {
 
   private failure({ agent, step }: StoredCall, cause: string): AgentFailed {
     return new AgentFailed(
-      `${agent} gave no usable reply in the ${step} step, and was tried again. ${trimMiddle(cause, 1500)}`,
+      `${agent} gave no usable reply in the ${step} step. ${trimMiddle(cause, 1500)}`,
       `Its transcripts are in ${this.session.folder}/calls. Check it with \`angry-ralph doctor\`, then run \`angry-ralph resume\`.`,
     );
   }

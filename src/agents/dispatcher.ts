@@ -3,7 +3,6 @@ import { awakeMs, sleepCount } from '../system/clock.ts';
 import { listed, oneLine } from '../system/text.ts';
 import { AGENT_REFLOG_ACTION } from '../system/workspace/head.ts';
 import { describeIncident, type Incident } from '../system/workspace/incident.ts';
-import type { Workspace } from '../system/workspace/workspace.ts';
 import { createSpawnedAgent } from './adapters/index.ts';
 import { billedKey } from './adapters/inspect.ts';
 import { type Budget, enforceBudget } from './budget.ts';
@@ -15,6 +14,7 @@ import { removePromptFolder, writeCallFiles } from './prompt-folder.ts';
 import { createReplayAgent, recordCall, startRecording } from './recording.ts';
 import { jsonSchemaOf, mayWrite, type Step } from './replies.ts';
 import type { Team } from './team.ts';
+import type { Workplace } from './workplace.ts';
 
 export interface CallPolicy {
   idleMs: number;
@@ -43,7 +43,7 @@ export class Dispatcher {
 
   constructor(
     private readonly session: AnySession,
-    private readonly workspace: Workspace,
+    private readonly workspace: Workplace,
     private readonly team: Team,
     readonly policy: CallPolicy,
   ) {
@@ -152,7 +152,7 @@ export class Dispatcher {
 
   private agentNamed(name: string): Agent {
     const { session, policy } = this;
-    if (policy.replayFrom) return createReplayAgent(name, policy.replayFrom);
+    if (policy.replayFrom) return createReplayAgent(name, policy.replayFrom, this.workspace.git);
     const profile = this.team.profiles.get(name);
     if (profile && profile.kind !== 'host') return createSpawnedAgent(profile);
     return createHostAgent(name, session.record.id, this.mailbox, (id) =>

@@ -13,8 +13,8 @@ export class Patience {
   private readonly used = { failed: 0, malformed: 0, timeout: 0, passing: 0, uncharged: 0 };
   private limitWaits = 0;
 
-  constructor(timeoutRetries: number) {
-    this.retries = { failed: 2, malformed: 2, timeout: timeoutRetries, passing: 6, uncharged: 20 };
+  constructor(timeoutRetries: number, crashRetries = 2) {
+    this.retries = { failed: crashRetries, malformed: 2, timeout: timeoutRetries, passing: 6, uncharged: 20 };
   }
 
   /** How long to wait before the next try, or undefined where there is none. */

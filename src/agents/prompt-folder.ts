@@ -7,17 +7,17 @@ import { statOf } from '../system/workspace/file-backup.ts';
 
 export interface CallFiles {
   promptFile: string;
-  schemaFile: string;
+  schemaFile?: string;
   remove(): void;
 }
 
 /** Puts a call's prompt where its agent may read it: outside the repository, and at the same path after a restart. */
-export function writeCallFiles(session: AnySession, name: string, prompt: string, schema: object): CallFiles {
+export function writeCallFiles(session: AnySession, name: string, prompt: string, schema?: object): CallFiles {
   const folder = join(ensurePrivateFolder(session), name);
   mkdirSync(folder, { recursive: true });
-  const files = { promptFile: join(folder, 'prompt.md'), schemaFile: join(folder, 'schema.json') };
+  const files = { promptFile: join(folder, 'prompt.md'), schemaFile: schema && join(folder, 'schema.json') };
   writeAtomically(files.promptFile, prompt, { durable: false });
-  writeJson(files.schemaFile, schema, { durable: false });
+  if (files.schemaFile) writeJson(files.schemaFile, schema, { durable: false });
   return { ...files, remove: () => rmSync(folder, { recursive: true, force: true }) };
 }
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { isObject, parseJson } from '../system/files.ts';
 import { trimMiddle } from '../system/text.ts';
-import { mayWrite, REPLY_SCHEMAS, type ReplyOf, type Step, workReply } from './replies.ts';
+import { REPLY_SCHEMAS, type ReplyOf, type Step, workReply } from './replies.ts';
 
 /** Each false start costs a scan to the end of the text. */
 const MAX_FALSE_STARTS = 200;
@@ -11,7 +11,8 @@ export type ReadReply<S extends Step> = { reply: ReplyOf<S>; isPlainText?: boole
 
 /** Finds the step's reply in what an agent said: bare or fenced, with or without prose around it. */
 export function readReply<S extends Step>(step: S, text: string): ReadReply<S> {
-  const schema = REPLY_SCHEMAS[step];
+  const schema: z.ZodType = REPLY_SCHEMAS[step];
+  if (!(schema instanceof z.ZodObject)) return { reply: text as ReplyOf<S> };
   const isMeant = (value: Record<string, unknown>) => Object.keys(schema.shape).some((key) => key in value);
   // Largest first: a small object beside the reply is an example or a quotation, and could read as a clean review.
   const objects = findJsonObjects(text)
@@ -22,7 +23,7 @@ export function readReply<S extends Step>(step: S, text: string): ReadReply<S> {
   const [best] = results;
   if (best?.success) return { reply: best.data as ReplyOf<S> };
 
-  if (mayWrite(step)) {
+  if (schema === workReply) {
     const fitting = results.find((result) => result.success);
     if (fitting) return { reply: fitting.data as ReplyOf<S> };
     if (!objects.some((value) => typeof value.status === 'string' && ('summary' in value || isOnlyJson(text)))) {

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { UsageError } from '../system/errors.ts';
 import { readJson, writeAtomically, writeJson } from '../system/files.ts';
-import { Git } from '../system/git/git.ts';
+import type { Git } from '../system/git/git.ts';
 import { diffText } from '../system/git/trees.ts';
 import type { Mask } from '../system/secrets.ts';
 import { exists } from '../system/workspace/file-backup.ts';
@@ -34,7 +34,7 @@ export function startRecording(folder: string, { builder, reviewers, steps, fall
 /** A call is `<name>.json` with its outcome, and `<name>.patch` where it changed files. */
 export async function recordCall(folder: string, call: StoredCall, git: Git, mask: Mask): Promise<void> {
   const base = join(folder, callName(call));
-  if (call.outcome.kind === 'reply' && call.before && call.after && call.before !== call.after) {
+  if (call.before && call.after && call.before !== call.after) {
     // Latin-1 keeps every byte of a file that is not UTF-8.
     const patch = (await diffText(git, call.before, call.after, ['--binary', '--full-index'])).toString('latin1');
     writeAtomically(`${base}.patch`, Buffer.from(mask(patch), 'latin1'));
@@ -61,7 +61,7 @@ export function recordedTeam(folder: string): Team {
   return { ...team, profiles: new Map(), absent: [] };
 }
 
-export function createReplayAgent(name: string, folder: string): Agent {
+export function createReplayAgent(name: string, folder: string, git: Git): Agent {
   const remedy = 'Replay it with the same spec, flags and starting commit, or record it again.';
   return {
     name,
@@ -70,7 +70,7 @@ export function createReplayAgent(name: string, folder: string): Agent {
       const stored = recordedCallSchema.safeParse(readJson(`${base}.json`));
       if (!stored.success) throw new UsageError(`The recording ${folder} has no call ${callName(request)}.`, remedy);
       if (exists(`${base}.patch`)) {
-        const applied = await new Git(request.workspace).textIfOk(['apply', '--whitespace=nowarn', `${base}.patch`]);
+        const applied = await git.textIfOk(['apply', '--whitespace=nowarn', `${base}.patch`]);
         if (applied === undefined)
           throw new UsageError(`The recorded changes in ${base}.patch do not fit this repository.`, remedy);
       }

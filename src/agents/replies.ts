@@ -1,22 +1,14 @@
 import { z } from 'zod';
+import { LOOP_REPLIES, WRITING_LOOP_STEPS } from './loop-replies.ts';
+import { list, nullable, oneOf, optionalText } from './reply-fields.ts';
 
 /** What each step answers. A missing list is empty and a missing nullable is null. */
-
-export const list = <T extends z.ZodType>(item: T) => z.preprocess((value) => value ?? [], z.array(item));
-export const nullable = <T extends z.ZodType>(inner: T) => z.preprocess((value) => value ?? null, inner.nullable());
-export const optionalText = z.preprocess((value) => value ?? '', z.string());
 
 /** Models write `"expected": 3` where text was asked for, and the meaning is plain. */
 const valueAsText = z.preprocess(
   (value) => (typeof value === 'string' || value === undefined ? value : JSON.stringify(value)),
   z.string(),
 );
-
-function oneOf<const T extends readonly [string, ...string[]]>(values: T) {
-  const inAnyCase = (value: unknown) =>
-    values.find((known) => known.toLowerCase() === String(value).toLowerCase()) ?? value;
-  return z.preprocess(inAnyCase, z.enum(values));
-}
 
 export const question = z.object({
   question: z.string().min(1),
@@ -115,6 +107,7 @@ export const REPLY_SCHEMAS = {
   green: workReply,
   repair: workReply,
   judge: judgeReply,
+  ...LOOP_REPLIES,
 };
 
 export type Step = keyof typeof REPLY_SCHEMAS;
@@ -124,10 +117,12 @@ export type ReviewReply = z.output<typeof reviewReply>;
 export type FindingDecision = z.output<typeof decision>;
 
 export function mayWrite(step: Step): boolean {
-  return REPLY_SCHEMAS[step] === workReply;
+  return REPLY_SCHEMAS[step] === workReply || WRITING_LOOP_STEPS.includes(step);
 }
 
-/** In the strict form that every CLI accepts. */
-export function jsonSchemaOf(step: Step): object {
-  return z.toJSONSchema(REPLY_SCHEMAS[step], { target: 'draft-7', io: 'output' });
+/** In the strict form that every CLI accepts. Undefined for a step whose reply is text. */
+export function jsonSchemaOf(step: Step): object | undefined {
+  const schema = REPLY_SCHEMAS[step];
+  if (schema instanceof z.ZodString) return undefined;
+  return z.toJSONSchema(schema, { target: 'draft-7', io: 'output' });
 }

@@ -2,65 +2,64 @@ import { Caller } from '../agents/caller.ts';
 import { Dispatcher } from '../agents/dispatcher.ts';
 import { Mailbox } from '../agents/mailbox.ts';
 import { Prompts } from '../agents/prompts.ts';
+import type { Workplace } from '../agents/workplace.ts';
 import { archiveRun } from '../state/archive.ts';
 import { type Claim, claimCheckout } from '../state/claim.ts';
 import { stateAfter } from '../state/session.ts';
-import { runFolderOf, storeOf } from '../state/store.ts';
-import { asStop, UsageError } from '../system/errors.ts';
-import { IDENTITY_REMEDY, readIdentity } from '../system/git/repository.ts';
+import { runFolderOf } from '../state/store.ts';
+import { asStop } from '../system/errors.ts';
 import { describeIncident } from '../system/workspace/incident.ts';
-import { openWorkspace } from '../system/workspace/open.ts';
-import type { Workspace } from '../system/workspace/workspace.ts';
-import { announceRun } from './announce.ts';
 import { offerRepository } from './new-repository.ts';
 import { beginSession, chooseRecord, resolveCrew } from './opening.ts';
-import type { Finish, Invocation, RunDefinition, RunOf } from './run.ts';
+import type { Course, Finish, Invocation, Run, RunDefinition, RunOf } from './run.ts';
+import { guardedCheckout, type Site } from './site.ts';
+
+/** Conducts a run whose work is judged before it stays. That takes a git repository. */
+export async function conduct<Data>(invocation: Invocation, definition: RunDefinition<Data>): Promise<number> {
+  const located = invocation.location.gitDir ? invocation.location : await offerRepository(invocation, definition);
+  if (typeof located === 'number') return located;
+  return conductAt(guardedCheckout(definition.makesCommits), { ...invocation, location: located }, definition);
+}
 
 /**
  * Takes a run of any kind from the lock to its end, and gives the exit code.
  * What goes wrong before the run has started is thrown; what goes wrong after is its ending.
  */
-export async function conduct<Data>(invocation: Invocation, definition: RunDefinition<Data>): Promise<number> {
-  const located = invocation.location.gitDir ? invocation.location : await offerRepository(invocation, definition);
-  if (typeof located === 'number') return located;
-  const claim = await claimCheckout(located, definition.kind);
+export async function conductAt<Data, Place extends Workplace>(
+  site: Site<NoInfer<Data>, Place>,
+  invocation: Invocation,
+  definition: Course<Data, Place>,
+): Promise<number> {
+  const claim = await claimCheckout(invocation.location, definition.kind);
   try {
-    return await conductClaimed({ ...invocation, location: located }, definition, claim);
+    return await conductClaimed(site, invocation, definition, claim);
   } finally {
     claim.release();
   }
 }
 
-async function conductClaimed<Data>(
+async function conductClaimed<Data, Place extends Workplace>(
+  site: Site<Data, Place>,
   invocation: Invocation,
-  definition: RunDefinition<Data>,
+  definition: Course<Data, Place>,
   claim: Claim,
 ): Promise<number> {
   const { location } = invocation;
-  const { root, gitDir = '' } = location;
   const { record, isResumed, displacesRun, strays, notices } = await chooseRecord(invocation, definition);
   if (claim.endedOrphans) notices.push('Ended the processes that an interrupted run had left behind.');
 
   const keepLoan = isResumed && new Mailbox(runFolderOf(location, definition.kind)).requests().length > 0;
   const notify = (text: string) =>
     invocation.listener({ time: new Date().toISOString(), type: 'notice', level: 'warning', text });
-  const workspace = await openWorkspace({
-    root,
-    gitDir,
-    store: storeOf(location),
-    quietSince: claim.quietSince,
-    keepLoan,
-    notify,
-  });
+  const workspace = await site.open({ location, data: record.data, quietSince: claim.quietSince, keepLoan, notify });
 
-  let run: RunOf<Data>;
+  let run: RunOf<Data, Place>;
   let dispatcher: Dispatcher;
   try {
     // Only now, since the recovery may have undone a dead agent's edit to the configuration.
     const { settings, team } = resolveCrew(invocation, record);
-    const prompts = new Prompts(root);
-    if (definition.makesCommits) await requireIdentity(workspace);
-    if (settings.branch && definition.makesCommits) await workspace.switchTo(settings.branch);
+    const prompts = new Prompts(location.root);
+    await site.prepare?.(workspace, settings);
     const archive = displacesRun && archiveRun(location, definition.kind, strays);
     if (archive && strays) notices.push(`The earlier run was archived in ${archive}.`);
     const { session, questions } = beginSession(invocation, definition, { record, isResumed, settings, team });
@@ -75,7 +74,7 @@ async function conductClaimed<Data>(
   let finish: Finish;
   try {
     for (const text of notices) run.session.notice('info', text);
-    announceRun(run, definition.makesCommits);
+    site.announce(run);
     await dispatcher.open();
     finish = await definition.drive(run);
   } catch (error) {
@@ -88,7 +87,7 @@ async function conductClaimed<Data>(
 }
 
 async function wrapUp(
-  { session, workspace, questions }: RunOf<unknown>,
+  { session, workspace, questions }: Run<Workplace>,
   dispatcher: Dispatcher,
   { state }: Finish,
 ): Promise<void> {
@@ -100,12 +99,4 @@ async function wrapUp(
     session.notice('info', `Unfinished work was taken out of the working tree. See it with: git show ${savedAt}`);
   session.documents.restoreMissing();
   questions.publish();
-}
-
-async function requireIdentity({ git }: Workspace): Promise<void> {
-  if (await readIdentity(git)) return;
-  throw new UsageError(
-    'git has no identity (user.name and user.email), so nothing could be committed.',
-    IDENTITY_REMEDY,
-  );
 }

@@ -7,10 +7,10 @@ import { Session } from '../state/session.ts';
 import { runFolderOf } from '../state/store.ts';
 import { createMask } from '../system/secrets.ts';
 import { exists } from '../system/workspace/file-backup.ts';
-import type { Invocation, RunDefinition } from './run.ts';
+import type { Course, Invocation } from './run.ts';
 import type { Settings } from './settings.ts';
 
-export async function chooseRecord<Data>({ location, flags }: Invocation, definition: RunDefinition<Data>) {
+export async function chooseRecord<Data>({ location, flags }: Invocation, definition: Course<Data>) {
   const folder = runFolderOf(location, definition.kind);
   const notices: string[] = [];
   let stored: RunRecord<Data> | undefined;
@@ -38,7 +38,7 @@ export function resolveCrew(
 
 export function beginSession<Data>(
   { location, listener, signal, prompter }: Invocation,
-  definition: RunDefinition<Data>,
+  definition: Course<Data>,
   {
     record,
     isResumed,
@@ -51,7 +51,7 @@ export function beginSession<Data>(
   const questions = new Questions(session, settings.auto, settings.auto ? undefined : prompter);
   const mailbox = new Mailbox(session.folder);
   questions.collectAnswers((id) => mailbox.replyTo(id));
-  definition.beforeStart?.(session);
+  definition.beforeStart?.(session, settings);
   session.documents.restoreMissing();
   const asked = record.openQuestions;
   session.start(isResumed);

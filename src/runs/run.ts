@@ -1,6 +1,7 @@
 import type { Caller } from '../agents/caller.ts';
 import type { Prompts } from '../agents/prompts.ts';
 import type { Team } from '../agents/team.ts';
+import type { Workplace } from '../agents/workplace.ts';
 import type { Listener } from '../state/events.ts';
 import type { Prompter, Questions } from '../state/questions.ts';
 import type { RunRecord, RunState } from '../state/record.ts';
@@ -25,9 +26,9 @@ export interface Invocation {
 }
 
 /** Everything that a phase works with. */
-export interface Run {
+export interface Run<Place extends Workplace = Workspace> {
   session: AnySession;
-  workspace: Workspace;
+  workspace: Place;
   settings: Settings;
   team: Team;
   prompts: Prompts;
@@ -35,7 +36,7 @@ export interface Run {
   questions: Questions;
 }
 
-export interface RunOf<Data> extends Run {
+export interface RunOf<Data, Place extends Workplace = Workspace> extends Run<Place> {
   session: Session<Data>;
 }
 
@@ -51,16 +52,20 @@ export interface Finish extends Ending {
   state: RunState;
 }
 
-/** One kind of run: the pipeline, a fix, a diagnosis, a review. */
-export interface RunDefinition<Data> {
+/** One kind of run: the pipeline, a fix, a diagnosis, a review, a loop. */
+export interface Course<Data, Place extends Workplace = Workplace> {
   kind: RunKind;
-  makesCommits: boolean;
   view(settings: Settings, team: Team): RunView<Data>;
   /** `stored` reads this kind's current record, and may refuse it. */
   open(stored: () => RunRecord<Data> | undefined): Promise<Opening<Data>>;
   /** Looks at the documents as people left them, before any is restored or written. */
-  beforeStart?(session: Session<Data>): void;
-  drive(run: RunOf<Data>): Promise<Finish>;
+  beforeStart?(session: Session<Data>, settings: Settings): void;
+  drive(run: RunOf<Data, Place>): Promise<Finish>;
   /** The result, for stdout. Also called when the run stopped early. */
-  summarize(run: RunOf<Data>, finish: Finish): string | undefined;
+  summarize(run: RunOf<Data, Place>, finish: Finish): string | undefined;
+}
+
+/** A kind of run that works in a guarded checkout. */
+export interface RunDefinition<Data> extends Course<Data, Workspace> {
+  makesCommits: boolean;
 }

@@ -1,0 +1,13 @@
+import { z } from 'zod';
+
+/** The parts of a reply's schema, each forgiving where the meaning is plain. */
+
+export const list = <T extends z.ZodType>(item: T) => z.preprocess((value) => value ?? [], z.array(item));
+export const nullable = <T extends z.ZodType>(inner: T) => z.preprocess((value) => value ?? null, inner.nullable());
+export const optionalText = z.preprocess((value) => value ?? '', z.string());
+
+export function oneOf<const T extends readonly [string, ...string[]]>(values: T) {
+  const inAnyCase = (value: unknown) =>
+    values.find((known) => known.toLowerCase() === String(value).toLowerCase()) ?? value;
+  return z.preprocess(inAnyCase, z.enum(values));
+}

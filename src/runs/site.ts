@@ -1,0 +1,45 @@
+import type { Workplace } from '../agents/workplace.ts';
+import { storeOf } from '../state/store.ts';
+import { UsageError } from '../system/errors.ts';
+import type { Location } from '../system/git/locate.ts';
+import { IDENTITY_REMEDY, readIdentity } from '../system/git/repository.ts';
+import { type OpenOptions, openWorkspace } from '../system/workspace/open.ts';
+import type { Workspace } from '../system/workspace/workspace.ts';
+import { announceRun } from './announce.ts';
+import type { Run } from './run.ts';
+import type { Settings } from './settings.ts';
+
+export interface Arrival<Data> extends Pick<OpenOptions, 'quietSince' | 'keepLoan' | 'notify'> {
+  location: Location;
+  data: Data;
+}
+
+/** How a kind of run treats the working folder. */
+export interface Site<Data, Place extends Workplace> {
+  open(arrival: Arrival<Data>): Promise<Place>;
+  /** The last chance to refuse the run, before its record is touched. */
+  prepare?(place: Place, settings: Settings): Promise<void>;
+  announce(run: Run<Place>): void;
+}
+
+/** A repository in which only judged work stays, and the user's own is kept out of the agents' reach. */
+export function guardedCheckout(makesCommits: boolean): Site<unknown, Workspace> {
+  return {
+    open: ({ location, data: _data, ...options }) =>
+      openWorkspace({ root: location.root, gitDir: location.gitDir ?? '', store: storeOf(location), ...options }),
+    async prepare(workspace, { branch }) {
+      if (!makesCommits) return;
+      await requireIdentity(workspace);
+      if (branch) await workspace.switchTo(branch);
+    },
+    announce: (run) => announceRun(run, makesCommits),
+  };
+}
+
+async function requireIdentity({ git }: Workspace): Promise<void> {
+  if (await readIdentity(git)) return;
+  throw new UsageError(
+    'git has no identity (user.name and user.email), so nothing could be committed.',
+    IDENTITY_REMEDY,
+  );
+}
