@@ -24,7 +24,7 @@ export async function invoke(options: Options, start: (invocation: Invocation) =
   const { location } = placeOf(options);
   const flags = flagsOf(options);
   if (options.detach) return detach(options);
-  for (const name of GIT_LOCATION_VARIABLES) delete process.env[name];
+  forgetGitLocation();
 
   const signal = abortOnSignals(location);
   const frontend = await createFrontend({ json: options.json === true, signal });
@@ -43,6 +43,10 @@ export async function invoke(options: Options, start: (invocation: Invocation) =
   } finally {
     await frontend.close();
   }
+}
+
+export function forgetGitLocation(): void {
+  for (const name of GIT_LOCATION_VARIABLES) delete process.env[name];
 }
 
 /** The options that are settings, by their configuration keys. Refuses a bad value before anything else happens. */

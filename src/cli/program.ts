@@ -78,6 +78,18 @@ export function createProgram(finish: (exitCode: number) => void): Command {
     add('doctor', 'check the agents, git and the test command', () => import('./commands/doctor.ts')),
     [AGENT_OPTIONS, TEST_OPTIONS],
   );
+  withOptions(
+    add('gate', 'put any change in the working tree to the gates; no model', () => import('./commands/gate.ts'))
+      .option('--base <rev>', 'judge what has changed since HEAD left this commit (default: HEAD)')
+      .option('--static', 'run no tests and no checks')
+      .option('--staged', 'judge only what is staged, as in a pre-commit hook')
+      .option('--github', 'also print annotations (default: under GitHub Actions)'),
+    [TEST_OPTIONS],
+  );
+  withOptions(
+    add('verify [range]', "replay commits' evidence, from git alone; no model", () => import('./commands/verify.ts')),
+    [[TEST_OPTIONS[0], TEST_OPTIONS[1].filter(([flags]) => !flags.includes('baseline'))]],
+  );
   add(
     'next',
     "for a host agent: print the waiting request, a question, or the run's end",

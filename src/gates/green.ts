@@ -26,6 +26,8 @@ export interface GreenEvidence {
   now: SuiteResult;
   removedByRed: DeclaredTest[];
   filesOfRed: string[];
+  /** Files with older tests that the change edited. A title there may have changed with its row. */
+  adaptedFiles?: string[];
   mayFindNoTests: boolean;
 }
 
@@ -49,10 +51,10 @@ export function judgeGreen(evidence: GreenEvidence): GreenVerdict {
   const isWhole =
     !faults.some(({ rule, certain }) => certain && rule !== 'exit-code') && !now.some(stoppedBeforeRunner);
 
+  const newcomers = others.filter((test) => test.status === 'passed' && !earlier.has(test));
   // JUnit XML and TAP may hold a display name that the source readers cannot know.
   const mayBeRenamed = now.some(
-    ({ command, tests }) =>
-      command.report && tests.some((test) => test.status === 'passed' && !earlier.has(test) && !ofRequired.has(test)),
+    ({ command, tests }) => command.report && tests.some((test) => newcomers.includes(test)),
   );
 
   const findings = [
@@ -63,7 +65,7 @@ export function judgeGreen(evidence: GreenEvidence): GreenVerdict {
       testFinding('regression', test, earlier.has(test) ? 'passed before and now fails' : 'fails'),
     ),
     ...skipped.map((test) => testFinding('skipped', test, 'passed before and is now skipped')),
-    ...(isWhole ? lostTests(gone, evidence) : []).map((test) => testFinding('gone', test, 'passed before and is gone')),
+    ...goneFindings(isWhole ? lostTests(gone, evidence) : [], newcomers, evidence),
   ];
   const ranNothing = now.every((result) => foundNoTests(result) && !result.partial);
   if (ranNothing && !mayFindNoTests) findings.push(finding('no-tests', 'No test ran.'));
@@ -90,6 +92,38 @@ function lostTests(gone: TestResult[], { before, now, removedByRed, filesOfRed }
   return gone.filter(
     (test, index) => test.status === 'passed' && !wasRemoved(test, index) && !isOfRed(test) && !hasOwnFinding(test),
   );
+}
+
+/** Each new result in an adapted file may stand for one lost one, which is then for the reviewer to say. */
+function goneFindings(
+  lost: TestResult[],
+  newcomers: TestResult[],
+  { adaptedFiles = [] }: GreenEvidence,
+): GateFinding[] {
+  const spare = new Set(newcomers.filter(({ file }) => file && adaptedFiles.some((path) => isSameFile(path, file))));
+  return lost.map((test) => {
+    const successor = [...spare].find(({ file }) => file === test.file);
+    if (!successor) return testFinding('gone', test, 'passed before and is gone');
+    spare.delete(successor);
+    return {
+      ...testFinding('gone', test, `is gone, and "${successor.name}" may have taken its place`),
+      certain: false,
+    };
+  });
+}
+
+/** A failure outside the required tests is run once more before it counts. `first` is a run that has been made. */
+export async function judgeGreenTwice(
+  expected: Omit<GreenEvidence, 'now'>,
+  first: SuiteResult,
+  runAgain: () => Promise<SuiteResult>,
+): Promise<{ suite: SuiteResult; findings: GateFinding[]; flaky: string[] }> {
+  const { findings, outsiders } = judgeGreen({ ...expected, now: first });
+  if (outsiders.length === 0 || findings.some(({ rule, certain }) => certain && rule !== 'regression')) {
+    return { suite: first, findings, flaky: [] };
+  }
+  const { result, flaky } = forgiveFlaky(first, await runAgain(), outsiders);
+  return { suite: result, findings: judgeGreen({ ...expected, now: result }).findings, flaky: flaky.map(testLabel) };
 }
 
 /** The first run, in which each outsider that passed the second time counts as passed. */

@@ -5,18 +5,25 @@ import type { Run } from '../../runs/run.ts';
 import type { Attachment } from '../../state/attachments.ts';
 import type { CommandFields } from '../../state/events.ts';
 import { awakeMs } from '../../system/clock.ts';
-import { UsageError } from '../../system/errors.ts';
 import { dependencyFolderOf, isLockFile, isManifest } from '../../system/paths.ts';
 import { type ProcessResult, runShell } from '../../system/process.ts';
 import { withoutAgentCredentials } from '../../system/secrets.ts';
-import { listed, plural, shellQuote, trimMiddle } from '../../system/text.ts';
+import { listed, plural } from '../../system/text.ts';
 import { describeIncident, type Incident } from '../../system/workspace/incident.ts';
 import { detectSetupCommand, detectTestCommands } from '../../test-runners/detect.ts';
 import { runSuite } from '../../test-runners/run-suite.ts';
 import type { SuiteResult, TestCommand } from '../../test-runners/types.ts';
-
-const DEFAULT_TIMEOUT_MS = 900_000;
-const BASELINE_TIME_FACTOR = 3;
+import {
+  checkFailure,
+  defaultTimeoutMs,
+  describeCommands,
+  describeExit,
+  describeSuite,
+  longestMs,
+  setupFailure,
+  unusableBaseline,
+  weakEvidenceNotes,
+} from '../project-commands.ts';
 
 /** What running everything showed about one tree. */
 export interface Evidence {
@@ -62,14 +69,11 @@ export class TestBench {
   }
 
   get description(): string {
-    return this.commands.map(({ run, cwd }) => (cwd ? `(cd ${shellQuote(cwd)} && ${run})` : run)).join('; ');
+    return describeCommands(this.commands);
   }
 
   get timeoutMs(): number {
-    return (
-      this.run.settings.testTimeoutMs ??
-      Math.max(DEFAULT_TIMEOUT_MS, BASELINE_TIME_FACTOR * (this.state.baselineMs ?? 0))
-    );
+    return this.run.settings.testTimeoutMs ?? defaultTimeoutMs(this.state.baselineMs);
   }
 
   get env(): NodeJS.ProcessEnv {
@@ -118,8 +122,7 @@ export class TestBench {
     }
     state.installed = undefined;
     const { value: result } = await workspace.install(() => this.shell({ purpose: 'setup', command, section }, true));
-    if (result.exitCode !== 0)
-      return [failure('green', 'setup-failed', command, result, 'Mend the manifest, so that it installs.')];
+    if (result.exitCode !== 0) return [setupFailure(command, result)];
     await workspace.pin(workspace.tree);
     state.installed = { tree: workspace.tree, command };
     return [];
@@ -148,20 +151,13 @@ export class TestBench {
     for (const command of this.run.settings.checks) {
       const fields = { purpose: 'check', command, section } as const;
       const result = await this.watch(fields, () => this.shell(fields));
-      if (result.exitCode !== 0)
-        failures.set(command, failure('checks', 'check-failed', command, result, 'Mend what it reports.'));
+      if (result.exitCode !== 0) failures.set(command, checkFailure(command, result));
     }
     return failures;
   }
 
   noticeWeakEvidence(suite: SuiteResult): void {
-    for (const { command } of suite.filter(({ runners }) => runners.length === 0)) {
-      this.run.session.notice(
-        'warning',
-        `\`${command.run}\` gave no per-test results, so the evidence is weaker: only its exit code and the source are judged. ` +
-          'If it can write JUnit XML or TAP, name that under `report` in the configuration.',
-      );
-    }
+    for (const note of weakEvidenceNotes(suite)) this.run.session.notice('warning', note);
   }
 
   private get commandsKey(): string {
@@ -176,13 +172,14 @@ export class TestBench {
     const hasProject = isGrown || files.some((path) => !/\.(md|txt|ya?ml)$|^(LICENSE|\.git\w+)$/.test(path));
     if (!hasProject || this.commands.length === 0) return { suite: [], failingChecks: settings.checks };
 
-    const [setupFailure] = isGrown || files.some(isManifest) ? await this.install() : [];
+    const [failedSetup] = isGrown || files.some(isManifest) ? await this.install() : [];
     const suite = await this.tests();
-    const { failed, skipped, obstacle = setupFailure?.message } = judgeBaseline(suite);
-    if (obstacle && isGrown && !settings.allowFailingBaseline) throw this.unusableBaseline(obstacle, suite);
+    const { failed, skipped, obstacle = failedSetup?.message } = judgeBaseline(suite);
+    if (obstacle && isGrown && !settings.allowFailingBaseline)
+      throw unusableBaseline(obstacle, suite, this.setup ? undefined : detectSetupCommand(workspace.root));
     const failingChecks = [...(await this.checks()).keys()];
     this.incidents.length = 0;
-    this.state.baselineMs = Math.max(...suite.map(({ durationMs }) => durationMs));
+    this.state.baselineMs = longestMs(suite);
     if (obstacle && !isGrown) return { suite: [], failingChecks };
 
     const known = [
@@ -197,16 +194,6 @@ export class TestBench {
       );
     this.noticeWeakEvidence(suite);
     return { suite, failingChecks };
-  }
-
-  private unusableBaseline(obstacle: string, suite: SuiteResult): UsageError {
-    const install = this.setup ? undefined : detectSetupCommand(this.run.workspace.root);
-    const output = trimMiddle(suite.map((result) => result.output.trim()).join('\n'), 1500);
-    return new UsageError(
-      `The tests are in no state to build on, before any change. ${obstacle}\n${output}`,
-      `Mend them${install ? ` (if dependencies are missing: --setup ${shellQuote(install)})` : ''}, ` +
-        'name another command with --test, or go on regardless with --allow-failing-baseline.',
-    );
   }
 
   private async watch<T>({ command }: CommandFields, work: () => Promise<T>): Promise<T> {
@@ -232,30 +219,4 @@ export class TestBench {
     session.emit({ type: 'command_finished', ...fields, result: describeExit(result), duration_ms: result.durationMs });
     return { ...result, output: session.mask(result.output) };
   }
-}
-
-function failure(
-  gate: GateFinding['gate'],
-  rule: string,
-  command: string,
-  result: ProcessResult,
-  remedy: string,
-): GateFinding {
-  const message = `\`${command}\` failed (${describeExit(result)}):\n${trimMiddle(result.output.trim(), 4000)}\n`;
-  return { gate, rule, message, remedy, certain: true };
-}
-
-function describeExit({ ending, exitCode }: ProcessResult): string {
-  return ending === 'deadline' ? 'timed out' : `exit ${exitCode ?? 'by a signal'}`;
-}
-
-function describeSuite(suite: SuiteResult): string {
-  return suite
-    .map(({ timedOut, tests, loadFailures, exitCode }) => {
-      const count = (status: string) => tests.filter((test) => test.status === status).length;
-      const counts = ['passed', 'failed', 'skipped'].filter(count).map((status) => `${count(status)} ${status}`);
-      if (loadFailures.length > 0) counts.push(`${loadFailures.length} not loaded`);
-      return timedOut ? 'timed out' : counts.join(', ') || `exit ${exitCode ?? 'by a signal'}`;
-    })
-    .join('; ');
 }

@@ -1,14 +1,13 @@
 import { type ChangedFile, readChange } from '../../gates/change.ts';
 import { testsNamed } from '../../gates/contract-tests.ts';
 import type { GateFinding } from '../../gates/finding.ts';
-import { forgiveFlaky, type GreenEvidence, judgeGreen } from '../../gates/green.ts';
+import { type GreenEvidence, judgeGreenTwice } from '../../gates/green.ts';
 import { judgeIncidents } from '../../gates/incidents.ts';
 import { judgeSource } from '../../gates/judge-source.ts';
 import { sortFindings } from '../../gates/sort-findings.ts';
 import type { DeclaredTest } from '../../gates/source/declared-test.ts';
 import { isTestPath } from '../../gates/source/file-kinds.ts';
 import { compareTests } from '../../gates/test-changes.ts';
-import { testLabel } from '../../gates/test-names.ts';
 import { listed } from '../../system/text.ts';
 import type { SuiteResult } from '../../test-runners/types.ts';
 import type { Cycle } from './cycle.ts';
@@ -48,6 +47,10 @@ export async function judgeGreenStep(cycle: Cycle): Promise<Verdict> {
     before: before.suite,
     removedByRed,
     filesOfRed: writtenByRed.map(({ path }) => path),
+    adaptedFiles: files
+      .filter(({ status }) => status === 'modified')
+      .map(({ path }) => path)
+      .filter(isTestPath),
     mayFindNoTests: job.kind !== 'feature' && before.suite.every(({ tests }) => tests.length === 0),
   });
   findings.push(...tested.findings, ...judgeIncidents(bench.incidents.splice(0)));
@@ -81,13 +84,8 @@ async function runTests({ bench, job, state }: Cycle, expected: Expectations) {
   const only = state.setback && concerned.length > 0 ? [...new Set(concerned)] : undefined;
   const isPartial = (result: SuiteResult) => result.some(({ partial }) => partial);
   const judgeRun = async (selection?: string[]) => {
-    const first = await bench.tests(job.section, selection);
-    const { findings, outsiders } = judgeGreen({ ...expected, now: first });
-    if (outsiders.length === 0 || findings.some(({ rule, certain }) => certain && rule !== 'regression')) {
-      return { suite: first, findings, flaky: [] };
-    }
-    const { result, flaky } = forgiveFlaky(first, await bench.tests(job.section, selection), outsiders);
-    return { suite: result, findings: judgeGreen({ ...expected, now: result }).findings, flaky: flaky.map(testLabel) };
+    const run = () => bench.tests(job.section, selection);
+    return judgeGreenTwice(expected, await run(), run);
   };
   const first = await judgeRun(only);
   const isSettled = !isPartial(first.suite) || first.findings.some(({ certain }) => certain);

@@ -1,12 +1,16 @@
-import { testLabel } from '../../gates/test-names.ts';
+import { z } from 'zod';
+import { parseTestLabel, testLabel, uniqueRefs } from '../../gates/test-names.ts';
+import type { Waiver } from '../../gates/waivers.ts';
 import { parseJson } from '../../system/files.ts';
 import type { Git } from '../../system/git/git.ts';
-import type { TestCommand } from '../../test-runners/types.ts';
+import type { TestCommand, TestRef } from '../../test-runners/types.ts';
 import type { CycleState } from './cycle.ts';
 
 /** commitlint's usual limit is 100. */
 const MAX_LINE_LENGTH = 96;
 const TRAILER = /^(Ralph-[\w-]+): (.*(?:\n[ \t]+".*)*)/gm;
+
+const commandSchema = z.object({ run: z.string(), cwd: z.string().optional(), report: z.string().optional() });
 
 export interface Trailers {
   run: string;
@@ -22,7 +26,9 @@ export function writeMessage(
   { run, section, test, setup, reviewers }: Trailers,
   state: CycleState,
 ): string {
-  const guards = state.proofs.filter(({ guard }) => guard).map((proof) => proof.test);
+  const proved = (asGuard: boolean) =>
+    uniqueRefs(state.proofs.flatMap(({ guard, test }) => (guard === asGuard ? test : [])));
+  const waived = state.accepted?.waived.map(({ gate, rule, file }) => `${gate}/${rule} ${file ?? '**'}`);
   const trailers: [string, string | undefined][] = [
     ['Ralph-Run', run],
     ['Ralph-Section', section],
@@ -30,12 +36,43 @@ export function writeMessage(
       command.cwd || command.report ? ['Ralph-Test-With', JSON.stringify(command)] : ['Ralph-Test', command.run],
     ),
     ['Ralph-Setup', setup],
-    ...state.red.map((ref): [string, string] => ['Ralph-Red-Green', testLabel(ref)]),
-    ...guards.map((ref): [string, string] => ['Ralph-Guard', testLabel(ref)]),
+    ...uniqueRefs([...state.red, ...proved(false)]).map((ref): [string, string] => ['Ralph-Red-Green', testLabel(ref)]),
+    ...proved(true).map((ref): [string, string] => ['Ralph-Guard', testLabel(ref)]),
     ...state.probes.flatMap(({ tests }) => tests).map((ref): [string, string] => ['Ralph-Probe', testLabel(ref)]),
+    ...[...new Set(waived)].map((value): [string, string] => ['Ralph-Waived', value]),
     ['Ralph-Reviewed-By', reviewers.join(', ')],
   ];
   return `${subject}\n\n${trailers.flatMap(([key, value]) => (value ? writeTrailer(key, value) : [])).join('\n')}\n`;
+}
+
+/** What a commit says of itself. */
+export interface Claims {
+  section?: string;
+  test: TestCommand[];
+  setup?: string;
+  redGreen: TestRef[];
+  guards: TestRef[];
+  probes: TestRef[];
+  waivers: Waiver[];
+}
+
+/** Undefined for a commit that carries no evidence. */
+export function readClaims(message: string): Claims | undefined {
+  const trailers = readTrailers(message);
+  if (trailers.size === 0) return undefined;
+  const values = (key: string) => [...new Set(trailers.get(`Ralph-${key}`))];
+  return {
+    section: values('Section').join(', ') || undefined,
+    test: [
+      ...values('Test').map((run) => ({ run })),
+      ...values('Test-With').flatMap((text) => commandSchema.safeParse(parseJson(text)).data ?? []),
+    ],
+    setup: values('Setup').at(-1),
+    redGreen: values('Red-Green').map(parseTestLabel),
+    guards: values('Guard').map(parseTestLabel),
+    probes: values('Probe').map(parseTestLabel),
+    waivers: values('Waived').map((text) => ({ rule: text.replace(/ .*/s, ''), paths: [text.replace(/^\S* /, '')] })),
+  };
 }
 
 /** Each key's values, in order. They are found anywhere in the message, so that a squash keeps them. */

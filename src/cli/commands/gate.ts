@@ -1,0 +1,36 @@
+import { join, resolve } from 'node:path';
+import { gateChange } from '../../phases/audit/gate.ts';
+import { EXIT } from '../../system/errors.ts';
+import { annotateGate, describeGate } from '../../ui/audit.ts';
+import { printResult } from '../../ui/result.ts';
+import { audit } from '../audit.ts';
+import { resolveSettings } from '../config/settings.ts';
+import { type CommandInput, placeOf } from '../input.ts';
+import { flagsOf } from '../invoke.ts';
+
+export default async function gate({ options }: CommandInput): Promise<number> {
+  const { location } = placeOf(options);
+  // In a hook of `git commit --all`, what is about to be committed stands in an index of its own.
+  const hookIndex = options.staged ? process.env.GIT_INDEX_FILE : undefined;
+  const report = await audit(location, (progress) =>
+    gateChange({
+      ...progress,
+      location,
+      flags: flagsOf(options),
+      resolveSettings: (flags) => resolveSettings(location.root, flags),
+      base: options.base as string | undefined,
+      index: hookIndex ? resolve(location.root, hookIndex) : join(location.gitDir ?? '', 'index'),
+      isStaged: options.staged === true,
+      isStatic: options.static === true,
+    }),
+  );
+  const { blocking, doubts, waived, ...facts } = report;
+  const ok = blocking.length === 0;
+  const annotations = options.github || process.env.GITHUB_ACTIONS === 'true' ? annotateGate(report) : [];
+  printResult(
+    options,
+    { ok, ...facts, findings: blocking, doubts, waived },
+    [...annotations, describeGate(report)].join('\n'),
+  );
+  return ok ? EXIT.done : EXIT.rejected;
+}

@@ -1,0 +1,26 @@
+import { verifyRange } from '../../phases/audit/verify.ts';
+import { EXIT } from '../../system/errors.ts';
+import { describeVerify } from '../../ui/audit.ts';
+import { printResult } from '../../ui/result.ts';
+import { audit } from '../audit.ts';
+import { resolveSettings } from '../config/settings.ts';
+import { type CommandInput, placeOf } from '../input.ts';
+import { flagsOf } from '../invoke.ts';
+
+export default async function verify({ args: [range = 'HEAD'], options }: CommandInput): Promise<number> {
+  const { location } = placeOf(options);
+  const flags = flagsOf(options);
+  const { test, setup, testTimeoutMs: timeoutMs } = resolveSettings(location.root, flags);
+  // Today's configuration may not fit an old commit, so only a flag replaces what a commit names.
+  const overrides = {
+    test: flags.test || flags.test_report ? test : undefined,
+    setup: flags.setup ? setup : undefined,
+  };
+  const report = await audit(location, (progress) =>
+    verifyRange({ ...progress, location, range, overrides, timeoutMs }),
+  );
+  const commits = report.commits.map(({ id, ...rest }) => ({ commit: id, ok: rest.findings.length === 0, ...rest }));
+  const ok = commits.every((commit) => commit.ok);
+  printResult(options, { ok, commits, without_evidence: report.others }, describeVerify(report));
+  return ok ? EXIT.done : EXIT.rejected;
+}

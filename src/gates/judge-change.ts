@@ -1,0 +1,21 @@
+import type { ChangedFile } from './change.ts';
+import type { GateFinding } from './finding.ts';
+import { judgeFrozen } from './frozen/index.ts';
+import { wentWithItsCode } from './frozen/retired.ts';
+import { judgeSource } from './judge-source.ts';
+
+const CONFIGURATION_REMEDY = 'Check that a person meant this. It takes effect once it is in the base.';
+
+/** The gates that run nothing, for a change with no red step. It may be a person's, so settings are theirs to change. */
+export async function judgeChange(files: ChangedFile[]): Promise<GateFinding[]> {
+  const permissions = { mayCreateSettings: true, mayChangeSettings: true };
+  const { findings } = await judgeFrozen({ sinceAnchor: files, writtenByRed: [], ...permissions });
+  return [
+    ...(await judgeSource(files, { mayHaveStubs: false, mayRemove: wentWithItsCode(files) })),
+    ...findings.map((finding) =>
+      finding.rule === 'configuration'
+        ? { ...finding, message: 'This changes how work is judged.', remedy: CONFIGURATION_REMEDY, certain: false }
+        : finding,
+    ),
+  ];
+}

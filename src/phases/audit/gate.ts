@@ -1,0 +1,133 @@
+import { judgeBaseline } from '../../gates/baseline.ts';
+import { dependencyFolderFinding } from '../../gates/bulk.ts';
+import { type ChangedFile, readChange } from '../../gates/change.ts';
+import type { GateFinding } from '../../gates/finding.ts';
+import { judgeGreenTwice } from '../../gates/green.ts';
+import { judgeChange } from '../../gates/judge-change.ts';
+import { type SortedFindings, sortFindings } from '../../gates/sort-findings.ts';
+import { isTestPath } from '../../gates/source/file-kinds.ts';
+import { compareTests } from '../../gates/test-changes.ts';
+import type { Location } from '../../system/git/locate.ts';
+import { listed, plural } from '../../system/text.ts';
+import { detectTestCommands } from '../../test-runners/detect.ts';
+import type { SuiteResult } from '../../test-runners/types.ts';
+import { describeSuite, unusableBaseline, weakEvidenceNotes } from '../project-commands.ts';
+import { type GateSettings, type SettingsSource, settingsAtBase } from './base-settings.ts';
+import { withScratch } from './scratch.ts';
+import { type Progress, ScratchBench, type Stage } from './scratch-bench.ts';
+import { captureChange, findBase } from './working-change.ts';
+
+export interface GateRequest extends Progress, SettingsSource {
+  location: Location;
+  base?: string;
+  /** The index that git would commit. */
+  index: string;
+  isStaged: boolean;
+  isStatic: boolean;
+}
+
+export interface GateReport extends SortedFindings {
+  base: string;
+  files: number;
+  /** Absent where none were run. */
+  tests?: string;
+  notes: string[];
+}
+
+interface Ran {
+  findings: GateFinding[];
+  notes: string[];
+  tests?: string;
+  /** Set where the tests could say nothing about the change. */
+  unusable?: Error;
+}
+
+/** Puts the working tree to the gates that need no red step. It is only read: all that runs, runs on a copy. */
+export function gateChange(request: GateRequest): Promise<GateReport> {
+  return withScratch(request.location, async (scratch) => {
+    const base = await findBase(scratch.source, request.base);
+    const { tree, dependencyFolders } = await captureChange(scratch, request.index, request.isStaged);
+    const files = await readChange(scratch.source, base.tree, tree);
+    const settings = await settingsAtBase(scratch, base.tree, request);
+    const findings = [...dependencyFolders.map(dependencyFolderFinding), ...(await judgeChange(files))];
+
+    let ran: Ran = { findings: [], notes: [] };
+    if (!request.isStatic && files.length > 0) {
+      const bench = new ScratchBench(scratch, request, settings.testTimeoutMs);
+      const stage = { commit: base.commit, setup: settings.setup };
+      const stages = {
+        base: { ...stage, label: 'base', tree: base.tree },
+        change: { ...stage, label: 'change', tree },
+      };
+      ran = await runCommands(bench, stages, files, settings);
+    }
+    const sorted = sortFindings([...findings, ...ran.findings], settings.waivers);
+    if (ran.unusable && sorted.blocking.length === 0) throw ran.unusable;
+    return { base: base.commit ?? base.tree, files: files.length, ...sorted, tests: ran.tests, notes: ran.notes };
+  });
+}
+
+async function runCommands(
+  bench: ScratchBench,
+  stages: Record<'base' | 'change', Stage>,
+  files: ChangedFile[],
+  settings: GateSettings,
+): Promise<Ran> {
+  await bench.show(stages.base);
+  const known = settings.test ?? detectTestCommands(bench.root);
+  const before = await bench.tests(known.length > 0 ? known : (settings.proposedTest ?? []));
+  const setup = await bench.show(stages.change);
+  if (setup.some(({ certain }) => certain)) return { findings: setup, notes: [] };
+
+  const commands = before.length > 0 ? before.map(({ command }) => command) : detectTestCommands(bench.root);
+  const ran: Ran =
+    commands.length > 0
+      ? await runTests(() => bench.tests(commands), before, files, settings)
+      : { findings: [], notes: ['No test command was found, so no test was run. Name one with --test.'] };
+
+  const failures = await bench.checks(settings.checks);
+  if (failures.size > 0) await bench.show(stages.base);
+  const failedBefore = await bench.checks([...failures.keys()]);
+  for (const [command, finding] of failures) {
+    if (failedBefore.has(command))
+      ran.notes.push(`\`${command}\` fails at the base too, and is not held against the change.`);
+    else ran.findings.push(finding);
+  }
+  return { ...ran, findings: [...setup, ...ran.findings] };
+}
+
+async function runTests(
+  run: () => Promise<SuiteResult>,
+  before: SuiteResult,
+  files: ChangedFile[],
+  settings: GateSettings,
+): Promise<Ran> {
+  const expected = {
+    required: [],
+    before,
+    // The source has shown these, and each has a finding already.
+    removedByRed: (await compareTests(files)).removed,
+    filesOfRed: [],
+    adaptedFiles: files.map(({ path }) => path).filter(isTestPath),
+    mayFindNoTests: before.every(({ tests }) => tests.length === 0),
+  };
+  const { suite, findings, flaky } = await judgeGreenTwice(expected, await run(), run);
+  const { failed, obstacle } = judgeBaseline(before);
+  const stillUnusable = obstacle !== undefined && judgeBaseline(suite).obstacle !== undefined;
+  const notes = [
+    ...weakEvidenceNotes(suite),
+    ...(failed > 0
+      ? [`${plural(failed, 'test')} already failed at the base, which is not held against the change.`]
+      : []),
+    ...(flaky.length > 0 ? [`Flaky, having failed once and then passed: ${listed(flaky)}.`] : []),
+  ];
+  if (!stillUnusable || settings.allowFailingBaseline) return { findings, notes, tests: describeSuite(suite) };
+  // Only what names a test can be laid at the change's door.
+  const own = findings.filter(({ file }) => file !== undefined);
+  return {
+    findings: own,
+    notes: [...notes, obstacle],
+    tests: describeSuite(suite),
+    unusable: unusableBaseline(obstacle, before),
+  };
+}

@@ -1,0 +1,95 @@
+import { type ChangedFile, readChange } from '../../gates/change.ts';
+import type { GateFinding } from '../../gates/finding.ts';
+import { judgeGreen, judgeGreenTwice } from '../../gates/green.ts';
+import { judgeSource } from '../../gates/judge-source.ts';
+import { judgeParentRun, judgeUnseen, sortByHome, testFilesOf } from '../../gates/replayed.ts';
+import { sortFindings } from '../../gates/sort-findings.ts';
+import { testLabel } from '../../gates/test-names.ts';
+import type { Git } from '../../system/git/git.ts';
+import { revertPaths } from '../../system/git/trees.ts';
+import { listed } from '../../system/text.ts';
+import type { SuiteResult, TestRef } from '../../test-runners/types.ts';
+import type { Claims } from '../cycle/message.ts';
+import { describeCommands, weakEvidenceNotes } from '../project-commands.ts';
+import type { Commit } from './commits.ts';
+import type { ScratchBench, Stage } from './scratch-bench.ts';
+
+export interface Replay {
+  command: string;
+  /** All but `red-green` are checked on the commit alone. */
+  tests: { test: string; kind: 'red-green' | 'guard' | 'probe' | 'in-source' }[];
+  /** Why the evidence does not hold. */
+  findings: GateFinding[];
+  waived: GateFinding[];
+  notes: string[];
+}
+
+/** On the parent plus the commit's test files the named tests do not pass, and on the commit they do. */
+export async function replayCommit(git: Git, bench: ScratchBench, commit: Commit, claims: Claims): Promise<Replay> {
+  const name = commit.id.slice(0, 7);
+  const own: Stage = { label: name, tree: commit.tree, commit: commit.id, setup: claims.setup };
+  const parent: Stage = { ...own, label: `${name}^`, tree: await git.treeOf(commit.parent), commit: commit.parent };
+  const files = await readChange(git, parent.tree, commit.tree);
+  const { apart, inSource } = await sortByHome(claims.redGreen, files);
+  const required = [...claims.redGreen, ...claims.guards, ...claims.probes];
+
+  const findings = await judgeSource(files, { mayHaveStubs: false, mayRemove: () => true });
+  const { suite, flaky, ...green } = await runOnCommit(bench, { own, parent }, files, claims, required);
+  findings.push(...green.findings, ...(await judgeUnseen(required, suite, (file) => readFile(git, commit, file))));
+  if (apart.length > 0 && claims.test.length > 0) {
+    const testFiles = await testFilesOf(files);
+    const tree = await revertPaths(git, parent.tree, commit.tree, (path) => !testFiles.has(path));
+    await bench.show({ ...parent, label: `${name}^ with its tests`, tree });
+    const only = [...new Set(apart.flatMap(({ file }) => file ?? []))];
+    const ran = await bench.tests(claims.test, apart.every(({ file }) => file) ? only : undefined);
+    findings.push(...judgeParentRun(apart, ran, suite));
+  }
+
+  const { blocking, waived } = sortFindings(findings, claims.waivers);
+  const as = (kind: Replay['tests'][number]['kind'], tests: TestRef[]) =>
+    tests.map((test) => ({ test: testLabel(test), kind }));
+  return {
+    command: describeCommands(claims.test),
+    tests: [
+      ...as('red-green', apart),
+      ...as('in-source', inSource),
+      ...as('guard', claims.guards),
+      ...as('probe', claims.probes),
+    ],
+    findings: blocking,
+    waived,
+    notes: [
+      ...weakEvidenceNotes(suite),
+      ...(flaky.length > 0 ? [`Flaky, having failed once and then passed: ${listed(flaky)}.`] : []),
+    ],
+  };
+}
+
+/** The whole suite. Only where something fails is the parent asked whether it failed there too. */
+async function runOnCommit(
+  bench: ScratchBench,
+  { own, parent }: Record<'own' | 'parent', Stage>,
+  files: ChangedFile[],
+  { test: commands }: Claims,
+  required: TestRef[],
+): Promise<{ suite: SuiteResult; findings: GateFinding[]; flaky: string[] }> {
+  if (commands.length === 0) return { suite: [], findings: [], flaky: [] };
+  const setup = await bench.show(own);
+  const now = await bench.tests(commands);
+  const filesOfRed = files.map(({ path }) => path);
+  const expected = { required, before: [], removedByRed: [], filesOfRed, mayFindNoTests: required.length === 0 };
+  const { findings } = judgeGreen({ ...expected, now });
+  if (!findings.some(({ certain }) => certain)) return { suite: now, findings, flaky: [] };
+
+  await bench.show(parent);
+  const verdict = await judgeGreenTwice({ ...expected, before: await bench.tests(commands) }, now, async () => {
+    await bench.show(own);
+    return bench.tests(commands);
+  });
+  const fails = verdict.findings.some(({ certain }) => certain);
+  return { ...verdict, findings: [...(fails ? setup : []), ...verdict.findings] };
+}
+
+async function readFile(git: Git, { tree }: Commit, file: string): Promise<string | undefined> {
+  return (await git.readObjects([`${tree}:${file}`]))[0]?.toString();
+}

@@ -1,0 +1,44 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { UsageError } from '../../system/errors.ts';
+import type { Git } from '../../system/git/git.ts';
+import { copyEntry } from '../../system/workspace/file-backup.ts';
+import { PathSet } from '../../system/workspace/path-set.ts';
+import { Snapshots } from '../../system/workspace/snapshots.ts';
+import type { Scratch } from './scratch.ts';
+
+export interface Base {
+  commit: string | null;
+  tree: string;
+}
+
+/** Where HEAD left `revision`, so that what has landed there since does not count as removed. */
+export async function findBase(git: Git, revision?: string): Promise<Base> {
+  const named = await git.resolve(`${revision ?? 'HEAD'}^{commit}`);
+  if (named) {
+    const commit = (revision && (await git.textIfOk(['merge-base', named, 'HEAD']))) || named;
+    return { commit, tree: await git.treeOf(commit) };
+  }
+  const tree = revision === undefined ? await git.treeOf(null) : await git.resolve(`${revision}^{tree}`);
+  if (tree) return { commit: null, tree };
+  throw new UsageError(
+    `--base ${revision} names no commit here.`,
+    'Check the name. In CI, fetch the history first: with actions/checkout, set fetch-depth: 0.',
+  );
+}
+
+/** What `git add --all` would stage, or only what is staged. Installed dependencies are named, not read. */
+export async function captureChange(
+  { source, folder }: Scratch,
+  userIndex: string,
+  isStaged: boolean,
+): Promise<{ tree: string; dependencyFolders: string[] }> {
+  const index = join(folder, 'staged-index');
+  if (existsSync(userIndex)) copyEntry(userIndex, index);
+  const staged = await source.withIndex(index).textIfOk(['write-tree']);
+  if (!staged) throw new UsageError('The index holds unresolved conflicts.', 'Resolve and stage them, then run again.');
+  if (isStaged) return { tree: staged, dependencyFolders: [] };
+  const snapshots = new Snapshots(source, join(folder, 'working-index'));
+  await snapshots.seed(index, staged);
+  return snapshots.capture({ user: new PathSet([]), outside: new PathSet([]) });
+}

@@ -1,0 +1,71 @@
+import type { GateFinding } from '../gates/finding.ts';
+import { UsageError } from '../system/errors.ts';
+import type { ProcessResult } from '../system/process.ts';
+import { shellQuote, trimMiddle } from '../system/text.ts';
+import type { SuiteResult, TestCommand } from '../test-runners/types.ts';
+
+/** What runs, `gate` and `verify` all say about the project's own commands: setup, tests and checks. */
+
+const DEFAULT_TIMEOUT_MS = 900_000;
+const BASELINE_TIME_FACTOR = 3;
+
+export function defaultTimeoutMs(baselineMs = 0): number {
+  return Math.max(DEFAULT_TIMEOUT_MS, BASELINE_TIME_FACTOR * baselineMs);
+}
+
+export function longestMs(suite: SuiteResult): number {
+  return Math.max(0, ...suite.map(({ durationMs }) => durationMs));
+}
+
+export function describeCommands(commands: readonly TestCommand[]): string {
+  return commands.map(({ run, cwd }) => (cwd ? `(cd ${shellQuote(cwd)} && ${run})` : run)).join('; ');
+}
+
+export function setupFailure(command: string, result: ProcessResult): GateFinding {
+  const remedy = 'Mend the manifest, so that it installs.';
+  return { gate: 'green', rule: 'setup-failed', message: describeFailure(command, result), remedy, certain: true };
+}
+
+export function checkFailure(command: string, result: ProcessResult): GateFinding {
+  const remedy = 'Mend what it reports.';
+  return { gate: 'checks', rule: 'check-failed', message: describeFailure(command, result), remedy, certain: true };
+}
+
+function describeFailure(command: string, result: ProcessResult): string {
+  return `\`${command}\` failed (${describeExit(result)}):\n${trimMiddle(result.output.trim(), 4000)}\n`;
+}
+
+export function describeExit({ ending, exitCode }: ProcessResult): string {
+  return ending === 'deadline' ? 'timed out' : `exit ${exitCode ?? 'by a signal'}`;
+}
+
+export function describeSuite(suite: SuiteResult): string {
+  return suite
+    .map(({ timedOut, tests, loadFailures, exitCode }) => {
+      const count = (status: string) => tests.filter((test) => test.status === status).length;
+      const counts = ['passed', 'failed', 'skipped'].filter(count).map((status) => `${count(status)} ${status}`);
+      if (loadFailures.length > 0) counts.push(`${loadFailures.length} not loaded`);
+      return timedOut ? 'timed out' : counts.join(', ') || `exit ${exitCode ?? 'by a signal'}`;
+    })
+    .join('; ');
+}
+
+export function weakEvidenceNotes(suite: SuiteResult): string[] {
+  return suite
+    .filter(({ runners }) => runners.length === 0)
+    .map(
+      ({ command }) =>
+        `\`${command.run}\` gave no per-test results, so the evidence is weaker: only its exit code and the source are judged. ` +
+        'If it can write JUnit XML or TAP, name that under `report` in the configuration.',
+    );
+}
+
+/** `install` is a setup command that the repository shows and that has not been tried. */
+export function unusableBaseline(obstacle: string, suite: SuiteResult, install?: string): UsageError {
+  const output = trimMiddle(suite.map((result) => result.output.trim()).join('\n'), 1500);
+  return new UsageError(
+    `The tests are in no state to build on, before any change. ${obstacle}\n${output}`,
+    `Mend them${install ? ` (if dependencies are missing: --setup ${shellQuote(install)})` : ''}, ` +
+      'name another command with --test, or go on regardless with --allow-failing-baseline.',
+  );
+}
