@@ -21,8 +21,8 @@ describe('review code, with no plan', () => {
     demo.write({ 'draft.js': 'draft();\n' });
     const { stdout } = expectExit(await demo.cli('review', 'code'), 1);
 
-    expect(stdout).toMatch(/F1 \[CRITICAL] \[critic] Overflows[^]*May n be text\?/);
-    expect(demo.calls()[0].prompt).toMatch(/\+draft\(\)[^]*\+later\(\)[^]*\+ {2}return \{ 3: 6 }/);
+    expect(stdout).toMatch(/F1 \[CRITICAL] \[critic] Overflows.*May n be text\?/s);
+    expect(demo.calls()[0].prompt).toMatch(/\+draft\(\).*\+later\(\).*\+ {2}return \{ 3: 6 }/s);
     expect(demo.calls()[0].prompt).not.toContain('Functions that multiply');
     expect(demo.read('draft.js')).toBe('draft();\n');
     expect(foldersOf(demo)).toEqual([expect.stringMatching(/^code-\d{8}T/)]);

@@ -84,7 +84,7 @@ describe('a probe that passes', () => {
     expect(demo.rounds()).toHaveLength(1);
     expect(demo.has('test/five.test.js')).toBe(false);
     expect(demo.committed()).not.toContain('test/five.test.js');
-    expect(demo.read(`${MINUTES}/review-1.md`)).toMatch(/F1 \[CRITICAL] \[critic, sceptic][^]*refuted by a probe/);
+    expect(demo.read(`${MINUTES}/review-1.md`)).toMatch(/F1 \[CRITICAL] \[critic, sceptic].*refuted by a probe/s);
   });
 });
 

@@ -50,7 +50,7 @@ describe('a finding', () => {
     expectExit(await demo.run(), 0);
     const verdicts = demo.events('gates_judged').filter(({ step }) => step === 'repair');
     expect(verdicts.map(({ findings }) => findings[0]?.gate)).toEqual(['green', 'stubs', undefined]);
-    expect(demo.calls('review-section').at(-1).prompt).toMatch(/check the fixes[^]*Overflows[^]*Adds now\./);
+    expect(demo.calls('review-section').at(-1).prompt).toMatch(/check the fixes.*Overflows.*Adds now\./s);
     expect(demo.fates()).toEqual(['fixed']);
     expect(demo.git('show', `HEAD:${double.source}`)).toContain('n + n');
   });
@@ -98,7 +98,7 @@ describe("a reviewer's question", () => {
     expectExit(await demo.cli('spec.md'), 3);
     demo.answer('2');
     expectExit(await demo.cli('resume'), 0);
-    expect(demo.calls('repair')[0].prompt).toMatch(/The user answered: Yes[^]*No finding is open/);
+    expect(demo.calls('repair')[0].prompt).toMatch(/The user answered: Yes.*No finding is open/s);
     expect(demo.git('show', `HEAD:${double.source}`)).toContain('Number(n)');
   });
 });
