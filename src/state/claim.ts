@@ -1,14 +1,12 @@
-import { spawn } from 'node:child_process';
 import { mkdirSync, rmSync } from 'node:fs';
-import type { Socket } from 'node:net';
 import { uptime } from 'node:os';
 import { join } from 'node:path';
 import { isObject, listFolder, readJson, writeJson } from '../system/files.ts';
 import type { Location } from '../system/git/locate.ts';
-import { packagePath } from '../system/package.ts';
 import { observeChildren } from '../system/process.ts';
 import { identifySelf, isAlive } from '../system/process-table.ts';
 import { endTree, PLUMBING_TAG, type ProcessTree } from '../system/process-tree.ts';
+import { startReaper } from '../system/reaper.ts';
 import { statOf } from '../system/workspace/file-backup.ts';
 import { QuietMark } from '../system/workspace/quiet-mark.ts';
 import { acquireLock } from './lock.ts';
@@ -74,18 +72,4 @@ function lastMomentOf(folder: string): number | undefined {
   const bootedAt = Date.now() - uptime() * 1000;
   const isFromEarlierBoot = (statOf(folder)?.mtimeMs ?? bootedAt) < bootedAt;
   return statOf(join(folder, QUIET_STAMP))?.ctimeMs ?? (isFromEarlierBoot ? bootedAt : undefined);
-}
-
-/** Nothing of ours runs after SIGKILL, so a second process waits to end our children when our end of its pipe closes. */
-function startReaper(quietFile: string): (line: string) => void {
-  const reaper = spawn('/bin/sh', [packagePath('runtime', 'reaper.sh'), quietFile], {
-    cwd: '/',
-    detached: true,
-    stdio: ['pipe', 'ignore', 'ignore'],
-  });
-  // Without it, the next run still ends what this one leaves.
-  for (const emitter of [reaper, reaper.stdin]) emitter.on('error', () => undefined);
-  reaper.unref();
-  (reaper.stdin as Socket).unref();
-  return (line) => reaper.stdin.write(`${line}\n`);
 }
