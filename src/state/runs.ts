@@ -23,7 +23,7 @@ export function listRuns(location: Location): FoundRun[] {
     return { record, folder: runFolderOf(location, record.kind), state, holder };
   });
   const liveFirst = (a: FoundRun, b: FoundRun) => Number(Boolean(b.holder)) - Number(Boolean(a.holder));
-  return runs.sort((a, b) => liveFirst(a, b) || b.record.updatedAt.localeCompare(a.record.updatedAt));
+  return runs.sort((a, b) => liveFirst(a, b) || Date.parse(b.record.updatedAt) - Date.parse(a.record.updatedAt));
 }
 
 /** The run that a person means: the live one, else the latest that is unfinished, else the latest. */

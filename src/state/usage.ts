@@ -52,7 +52,8 @@ export function addUsage(summary: UsageSummary, { step, agent, section }: Counte
 export function describeUsage(usage: UsageTotals): string {
   if (usage.calls === 0) return 'no calls';
   const gap = (calls: number) => (calls > 0 ? ` (unknown for ${plural(calls, 'call')})` : '');
-  const count = (tokens: number) => tokens.toLocaleString('en-US');
+  // Not toLocaleString, whose first call loads locale data and slows `status` noticeably.
+  const count = (tokens: number) => String(tokens).replace(/\B(?=(\d{3})+$)/g, ',');
   const tokens =
     usage.calls_without_tokens === usage.calls
       ? 'tokens unknown'
