@@ -1,32 +1,40 @@
-import { copyFileSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { cpSync, rmSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { build } from 'esbuild';
+import { bundle, bundleCommands } from './bundle.mjs';
+import { noticesFor } from './notices.mjs';
 
+/** Each is a file of that name in src/cli/commands. What they import is loaded by all of them, so it must be light. */
+const QUICK_COMMANDS = ['status'];
 const GRAMMARS = ['javascript', 'typescript', 'tsx', 'python', 'go', 'rust', 'java'];
+const ESBUILD_FILES = ['lib/main.js', 'bin/esbuild', 'esbuild.wasm', 'wasm_exec.js', 'wasm_exec_node.js'];
+
+/** Shipped as they are: `{ path under dist: source }`. */
+const COPIES = {
+  'grammars/runtime.wasm': 'node_modules/web-tree-sitter/web-tree-sitter.wasm',
+  ...Object.fromEntries(
+    GRAMMARS.map((name) => [
+      `grammars/${name}.wasm`,
+      `node_modules/@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`,
+    ]),
+  ),
+  ...Object.fromEntries(ESBUILD_FILES.map((file) => [`esbuild/${file}`, `node_modules/esbuild-wasm/${file}`])),
+  'loopx/index.d.ts': 'src/loopx/api.ts',
+};
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
-const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
-
 rmSync('dist', { recursive: true, force: true });
-await build({
-  entryPoints: { 'angry-ralph': 'src/cli/main.ts' },
-  outdir: 'dist',
-  chunkNames: 'chunks/[name]-[hash]',
-  bundle: true,
-  splitting: true,
-  format: 'esm',
-  platform: 'node',
-  target: 'node20',
-  define: { PACKAGE_VERSION: JSON.stringify(version) },
-  // CommonJS dependencies call require(), which an ES module does not have.
-  banner: {
-    js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
-  },
-  logLevel: 'warning',
-});
 
-mkdirSync('dist/grammars', { recursive: true });
-copyFileSync('node_modules/web-tree-sitter/web-tree-sitter.wasm', 'dist/grammars/runtime.wasm');
-for (const name of GRAMMARS) {
-  copyFileSync(`node_modules/@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`, `dist/grammars/${name}.wasm`);
-}
+// Separate bundles, since every entry point that shares code with another cuts both into more files to load.
+const bundled = await Promise.all([
+  bundle('angry-ralph', 'src/cli/bin.ts', { QUICK_COMMANDS: JSON.stringify([...QUICK_COMMANDS, '--version']) }),
+  bundle('main', 'src/cli/main.ts'),
+  bundleCommands('quick', 'src/cli/main.ts', QUICK_COMMANDS),
+  bundle('loopx', 'src/loopx/cli/main.ts'),
+  bundle('loopx/index', 'src/loopx/index.ts'),
+  bundle('loopx/prelude', 'src/loopx/compiler/prelude.ts'),
+  bundle('loopx/compiler', 'src/loopx/compiler/main.ts'),
+]);
+
+for (const [target, source] of Object.entries(COPIES)) cpSync(source, `dist/${target}`);
+writeFileSync('dist/esbuild/package.json', '{ "type": "commonjs" }\n');
+writeFileSync('dist/THIRD-PARTY-NOTICES.md', noticesFor([...bundled.flat(), ...Object.values(COPIES)]));

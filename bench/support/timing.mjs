@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 /** Runs a program to its end and gives the milliseconds that it took. A failure is never a measurement. */
 export function timeProcess(command, args, options = {}) {
   const start = performance.now();
-  const { status, stderr, error } = spawnSync(command, args, { stdio: ['ignore', 'ignore', 'pipe'], ...options });
+  const { status, stderr, error } = spawnSync(command, args, { stdio: ['ignore', 'pipe', 'pipe'], ...options });
   const elapsed = performance.now() - start;
   if (status !== 0) throw new Error(`${command} ${args.join(' ')} failed: ${error?.message ?? stderr}`);
   return elapsed;

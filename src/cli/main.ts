@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { CommanderError } from 'commander';
 import { asStop, EXIT } from '../system/errors.ts';
 import { describeEnding } from '../ui/ending.ts';
@@ -6,7 +5,9 @@ import { createProgram } from './program.ts';
 import { tellStarter } from './starter.ts';
 
 /** The single exit point: every command gives its exit code or throws. */
-async function main(): Promise<number> {
+export async function main(): Promise<number> {
+  // A closed pipe or a terminal that hung up must not keep a run from saving.
+  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
   let exitCode: number = EXIT.done;
   const program = createProgram((code) => {
     exitCode = code;
@@ -23,7 +24,3 @@ async function main(): Promise<number> {
     return exit_code;
   }
 }
-
-// A closed pipe or a terminal that hung up must not keep a run from saving.
-for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
-process.exitCode = await main();

@@ -1,0 +1,49 @@
+import { readFileSync } from 'node:fs';
+import { basename } from 'node:path';
+import { build } from 'esbuild';
+
+/** Bundles a source into `dist/<name>.js`, with a chunk for each `import()`. Gives the files that went into it. */
+export function bundle(name, source, define = {}) {
+  return run(name, source, {
+    format: 'esm',
+    splitting: true,
+    chunkNames: 'chunks/[name]-[hash]',
+    define,
+    // CommonJS dependencies call require(), which an ES module does not have.
+    banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
+  });
+}
+
+/**
+ * Bundles the command line with only these commands into `dist/<name>.cjs`. That starts sooner than chunks do: each
+ * chunk is a trip to the disk, and an ES module's import of a built-in loads even the parts that are meant to be lazy.
+ */
+export function bundleCommands(name, source, commands) {
+  const leaveOutOthers = (builder) =>
+    builder.onResolve({ filter: /\/commands\// }, ({ path, kind }) =>
+      kind === 'dynamic-import' && !commands.includes(basename(path, '.ts')) ? { external: true } : undefined,
+    );
+  return run(name, source, {
+    format: 'cjs',
+    outExtension: { '.js': '.cjs' },
+    define: { 'import.meta.url': '__url' },
+    banner: { js: "'use strict'; const __url = require('node:url').pathToFileURL(__filename).href;" },
+    plugins: [{ name: 'leave-out-others', setup: leaveOutOthers }],
+  });
+}
+
+async function run(name, source, options) {
+  const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
+  const { metafile } = await build({
+    ...options,
+    entryPoints: { [name]: source },
+    outdir: 'dist',
+    bundle: true,
+    platform: 'node',
+    target: 'node20',
+    define: { ...options.define, PACKAGE_VERSION: JSON.stringify(version) },
+    metafile: true,
+    logLevel: 'warning',
+  });
+  return Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs));
+}

@@ -1,0 +1,15 @@
+#!/usr/bin/env node
+import type * as Main from './main.ts';
+
+declare const QUICK_COMMANDS: string[];
+
+const modules = process.getBuiltinModule('node:module');
+// Node 22 and later can keep compiled code from one start to the next.
+(modules as { enableCompileCache?: () => void }).enableCompileCache?.();
+
+// Scripts and status lines run the quick commands all the time, so the build also puts them in a file of their own.
+const { main }: typeof Main = QUICK_COMMANDS.includes(process.argv[2] ?? '')
+  ? modules.createRequire(import.meta.url)('./quick.cjs')
+  : await import(new URL('main.js', import.meta.url).href);
+
+process.exitCode = await main();
