@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { expectExit, feature, implementation, project } from '../support/product.ts';
-import { hasTmux, terminal } from '../support/terminal.ts';
+import { expectExit, feature, implementation, project } from '../../support/product.ts';
+import { hasTmux, terminal } from '../../support/terminal.ts';
 
 const AUTO = ['spec.md', '--auto'];
 const COLOUR = new RegExp(`${String.fromCharCode(27)}\\[(2|3[0-7]|9[0-7])m`);

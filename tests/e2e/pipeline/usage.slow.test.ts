@@ -1,0 +1,99 @@
+import { readFileSync } from 'node:fs';
+import { describe, expect, it } from 'vitest';
+import { angryRalph, BASE_FILES, expectExit, project } from '../../support/product.ts';
+import { folder, repository } from '../../support/repository.ts';
+
+describe('bad usage', () => {
+  it.each([
+    [['stauts'], {}, /unknown command[\s\S]*status/],
+    [['spec.md', '--atuo'], {}, /--atuo[\s\S]*--auto/],
+    [['spec.md', '--max-tdd-iterations', 'many'], {}, /--max-tdd-iterations must be a whole number/],
+    [['spec.md', '--builder', 'claud'], {}, /"claud" is an unknown agent[\s\S]*claude/],
+    [['spec.md', '--builder', 'codex'], {}, /codex was not found[\s\S]*npm install/],
+    [['spec.md', '--cwd', 'nowhere'], {}, /nowhere is not a folder/],
+    [['spec.md', '--config', 'none.yaml'], {}, /none\.yaml/],
+    [['spec.md', '--replay', '.'], {}, /not a recording/],
+    [
+      ['spec.md'],
+      { 'angry-ralph.yaml': 'test: x\nreviewer: [a]\n' },
+      /line 2: reviewer is an unknown key[\s\S]*reviewers/,
+    ],
+    [['spec.md'], { 'angry-ralph.yaml': 'agents:\n  claude: { modle: opus }\n' }, /agents\.claude\.modle[\s\S]*model/],
+    [['spec.md'], { 'angry-ralph.yaml': 'test: [a\n' }, /angry-ralph\.yaml, line \d: the YAML is not valid/],
+    [['spec.md'], { '.angry-ralph/prompts/gren.md': 'x' }, /gren\.md overrides no prompt[\s\S]*green\.md/],
+    [['execute'], {}, /no run here/],
+    [['resume'], {}, /no run here/],
+    [['next'], {}, /no run here/],
+  ])('%j with %j exits 2 before any call, and says what to do', async (args, files, message) => {
+    const demo = project({ files });
+    const { stdout, stderr } = expectExit(await demo.cli(...args), 2);
+    expect(stderr).toMatch(message);
+    expect(stderr).not.toMatch(/^\s+at /m);
+    expect([stdout, demo.calls(), (await demo.status()).state]).toEqual(['', [], 'none']);
+  });
+
+  it('with no agent installed names the ways to get one', async () => {
+    const { stderr } = expectExit(await angryRalph(repository(BASE_FILES), ['spec.md']), 2);
+    expect(stderr).toMatch(/No agent was found[\s\S]*--builder host/);
+  });
+});
+
+describe('settings', () => {
+  it("come from a flag, else the project's file, else the user's", async () => {
+    const demo = project({
+      config: { max_tdd_iterations: 5, max_review_iterations: 5, max_section_review_iterations: 5 },
+      files: { 'angry-ralph.yaml': 'max_tdd_iterations: 6\nmax_review_iterations: 6\n' },
+    });
+    expectExit(await demo.cli('architect', 'spec.md', '--max-tdd-iterations=7'), 0);
+    expect(JSON.parse(demo.read('.ralph-state/pipeline.json'))).toMatchObject({
+      max_tdd_iterations: 7,
+      max_review_iterations: 6,
+      max_section_review_iterations: 5,
+      mode: 'interactive',
+    });
+  });
+
+  it('may override a prompt', async () => {
+    const demo = project({ files: { '.angry-ralph/prompts/decompose.md': 'Our own words.\n\n{{spec}}\n' } });
+    expectExit(await demo.cli('architect', 'spec.md'), 0);
+    expect(demo.calls('decompose')[0].prompt).toMatch(/^Our own words\.[\s\S]*Functions that multiply/);
+  });
+});
+
+describe('--json', () => {
+  it('prints the events of the journal, one a line', async () => {
+    const demo = project();
+    const { stdout } = expectExit(await demo.run('--json'), 0);
+    const events = stdout
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line));
+    expect(events.at(-1)).toMatchObject({ type: 'run_ended', exit_code: 0 });
+    expect(stdout).toBe(demo.read('.ralph-state/events.jsonl'));
+  });
+});
+
+describe('--version', () => {
+  it("is the package's", async () => {
+    const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
+    expect((await angryRalph(folder(), ['--version'])).stdout).toBe(`${version}\n`);
+  });
+});
+
+describe('doctor', () => {
+  it('is content with a configured agent, and names the test command and the tier', async () => {
+    const { stdout } = expectExit(await project({ config: { reviewers: ['critic'] } }).cli('doctor'), 0);
+    console.log(stdout);
+    for (const text of ['node --test', 'partial', 'test@example.com', 'Ready to run']) expect(stdout).toContain(text);
+  });
+
+  it('gives the fix for each thing that is wrong', async () => {
+    const env = { HOME: folder({ '.gitconfig': '[user]\nuseConfigOnly = true\n' }) };
+    const { stdout } = expectExit(await angryRalph(repository(BASE_FILES), ['doctor', '--json'], { env }), 2);
+    const { ready, checks } = JSON.parse(stdout);
+    const fixes = checks.filter(({ status }) => status === 'fault').map(({ fix }) => fix);
+    expect(ready).toBe(false);
+    expect(fixes.join('\n')).toMatch(/npm install -g/);
+    expect(fixes.join('\n')).toMatch(/git config.*user\.name/);
+  });
+});
