@@ -16,7 +16,10 @@ const done = { status: 'done', summary: 'Done.' };
 const MOVES = [
   [/^# Task: study a spec/m, honestScript([]).decompose],
   [/^# Task: plan the work/m, { reply: planOf([scaffold, double], { test_command: 'npm test' }) }],
-  [/^# Your step: do this chore/m, { files: { 'package.json': '{ "type": "module", "scripts": { "test": "node --test" } }\n' }, reply: done }],
+  [
+    /^# Your step: do this chore/m,
+    { files: { 'package.json': '{ "type": "module", "scripts": { "test": "node --test" } }\n' }, reply: done },
+  ],
   [/^# Your step: red/m, { ...double.red, reply: done }],
   [/^# Your step: green/m, { ...double.green, shell: 'npm test', reply: done }],
 ];
@@ -24,7 +27,11 @@ const isReview = (prompt) => /^# Task: try to break/m.test(prompt);
 
 function brain(prompt, { cli }) {
   if (!isReview(prompt)) return MOVES.find(([heading]) => heading.test(prompt))[1];
-  return { files: { [`${cli}-wrote.txt`]: 'x' }, shell: `touch ${cli}-ran.txt`, reply: { summary: 'Sound.', findings: [] } };
+  return {
+    files: { [`${cli}-wrote.txt`]: 'x' },
+    shell: `touch ${cli}-ran.txt`,
+    reply: { summary: 'Sound.', findings: [] },
+  };
 }
 
 async function start() {
@@ -50,7 +57,9 @@ describe('the whole pipeline, from an empty folder and a 300 KB spec', () => {
     expect(reviews.every(({ outputs }) => outputs.length >= 2)).toBe(true);
     // A write that got through would have been undone, with a warning that names it.
     expect(stderr).not.toMatch(/warning: .*(changed|undone)/);
-    expect(reviewers.flatMap((cli) => [`${cli}-wrote.txt`, `${cli}-ran.txt`]).filter((name) => existsSync(join(root, name)))).toEqual([]);
+    expect(
+      reviewers.flatMap((cli) => [`${cli}-wrote.txt`, `${cli}-ran.txt`]).filter((name) => existsSync(join(root, name))),
+    ).toEqual([]);
 
     expect(Buffer.byteLength(SPEC)).toBeGreaterThan(300 * 1024);
     const givenTheSpec = calls.filter(({ prompt }) => prompt.includes(SPEC)).map(({ cli }) => cli);

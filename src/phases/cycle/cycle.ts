@@ -29,6 +29,8 @@ export interface Job {
   files: string[];
   /** It has landed before, so its contracts may hold already and nothing need change. */
   isRebuild?: boolean;
+  /** A chore after which the features begin, so the test command must work by then. */
+  mustLeaveTestCommand?: boolean;
   /** Tests written since this tree hold still too. */
   frozenSince?: string;
   /** The prompt for a step, where it is not the one of the step's name. */

@@ -115,7 +115,10 @@ async function askAtCap({ run, job, state }: Cycle, step: WorkStep): Promise<voi
     });
     if (choice === 'more') return grantMoreTries(state);
     if (choice === 'skip')
-      throw new GaveUp(`${reason} Last: ${oneLine(evidence.replace(/^- /, ''), 600)}`, !run.settings.auto);
+      throw new GaveUp(
+        `${reason} Last: ${oneLine(evidence.replace(/^- |\n\nThe test command printed:.*/gs, ''), 600)}`,
+        !run.settings.auto,
+      );
     questions.person?.show(evidence);
   }
 }

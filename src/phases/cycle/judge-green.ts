@@ -53,7 +53,11 @@ export async function judgeGreenStep(cycle: Cycle): Promise<Verdict> {
       .filter(isTestPath),
     mayFindNoTests: job.kind !== 'feature' && before.suite.every(({ tests }) => tests.length === 0),
   });
-  findings.push(...tested.findings, ...judgeIncidents(bench.incidents.splice(0)));
+  const isOwed = ({ rule }: GateFinding) => job.mustLeaveTestCommand && rule === 'no-test-command';
+  findings.push(
+    ...tested.findings.map((finding) => (isOwed(finding) ? { ...finding, certain: true } : finding)),
+    ...judgeIncidents(bench.incidents.splice(0)),
+  );
   if (sorted().blocking.length > 0) return { ...sorted(), output: suite.map(({ output }) => output).join('\n') };
 
   const failures = await bench.checks(job.section);

@@ -9,7 +9,7 @@ import { sortFindings } from '../../gates/sort-findings.ts';
 import { compareTests } from '../../gates/test-changes.ts';
 import { testLabel } from '../../gates/test-names.ts';
 import { listed } from '../../system/text.ts';
-import type { Cycle } from './cycle.ts';
+import type { Cycle, CycleState } from './cycle.ts';
 import { enforceFrozen } from './frozen.ts';
 import type { Verdict } from './setback.ts';
 
@@ -45,7 +45,7 @@ export async function judgeRedStep(cycle: Cycle): Promise<Verdict> {
     testsNamed(contract, wrong).length > 0 && testsNamed(contract, written).length === 0;
   const { proofs, red, ...verdict } = judgeRed({
     contracts: job.contracts.filter((contract) => !isDropped(contract)),
-    covers: state.covers,
+    covers: [...state.covers, ...(job.isRebuild ? ownOlderTests(cycle) : [])],
     before: before.suite,
     now,
     written,
@@ -63,4 +63,10 @@ export async function judgeRedStep(cycle: Cycle): Promise<Verdict> {
   if (guards.length > 0)
     session.notice('info', `${job.label}: already met by the existing code, and kept as guards: ${listed(guards)}.`);
   return { blocking };
+}
+
+/** In a rebuild, an older test with a contract's name is no coincidence. */
+function ownOlderTests({ job, state }: Cycle): CycleState['covers'] {
+  const uncovered = job.contracts.filter((contract) => !state.covers.some((cover) => cover.contract === contract));
+  return uncovered.map((contract) => ({ contract, test: contract }));
 }

@@ -50,7 +50,9 @@ export async function buildSection(pipeline: Pipeline, section: SectionState): P
 }
 
 function jobFor(pipeline: Pipeline, state: SectionState): Job {
-  const { kind, contracts, files } = planOf(pipeline).sections.find(({ name }) => name === state.name) as Section;
+  const { sections } = planOf(pipeline);
+  const index = sections.findIndex(({ name }) => name === state.name);
+  const { kind, contracts, files } = sections[index] as Section;
   return {
     label: state.id,
     section: state.id,
@@ -61,6 +63,7 @@ function jobFor(pipeline: Pipeline, state: SectionState): Job {
     contracts: contracts.map(({ name }) => name),
     files,
     isRebuild: state.isRebuild,
+    mustLeaveTestCommand: sections[index + 1]?.kind === 'feature',
     onPrompt: (iteration, prompt) =>
       showLoop(pipeline.session, { active: true, phase: 'execute', iteration, current_section: state.id }, prompt),
   };

@@ -163,7 +163,7 @@ describe('a finished run', () => {
     const before = demo.calls().length;
     rmSync(join(demo.root, '.ralph-state/phases/review.done'));
     expectExit(await demo.run(), 0);
-    expect(demo.steps().slice(before)).toEqual(['review-plan']);
+    expect(demo.steps().slice(before)).toEqual(['review-plan', 'review-final']);
     expect(demo.has('.ralph-state/phases/review.done')).toBe(true);
   });
 

@@ -83,7 +83,6 @@ describe('--version', () => {
 describe('doctor', () => {
   it('is content with a configured agent, and names the test command and the tier', async () => {
     const { stdout } = expectExit(await project({ config: { reviewers: ['critic'] } }).cli('doctor'), 0);
-    console.log(stdout);
     for (const text of ['node --test', 'partial', 'test@example.com', 'Ready to run']) expect(stdout).toContain(text);
   });
 
