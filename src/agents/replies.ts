@@ -1,6 +1,7 @@
 import { z } from 'zod';
+import { DIAGNOSIS_REPLIES } from './diagnosis-replies.ts';
 import { LOOP_REPLIES, WRITING_LOOP_STEPS } from './loop-replies.ts';
-import { list, nullable, oneOf, optionalText } from './reply-fields.ts';
+import { list, nullable, oneOf, optionalText, question } from './reply-fields.ts';
 
 /** What each step answers. A missing list is empty and a missing nullable is null. */
 
@@ -9,12 +10,6 @@ const valueAsText = z.preprocess(
   (value) => (typeof value === 'string' || value === undefined ? value : JSON.stringify(value)),
   z.string(),
 );
-
-export const question = z.object({
-  question: z.string().min(1),
-  options: list(z.string()).describe('Two to four suggested answers'),
-  assumption: optionalText.describe('The safest usual answer, taken when nobody can be asked'),
-});
 
 const requirement = z.object({ id: z.string().min(1), text: z.string() });
 
@@ -107,6 +102,7 @@ export const REPLY_SCHEMAS = {
   green: workReply,
   repair: workReply,
   judge: judgeReply,
+  ...DIAGNOSIS_REPLIES,
   ...LOOP_REPLIES,
 };
 

@@ -11,3 +11,9 @@ export function oneOf<const T extends readonly [string, ...string[]]>(values: T)
     values.find((known) => known.toLowerCase() === String(value).toLowerCase()) ?? value;
   return z.preprocess(inAnyCase, z.enum(values));
 }
+
+export const question = z.object({
+  question: z.string().min(1),
+  options: list(z.string()).describe('Two to four suggested answers'),
+  assumption: optionalText.describe('The safest usual answer, taken when nobody can be asked'),
+});

@@ -7,11 +7,10 @@ import type { Run } from './run.ts';
 /** What a person should know before walking away. */
 export function announceRun(run: Run, makesCommits: boolean): void {
   const { session, workspace, team } = run;
-  const outsiders = reviewersFor(team, 'review-plan');
-  session.notice(
-    'info',
-    `Builder: ${team.builder}. Review tier: ${describeTier(tierOf(outsiders.length), outsiders, team.builder)}.`,
-  );
+  const isReviewed = session.record.kind !== 'fix';
+  const outsiders = isReviewed ? reviewersFor(team, 'review-plan') : [];
+  const tier = describeTier(tierOf(outsiders.length), outsiders, team.builder);
+  session.notice('info', `Builder: ${team.builder}. ${isReviewed ? `Review tier: ${tier}` : 'There is no review'}.`);
   for (const name of team.absent) session.notice('warning', `The reviewer ${name} is not installed, and is left out.`);
   announceCalls(run, [team.builder, ...outsiders]);
   if (!makesCommits) return;

@@ -87,6 +87,7 @@ export type RunEvent =
       reason?: string;
     }
   | { type: 'dispute_judged'; section?: string; test: string; judge: string; upheld: boolean; reason: string }
+  | { type: 'hypothesis_judged'; id: string; title: string; sources: string[]; verdict: string; reason?: string }
   | { type: 'question_answered'; question: string; answer: string; assumed: boolean }
   | { type: 'committed'; commit: string; subject: string; section?: string }
   | { type: 'notice'; level: 'info' | 'warning'; text: string };

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Location } from '../system/git/locate.ts';
 
-export const RUN_KINDS = ['pipeline', 'review'] as const;
+export const RUN_KINDS = ['pipeline', 'review', 'fix', 'diagnose'] as const;
 export type RunKind = (typeof RUN_KINDS)[number];
 
 export const PIPELINE_FILE = '.ralph-state/pipeline.json';

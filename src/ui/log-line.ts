@@ -44,6 +44,8 @@ export function describeEvent(event: RunEvent): string | undefined {
       return `${where}probe ${oneLine(event.path, 100)} by ${event.reviewer}: ${event.verdict}${event.reason ? `. ${oneLine(event.reason, 200)}` : ''}`;
     case 'dispute_judged':
       return `${where}${event.judge} finds that "${oneLine(event.test, 100)}" ${event.upheld ? 'is wrong' : 'stands'}: ${oneLine(event.reason, MAX_FINDING_LENGTH)}`;
+    case 'hypothesis_judged':
+      return `${event.id} is ${event.verdict}: ${oneLine(event.title, 200)}${event.reason ? ` (${oneLine(event.reason, 200)})` : ''}`;
     case 'question_answered':
       return `${event.assumed ? 'Assumed' : 'Answered'}: ${oneLine(event.question, 200)} ${oneLine(event.answer, 200)}`;
     case 'committed':

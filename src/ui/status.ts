@@ -10,7 +10,7 @@ export function describeStatus(status: Status): string {
     [
       `State:  ${state}${pid ? ` (pid ${pid})` : ''}`,
       `Run:    ${kind}${phase && phase !== 'complete' ? `, in the ${phase} phase` : ''}`,
-      `Review: ${review_tier ?? 'not yet known'}`,
+      `Review: ${review_tier ?? (kind === 'fix' ? 'none' : 'not yet known')}`,
       `Usage:  ${formatDuration(status.active_ms)}, ${describeUsage(usage)}`,
     ],
     sections.map(({ id, status: progress, commit }) =>

@@ -1,3 +1,5 @@
+import { runDiagnosis } from '../../phases/bugs/diagnose/index.ts';
+import { runFix } from '../../phases/bugs/fix.ts';
 import { reviewOnDemand } from '../../phases/on-demand.ts';
 import { runPipeline } from '../../phases/pipeline/index.ts';
 import type { Invocation } from '../../runs/run.ts';
@@ -8,6 +10,8 @@ import { invoke } from '../invoke.ts';
 
 const RESUMERS: Record<RunKind, (invocation: Invocation) => Promise<number>> = {
   pipeline: (invocation) => runPipeline(invocation, { command: 'resume' }),
+  fix: (invocation) => runFix(invocation),
+  diagnose: (invocation) => runDiagnosis(invocation),
   review: (invocation) => reviewOnDemand(invocation),
 };
 

@@ -1,8 +1,8 @@
 import { blockingFindings, headlineOf, openFindings, renderFindings } from '../../reviewers/findings.ts';
-import { grantMoreRounds, type ReviewTarget, runReviewLoop } from '../../reviewers/loop.ts';
+import { grantMoreRounds, type ReviewState, type ReviewTarget, runReviewLoop } from '../../reviewers/loop.ts';
 import { plural } from '../../system/text.ts';
 import { fallBackToAccepted, probeCycle, repairCycle, reviewMaterial } from './code-review.ts';
-import { type Cycle, GaveUp } from './cycle.ts';
+import { type Cycle, type CycleState, GaveUp, grantMoreTries } from './cycle.ts';
 import { driveCycle } from './drive.ts';
 
 export type CycleReview = Omit<ReviewTarget, 'prompt' | 'tryProbes' | 'mend' | 'section'>;
@@ -32,6 +32,12 @@ export async function buildAndReview(cycle: Cycle, review: CycleReview): Promise
   for (const finding of openFindings(review.state.findings)) {
     run.session.notice('warning', `${job.label} goes on with an open finding: ${headlineOf(finding)}`);
   }
+}
+
+/** A person has started the run again after it gave up. */
+export function grantMore(cycle: CycleState | undefined, review: ReviewState | undefined): void {
+  if (cycle) grantMoreTries(cycle);
+  if (review?.stage === 'done' && blockingFindings(review.findings).length > 0) grantMoreRounds(review);
 }
 
 async function mayGoOn({ run, job }: Cycle, { state }: ReviewTarget): Promise<boolean> {

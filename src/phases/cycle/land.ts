@@ -103,7 +103,7 @@ function sendBack(cycle: Cycle, { kind, output }: CommitRefusal, subject: string
   if (kind === 'message') {
     throw new NeedsPerson(
       `Your commit hook refused the message "${subject}":\n${output}`,
-      'Set commit_message in angry-ralph.yaml to a subject that it accepts, then run `angry-ralph resume`. The work is kept.',
+      'Set commit_message in angry-ralph.yaml to a subject that it accepts (with {type} in it, for a fix), then run `angry-ralph resume`. The work is kept.',
     );
   }
   if (kind === 'git') {

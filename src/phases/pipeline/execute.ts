@@ -1,14 +1,13 @@
 import { AgentFailed } from '../../agents/caller.ts';
 import { readyToStart } from '../../plan/graph.ts';
-import { blockingFindings } from '../../reviewers/findings.ts';
-import { grantMoreRounds } from '../../reviewers/loop.ts';
 import { answerFileOf } from '../../state/answer-file.ts';
 import { Unanswered } from '../../state/questions.ts';
 import { NeedsPerson, Rejected, type Stop, UsageError } from '../../system/errors.ts';
 import { bullets } from '../../system/markdown.ts';
 import { listed, oneLine, plural } from '../../system/text.ts';
 import { UserFileInTheWay } from '../../system/workspace/workspace.ts';
-import { Blocked, GaveUp, grantMoreTries } from '../cycle/cycle.ts';
+import { grantMore } from '../cycle/approve.ts';
+import { Blocked, GaveUp } from '../cycle/cycle.ts';
 import { buildSection } from './section.ts';
 import { saveIndex } from './split.ts';
 import { type Pipeline, planOf, type SectionState } from './state.ts';
@@ -74,9 +73,7 @@ function tryAgain({ session, data }: Pipeline): void {
   session.record.epoch += 1;
   for (const section of data.sections.filter(({ status }) => status === 'failed' || status === 'skipped')) {
     section.status = 'pending';
-    if (section.cycle) grantMoreTries(section.cycle);
-    if (section.review?.stage === 'done' && blockingFindings(section.review.findings).length > 0)
-      grantMoreRounds(section.review);
+    grantMore(section.cycle, section.review);
   }
 }
 

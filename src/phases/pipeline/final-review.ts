@@ -10,6 +10,7 @@ import { waitForPerson } from '../cycle/drive.ts';
 import { withProbes } from '../cycle/kept-probes.ts';
 import { catchUp, landCycle } from '../cycle/land.ts';
 import { outcomeOf } from '../cycle/outcome.ts';
+import { fixSubject } from '../cycle/subject.ts';
 import { renderContext } from './brief.ts';
 import { type Pipeline, planOf, specOf } from './state.ts';
 import { listOpenFindings, renderSummary } from './summary.ts';
@@ -93,9 +94,9 @@ async function reviewPrompt(pipeline: Pipeline, earlier: string): Promise<string
 }
 
 async function mend(pipeline: Pipeline, id: number, findings: readonly Finding[]): Promise<Mended | undefined> {
-  const { session, data } = pipeline;
+  const { session, settings, data } = pipeline;
   const { cycle, landed } = await openCycle(pipeline);
-  const subject = `fix: address final review findings (iteration ${data.final.review.round})`;
+  const subject = fixSubject(settings, `address final review findings (iteration ${data.final.review.round})`);
   try {
     const mended = await repairCycle(cycle, id, findings);
     if (!mended) return undefined;

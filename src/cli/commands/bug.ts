@@ -1,0 +1,44 @@
+import { realpathSync, statSync } from 'node:fs';
+import { relative, resolve } from 'node:path';
+import type { BugRequest, Exhibit } from '../../phases/bugs/bug.ts';
+import { runDiagnosis } from '../../phases/bugs/diagnose/index.ts';
+import { runFix } from '../../phases/bugs/fix.ts';
+import { readTextFile } from '../../system/decode.ts';
+import { UsageError } from '../../system/errors.ts';
+import { isInside } from '../../system/files.ts';
+import { trimMiddle } from '../../system/text.ts';
+import { exists } from '../../system/workspace/file-backup.ts';
+import { type CommandInput, placeOf } from '../input.ts';
+import { invoke } from '../invoke.ts';
+
+const MAX_EXHIBIT_LENGTH = 100_000;
+const MAX_EXHIBIT_MEGABYTES = 50;
+
+/** `fix` and `diagnose`. */
+export default function bug({ name, args, options }: CommandInput): Promise<number> {
+  const { cwd, location } = placeOf(options);
+  // A sentence may begin with an @ too.
+  const isFile = (argument: string) =>
+    /^@\S+$/.test(argument) || (/^@./.test(argument) && exists(resolve(cwd, argument.slice(1))));
+  const text = args
+    .filter((argument) => !isFile(argument))
+    .join(' ')
+    .trim();
+  if (text === '') {
+    throw new UsageError(
+      `\`${name}\` needs to be told what is wrong.`,
+      `Run \`angry-ralph ${name} [@file…] "what happens, and what should"\`.`,
+    );
+  }
+  const exhibits = args.filter(isFile).map((argument) => readExhibit(location.root, resolve(cwd, argument.slice(1))));
+  const request: BugRequest = { text, exhibits, fresh: options.fresh === true };
+  return invoke(options, (invocation) => (name === 'fix' ? runFix : runDiagnosis)(invocation, request));
+}
+
+function readExhibit(root: string, file: string): Exhibit {
+  const isFolder = exists(file) && statSync(file, { throwIfNoEntry: false })?.isDirectory();
+  const rules = { label: 'file', mayBeEmpty: true, maxMegabytes: MAX_EXHIBIT_MEGABYTES };
+  const content = isFolder ? undefined : trimMiddle(readTextFile(file, rules), MAX_EXHIBIT_LENGTH);
+  const real = realpathSync(file);
+  return { path: isInside(root, real) ? relative(root, real) || '.' : file, content };
+}

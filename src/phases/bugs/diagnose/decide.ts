@@ -1,0 +1,80 @@
+import { posix } from 'node:path';
+import { AgentFailed } from '../../../agents/caller.ts';
+import { agentFor } from '../../../agents/team.ts';
+import { freePath, type TestFile, tryTestFile } from '../../../reviewers/trial.ts';
+import { fenced } from '../../../system/markdown.ts';
+import { trimMiddle } from '../../../system/text.ts';
+import type { Hypothesis, Verdict } from './hypothesis.ts';
+import { caseMaterial, saveHypotheses } from './propose.ts';
+import type { Diagnosis } from './state.ts';
+
+const MAX_MESSAGE_LENGTH = 1500;
+
+/** Runs each deciding test. A test that decides nothing is written again, once, and only while no cause is confirmed. */
+export async function testHypotheses(diagnosis: Diagnosis): Promise<void> {
+  const { hypotheses } = diagnosis.data;
+  for (const hypothesis of hypotheses.filter(({ verdict }) => !verdict)) {
+    if (hypothesis.tests.length === 0) await experiment(diagnosis, hypothesis);
+    await decide(diagnosis, hypothesis);
+  }
+  for (const hypothesis of hypotheses.filter(
+    ({ verdict, hadExperiment }) => verdict?.kind === 'undecided' && !hadExperiment,
+  )) {
+    if (confirmingTests(hypotheses).length > 0) return;
+    await experiment(diagnosis, hypothesis);
+    if (!hypothesis.verdict) await decide(diagnosis, hypothesis);
+  }
+}
+
+export function confirmingTests(hypotheses: readonly Hypothesis[]): TestFile[] {
+  const tests = hypotheses.flatMap(({ verdict }) => (verdict?.kind === 'confirmed' ? verdict.test : []));
+  return [...new Map(tests.map((test) => [test.path, test])).values()];
+}
+
+async function decide(diagnosis: Diagnosis, hypothesis: Hypothesis): Promise<void> {
+  const { id, title, sources } = hypothesis;
+  const verdict = await weighTests(diagnosis, hypothesis);
+  hypothesis.verdict = verdict;
+  saveHypotheses(diagnosis);
+  const reason = verdict.kind === 'undecided' ? verdict.reason : undefined;
+  diagnosis.session.emit({ type: 'hypothesis_judged', id, title, sources, verdict: verdict.kind, reason });
+}
+
+/** Reviewers who agree on a cause each bring a test. One failure confirms it, whatever the others show. */
+async function weighTests({ workspace, bench, data }: Diagnosis, { tests }: Hypothesis): Promise<Verdict> {
+  await workspace.refresh();
+  const kept = confirmingTests(data.hypotheses);
+  let verdict: Verdict = { kind: 'undecided', reason: 'It has no test.' };
+  for (const { path, content } of tests) {
+    const others = kept.filter((other) => other.content !== content);
+    const twin = kept.find((other) => other.content === content);
+    const test = twin ?? { path: freePath(posix.normalize(path), others), content };
+    const result = await tryTestFile({ workspace, bench }, test, others);
+    if (result.verdict === 'failed')
+      return { kind: 'confirmed', test, message: trimMiddle(result.message, MAX_MESSAGE_LENGTH) };
+    if (result.verdict === 'passed') verdict = { kind: 'eliminated' };
+    else if (verdict.kind === 'undecided') verdict = { kind: 'undecided', reason: result.reason };
+  }
+  return verdict;
+}
+
+async function experiment(diagnosis: Diagnosis, hypothesis: Hypothesis): Promise<void> {
+  const { session, caller, prompts, team } = diagnosis;
+  const { id, title, notes, tests, verdict } = hypothesis;
+  const prompt = prompts.render('experiment', {
+    ...caseMaterial(diagnosis),
+    hypothesis: fenced(`${title}\n\n${notes}`, 'markdown'),
+    earlier: tests.map(({ path, content }) => fenced(`${path}\n\n${content}`)).join('\n\n'),
+    problem: fenced(verdict?.kind === 'undecided' ? verdict.reason : ''),
+  });
+  try {
+    const { reply } = await caller.ask({ step: 'experiment', agent: agentFor(team, 'experiment'), turn: id, prompt });
+    if (reply.test) Object.assign(hypothesis, { tests: [reply.test], verdict: undefined });
+    else session.notice('info', `No test can decide ${id}: ${reply.reason}`);
+  } catch (error) {
+    if (!(error instanceof AgentFailed)) throw error;
+    session.notice('warning', `No test for ${id}: ${error.message}`);
+  }
+  hypothesis.hadExperiment = true;
+  saveHypotheses(diagnosis);
+}

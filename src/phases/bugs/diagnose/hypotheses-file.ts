@@ -1,0 +1,77 @@
+import { posix } from 'node:path';
+import { type Part, readBlocks, splitAtHeadings } from '../../../plan/outline.ts';
+import { digestOf } from '../../../reviewers/merge.ts';
+import type { TestFile } from '../../../reviewers/trial.ts';
+import { UsageError } from '../../../system/errors.ts';
+import { fenced, fillDocument } from '../../../system/markdown.ts';
+import { oneLine } from '../../../system/text.ts';
+import { describeSources, describeVerdict, type Hypothesis, nextNumber } from './hypothesis.ts';
+import { DIAGNOSIS_FOLDER } from './state.ts';
+
+export const HYPOTHESES_FILE = `${DIAGNOSIS_FOLDER}/hypotheses.md`;
+
+const NUMBERED = /^(H\d+)\b[\s:.)-]*/i;
+const TEST_HEADING = /^test\b[\s:]*/i;
+const STATUS_LINE = /^Status: .*\n?/gm;
+
+export function renderHypotheses(hypotheses: readonly Hypothesis[]): string {
+  const parts = hypotheses.flatMap((hypothesis) => [
+    `## ${hypothesis.id}: ${hypothesis.title}`,
+    `Status: ${describeVerdict(hypothesis)}; ${describeSources(hypothesis)}.`,
+    hypothesis.notes,
+    ...hypothesis.tests.map(
+      ({ path, content }) => `### Test: ${oneLine(path)}\n\n${fenced(content, posix.extname(path).replace(/\W/g, ''))}`,
+    ),
+  ]);
+  return fillDocument('hypotheses', { hypotheses: parts.filter(Boolean).join('\n\n') });
+}
+
+/** The list as a person has left it. A verdict stays only where the tests that led to it do. */
+export function parseHypotheses(text: string, known: readonly Hypothesis[]): Hypothesis[] {
+  const isCause = (title: string, depth: number) => depth === 2 || NUMBERED.test(title);
+  const [, ...parts] = splitAtHeadings(
+    readBlocks(text),
+    (title, depth) => isCause(title, depth) && !/^test\s*:/i.test(title),
+  );
+  if (parts.length === 0) throw fault('it lists no cause. Each begins with a heading such as "## The cache is stale"');
+  const hypotheses: Hypothesis[] = [];
+  for (const part of parts) {
+    const [about, ...testParts] = splitAtHeadings(part.blocks, (title) => TEST_HEADING.test(title));
+    const notes = (about?.blocks ?? [])
+      .map(({ raw }) => raw)
+      .join('')
+      .replace(STATUS_LINE, '')
+      .trim();
+    const tests = testParts.map(readTest);
+    const id = NUMBERED.exec(part.title)?.[1]?.toUpperCase();
+    const before = hypotheses.some((other) => other.id === id) ? undefined : known.find((other) => other.id === id);
+    const isRetested = !before || fingerprintOf(before.tests) !== fingerprintOf(tests);
+    hypotheses.push({
+      ...(isRetested ? { tests } : before),
+      id: before?.id ?? `H${nextNumber([...known, ...hypotheses])}`,
+      title: part.title.replace(NUMBERED, '') || 'Untitled',
+      sources: before?.sources ?? [],
+      notes,
+    });
+  }
+  return hypotheses;
+}
+
+function readTest({ title, line, blocks }: Part): TestFile {
+  const path = title.replace(TEST_HEADING, '').replace(/^`|`$/g, '').trim();
+  const code = blocks.find((block) => block.code)?.code;
+  if (!path) throw fault(`line ${line}: the test has no path. Write "### Test: path/of/a/new/test/file"`);
+  if (!code) throw fault(`line ${line}: the test ${path} has no code. Put it below, between \`\`\` lines`);
+  return { path, content: `${code.text}\n` };
+}
+
+function fingerprintOf(tests: readonly TestFile[]): string {
+  return tests.map((test) => `${test.path} ${digestOf(test)}`).join('\n');
+}
+
+function fault(problem: string): UsageError {
+  return new UsageError(
+    `${HYPOTHESES_FILE}: ${problem}.`,
+    'Correct it, or delete the file to get the last good list back. Then run `angry-ralph resume`.',
+  );
+}

@@ -1,0 +1,109 @@
+import { renderFindings } from '../../../reviewers/findings.ts';
+import { minutesByRound } from '../../../reviewers/minutes.ts';
+import { conduct } from '../../../runs/conduct.ts';
+import type { Finish, Invocation } from '../../../runs/run.ts';
+import { EXIT, Rejected, UsageError } from '../../../system/errors.ts';
+import { bullets, fenced, fillDocument } from '../../../system/markdown.ts';
+import { renderDecisions } from '../../decisions.ts';
+import { type BugRequest, keepExhibits, openBug, prepareBugRun } from '../bug.ts';
+import { describeFix, mendBug } from '../mend.ts';
+import { confirmingTests, testHypotheses } from './decide.ts';
+import { HYPOTHESES_FILE } from './hypotheses-file.ts';
+import { describeHypothesis, type Hypothesis } from './hypothesis.ts';
+import { investigate } from './investigate.ts';
+import { diagnosisView, honourDeletedMarkers } from './markers.ts';
+import { adoptHypothesesFile, offerList, proposeCauses } from './propose.ts';
+import { caseFileOf, DIAGNOSIS_FOLDER, type Diagnosis, type DiagnosisData, newDiagnosisData, PHASES } from './state.ts';
+
+const REPORT_FILE = `${DIAGNOSIS_FOLDER}/fix-report.md`;
+
+/** From a symptom to a cause that a test confirms, and on to a reviewed fix. Without a request, it resumes. */
+export function runDiagnosis(invocation: Invocation, request?: BugRequest): Promise<number> {
+  return conduct<DiagnosisData>(invocation, {
+    kind: 'diagnose',
+    makesCommits: true,
+    view: () => diagnosisView,
+    open: async (stored) => openBug('diagnose', request, stored, newDiagnosisData),
+    beforeStart(session) {
+      keepExhibits(session, request);
+      honourDeletedMarkers(session);
+    },
+    drive: async (run) => advance(await prepareBugRun(run)),
+    summarize: (run) => (run.session.data.hypotheses.length > 0 ? renderReport(run) : undefined),
+  });
+}
+
+async function advance(diagnosis: Diagnosis): Promise<Finish> {
+  const { session, data } = diagnosis;
+  if (data.phase === 'investigate') await requireNamedTests(diagnosis);
+  for (let { phase } = data; phase !== 'complete'; { phase } = data) {
+    session.signal.throwIfAborted();
+    session.emit({ type: 'phase_started', phase });
+    await { investigate, diagnose, fix }[phase](diagnosis);
+    data.phase = PHASES[PHASES.indexOf(phase) + 1] ?? 'complete';
+    session.save();
+    session.emit({ type: 'phase_finished', phase });
+  }
+  const message = `Done: the cause is confirmed, fixed and reviewed. The report is in ${REPORT_FILE}.`;
+  return { state: 'complete', exitCode: EXIT.done, message };
+}
+
+/** An exit code cannot tell a confirmed cause from a broken test. */
+async function requireNamedTests({ bench }: Diagnosis): Promise<void> {
+  const { suite } = await bench.baseline();
+  if (suite.length === 0 || suite.some(({ runners }) => runners.length > 0)) return;
+  throw new UsageError(
+    `\`${bench.description}\` gives no per-test results, so no test could confirm a cause.`,
+    'Name the JUnit XML or TAP that it writes with --test-report, or use `angry-ralph fix`, which can do without.',
+  );
+}
+
+async function diagnose(diagnosis: Diagnosis): Promise<void> {
+  const { data } = diagnosis;
+  adoptHypothesesFile(diagnosis);
+  if (data.stage === 'spent') data.stage = data.hypotheses.some(({ verdict }) => !verdict) ? 'test' : 'propose';
+  if (data.stage === 'propose') await proposeCauses(diagnosis);
+  if (data.stage === 'offer') await offerList(diagnosis);
+  await testHypotheses(diagnosis);
+  if (confirmingTests(data.hypotheses).length > 0) return;
+  data.stage = 'spent';
+  throw new Rejected(
+    'No test confirmed a cause, so nothing was changed.',
+    `\`angry-ralph resume\` asks the reviewers for other causes, or tests those that you add to ${HYPOTHESES_FILE}.`,
+  );
+}
+
+async function fix(diagnosis: Diagnosis): Promise<void> {
+  const { session, settings, data } = diagnosis;
+  await mendBug(diagnosis, {
+    brief: fillDocument('diagnosis', { ...describeCauses(data.hypotheses), case_file: caseFileOf(diagnosis) }),
+    tests: confirmingTests(data.hypotheses),
+    review: {
+      step: 'review-fix',
+      maxRounds: settings.maxSectionReviewIterations,
+      ...minutesByRound(session, `${DIAGNOSIS_FOLDER}/reviews`),
+    },
+  });
+  session.writeDocument(REPORT_FILE, renderReport(diagnosis));
+}
+
+function describeCauses(hypotheses: readonly Hypothesis[]) {
+  const causes = hypotheses.flatMap((hypothesis) => {
+    const { notes, verdict } = hypothesis;
+    return verdict?.kind === 'confirmed' ? [describeHypothesis(hypothesis), notes, fenced(verdict.message)] : [];
+  });
+  const others = hypotheses.filter(({ verdict }) => verdict?.kind !== 'confirmed');
+  return { causes: causes.filter(Boolean).join('\n\n'), others: bullets(others.map(describeHypothesis)) };
+}
+
+function renderReport({ session }: Pick<Diagnosis, 'session'>): string {
+  const { record, data } = session;
+  return fillDocument('fix-report', {
+    ...describeFix({ session }),
+    ...describeCauses(data.hypotheses),
+    symptom: data.text,
+    findings: data.review?.panel ? renderFindings(data.review.findings) || 'No findings.' : '',
+    assumptions: renderDecisions(record.decisions.filter(({ assumed }) => assumed)),
+    tier: record.tier ?? '',
+  });
+}

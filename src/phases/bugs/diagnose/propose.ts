@@ -1,0 +1,89 @@
+import { join } from 'node:path';
+import { convene } from '../../../reviewers/panel.ts';
+import { readTextFile } from '../../../system/decode.ts';
+import { NeedsPerson, UsageError } from '../../../system/errors.ts';
+import { bullets, fenced } from '../../../system/markdown.ts';
+import { listed } from '../../../system/text.ts';
+import { exists } from '../../../system/workspace/file-backup.ts';
+import { renderBugContext } from '../bug.ts';
+import { HYPOTHESES_FILE, parseHypotheses, renderHypotheses } from './hypotheses-file.ts';
+import { describeHypothesis, rankHypotheses } from './hypothesis.ts';
+import { adoptCaseFile } from './investigate.ts';
+import { caseFileOf, DIAGNOSIS_FOLDER, type Diagnosis } from './state.ts';
+
+/** Each reviewer gives rival causes, without seeing the others'. */
+export async function proposeCauses(diagnosis: Diagnosis): Promise<void> {
+  const { session, caller, prompts, data } = diagnosis;
+  adoptCaseFile(diagnosis);
+  const prompt = prompts.render('hypothesize', {
+    ...caseMaterial(diagnosis),
+    tried: fenced(bullets(data.hypotheses.map(describeHypothesis))),
+  });
+  const turn = data.proposals + 1;
+  session.writeDocument(`${DIAGNOSIS_FOLDER}/prompts-${turn}.md`, caller.fullPrompt('hypothesize', prompt));
+  const { reviews } = await convene(diagnosis, { step: 'hypothesize', turn, prompt });
+  const { kept, leftOut } = rankHypotheses(reviews, data.hypotheses, 5);
+  if (leftOut.length > 0) session.notice('info', `Left out by --max-hypotheses: ${listed(leftOut)}.`);
+  Object.assign(data, {
+    proposals: turn,
+    hypotheses: [...data.hypotheses, ...kept],
+    stage: kept.length > 0 ? 'offer' : 'test',
+  });
+  saveHypotheses(diagnosis);
+}
+
+export function caseMaterial(diagnosis: Diagnosis) {
+  const { prompts, bench } = diagnosis;
+  return {
+    case_file: fenced(caseFileOf(diagnosis), 'markdown'),
+    context: fenced(renderBugContext(diagnosis), 'markdown'),
+    deciding_test: prompts.render('deciding-test', { test_command: fenced(bench.description, 'sh') }),
+  };
+}
+
+/** The user's turn with the list, before any test in it runs. */
+export async function offerList(diagnosis: Diagnosis): Promise<void> {
+  const { settings, questions, workspace, data } = diagnosis;
+  const { person } = questions;
+  const question = `Test these causes? You may first edit them in ${HYPOTHESES_FILE}.`;
+  const list = () => bullets(data.hypotheses.filter(({ verdict }) => !verdict).map(describeHypothesis));
+  const waiting = new NeedsPerson(
+    `The causes wait for you in ${HYPOTHESES_FILE}.`,
+    'Edit them if you like, then run `angry-ralph resume`.',
+  );
+  while (person) {
+    const options = { test: 'Test them', edit: 'Edit them first', stop: 'Stop here for now' };
+    const choice = await questions.choose('hypotheses', { question, detail: list(), options, auto: 'test' });
+    if (choice === 'stop') throw waiting;
+    if (choice === 'edit') await person.edit(join(workspace.root, HYPOTHESES_FILE));
+    try {
+      adoptHypothesesFile(diagnosis);
+      if (choice === 'test') break;
+    } catch (error) {
+      if (!(error instanceof UsageError)) throw error;
+      person.show(error.message);
+    }
+  }
+  data.stage = 'test';
+  if (person || settings.auto) return;
+  // To resume is answer enough. The question is there for `next` to show.
+  questions.leaveOpen(`hypotheses/${data.proposals}`, { question, detail: list(), options: ['Test them'] });
+  throw waiting;
+}
+
+export function adoptHypothesesFile(diagnosis: Diagnosis): void {
+  const { session, workspace, data } = diagnosis;
+  const path = join(workspace.root, HYPOTHESES_FILE);
+  if (data.hypotheses.length === 0 || !exists(path)) return;
+  const text = readTextFile(path, { label: 'list of hypotheses', mayBeEmpty: true });
+  if (text === session.documents.master(HYPOTHESES_FILE)) return;
+  data.hypotheses = parseHypotheses(text, data.hypotheses);
+  session.notice('info', `${HYPOTHESES_FILE} was edited, and is used as it now stands.`);
+  saveHypotheses(diagnosis);
+}
+
+/** The file first: after a crash between the two, an older file would pass for a person's edit. */
+export function saveHypotheses({ session, data }: Diagnosis): void {
+  session.writeDocument(HYPOTHESES_FILE, renderHypotheses(data.hypotheses));
+  session.save();
+}

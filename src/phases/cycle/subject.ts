@@ -1,0 +1,23 @@
+import type { Settings } from '../../runs/settings.ts';
+import { oneLine } from '../../system/text.ts';
+
+const MAX_NAME_LENGTH = 67;
+const SECTION_PLACEHOLDER = /\([^()]*\{(section|number)\}[^()]*\)|\{(section|number)\}/g;
+
+/** `fix: what`, as commitlint takes it. A `commit_message` with `{type}` in it is meant for every commit, so it applies. */
+export function fixSubject({ commitMessage }: Pick<Settings, 'commitMessage'>, what: string): string {
+  const [firstLine = ''] = what.trim().split('\n');
+  const words = oneLine(firstLine)
+    .replace(/^fix: */i, '')
+    .replace(/^\p{Lu}(?=\p{Ll}*( |$))/u, (letter) => letter.toLowerCase());
+  const name = shorten(words).replace(/[.,;: ]+$/, '') || 'a bug';
+  const template = commitMessage.includes('{type}') ? commitMessage.replace(SECTION_PLACEHOLDER, '') : '{type}: {name}';
+  return oneLine(template.replace(/\{(type|name)\}/g, (_, key) => (key === 'type' ? 'fix' : name)));
+}
+
+function shorten(text: string): string {
+  const characters = [...text];
+  if (characters.length <= MAX_NAME_LENGTH) return text;
+  const cut = characters.slice(0, MAX_NAME_LENGTH - 1).join('');
+  return `${cut.replace(/[,;:]? \S*$/, '')}…`;
+}
