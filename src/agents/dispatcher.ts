@@ -126,6 +126,8 @@ export class Dispatcher {
     const call = callName(key);
     const { promptFile, schemaFile, remove } = writeCallFiles(session, call, prompt, jsonSchemaOf(step));
     const transcript = this.store.begin(key, prompt, session.mask);
+    // Recovery undoes the commits that carry this mark, so those that are meant to stay must not.
+    const commitsStay = mayWrite(step) && !this.workspace.setAside;
     const outcome = await this.agentNamed(key.agent)
       .call({
         ...key,
@@ -133,7 +135,7 @@ export class Dispatcher {
         workspace: this.workspace.root,
         promptFile,
         schemaFile,
-        env: { ...process.env, GIT_REFLOG_ACTION: AGENT_REFLOG_ACTION },
+        env: commitsStay ? process.env : { ...process.env, GIT_REFLOG_ACTION: AGENT_REFLOG_ACTION },
         idleMs: policy.idleMs,
         deadlineMs: policy.deadlineMs,
         signal: session.signal,
