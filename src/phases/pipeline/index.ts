@@ -33,6 +33,7 @@ export function runPipeline(invocation: Invocation, request: PipelineRequest): P
       const opening = await openPipeline(invocation, request, stored);
       const { state, data } = opening.record;
       salvage = opening.salvage;
+      if (!salvage) refuseImpossible(data, request);
       wasKilledMidStep = state === 'running' && isPast(data, 'split');
       return opening;
     },
@@ -55,6 +56,14 @@ export function runPipeline(invocation: Invocation, request: PipelineRequest): P
   });
 }
 
+/** Before the run starts, so that a slip of the finger leaves it as it was. */
+function refuseImpossible(data: PipelineData, { command, rebuild }: PipelineRequest): void {
+  if (command === 'execute' && !isPast(data, 'plan')) {
+    throw new UsageError('There is no plan to execute yet.', 'Finish it with `angry-ralph resume`.');
+  }
+  if (rebuild !== undefined) findSection(data.sections, rebuild);
+}
+
 /** `resume` finishes what the interrupted command set out to do, and after that goes on to the end. */
 function aim(data: PipelineData, { command }: PipelineRequest): void {
   if (command === 'resume' && !isPast(data, data.lastPhase)) return;
@@ -63,9 +72,6 @@ function aim(data: PipelineData, { command }: PipelineRequest): void {
 
 async function prepare(pipeline: Pipeline, { command, rebuild }: PipelineRequest): Promise<void> {
   const { session, bench, data } = pipeline;
-  if (command === 'execute' && !isPast(data, 'plan')) {
-    throw new UsageError('There is no plan to execute yet.', 'Finish it with `angry-ralph resume`.');
-  }
   reconcileSpec(pipeline);
   adoptPlanFile(pipeline);
   await reconcileHistory(pipeline);
