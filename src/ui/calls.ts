@@ -1,0 +1,49 @@
+import { CallStore, callName, type StoredCall } from '../agents/call-store.ts';
+import { readReply } from '../agents/read-reply.ts';
+import { REPLY_SCHEMAS, type Step } from '../agents/replies.ts';
+import type { CallFields, GateFindingFields, TimedEvent } from '../state/events.ts';
+
+/** One call as a reader sees it: from the journal, with what the store holds and what the gates made of it. */
+export interface TracedCall extends CallFields {
+  startedAt: string;
+  /** Absent while it goes on, and where it was cut short. */
+  stored?: StoredCall;
+  gates?: { accepted: boolean; findings: GateFindingFields[] };
+}
+
+export function traceCalls(runFolder: string, events: readonly TimedEvent[]): TracedCall[] {
+  const stored = new Map(new CallStore(runFolder).all().map((call) => [callName(call), call]));
+  const calls = new Map<string, TracedCall>();
+  const latest = new Map<string, TracedCall>();
+  for (const event of events) {
+    if (event.type === 'call_started') {
+      const { call, step, agent, attempt, section, unit, time } = event;
+      const traced = { call, step, agent, attempt, section, unit, startedAt: time, stored: stored.get(call) };
+      // A call that was cut short is made again under its name.
+      calls.delete(call);
+      calls.set(call, traced);
+      latest.set(`${step}/${section}`, traced);
+    } else if (event.type === 'gates_judged') {
+      const judged = latest.get(`${event.step}/${event.section}`);
+      if (judged) judged.gates ??= { accepted: event.accepted, findings: event.findings };
+    }
+  }
+  return [...calls.values()];
+}
+
+/** The agent's own account of its call. */
+export function claimOf({ step, stored }: TracedCall): string {
+  if (stored?.outcome.kind !== 'reply') return stored?.outcome.message ?? '';
+  const { text } = stored.outcome;
+  const read = Object.hasOwn(REPLY_SCHEMAS, step) ? readReply(step as Step, text) : undefined;
+  if (!read || !('reply' in read) || typeof read.reply !== 'object') return text;
+  const reply: Record<string, unknown> = read.reply;
+  return String(reply.summary ?? reply.assessment ?? reply.reason ?? reply.overview ?? '');
+}
+
+export function resultOf({ stored, gates }: TracedCall, isRunning: boolean): string {
+  if (!stored) return isRunning ? 'at work' : 'cut short';
+  if (gates?.accepted) return 'passed the gates';
+  if (gates) return `refused by ${[...new Set(gates.findings.map(({ gate, rule }) => `${gate}/${rule}`))].join(', ')}`;
+  return stored.outcome.kind === 'reply' ? 'answered' : `no reply (${stored.outcome.kind})`;
+}

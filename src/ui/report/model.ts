@@ -1,0 +1,152 @@
+import type { CycleOutcome } from '../../phases/cycle/outcome.ts';
+import type { Finding } from '../../reviewers/findings.ts';
+import type { GateFindingFields } from '../../state/events.ts';
+import type { RunState, SectionProgress, Tier } from '../../state/record.ts';
+import type { RunKind } from '../../state/store.ts';
+import type { UsageSummary } from '../../state/usage.ts';
+
+/** All that is said about a run. The page, the Markdown and `--json` show this and nothing else. */
+export interface Report extends Pick<Work, 'title' | 'overview' | 'sections' | 'requirements' | 'findings'> {
+  run: RunFacts;
+  verdict: Verdict;
+  figures: Figure[];
+  concerns: Concern[];
+  commits: Commit[];
+  rejections: Rejection[];
+  timeline: Timeline;
+  usage: UsageSummary;
+  warnings: string[];
+}
+
+export interface RunFacts {
+  id: string;
+  kind: RunKind;
+  state: RunState;
+  phase: string | null;
+  branch: string | null;
+  startedAt: string;
+  updatedAt: string;
+  activeMs: number;
+  tier: Tier | null;
+  reviewers: string[];
+}
+
+export type Tone = 'good' | 'warn' | 'bad' | 'idle';
+
+/** The answer to "may I merge this?" */
+export interface Verdict {
+  answer: 'yes' | 'look-first' | 'no' | 'not-yet' | 'nothing';
+  tone: Tone;
+  headline: string;
+  reason: string;
+  remedy?: string;
+}
+
+export interface Figure {
+  value: string;
+  label: string;
+}
+
+/** One kind of thing that the reader should know before merging. */
+export interface Concern {
+  title: string;
+  weight: 'blocks' | 'look' | 'know';
+  items: { where?: string; text: string; detail?: string }[];
+}
+
+/** What only the kind of run knows. */
+export interface Work {
+  title: string;
+  overview: string;
+  /** As a full ref, where the run has recorded it. */
+  branch?: string | null;
+  sections: SectionReport[];
+  requirements: RequirementReport[];
+  findings: FindingReport[];
+  outcomes: { label: string; outcome: CycleOutcome }[];
+  commits: { commit: string; subject: string }[];
+  /** Concerns of this kind's own. */
+  concerns: Concern[];
+}
+
+export interface SectionReport extends SectionProgress {
+  name: string;
+  kind: 'feature' | 'chore';
+  scope: string;
+  /** The builder's own words. */
+  summary: string;
+  reason?: string;
+  /** Section ids. */
+  dependsOn: string[];
+  files: string[];
+  acceptance: string[];
+  contracts: ContractReport[];
+}
+
+export interface ContractReport {
+  name: string;
+  input: string;
+  expected: string;
+  test: string | null;
+  evidence: 'red, then green' | 'held already' | 'no test seen' | 'not built';
+}
+
+export interface RequirementReport {
+  id: string;
+  text: string;
+  /** The ids of the sections that build it. */
+  sections: string[];
+  verdict: 'proven' | 'built, untested' | 'partly built' | 'not built';
+}
+
+export interface FindingReport extends Omit<Finding, 'status' | 'decision' | 'probe'> {
+  where: string;
+  fate: string;
+  standing: 'blocking' | 'open' | 'overruled' | 'dismissed' | 'settled';
+  /** The builder's answer, and what a reviewer's test showed. */
+  remarks: string[];
+}
+
+export interface Commit {
+  commit: string;
+  subject: string;
+  sections: string[];
+  /** Seen red, then green. */
+  tests: string[];
+  files: string[];
+  added: number;
+  removed: number;
+  /** `rewritten`: it carries the run's trailers, and is not the commit that the run made. */
+  origin: 'run' | 'rewritten' | 'other';
+}
+
+export interface Rejection {
+  call?: string;
+  section?: string;
+  step: string;
+  agent?: string;
+  attempt?: number;
+  /** What the agent said of its work. */
+  claim: string;
+  findings: GateFindingFields[];
+}
+
+export interface Span {
+  /** An agent's name; null for what the program ran itself. */
+  agent: string | null;
+  call?: string;
+  step: string;
+  section?: string;
+  /** On the timeline's clock, which stands still while the run is stopped. */
+  startMs: number;
+  durationMs: number;
+  result: string;
+  isSetback: boolean;
+}
+
+export interface Timeline {
+  totalMs: number;
+  /** Where the run was stopped and taken up again. */
+  resumedAtMs: number[];
+  spans: Span[];
+}

@@ -1,0 +1,90 @@
+import { testLabel } from '../../gates/test-names.ts';
+import type { Delivery, PipelineData, SectionState } from '../../phases/pipeline/state.ts';
+import { listFindings, listOutcomes } from '../../phases/pipeline/summary.ts';
+import type { Contract, Requirement, Section } from '../../plan/plan.ts';
+import type { Attachments } from '../../state/attachments.ts';
+import { reportFinding } from './findings.ts';
+import type { Concern, ContractReport, RequirementReport, SectionReport, Work } from './model.ts';
+
+export function pipelineWork(data: PipelineData, attachments: Attachments, isRunning: boolean): Work {
+  const stored = { session: { data, attachments } };
+  const plan = data.plan && attachments.get(data.plan);
+  const planned = new Map(plan ? plan.sections.map((section) => [section.name, section]) : []);
+  const ids = new Map(data.sections.map(({ name, id }) => [name, id]));
+  const sections = data.sections.map((state) => {
+    const section = reportSection(state, planned.get(state.name), state.delivery && attachments.get(state.delivery));
+    const dependsOn = planned.get(state.name)?.depends_on.flatMap((name) => ids.get(name) ?? []) ?? [];
+    return { ...section, dependsOn, status: state.status === 'running' && !isRunning ? 'pending' : state.status };
+  });
+  const requirements = (plan ? plan.requirements : []).map((requirement) =>
+    reportRequirement(
+      requirement,
+      sections.filter(({ name }) => planned.get(name)?.requirements.includes(requirement.id)),
+    ),
+  );
+  const spec = data.spec ? attachments.get(data.spec) : '';
+  return {
+    title: /^# +(.+)/.exec(spec.trimStart())?.[1]?.trim() ?? data.specFile,
+    overview: data.interview.summary,
+    branch: data.branch,
+    sections,
+    requirements,
+    findings: listFindings(stored).flatMap(({ where, findings }) =>
+      findings.map((finding) => reportFinding(where, finding)),
+    ),
+    outcomes: listOutcomes(stored),
+    commits: data.commits,
+    concerns: [forAPerson(requirements), skippedReview(data)],
+  };
+}
+
+function reportSection(
+  { id, name, status, commit, reason }: SectionState,
+  planned?: Section,
+  delivery?: Delivery | '',
+) {
+  const landed = status === 'done' && delivery ? delivery : undefined;
+  const { kind = 'chore', scope = '', files = [], acceptance = [], contracts = [] } = planned ?? {};
+  return {
+    ...{ id, name, commit, reason, kind, scope, acceptance },
+    summary: landed?.summary ?? '',
+    files: landed?.files ?? files,
+    contracts: contracts.map((contract) => reportContract(contract, status === 'done', landed)),
+  };
+}
+
+function reportContract(contract: Contract, isBuilt: boolean, delivery?: Delivery): ContractReport {
+  const proof = delivery?.proofs.find((candidate) => candidate.contract === contract.name);
+  if (!proof) return { ...contract, test: null, evidence: isBuilt ? 'no test seen' : 'not built' };
+  return { ...contract, test: testLabel(proof.test), evidence: proof.guard ? 'held already' : 'red, then green' };
+}
+
+/** The plan ties contracts to sections, so a requirement is as proven as the sections that build it. */
+function reportRequirement({ id, text }: Requirement, builders: SectionReport[]): RequirementReport {
+  const landed = builders.filter(({ status }) => status === 'done');
+  const contracts = builders.flatMap((section) => section.contracts);
+  const report = (verdict: RequirementReport['verdict']) => ({
+    id,
+    text,
+    sections: builders.map((section) => section.id),
+    verdict,
+  });
+  if (landed.length === 0) return report('not built');
+  if (landed.length < builders.length) return report('partly built');
+  return report(contracts.length > 0 && contracts.every(({ test }) => test) ? 'proven' : 'built, untested');
+}
+
+function forAPerson(requirements: readonly RequirementReport[]): Concern {
+  const untested = requirements.filter(({ verdict }) => verdict === 'built, untested');
+  return {
+    title: 'Only a person can check',
+    weight: 'look',
+    items: untested.map(({ id, text }) => ({ where: id, text, detail: 'It is built, and no test proves all of it.' })),
+  };
+}
+
+function skippedReview({ completedPhases }: PipelineData): Concern {
+  const wasSkipped = completedPhases.includes('split') && !completedPhases.includes('review');
+  const items = wasSkipped ? [{ text: 'The plan was built as it was written.' }] : [];
+  return { title: 'Plan not reviewed', weight: 'look', items };
+}

@@ -1,0 +1,56 @@
+import { join } from 'node:path';
+import type { PipelineData } from '../../phases/pipeline/state.ts';
+import { Attachments } from '../../state/attachments.ts';
+import type { TimedEvent } from '../../state/events.ts';
+import { readJournal } from '../../state/journal.ts';
+import { readNotes } from '../../state/notes.ts';
+import type { FoundRun } from '../../state/runs.ts';
+import { Git } from '../../system/git/git.ts';
+import type { Location } from '../../system/git/locate.ts';
+import { createMask } from '../../system/secrets.ts';
+import { printable } from '../../system/text.ts';
+import { traceCalls } from '../calls.ts';
+import { listConcerns } from './concerns.ts';
+import { readHistory } from './history.ts';
+import { journalWork, ofType } from './journal-work.ts';
+import type { Report, Work } from './model.ts';
+import { pipelineWork } from './pipeline-work.ts';
+import { buildTimeline, listRejections } from './timeline.ts';
+import { judgeMerge, listFigures } from './verdict.ts';
+
+/**
+ * From the record, its attachments, the stored calls, the journal and git. Takes no lock and changes nothing.
+ * It judges the run's branch, or with `atHead`, the one that is checked out.
+ */
+export async function readReport({ root }: Location, found: FoundRun, { atHead = false } = {}): Promise<Report> {
+  const { record, folder, state } = found;
+  const { id, kind, startedAt, updatedAt, activeMs, tier, reviewers, usage } = record;
+  const events = readJournal(root, found);
+  const calls = traceCalls(folder, events);
+  const work = workOf(found, events);
+  const { branch, commits } = await readHistory(new Git(root), id, atHead ? { commits: work.commits } : work);
+  const notices = ofType(events, 'notice').filter(({ level }) => level === 'warning');
+  const warnings = [...new Set(notices.map(({ text }) => text))];
+
+  const { title, overview, sections, requirements, findings } = work;
+  const facts = {
+    run: { id, kind, state, phase: record.progress.phase, branch, startedAt, updatedAt, activeMs, tier, reviewers },
+    ...{ title, overview, sections, requirements, findings, commits, usage, warnings },
+    concerns: listConcerns({ record, work, commits, notes: readNotes(folder), warnings }),
+    rejections: listRejections(events, calls),
+    timeline: buildTimeline(events, calls, state === 'running' ? new Date().toISOString() : undefined),
+  };
+  return fitToShow({ verdict: judgeMerge(facts, record.end), figures: listFigures(facts), ...facts });
+}
+
+function workOf({ record, folder, state }: FoundRun, events: readonly TimedEvent[]): Work {
+  const attachments = new Attachments(join(folder, 'attachments'));
+  if (record.kind === 'pipeline') return pipelineWork(record.data as PipelineData, attachments, state === 'running');
+  return { ...journalWork(record, events), commits: ofType(events, 'committed') };
+}
+
+/** A report leaves the machine, and the record holds a person's notes and answers as they were typed. */
+function fitToShow(report: Report): Report {
+  const mask = createMask(process.env);
+  return JSON.parse(JSON.stringify(report, (_, value) => (typeof value === 'string' ? printable(mask(value)) : value)));
+}
