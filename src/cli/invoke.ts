@@ -10,6 +10,7 @@ import { readFlags } from './config/read.ts';
 import { configSchema } from './config/schema.ts';
 import { resolveSettings } from './config/settings.ts';
 import { startDetached } from './detach.ts';
+import { withFollowUp } from './follow-up.ts';
 import { type Options, placeOf } from './input.ts';
 import { tellStarter } from './starter.ts';
 
@@ -29,7 +30,7 @@ export async function invoke(options: Options, start: (invocation: Invocation) =
   const signal = abortOnSignals(location);
   const frontend = await createFrontend({ json: options.json === true, signal });
   try {
-    return await start({
+    return await withFollowUp(start, {
       location,
       flags,
       resolveSettings: (all) => resolveSettings(location.root, all),

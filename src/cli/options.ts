@@ -21,6 +21,7 @@ export const AGENT_OPTIONS: OptionGroup = [
     ['--builder <name>', 'who plans and builds: claude, codex, gemini, host or a configured agent'],
     ['--reviewers <a,b>', 'who reviews, or none (default: the other installed CLIs)'],
     ['--fallback <a,b>', 'who stands in for an agent that is at its usage limit'],
+    ['--notify <command>', 'run this when the run ends, pauses or needs a person'],
     ['--record <dir>', "save each call's reply and file changes"],
     ['--replay <dir>', 'play a recording back through the real pipeline, with no model'],
   ],
@@ -41,6 +42,8 @@ export const BUILD_OPTIONS: OptionGroup = [
   'Building:',
   [
     ['--branch <name>', 'commit on this branch, made from HEAD if it is new'],
+    ['--pr', 'when the run is complete, push its branch and open a pull request with gh'],
+    ['--no-pr', 'open none, in a run that was started with --pr'],
     [
       '--max-review-iterations <n>',
       `rounds of plan review, and of final review (default: ${DEFAULTS.max_review_iterations})`,

@@ -1,4 +1,4 @@
-import { Argument, Command } from 'commander';
+import { Argument, Command, Option } from 'commander';
 import type { CommandInput } from './input.ts';
 import { AGENT_OPTIONS, type OptionGroup, RUN_OPTIONS, TEST_OPTIONS } from './options.ts';
 
@@ -68,7 +68,25 @@ export function createProgram(finish: (exitCode: number) => void): Command {
     add('resume', 'go on with the unfinished run, with the flags that it had', () => import('./commands/resume.ts')),
   );
   add('cancel', 'end the run in this checkout; its plan and commits stay', () => import('./commands/cancel.ts'));
-  add('status', 'where the run stands', () => import('./commands/status.ts'));
+  const kind = ['--kind <kind>', 'the latest run of this kind, such as pipeline or fix'] as const;
+  add('status', 'where the run stands', () => import('./commands/status.ts')).option(
+    '--watch',
+    'keep showing it until the run stops',
+  );
+  add('report', 'write a page that answers "may I merge this?"', () => import('./commands/report.ts'))
+    .option('--out <file>', 'where to, or - for stdout (default: .ralph-state/report.html)')
+    .option('--markdown', 'Markdown for a pull request, on stdout unless --out is given')
+    .option('--watch', 'keep the file current until the run stops')
+    .addOption(
+      new Option('--pr', 'push the branch and open a pull request with gh').conflicts(['out', 'markdown', 'watch']),
+    )
+    .option(...kind);
+  add('log [section]', 'what the agents were told and did; also by step or call', () => import('./commands/log.ts'))
+    .option('--full', 'every prompt and reply, also with no section')
+    .option(...kind);
+  add('init', 'write a commented angry-ralph.yaml from what is found here', () => import('./commands/init.ts'))
+    .option('--force', 'replace the file if it exists')
+    .option('--schema', 'write only the JSON Schema for editors');
   add(
     'note [text...]',
     'steer the run from its next call on; with no text, list the notes',

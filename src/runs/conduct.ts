@@ -59,7 +59,7 @@ async function conductClaimed<Data, Place extends Workplace>(
     // Only now, since the recovery may have undone a dead agent's edit to the configuration.
     const { settings, team } = resolveCrew(invocation, record);
     const prompts = new Prompts(location.root);
-    await site.prepare?.(workspace, settings);
+    await site.prepare?.(workspace, settings, invocation);
     const archive = displacesRun && archiveRun(location, definition.kind, strays);
     if (archive && strays) notices.push(`The earlier run was archived in ${archive}.`);
     const { session, questions } = beginSession(invocation, definition, { record, isResumed, settings, team });

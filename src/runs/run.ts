@@ -22,6 +22,8 @@ export interface Invocation {
   listener: Listener;
   /** Absent without a terminal. */
   prompter?: Prompter;
+  /** May refuse a run that makes commits, before it has begun. */
+  beforeCommitting?(settings: Settings): Promise<void>;
   signal: AbortSignal;
 }
 

@@ -7,6 +7,8 @@ import type { TestCommand } from '../test-runners/types.ts';
 export interface Settings {
   auto: boolean;
   branch?: string;
+  pr: boolean;
+  notify?: string;
   team: TeamWishes;
   calls: CallPolicy;
   maxReviewIterations: number;

@@ -6,7 +6,7 @@ import { IDENTITY_REMEDY, readIdentity } from '../system/git/repository.ts';
 import { type OpenOptions, openWorkspace } from '../system/workspace/open.ts';
 import type { Workspace } from '../system/workspace/workspace.ts';
 import { announceRun } from './announce.ts';
-import type { Run } from './run.ts';
+import type { Invocation, Run } from './run.ts';
 import type { Settings } from './settings.ts';
 
 export interface Arrival<Data> extends Pick<OpenOptions, 'quietSince' | 'keepLoan' | 'notify'> {
@@ -18,7 +18,7 @@ export interface Arrival<Data> extends Pick<OpenOptions, 'quietSince' | 'keepLoa
 export interface Site<Data, Place extends Workplace> {
   open(arrival: Arrival<Data>): Promise<Place>;
   /** The last chance to refuse the run, before its record is touched. */
-  prepare?(place: Place, settings: Settings): Promise<void>;
+  prepare?(place: Place, settings: Settings, invocation: Invocation): Promise<void>;
   announce(run: Run<Place>): void;
 }
 
@@ -27,10 +27,11 @@ export function guardedCheckout(makesCommits: boolean): Site<unknown, Workspace>
   return {
     open: ({ location, data: _data, ...options }) =>
       openWorkspace({ root: location.root, gitDir: location.gitDir ?? '', store: storeOf(location), ...options }),
-    async prepare(workspace, { branch }) {
+    async prepare(workspace, settings, { beforeCommitting }) {
       if (!makesCommits) return;
       await requireIdentity(workspace);
-      if (branch) await workspace.switchTo(branch);
+      await beforeCommitting?.(settings);
+      if (settings.branch) await workspace.switchTo(settings.branch);
     },
     announce: (run) => announceRun(run, makesCommits),
   };

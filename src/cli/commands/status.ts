@@ -4,8 +4,12 @@ import { printResult } from '../../ui/result.ts';
 import { describeStatus } from '../../ui/status.ts';
 import { type CommandInput, placeOf } from '../input.ts';
 
-export default function status({ options }: CommandInput): number {
-  const found = readStatus(placeOf(options).location);
-  printResult(options, found, describeStatus(found));
+export default async function status({ options }: CommandInput): Promise<number> {
+  const { location } = placeOf(options);
+  if (options.watch) await (await import('../watch-status.ts')).watchStatus(location, options);
+  else {
+    const found = readStatus(location);
+    printResult(options, found, describeStatus(found));
+  }
   return EXIT.done;
 }

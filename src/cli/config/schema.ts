@@ -94,6 +94,8 @@ export const configSchema = z
     waivers: z.array(waiver, 'must be a list of {rule, paths}'),
     branch: text,
     commit_message: subject,
+    pr: yesOrNo,
+    notify: text,
     max_review_iterations: whole(1),
     max_section_review_iterations: whole(1),
     max_tdd_iterations: whole(1),

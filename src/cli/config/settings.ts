@@ -29,6 +29,8 @@ export function resolveSettings(root: string, { config: namedFile, ...flags }: F
   return {
     auto: config.auto ?? false,
     branch: config.branch,
+    pr: config.pr ?? false,
+    notify: config.notify,
     team: resolveTeamWishes(config),
     calls: {
       idleMs: config.idle_timeout_seconds * SECOND,

@@ -1,0 +1,40 @@
+import { dirname, join, relative, resolve } from 'node:path';
+import { EXIT, UsageError } from '../../system/errors.ts';
+import { writeAtomically, writeJson } from '../../system/files.ts';
+import { exists } from '../../system/workspace/file-backup.ts';
+import { printResult } from '../../ui/result.ts';
+import { configJsonSchema } from '../config/json-schema.ts';
+import { detect, renderStarterFile } from '../config/starter-file.ts';
+import { type CommandInput, placeOf } from '../input.ts';
+
+const SCHEMA_FILE = '.angry-ralph/schema.json';
+
+export default function init({ options }: CommandInput): number {
+  const { cwd, location } = placeOf(options);
+  const file = options.config ? resolve(cwd, options.config) : join(location.root, 'angry-ralph.yaml');
+  const schema = join(location.root, SCHEMA_FILE);
+  const shown = (path: string) => relative(cwd, path);
+  if (options.schema) {
+    writeJson(schema, configJsonSchema());
+    printResult(options, { schema }, `Wrote ${shown(schema)}.`);
+    return EXIT.done;
+  }
+  if (exists(file) && !options.force) {
+    throw new UsageError(
+      `${shown(file)} exists already, and is left as it is.`,
+      'Replace it with --force, or write only the schema for editors with --schema.',
+    );
+  }
+
+  const detected = detect(location.root);
+  writeJson(schema, configJsonSchema());
+  writeAtomically(file, renderStarterFile(detected, relative(dirname(file), schema)));
+  const lines = Object.entries(detected).map(([key, value]) => {
+    const parts = [value ?? 'none found'].flat().map((part) => (typeof part === 'string' ? part : part.run));
+    return `  ${key.padEnd(9)}  ${parts.join(', ')}`;
+  });
+  const next = 'Commit both. Check the set-up with `angry-ralph doctor`, then run `angry-ralph <spec>`.';
+  const text = [`Wrote ${shown(file)}, and ${shown(schema)} for editors.`, '', ...lines, '', next].join('\n');
+  printResult(options, { file, schema, detected }, text);
+  return EXIT.done;
+}

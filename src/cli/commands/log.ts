@@ -1,0 +1,40 @@
+import type { FoundRun } from '../../state/runs.ts';
+import { EXIT, UsageError } from '../../system/errors.ts';
+import { didYouMean } from '../../system/suggest.ts';
+import { describeCall, listCalls, logCall } from '../../ui/call-log.ts';
+import type { TracedCall } from '../../ui/calls.ts';
+import { printResult } from '../../ui/result.ts';
+import { chooseRun } from '../chosen-run.ts';
+import { type CommandInput, placeOf } from '../input.ts';
+
+const HINT = '\n`angry-ralph log <section, step or call>` shows the prompts, actions and replies.';
+
+export default async function log({ args: [wanted], options }: CommandInput): Promise<number> {
+  const { location } = placeOf(options);
+  const run = chooseRun(location, options);
+  const all = listCalls(location.root, run);
+  const isFull = wanted !== undefined || options.full === true;
+  const calls = [];
+  for (const call of wanted === undefined ? all : select(all, run, wanted))
+    calls.push(await logCall(location.root, run, call, isFull));
+
+  const text = [...calls.map(describeCall), ...(isFull ? [] : [HINT])].join('\n');
+  const flat = calls.map(({ whole, ...call }) => ({ ...call, ...whole }));
+  printResult(options, { run: run.record.id, calls: flat }, calls.length > 0 ? text : 'No call has been made yet.');
+  return EXIT.done;
+}
+
+/** By a section's id, name or number; else by a step, or by a call's name. */
+function select(calls: readonly TracedCall[], { record }: FoundRun, wanted: string): TracedCall[] {
+  const sections = [...record.progress.sections.map(({ id }) => id), ...calls.flatMap(({ section }) => section ?? [])];
+  const number = Number(/^(?:section-)?(\d+)$/.exec(wanted)?.[1]);
+  const nameOf = (id: string) => id.replace(/^section-\d+-/, '');
+  const found = sections.find(
+    (id) => [wanted, `section-${wanted}`].includes(id) || nameOf(id) === wanted || Number(id.split('-')[1]) === number,
+  );
+  if (found) return calls.filter(({ section }) => section === found);
+  const matching = calls.filter(({ step, call }) => step === wanted || call === wanted);
+  if (matching.length > 0) return matching;
+  const known = new Set([...sections.map(nameOf), ...calls.map(({ step }) => step)]);
+  throw new UsageError(`This run has no section, step or call "${wanted}".`, didYouMean(wanted, [...known]));
+}

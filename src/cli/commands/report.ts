@@ -1,0 +1,77 @@
+import { existsSync, statSync } from 'node:fs';
+import { join, relative, resolve } from 'node:path';
+import type { FoundRun } from '../../state/runs.ts';
+import { EXIT, UsageError } from '../../system/errors.ts';
+import { isInside, writeAtomically } from '../../system/files.ts';
+import { Git } from '../../system/git/git.ts';
+import type { Location } from '../../system/git/locate.ts';
+import { renderPage } from '../../ui/report/html/page.ts';
+import { renderMarkdown } from '../../ui/report/markdown.ts';
+import type { Report } from '../../ui/report/model.ts';
+import { readReport } from '../../ui/report/read.ts';
+import { printResult } from '../../ui/result.ts';
+import { chooseRun } from '../chosen-run.ts';
+import { type CommandInput, type Options, placeOf } from '../input.ts';
+import { openPullRequest } from '../pull-request.ts';
+import { watch } from '../watch.ts';
+
+const DEFAULT_FILE = '.ralph-state/report.html';
+
+export default async function report({ options }: CommandInput): Promise<number> {
+  const { cwd, location } = placeOf(options);
+  const run = chooseRun(location, options);
+  if (options.pr) {
+    const url = await openPullRequest(location, run);
+    printResult(options, { pull_request: url }, url);
+    return EXIT.done;
+  }
+
+  const out = options.out ?? (options.markdown ? '-' : join(location.root, DEFAULT_FILE));
+  if (out === '-') {
+    if (options.watch) throw new UsageError('--watch needs a file to keep current.', 'Name one with --out.');
+    const found = await readReport(location, run);
+    printResult(options, found, render(found, options));
+    return EXIT.done;
+  }
+
+  const file = resolve(cwd, String(out));
+  await makeRoom(location, run, file);
+  let written: string | undefined;
+  await watch(async () => {
+    const found = await readReport(location, chooseRun(location, { kind: run.record.kind }));
+    const goesOn = options.watch === true && found.run.state === 'running';
+    const text = render(found, options, goesOn);
+    if (text !== written) writeAtomically(file, text, { durable: false });
+    if (!goesOn) printResult(options, { file, ...found }, `${headlineOf(found)}\n${file}`);
+    else if (!written) process.stderr.write(`Keeping ${file} current until the run stops.\n`);
+    written = text;
+    return goesOn;
+  });
+  return EXIT.done;
+}
+
+function render(found: Report, { markdown }: Options, reloads = false): string {
+  return markdown ? renderMarkdown(found) : renderPage(found, { reloads });
+}
+
+function headlineOf({ verdict }: Report): string {
+  return `May I merge this? ${verdict.headline} ${verdict.reason}`;
+}
+
+/** A file that appears in the working tree during a step would be taken for the agent's, and committed. */
+async function makeRoom({ root }: Location, run: FoundRun, file: string): Promise<void> {
+  if (statSync(file, { throwIfNoEntry: false })?.isFile() === false)
+    throw new UsageError(`${file} is not a plain file.`, "Give --out a file's name, or - for stdout.");
+  const ownFolder = join(root, '.ralph-state');
+  // `git clean` may have taken the folder, and with it the rule by which it ignores itself.
+  if (isInside(ownFolder, file) && !existsSync(ownFolder)) writeAtomically(join(ownFolder, '.gitignore'), '*\n');
+  if (run.state !== 'running' || !isInside(root, file)) return;
+  const isIgnored = await new Git(root).textIfOk(['check-ignore', '--', relative(root, file)], {
+    env: { GIT_LITERAL_PATHSPECS: '0' },
+  });
+  if (isIgnored) return;
+  throw new UsageError(
+    `${file} is in the working tree, where the run that is going on would take it for an agent's work.`,
+    'Leave --out off, or name a file outside the repository.',
+  );
+}

@@ -1,0 +1,32 @@
+import { RUN_OPTIONS } from '../options.ts';
+
+const FROM_FLAGS = RUN_OPTIONS.flatMap(([, options]) => options).map(([flags, help]) => [
+  flags.replace(/^--| .*/g, '').replaceAll('-', '_'),
+  `${help.charAt(0).toUpperCase()}${help.slice(1)}.`,
+]);
+
+/** What an editor says of each key, by its path. A key that is also a flag has the flag's help. */
+export const KEY_HELP: Record<string, string> = {
+  ...Object.fromEntries(FROM_FLAGS),
+  agents: 'Settings for the built-in agents, and agents of your own, by name.',
+  'agents.use': 'The built-in agent of which this is a second profile.',
+  'agents.command': 'Any program, as a list of words. It gets the prompt on stdin, and its stdout is the reply.',
+  'agents.model': "The model to ask for (default: the CLI's own).",
+  'agents.bin': "The CLI's path, where it is not on the PATH.",
+  'agents.args': 'Further arguments for the CLI.',
+  'agents.env': 'Variables that are added to its environment.',
+  'agents.errors': 'Regular expressions that class its errors, tried before the built-in ones.',
+  'agents.errors.limit': 'A usage limit: wait, then go on.',
+  'agents.errors.passing': 'A passing fault: try again.',
+  'agents.errors.needs_person': 'A login or billing fault: stop.',
+  steps: 'Who takes a step, where not the builder.',
+  'test.run': 'The command.',
+  'test.cwd': 'The folder in which it runs.',
+  'test.report': 'The JUnit XML or TAP that it writes, as a glob.',
+  checks: 'Commands that must pass beside the tests, such as a linter.',
+  waivers: 'Gates that are lifted for some paths. Each use is listed in the report.',
+  'waivers.rule': 'A gate, or gate/rule.',
+  'waivers.paths': 'The globs for which it is lifted.',
+  'waivers.reason': 'Why, for whoever reads this file.',
+  commit_message: "The subject of a section's commit. It may use {number}, {name}, {section} and {type}.",
+};

@@ -1,0 +1,48 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { stringify } from 'yaml';
+import { CLI_NAMES } from '../../agents/port.ts';
+import { pickTeam } from '../../agents/team.ts';
+import { isObject, readJson } from '../../system/files.ts';
+import { fillTemplate } from '../../system/markdown.ts';
+import { packagePath } from '../../system/package.ts';
+import { which } from '../../system/which.ts';
+import { detectSetupCommand, detectTestCommands } from '../../test-runners/detect.ts';
+import { resolveTeamWishes } from './profiles.ts';
+
+const CHECK_SCRIPTS = ['lint', 'typecheck', 'type-check', 'check'];
+const PACKAGE_MANAGERS = /^(npm|pnpm|yarn|bun)\b/;
+
+type Detected = ReturnType<typeof detect>;
+
+/** Looks at files and the PATH, and runs nothing. */
+export function detect(root: string) {
+  const team = CLI_NAMES.some((name) => which(name)) ? pickTeam(resolveTeamWishes({}), root) : undefined;
+  const commands = detectTestCommands(root).map((command) => (command.cwd || command.report ? command : command.run));
+  const manifest = readJson(join(root, 'package.json'));
+  const scripts = isObject(manifest) && isObject(manifest.scripts) ? manifest.scripts : {};
+  const manager = commands.map((command) => PACKAGE_MANAGERS.exec(String(command))?.[1]).find(Boolean) ?? 'npm';
+  const checks = CHECK_SCRIPTS.filter((name) => name in scripts).map((name) => `${manager} run ${name}`);
+  const unlessEmpty = <T>(items: T[] = []) => (items.length > 0 ? items : undefined);
+  return {
+    builder: team?.builder,
+    reviewers: unlessEmpty(team?.reviewers),
+    test: commands.length === 1 ? commands[0] : unlessEmpty(commands),
+    setup: detectSetupCommand(root),
+    checks: unlessEmpty(checks),
+  };
+}
+
+/** What was found is set; what was not is an example in a comment. */
+export function renderStarterFile(detected: Detected, schema: string): string {
+  const line = (key: keyof Detected, example: string) =>
+    detected[key] === undefined ? `# ${key}: ${example}` : stringify({ [key]: detected[key] }, { lineWidth: 0 });
+  return fillTemplate(readFileSync(packagePath('templates', 'config.yaml.txt'), 'utf8'), {
+    schema,
+    builder: line('builder', 'claude'),
+    reviewers: line('reviewers', '[gemini, codex]'),
+    test: line('test', 'npm test'),
+    setup: line('setup', 'npm install'),
+    checks: line('checks', '[npm run lint]'),
+  });
+}

@@ -1,0 +1,43 @@
+import { messageOf } from '../system/errors.ts';
+import { runShell } from '../system/process.ts';
+import { createMask, withoutAgentCredentials } from '../system/secrets.ts';
+import { formatDuration, oneLine, printable, trimMiddle } from '../system/text.ts';
+import { withInputFile } from '../system/with-input.ts';
+
+const DEADLINE_MS = 30_000;
+/** Whoever has stopped the run is waiting for it to go. */
+const HURRIED_DEADLINE_MS = 3000;
+const MAX_VARIABLE_LENGTH = 4000;
+
+/** What the command is told: as JSON on stdin, and each field as a variable, such as `ANGRY_RALPH_STATE`. */
+export interface Notification {
+  state: string;
+  message: string;
+  remedy?: string;
+  exit_code?: number;
+  run: string;
+  kind: string;
+  root: string;
+  pull_request?: string;
+}
+
+/** Runs the user's command. Never throws: gives what went wrong, if anything did. */
+export async function notify(command: string, notification: Notification, stop: AbortSignal) {
+  const mask = createMask(process.env);
+  const told = { ...notification, message: mask(notification.message) };
+  const variables = Object.entries(told).map(([name, value = '']) => [
+    `ANGRY_RALPH_${name.toUpperCase()}`,
+    trimMiddle(printable(String(value)), MAX_VARIABLE_LENGTH),
+  ]);
+  const env = { ...withoutAgentCredentials(process.env), ...Object.fromEntries(variables) };
+  const [deadlineMs, signal] = stop.aborted ? [HURRIED_DEADLINE_MS, undefined] : [DEADLINE_MS, stop];
+  try {
+    const { ending, exitCode, output } = await withInputFile(`${JSON.stringify(told)}\n`, (stdinFile) =>
+      runShell(command, { cwd: told.root, env, stdinFile, deadlineMs, signal, keepDaemons: true }),
+    );
+    if (ending === 'deadline') return `The notify command was stopped after ${formatDuration(deadlineMs)}.`;
+    return exitCode === 0 ? undefined : `The notify command failed (exit ${exitCode}). ${oneLine(mask(output), 300)}`;
+  } catch (error) {
+    return `The notify command did not finish: ${messageOf(error)}`;
+  }
+}

@@ -1,0 +1,98 @@
+import type { FoundRun } from '../state/runs.ts';
+import { NeedsPerson, UsageError } from '../system/errors.ts';
+import { Git } from '../system/git/git.ts';
+import type { Location } from '../system/git/locate.ts';
+import { currentBranch } from '../system/git/repository.ts';
+import { type ProcessResult, runProcess } from '../system/process.ts';
+import { createMask } from '../system/secrets.ts';
+import { oneLine } from '../system/text.ts';
+import { which } from '../system/which.ts';
+import { withInputFile } from '../system/with-input.ts';
+import { renderMarkdown } from '../ui/report/markdown.ts';
+import { readReport } from '../ui/report/read.ts';
+
+/** A push runs the user's pre-push hook, which may run their tests. */
+const DEADLINE_MS = 900_000;
+const CHECK_DEADLINE_MS = 60_000;
+const MAX_TITLE_LENGTH = 120;
+const TRY_AGAIN = 'The commits are safe. Mend that, then run `angry-ralph report --pr`.';
+
+/** All that can be known before any model is paid. Gives the remote. `wanted` is a branch that may not exist yet. */
+export async function checkPullRequest(root: string, wanted?: string | null, signal?: AbortSignal): Promise<string> {
+  const git = new Git(root);
+  const probe = (command: string, ...args: string[]) => run(root, command, args, CHECK_DEADLINE_MS, signal);
+  if (!which('gh'))
+    throw new UsageError(
+      '--pr needs gh, the GitHub CLI, which is not on the PATH.',
+      'Install it: https://cli.github.com',
+    );
+  const branch = wanted ?? (await currentBranch(git))?.replace('refs/heads/', '');
+  if (!branch) throw new UsageError('--pr needs a branch, and HEAD is detached.', 'Name one with --branch.');
+  const remote = await remoteOf(git, branch);
+
+  // `gh auth status` fails where any account's login has lapsed, even one that is not in use.
+  const login = await probe('gh', 'auth', 'status');
+  if (login.exitCode !== 0 && !/Logged in to/.test(login.output))
+    throw new UsageError(`--pr needs gh to be logged in. ${said(login)}`, 'Run `gh auth login`, or set GH_TOKEN.');
+  const heads = await probe('git', 'ls-remote', '--symref', remote, 'HEAD');
+  if (heads.exitCode !== 0)
+    throw new UsageError(`--pr cannot reach the remote ${remote}. ${said(heads)}`, 'Mend that, or leave --pr off.');
+  if (heads.output.includes(`ref: refs/heads/${branch}\t`)) {
+    throw new UsageError(
+      `--pr would push to ${branch}, the default branch of ${remote}.`,
+      'Name another branch with --branch; for work that is done, `git switch -c NAME` first.',
+    );
+  }
+  const tip = (await git.resolve(`refs/heads/${branch}`)) ?? (await git.resolve('HEAD'));
+  const trial = tip && (await probe('git', 'push', '--dry-run', '--no-verify', remote, `${tip}:refs/heads/${branch}`));
+  if (trial && trial.exitCode !== 0)
+    throw new UsageError(`--pr could not push ${branch} to ${remote}. ${said(trial)}`, 'Mend that, or leave --pr off.');
+  return remote;
+}
+
+/** Pushes the current branch, never by force, and gives the address. Work that may not be merged yet opens as a draft. */
+export async function openPullRequest(location: Location, found: FoundRun, signal?: AbortSignal): Promise<string> {
+  const { root } = location;
+  const report = await readReport(location, found, { atHead: true });
+  const { branch } = report.run;
+  if (report.commits.length === 0 || !branch) {
+    throw new UsageError(
+      `${branch ?? 'A detached HEAD'} holds no commit of this run to open a pull request for.`,
+      'Switch to the branch that holds them.',
+    );
+  }
+  const remote = await checkPullRequest(root, branch, signal);
+  const perform = (command: string, ...args: string[]) => run(root, command, args, DEADLINE_MS, signal);
+  const push = await perform('git', 'push', '--set-upstream', remote, `refs/heads/${branch}:refs/heads/${branch}`);
+  if (push.exitCode !== 0) throw new NeedsPerson(`git could not push ${branch} to ${remote}. ${said(push)}`, TRY_AGAIN);
+
+  const draft = report.verdict.tone === 'good' || report.verdict.tone === 'warn' ? [] : ['--draft'];
+  const title = oneLine(report.title, MAX_TITLE_LENGTH);
+  return withInputFile(renderMarkdown(report), async (body) => {
+    let result = await perform('gh', 'pr', 'create', '--head', branch, '--title', title, '--body-file', body, ...draft);
+    // The description may hold a person's edits by now, so a later report is a comment.
+    if (result.exitCode !== 0 && /already exists/.test(result.output))
+      result = await perform('gh', 'pr', 'comment', branch, '--body-file', body);
+    if (result.exitCode === 0) return result.output.match(/https?:\/\/\S+/g)?.at(-1) ?? said(result);
+    throw new NeedsPerson(`${branch} is pushed, but gh could not open the pull request. ${said(result)}`, TRY_AGAIN);
+  });
+}
+
+/** As `git push` chooses it, and else the only one that there is. */
+async function remoteOf(git: Git, branch: string): Promise<string> {
+  const remotes = (await git.text(['remote'])).split('\n').filter(Boolean);
+  const keys = [`branch.${branch}.pushRemote`, 'remote.pushDefault', `branch.${branch}.remote`];
+  const named = await Promise.all(keys.map((key) => git.textIfOk(['config', key])));
+  const remote = [...named, 'origin', remotes.length === 1 && remotes[0]].find((name) => remotes.includes(name || ''));
+  if (remote) return remote;
+  throw new UsageError('--pr finds no remote to push to.', 'Add one: git remote add origin <url>');
+}
+
+function run(cwd: string, command: string, args: string[], deadlineMs: number, signal?: AbortSignal) {
+  const env = { ...process.env, GIT_TERMINAL_PROMPT: '0', GH_PROMPT_DISABLED: '1', GH_NO_UPDATE_NOTIFIER: '1' };
+  return runProcess({ command, args, cwd, env, deadlineMs, signal, keepDaemons: true });
+}
+
+function said({ output, ending }: ProcessResult): string {
+  return ending === 'deadline' ? 'It did not answer in time.' : oneLine(createMask(process.env)(output), 600);
+}

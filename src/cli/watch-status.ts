@@ -1,0 +1,65 @@
+import type { TimedEvent } from '../state/events.ts';
+import { readJournal } from '../state/journal.ts';
+import { findCurrentRun } from '../state/runs.ts';
+import { readStatus, type Status } from '../state/status.ts';
+import type { Location } from '../system/git/locate.ts';
+import { oneLine, printable } from '../system/text.ts';
+import { describeEvent } from '../ui/log-line.ts';
+import { printResult } from '../ui/result.ts';
+import { describeStatus } from '../ui/status.ts';
+import type { Options } from './input.ts';
+import { watch } from './watch.ts';
+
+const RECENT_EVENTS = 5;
+
+/** Until the run stops. A terminal is redrawn; anything else gets the status again whenever it has changed. */
+export function watchStatus(location: Location, options: Options): Promise<void> {
+  const { stdout } = process;
+  const redraws = stdout.isTTY && !options.json && process.env.TERM !== 'dumb';
+  let shown = '';
+  let linesDrawn = 0;
+  return watch(() => {
+    const status = readStatus(location);
+    const isRunning = status.state === 'running';
+    const news = JSON.stringify({ ...status, active_ms: undefined });
+    if (redraws) {
+      const lines = isRunning ? liveLines(location, status) : printable(describeStatus(status)).split('\n');
+      stdout.write(`${linesDrawn > 0 ? `\x1b[${linesDrawn}F\x1b[J` : ''}${lines.join('\n')}\n`);
+      linesDrawn = lines.length;
+    } else if (news !== shown) {
+      if (shown && !options.json) stdout.write('\n');
+      printResult(options, status, describeStatus(status));
+    }
+    shown = news;
+    return isRunning && stdout.writable;
+  });
+}
+
+/** Cut to the screen, since a line that wraps or scrolls away could not be drawn over. */
+function liveLines(location: Location, status: Status): string[] {
+  const [columns, rows] = [process.stdout.columns || 80, process.stdout.rows || 24];
+  const run = findCurrentRun(location);
+  const recent = (run ? readJournal(location.root, run) : []).slice(-50).flatMap(logLine).slice(-RECENT_EVENTS);
+  const sinceSave = run ? Date.now() - Date.parse(run.record.updatedAt) : 0;
+  const room = Math.max(1, rows - RECENT_EVENTS - 8);
+  const current = status.sections.findLastIndex((section) => section.status !== 'pending');
+  const sections = status.sections.slice(Math.max(0, current + 1 - Math.ceil(room * 0.7))).slice(0, room);
+  const visible = status.sections.length > room ? sections : status.sections;
+  const text = describeStatus({ ...status, sections: visible, active_ms: status.active_ms + sinceSave });
+  return [...printable(text).split('\n'), '', ...recent].slice(0, rows - 1).map((line) => fit(line, columns));
+}
+
+function logLine(event: TimedEvent): string[] {
+  const line = describeEvent(event);
+  return line ? [`${new Date(event.time).toTimeString().slice(0, 8)} ${oneLine(line)}`] : [];
+}
+
+/** Takes any character outside Latin script for two cells wide, which errs on the short side. */
+function fit(line: string, columns: number): string {
+  let cells = 0;
+  const fits = (character: string) => {
+    cells += character > '\u10ff' ? 2 : 1;
+    return cells < columns;
+  };
+  return [...line].filter(fits).join('');
+}

@@ -1,0 +1,53 @@
+import { join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { expectExit, feature, implementation, project, until } from '../../support/product.ts';
+import { writeFiles } from '../../support/repository.ts';
+
+const double = feature('double');
+
+describe('log', () => {
+  it('shows what an agent was told, did and changed, and what the gates made of it', async () => {
+    const wrong = {
+      files: { [double.source]: implementation('double', 'n') },
+      stderr: 'Edit src/double.js\n',
+      text: 'All pass.\u001b[2J',
+    };
+    const demo = project({ script: { 'green:double': [wrong, double.green] } });
+    expectExit(await demo.run(), 0);
+
+    const brief = expectExit(await demo.cli('log'), 0).stdout;
+    expect(brief).toMatch(/green\.section-01-double\.maker\.1: refused by green\/.*\n +All pass\.\n/);
+    const full = expectExit(await demo.cli('log', 'double'), 0).stdout;
+    expect(full).toMatch(/--- did\n +Edit src\/double.js\n--- changed\n +M src\/double.js\n--- replied\n +All pass.\n/);
+
+    for (const wanted of ['1', 'section-01', 'section-01-double']) {
+      const { calls } = JSON.parse(expectExit(await demo.cli('log', wanted, '--json'), 0).stdout);
+      const sent = demo.calls().filter(({ name }) => name === 'double');
+      expect(calls.map(({ prompt }) => prompt)).toEqual(sent.map(({ prompt }) => prompt));
+    }
+    expect(JSON.parse((await demo.cli('log', 'plan', '--json')).stdout).calls).toMatchObject([{ unit: 'all' }]);
+    expect(expectExit(await demo.cli('log', 'duble'), 2).stderr).toContain('Did you mean double?');
+  });
+});
+
+describe('status --watch', () => {
+  it('prints each change until the run stops', async () => {
+    const demo = project();
+    const release = join(demo.stage, 'release');
+    demo.setScript({ 'green:double': { ...double.green, shell: `until [ -e "${release}" ]; do sleep 0.1; done` } });
+    const run = demo.run();
+    await until(() => demo.calls('green').length > 0);
+    expect(expectExit(await demo.cli('log'), 0).stdout).toContain('green.section-01-double.maker.1: at work');
+    const watching = demo.cli('status', '--watch', '--json');
+    await new Promise((resolve) => watching.child.stdout.once('data', resolve));
+    writeFiles(demo.stage, { release: '' });
+    expectExit(await run, 0);
+
+    const shown = expectExit(await watching, 0)
+      .stdout.trim()
+      .split('\n')
+      .map((line) => JSON.parse(line));
+    expect(shown[0]).toMatchObject({ state: 'running', sections: [{ status: 'running' }] });
+    expect(shown.at(-1)).toMatchObject({ state: 'complete', sections: [{ status: 'done' }] });
+  });
+});
