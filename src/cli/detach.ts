@@ -8,7 +8,8 @@ export function startDetached(args: readonly string[]): Promise<number> {
   const child = spawn(process.execPath, [packagePath('dist', 'angry-ralph.js'), ...args], {
     detached: true,
     env: { ...process.env, [DETACHED_VARIABLE]: '1' },
-    stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+    // A lone `-` stands for stdin, which the run reads before it begins.
+    stdio: [args.includes('-') ? 'inherit' : 'ignore', 'ignore', 'ignore', 'ipc'],
   });
   return new Promise((resolve, reject) => {
     child.once('error', reject);

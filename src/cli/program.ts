@@ -1,5 +1,6 @@
 import { Argument, Command, Option } from 'commander';
 import type { CommandInput } from './input.ts';
+import { addLoopCommands, ITERATION_OPTIONS } from './loop-options.ts';
 import { AGENT_OPTIONS, type OptionGroup, RUN_OPTIONS, TEST_OPTIONS } from './options.ts';
 
 declare const PACKAGE_VERSION: string;
@@ -64,8 +65,10 @@ export function createProgram(finish: (exitCode: number) => void): Command {
       'build this section again, on top',
     ),
   );
+  addLoopCommands(add, running);
   running(
     add('resume', 'go on with the unfinished run, with the flags that it had', () => import('./commands/resume.ts')),
+    [...RUN_OPTIONS, ITERATION_OPTIONS],
   );
   add('cancel', 'end the run in this checkout; its plan and commits stay', () => import('./commands/cancel.ts'));
   const kind = ['--kind <kind>', 'the latest run of this kind, such as pipeline or fix'] as const;

@@ -75,7 +75,8 @@ function isEchoed(lines: string[], index: number, promptLines: string[]): boolea
   const at = (offset: number) => lines[index + offset]?.trim();
   const follows = (place: number, offset: number) => {
     const neighbour = promptLines[place + offset];
-    return neighbour !== undefined && at(offset)?.endsWith(neighbour) === true;
+    // A fence or a rule could stand in any message.
+    return neighbour !== undefined && /\p{L}/u.test(neighbour) && at(offset)?.endsWith(neighbour) === true;
   };
   return promptLines.some((line, place) => line === at(0) && (follows(place, -1) || follows(place, 1)));
 }

@@ -23,4 +23,18 @@ export interface Settings {
   allowFailingBaseline: boolean;
   waivers: Waiver[];
   commitMessage: string;
+  loops: LoopSettings;
+}
+
+export interface LoopSettings {
+  /** Absent where each loop's own default applies. Here and for stagnation, 0 is no limit. */
+  maxIterations?: number;
+  maxStagnantIterations: number;
+  maxConsecutiveFailures: number;
+  sleepMs: number;
+  promise: string;
+  validateCommands: string[];
+  progressScope: string[];
+  progressArtifact: boolean;
+  eventsFormat: 'tsv' | 'jsonl' | 'both';
 }

@@ -59,6 +59,15 @@ export type RunEvent =
       commit: string | null;
       reason?: string;
     }
+  /** `max` is null in a loop with no cap. */
+  | { type: 'iteration_started'; iteration: number; max: number | null }
+  | {
+      type: 'iteration_finished';
+      iteration: number;
+      outcome: 'done' | 'unfinished' | 'blocked' | 'failed';
+      changed_files: number;
+      reason: string;
+    }
   | ({ type: 'call_started' } & CallFields)
   /** Too frequent for the journal. */
   | { type: 'call_activity'; call: string; text: string }

@@ -1,14 +1,21 @@
-import { join } from 'node:path';
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import type { Location } from '../system/git/locate.ts';
 
-export const RUN_KINDS = ['pipeline', 'review', 'fix', 'diagnose'] as const;
+export const RUN_KINDS = ['pipeline', 'review', 'fix', 'diagnose', 'loop', 'work', 'prompt'] as const;
 export type RunKind = (typeof RUN_KINDS)[number];
 
 export const PIPELINE_FILE = '.ralph-state/pipeline.json';
 
 /** Under the git folder, out of the reach of `git clean`. Without a repository it has to be in the open. */
-export function storeOf({ root, gitDir }: Location): string {
-  return gitDir ? join(gitDir, 'angry-ralph') : join(root, '.ralph-state', 'store');
+export function storeOf(location: Location): string {
+  const pin = storePinOf(location);
+  return location.gitDir && !existsSync(pin) ? join(location.gitDir, 'angry-ralph') : dirname(pin);
+}
+
+/** While this file exists the store stays in the open, so that a loop is not lost when its agent runs `git init`. */
+export function storePinOf({ root }: Location): string {
+  return join(root, '.ralph-state', 'store', 'pinned');
 }
 
 /** Holds the current run of one kind: its record, calls and documents. */

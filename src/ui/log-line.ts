@@ -13,6 +13,12 @@ export function describeEvent(event: RunEvent): string | undefined {
       return `== ${event.phase.replace('_', ' ')} ==`;
     case 'section_finished':
       return event.status === 'done' ? undefined : `${where}${event.status}. ${oneLine(event.reason ?? '', 600)}`;
+    case 'iteration_started':
+      return `Iteration ${event.iteration}${event.max ? ` of ${event.max}` : ''}`;
+    case 'iteration_finished': {
+      const reason = ['unfinished', 'failed'].includes(event.outcome) ? ` ${oneLine(event.reason, 600)}` : '';
+      return `Iteration ${event.iteration} changed ${plural(event.changed_files, 'file')}.${reason}`;
+    }
     case 'call_started':
       return `${where}${event.step}${event.unit ? ` (${oneLine(event.unit, 60)})` : ''}: asking ${event.agent}${event.attempt > 1 ? `, call ${event.attempt}` : ''}`;
     case 'call_finished': {

@@ -1,3 +1,6 @@
+import { improvePrompt } from '../../loops/improver/index.ts';
+import { runLoop } from '../../loops/promise-loop.ts';
+import { runWork } from '../../loops/work/index.ts';
 import { runDiagnosis } from '../../phases/bugs/diagnose/index.ts';
 import { runFix } from '../../phases/bugs/fix.ts';
 import { reviewOnDemand } from '../../phases/on-demand.ts';
@@ -7,12 +10,16 @@ import { findCurrentRun } from '../../state/runs.ts';
 import type { RunKind } from '../../state/store.ts';
 import type { CommandInput } from '../input.ts';
 import { invoke } from '../invoke.ts';
+import { withAgentFlags } from '../loop-agent.ts';
 
 const RESUMERS: Record<RunKind, (invocation: Invocation) => Promise<number>> = {
   pipeline: (invocation) => runPipeline(invocation, { command: 'resume' }),
   fix: (invocation) => runFix(invocation),
   diagnose: (invocation) => runDiagnosis(invocation),
   review: (invocation) => reviewOnDemand(invocation),
+  loop: (invocation) => runLoop(withAgentFlags(invocation, 'loop')),
+  work: (invocation) => runWork(withAgentFlags(invocation, 'work')),
+  prompt: (invocation) => improvePrompt(withAgentFlags(invocation, 'prompt')),
 };
 
 export default function resume({ options }: CommandInput): Promise<number> {

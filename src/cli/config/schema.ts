@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { CLI_NAMES } from '../../agents/port.ts';
 import { REPLY_SCHEMAS } from '../../agents/replies.ts';
 import { GATES } from '../../gates/finding.ts';
+import { promiseFault } from '../../loops/promise.ts';
 
 /** The configuration file. Flags pass through the same schema, so every value may arrive as text. */
 
@@ -71,6 +72,9 @@ const subject = text
     `may only use ${SUBJECT_PLACEHOLDERS.map((key) => `{${key}}`).join(', ')}`,
   );
 
+const promise = word.refine((value) => !promiseFault(value), { error: ({ input }) => promiseFault(String(input)) });
+const filledWord = word.refine((value) => value.trim() !== '', 'must not be empty');
+
 export const configSchema = z
   .strictObject({
     auto: yesOrNo,
@@ -99,6 +103,15 @@ export const configSchema = z
     max_review_iterations: whole(1),
     max_section_review_iterations: whole(1),
     max_tdd_iterations: whole(1),
+    max_iterations: whole(0),
+    max_stagnant_iterations: whole(0),
+    max_consecutive_failures: whole(1),
+    sleep_seconds: duration,
+    completion_promise: promise,
+    validate_cmd: listOf(filledWord),
+    progress_scope: listOf(filledWord),
+    progress_artifact: yesOrNo,
+    events_format: z.enum(['tsv', 'jsonl', 'both'], 'must be tsv, jsonl or both'),
     idle_timeout_seconds: positive,
     hard_timeout_seconds: positive,
     timeout_retries: whole(0),

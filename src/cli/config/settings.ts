@@ -6,6 +6,7 @@ import type { Settings } from '../../runs/settings.ts';
 import { UsageError } from '../../system/errors.ts';
 import { detectTestCommands } from '../../test-runners/detect.ts';
 import { DEFAULTS } from '../options.ts';
+import { resolveLoopSettings } from './loops.ts';
 import { resolveTeamWishes } from './profiles.ts';
 import { readConfigFile, readFlags } from './read.ts';
 import type { Config } from './schema.ts';
@@ -56,6 +57,7 @@ export function resolveSettings(root: string, { config: namedFile, ...flags }: F
     allowFailingBaseline: config.allow_failing_baseline ?? false,
     waivers: config.waivers ?? [],
     commitMessage: config.commit_message,
+    loops: resolveLoopSettings(config),
   };
 }
 

@@ -1,0 +1,16 @@
+import { runLoop } from '../../loops/promise-loop.ts';
+import { UsageError } from '../../system/errors.ts';
+import type { CommandInput } from '../input.ts';
+import { invokeWithText } from '../loop-input.ts';
+
+export default function loop(input: CommandInput): Promise<number> {
+  const { promptFile, fresh } = input.options;
+  const ways = { label: 'prompt', files: { '--prompt-file': promptFile } };
+  return invokeWithText(input, ways, (invocation, cwd, prompt) => {
+    if (prompt) return runLoop(invocation, { cwd, prompt, fresh: fresh === true });
+    throw new UsageError(
+      'No prompt was given.',
+      'Give it as text, as @file, or as - for stdin. To go on with a loop, run `angry-ralph resume`.',
+    );
+  });
+}

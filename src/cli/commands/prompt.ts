@@ -1,0 +1,10 @@
+import { improvePrompt } from '../../loops/improver/index.ts';
+import type { CommandInput } from '../input.ts';
+import { invokeWithText } from '../loop-input.ts';
+
+export default function prompt(input: CommandInput): Promise<number> {
+  const fresh = input.options.fresh === true;
+  return invokeWithText(input, { label: 'idea' }, (invocation, cwd, idea) =>
+    improvePrompt(invocation, idea && { cwd, idea: idea.text, fresh }),
+  );
+}

@@ -1,0 +1,68 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import { readSource, type Source } from '../loops/source.ts';
+import type { Invocation } from '../runs/run.ts';
+import type { RunKind } from '../state/store.ts';
+import { decodeText } from '../system/decode.ts';
+import { UsageError } from '../system/errors.ts';
+import { type CommandInput, placeOf } from './input.ts';
+import { invoke } from './invoke.ts';
+import { withAgentFlags } from './loop-agent.ts';
+
+/** The ways in which a command takes its text, besides its arguments: by flag, with the value that was typed. */
+interface Ways {
+  label: string;
+  texts?: Record<string, unknown>;
+  files?: Record<string, unknown>;
+}
+
+/** Reads the command's text, then starts its run. `start` gets the real path of the working folder. */
+export async function invokeWithText(
+  { name, args, options }: CommandInput,
+  ways: Ways,
+  start: (invocation: Invocation, cwd: string, source: Source | undefined) => Promise<number>,
+): Promise<number> {
+  const cwd = realpathSync(placeOf(options).cwd);
+  // With --detach it is the run in the background that reads stdin.
+  const source = options.detach ? undefined : await readOne(cwd, args.length > 0 ? args.join(' ') : undefined, ways);
+  const { model, codexBin } = options as Record<string, string | undefined>;
+  const codex_bin = codexBin?.includes('/') ? findPath(cwd, codexBin) : codexBin;
+  return invoke(options, (invocation) =>
+    start(withAgentFlags(invocation, name as RunKind, { model, codex_bin }), cwd, source),
+  );
+}
+
+/** From the working folder; else, where that finds it, from where the command was typed. */
+export function findPath(cwd: string, typed: string): string {
+  return [resolve(cwd, typed), resolve(typed)].find(existsSync) ?? resolve(cwd, typed);
+}
+
+async function readOne(cwd: string, argument: string | undefined, ways: Ways): Promise<Source | undefined> {
+  const { label, texts = {}, files = {} } = ways;
+  const given = Object.entries({ 'an argument': argument, ...texts, ...files }).filter(([, is]) => is !== undefined);
+  if (given.length > 1) {
+    const both = given.map(([way]) => way).join(' and ');
+    throw new UsageError(`The ${label} was given more than once, by ${both}.`, 'Use only one of them.');
+  }
+  if (!given[0]) return undefined;
+  const [way, typed] = [given[0][0], String(given[0][1])];
+  if (typed === '-') return filled(await readStdin(label), label);
+  if (way in files) return readSource(findPath(cwd, typed), { label });
+  const path = typed.startsWith('@') && !(way in texts) && findPath(cwd, typed.slice(1));
+  // "@acme/ui is broken" is text.
+  if (path && (!/\s/.test(typed) || existsSync(path))) return readSource(path, { label });
+  return filled(typed, label);
+}
+
+async function readStdin(label: string): Promise<string> {
+  if (process.stdin.isTTY) process.stderr.write(`Type the ${label}, then press Ctrl-D on an empty line.\n`);
+  const text = decodeText(await buffer(process.stdin));
+  if (text === undefined) throw new UsageError(`The ${label} on stdin is binary data, not text.`, 'Pipe in text.');
+  return text;
+}
+
+function filled(text: string, label: string): Source {
+  if (text.trim() === '') throw new UsageError(`The ${label} is empty.`, 'Say what is to be done.');
+  return { text };
+}

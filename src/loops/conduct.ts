@@ -1,0 +1,72 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { conductAt } from '../runs/conduct.ts';
+import type { Course, Invocation, Run, RunOf } from '../runs/run.ts';
+import { guardedCheckout, type Site } from '../runs/site.ts';
+import { findLockHolder } from '../state/lock.ts';
+import { type RunKind, runFolderOf, storeOf, storePinOf } from '../state/store.ts';
+import { UsageError } from '../system/errors.ts';
+import { writeAtomically } from '../system/files.ts';
+import { type Location, locate } from '../system/git/locate.ts';
+import { exists, moveEntry } from '../system/workspace/file-backup.ts';
+import { OpenFolder } from './folder/open-folder.ts';
+
+/** Where our output is redirected to, on systems that tell. A log that grows is no progress. */
+const OWN_OUTPUT = ['/dev/fd/1', '/dev/fd/2'];
+
+export interface FolderData {
+  /** Where the agents start. */
+  cwd: string;
+}
+
+export type FolderRun<Data> = RunOf<Data, OpenFolder>;
+
+export interface FolderCourse<Data> extends Course<Data, OpenFolder> {
+  announce(run: Run<OpenFolder>): void;
+}
+
+/** Conducts a run in a folder that need not be a repository, and in which the agents' work stays. */
+export async function conductInFolder<Data extends FolderData>(
+  invocation: Invocation,
+  course: FolderCourse<Data>,
+): Promise<number> {
+  try {
+    return await conductAt(openSite(course.kind, course.announce), invocation, course);
+  } finally {
+    settleStore(invocation.location);
+  }
+}
+
+export function nothingToResume(kind: RunKind): UsageError {
+  return new UsageError(
+    `There is no ${kind} run to go on with here.`,
+    `Start one: see \`angry-ralph ${kind} --help\`.`,
+  );
+}
+
+function openSite(kind: RunKind, announce: (run: Run<OpenFolder>) => void): Site<FolderData, OpenFolder> {
+  return {
+    async open(arrival) {
+      const { location, data, keepLoan = false } = arrival;
+      const store = storeOf(location);
+      if (!location.gitDir) writeAtomically(storePinOf(location), '', { durable: false });
+      // Left for later, a killed pipeline's recovery would take this run's work for its own, and set it aside.
+      else if (exists(join(store, 'checkout')))
+        await (await guardedCheckout(false).open({ ...arrival, keepLoan: false })).close();
+      const folders = { own: join(runFolderOf(location, kind), 'folder'), attic: join(store, 'attic') };
+      return new OpenFolder(location, data.cwd, folders, keepLoan);
+    },
+    prepare: async (folder, { calls }) => folder.spare(calls.recordTo, ...OWN_OUTPUT),
+    announce,
+  };
+}
+
+/** Where an agent has made a repository meanwhile, the store moves to where every command will now look for it. */
+function settleStore(location: Location): void {
+  const pin = storePinOf(location);
+  const pinned = storeOf(location);
+  if (!exists(pin) || findLockHolder(pinned)) return;
+  rmSync(pin);
+  const usual = storeOf(locate(location.root));
+  if (!exists(usual)) moveEntry(pinned, usual);
+}

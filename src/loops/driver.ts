@@ -1,0 +1,142 @@
+import { AgentFailed } from '../agents/caller.ts';
+import type { Finish } from '../runs/run.ts';
+import type { RunView } from '../state/session.ts';
+import { pause } from '../system/clock.ts';
+import { EXIT, Rejected } from '../system/errors.ts';
+import { plural } from '../system/text.ts';
+import type { FolderData, FolderRun } from './conduct.ts';
+import type { Change, Mark } from './folder/tracker.ts';
+
+/** What `loop` and `work` both keep. None of it grows with the number of iterations. */
+export interface Iterations extends FolderData {
+  finished: number;
+  /** Iterations in a row that changed nothing, and that got no usable reply. */
+  stagnant: number;
+  failures: number;
+  /** The iteration under way: how the folder stood before it, and once it is known, what the agent changed. */
+  current?: { before: Mark; changed?: number };
+  /** Why the last iteration was not the end. */
+  shortfall: string;
+  /** The closing message, once the work is done. */
+  done?: string;
+}
+
+/** For `iterations` and `stagnant`, 0 is no limit. */
+export interface Limits {
+  iterations: number;
+  stagnant: number;
+  failures: number;
+  sleepMs: number;
+}
+
+export interface Iteration {
+  number: number;
+  before: Mark;
+  /** What changed in scope. Called as soon as the agent is done, so that nobody else's writing counts. */
+  measure(): Promise<{ changes: Change[]; after: Mark }>;
+}
+
+export interface Verdict {
+  outcome: 'done' | 'unfinished' | 'blocked' | 'failed';
+  reason: string;
+  remedy?: string;
+}
+
+export interface Loop {
+  limits: Limits;
+  /** Git pathspecs. With none, any change is progress. */
+  scope: readonly string[];
+  iterate(iteration: Iteration): Promise<Verdict>;
+  /** May throw, to stop before an iteration begins. */
+  beforeEach?(): void;
+  /** What it changes in the record is saved together with the iteration's end. */
+  afterEach?(number: number, verdict: Verdict): void;
+}
+
+export function noIterations(cwd: string): Iterations {
+  return { cwd, finished: 0, stagnant: 0, failures: 0, shortfall: '' };
+}
+
+export function iterationView<Data extends Iterations>(phase: string): RunView<Data> {
+  return { phases: [phase], progress: ({ done }) => ({ phase: done ? 'complete' : phase, sections: [] }) };
+}
+
+export function describeLimits({ iterations, stagnant }: Limits): string {
+  const cap = iterations > 0 ? `At most ${plural(iterations, 'iteration')}` : 'No cap on iterations';
+  return stagnant > 0 ? `${cap}; it stops after ${stagnant} in a row without progress.` : `${cap}.`;
+}
+
+/** Iterates until the work is done or blocked, or a limit is reached. */
+export async function driveIterations(run: FolderRun<Iterations>, loop: Loop): Promise<Finish> {
+  const { session } = run;
+  const { data, record } = session;
+  const { limits } = loop;
+  session.emit({ type: 'phase_started', phase: record.kind });
+  for (let isFirst = true; !data.done; isFirst = false) {
+    if (limits.iterations > 0 && data.finished >= limits.iterations) throw capReached(data, limits);
+    if (!isFirst && limits.sleepMs > 0) await pause(limits.sleepMs, session.signal);
+    loop.beforeEach?.();
+    const verdict = await runIteration(run, loop);
+    if (verdict.outcome === 'blocked')
+      return { state: 'waiting', exitCode: EXIT.waiting, message: verdict.reason, remedy: verdict.remedy };
+    const stop = data.done ? undefined : stuck(data, loop, verdict);
+    if (!stop) continue;
+    // Whoever resumes has had a look, and gets the whole allowance again.
+    Object.assign(data, { stagnant: 0, failures: 0 });
+    throw stop;
+  }
+  session.emit({ type: 'phase_finished', phase: record.kind });
+  return { state: 'complete', exitCode: EXIT.done, message: data.done };
+}
+
+async function runIteration({ session, workspace }: FolderRun<Iterations>, loop: Loop): Promise<Verdict> {
+  const { data } = session;
+  const number = data.finished + 1;
+  const now = await workspace.mark();
+  const current = data.current ?? { before: now };
+  data.current = current;
+  session.save();
+  session.emit({ type: 'iteration_started', iteration: number, max: loop.limits.iterations || null });
+
+  const { before } = current;
+  const measure = async () => {
+    const after = await workspace.mark();
+    const changes = await workspace.tracker.changes(before, after, loop.scope);
+    current.changed ??= changes.length;
+    return { changes, after };
+  };
+  const verdict = await loop.iterate({ number, before, measure }).catch((error): Verdict => {
+    if (error instanceof AgentFailed) return { outcome: 'failed', reason: error.message, remedy: error.remedy };
+    throw error;
+  });
+  const changed = current.changed ?? (await measure()).changes.length;
+
+  const { outcome, reason } = verdict;
+  data.finished = number;
+  data.current = undefined;
+  data.stagnant = changed > 0 || outcome === 'blocked' ? 0 : data.stagnant + 1;
+  data.failures = outcome === 'failed' ? data.failures + 1 : 0;
+  data[outcome === 'done' ? 'done' : 'shortfall'] = reason;
+  loop.afterEach?.(number, verdict);
+  session.save();
+  session.emit({ type: 'iteration_finished', iteration: number, outcome, changed_files: changed, reason });
+  return verdict;
+}
+
+function capReached({ finished, shortfall }: Iterations, { iterations }: Limits): Rejected {
+  return new Rejected(
+    `Not done after ${plural(finished, 'iteration')}: the cap of --max-iterations is reached. ${shortfall}`,
+    `The work so far is in place. Go on with \`angry-ralph resume --max-iterations ${finished + iterations}\`.`,
+  );
+}
+
+function stuck({ failures, stagnant }: Iterations, { limits, scope }: Loop, { reason, remedy = '' }: Verdict) {
+  if (failures >= limits.failures)
+    return new Rejected(failures > 1 ? `Stopped after ${failures} consecutive failures. ${reason}` : reason, remedy);
+  if (limits.stagnant === 0 || stagnant < limits.stagnant) return undefined;
+  const where = scope.length > 0 ? ` in ${scope.join(', ')}` : '';
+  return new Rejected(
+    `Stalled: no progress in ${plural(stagnant, 'iteration')} in a row, which changed no file${where}. ${reason}`,
+    'Sharpen the task, then run `angry-ralph resume`. Ignored files do not count; for work that leaves no other trace, add --max-stagnant-iterations 0.',
+  );
+}

@@ -1,0 +1,143 @@
+import { createHash } from 'node:crypto';
+import { mkdirSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { isInside } from '../../system/files.ts';
+import { Git } from '../../system/git/git.ts';
+import type { Location } from '../../system/git/locate.ts';
+import { readStatus } from '../../system/git/status.ts';
+import { exists, signatureOf } from '../../system/workspace/file-backup.ts';
+import { type Head, readHead } from '../../system/workspace/head.ts';
+import { PathSet } from '../../system/workspace/path-set.ts';
+import { Snapshots } from '../../system/workspace/snapshots.ts';
+
+const PATHSPECS = { env: { GIT_LITERAL_PATHSPECS: '0' } };
+const VERBS: Record<string, Change['verb']> = { A: 'added', D: 'deleted' };
+
+/** The folder at one moment. */
+export interface Mark {
+  tree: string;
+  head: Head;
+  /** A fingerprint of each repository inside this one, since a tree cannot hold their files. */
+  nested: Record<string, string>;
+}
+
+export interface Change {
+  path: string;
+  verb: 'added' | 'modified' | 'deleted' | 'committed';
+}
+
+/** Tells what changed in a folder, and touches nothing in it. Without a repository, it keeps a hidden one of its own. */
+export class Tracker {
+  /** Never captured, so never counted and never undone. */
+  readonly spared = new PathSet();
+  /** What git ignored at the last mark. */
+  ignored: string[] = [];
+  private view?: { git: Git; gitDir?: string; snapshots: Snapshots };
+  private isSeeded = false;
+
+  constructor(
+    private readonly location: Location,
+    private readonly cwd: string,
+    private readonly folder: string,
+  ) {}
+
+  get git(): Git {
+    return this.open().git;
+  }
+
+  /** Absent where the repository is the hidden one. */
+  get gitDir(): string | undefined {
+    return this.open().gitDir;
+  }
+
+  /** `outside` stays out, whatever the ignore rules have become. */
+  async mark(outside: readonly string[] = []): Promise<Mark> {
+    const { git, gitDir, snapshots } = this.open();
+    const head = gitDir ? await readHead(git) : { branch: null, commit: null };
+    if (!this.isSeeded || !exists(snapshots.indexFile)) await this.seed(head);
+    const found = await snapshots.capture({ user: this.spared, outside: new PathSet(outside) });
+    this.ignored = found.ignored;
+    const nested: Mark['nested'] = {};
+    for (const path of [...found.nestedRepositories, ...found.changedSubmodules])
+      nested[path] = await fingerprint(join(git.root, path));
+    return { tree: found.tree, head, nested };
+  }
+
+  /** Makes the working files hold an earlier tree again. */
+  restore(tree: string): Promise<void> {
+    return this.open().snapshots.checkOut(tree);
+  }
+
+  /** What was edited or committed between two marks. `scope` is git pathspecs, from the working folder; none is all. */
+  async changes(from: Mark, to: Mark, scope: readonly string[] = []): Promise<Change[]> {
+    const edited = await this.diff(from.tree, to.tree, scope);
+    const committed = await this.diff(from.head.commit, to.head.commit, scope);
+    const nested = Object.keys({ ...from.nested, ...to.nested }).filter(
+      (path) => from.nested[path] !== to.nested[path] && this.overlaps(path, scope),
+    );
+    const all: Change[] = [
+      ...committed.map(({ path }) => ({ path, verb: 'committed' as const })),
+      ...nested.map((path) => ({ path, verb: 'modified' as const })),
+      ...edited,
+    ];
+    const byPath = new Map(all.map((change) => [change.path, change]));
+    return [...byPath.values()].filter(({ path }) => !this.spared.covers(path));
+  }
+
+  async isPathspec(spec: string): Promise<boolean> {
+    return (await this.git.textIfOk(['-C', this.cwd, 'ls-files', '--stage', '--', spec], PATHSPECS)) !== undefined;
+  }
+
+  private async diff(from: string | null, to: string | null, scope: readonly string[]): Promise<Change[]> {
+    if (from === to) return [];
+    // What is gone, as after an agent deleted the repository, compares as empty.
+    const treeOf = async (name: string | null) =>
+      (name && (await this.git.resolve(`${name}^{tree}`))) || this.git.treeOf(null);
+    const compare = (a: string, b: string) =>
+      this.git.textIfOk(
+        ['-C', this.cwd, 'diff-tree', '-r', '-z', '--no-renames', '--name-status', a, b, '--', ...scope],
+        PATHSPECS,
+      );
+    const direct = from && to ? await compare(from, to) : undefined;
+    const listing = direct ?? (await compare(await treeOf(from), await treeOf(to))) ?? '';
+    return [...listing.matchAll(/(\w)\0([^\0]+)\0/g)].map(([, letter = '', path = '']) => ({
+      path,
+      verb: VERBS[letter] ?? 'modified',
+    }));
+  }
+
+  private overlaps(path: string, scope: readonly string[]): boolean {
+    const folder = join(this.location.root, path);
+    const meets = (target: string) => isInside(target, folder) || isInside(folder, target);
+    return scope.length === 0 || scope.some((spec) => meets(resolve(this.cwd, spec)));
+  }
+
+  private async seed({ commit }: Head): Promise<void> {
+    const { git, gitDir, snapshots } = this.open();
+    mkdirSync(this.folder, { recursive: true });
+    if (!gitDir) await git.text(['init', '--quiet', '--template=']);
+    await snapshots.seed(join(gitDir ?? this.folder, 'index'), await git.treeOf(commit));
+    this.isSeeded = true;
+  }
+
+  // Not before it is needed: until the run has begun, `folder` may still be an earlier run's.
+  private open() {
+    if (this.view) return this.view;
+    const { root } = this.location;
+    const hidden = join(this.folder, 'hidden.git');
+    // A run that began without a repository keeps to its own, also when an agent has since made one.
+    const gitDir = exists(hidden) ? undefined : this.location.gitDir;
+    const git = new Git(root, gitDir ? {} : { GIT_DIR: hidden, GIT_WORK_TREE: root });
+    this.view = { git, gitDir, snapshots: new Snapshots(git, join(this.folder, 'snapshot-index')) };
+    return this.view;
+  }
+}
+
+async function fingerprint(root: string): Promise<string> {
+  const git = new Git(root);
+  const [head, { modified, untracked }] = await Promise.all([readHead(git), readStatus(git)]);
+  const files = [...modified, ...untracked].map((path) => [path, signatureOf(join(root, path))]);
+  return createHash('sha256')
+    .update(JSON.stringify([head.commit, files]))
+    .digest('hex');
+}

@@ -1,0 +1,97 @@
+import { rmSync } from 'node:fs';
+import { basename, join, relative } from 'node:path';
+import { agentFor } from '../../agents/team.ts';
+import { writeAtomically } from '../../system/files.ts';
+import { bullets, fenced, fillDocument } from '../../system/markdown.ts';
+import { exists, moveEntry } from '../../system/workspace/file-backup.ts';
+import { readAgain } from '../source.ts';
+import { freeName, papersOf, renderPrompt, workCommand } from './papers.ts';
+import type { ImproverRun, Stage } from './state.ts';
+
+/** Each is one read-only call. The program writes the files. */
+export const STAGE_WORK: Record<Stage, (run: ImproverRun) => Promise<void>> = { plan, draft, critique, final };
+
+async function plan(run: ImproverRun): Promise<void> {
+  const { data } = run.session;
+  const { name, intent, context, gaps, outline } = await ask(run, 'plan');
+  data.name = freeName(data.cwd, [name, data.idea]);
+  data.plan = fillDocument('improver-plan', {
+    name: data.name,
+    idea: fenced(data.idea),
+    intent,
+    context: bullets(context),
+    gaps: bullets(gaps.map(({ question, assumption }) => `${question}\nAssumed: ${assumption}`)),
+    outline: bullets(outline),
+  });
+  clearEarlierArtifacts(run);
+  write(run, papersOf(data).plan, data.plan);
+}
+
+async function draft(run: ImproverRun): Promise<void> {
+  const { data } = run.session;
+  data.draft = renderPrompt(await ask(run, 'draft'));
+  write(run, papersOf(data).draft, data.draft);
+}
+
+async function critique(run: ImproverRun): Promise<void> {
+  const { data } = run.session;
+  const { assessment, faults } = await ask(run, 'critique');
+  const text = fillDocument('improver-critique', {
+    assessment,
+    faults: bullets(faults.map(({ fault, fix }) => `${fault}\nFix: ${fix}`)),
+  });
+  const earlier = current(run, 'plan');
+  // A run that was killed just after this write comes here again.
+  data.plan = earlier.endsWith(text) ? earlier : `${earlier}\n${text}`;
+  write(run, papersOf(data).plan, data.plan);
+}
+
+async function final(run: ImproverRun): Promise<void> {
+  const { data } = run.session;
+  const papers = papersOf(data);
+  data.final = await ask(run, 'final');
+  write(run, papers.final, renderPrompt(data.final));
+  const walkthrough = fillDocument('improver-walkthrough', {
+    name: data.name,
+    idea: fenced(data.idea),
+    file: relative(data.cwd, papers.final),
+    changes: bullets(data.final.changes),
+    remarks: bullets(data.remarks),
+    command: fenced(workCommand(data, data.cwd), 'sh'),
+  });
+  write(run, papers.walkthrough, walkthrough);
+  rmSync(papers.draft, { force: true });
+}
+
+async function ask<S extends Stage>(run: ImproverRun, stage: S) {
+  const { session, caller, prompts, team } = run;
+  const step = `prompt-${stage}` as const;
+  const prompt = prompts.render(step, {
+    idea: fenced(session.data.idea),
+    plan: fenced(current(run, 'plan'), 'markdown'),
+    draft: fenced(current(run, 'draft'), 'markdown'),
+    remarks: bullets(session.data.remarks),
+  });
+  return (await caller.ask({ step, agent: agentFor(team, step), turn: 1, prompt })).reply;
+}
+
+/** With whatever the person has done to it during a pause. */
+function current({ session }: ImproverRun, paper: 'plan' | 'draft'): string {
+  const { data } = session;
+  const source = { file: papersOf(data)[paper], text: data[paper] };
+  if (source.text) data[paper] = readAgain(session, source, { label: paper });
+  return data[paper];
+}
+
+export function write({ session }: ImproverRun, path: string, text: string): void {
+  writeAtomically(path, session.mask(text));
+}
+
+/** Every prompt's artifacts have the same names, and a person may have edited the last one's. */
+function clearEarlierArtifacts({ session }: ImproverRun): void {
+  const { plan, task, walkthrough } = papersOf(session.data);
+  const kept = join(session.folder, 'displaced', String(Date.now()));
+  const earlier = [plan, task, walkthrough].filter(exists);
+  for (const path of earlier) moveEntry(path, join(kept, basename(path)));
+  if (earlier.length > 0) session.notice('info', `An earlier prompt's artifacts were moved to ${kept}.`);
+}

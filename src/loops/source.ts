@@ -1,0 +1,32 @@
+import type { AnySession } from '../state/session.ts';
+import { readTextFile, type TextFileRules } from '../system/decode.ts';
+import { UsageError } from '../system/errors.ts';
+
+/** Text by which a person steers, as it was last read. */
+export interface Source {
+  file?: string;
+  text: string;
+}
+
+export function readSource(file: string, rules: TextFileRules): Required<Source> {
+  return { file, text: readTextFile(file, rules) };
+}
+
+/** A file that is gone, or caught halfway through a save, must not end a night's run: its last text stands. */
+export function readAgain(session: AnySession, source: Source, rules: TextFileRules): string {
+  const text = source.file === undefined ? undefined : tryReading(session, source.file, rules);
+  if (text === undefined || text === source.text) return source.text;
+  session.emit({ type: 'notice', level: 'info', text: `The ${rules.label} has changed; the new text is used.` });
+  source.text = text;
+  return text;
+}
+
+export function tryReading(session: AnySession, file: string, rules: TextFileRules): string | undefined {
+  try {
+    return readTextFile(file, rules);
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error;
+    session.notice('warning', `${error.message} The run goes on with what it has.`);
+    return undefined;
+  }
+}

@@ -1,0 +1,47 @@
+import { describeExit } from '../agents/adapters/spawn.ts';
+import { fenced } from '../system/markdown.ts';
+import { runShell } from '../system/process.ts';
+import { formatDuration, listed, oneLine, printable, trimMiddle } from '../system/text.ts';
+import type { FolderRun } from './conduct.ts';
+
+const DEFAULT_DEADLINE_MS = 900_000;
+const MAX_SHOWN_OUTPUT = 3000;
+
+export interface Validation {
+  command: string;
+  passed: boolean;
+  result: string;
+  output: string;
+}
+
+/** Runs every `--validate-cmd`, also after one has failed: the agent should learn of all faults at once. */
+export async function validate({ session, workspace, settings }: FolderRun<unknown>): Promise<Validation[]> {
+  const deadlineMs = settings.testTimeoutMs ?? DEFAULT_DEADLINE_MS;
+  const validations: Validation[] = [];
+  for (const command of settings.loops.validateCommands) {
+    session.emit({ type: 'command_started', purpose: 'check', command });
+    const ran = await runShell(command, { cwd: workspace.root, deadlineMs, signal: session.signal });
+    const passed = ran.ending === 'exited' && ran.exitCode === 0;
+    const failure = ran.ending === 'deadline' ? `timed out after ${formatDuration(deadlineMs)}` : describeExit(ran);
+    const result = passed ? 'passed' : failure;
+    session.emit({ type: 'command_finished', purpose: 'check', command, result, duration_ms: ran.durationMs });
+    validations.push({ command, passed, result, output: session.mask(printable(ran.output)) });
+  }
+  return validations;
+}
+
+export function failed(validations: readonly Validation[]): Validation[] {
+  return validations.filter(({ passed }) => !passed);
+}
+
+/** Such as `` `npm test` exited with code 1 ``. */
+export function nameResults(validations: readonly Validation[]): string {
+  return listed(validations.map(({ command, result }) => `\`${oneLine(command, 100)}\` ${result}`));
+}
+
+/** For a prompt, with the output of each cut to size. */
+export function showResults(validations: readonly Validation[]): string {
+  const show = ({ command, result, output }: Validation) =>
+    fenced(`$ ${command}\n${trimMiddle(output.trim(), MAX_SHOWN_OUTPUT)}\n[${result}]`);
+  return validations.map(show).join('\n\n');
+}

@@ -1,0 +1,104 @@
+import { agentFor } from '../../agents/team.ts';
+import { tierOf } from '../../reviewers/panel.ts';
+import { announceCalls } from '../../runs/announce.ts';
+import type { Finish, Invocation } from '../../runs/run.ts';
+import type { Settings } from '../../runs/settings.ts';
+import type { Listener } from '../../state/events.ts';
+import { describeUsage } from '../../state/usage.ts';
+import { Paused, UsageError } from '../../system/errors.ts';
+import { plural } from '../../system/text.ts';
+import { conductInFolder } from '../conduct.ts';
+import { LOOP_DEFAULTS } from '../defaults.ts';
+import { describeLimits, driveIterations, iterationView, type Limits } from '../driver.ts';
+import { reviewerOf, workOnce } from './iteration.ts';
+import { Minutes } from './minutes.ts';
+import { Mirror } from './mirror.ts';
+import { openWork, type WorkOpening, type WorkRequest } from './open.ts';
+import type { WorkData, WorkRun } from './state.ts';
+import { FILES, StateFolder } from './state-folder.ts';
+import { StateLock } from './state-lock.ts';
+
+/** Works towards an objective until the work, a fresh review and the validation all agree that it is met. */
+export function runWork(
+  invocation: Invocation,
+  request: WorkRequest = { cwd: invocation.location.root, resume: true },
+): Promise<number> {
+  let opening: WorkOpening | undefined;
+  let lock: StateLock | undefined;
+  let mirror: Mirror | undefined;
+  const listener: Listener = (event) => {
+    invocation.listener(event);
+    if (event.type === 'iteration_started') lock?.renew();
+    mirror?.show(event);
+  };
+  return conductInFolder<WorkData>(
+    { ...invocation, listener },
+    {
+      kind: 'work',
+      view: () => iterationView('work'),
+      async open(stored) {
+        opening = openWork(stored, request);
+        const { record, notices = [] } = opening;
+        lock = new StateLock(new StateFolder(record.data.stateDir), { id: record.id, cwd: record.data.cwd });
+        return { record, notices: [...notices, ...lock.acquire(request.reclaimLock)] };
+      },
+      beforeStart(session, settings) {
+        opening?.moveIn();
+        mirror = new Mirror(session, new StateFolder(session.data.stateDir), settings, limitsOf(settings));
+      },
+      announce(run) {
+        const { session, settings, team } = run;
+        const [worker, reviewer] = [agentFor(team, 'work'), reviewerOf(team)];
+        session.record.tier = tierOf(worker === reviewer ? 0 : 1);
+        session.notice('info', `Work: ${worker}. Review: ${reviewer}. ${describeLimits(limitsOf(settings))}`);
+        announceCalls(run, [worker, reviewer]);
+      },
+      drive,
+      summarize({ session: { data, record } }) {
+        const totals = `${plural(data.finished, 'iteration')}, ${describeUsage(record.usage)}.`;
+        return [data.history.at(-1), `${totals} The loop's files are in ${data.stateDir}.`].join('\n').trim();
+      },
+    },
+  ).finally(() => lock?.release());
+}
+
+function limitsOf({ loops }: Settings): Limits {
+  return {
+    iterations: loops.maxIterations ?? LOOP_DEFAULTS.work_iterations,
+    stagnant: loops.maxStagnantIterations,
+    failures: loops.maxConsecutiveFailures,
+    sleepMs: loops.sleepMs,
+  };
+}
+
+async function drive(run: WorkRun): Promise<Finish> {
+  const { session, workspace, settings } = run;
+  const { data } = session;
+  const { progressScope, progressArtifact } = settings.loops;
+  const folder = new StateFolder(data.stateDir);
+  // A person's steering is no progress, and is not to be undone as a reviewer's edit.
+  workspace.spare(data.stateDir, data.objective.file, data.acceptance.file, data.feedbackFile);
+  await workspace.mark();
+  for (const spec of progressScope) {
+    if (await workspace.tracker.isPathspec(spec)) continue;
+    throw new UsageError(
+      `--progress-scope ${spec} is not a git pathspec inside this project.`,
+      "Give one such as src/ or '*.py', and run again.",
+    );
+  }
+
+  const minutes = new Minutes(session, folder, progressArtifact);
+  return driveIterations(run, {
+    limits: limitsOf(settings),
+    scope: progressScope,
+    beforeEach: () => obeyStopFile(folder),
+    iterate: (iteration) => workOnce(run, minutes, iteration),
+    afterEach: (number, verdict) => minutes.close(number, verdict),
+  });
+}
+
+function obeyStopFile(folder: StateFolder): void {
+  if (!folder.has(FILES.stop)) return;
+  folder.remove(FILES.stop);
+  throw new Paused(`Paused, as ${folder.path(FILES.stop)} asked.`, 'Go on with `angry-ralph resume`.');
+}

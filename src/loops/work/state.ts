@@ -1,0 +1,22 @@
+import type { FolderRun } from '../conduct.ts';
+import type { Iterations } from '../driver.ts';
+import type { Mark } from '../folder/tracker.ts';
+import type { Source } from '../source.ts';
+
+export interface WorkData extends Iterations {
+  stateDir: string;
+  objective: Required<Source>;
+  acceptance: Required<Source>;
+  /** Read besides the state folder's own. */
+  feedbackFile?: string;
+  /** The folder before the first iteration. */
+  start?: Mark;
+  /** Whether any work call has changed something in scope. */
+  hasChanged: boolean;
+  /** These three feed the next work call, and each is bounded. */
+  history: string[];
+  reviewFeedback: string;
+  autoFeedback: string;
+}
+
+export type WorkRun = FolderRun<WorkData>;
