@@ -6,6 +6,7 @@ export const DEFAULTS = {
   max_review_iterations: 3,
   max_section_review_iterations: 2,
   max_tdd_iterations: 20,
+  max_hypotheses: 5,
   idle_timeout_seconds: 900,
   hard_timeout_seconds: 7200,
   timeout_retries: 1,
@@ -54,6 +55,11 @@ export const BUILD_OPTIONS: OptionGroup = [
     ],
     ['--max-tdd-iterations <n>', `tries at each red, green or repair step (default: ${DEFAULTS.max_tdd_iterations})`],
   ],
+];
+
+export const DIAGNOSIS_OPTIONS: OptionGroup = [
+  'Diagnosing:',
+  [['--max-hypotheses <n>', `rival causes of a bug that are tested at a time (default: ${DEFAULTS.max_hypotheses})`]],
 ];
 
 export const LIMIT_OPTIONS: OptionGroup = [

@@ -1,7 +1,7 @@
 import { Argument, Command, Option } from 'commander';
 import type { CommandInput } from './input.ts';
 import { addLoopCommands, ITERATION_OPTIONS } from './loop-options.ts';
-import { AGENT_OPTIONS, type OptionGroup, RUN_OPTIONS, TEST_OPTIONS } from './options.ts';
+import { AGENT_OPTIONS, DIAGNOSIS_OPTIONS, type OptionGroup, RUN_OPTIONS, TEST_OPTIONS } from './options.ts';
 
 declare const PACKAGE_VERSION: string;
 
@@ -66,6 +66,16 @@ export function createProgram(finish: (exitCode: number) => void): Command {
     ),
   );
   addLoopCommands(add, running);
+  const bug = (name: string, summary: string, words: string) =>
+    add(name, summary, () => import('./commands/bug.ts'))
+      .usage(`[@file…] "<${words}>" [options]`)
+      .argument(`[${words}...]`, 'what is wrong, and any files to show the agents')
+      .option(...fresh);
+  running(bug('fix', 'one bug: a failing test, the fix, the gates and a commit', 'what'));
+  running(bug('diagnose', 'test rival causes of a symptom, then fix the one that holds', 'symptom'), [
+    ...RUN_OPTIONS,
+    DIAGNOSIS_OPTIONS,
+  ]);
   running(
     add('resume', 'go on with the unfinished run, with the flags that it had', () => import('./commands/resume.ts')),
     [...RUN_OPTIONS, ITERATION_OPTIONS],

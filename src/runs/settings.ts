@@ -14,6 +14,7 @@ export interface Settings {
   maxReviewIterations: number;
   maxSectionReviewIterations: number;
   maxTddIterations: number;
+  maxHypotheses: number;
   /** Absent where the user named none. */
   test?: TestCommand[];
   setup?: string;

@@ -32,5 +32,8 @@ export function findCurrentRun(location: Location): FoundRun | undefined {
   const runs = listRuns(location).filter(
     ({ record, state }) => record.kind !== 'review' || !['complete', 'failed'].includes(state),
   );
-  return runs.find(({ holder, state }) => holder || state !== 'complete') ?? runs[0];
+  // Nor is a bug that was given up on, once anything else has run since.
+  const isLeftBehind = ({ record, state }: FoundRun, index: number) =>
+    index > 0 && state === 'failed' && ['fix', 'diagnose'].includes(record.kind);
+  return runs.find((run, index) => run.holder || (run.state !== 'complete' && !isLeftBehind(run, index))) ?? runs[0];
 }

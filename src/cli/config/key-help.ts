@@ -1,9 +1,11 @@
-import { RUN_OPTIONS } from '../options.ts';
+import { DIAGNOSIS_OPTIONS, RUN_OPTIONS } from '../options.ts';
 
-const FROM_FLAGS = RUN_OPTIONS.flatMap(([, options]) => options).map(([flags, help]) => [
-  flags.replace(/^--| .*/g, '').replaceAll('-', '_'),
-  `${help.charAt(0).toUpperCase()}${help.slice(1)}.`,
-]);
+const FROM_FLAGS = [...RUN_OPTIONS, DIAGNOSIS_OPTIONS]
+  .flatMap(([, options]) => options)
+  .map(([flags, help]) => [
+    flags.replace(/^--| .*/g, '').replaceAll('-', '_'),
+    `${help.charAt(0).toUpperCase()}${help.slice(1)}.`,
+  ]);
 
 /** What an editor says of each key, by its path. A key that is also a flag has the flag's help. */
 export const KEY_HELP: Record<string, string> = {

@@ -103,6 +103,7 @@ export const configSchema = z
     max_review_iterations: whole(1),
     max_section_review_iterations: whole(1),
     max_tdd_iterations: whole(1),
+    max_hypotheses: whole(1),
     max_iterations: whole(0),
     max_stagnant_iterations: whole(0),
     max_consecutive_failures: whole(1),

@@ -50,6 +50,7 @@ export function resolveSettings(root: string, { config: namedFile, ...flags }: F
     maxReviewIterations: config.max_review_iterations,
     maxSectionReviewIterations: config.max_section_review_iterations,
     maxTddIterations: config.max_tdd_iterations,
+    maxHypotheses: config.max_hypotheses,
     test: test?.map((command) => ({ ...command, report: config.test_report ?? command.report })),
     setup: config.setup,
     checks: config.checks ?? [],

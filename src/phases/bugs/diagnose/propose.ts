@@ -13,7 +13,7 @@ import { caseFileOf, DIAGNOSIS_FOLDER, type Diagnosis } from './state.ts';
 
 /** Each reviewer gives rival causes, without seeing the others'. */
 export async function proposeCauses(diagnosis: Diagnosis): Promise<void> {
-  const { session, caller, prompts, data } = diagnosis;
+  const { session, caller, prompts, settings, data } = diagnosis;
   adoptCaseFile(diagnosis);
   const prompt = prompts.render('hypothesize', {
     ...caseMaterial(diagnosis),
@@ -22,7 +22,7 @@ export async function proposeCauses(diagnosis: Diagnosis): Promise<void> {
   const turn = data.proposals + 1;
   session.writeDocument(`${DIAGNOSIS_FOLDER}/prompts-${turn}.md`, caller.fullPrompt('hypothesize', prompt));
   const { reviews } = await convene(diagnosis, { step: 'hypothesize', turn, prompt });
-  const { kept, leftOut } = rankHypotheses(reviews, data.hypotheses, 5);
+  const { kept, leftOut } = rankHypotheses(reviews, data.hypotheses, settings.maxHypotheses);
   if (leftOut.length > 0) session.notice('info', `Left out by --max-hypotheses: ${listed(leftOut)}.`);
   Object.assign(data, {
     proposals: turn,
