@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { changedFile } from '../gates/change.ts';
+import { findDetachedTest } from '../gates/hollow/detached.ts';
 import { judgeIncidents } from '../gates/incidents.ts';
 import { judgeNewTestFile } from '../gates/judge-source.ts';
 import { judgeProbe, type ProbeVerdict } from '../gates/probe.ts';
@@ -41,9 +42,12 @@ export async function tryTestFile(lab: Lab, file: TestFile, kept: readonly TestF
   const findings = await judgeNewTestFile(path, content);
   const fault = findings.find(({ certain }) => certain);
   if (fault) return inconclusive(fault.message);
+  const added = changedFile(path, undefined, content);
+  const detached = await findDetachedTest(added);
+  if (detached !== undefined) return inconclusive(`The test "${detached}" tries none of the code.`);
 
   const work = workspace.tree;
-  const { added: declared } = await compareTests([changedFile(path, undefined, content)]);
+  const { added: declared } = await compareTests([added]);
   const runBeside = async (others: readonly TestFile[]) => {
     await workspace.show(await editTree(workspace.git, work, [...others, file]));
     const now = await bench.tests(section, [path]);
