@@ -1,7 +1,11 @@
+import { EXIT } from '../system/errors.ts';
 import type { Location } from '../system/git/locate.ts';
 import { findLockHolder, type LockHolder } from './lock.ts';
 import { type RunRecord, type RunState, readRecord } from './record.ts';
-import { RUN_KINDS, runFolderOf, storeOf } from './store.ts';
+import { RUN_KINDS, type RunKind, runFolderOf, storeOf } from './store.ts';
+
+/** Short runs, which are often made while a pipeline waits. */
+const ERRANDS: RunKind[] = ['review', 'fix', 'diagnose'];
 
 export interface FoundRun {
   record: RunRecord;
@@ -28,12 +32,19 @@ export function listRuns(location: Location): FoundRun[] {
 
 /** The run that a person means: the live one, else the latest that is unfinished, else the latest. */
 export function findCurrentRun(location: Location): FoundRun | undefined {
-  // A report that has been given is not something to come back to.
-  const runs = listRuns(location).filter(
-    ({ record, state }) => record.kind !== 'review' || !['complete', 'failed'].includes(state),
-  );
-  // Nor is a bug that was given up on, once anything else has run since.
-  const isLeftBehind = ({ record, state }: FoundRun, index: number) =>
-    index > 0 && state === 'failed' && ['fix', 'diagnose'].includes(record.kind);
+  const runs = listRuns(location).filter((run) => run.holder || !leftNothing(run));
+  // A bug that was given up on, or a review that was broken off, is left behind once anything else has run.
+  const isLeftBehind = ({ record: { kind }, state }: FoundRun, index: number) =>
+    index > 0 && (kind === 'review' || (state === 'failed' && ERRANDS.includes(kind)));
   return runs.find((run, index) => run.holder || (run.state !== 'complete' && !isLeftBehind(run, index))) ?? runs[0];
+}
+
+/** A report that has been given, or an errand that was refused at the door, is not something to come back to. */
+function leftNothing({ record, state }: FoundRun): boolean {
+  const isReported = record.kind === 'review' && ['complete', 'failed'].includes(state);
+  return isReported || (ERRANDS.includes(record.kind) && wasRefused(record));
+}
+
+export function wasRefused({ end, usage }: RunRecord): boolean {
+  return end?.exitCode === EXIT.usage && usage.calls === 0;
 }

@@ -2,8 +2,9 @@ import type { ReviewState } from '../../reviewers/loop.ts';
 import type { Opening, RunOf } from '../../runs/run.ts';
 import type { Attachment } from '../../state/attachments.ts';
 import { newRecord, type RunRecord } from '../../state/record.ts';
+import { wasRefused } from '../../state/runs.ts';
 import type { Session } from '../../state/session.ts';
-import { EXIT, UsageError } from '../../system/errors.ts';
+import { UsageError } from '../../system/errors.ts';
 import { fenced, fillDocument } from '../../system/markdown.ts';
 import { oneLine } from '../../system/text.ts';
 import { type BenchState, TestBench } from '../cycle/bench.ts';
@@ -55,9 +56,8 @@ export function openBug<Data extends BugData>(
     if (stored) return { record: stored };
     throw new UsageError(`There is no ${kind} run to go on with.`, `Start one with \`angry-ralph ${kind}\`.`);
   }
-  const unfinished = stored?.state === 'complete' ? undefined : stored;
-  // A run that was refused before its first call has nothing to keep, and its flags may be what was wrong.
-  const begun = unfinished?.usage.calls === 0 && unfinished.end?.exitCode === EXIT.usage ? undefined : unfinished;
+  // A run that was refused has nothing to keep, and its flags may be what was wrong.
+  const begun = stored && stored.state !== 'complete' && !wasRefused(stored) ? stored : undefined;
   if (begun?.data.text === request.text) return { record: begun };
   const notices = begun ? [`The unfinished ${kind} run is put aside: ${oneLine(begun.data.text, 80)}`] : [];
   return { record: newRecord(kind, newData({ text: request.text, bench: {} })), strays: [], notices };
