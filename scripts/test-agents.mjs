@@ -3,7 +3,6 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 
-const FOLDER = '.tools/agent-clis';
 const PINNED = {
   '@anthropic-ai/claude-code': '2.1.358',
   '@google/gemini-cli': '0.72.0',
@@ -11,20 +10,22 @@ const PINNED = {
 };
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
-install();
+install('.tools/agent-clis', PINNED, 'claude, codex and gemini (about 850 MB)');
+// Its install script would start it, outside the tests' isolation. They use the platform's binary directly.
+install('.tools/opencode', { 'opencode-ai': '1.19.5' }, 'opencode (about 400 MB)', '--ignore-scripts');
 const vitest = [process.execPath, 'node_modules/vitest/vitest.mjs', 'run', '--project', 'agents'];
 process.exit(run([...loopbackOnly(), ...vitest, ...process.argv.slice(2)]));
 
-function install() {
-  const manifest = JSON.stringify({ private: true, dependencies: PINNED });
+function install(folder, dependencies, what, ...flags) {
+  const manifest = JSON.stringify({ private: true, dependencies });
   // Written last, so that an install that was cut short is made again.
-  const receipt = `${FOLDER}/installed.json`;
+  const receipt = `${folder}/installed.json`;
   if (existsSync(receipt) && readFileSync(receipt, 'utf8') === manifest) return;
-  console.error(`Installing claude, codex and gemini into ${FOLDER} (about 850 MB).`);
-  rmSync(FOLDER, { recursive: true, force: true });
-  mkdirSync(FOLDER, { recursive: true });
-  writeFileSync(`${FOLDER}/package.json`, manifest);
-  const status = run(['npm', 'install', '--prefix', FOLDER, '--no-audit', '--no-fund', '--no-package-lock']);
+  console.error(`Installing ${what} into ${folder}.`);
+  rmSync(folder, { recursive: true, force: true });
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(`${folder}/package.json`, manifest);
+  const status = run(['npm', 'install', '--prefix', folder, '--no-audit', '--no-fund', '--no-package-lock', ...flags]);
   if (status !== 0) process.exit(status);
   writeFileSync(receipt, manifest);
 }
