@@ -6,7 +6,7 @@ import { noticesFor } from './notices.mjs';
 /** Each is a file of that name in src/cli/commands. What they import is loaded by all of them, so it must be light. */
 const QUICK_COMMANDS = ['status'];
 const GRAMMARS = ['javascript', 'typescript', 'tsx', 'python', 'go', 'rust', 'java'];
-const ESBUILD_FILES = ['lib/main.js', 'bin/esbuild', 'esbuild.wasm', 'wasm_exec.js', 'wasm_exec_node.js'];
+const ESBUILD_FILES = ['lib/main.js', 'esbuild.wasm', 'wasm_exec.js', 'wasm_exec_node.js'];
 
 /** Shipped as they are: `{ path under dist: source }`. */
 const COPIES = {
@@ -18,6 +18,8 @@ const COPIES = {
     ]),
   ),
   ...Object.fromEntries(ESBUILD_FILES.map((file) => [`esbuild/${file}`, `node_modules/esbuild-wasm/${file}`])),
+  'esbuild/bin/original.js': 'node_modules/esbuild-wasm/bin/esbuild',
+  'esbuild/bin/esbuild': 'scripts/esbuild-launcher.cjs',
   'loopx/index.d.ts': 'src/loopx/api.ts',
 };
 
