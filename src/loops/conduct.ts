@@ -2,6 +2,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { conductAt } from '../runs/conduct.ts';
 import type { Course, Invocation, Run, RunOf } from '../runs/run.ts';
+import type { Settings } from '../runs/settings.ts';
 import { guardedCheckout, type Site } from '../runs/site.ts';
 import { findLockHolder } from '../state/lock.ts';
 import { type RunKind, runFolderOf, storeOf, storePinOf } from '../state/store.ts';
@@ -22,6 +23,8 @@ export interface FolderData {
 export type FolderRun<Data> = RunOf<Data, OpenFolder>;
 
 export interface FolderCourse<Data> extends Course<Data, OpenFolder> {
+  /** The last chance to refuse the run, before an earlier one is archived. */
+  check?(cwd: string, settings: Settings): Promise<void>;
   announce(run: Run<OpenFolder>): void;
 }
 
@@ -31,7 +34,7 @@ export async function conductInFolder<Data extends FolderData>(
   course: FolderCourse<Data>,
 ): Promise<number> {
   try {
-    return await conductAt(openSite(course.kind, course.announce), invocation, course);
+    return await conductAt(openSite(course), invocation, course);
   } finally {
     settleStore(invocation.location);
   }
@@ -44,7 +47,7 @@ export function nothingToResume(kind: RunKind): UsageError {
   );
 }
 
-function openSite(kind: RunKind, announce: (run: Run<OpenFolder>) => void): Site<FolderData, OpenFolder> {
+function openSite<Data>({ kind, check, announce }: FolderCourse<Data>): Site<FolderData, OpenFolder> {
   return {
     async open(arrival) {
       const { location, data, keepLoan = false } = arrival;
@@ -56,8 +59,17 @@ function openSite(kind: RunKind, announce: (run: Run<OpenFolder>) => void): Site
       const folders = { own: join(runFolderOf(location, kind), 'folder'), attic: join(store, 'attic') };
       return new OpenFolder(location, data.cwd, folders, keepLoan);
     },
-    prepare: async (folder, { calls }) => folder.spare(calls.recordTo, ...OWN_OUTPUT),
-    announce,
+    async prepare(folder, settings) {
+      await check?.(folder.root, settings);
+      folder.spare(settings.calls.recordTo, ...OWN_OUTPUT);
+    },
+    announce(run) {
+      const { session, team } = run;
+      announce(run);
+      const builder = team.profiles.get(team.builder);
+      if (session.record.flags.model && builder && builder.kind !== 'cli')
+        session.notice('warning', `--model has no effect on ${builder.name}, which is not claude, codex or gemini.`);
+    },
   };
 }
 

@@ -13,8 +13,8 @@ export interface Iterations extends FolderData {
   /** Iterations in a row that changed nothing, and that got no usable reply. */
   stagnant: number;
   failures: number;
-  /** The iteration under way: how the folder stood before it, and once it is known, what the agent changed. */
-  current?: { before: Mark; changed?: number };
+  /** The iteration under way: how the folder stood before it, and how the agent left it. */
+  current?: { before: Mark; after?: Mark };
   /** Why the last iteration was not the end. */
   shortfall: string;
   /** The closing message, once the work is done. */
@@ -58,7 +58,14 @@ export function noIterations(cwd: string): Iterations {
 }
 
 export function iterationView<Data extends Iterations>(phase: string): RunView<Data> {
-  return { phases: [phase], progress: ({ done }) => ({ phase: done ? 'complete' : phase, sections: [] }) };
+  return {
+    phases: [phase],
+    progress: ({ done, finished, current }) => ({
+      phase: done ? 'complete' : phase,
+      sections: [],
+      iteration: finished + (current ? 1 : 0),
+    }),
+  };
 }
 
 export function describeLimits({ iterations, stagnant }: Limits): string {
@@ -99,17 +106,20 @@ async function runIteration({ session, workspace }: FolderRun<Iterations>, loop:
   session.emit({ type: 'iteration_started', iteration: number, max: loop.limits.iterations || null });
 
   const { before } = current;
+  let changes: Change[] | undefined;
   const measure = async () => {
-    const after = await workspace.mark();
-    const changes = await workspace.tracker.changes(before, after, loop.scope);
-    current.changed ??= changes.length;
-    return { changes, after };
+    if (!current.after) {
+      current.after = workspace.latest;
+      session.save();
+    }
+    changes ??= await workspace.tracker.changes(before, current.after, loop.scope);
+    return { changes, after: current.after };
   };
   const verdict = await loop.iterate({ number, before, measure }).catch((error): Verdict => {
     if (error instanceof AgentFailed) return { outcome: 'failed', reason: error.message, remedy: error.remedy };
     throw error;
   });
-  const changed = current.changed ?? (await measure()).changes.length;
+  const changed = (await measure()).changes.length;
 
   const { outcome, reason } = verdict;
   data.finished = number;

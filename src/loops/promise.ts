@@ -48,11 +48,13 @@ export function givesPromise(message: string, promise: string, prompt = ''): boo
     }
     if (marks && !text.includes(marks, marks.length)) fence = marks;
     const isLast = index === lines.length - 1;
-    const isQuoted = fence !== undefined || text.startsWith('>') || (/^( {4}|\t)/.test(line) && index > 0);
+    const isIndentedCode = /^( {4}|\t)/.test(line) && (!isLast || /:\s*$/.test(lines[index - 1] ?? ''));
+    const isQuoted = fence !== undefined || text.startsWith('>') || (isIndentedCode && index > 0);
     const lead = isQuoted ? undefined : wordsBeforeTag(text, promise);
     if (lead === undefined) return false;
     if (lead === '') return !isEchoed(lines, index, promptLines);
-    return isLast && !promptLines.includes(text) && standsApart(lead);
+    const isRepeated = promptLines.some((said) => wordsBeforeTag(said, promise) && text.endsWith(said));
+    return isLast && !isRepeated && standsApart(lead);
   });
 }
 

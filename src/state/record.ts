@@ -22,6 +22,8 @@ export interface SectionProgress {
 export interface Progress {
   phase: string | null;
   sections: SectionProgress[];
+  /** In a loop: the one under way, else the last. */
+  iteration?: number;
 }
 
 export interface Question {

@@ -11,6 +11,7 @@ export interface Status {
   state: RunState | 'none';
   kind: RunKind | null;
   phase: string | null;
+  iteration?: number;
   review_tier: Tier | null;
   sections: SectionProgress[];
   usage: UsageSummary;
@@ -58,6 +59,7 @@ export function readStatus(location: Location): Status {
     state,
     kind: record.kind,
     phase: record.progress.phase,
+    iteration: record.progress.iteration,
     review_tier: record.tier,
     sections: record.progress.sections.map(settled),
     usage: record.usage,

@@ -6,11 +6,13 @@ export function describeStatus(status: Status): string {
   const { state, kind, phase, review_tier, sections, usage, pid, message, remedy } = status;
   if (state === 'none') return 'No run here. Start one with `angry-ralph <spec>`.';
   const width = Math.max(0, ...sections.map(({ id }) => id.length));
+  const inPhase = phase && phase !== 'complete' ? `, in the ${phase} phase` : '';
+  const isUnreviewed = kind === 'fix' || kind === 'loop' || kind === 'prompt';
   const paragraphs = [
     [
       `State:  ${state}${pid ? ` (pid ${pid})` : ''}`,
-      `Run:    ${kind}${phase && phase !== 'complete' ? `, in the ${phase} phase` : ''}`,
-      `Review: ${review_tier ?? (kind === 'fix' ? 'none' : 'not yet known')}`,
+      `Run:    ${kind}${status.iteration ? `, iteration ${status.iteration}` : inPhase}`,
+      `Review: ${review_tier ?? (isUnreviewed ? 'none' : 'not yet known')}`,
       `Usage:  ${formatDuration(status.active_ms)}, ${describeUsage(usage)}`,
     ],
     sections.map(({ id, status: progress, commit }) =>

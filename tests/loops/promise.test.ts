@@ -10,6 +10,7 @@ describe('a promise is given', () => {
     `All tests pass.\r\n${TAG}\r\n`,
     `${TAG}\nThe parser is in src/parse.ts.`,
     `  ${TAG}  `,
+    `Finished.\n\t${TAG}`,
     `Finished.\n**${TAG}**`,
     '<promise> DONE </promise>',
     `All tests pass. ${TAG}`,
@@ -42,6 +43,7 @@ describe('no promise is given', () => {
     `Done with the first. ${TAG}\nNow for the second.`,
     `${TAG} is what ends the loop`,
     `> ${TAG}`,
+    `It wants:\n\n    ${TAG}`,
     `"${TAG}"`,
     `\`${TAG}\``,
     `The task says "finish. ${TAG}`,
@@ -72,6 +74,11 @@ describe('with a prompt that shows the tag', () => {
 
   test('a one-line prompt that ends in the tag is no promise when echoed', () => {
     expect(givesPromise(`Fix it. ${TAG}`, 'DONE', `Fix it. ${TAG}`)).toBe(false);
+    expect(givesPromise(`You said: Fix it. ${TAG}`, 'DONE', `Fix it. ${TAG}`)).toBe(false);
+  });
+
+  test('a code fence beside the tag is no sign of an echo', () => {
+    expect(givesPromise(`~~~\nnpm test\n~~~\n${TAG}`, 'DONE', `End with:\n~~~\n${TAG}\n~~~`)).toBe(true);
   });
 });
 

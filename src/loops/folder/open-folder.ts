@@ -19,7 +19,8 @@ interface Reading extends Mark {
 /** A working folder in which all that a writing agent does stays: its edits, its commits, its unfinished work. */
 export class OpenFolder implements Workplace {
   readonly tracker: Tracker;
-  tree = '';
+  /** As of the last mark, which every call that may write ends with. */
+  latest: Mark = { tree: '', head: { branch: null, commit: null }, nested: {} };
   private readonly readingFile: string;
   private reading?: Reading;
 
@@ -32,6 +33,10 @@ export class OpenFolder implements Workplace {
   ) {
     this.tracker = new Tracker(location, root, folders.own);
     this.readingFile = join(folders.own, 'reading.json');
+  }
+
+  get tree(): string {
+    return this.latest.tree;
   }
 
   get git(): Git {
@@ -47,9 +52,8 @@ export class OpenFolder implements Workplace {
   }
 
   async mark(): Promise<Mark> {
-    const mark = await this.tracker.mark();
-    this.tree = mark.tree;
-    return mark;
+    this.latest = await this.tracker.mark();
+    return this.latest;
   }
 
   async write<T>(work: () => Promise<T>): Promise<Watched<T>> {

@@ -9,8 +9,8 @@ import { exists, signatureOf } from '../../system/workspace/file-backup.ts';
 import { type Head, readHead } from '../../system/workspace/head.ts';
 import { PathSet } from '../../system/workspace/path-set.ts';
 import { Snapshots } from '../../system/workspace/snapshots.ts';
+import { AS_PATHSPECS } from './pathspecs.ts';
 
-const PATHSPECS = { env: { GIT_LITERAL_PATHSPECS: '0' } };
 const VERBS: Record<string, Change['verb']> = { A: 'added', D: 'deleted' };
 
 /** The folder at one moment. */
@@ -84,10 +84,6 @@ export class Tracker {
     return [...byPath.values()].filter(({ path }) => !this.spared.covers(path));
   }
 
-  async isPathspec(spec: string): Promise<boolean> {
-    return (await this.git.textIfOk(['-C', this.cwd, 'ls-files', '--stage', '--', spec], PATHSPECS)) !== undefined;
-  }
-
   private async diff(from: string | null, to: string | null, scope: readonly string[]): Promise<Change[]> {
     if (from === to) return [];
     // What is gone, as after an agent deleted the repository, compares as empty.
@@ -96,7 +92,7 @@ export class Tracker {
     const compare = (a: string, b: string) =>
       this.git.textIfOk(
         ['-C', this.cwd, 'diff-tree', '-r', '-z', '--no-renames', '--name-status', a, b, '--', ...scope],
-        PATHSPECS,
+        AS_PATHSPECS,
       );
     const direct = from && to ? await compare(from, to) : undefined;
     const listing = direct ?? (await compare(await treeOf(from), await treeOf(to))) ?? '';

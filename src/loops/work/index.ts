@@ -5,11 +5,12 @@ import type { Finish, Invocation } from '../../runs/run.ts';
 import type { Settings } from '../../runs/settings.ts';
 import type { Listener } from '../../state/events.ts';
 import { describeUsage } from '../../state/usage.ts';
-import { Paused, UsageError } from '../../system/errors.ts';
+import { Paused } from '../../system/errors.ts';
 import { plural } from '../../system/text.ts';
 import { conductInFolder } from '../conduct.ts';
 import { LOOP_DEFAULTS } from '../defaults.ts';
 import { describeLimits, driveIterations, iterationView, type Limits } from '../driver.ts';
+import { checkScope } from '../folder/pathspecs.ts';
 import { reviewerOf, workOnce } from './iteration.ts';
 import { Minutes } from './minutes.ts';
 import { Mirror } from './mirror.ts';
@@ -42,6 +43,7 @@ export function runWork(
         lock = new StateLock(new StateFolder(record.data.stateDir), { id: record.id, cwd: record.data.cwd });
         return { record, notices: [...notices, ...lock.acquire(request.reclaimLock)] };
       },
+      check: (cwd, { loops }) => checkScope(invocation.location.root, cwd, loops.progressScope),
       beforeStart(session, settings) {
         opening?.moveIn();
         mirror = new Mirror(session, new StateFolder(session.data.stateDir), settings, limitsOf(settings));
@@ -78,15 +80,6 @@ async function drive(run: WorkRun): Promise<Finish> {
   const folder = new StateFolder(data.stateDir);
   // A person's steering is no progress, and is not to be undone as a reviewer's edit.
   workspace.spare(data.stateDir, data.objective.file, data.acceptance.file, data.feedbackFile);
-  await workspace.mark();
-  for (const spec of progressScope) {
-    if (await workspace.tracker.isPathspec(spec)) continue;
-    throw new UsageError(
-      `--progress-scope ${spec} is not a git pathspec inside this project.`,
-      "Give one such as src/ or '*.py', and run again.",
-    );
-  }
-
   const minutes = new Minutes(session, folder, progressArtifact);
   return driveIterations(run, {
     limits: limitsOf(settings),

@@ -1,3 +1,4 @@
+import { AgentFailed } from '../../agents/caller.ts';
 import { agentFor, type Team } from '../../agents/team.ts';
 import { diffText } from '../../system/git/trees.ts';
 import { bullets, fenced, fillDocument } from '../../system/markdown.ts';
@@ -48,7 +49,7 @@ export async function workOnce(run: WorkRun, minutes: Minutes, iteration: Iterat
     .ask({ ...call, step: 'work', agent: agentFor(team, 'work'), prompt })
     .catch(async (error) => {
       // What a call did before it broke off stays, and counts.
-      if (!session.signal.aborted) await measure();
+      if (error instanceof AgentFailed) await measure();
       throw error;
     });
   const { after } = await measure();
@@ -58,6 +59,7 @@ export async function workOnce(run: WorkRun, minutes: Minutes, iteration: Iterat
   const overall = await workspace.tracker.changes(start, after, progressScope);
   const validations = await validate(run);
   minutes.validation(number, validations);
+  // An agent that deleted the repository has taken the earlier tree with it.
   const diff = await diffText(workspace.git, before.tree, after.tree).catch(() => '');
   const { reply: review } = await caller.ask({
     ...call,

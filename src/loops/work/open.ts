@@ -68,7 +68,9 @@ function started(folder: StateFolder, request: WorkRequest): WorkOpening {
   const isMirrored = acceptance.file !== folder.path(FILES.acceptance);
   const displaced = [...leftOver, ...(isAnother ? [FILES.objective] : []), ...(isMirrored ? [FILES.acceptance] : [])];
   const record = newWorkRecord(folder, { ...request, objective, acceptance });
-  return { record, moveIn: () => folder.archive([...displaced, FILES.stop]) };
+  const isUnfinished = folder.has(OUTPUTS.state) && !folder.has(OUTPUTS.complete);
+  const notices = isUnfinished ? ['An unfinished run was archived. To go on with one instead, use --resume.'] : [];
+  return { record, notices, moveIn: () => folder.archive([...displaced, FILES.stop]) };
 }
 
 /** A state folder whose record is not here: the runner's own, or one from before a run with another --state-dir. */

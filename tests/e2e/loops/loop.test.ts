@@ -12,7 +12,7 @@ test('loop needs no repository, passes its prompt unchanged, and takes a promise
   expect(calls()[0].prompt).toContain('<promise>TASK_COMPLETE</promise>');
   expect(stdout).toContain('Finished.');
   expect([read('notes.txt'), has('.git')]).toEqual(['1\n2\n', false]);
-  expect(await status()).toMatchObject({ state: 'complete', kind: 'loop', usage: { calls: 2 } });
+  expect(await status()).toMatchObject({ state: 'complete', kind: 'loop', iteration: 2, usage: { calls: 2 } });
 });
 
 test("work's prompts stop growing, however much the agents say", async () => {

@@ -104,7 +104,8 @@ test.each([
   [['x', '--progress-scope', ':(nonsense)src'], 'is not a git pathspec'],
   [['x', '--builder', 'codex', '--codex-bin', './gone'], 'gone was not found'],
 ])('work %j is refused', async (args, message) => {
-  const { cli, calls, has } = working(COMPLETE);
+  const { cli, calls, has, status } = working(COMPLETE);
   expect(expectExit(await cli('work', ...args), 2).stderr).toContain(message);
   expect([calls(), has(`${STATE}/.lock`)]).toEqual([[], false]);
+  expect((await status()).state).toBe('none');
 });

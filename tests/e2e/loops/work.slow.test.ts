@@ -32,6 +32,12 @@ describe('done takes all four conditions', () => {
     expect([commits(), state('progress/iteration-1.txt')]).toEqual([['Add a'], 'added\tlib/a.py\n']);
   });
 
+  test('what the validation wrote does not, also across a pause', async () => {
+    const { work, cli } = working(report('COMPLETE'));
+    expectExit(await work('--validate-cmd', 'date > made.txt', '--max-calls', '1', '--max-iterations', '1'), 4);
+    expect(expectExit(await cli('resume', '--max-calls', 'none'), 1).stderr).toContain('Nothing has changed');
+  });
+
   test('a change that was taken back does not', async () => {
     const { work } = working([IN_PROGRESS, { files: { 'notes.txt': null }, ...report('COMPLETE') }]);
     expectExit(await work('--max-iterations', '2'), 1);
