@@ -9,18 +9,29 @@ const MAX_PLAIN_SUMMARY = 4000;
 
 export type ReadReply<S extends Step> = { reply: ReplyOf<S>; isPlainText?: boolean } | { problem: string };
 
+interface Span {
+  start: number;
+  end: number;
+  firstKey: string;
+  /** Absent where it is not valid JSON. */
+  value?: Record<string, unknown>;
+}
+
 /** Finds the step's reply in what an agent said: bare or fenced, with or without prose around it. */
 export function readReply<S extends Step>(step: S, text: string): ReadReply<S> {
   const schema: z.ZodType = REPLY_SCHEMAS[step];
   if (!(schema instanceof z.ZodObject)) return { reply: text as ReplyOf<S> };
-  const isMeant = (value: Record<string, unknown>) => Object.keys(schema.shape).some((key) => key in value);
+  const keys = Object.keys(schema.shape);
   // Largest first: a small object beside the reply is an example or a quotation, and could read as a clean review.
-  const objects = findJsonObjects(text)
+  const spans = findObjects(text)
     .reverse()
-    .sort((a, b) => b.length - a.length)
-    .map(({ value }) => value);
-  const results = objects.filter(isMeant).map((value) => schema.safeParse(value));
-  const [best] = results;
+    .sort((a, b) => b.end - b.start - (a.end - a.start));
+  const objects = spans.flatMap(({ value }) => (value ? [value] : []));
+  const meant = spans.filter(({ value, firstKey }) =>
+    value ? keys.some((key) => key in value) : keys.includes(firstKey),
+  );
+  const results = meant.flatMap(({ value }) => (value ? schema.safeParse(value) : []));
+  const best = standsBesideBrokenReply(meant) ? undefined : results[0];
   if (best?.success) return { reply: best.data as ReplyOf<S> };
 
   if (schema === workReply) {
@@ -33,30 +44,38 @@ export function readReply<S extends Step>(step: S, text: string): ReadReply<S> {
   }
   if (best) return { problem: `The JSON does not fit the schema:\n${trimMiddle(z.prettifyError(best.error), 2000)}` };
   if (text.trim() === '') return { problem: 'The reply was empty.' };
-  const keys = Object.keys(schema.shape).join(', ');
-  return { problem: `The reply holds no complete, valid JSON object with the keys ${keys}.` };
+  return { problem: `The reply holds no complete, valid JSON object with the keys ${keys.join(', ')}.` };
 }
 
-/** The outermost JSON objects in a text, in order. */
-export function findJsonObjects(text: string): { value: Record<string, unknown>; length: number }[] {
-  const found = [];
-  const opening = /\{\s*"/g;
+/** Whether the largest whole object is outweighed by another, elsewhere, that was cut short or does not parse. */
+function standsBesideBrokenReply(largestFirst: Span[]): boolean {
+  const index = largestFirst.findIndex(({ value }) => value);
+  const whole = largestFirst[index];
+  return (
+    whole !== undefined &&
+    largestFirst.slice(0, index).some(({ start, end }) => start >= whole.end || end <= whole.start)
+  );
+}
+
+/** The outermost JSON objects in a text, and what only begins like one, in order. */
+function findObjects(text: string): Span[] {
+  const found: Span[] = [];
+  const opening = /\{\s*"(\w*)/g;
   for (
     let falseStarts = 0, match = opening.exec(text);
     match && falseStarts < MAX_FALSE_STARTS;
     match = opening.exec(text)
   ) {
-    const end = findClosingBrace(text, match.index);
-    const value = parseJson(text.slice(match.index, end));
-    if (isObject(value)) {
-      found.push({ value, length: end - match.index });
-      opening.lastIndex = end;
-    } else falseStarts += 1;
+    const span = { start: match.index, end: findClosingBrace(text, match.index), firstKey: match[1] ?? '' };
+    const value = parseJson(text.slice(span.start, span.end));
+    found.push(isObject(value) ? { ...span, value } : span);
+    if (isObject(value)) opening.lastIndex = span.end;
+    else falseStarts += 1;
   }
   return found;
 }
 
-/** The index just past it, or `start` where there is none. */
+/** The index just past it, or the text's end where there is none. */
 function findClosingBrace(text: string, start: number): number {
   let depth = 0;
   let inString = false;
@@ -67,7 +86,7 @@ function findClosingBrace(text: string, start: number): number {
     else if (!inString && character === '{') depth++;
     else if (!inString && character === '}' && --depth === 0) return index + 1;
   }
-  return start;
+  return text.length;
 }
 
 function isOnlyJson(text: string): boolean {

@@ -8,7 +8,7 @@ export const optionalText = z.preprocess((value) => value ?? '', z.string());
 
 export function oneOf<const T extends readonly [string, ...string[]]>(values: T) {
   const inAnyCase = (value: unknown) =>
-    values.find((known) => known.toLowerCase() === String(value).toLowerCase()) ?? value;
+    values.find((known) => typeof value === 'string' && known.toLowerCase() === value.toLowerCase()) ?? value;
   return z.preprocess(inAnyCase, z.enum(values));
 }
 
