@@ -1,6 +1,5 @@
 import type { Git } from '../system/git/git.ts';
-import type { Incident } from '../system/workspace/incident.ts';
-import type { Watched } from '../system/workspace/workspace.ts';
+import type { Closing, Watched } from '../system/workspace/workspace.ts';
 
 /** Where agents work, as far as making a call needs to know. */
 export interface Workplace {
@@ -13,7 +12,7 @@ export interface Workplace {
   /** `lend` is for a host agent, which may go on while no process of ours is alive. */
   write<T>(work: () => Promise<T>, options: { lend: boolean }): Promise<Watched<T>>;
   read<T>(work: () => Promise<T>): Promise<Watched<T>>;
-  close(options?: { recall?: boolean }): Promise<{ incidents: Incident[]; savedAt?: string }>;
+  close(options?: { recall?: boolean }): Promise<Closing>;
   /** These two move between trees. A place in which all work stays, finished or not, has neither. */
   show?(tree: string): Promise<void>;
   setAside?(label: string, tree: string): Promise<unknown>;

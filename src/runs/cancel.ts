@@ -1,5 +1,6 @@
 import { Mailbox } from '../agents/mailbox.ts';
 import { claimCheckout } from '../state/claim.ts';
+import { Documents } from '../state/documents.ts';
 import { findLockHolder, type LockHolder } from '../state/lock.ts';
 import { writeRecord } from '../state/record.ts';
 import { type FoundRun, listRuns } from '../state/runs.ts';
@@ -60,10 +61,13 @@ async function clearUp(
   const { root, gitDir } = location;
   const claim = await claimCheckout(location, record.kind);
   try {
-    if (gitDir)
-      await (
-        await openWorkspace({ root, gitDir, store: storeOf(location), quietSince: claim.quietSince, notify })
-      ).close();
+    const options = { root, store: storeOf(location), quietSince: claim.quietSince, notify };
+    const workspace = gitDir ? await openWorkspace({ ...options, gitDir }) : undefined;
+    const isUsers = (path: string) => workspace?.changedAfterCrash(path) ?? true;
+    const wasBuilding =
+      record.state === 'running' && record.progress.sections.some(({ status }) => status !== 'pending');
+    if (wasBuilding) for (const message of new Documents(root, folder).restoreAfterCrash(isUsers)) notify(message);
+    await workspace?.close();
     new Mailbox(folder).clear();
     writeRecord(folder, { ...record, state: 'interrupted', end: CANCELLED });
   } finally {

@@ -92,11 +92,12 @@ async function wrapUp(
   { state }: Finish,
 ): Promise<void> {
   const recall = state !== 'interrupted' || session.isCancelled;
-  const { incidents, savedAt } = await workspace.close({ recall });
+  const { incidents, savedAt, wasWriting } = await workspace.close({ recall });
   dispatcher.close({ recall });
   for (const incident of incidents) session.notice('warning', describeIncident('The interrupted step', incident));
   if (savedAt)
     session.notice('info', `Unfinished work was taken out of the working tree. See it with: git show ${savedAt}`);
+  if (wasWriting) session.restoreDocuments('the interrupted step');
   session.documents.restoreMissing();
   questions.publish();
 }

@@ -1,5 +1,5 @@
 import { appendFileSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { readIfPresent, unlessMissing, writeAtomically } from '../system/files.ts';
 import { copyEntry, exists, signatureOf, statOf } from '../system/workspace/file-backup.ts';
 
@@ -18,7 +18,7 @@ export class Documents {
 
   constructor(
     private readonly root: string,
-    runFolder: string,
+    private readonly runFolder: string,
   ) {
     this.masters = join(runFolder, 'documents');
     const stored = unlessMissing(() => readdirSync(this.masters, { recursive: true, encoding: 'utf8' })) ?? [];
@@ -75,16 +75,24 @@ export class Documents {
     }
   }
 
-  /** Undoes whatever happened to the files since we last looked. Gives those that had been edited, with their text. */
-  restore(): { path: string; text: string }[] {
+  /** Undoes whatever happened to the files since we last looked. An edit may have been a person's, so it is kept and told of. */
+  restore(during: string): string[] {
     const harmed = this.paths.filter((path) => !this.isIntact(path));
-    const found = harmed.map((path) => ({ path, text: readIfPresent(join(this.root, path)) ?? '' }));
-    for (const path of harmed) this.putBack(path);
-    return found.filter(({ path, text }) => text !== '' && text !== this.master(path));
+    return harmed.flatMap((path) => {
+      const text = readIfPresent(join(this.root, path)) ?? '';
+      const copy = join(this.runFolder, 'displaced', String(Date.now()), path);
+      const wasEdited = text !== '' && text !== this.master(path);
+      if (wasEdited) writeAtomically(copy, text);
+      this.putBack(path);
+      const savedAt = relative(this.root, copy);
+      return wasEdited ? `${path} changed during ${during}, and was put back. The changed text is in ${savedAt}.` : [];
+    });
   }
 
-  forgetSignatures(isTrusted = (_path: string) => false): void {
-    for (const path of this.paths.filter((each) => !isTrusted(each))) this.signatures.set(path, '');
+  /** For what changed while no process of ours was watching: a dead agent must not get to rewrite its own contracts. */
+  restoreAfterCrash(isUsers: (path: string) => boolean): string[] {
+    for (const path of this.paths) this.signatures.set(path, isUsers(path) ? signatureOf(join(this.root, path)) : '');
+    return this.restore('the interrupted step');
   }
 
   private finishWrite(path: string): void {

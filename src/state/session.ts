@@ -1,8 +1,7 @@
 import { rmSync } from 'node:fs';
-import { join, relative } from 'node:path';
+import { join } from 'node:path';
 import { awakeMs } from '../system/clock.ts';
 import { EXIT, type Stop } from '../system/errors.ts';
-import { writeAtomically } from '../system/files.ts';
 import type { Location } from '../system/git/locate.ts';
 import type { Mask } from '../system/secrets.ts';
 import { exists } from '../system/workspace/file-backup.ts';
@@ -124,20 +123,9 @@ export class Session<Data> {
     this.documents.write(path, this.mask(content));
   }
 
-  /** Undoes what happened to our documents during a step. An edit may have been a person's, so it is kept aside. */
+  /** Undoes what happened to our documents during a step. */
   restoreDocuments(during: string): void {
-    for (const { path, text } of this.documents.restore()) {
-      const copy = join(this.folder, 'displaced', String(Date.now()), path);
-      writeAtomically(copy, text);
-      const savedAt = relative(this.location.root, copy);
-      this.notice('warning', `${path} changed during ${during}, and was put back. The changed text is in ${savedAt}.`);
-    }
-  }
-
-  /** For documents that changed while no process of ours was watching. */
-  distrustDocuments(during: string): void {
-    this.documents.forgetSignatures();
-    this.restoreDocuments(during);
+    for (const message of this.documents.restore(during)) this.notice('warning', message);
   }
 
   end(state: RunState, { exitCode, message, remedy }: Ending, summary?: string): void {

@@ -38,7 +38,8 @@ export function runPipeline(invocation: Invocation, request: PipelineRequest): P
       return opening;
     },
     beforeStart(session) {
-      if (!wasKilledMidStep) honourDeletedMarkers(session);
+      if (salvage) finishSalvage(session, salvage);
+      else if (!wasKilledMidStep) honourDeletedMarkers(session);
       aim(session.data, request);
     },
     async drive(run) {
@@ -46,9 +47,9 @@ export function runPipeline(invocation: Invocation, request: PipelineRequest): P
       const { data } = session;
       const bench = new TestBench(run, data.bench, () => data.plan && planOf(run));
       const pipeline: Pipeline = { ...run, data, bench };
-      if (salvage) await finishSalvage(pipeline, salvage);
-      // The edit may be the dead agent's, who must not get to rewrite its own contracts.
-      if (wasKilledMidStep) session.distrustDocuments('the interrupted step');
+      const isUsers = (path: string) => run.workspace.changedAfterCrash(path);
+      const undone = wasKilledMidStep ? session.documents.restoreAfterCrash(isUsers) : [];
+      for (const message of undone) session.notice('warning', message);
       await prepare(pipeline, request);
       return advance(pipeline);
     },

@@ -82,7 +82,7 @@ async function prefersNewRun(
   );
 }
 
-function salvage(root: string, leftover: Leftover | 'unreadable', spec: string | undefined): PipelineOpening {
+async function salvage(root: string, leftover: Leftover | 'unreadable', spec?: string): Promise<PipelineOpening> {
   if (leftover === 'unreadable') {
     throw new UsageError(
       `${PIPELINE_FILE} is damaged, and there is no record to rebuild it from.`,
@@ -93,7 +93,7 @@ function salvage(root: string, leftover: Leftover | 'unreadable', spec: string |
   const whose = leftover.version === undefined ? 'the original angry-ralph plugin' : 'a run whose record is gone';
   const isOtherSpec = spec !== undefined && basename(spec) !== basename(leftSpec);
   if (spec && isOtherSpec && leftover.current_phase === 'complete') return startAnew(root, spec);
-  const prepared = prepareSalvage(root, leftover);
+  const prepared = await prepareSalvage(root, leftover);
   if (typeof prepared === 'string') {
     return startAnew(root, spec ?? leftSpec, [`What ${whose} left cannot be continued, and is archived. ${prepared}`]);
   }
@@ -104,12 +104,7 @@ function salvage(root: string, leftover: Leftover | 'unreadable', spec: string |
     );
   }
   const record = salvagedRecord(prepared, nameOf(root, spec ?? leftSpec));
-  return {
-    record,
-    salvage: prepared,
-
-    notices: [`Going on from the plan and the commits of ${whose}.`],
-  };
+  return { record, salvage: prepared, notices: [`Going on from the plan and the commits of ${whose}.`] };
 }
 
 function nameOf(root: string, spec: string): string {

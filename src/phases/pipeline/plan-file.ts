@@ -52,7 +52,7 @@ export function parsePlanFile(text: string): Plan {
   }
 }
 
-export function usePlan({ session, data }: Pipeline, plan: Plan): void {
+export function usePlan({ session, data }: Pick<Pipeline, 'session' | 'data'>, plan: Plan): void {
   const isStarted = ({ status, cycle }: SectionState) => status === 'done' || cycle !== undefined;
   const started = new Map(data.sections.filter(isStarted).map((section) => [section.name, section]));
   const numberOf = (id: string) => Number.parseInt(id.slice('section-'.length), 10);

@@ -2,12 +2,15 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import type { Plan } from '../../plan/plan.ts';
 import { newRecord, type RunRecord, refuseNewerVersion } from '../../state/record.ts';
+import type { Session } from '../../state/session.ts';
 import { PIPELINE_FILE } from '../../state/store.ts';
 import { decodeText } from '../../system/decode.ts';
 import { UsageError } from '../../system/errors.ts';
 import { isObject, parseJson, readIfPresent } from '../../system/files.ts';
+import { Git } from '../../system/git/git.ts';
+import { findRunCommits } from '../cycle/message.ts';
 import { PLAN_FILE, parsePlanFile, readPlanText, usePlan } from './plan-file.ts';
-import { newPipelineData, PHASES, type Pipeline, type PipelineData } from './state.ts';
+import { newPipelineData, PHASES, type PipelineData } from './state.ts';
 
 /** Going on from `pipeline.json` and the plan where there is no record: it was lost, or the original plugin left the run. */
 
@@ -29,6 +32,10 @@ export interface Salvage {
   leftover: Leftover;
   plan: Plan;
   planText: string;
+  /** The commits of the sections that the plugin completed, by name. Ours are found by their trailers. */
+  completed: Map<string, string | null>;
+  /** The tree before the first section, so that the final review sees the whole work. */
+  baseTree?: string;
 }
 
 /** All that a run without a record may have left, for the archive. */
@@ -49,12 +56,13 @@ export function readLeftover(root: string): Leftover | 'unreadable' | undefined 
 }
 
 /** Gives the reason instead, where the plan cannot be read. */
-export function prepareSalvage(root: string, leftover: Leftover): Salvage | string {
+export async function prepareSalvage(root: string, leftover: Leftover): Promise<Salvage | string> {
   try {
     const planText = readPlanText(root);
     const plan = parsePlanFile(planText);
     const hasContracts = plan.sections.some(({ contracts }) => contracts.length > 0);
-    return hasContracts || leftover.version ? { leftover, plan, planText } : `${PLAN_FILE} has no test contracts.`;
+    if (!hasContracts && !leftover.version) return `${PLAN_FILE} has no test contracts.`;
+    return { leftover, plan, planText, ...(await findLanded(new Git(root), leftover, plan)) };
   } catch (error) {
     if (error instanceof UsageError) return error.message;
     throw error;
@@ -69,26 +77,28 @@ export function salvagedRecord({ leftover }: Salvage, specFile: string): RunReco
   return { ...record, id: leftover.run_id ?? record.id, flags: leftover.mode === 'auto' ? { auto: true } : {} };
 }
 
-export async function finishSalvage(pipeline: Pipeline, { leftover, plan, planText }: Salvage): Promise<void> {
-  const { session, workspace, data } = pipeline;
+/** Before the new record is first saved, so that there is never one without its plan. */
+export function finishSalvage(session: Session<PipelineData>, { plan, planText, completed, baseTree }: Salvage): void {
+  const { data } = session;
   session.documents.write(PLAN_FILE, planText);
-  usePlan(pipeline, plan);
-  // Our own commits name their run and section, and are found by that. The plugin's do not.
-  const listed = leftover.version === undefined ? leftover.completed_sections : [];
-  for (const [index, section] of data.sections.entries()) {
-    const isListed = (entry: string) =>
-      entry === section.name || Number(/^(?:section\W*)?(\d+)/i.exec(entry)?.[1]) === index + 1;
-    if (!listed.some(isListed)) continue;
-    const grep = `--grep=(${section.id.split('-', 2).join('-')})`;
-    const commit = await workspace.git.textIfOk([
-      'log',
-      '-1',
-      '--no-show-signature',
-      '--format=%H',
-      '--fixed-strings',
-      grep,
-    ]);
-    Object.assign(section, { status: 'done', commit: commit || null });
+  usePlan({ session, data }, plan);
+  data.baseTree = baseTree;
+  for (const section of data.sections.filter(({ name }) => completed.has(name))) {
+    Object.assign(section, { status: 'done', commit: completed.get(section.name) });
   }
-  session.save();
+}
+
+async function findLanded(git: Git, leftover: Leftover, plan: Plan): Promise<Pick<Salvage, 'completed' | 'baseTree'>> {
+  const completed: Salvage['completed'] = new Map();
+  const listed = leftover.version === undefined ? leftover.completed_sections : [];
+  for (const [index, { name }] of plan.sections.entries()) {
+    const isListed = (entry: string) =>
+      entry === name || Number(/^(?:section\W*)?(\d+)/i.exec(entry)?.[1]) === index + 1;
+    if (!listed.some(isListed)) continue;
+    const grep = ['--fixed-strings', `--grep=(section-${String(index + 1).padStart(2, '0')})`];
+    completed.set(name, (await git.textIfOk(['log', '-1', '--no-show-signature', '--format=%H', ...grep])) || null);
+  }
+  const ours = leftover.run_id ? await findRunCommits(git, leftover.run_id) : [];
+  const first = ours.at(-1)?.commit ?? [...completed.values()].find(Boolean);
+  return { completed, baseTree: first ? await git.treeOf((await git.resolve(`${first}^`)) ?? null) : undefined };
 }

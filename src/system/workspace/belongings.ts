@@ -1,4 +1,4 @@
-import { join, relative, resolve } from 'node:path';
+import { dirname, join, relative, resolve } from 'node:path';
 import { listFolder } from '../files.ts';
 import type { Git } from '../git/git.ts';
 import { isEnvFile, isToolCache } from '../paths.ts';
@@ -30,10 +30,10 @@ export class Belongings {
     private gitFiles: GitFiles,
     folder: string,
   ) {
-    this.files = new FileBackup(join(folder, 'files'));
-    this.ignoredFiles = new FileBackup(join(folder, 'ignored'));
-    this.settings = new FileBackup(join(folder, 'settings'));
-    this.index = new FileBackup(join(folder, 'index'));
+    this.files = new FileBackup(join(folder, 'files'), git.root);
+    this.ignoredFiles = new FileBackup(join(folder, 'ignored'), git.root);
+    this.settings = new FileBackup(join(folder, 'settings'), git.root);
+    this.index = new FileBackup(join(folder, 'index'), git.root);
   }
 
   static async open(git: Git, attic: Attic, folder: string): Promise<Belongings> {
@@ -68,8 +68,9 @@ export class Belongings {
 
   putBackFiles(choose: (absolutePath: string) => boolean = () => true): Incident[] {
     const deleted = this.ignoredFiles.changed().filter((path) => !exists(path));
-    for (const path of deleted) this.ignoredFiles.putBack(path);
     const changed = this.files.changed().filter(choose);
+    this.clearWayTo([...deleted, ...changed]);
+    for (const path of deleted) this.ignoredFiles.putBack(path);
     const savedAt = this.putBack(this.files, changed, 'replaced');
     const paths = [...changed, ...deleted].map((path) => this.name(path));
     return paths.length > 0 ? [{ kind: 'user-files', paths, savedAt }] : [];
@@ -92,6 +93,17 @@ export class Belongings {
     const copies = changed.map((path) => ({ source: this.files.copyOf(path), name: this.name(path) }));
     if (copies.length === 0) return undefined;
     return { paths: copies.map(({ name }) => name), savedAt: this.attic.saveFiles('earlier', copies, 'copy') };
+  }
+
+  /** A file or a link may have taken a folder's place. Through a link, we would write outside the workspace. */
+  private clearWayTo(paths: string[]): void {
+    const held = new Set(this.files.paths);
+    const foldersOf = (path: string): string[] =>
+      dirname(path) === this.git.root ? [] : [...foldersOf(dirname(path)), dirname(path)];
+    for (const path of paths) {
+      const source = foldersOf(path).find((folder) => statOf(folder)?.isDirectory() === false && !held.has(folder));
+      if (source) this.attic.saveFiles('replaced', [{ source, name: this.name(source) }], 'move');
+    }
   }
 
   private putBack(backup: FileBackup, paths: string[], label: string): string | undefined {

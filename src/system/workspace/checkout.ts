@@ -20,11 +20,13 @@ const INDEX_LOCK_POLLS = 50;
 export type Activity = 'none' | 'reading' | 'writing' | 'lent';
 
 interface StoredCheckout {
+  root: string;
   head: Head;
   tree: string;
   activity: Activity;
   user: string[];
   outside: string[];
+  behindHead?: string[];
 }
 
 /** What is known about the working folder. It is on disk for as long as a run has the folder, to recover from a crash. */
@@ -38,8 +40,10 @@ export class Checkout {
   user = new PathSet();
   /** Ignored paths, and others that are not ours to capture or remove. */
   outside = new PathSet();
+  /** Moved or copied since the state was stored, so that the files' times tell nothing. */
+  wasMoved = false;
   /** Paths in which the user's index has yet to follow HEAD. */
-  private readonly behindHead = new Set<string>();
+  private behindHead = new Set<string>();
 
   private constructor(
     readonly git: Git,
@@ -58,19 +62,33 @@ export class Checkout {
     return new Checkout(git, gitDir, attic, belongings, new Snapshots(git, join(folder, 'snapshot-index')), folder);
   }
 
+  get isWriting(): boolean {
+    return this.activity === 'writing' || this.activity === 'lent';
+  }
+
   /** False where the last run left in good order. */
   load(): boolean {
     const stored = readJson(join(this.folder, 'state.json'));
     if (!isObject(stored) || !isObject(stored.head) || typeof stored.tree !== 'string') return false;
-    const { user, outside, ...rest } = stored as unknown as StoredCheckout;
+    const { root, user, outside, behindHead, ...rest } = stored as unknown as StoredCheckout;
     Object.assign(this, rest, { user: new PathSet(user), outside: new PathSet(outside) });
+    this.behindHead = new Set(behindHead);
+    this.wasMoved = root !== this.git.root;
     return true;
   }
 
   save(activity: Activity): void {
     this.activity = activity;
     const { head, tree, user, outside } = this;
-    const stored: StoredCheckout = { head, tree, activity, user: [...user], outside: [...outside] };
+    const stored: StoredCheckout = {
+      root: this.git.root,
+      head,
+      tree,
+      activity,
+      user: [...user],
+      outside: [...outside],
+      behindHead: [...this.behindHead],
+    };
     writeJson(join(this.folder, 'state.json'), stored);
   }
 

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { constants, cpSync, lstatSync, mkdirSync, readFileSync, readlinkSync, renameSync, rmSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { codeOf } from '../errors.ts';
 import { isObject, readJson, unlessMissing, writeJson } from '../files.ts';
 
@@ -11,10 +11,14 @@ export class FileBackup {
   private readonly manifest: string;
   private signatures: Record<string, unknown>;
 
-  constructor(private readonly folder: string) {
+  /** Files are known by their way from `root`, so that a checkout may be moved or copied. */
+  constructor(
+    private readonly folder: string,
+    private readonly root = '/',
+  ) {
     this.manifest = join(folder, 'manifest.json');
     const stored = readJson(this.manifest);
-    this.signatures = isObject(stored) ? stored : {};
+    this.signatures = renameKeys(isObject(stored) ? stored : {}, (name) => join(root, name));
   }
 
   get paths(): string[] {
@@ -32,7 +36,11 @@ export class FileBackup {
       else copyEntry(path, this.copyOf(path));
     }
     this.signatures = signatures;
-    writeJson(this.manifest, signatures, { durable: false });
+    writeJson(
+      this.manifest,
+      renameKeys(signatures, (path) => relative(this.root, path)),
+      { durable: false },
+    );
     for (const path of dropped) rmSync(this.copyOf(path), { force: true });
   }
 
@@ -49,7 +57,7 @@ export class FileBackup {
   }
 
   copyOf(path: string): string {
-    return join(this.folder, createHash('sha256').update(path).digest('hex').slice(0, 32));
+    return join(this.folder, createHash('sha256').update(relative(this.root, path)).digest('hex').slice(0, 32));
   }
 }
 
@@ -89,6 +97,10 @@ export function moveEntry(from: string, to: string): void {
     copyEntry(from, to);
     rmSync(from, { recursive: true, force: true });
   }
+}
+
+function renameKeys(values: Record<string, unknown>, rename: (key: string) => string): Record<string, unknown> {
+  return Object.fromEntries(Object.entries(values).map(([key, value]) => [rename(key), value]));
 }
 
 function sameContent(a: string, b: string): boolean {

@@ -22,7 +22,7 @@ export async function openWorkspace(options: OpenOptions): Promise<Workspace> {
   const checkout = await Checkout.create(root, gitDir, store);
   const leftOpen = checkout.load();
   // A host agent is no child of ours, so the end of our processes says nothing about it.
-  const quietSince = checkout.activity === 'lent' ? undefined : options.quietSince;
+  const quietSince = checkout.activity === 'lent' || checkout.wasMoved ? undefined : options.quietSince;
   if (checkout.activity === 'lent' && options.keepLoan) await checkout.standOn(checkout.head, checkout.tree);
   else {
     if (!isDeadStepsOperation(checkout, quietSince)) refuseUnfinishedOperation(gitDir);

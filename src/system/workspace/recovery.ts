@@ -14,7 +14,7 @@ import { describeIncident, describeSetAside, type Incident } from './incident.ts
  */
 export async function recover(checkout: Checkout, quietSince: number | undefined): Promise<string[]> {
   const { git, belongings, head: recordedHead, tree: recordedTree } = checkout;
-  const wasWriting = checkout.activity === 'writing' || checkout.activity === 'lent';
+  const wasWriting = checkout.isWriting;
   const isLater = (path: string) => quietSince !== undefined && changedAt(path) > quietSince;
   const isUsers = (path: string) => !wasWriting || isLater(path);
 

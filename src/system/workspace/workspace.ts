@@ -17,6 +17,14 @@ export interface Watched<T> {
   incidents: Incident[];
 }
 
+export interface Closing {
+  incidents: Incident[];
+  /** The ref that holds the unfinished work. */
+  savedAt?: string;
+  /** A step that may write was cut short. */
+  wasWriting?: boolean;
+}
+
 export type CommitResult =
   | { kind: 'committed'; commit: string }
   /** A hook changed the files. Nothing was committed, and the workspace holds the hook's version. */
@@ -182,16 +190,17 @@ export class Workspace {
    * Hands the folder back as HEAD plus the user's work, so that whatever differs at the next start is theirs.
    * A host agent keeps it, unless `recall` is set.
    */
-  async close({ recall = false } = {}): Promise<{ incidents: Incident[]; savedAt?: string }> {
+  async close({ recall = false } = {}): Promise<Closing> {
     const { checkout } = this;
     await this.queue;
     if (checkout.activity === 'lent' && !recall) return { incidents: [] };
     if (checkout.activity === 'reading') for (const message of spareDoubtfulFiles(checkout)) this.notify(message);
-    const incidents = ['none', 'reading'].includes(checkout.activity) ? [] : await this.inspectAgentWork();
+    const wasWriting = checkout.isWriting;
+    const incidents = wasWriting ? await this.inspectAgentWork() : [];
     await checkout.resetUserIndex();
     const savedAt = await this.setAside('unfinished');
     checkout.forget();
-    return { incidents, savedAt };
+    return { incidents, savedAt, wasWriting };
   }
 
   private begin(activity: Activity): void {
