@@ -14,7 +14,10 @@ const { loop_iterations, work_iterations, max_stagnant_iterations, max_consecuti
   LOOP_DEFAULTS;
 
 const [agentHeading, agentFlags] = AGENT_OPTIONS;
-const AGENTS: OptionGroup = [agentHeading, [...agentFlags, ['--model <name>', "the builder's model"]]];
+const AGENTS: OptionGroup = [
+  agentHeading,
+  [...agentFlags.filter(([flag]) => !flag.startsWith('--reviewers')), ['--model <name>', "the builder's model"]],
+];
 
 /** `resume` takes these too, to lift the limit that stopped a loop. */
 export const ITERATION_OPTIONS: OptionGroup = [
@@ -67,6 +70,7 @@ export function addLoopCommands(add: Add, running: Running): void {
     )
     .option('--state-dir <dir>', `where the loop's files go (default: ${state_dir})`)
     .option('--events-format <format>', 'tsv (events.log), jsonl (events.jsonl) or both (default: both)')
+    .option('--reviewers <a,b>', 'the first that is installed reviews (default: the builder, in a fresh call)')
     .option('--codex-bin <path>', 'the codex program')
     .option('--resume', 'go on with the earlier run')
     .option('--reclaim-stale-lock', "take the state folder's lock although its metadata is unreadable")

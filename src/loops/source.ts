@@ -15,7 +15,7 @@ export function readSource(file: string, rules: TextFileRules): Required<Source>
 /** A file that is gone, or caught halfway through a save, must not end a night's run: its last text stands. */
 export function readAgain(session: AnySession, source: Source, rules: TextFileRules): string {
   const text = source.file === undefined ? undefined : tryReading(session, source.file, rules);
-  if (text === undefined || text === source.text) return source.text;
+  if (text === undefined || text.trimEnd() === source.text.trimEnd()) return source.text;
   session.emit({ type: 'notice', level: 'info', text: `The ${rules.label} has changed; the new text is used.` });
   source.text = text;
   return text;

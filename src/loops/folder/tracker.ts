@@ -1,6 +1,8 @@
 import { createHash } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
+import { access, constants } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
+import { codeOf } from '../../system/errors.ts';
 import { isInside } from '../../system/files.ts';
 import { Git } from '../../system/git/git.ts';
 import type { Location } from '../../system/git/locate.ts';
@@ -55,11 +57,12 @@ export class Tracker {
     const { git, gitDir, snapshots } = this.open();
     const head = gitDir ? await readHead(git) : { branch: null, commit: null };
     if (!this.isSeeded || !exists(snapshots.indexFile)) await this.seed(head);
-    const found = await snapshots.capture({ user: this.spared, outside: new PathSet(outside) });
+    const capture = () => snapshots.capture({ user: this.spared, outside: new PathSet(outside) });
+    const found = await capture().catch(() => this.spareUnreadable().then(capture));
     this.ignored = found.ignored;
     const nested: Mark['nested'] = {};
     for (const path of [...found.nestedRepositories, ...found.changedSubmodules])
-      nested[path] = await fingerprint(join(git.root, path));
+      nested[path] = await fingerprint(join(git.root, path)).catch(() => 'unreadable');
     return { tree: found.tree, head, nested };
   }
 
@@ -82,6 +85,17 @@ export class Tracker {
     ];
     const byPath = new Map(all.map((change) => [change.path, change]));
     return [...byPath.values()].filter(({ path }) => !this.spared.covers(path));
+  }
+
+  /** Such as what a container wrote as root. git refuses the whole capture for one of them. */
+  private async spareUnreadable(): Promise<void> {
+    const { git, snapshots } = this.open();
+    const { modified, untracked } = await readStatus(git.withIndex(snapshots.indexFile));
+    for (const path of [...modified, ...untracked]) {
+      await access(join(git.root, path), constants.R_OK).catch((error) => {
+        if (codeOf(error) === 'EACCES') this.spared.add(path);
+      });
+    }
   }
 
   private async diff(from: string | null, to: string | null, scope: readonly string[]): Promise<Change[]> {

@@ -110,6 +110,23 @@ test('work inside a nested repository is progress', async () => {
   expectExit(await cli('loop', 'Do it.', '--max-stagnant-iterations', '1'), 0);
 });
 
+// root can read anything.
+test.skipIf(process.getuid() === 0)('a file that cannot be read does not end the loop', async () => {
+  const { cli } = looping([
+    { shell: 'echo x > locked && chmod 0 locked && echo 1 > a.txt', text: 'On it.' },
+    PROMISING,
+  ]);
+  expectExit(await cli('loop', 'Do it.', '--max-stagnant-iterations', '1'), 0);
+});
+
+test('a loop outlives an agent that deletes everything, with its hidden repository', async () => {
+  const { cli, status } = looping([WORKING, { shell: 'rm -r .ralph-state notes.txt', text: 'Anew.' }, PROMISING], {
+    root: folder(),
+  });
+  expectExit(await cli('loop', 'Do it.'), 0);
+  expect(await status()).toMatchObject({ state: 'complete', iteration: 3 });
+});
+
 test('a prompt file is read again, and its last text stands when it is deleted', async () => {
   const edit = (content) => ({ files: { 'task.md': content }, text: 'On it.' });
   const { cli, calls, write } = looping([edit('Second.\n'), edit(null), PROMISING]);

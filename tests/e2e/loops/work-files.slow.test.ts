@@ -8,7 +8,7 @@ import { COMPLETE, IN_PROGRESS, report, review, STATE, working } from './support
 test("the state folder holds the runner's files, and ignores itself", async () => {
   const reviews = [review('REVISE', { feedback: 'Add a second line.' }), review('SHIP')];
   const { work, root, state, git, calls } = working(COMPLETE, reviews);
-  expectExit(await work('--validate-cmd', 'wc -l notes.txt'), 0);
+  expect(expectExit(await work('--validate-cmd', 'wc -l notes.txt'), 0).stderr).not.toContain('has changed');
 
   expect(readdirSync(join(root, STATE)).sort().join(' ')).toBe(
     '.gitignore .ralph-complete acceptance-criteria.md auto-feedback.md events.jsonl events.log feedback.md ' +
