@@ -59,7 +59,7 @@ async function reviewAgain(pipeline: Pipeline): Promise<void> {
   if (final.reviewedTree !== workspace.headTree) {
     const { round, mends, findings } = final.review;
     await restartCycle(pipeline, final.cycle);
-    final.review = { ...newReview(round), mends, findings };
+    final.review = { ...newReview(round), mends, findings: openFindings(findings).length > 0 ? findings : [] };
   } else if (blockingFindings(final.review.findings).length > 0) grantMoreRounds(final.review);
   final.reviewedTree = undefined;
 }

@@ -82,6 +82,16 @@ describe('a finding', () => {
     expect(demo.commits()).toEqual(['feat(section-01): double']);
   });
 
+  it('goes to the user where the builder asks, and back to the builder with the answer', async () => {
+    const repair = [decides('ask', 'Throw or saturate?'), decides('fixed', 'Saturates.', writes('2 * n'))];
+    const demo = reviewed({ 'review-section@critic': [critical, clean], repair });
+    expect(expectExit(await demo.cli('spec.md'), 3).stderr).toContain('Throw or saturate?');
+    demo.answer('Saturate.');
+    expectExit(await demo.cli('resume'), 0);
+    expect(demo.calls('repair')[1].prompt).toContain('The user answered: Saturate.');
+    expect(demo.fates()).toEqual(['fixed']);
+  });
+
   it('is logged as an open WARNING, and a repair that breaks the work is left out', async () => {
     const demo = reviewed({ 'review-section@critic': review([finding('WARNING', 'Slow')]), repair: writes('n * 3') });
     expect(expectExit(await demo.run('--max-tdd-iterations', '1'), 0).stderr).toMatch(/open finding: F1 \[WARNING]/);
