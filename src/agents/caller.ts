@@ -43,15 +43,19 @@ export class AgentUnavailable extends NeedsPerson {}
 
 /** Turns calls into replies: retries, limit waits, fallbacks and schema checks, written once for every agent. */
 export class Caller {
-  private readonly limits = new Map<string, { until: number; message: string }>();
-
   constructor(
     private readonly session: AnySession,
     private readonly workspace: Workplace,
     private readonly dispatcher: Dispatcher,
     private readonly prompts: Prompts,
     private readonly team: Team,
+    private readonly limits = new Map<string, { until: number; message: string }>(),
   ) {}
+
+  /** For calls in another worktree. A usage limit that one meets holds for all. */
+  at(workspace: Workplace): Caller {
+    return new Caller(this.session, workspace, this.dispatcher, this.prompts, this.team, this.limits);
+  }
 
   /** What the agent is told for this request, with the instructions on how to reply. Text needs none. */
   fullPrompt(step: Step, prompt: string, problem?: string): string {
@@ -74,7 +78,8 @@ export class Caller {
       const stored = await this.takeStored(earlier);
       const agent = stored?.agent ?? (await this.availableAgent(request.agent, firstWaitAt));
       const prompt = this.fullPrompt(step, request.prompt, problem);
-      const call = stored ?? (await this.dispatcher.dispatch({ step, section, unit, agent, occasion, prompt }));
+      const call =
+        stored ?? (await this.dispatcher.dispatch(this.workspace, { step, section, unit, agent, occasion, prompt }));
       const { outcome } = call;
 
       if (outcome.kind === 'reply') {
@@ -142,8 +147,8 @@ export class Caller {
       );
     }
     await this.waitUntil(until, name, message);
-    this.limits.delete(name);
-    return name;
+    if (this.limits.get(name)?.until === until) this.limits.delete(name);
+    return this.availableAgent(preferred, firstWaitAt);
   }
 
   /** By the wall clock, in slices: a reset comes at its time whether or not the machine slept. */

@@ -1,5 +1,6 @@
 import type { AnySession } from '../state/session.ts';
 import { awakeMs, sleepCount } from '../system/clock.ts';
+import type { Git } from '../system/git/git.ts';
 import { listed, oneLine } from '../system/text.ts';
 import { AGENT_REFLOG_ACTION } from '../system/workspace/head.ts';
 import { describeIncident, type Incident } from '../system/workspace/incident.ts';
@@ -37,13 +38,12 @@ export interface Dispatch extends Omit<CallKey, 'attempt'> {
 export class Dispatcher {
   readonly store: CallStore;
   private readonly mailbox: Mailbox;
-  private inFlight = 0;
-  /** Who has had the workspace since it was last inspected. */
-  private readonly suspects = new Set<string>();
+  /** For each workspace: its calls in flight, and who has had it since it was last inspected. */
+  private readonly visits = new Map<Workplace, { open: number; suspects: Set<string> }>();
 
   constructor(
     private readonly session: AnySession,
-    private readonly workspace: Workplace,
+    private readonly git: Git,
     private readonly team: Team,
     readonly policy: CallPolicy,
   ) {
@@ -78,11 +78,12 @@ export class Dispatcher {
 
   enforceBudget(): void {
     const { usage, charged } = this.store;
-    enforceBudget(this.policy.budget, { usage, activeMs: this.session.activeMs, calls: charged + this.inFlight });
+    const inFlight = [...this.visits.values()].reduce((sum, { open }) => sum + open, 0);
+    enforceBudget(this.policy.budget, { usage, activeMs: this.session.activeMs, calls: charged + inFlight });
   }
 
-  async dispatch({ occasion, prompt, ...place }: Dispatch): Promise<StoredCall> {
-    const { session, workspace } = this;
+  async dispatch(workspace: Workplace, { occasion, prompt, ...place }: Dispatch): Promise<StoredCall> {
+    const { session } = this;
     session.signal.throwIfAborted();
     this.enforceBudget();
     const key = this.store.reserveKey(place);
@@ -91,13 +92,15 @@ export class Dispatcher {
     const writes = mayWrite(place.step);
     const before = writes ? workspace.tree : undefined;
 
-    this.inFlight += 1;
-    this.suspects.add(key.agent);
+    const visit = this.visits.get(workspace) ?? { open: 0, suspects: new Set<string>() };
+    this.visits.set(workspace, visit);
+    visit.open += 1;
+    visit.suspects.add(key.agent);
     session.emit({ type: 'call_started', ...fields });
-    const work = () => this.callAgent(key, place.step, prompt);
+    const work = () => this.callAgent(workspace, key, place.step, prompt);
     const lend = this.team.profiles.get(key.agent)?.kind === 'host';
     const watched = writes ? workspace.write(work, { lend }) : workspace.read(work);
-    const { value, incidents } = await watched.finally(() => (this.inFlight -= 1));
+    const { value, incidents } = await watched.finally(() => (visit.open -= 1));
 
     const after = writes ? workspace.tree : undefined;
     const outcome = this.weighDenials(key, value, before !== undefined && before === after);
@@ -106,7 +109,8 @@ export class Dispatcher {
     const call = { ...key, occasion, startedAt, durationMs, outcome, uncharged, before, after, incidents };
     this.store.finish(call);
     this.mailbox.withdraw(hostRequestId(session.record.id, key));
-    this.report(incidents);
+    this.report(incidents, visit.suspects);
+    if (visit.open === 0) visit.suspects.clear();
     session.save();
     const message = outcome.kind === 'reply' ? undefined : outcome.message;
     session.emit({
@@ -121,21 +125,21 @@ export class Dispatcher {
     return call;
   }
 
-  private async callAgent(key: CallKey, step: Step, prompt: string): Promise<Outcome> {
+  private async callAgent(workspace: Workplace, key: CallKey, step: Step, prompt: string): Promise<Outcome> {
     const { session, policy } = this;
     const call = callName(key);
     const { promptFile, schemaFile, remove } = writeCallFiles(session, call, prompt, jsonSchemaOf(step));
     const transcript = this.store.begin(key, prompt, session.mask);
     // Recovery undoes the commits that carry this mark, so those that are meant to stay must not.
-    const commitsStay = mayWrite(step) && !this.workspace.setAside;
-    const outcome = await this.agentNamed(key.agent)
+    const commitsStay = mayWrite(step) && !workspace.setAside;
+    const outcome = await this.agentNamed(key.agent, workspace)
       .call({
         ...key,
         access: mayWrite(step) ? 'write' : 'read',
-        workspace: this.workspace.root,
+        workspace: workspace.root,
         promptFile,
         schemaFile,
-        env: commitsStay ? process.env : { ...process.env, GIT_REFLOG_ACTION: AGENT_REFLOG_ACTION },
+        env: commitsStay ? process.env : { ...process.env, ...workspace.env, GIT_REFLOG_ACTION: AGENT_REFLOG_ACTION },
         idleMs: policy.idleMs,
         deadlineMs: policy.deadlineMs,
         signal: session.signal,
@@ -152,9 +156,9 @@ export class Dispatcher {
     return { ...outcome, text: session.mask(outcome.text.replace(prompt.trim(), '')) };
   }
 
-  private agentNamed(name: string): Agent {
+  private agentNamed(name: string, { git }: Workplace): Agent {
     const { session, policy } = this;
-    if (policy.replayFrom) return createReplayAgent(name, policy.replayFrom, this.workspace.git);
+    if (policy.replayFrom) return createReplayAgent(name, policy.replayFrom, git);
     const profile = this.team.profiles.get(name);
     if (profile && profile.kind !== 'host') return createSpawnedAgent(profile);
     return createHostAgent(name, session.record.id, this.mailbox, (id) =>
@@ -177,16 +181,15 @@ export class Dispatcher {
     return outcome;
   }
 
-  private report(incidents: readonly Incident[]): void {
-    const { session, suspects } = this;
+  private report(incidents: readonly Incident[], suspects: Set<string>): void {
+    const { session } = this;
     const who = suspects.size > 1 ? `One of ${listed([...suspects])}` : listed([...suspects]);
     for (const incident of incidents)
       session.emit({ type: 'notice', level: 'warning', text: describeIncident(who, incident) });
     session.restoreDocuments(`a call to ${listed([...suspects])}`);
-    if (this.inFlight === 0) suspects.clear();
   }
 
   private async record(call: StoredCall): Promise<void> {
-    if (this.policy.recordTo) await recordCall(this.policy.recordTo, call, this.workspace.git, this.session.mask);
+    if (this.policy.recordTo) await recordCall(this.policy.recordTo, call, this.git, this.session.mask);
   }
 }

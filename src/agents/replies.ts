@@ -101,6 +101,7 @@ export const REPLY_SCHEMAS = {
   red: workReply,
   green: workReply,
   repair: workReply,
+  merge: workReply,
   judge: judgeReply,
   ...DIAGNOSIS_REPLIES,
   ...LOOP_REPLIES,

@@ -5,6 +5,8 @@ import type { Closing, Watched } from '../system/workspace/workspace.ts';
 export interface Workplace {
   /** Where an agent starts. */
   readonly root: string;
+  /** What an agent finds in its environment here, beside ours. */
+  readonly env?: NodeJS.ProcessEnv;
   /** Can read `tree`, and the trees before it. */
   readonly git: Git;
   /** What the working files held when last seen. */

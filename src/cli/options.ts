@@ -3,6 +3,7 @@
 export type OptionGroup = [heading: string, options: [flags: string, help: string][]];
 
 export const DEFAULTS = {
+  jobs: 1,
   max_review_iterations: 3,
   max_section_review_iterations: 2,
   max_tdd_iterations: 20,
@@ -62,6 +63,16 @@ export const DIAGNOSIS_OPTIONS: OptionGroup = [
   [['--max-hypotheses <n>', `rival causes of a bug that are tested at a time (default: ${DEFAULTS.max_hypotheses})`]],
 ];
 
+export const JOB_OPTIONS: OptionGroup = [
+  'Side by side:',
+  [
+    ['--jobs <n>', `build this many independent sections at once, in git worktrees (default: ${DEFAULTS.jobs})`],
+    ['--worktree', 'keep the agents out of this checkout with one job too, so that you can go on editing'],
+    ['--no-worktree', 'work in this checkout again, in a run that was started with --worktree'],
+    ['--test-concurrency <n>', 'the most runs of the tests at once (default: one a job)'],
+  ],
+];
+
 export const LIMIT_OPTIONS: OptionGroup = [
   'Deadlines and budgets:',
   [
@@ -80,3 +91,4 @@ export const LIMIT_OPTIONS: OptionGroup = [
 ];
 
 export const RUN_OPTIONS = [AGENT_OPTIONS, TEST_OPTIONS, BUILD_OPTIONS, LIMIT_OPTIONS];
+export const PIPELINE_OPTIONS = [AGENT_OPTIONS, TEST_OPTIONS, BUILD_OPTIONS, JOB_OPTIONS, LIMIT_OPTIONS];

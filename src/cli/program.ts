@@ -1,7 +1,14 @@
 import { Argument, Command, Option } from 'commander';
 import type { CommandInput } from './input.ts';
 import { addLoopCommands, ITERATION_OPTIONS } from './loop-options.ts';
-import { AGENT_OPTIONS, DIAGNOSIS_OPTIONS, type OptionGroup, RUN_OPTIONS, TEST_OPTIONS } from './options.ts';
+import {
+  AGENT_OPTIONS,
+  DIAGNOSIS_OPTIONS,
+  type OptionGroup,
+  PIPELINE_OPTIONS,
+  RUN_OPTIONS,
+  TEST_OPTIONS,
+} from './options.ts';
 
 declare const PACKAGE_VERSION: string;
 
@@ -37,7 +44,7 @@ export function createProgram(finish: (exitCode: number) => void): Command {
       );
     });
   };
-  const running = (command: Command, groups = RUN_OPTIONS) =>
+  const running = (command: Command, groups = PIPELINE_OPTIONS) =>
     withOptions(command.option('--detach', 'start it in the background'), groups);
   const pipeline = () => import('./commands/pipeline.ts');
   const fresh = ['--fresh', 'archive the earlier run and start anew'] as const;
@@ -71,14 +78,14 @@ export function createProgram(finish: (exitCode: number) => void): Command {
       .usage(`[@file…] "<${words}>" [options]`)
       .argument(`[${words}...]`, 'what is wrong, and any files to show the agents')
       .option(...fresh);
-  running(bug('fix', 'one bug: a failing test, the fix, the gates and a commit', 'what'));
+  running(bug('fix', 'one bug: a failing test, the fix, the gates and a commit', 'what'), RUN_OPTIONS);
   running(bug('diagnose', 'test rival causes of a symptom, then fix the one that holds', 'symptom'), [
     ...RUN_OPTIONS,
     DIAGNOSIS_OPTIONS,
   ]);
   running(
     add('resume', 'go on with the unfinished run, with the flags that it had', () => import('./commands/resume.ts')),
-    [...RUN_OPTIONS, ITERATION_OPTIONS],
+    [...PIPELINE_OPTIONS, ITERATION_OPTIONS],
   );
   add('cancel', 'end the run in this checkout; its plan and commits stay', () => import('./commands/cancel.ts'));
   const kind = ['--kind <kind>', 'the latest run of this kind, such as pipeline or fix'] as const;

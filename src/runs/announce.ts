@@ -14,8 +14,14 @@ export function announceRun(run: Run, makesCommits: boolean): void {
   for (const name of team.absent) session.notice('warning', `The reviewer ${name} is not installed, and is left out.`);
   announceCalls(run, [team.builder, ...outsiders]);
   if (!makesCommits) return;
-  session.notice('info', "Edits made in this checkout while the run goes on count as the agent's.");
-  if (workspace.userPaths.length > 0) {
+  const isAway = run.settings.worktree && session.record.kind === 'pipeline';
+  session.notice(
+    'info',
+    isAway
+      ? 'The agents work in worktrees, on what is committed. You may go on editing this checkout.'
+      : "Edits made in this checkout while the run goes on count as the agent's.",
+  );
+  if (workspace.userPaths.length > 0 && !isAway) {
     session.notice(
       'info',
       `Your uncommitted changes are backed up and stay out of every commit: ${listed(workspace.userPaths)}.`,

@@ -11,6 +11,7 @@ import { writeAtomically } from '../system/files.ts';
 import type { Location } from '../system/git/locate.ts';
 import { isAlive } from '../system/process-table.ts';
 import { openWorkspace } from '../system/workspace/open.ts';
+import { WorktreePool } from '../system/worktrees/pool.ts';
 
 const POLL_MS = 50;
 /** Time for the run to end its children, which get 5 s, and to tidy up a large checkout. */
@@ -68,6 +69,7 @@ async function clearUp(
       record.state === 'running' && record.progress.sections.some(({ status }) => status !== 'pending');
     if (wasBuilding) for (const message of new Documents(root, folder).restoreAfterCrash(isUsers)) notify(message);
     await workspace?.close();
+    if (gitDir) await WorktreePool.clearUp(options);
     new Mailbox(folder).clear();
     writeRecord(folder, { ...record, state: 'interrupted', end: CANCELLED });
   } finally {

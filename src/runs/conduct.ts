@@ -63,7 +63,7 @@ async function conductClaimed<Data, Place extends Workplace>(
     const archive = displacesRun && archiveRun(location, definition.kind, strays);
     if (archive && strays) notices.push(`The earlier run was archived in ${archive}.`);
     const { session, questions } = beginSession(invocation, definition, { record, isResumed, settings, team });
-    dispatcher = new Dispatcher(session, workspace, team, settings.calls);
+    dispatcher = new Dispatcher(session, workspace.git, team, settings.calls);
     const caller = new Caller(session, workspace, dispatcher, prompts, team);
     run = { session, workspace, settings, team, prompts, caller, questions };
   } catch (error) {

@@ -9,6 +9,7 @@ import type { AnySession, Ending, RunView, Session } from '../state/session.ts';
 import type { RunKind } from '../state/store.ts';
 import type { Location } from '../system/git/locate.ts';
 import type { Workspace } from '../system/workspace/workspace.ts';
+import type { Worktree } from '../system/worktrees/worktree.ts';
 import type { Settings } from './settings.ts';
 
 /** Options by their configuration keys, with paths made absolute. */
@@ -31,6 +32,8 @@ export interface Invocation {
 export interface Run<Place extends Workplace = Workspace> {
   session: AnySession;
   workspace: Place;
+  /** Where the workspace is not the checkout. */
+  worktree?: Worktree;
   settings: Settings;
   team: Team;
   prompts: Prompts;

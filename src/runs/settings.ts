@@ -7,6 +7,10 @@ import type { TestCommand } from '../test-runners/types.ts';
 export interface Settings {
   auto: boolean;
   branch?: string;
+  jobs: number;
+  /** The agents work outside the checkout. More than one job implies it. */
+  worktree: boolean;
+  testConcurrency: number;
   pr: boolean;
   notify?: string;
   team: TeamWishes;

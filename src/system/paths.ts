@@ -40,6 +40,10 @@ export function isLockFile(path: string): boolean {
   return LOCK_FILES.test(posix.basename(path));
 }
 
+export function namesDependencies(path: string): boolean {
+  return isManifest(path) || isLockFile(path);
+}
+
 /** `.env` and its variants, but not the examples that projects publish. */
 export function isEnvFile(path: string): boolean {
   const name = posix.basename(path);

@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { isCancel, log, select, text } from '@clack/prompts';
 import type { Prompter } from '../state/questions.ts';
+import { Limiter } from '../system/limiter.ts';
 import { oneLine, printable } from '../system/text.ts';
 
 type Lend = <T>(use: () => Promise<T>) => Promise<T>;
@@ -11,12 +12,8 @@ const OWN_WORDS = -1;
 /** The person at the terminal, asked one question at a time. `lend` makes room on the screen. */
 export function createPrompter(signal: AbortSignal, lend: Lend): Prompter {
   const io = { output: process.stderr, signal };
-  let queue: Promise<unknown> = Promise.resolve();
-  const inTurn: Lend = (use) => {
-    const result = queue.then(() => lend(use));
-    queue = result.catch(() => undefined);
-    return result;
-  };
+  const turns = new Limiter();
+  const inTurn: Lend = (use) => turns.run(() => lend(use));
 
   /** A prompt reads Ctrl-C as a key, so the signal that it would have been is sent here. */
   const unlessCancelled = async <T>(asking: Promise<T>): Promise<Exclude<T, symbol>> => {

@@ -75,7 +75,6 @@ describe('doctor', () => {
   it("names each CLI's version and login, and the tier", async () => {
     const { env } = await start();
     const { stdout } = expectExit(await angryRalph(repository({ 'a.md': 'A\n' }), ['doctor'], { env }), 0);
-    console.log(stdout);
     for (const cli of CLIS) expect(stdout).toMatch(new RegExp(`${cli} .*\\d+\\.\\d+\\.\\d+.*API`));
     expect(stdout).toContain('adversarial');
   });

@@ -1,6 +1,6 @@
-import { DIAGNOSIS_OPTIONS, RUN_OPTIONS } from '../options.ts';
+import { DIAGNOSIS_OPTIONS, PIPELINE_OPTIONS } from '../options.ts';
 
-const FROM_FLAGS = [...RUN_OPTIONS, DIAGNOSIS_OPTIONS]
+const FROM_FLAGS = [...PIPELINE_OPTIONS, DIAGNOSIS_OPTIONS]
   .flatMap(([, options]) => options)
   .map(([flags, help]) => [
     flags.replace(/^--| .*/g, '').replaceAll('-', '_'),

@@ -30,6 +30,9 @@ export function resolveSettings(root: string, { config: namedFile, ...flags }: F
   return {
     auto: config.auto ?? false,
     branch: config.branch,
+    jobs: config.jobs,
+    worktree: config.jobs > 1 || (config.worktree ?? false),
+    testConcurrency: config.test_concurrency ?? config.jobs,
     pr: config.pr ?? false,
     notify: config.notify,
     team: resolveTeamWishes(config),

@@ -5,7 +5,8 @@ import type { Run } from '../../runs/run.ts';
 import type { Attachment } from '../../state/attachments.ts';
 import type { CommandFields } from '../../state/events.ts';
 import { awakeMs } from '../../system/clock.ts';
-import { dependencyFolderOf, isLockFile, isManifest } from '../../system/paths.ts';
+import { Limiter } from '../../system/limiter.ts';
+import { dependencyFolderOf, isManifest, namesDependencies } from '../../system/paths.ts';
 import { type ProcessResult, runShell } from '../../system/process.ts';
 import { withoutAgentCredentials } from '../../system/secrets.ts';
 import { listed, plural } from '../../system/text.ts';
@@ -25,6 +26,8 @@ import {
   weakEvidenceNotes,
 } from '../project-commands.ts';
 
+const BASELINES_PER_JOB = 3;
+
 /** What running everything showed about one tree. */
 export interface Evidence {
   suite: SuiteResult;
@@ -34,7 +37,8 @@ export interface Evidence {
 export interface BenchState {
   /** What the repository showed when the run began. Never read again, since an agent could steer it. */
   detected?: TestCommand[];
-  baseline?: { tree: string; commands: string; evidence: Attachment<Evidence> };
+  /** The latest trees on which work began or landed. Sections that go side by side stand on different ones. */
+  baselines?: { key: string; evidence: Attachment<Evidence> }[];
   baselineMs?: number;
   installed?: { tree: string; command: string };
 }
@@ -48,13 +52,25 @@ export interface PlannedCommands {
 export class TestBench {
   /** What the commands did outside the tree since this was last emptied. */
   readonly incidents: Incident[] = [];
+  /** What is installed in a worktree goes with it, and is not on record. */
+  private readonly place: Pick<BenchState, 'installed'>;
 
   constructor(
     private readonly run: Run,
     private readonly state: BenchState,
     private readonly planned: () => PlannedCommands | undefined = () => undefined,
+    private readonly common = {
+      suiteRuns: new Limiter(run.settings.testConcurrency),
+      baselines: new Map(state.baselines?.map(({ key, evidence }) => [key, Promise.resolve(evidence)])),
+    },
   ) {
     state.detected ??= detectTestCommands(run.workspace.root);
+    this.place = run.worktree ? {} : state;
+  }
+
+  /** The same bench in another worktree. */
+  at(run: Run): TestBench {
+    return new TestBench(run, this.state, this.planned, this.common);
   }
 
   /** The flag or the file, else what the repository shows, else the plan's. */
@@ -77,32 +93,39 @@ export class TestBench {
   }
 
   get env(): NodeJS.ProcessEnv {
-    return withoutAgentCredentials(process.env);
+    return withoutAgentCredentials({ ...process.env, ...this.run.workspace.env });
   }
 
   /** The evidence at HEAD, so that what already fails is not blamed on an agent. Runs only where it is not known. */
   async baseline(): Promise<Evidence> {
     const { session, workspace } = this.run;
-    const known = this.state.baseline;
-    if (known?.tree === workspace.headTree && known.commands === this.commandsKey)
-      return session.attachments.get(known.evidence);
-    await workspace.show(workspace.headTree);
-    const evidence = await this.measureBaseline();
-    await workspace.show(workspace.headTree);
-    this.adopt(workspace.headTree, session.attachments.put(evidence));
-    session.save();
-    return evidence;
+    const { headTree } = workspace;
+    const measure = async () => {
+      await workspace.show(headTree);
+      const evidence = session.attachments.put(await this.measureBaseline());
+      await workspace.show(headTree);
+      this.adopt(headTree, evidence);
+      session.save();
+      return evidence;
+    };
+    const { baselines } = this.common;
+    const known = baselines.get(this.keyOf(headTree)) ?? measure();
+    baselines.set(this.keyOf(headTree), known);
+    return session.attachments.get(await known);
   }
 
   /** A tree that was judged and committed is the next baseline. */
   adopt(tree: string, evidence: Attachment<Evidence>): void {
-    this.state.baseline = { tree, commands: this.commandsKey, evidence };
+    const { state, common, run } = this;
+    const key = this.keyOf(tree);
+    common.baselines.set(key, Promise.resolve(evidence));
+    state.baselines = [...(state.baselines ?? []), { key, evidence }].slice(-BASELINES_PER_JOB * run.settings.jobs);
   }
 
   /** An agent that ran `git clean` has taken the installed dependencies with it. */
   noteIncidents(incidents: readonly Incident[]): void {
     const lost = incidents.flatMap(({ kind, paths }) => (kind === 'ignored-lost' ? paths : []));
-    if (lost.length > 0) this.state.installed = undefined;
+    if (lost.length > 0) this.place.installed = undefined;
     if (!this.setup && lost.some((path) => dependencyFolderOf(`${path}/`))) {
       this.run.session.notice(
         'warning',
@@ -113,18 +136,18 @@ export class TestBench {
 
   /** Runs `setup` if it has not run, or a manifest or lock file has changed since. It may add a lock file to the tree. */
   async install(section?: string): Promise<GateFinding[]> {
-    const { workspace } = this.run;
-    const { setup: command, state } = this;
+    const { workspace, worktree } = this.run;
+    const { setup: command, place } = this;
     if (!command) return [];
-    if (state.installed?.command === command) {
-      const changes = await workspace.git.changes(state.installed.tree, workspace.tree);
-      if (!changes.some(({ path }) => isManifest(path) || isLockFile(path))) return [];
+    if (place.installed?.command === command) {
+      const changes = await workspace.git.changes(place.installed.tree, workspace.tree);
+      if (!changes.some(({ path }) => namesDependencies(path))) return [];
     }
-    state.installed = undefined;
+    place.installed = undefined;
     const { value: result } = await workspace.install(() => this.shell({ purpose: 'setup', command, section }, true));
     if (result.exitCode !== 0) return [setupFailure(command, result)];
-    await workspace.pin(workspace.tree);
-    state.installed = { tree: workspace.tree, command };
+    await Promise.all([workspace.pin(workspace.tree), worktree?.prepareEnvironment()]);
+    place.installed = { tree: workspace.tree, command };
     return [];
   }
 
@@ -132,16 +155,20 @@ export class TestBench {
     const { session, workspace } = this.run;
     const { commands, env, timeoutMs } = this;
     const fields = { purpose: 'tests', command: this.description, section } as const;
-    const startedAt = awakeMs();
-    session.emit({ type: 'command_started', ...fields });
     const request = { root: workspace.root, commands, env, timeoutMs, signal: session.signal, only };
-    const suite = await this.watch(fields, () => runSuite(request));
-    session.emit({
-      type: 'command_finished',
-      ...fields,
-      result: describeSuite(suite),
-      duration_ms: awakeMs() - startedAt,
-    });
+    const timed = async () => {
+      const startedAt = awakeMs();
+      session.emit({ type: 'command_started', ...fields });
+      const ran = await runSuite(request);
+      session.emit({
+        type: 'command_finished',
+        ...fields,
+        result: describeSuite(ran),
+        duration_ms: awakeMs() - startedAt,
+      });
+      return ran;
+    };
+    const suite = await this.watch(fields, () => this.common.suiteRuns.run(timed));
     return JSON.parse(session.mask(JSON.stringify(suite))) as SuiteResult;
   }
 
@@ -160,8 +187,8 @@ export class TestBench {
     for (const note of weakEvidenceNotes(suite)) this.run.session.notice('warning', note);
   }
 
-  private get commandsKey(): string {
-    return JSON.stringify([this.commands, this.run.settings.checks]);
+  private keyOf(tree: string): string {
+    return JSON.stringify([tree, this.commands, this.run.settings.checks]);
   }
 
   private async measureBaseline(): Promise<Evidence> {

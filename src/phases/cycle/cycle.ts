@@ -1,6 +1,7 @@
 import type { FindingDecision, WorkReply } from '../../agents/replies.ts';
 import type { GateFinding } from '../../gates/finding.ts';
 import type { Proof } from '../../gates/red.ts';
+import type { DeclaredTest } from '../../gates/source/declared-test.ts';
 import type { KeptProbe } from '../../reviewers/probes.ts';
 import type { Run } from '../../runs/run.ts';
 import type { Attachment } from '../../state/attachments.ts';
@@ -9,7 +10,7 @@ import type { Workspace } from '../../system/workspace/workspace.ts';
 import type { TestRef } from '../../test-runners/types.ts';
 import type { Evidence, TestBench } from './bench.ts';
 
-export type WorkStep = 'red' | 'green' | 'repair';
+export type WorkStep = 'red' | 'green' | 'repair' | 'merge';
 
 /** One piece of work that ends in one commit: a section, a fix, or a repair after the final review. */
 export interface Job {
@@ -60,6 +61,13 @@ export interface Dispute {
   reason: string;
 }
 
+/** Finished work that has been replayed on a newer tip, and has yet to pass the gates there. */
+export interface Merge {
+  conflicts: string[];
+  /** The tests that the red step removed, which alone may be missing from a file that conflicted. */
+  mayRemove: DeclaredTest[];
+}
+
 export interface CycleState {
   baseCommit: string | null;
   base: string;
@@ -90,6 +98,7 @@ export interface CycleState {
   shelved?: { tree: string; step: 'green' | 'repair' };
   /** What the current repair is about. */
   repair?: { id: number; ids: string[]; findings: string; from: string; decisions: FindingDecision[] };
+  merge?: Merge;
   summary: string;
   accepted?: Accepted;
   /** Review is over, and only the commit is left. */

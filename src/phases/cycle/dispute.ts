@@ -4,7 +4,7 @@ import { reviewersFor } from '../../agents/team.ts';
 import { testsNamed } from '../../gates/contract-tests.ts';
 import { isTestPath } from '../../gates/source/file-kinds.ts';
 import type { KeptProbe } from '../../reviewers/probes.ts';
-import { diffText, replayChange, revertPaths } from '../../system/git/trees.ts';
+import { diffText, mergeChange, revertPaths } from '../../system/git/trees.ts';
 import { fenced } from '../../system/markdown.ts';
 import { trimMiddle } from '../../system/text.ts';
 import { type Cycle, type CycleState, type Dispute, enterStep, turnOf } from './cycle.ts';
@@ -50,7 +50,8 @@ export async function settleDispute(cycle: Cycle, pending: NonNullable<CycleStat
 /** Red has passed, and its tree is frozen. Code that waited for a rewritten test comes back on top, where it fits. */
 export async function unshelve({ run: { workspace }, state }: Cycle): Promise<void> {
   const anchor = await withProbes(workspace, workspace.tree, state.probes, state.anchor);
-  const replayed = state.shelved && (await replayChange(workspace.git, state.anchor, state.shelved.tree, anchor));
+  const merged = state.shelved && (await mergeChange(workspace.git, state.anchor, state.shelved.tree, anchor));
+  const replayed = merged?.conflicts.length === 0 ? merged.tree : undefined;
   if (replayed) await workspace.pin(replayed);
   enterStep(state, replayed ? (state.shelved?.step ?? 'green') : 'green');
   Object.assign(state, { anchor, tree: replayed ?? anchor, shelved: undefined });

@@ -7,8 +7,11 @@ import { Blocked, type Cycle, GaveUp, grantMoreTries, turnOf, type WorkStep } fr
 import { settleDispute, unshelve } from './dispute.ts';
 import { judgeGreenStep } from './judge-green.ts';
 import { judgeRedStep } from './judge-red.ts';
+import { judgeMergeStep } from './merge.ts';
 import { workPrompt } from './prompt.ts';
 import { isStuck, recordSetback } from './setback.ts';
+
+const JUDGES = { red: judgeRedStep, green: judgeGreenStep, repair: judgeGreenStep, merge: judgeMergeStep };
 
 /** Calls the builder and judges what it left, step after step, until a tree has passed every gate. */
 export async function driveCycle(cycle: Cycle): Promise<void> {
@@ -39,7 +42,10 @@ async function callBuilder(cycle: Cycle, step: WorkStep): Promise<void> {
   const answer = await run.caller.ask({ step, agent: agentFor(run.team, step), section: job.section, turn, prompt });
 
   const { reply, incidents } = answer;
-  const status = onlyAsks(answer, run.workspace.tree === state.tree) ? 'blocked' : reply.status;
+  // By the merge, every test has been through review, and only a person can choose between two of them.
+  const needsPerson =
+    onlyAsks(answer, run.workspace.tree === state.tree) || (step === 'merge' && reply.status === 'dispute');
+  const status = needsPerson ? 'blocked' : reply.status;
   const covers = new Map([...state.covers, ...reply.covers].map((cover) => [cover.contract, cover]));
   Object.assign(state, {
     tree: run.workspace.tree,
@@ -53,9 +59,9 @@ async function callBuilder(cycle: Cycle, step: WorkStep): Promise<void> {
   bench.noteIncidents(incidents);
 }
 
-async function judge(cycle: Cycle, step: WorkStep): Promise<void> {
+export async function judge(cycle: Cycle, step: WorkStep): Promise<void> {
   const { run, job, state } = cycle;
-  const verdict = await (step === 'red' ? judgeRedStep(cycle) : judgeGreenStep(cycle));
+  const verdict = await JUDGES[step](cycle);
   const accepted = verdict.blocking.length === 0;
   run.session.emit({ type: 'gates_judged', step, section: job.section, accepted, findings: verdict.blocking });
   if (!accepted) {
@@ -70,7 +76,7 @@ async function judge(cycle: Cycle, step: WorkStep): Promise<void> {
     }
   } else if (step === 'red') await unshelve(cycle);
   // The tries and the setback stay, so that a commit hook's refusals count as further tries of this step.
-  else Object.assign(state, { step: 'accepted', tree: run.workspace.tree, pending: undefined });
+  else Object.assign(state, { step: 'accepted', tree: run.workspace.tree, pending: undefined, merge: undefined });
 }
 
 function onlyAsks({ isPlainText, reply }: Answer<WorkStep>, changedNothing: boolean): boolean {

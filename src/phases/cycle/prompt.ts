@@ -22,6 +22,7 @@ export function workPrompt(cycle: Cycle, step: WorkStep): string {
     tests: fenced(bullets(requiredTests(state).slice(0, MAX_LISTED).map(testLabel))),
     findings: fenced(state.repair?.findings),
     answered: state.repair?.ids.length === 0 ? prompts.render('answered') : '',
+    conflicts: fenced(bullets(state.merge?.conflicts ?? [])),
     rulings: fenced(renderRulings(state)),
   });
   const { evidence, history = [] } = state.setback ?? {};

@@ -1,16 +1,17 @@
 import { AgentFailed } from '../../agents/caller.ts';
-import { readyToStart } from '../../plan/graph.ts';
 import { answerFileOf } from '../../state/answer-file.ts';
 import { Unanswered } from '../../state/questions.ts';
 import { NeedsPerson, Rejected, type Stop, UsageError } from '../../system/errors.ts';
 import { bullets } from '../../system/markdown.ts';
 import { listed, oneLine, plural } from '../../system/text.ts';
-import { UserFileInTheWay } from '../../system/workspace/workspace.ts';
+import { UserFileInTheWay } from '../../system/workspace/incident.ts';
 import { grantMore } from '../cycle/approve.ts';
 import { Blocked, GaveUp } from '../cycle/cycle.ts';
+import { moveLane } from './lanes.ts';
+import { workThrough } from './queue.ts';
 import { buildSection } from './section.ts';
 import { saveIndex } from './split.ts';
-import { type Pipeline, planOf, type SectionState } from './state.ts';
+import type { Pipeline, SectionState } from './state.ts';
 
 /** Builds each section whose dependencies have landed. One that does not land stops only those that depend on it. */
 export async function execute(pipeline: Pipeline): Promise<void> {
@@ -18,14 +19,17 @@ export async function execute(pipeline: Pipeline): Promise<void> {
   announceCommands(pipeline);
   if (data.isExhausted) tryAgain(pipeline);
   for (const section of data.sections.filter(({ status }) => status === 'blocked')) section.status = 'pending';
+  await moveLane(pipeline);
   data.baseTree ??= workspace.headTree;
 
   let agentFailures = 0;
-  for (let section = nextSection(pipeline); section; section = nextSection(pipeline)) {
-    Object.assign(section, { status: 'running', reason: undefined });
+  await workThrough(pipeline, async (section, slot) => {
+    const wasInterrupted = section.status === 'running';
+    Object.assign(section, { status: 'running', reason: undefined, slot: pipeline.laneAt && slot });
     session.emit({ type: 'section_started', section: section.id });
+    const lane = (await pipeline.laneAt?.(slot)) ?? pipeline;
     try {
-      await buildSection(pipeline, section);
+      await buildSection(lane, section, wasInterrupted);
       agentFailures = 0;
     } catch (error) {
       // An agent that fails on one section may do another; one that fails on two in a row is broken.
@@ -33,27 +37,17 @@ export async function execute(pipeline: Pipeline): Promise<void> {
         data.isExhausted = true;
         throw error;
       }
-      await putDown(pipeline, section, error);
+      await putDown(lane, section, error);
     }
     session.save();
     saveIndex(pipeline);
     const { id, status, commit, reason } = section;
     session.emit({ type: 'section_finished', section: id, status, commit, reason });
-  }
+  });
 
   const unfinished = data.sections.filter(({ status }) => status !== 'done');
   data.isExhausted = unfinished.length > 0;
   if (data.isExhausted) throw explain(unfinished, session.record.openQuestions.length > 0);
-}
-
-function nextSection(pipeline: Pipeline): SectionState | undefined {
-  const { sections } = pipeline.data;
-  const namesOf = (...statuses: string[]) =>
-    new Set(sections.filter(({ status }) => statuses.includes(status)).map(({ name }) => name));
-  const ready = readyToStart(planOf(pipeline).sections, namesOf('done'), namesOf('failed', 'blocked', 'skipped'));
-  const interrupted = namesOf('running');
-  const next = ready.find(({ name }) => interrupted.has(name)) ?? ready[0];
-  return sections.find(({ name }) => name === next?.name);
 }
 
 async function putDown({ session, workspace }: Pipeline, section: SectionState, error: unknown): Promise<void> {

@@ -4,14 +4,16 @@ import { minutesByReviewer, REVIEWS_FOLDER } from '../../reviewers/minutes.ts';
 import { Rejected } from '../../system/errors.ts';
 import { bullets, fenced, fillDocument } from '../../system/markdown.ts';
 import { plural } from '../../system/text.ts';
+import { catchUp } from '../cycle/catch-up.ts';
 import { describeChange, probeCycle, probeInstructions, repairCycle } from '../cycle/code-review.ts';
 import { Blocked, type Cycle, type CycleState, GaveUp, newCycle } from '../cycle/cycle.ts';
 import { waitForPerson } from '../cycle/drive.ts';
 import { withProbes } from '../cycle/kept-probes.ts';
-import { catchUp, landCycle } from '../cycle/land.ts';
+import { landCycle } from '../cycle/land.ts';
 import { outcomeOf } from '../cycle/outcome.ts';
 import { fixSubject } from '../cycle/subject.ts';
 import { renderContext } from './brief.ts';
+import { moveLane } from './lanes.ts';
 import { type Pipeline, planOf, specOf } from './state.ts';
 import { listOpenFindings, renderSummary } from './summary.ts';
 
@@ -21,7 +23,7 @@ const FINAL_FOLDER = `${REVIEWS_FOLDER}/final`;
 export async function finalReview(pipeline: Pipeline): Promise<void> {
   const { session, workspace, settings, data } = pipeline;
   const { final } = data;
-  await workspace.refresh();
+  await moveLane(pipeline);
   if (final.reviewedTree !== undefined) await reviewAgain(pipeline);
 
   await runReviewLoop(pipeline, {

@@ -2,6 +2,7 @@ import { conduct } from '../../runs/conduct.ts';
 import type { Invocation } from '../../runs/run.ts';
 import { UsageError } from '../../system/errors.ts';
 import { TestBench } from '../cycle/bench.ts';
+import { inLanes } from './lanes.ts';
 import { advance } from './machine.ts';
 import { openPipeline, type PipelineRequest } from './open.ts';
 import { adoptPlanFile } from './plan-file.ts';
@@ -51,7 +52,10 @@ export function runPipeline(invocation: Invocation, request: PipelineRequest): P
       const undone = wasKilledMidStep ? session.documents.restoreAfterCrash(isUsers) : [];
       for (const message of undone) session.notice('warning', message);
       await prepare(pipeline, request);
-      return advance(pipeline);
+      return inLanes(pipeline, async (home) => {
+        await takeBaseline(home);
+        return advance(home);
+      });
     },
     summarize: (run) => (run.session.data.plan ? renderSummary(run) : undefined),
   });
@@ -72,7 +76,7 @@ function aim(data: PipelineData, { command }: PipelineRequest): void {
 }
 
 async function prepare(pipeline: Pipeline, { command, rebuild }: PipelineRequest): Promise<void> {
-  const { session, bench, data } = pipeline;
+  const { session, data } = pipeline;
   reconcileSpec(pipeline);
   adoptPlanFile(pipeline);
   await reconcileHistory(pipeline);
@@ -82,8 +86,11 @@ async function prepare(pipeline: Pipeline, { command, rebuild }: PipelineRequest
     data.phase = 'split';
   }
   session.save();
-  // Before any model is paid. A test command that only the plan knows has to wait for the first section.
-  if (!data.plan && data.lastPhase === 'final_review' && !data.bench.baseline && bench.commands.length > 0)
+}
+
+/** Before any model is paid. A test command that only the plan knows has to wait for the first section. */
+async function takeBaseline({ data, bench }: Pipeline): Promise<void> {
+  if (!data.plan && data.lastPhase === 'final_review' && !data.bench.baselines && bench.commands.length > 0)
     await bench.baseline();
 }
 

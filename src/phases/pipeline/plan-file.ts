@@ -23,9 +23,10 @@ export function savePlan(pipeline: Pipeline, plan: Plan): void {
 
 /** Takes over what a person has changed in the plan file. Sections that have landed stay as they are. */
 export function adoptPlanFile(pipeline: Pipeline): void {
-  const { session, workspace, data } = pipeline;
-  if (!data.plan || !exists(join(workspace.root, PLAN_FILE))) return;
-  const text = readPlanText(workspace.root);
+  const { session, data } = pipeline;
+  const { root } = session.location;
+  if (!data.plan || !exists(join(root, PLAN_FILE))) return;
+  const text = readPlanText(root);
   if (text === session.documents.master(PLAN_FILE)) return;
   const plan = parsePlanFile(text);
   session.notice('info', `${PLAN_FILE} was edited, and is used as it now stands.`);

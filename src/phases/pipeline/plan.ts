@@ -9,6 +9,7 @@ import { oneLine, plural } from '../../system/text.ts';
 import { renderDecisions } from '../decisions.ts';
 import { describeRepository, renderUnits } from './decompose.ts';
 import { adoptPlanFile, PLAN_FILE, savePlan } from './plan-file.ts';
+import { noticeSaving } from './queue.ts';
 import { type Pipeline, planOf, specOf, type Unit } from './state.ts';
 
 export const SPEC_FILE = '.planning/angry-ralph-spec.md';
@@ -30,6 +31,7 @@ export async function plan(pipeline: Pipeline): Promise<void> {
     savePlan(pipeline, joinPlans(parts));
     session.save();
   }
+  noticeSaving(pipeline);
   if (data.lastPhase === 'final_review') await seekApproval(pipeline);
 }
 
@@ -102,7 +104,7 @@ function unitPlansOf({ session, data }: Pipeline): UnitPlan[] {
 }
 
 async function seekApproval(pipeline: Pipeline): Promise<void> {
-  const { questions, workspace, bench } = pipeline;
+  const { questions, session, bench } = pipeline;
   const { person } = questions;
   while (person) {
     const sections = planOf(pipeline).sections.map(({ name, kind, scope }, index) =>
@@ -121,7 +123,7 @@ async function seekApproval(pipeline: Pipeline): Promise<void> {
         `The plan waits for your approval in ${PLAN_FILE}.`,
         'Edit it if you like, then run `angry-ralph resume`.',
       );
-    if (choice === 'edit') await person.edit(join(workspace.root, PLAN_FILE));
+    if (choice === 'edit') await person.edit(join(session.location.root, PLAN_FILE));
     try {
       adoptPlanFile(pipeline);
       if (choice === 'approve') return;

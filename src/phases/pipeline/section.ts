@@ -2,17 +2,20 @@ import type { Section } from '../../plan/plan.ts';
 import { newReview, type ReviewState } from '../../reviewers/loop.ts';
 import { minutesByRound, REVIEWS_FOLDER } from '../../reviewers/minutes.ts';
 import { buildAndReview } from '../cycle/approve.ts';
+import { catchUp } from '../cycle/catch-up.ts';
 import { type Cycle, type Job, newCycle } from '../cycle/cycle.ts';
-import { catchUp, landCycle } from '../cycle/land.ts';
+import { landCycle } from '../cycle/land.ts';
 import { outcomeOf } from '../cycle/outcome.ts';
 import { renderBrief, renderContext } from './brief.ts';
+import { moveLane } from './lanes.ts';
 import { type Delivery, type Pipeline, planOf, type SectionState, specOf } from './state.ts';
 import { showLoop } from './view.ts';
 
 /** Red, green, gates, review, repair and one commit, from wherever the section stands. */
-export async function buildSection(pipeline: Pipeline, section: SectionState): Promise<void> {
-  const { session, workspace, settings, bench, data } = pipeline;
-  await workspace.refresh();
+export async function buildSection(pipeline: Pipeline, section: SectionState, wasInterrupted: boolean): Promise<void> {
+  const { session, workspace, worktree, settings, bench, data } = pipeline;
+  // Interrupted work goes on from its own base, where its stored calls still fit. Landing replays it anyway.
+  await moveLane(pipeline, wasInterrupted && !section.cycle?.isCommitting ? section.cycle?.baseCommit : undefined);
   const job = jobFor(pipeline, section);
   const earlier = section.delivery && session.attachments.get(section.delivery);
   section.cycle ??= { ...newCycle(job.kind, workspace), covers: earlier?.covers ?? [] };
@@ -26,7 +29,9 @@ export async function buildSection(pipeline: Pipeline, section: SectionState): P
   const subject = subjectOf(pipeline, section, job);
   let commit = typeof caughtUp === 'object' ? caughtUp.commit : null;
   if (!commit) {
-    await bench.baseline();
+    const { suite } = await bench.baseline();
+    // So that the builder can run the tests. A failure shows again when its work is judged.
+    if (worktree && suite.length > 0 && !workspace.isLent) await bench.install(section.id);
     const minutes = minutesByRound(session, `${REVIEWS_FOLDER}/sections/${section.id}`);
     await buildAndReview(cycle, {
       step: 'review-section',
@@ -40,7 +45,7 @@ export async function buildSection(pipeline: Pipeline, section: SectionState): P
   const delivery = await describeDelivery(cycle, review, earlier);
   if (commit) data.commits.push({ commit, subject });
   else session.notice('info', `${section.id} needed no change, so nothing was committed.`);
-  data.branch = workspace.head.branch;
+  data.branch = (worktree?.trunk ?? workspace.head).branch;
   Object.assign(section, {
     status: 'done',
     commit: commit ?? section.commit,

@@ -36,6 +36,8 @@ export interface SectionState extends SectionProgress {
   reason?: string;
   isRebuild?: boolean;
   reviewRounds: number;
+  /** The worktree in which it was last built. */
+  slot?: number;
   /** Both exist while it is being built. */
   cycle?: CycleState;
   review?: ReviewState;
@@ -69,6 +71,8 @@ export interface PipelineData {
 export interface Pipeline extends RunOf<PipelineData> {
   data: PipelineData;
   bench: TestBench;
+  /** The same pipeline in the worktree of this slot. Absent in the checkout. */
+  laneAt?(slot: number): Promise<Pipeline>;
 }
 
 export function newPipelineData(specFile: string): PipelineData {

@@ -5,6 +5,8 @@ import { PLUMBING_TAG, tagged } from '../process-tree.ts';
 export interface GitOptions {
   input?: string | Uint8Array;
   env?: NodeJS.ProcessEnv;
+  /** An exit code besides 0 that is no failure. */
+  mayExit?: number;
 }
 
 export interface TreeEntry {
@@ -36,8 +38,8 @@ export class Git {
   }
 
   async bytes(args: readonly string[], options?: GitOptions): Promise<Buffer> {
-    const { stdout, stderr, failed, code } = await this.spawn(args, options);
-    if (!failed) return stdout;
+    const { stdout, stderr, failed, code, exitCode } = await this.spawn(args, options);
+    if (!failed || (exitCode ?? 0) === (options?.mayExit ?? -1)) return stdout;
     if (code === 'ENOENT')
       throw new UsageError('git was not found.', 'Install git 2.38 or later and put it on the PATH.');
     throw new UsageError(

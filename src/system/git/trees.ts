@@ -41,13 +41,20 @@ export async function revertPaths(git: Git, from: string, to: string, choose: (p
   );
 }
 
-/** Makes the change `from` → `to` on top of `onto`. Undefined where the two conflict. */
-export async function replayChange(git: Git, from: string, to: string, onto: string): Promise<string | undefined> {
-  if (from === onto) return to;
-  if (from === to) return onto;
+/** The paths in `conflicts` hold conflict markers, or one side's version where the other deleted the file. */
+export interface Merged {
+  tree: string;
+  conflicts: string[];
+}
+
+/** Makes the change `from` → `to` on top of `onto`. */
+export async function mergeChange(git: Git, from: string, to: string, onto: string): Promise<Merged> {
+  if (from === onto || from === to) return { tree: from === onto ? to : onto, conflicts: [] };
   const base = await scratchCommit(git, from, 'base');
-  const sides = [await scratchCommit(git, onto, 'onto', [base]), await scratchCommit(git, to, 'change', [base])];
-  return (await git.textIfOk(['merge-tree', '--write-tree', ...sides]))?.split('\n')[0];
+  const sides = await Promise.all([onto, to].map((tree) => scratchCommit(git, tree, 'side', [base])));
+  const args = ['merge-tree', '--write-tree', '--name-only', '--no-messages', '-z', ...sides];
+  const [tree = '', ...conflicts] = await git.fields(args, { mayExit: 1 });
+  return { tree, conflicts };
 }
 
 /** Every working file that is not ignored, whoever wrote it. */

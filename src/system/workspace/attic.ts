@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { join, relative } from 'node:path';
+import { isInside } from '../files.ts';
 import type { Git } from '../git/git.ts';
 import { scratchCommit } from '../git/trees.ts';
-import { copyEntry, exists, moveEntry } from './file-backup.ts';
+import { copyEntry, exists, type FileBackup, moveEntry } from './file-backup.ts';
 
 /** Where everything goes before it is rolled back, so that no work is destroyed, whoever wrote it. */
 export class Attic {
@@ -38,7 +39,15 @@ export class Attic {
     for (const { source, name } of files.filter((file) => exists(file.source))) {
       (how === 'move' ? moveEntry : copyEntry)(source, join(folder, name.replaceAll('../', '').replace(/\/$/, '')));
     }
-    return relative(this.git.root, folder);
+    return isInside(this.git.root, folder) ? relative(this.git.root, folder) : folder;
+  }
+
+  /** Puts files back from their backup, and gives the folder that holds what was in their place. */
+  displace(label: string, backup: FileBackup, paths: readonly string[]): string | undefined {
+    const displaced = paths.filter(exists).map((source) => ({ source, name: relative(this.git.root, source) }));
+    const savedAt = displaced.length > 0 ? this.saveFiles(label, displaced, 'copy') : undefined;
+    for (const path of paths) backup.putBack(path);
+    return savedAt;
   }
 }
 

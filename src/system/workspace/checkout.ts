@@ -8,13 +8,16 @@ import { dependencyFolderOf } from '../paths.ts';
 import { Attic } from './attic.ts';
 import { Belongings } from './belongings.ts';
 import { exists } from './file-backup.ts';
-import { type Head, readHead } from './head.ts';
+import type { GitSettings } from './git-settings.ts';
+import { type Head, readHead, setHead } from './head.ts';
 import type { Incident } from './incident.ts';
 import { PathSet } from './path-set.ts';
 import { type Capture, OWN_FOLDERS, Snapshots } from './snapshots.ts';
 
 const INDEX_LOCK_POLL_MS = 100;
 const INDEX_LOCK_POLLS = 50;
+/** HEAD cannot be detached before the first commit. Each worktree has refs/worktree to itself. */
+const UNBORN_REF = 'refs/worktree/unborn';
 
 /** `lent`: a host agent is at work, and may go on while no process of ours is alive. */
 export type Activity = 'none' | 'reading' | 'writing' | 'lent';
@@ -54,11 +57,11 @@ export class Checkout {
     private readonly folder: string,
   ) {}
 
-  static async create(root: string, gitDir: string, store: string): Promise<Checkout> {
+  static async create(root: string, gitDir: string, store: string, sharedSettings?: GitSettings): Promise<Checkout> {
     const git = new Git(root);
     const folder = join(store, 'checkout');
     const attic = new Attic(git, join(store, 'attic'));
-    const belongings = await Belongings.open(git, attic, folder);
+    const belongings = await Belongings.open(git, attic, folder, sharedSettings);
     return new Checkout(git, gitDir, attic, belongings, new Snapshots(git, join(folder, 'snapshot-index')), folder);
   }
 
@@ -79,6 +82,7 @@ export class Checkout {
 
   save(activity: Activity): void {
     this.activity = activity;
+    if (activity === 'none') this.belongings.release();
     const { head, tree, user, outside } = this;
     const stored: StoredCheckout = {
       root: this.git.root,
@@ -117,6 +121,18 @@ export class Checkout {
     this.headTree = await this.git.treeOf(head.commit);
     this.tree = tree ?? this.headTree;
     await this.snapshots.seed(this.belongings.indexFile, this.tree);
+  }
+
+  /** Detaches a worktree's HEAD at `commit` and leaves its files alone. Gives the paths in which HEAD changed. */
+  async moveHead(commit: string | null): Promise<string[]> {
+    if (commit === this.head.commit && (commit === null || !this.head.branch)) return [];
+    const head = { branch: commit ? null : UNBORN_REF, commit };
+    const [headTree] = await Promise.all([this.git.treeOf(commit), setHead(this.git, head)]);
+    const paths = (await this.git.changes(this.headTree, headTree)).map(({ path }) => path);
+    Object.assign(this, { head, headTree });
+    this.save(this.activity);
+    await this.resetUserIndex(paths);
+    return paths;
   }
 
   capture(): Promise<Capture> {

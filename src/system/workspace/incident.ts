@@ -1,3 +1,4 @@
+import { NeedsPerson } from '../errors.ts';
 import { listed, shellQuote } from '../text.ts';
 
 const MAX_PATHS_IN_COMMAND = 50;
@@ -37,4 +38,14 @@ export function describeSetAside(what: string, ref: string, paths: string[]): st
     `${what} were set aside: ${listed(paths, MAX_PATHS_IN_COMMAND)}. ` +
     `To bring them back, run in the repository's root: git restore --source=${ref} -- ${pathspec}`
   );
+}
+
+/** Our work cannot be shown without overwriting the user's. */
+export class UserFileInTheWay extends NeedsPerson {
+  constructor(paths: string[]) {
+    super(
+      `The work changes files in which you have uncommitted changes: ${listed(paths)}.`,
+      'Commit or stash those changes, then run `angry-ralph resume`.',
+    );
+  }
 }

@@ -1,6 +1,7 @@
 import { UsageError } from '../errors.ts';
 import { unfinishedOperation } from '../git/repository.ts';
 import { Checkout } from './checkout.ts';
+import type { GitSettings } from './git-settings.ts';
 import { QuietMark } from './quiet-mark.ts';
 import { isDeadStepsOperation, recover } from './recovery.ts';
 import { Workspace } from './workspace.ts';
@@ -14,12 +15,14 @@ export interface OpenOptions {
   quietSince?: number;
   /** A host agent that has the folder goes on with it. */
   keepLoan?: boolean;
+  /** For one of a run's worktrees. */
+  sharedSettings?: GitSettings;
   notify(message: string): void;
 }
 
 export async function openWorkspace(options: OpenOptions): Promise<Workspace> {
   const { root, gitDir, store, notify } = options;
-  const checkout = await Checkout.create(root, gitDir, store);
+  const checkout = await Checkout.create(root, gitDir, store, options.sharedSettings);
   const leftOpen = checkout.load();
   // A host agent is no child of ours, so the end of our processes says nothing about it.
   const quietSince = checkout.activity === 'lent' || checkout.wasMoved ? undefined : options.quietSince;

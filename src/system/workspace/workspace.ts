@@ -1,15 +1,14 @@
 import { join } from 'node:path';
-import { NeedsPerson } from '../errors.ts';
 import type { Git } from '../git/git.ts';
 import { switchBranch } from '../git/repository.ts';
 import { revertPaths } from '../git/trees.ts';
-import { isLockFile, isManifest } from '../paths.ts';
-import { listed } from '../text.ts';
+import { Limiter } from '../limiter.ts';
+import { namesDependencies } from '../paths.ts';
 import type { Activity, Checkout } from './checkout.ts';
 import { type CommitRefusal, type CommitRequest, runCommit } from './commit.ts';
 import { statOf } from './file-backup.ts';
 import { type Head, putBackHead, readHead, setHead } from './head.ts';
-import { describeSetAside, type Incident } from './incident.ts';
+import { describeIncident, describeSetAside, type Incident, UserFileInTheWay } from './incident.ts';
 import { flattenRepositories, spareDoubtfulFiles } from './recovery.ts';
 
 export interface Watched<T> {
@@ -31,23 +30,15 @@ export type CommitResult =
   | { kind: 'rewritten' }
   | CommitRefusal;
 
-/** Our work cannot be shown without overwriting the user's. */
-export class UserFileInTheWay extends NeedsPerson {
-  constructor(paths: string[]) {
-    super(
-      `The work changes files in which you have uncommitted changes: ${listed(paths)}.`,
-      'Commit or stash those changes, then run `angry-ralph resume`.',
-    );
-  }
-}
-
 /** The working folder as a run sees it: a step takes a tree and leaves a tree, and all else is as it was. */
 export class Workspace {
   readonly git: Git;
+  /** What agents and commands find in their environment here, beside ours. */
+  readonly env: NodeJS.ProcessEnv = {};
   private readers = 0;
   /** A suite rewrites the same files on every run, and each is named once. */
   private readonly reportedOutput = new Set<string>();
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly turns = new Limiter();
 
   constructor(
     private readonly checkout: Checkout,
@@ -69,6 +60,9 @@ export class Workspace {
   get tree(): string {
     return this.checkout.tree;
   }
+  get isLent(): boolean {
+    return this.checkout.activity === 'lent';
+  }
   get userPaths(): string[] {
     return [...this.checkout.user];
   }
@@ -81,6 +75,10 @@ export class Workspace {
   /** Notices what the user has edited or committed meanwhile. Does nothing while our own work is out. */
   async refresh(): Promise<void> {
     if (this.checkout.activity === 'none' && this.tree === this.headTree) await this.checkout.adoptUserChanges();
+  }
+
+  moveHead(commit: string | null): Promise<string[]> {
+    return this.checkout.moveHead(commit);
   }
 
   async switchTo(branch: string): Promise<void> {
@@ -125,13 +123,13 @@ export class Workspace {
 
   /** Lets agents read, side by side. When the last has finished, whatever they changed is undone. */
   async read<T>(work: () => Promise<T>): Promise<Watched<T>> {
-    await this.inTurn(async () => {
+    await this.turns.run(async () => {
       if (this.readers++ > 0) return;
       await this.refresh();
       this.begin('reading');
     });
     const value = await work();
-    const incidents = await this.inTurn(async () => (--this.readers === 0 ? this.undoReaders() : []));
+    const incidents = await this.turns.run(async () => (--this.readers === 0 ? this.undoReaders() : []));
     return { value, incidents };
   }
 
@@ -152,7 +150,7 @@ export class Workspace {
     await checkout.belongings.acceptSettings();
     const incidents = checkout.belongings.putBackFiles();
     const { tree: found } = await checkout.capture();
-    const isProduct = (path: string) => !isManifest(path) && !isLockFile(path);
+    const isProduct = (path: string) => !namesDependencies(path);
     const made = (await this.git.changes(this.tree, found)).filter(({ path, before }) => !before && isProduct(path));
     checkout.leaveAlone(made.map(({ path }) => path));
     const withoutMade = await revertPaths(this.git, this.tree, found, (path) => checkout.outside.has(path));
@@ -165,6 +163,9 @@ export class Workspace {
   async commit(request: CommitRequest): Promise<CommitResult> {
     const { checkout, git, tree: judged } = this;
     this.begin('writing');
+    // An agent in another worktree may have switched the hooks off.
+    for (const incident of await checkout.belongings.putBackSettings())
+      this.notify(describeIncident('An agent', incident));
     const refusal = await runCommit(this.root, checkout.snapshots.indexFile, judged, request);
     checkout.belongings.putBackFiles();
     const head = await readHead(git);
@@ -192,7 +193,7 @@ export class Workspace {
    */
   async close({ recall = false } = {}): Promise<Closing> {
     const { checkout } = this;
-    await this.queue;
+    await this.turns.run(async () => undefined);
     if (checkout.activity === 'lent' && !recall) return { incidents: [] };
     if (checkout.activity === 'reading') for (const message of spareDoubtfulFiles(checkout)) this.notify(message);
     const wasWriting = checkout.isWriting;
@@ -275,11 +276,5 @@ export class Workspace {
     const paths = (await this.git.changes(before, this.tree)).map(({ path }) => path);
     const savedAt = await this.setAside('read-only', before);
     return paths.length > 0 ? [{ kind: 'read-only-write', paths, savedAt }, ...incidents] : incidents;
-  }
-
-  private inTurn<T>(action: () => Promise<T>): Promise<T> {
-    const result = this.queue.then(action);
-    this.queue = result.catch(() => undefined);
-    return result;
   }
 }

@@ -1,0 +1,62 @@
+import { byLongestChain, nextToStart, shareOfSerialTime } from '../../plan/schedule.ts';
+import { type Pipeline, planOf, type SectionState } from './state.ts';
+
+const SUGGESTED_JOBS = [2, 3, 4];
+const LEAST_SAVING = 0.1;
+
+/**
+ * A work queue: a section starts as soon as its dependencies have landed and a slot is free. After an error nothing
+ * more starts, what is under way goes on as far as it can, and the first error is thrown.
+ */
+export async function workThrough(
+  pipeline: Pipeline,
+  attempt: (section: SectionState, slot: number) => Promise<void>,
+): Promise<void> {
+  const { jobs } = pipeline.settings;
+  const running = new Map<string, { slot: number; ended: Promise<unknown> }>();
+  const errors: unknown[] = [];
+  for (;;) {
+    const section = errors.length === 0 && running.size < jobs && findNext(pipeline, new Set(running.keys()));
+    if (section) {
+      const taken = new Set([...running.values()].map(({ slot }) => slot));
+      const free = Array.from({ length: jobs }, (_, index) => index + 1).filter((slot) => !taken.has(slot));
+      const slot = free.find((candidate) => candidate === section.slot) ?? (free[0] as number);
+      const ended = attempt(section, slot)
+        .catch((error) => errors.push(error))
+        .finally(() => running.delete(section.name));
+      running.set(section.name, { slot, ended });
+    } else if (running.size > 0) await Promise.race([...running.values()].map(({ ended }) => ended));
+    else if (errors.length > 0) throw errors[0];
+    else return;
+  }
+}
+
+/** Once the plan is known, says what building side by side would save. */
+export function noticeSaving(pipeline: Pipeline): void {
+  const { session, settings } = pipeline;
+  const { sections } = planOf(pipeline);
+  const options = settings.jobs > 1 ? [settings.jobs] : SUGGESTED_JOBS;
+  const savings = options.map((jobs) => ({ jobs, saving: 1 - shareOfSerialTime(sections, jobs) }));
+  const { jobs, saving } = savings.reduce((best, other) => (other.saving > best.saving ? other : best));
+  const text = `--jobs ${jobs} ${settings.jobs > 1 ? 'should' : 'would'} save about ${Math.round(saving * 100)}% of the building time`;
+  if (settings.jobs > 1) session.notice('info', `${text}.`);
+  else if (saving >= LEAST_SAVING) session.notice('info', `${text}, if two runs of the tests can go side by side.`);
+}
+
+/** Those that were interrupted come first, and get their slots back. One job keeps to the plan's order. */
+function findNext(pipeline: Pipeline, running: ReadonlySet<string>): SectionState | undefined {
+  const { sections } = pipeline.data;
+  const namesOf = (...statuses: string[]) =>
+    new Set(sections.filter(({ status }) => statuses.includes(status)).map(({ name }) => name));
+  const planned = planOf(pipeline).sections;
+  const interrupted = namesOf('running');
+  const ordered = (pipeline.settings.jobs > 1 ? byLongestChain(planned) : planned).toSorted(
+    (a, b) => Number(interrupted.has(b.name)) - Number(interrupted.has(a.name)),
+  );
+  const next = nextToStart(ordered, {
+    landed: namesOf('done'),
+    setAside: namesOf('failed', 'blocked', 'skipped'),
+    running,
+  });
+  return sections.find(({ name }) => name === next?.name);
+}

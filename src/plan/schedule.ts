@@ -1,0 +1,75 @@
+import { posix } from 'node:path';
+import picomatch from 'picomatch';
+import { namesDependencies } from '../system/paths.ts';
+import { readyToStart } from './graph.ts';
+import type { Section } from './plan.ts';
+
+type Task = Pick<Section, 'name' | 'kind' | 'depends_on' | 'files'>;
+
+export interface Standing {
+  landed: ReadonlySet<string>;
+  /** Tried, and not landed. */
+  setAside: ReadonlySet<string>;
+  running: ReadonlySet<string>;
+}
+
+const MIGRATIONS = /^(.*\/)?(migrations?|migrate|alembic\/versions)(?=\/|$)/i;
+
+/** A section takes about as long as its calls, of which a chore has no red one. */
+export function callsOf({ kind }: Pick<Task, 'kind'>): number {
+  return kind === 'chore' ? 2 : 3;
+}
+
+/** Those with the longest chain of work behind them first, since that chain decides when the run ends. */
+export function byLongestChain<T extends Task>(tasks: readonly T[]): T[] {
+  const dependents = new Map(tasks.map(({ name }): [string, T[]] => [name, []]));
+  for (const task of tasks) for (const name of task.depends_on) dependents.get(name)?.push(task);
+  const chains = new Map<T, number>();
+  const chainOf = (task: T): number => {
+    const known = chains.get(task) ?? callsOf(task) + Math.max(0, ...(dependents.get(task.name) ?? []).map(chainOf));
+    chains.set(task, known);
+    return known;
+  };
+  return tasks.toSorted((a, b) => chainOf(b) - chainOf(a));
+}
+
+/** The first of `tasks` whose dependencies have landed, and that keeps clear of those that are running. */
+export function nextToStart<T extends Task>(
+  tasks: readonly T[],
+  { landed, setAside, running }: Standing,
+): T | undefined {
+  const busy = tasks.filter(({ name }) => running.has(name));
+  return readyToStart(tasks, landed, setAside).find(
+    (task) => !busy.some((other) => other === task || clash(task, other)),
+  );
+}
+
+/** How long the tasks take with this many jobs, as a share of the time that they take with one. */
+export function shareOfSerialTime(tasks: readonly Task[], jobs: number): number {
+  const ordered = byLongestChain(tasks);
+  const [landed, setAside, endings] = [new Set<string>(), new Set<string>(), new Map<string, number>()];
+  for (let now = 0; ; ) {
+    const next = endings.size < jobs && nextToStart(ordered, { landed, setAside, running: new Set(endings.keys()) });
+    if (next) endings.set(next.name, now + callsOf(next));
+    else if (endings.size === 0) return now / tasks.reduce((sum, task) => sum + callsOf(task), 0);
+    else {
+      now = Math.min(...endings.values());
+      for (const [name, ending] of endings) if (ending === now && endings.delete(name)) landed.add(name);
+    }
+  }
+}
+
+function clash(a: Task, b: Task): boolean {
+  const overlaps = (outer: string, inner: string) =>
+    inner === outer || inner.startsWith(`${outer}/`) || (outer.includes('*') && picomatch.isMatch(inner, outer));
+  const theirs = claimsOf(b);
+  return claimsOf(a).some((mine) => theirs.some((other) => overlaps(mine, other) || overlaps(other, mine)));
+}
+
+/** Migrations are numbered in order, so one claims its whole folder. Manifests and lock files merge well enough. */
+function claimsOf({ files }: Task): string[] {
+  return files
+    .map((file) => posix.normalize(file).replace(/\/$/, ''))
+    .filter((file) => !namesDependencies(file))
+    .map((file) => MIGRATIONS.exec(file)?.[0] ?? file);
+}
