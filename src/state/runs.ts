@@ -4,8 +4,8 @@ import { findLockHolder, type LockHolder } from './lock.ts';
 import { type RunRecord, type RunState, readRecord } from './record.ts';
 import { RUN_KINDS, type RunKind, runFolderOf, storeOf } from './store.ts';
 
-/** Short runs, which are often made while a pipeline waits. */
-const ERRANDS: RunKind[] = ['review', 'fix', 'diagnose'];
+/** Runs with no plan, which are often made while a pipeline waits. */
+const ERRANDS: RunKind[] = ['review', 'fix', 'diagnose', 'loop', 'work', 'prompt'];
 
 export interface FoundRun {
   record: RunRecord;
@@ -33,7 +33,7 @@ export function listRuns(location: Location): FoundRun[] {
 /** The run that a person means: the live one, else the latest that is unfinished, else the latest. */
 export function findCurrentRun(location: Location): FoundRun | undefined {
   const runs = listRuns(location).filter((run) => run.holder || !leftNothing(run));
-  // A bug that was given up on, or a review that was broken off, is left behind once anything else has run.
+  // An errand that was given up on, or a review that was broken off, is left behind once anything else has run.
   const isLeftBehind = ({ record: { kind }, state }: FoundRun, index: number) =>
     index > 0 && (kind === 'review' || (state === 'failed' && ERRANDS.includes(kind)));
   return runs.find((run, index) => run.holder || (run.state !== 'complete' && !isLeftBehind(run, index))) ?? runs[0];

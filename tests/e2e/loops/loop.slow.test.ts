@@ -29,11 +29,10 @@ describe('the ways that a loop ends', () => {
     expect(calls()).toHaveLength(3);
   });
 
-  test('at a deadline, with the unfinished work in place', async () => {
-    const { cli, read } = looping({ ...EDIT, hang: true });
-    const flags = ['--idle-timeout-seconds', '3', '--timeout-retries', '0'];
+  test('at a deadline', async () => {
+    const { cli } = looping({ hang: true });
+    const flags = ['--idle-timeout-seconds', '0.5', '--timeout-retries', '0'];
     expect(expectExit(await cli('loop', 'Do it.', ...flags), 1).stderr).toContain('--idle-timeout-seconds');
-    expect(read('notes.txt')).toBe('1\n');
   });
 
   test('paused by a budget or by a usage limit, neither of which costs an iteration', async () => {

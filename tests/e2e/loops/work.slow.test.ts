@@ -132,6 +132,13 @@ describe('a review is read-only', () => {
   });
 });
 
+test('status shows the latest run, and not a loop that was given up on before it', async () => {
+  const { work, cli, status } = working(COMPLETE);
+  expectExit(await cli('loop', 'Do it.', '--max-iterations', '1'), 1);
+  expectExit(await work(), 0);
+  expect(await status()).toMatchObject({ kind: 'work', state: 'complete' });
+});
+
 test('a named reviewer reviews, and a recording of both replays', async () => {
   const recording = folder();
   const { work, calls } = working([IN_PROGRESS, COMPLETE]);
