@@ -1,11 +1,11 @@
-import { join } from 'node:path';
 import type { ReplyOf } from '../../agents/replies.ts';
 import { agentFor } from '../../agents/team.ts';
 import { checkCoverage, checkStructure } from '../../plan/check.ts';
 import { joinPlans, joinTexts } from '../../plan/plan.ts';
-import { NeedsPerson, Rejected, UsageError } from '../../system/errors.ts';
+import { NeedsPerson, Rejected } from '../../system/errors.ts';
 import { bullets, fenced, fillDocument } from '../../system/markdown.ts';
 import { oneLine, plural } from '../../system/text.ts';
+import { offerDraft } from '../approval.ts';
 import { renderDecisions } from '../decisions.ts';
 import { describeRepository, renderUnits } from './decompose.ts';
 import { adoptPlanFile, PLAN_FILE, savePlan } from './plan-file.ts';
@@ -103,33 +103,25 @@ function unitPlansOf({ session, data }: Pipeline): UnitPlan[] {
   return data.unitPlans.flatMap(({ reply }) => (reply ? session.attachments.get(reply) : []));
 }
 
-async function seekApproval(pipeline: Pipeline): Promise<void> {
-  const { questions, session, bench } = pipeline;
-  const { person } = questions;
-  while (person) {
+function seekApproval(pipeline: Pipeline): Promise<void> {
+  const { bench } = pipeline;
+  const detail = () => {
     const sections = planOf(pipeline).sections.map(({ name, kind, scope }, index) =>
       oneLine(`${index + 1}. ${name} (${kind}): ${scope}`, 100),
     );
-    const choice = await questions.choose('approval', {
-      question: `Build this plan? All of it is in ${PLAN_FILE}.`,
-      detail: [...sections, '', `Tests: ${bench.description}`, ...(bench.setup ? [`Setup: ${bench.setup}`] : [])].join(
-        '\n',
-      ),
-      options: { approve: 'Approve it', edit: 'Edit it first', stop: 'Stop here for now' },
-      auto: 'approve',
-    });
-    if (choice === 'stop')
-      throw new NeedsPerson(
-        `The plan waits for your approval in ${PLAN_FILE}.`,
-        'Edit it if you like, then run `angry-ralph resume`.',
-      );
-    if (choice === 'edit') await person.edit(join(session.location.root, PLAN_FILE));
-    try {
-      adoptPlanFile(pipeline);
-      if (choice === 'approve') return;
-    } catch (error) {
-      if (!(error instanceof UsageError)) throw error;
-      person.show(error.message);
-    }
-  }
+    return [...sections, '', `Tests: ${bench.description}`, ...(bench.setup ? [`Setup: ${bench.setup}`] : [])].join(
+      '\n',
+    );
+  };
+  return offerDraft(pipeline, {
+    file: PLAN_FILE,
+    question: `Build this plan? All of it is in ${PLAN_FILE}.`,
+    detail,
+    labels: { approve: 'Approve it', edit: 'Edit it first' },
+    adopt: () => adoptPlanFile(pipeline),
+    waiting: new NeedsPerson(
+      `The plan waits for your approval in ${PLAN_FILE}.`,
+      'Edit it if you like, then run `angry-ralph resume`.',
+    ),
+  });
 }

@@ -47,6 +47,7 @@ describe('the list as a file', () => {
 
   it('reads back as it was written', () => {
     expect(parseHypotheses(text, known)).toEqual(known);
+    expect(parseHypotheses(text.replace('## H1', '##\u00a0H1'), known)).toEqual(known);
   });
 
   it('loses a verdict only with a change to the test', () => {
@@ -70,6 +71,7 @@ describe('the list as a file', () => {
   });
 
   it.each([
+    ['##A\n\n```\nx\n```\n\n## B\n', 'line 3: this test belongs to no cause'],
     ['# Hypotheses\n', 'it lists no cause'],
     ['## A\n\n### Test:\n\n```\nx\n```\n', 'line 3: the test has no path'],
   ])('names the fault in %j', (broken, message) => {

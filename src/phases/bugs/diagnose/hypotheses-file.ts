@@ -29,11 +29,13 @@ export function renderHypotheses(hypotheses: readonly Hypothesis[]): string {
 /** The list as a person has left it. A verdict stays only where the tests that led to it do. */
 export function parseHypotheses(text: string, known: readonly Hypothesis[]): Hypothesis[] {
   const isCause = (title: string, depth: number) => depth === 2 || NUMBERED.test(title);
-  const [, ...parts] = splitAtHeadings(
-    readBlocks(text),
+  const [preamble, ...parts] = splitAtHeadings(
+    readBlocks(text.replace(/^(#+)\u00a0/gm, '$1 ')),
     (title, depth) => isCause(title, depth) && !/^test\s*:/i.test(title),
   );
   if (parts.length === 0) throw fault('it lists no cause. Each begins with a heading such as "## The cache is stale"');
+  const stray = preamble?.blocks.find(({ code }) => code);
+  if (stray) throw fault(`line ${stray.line}: this test belongs to no cause. Put a "## " heading above it`);
   const hypotheses: Hypothesis[] = [];
   for (const part of parts) {
     const [about, ...testParts] = splitAtHeadings(part.blocks, (title) => TEST_HEADING.test(title));

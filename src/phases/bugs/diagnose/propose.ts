@@ -1,10 +1,11 @@
 import { join } from 'node:path';
 import { convene } from '../../../reviewers/panel.ts';
 import { readTextFile } from '../../../system/decode.ts';
-import { NeedsPerson, UsageError } from '../../../system/errors.ts';
+import { NeedsPerson } from '../../../system/errors.ts';
 import { bullets, fenced } from '../../../system/markdown.ts';
 import { listed } from '../../../system/text.ts';
 import { exists } from '../../../system/workspace/file-backup.ts';
+import { offerDraft } from '../../approval.ts';
 import { renderBugContext } from '../bug.ts';
 import { HYPOTHESES_FILE, parseHypotheses, renderHypotheses } from './hypotheses-file.ts';
 import { describeHypothesis, rankHypotheses } from './hypothesis.ts';
@@ -43,29 +44,23 @@ export function caseMaterial(diagnosis: Diagnosis) {
 
 /** The user's turn with the list, before any test in it runs. */
 export async function offerList(diagnosis: Diagnosis): Promise<void> {
-  const { settings, questions, workspace, data } = diagnosis;
-  const { person } = questions;
+  const { settings, questions, data } = diagnosis;
   const question = `Test these causes? You may first edit them in ${HYPOTHESES_FILE}.`;
   const list = () => bullets(data.hypotheses.filter(({ verdict }) => !verdict).map(describeHypothesis));
   const waiting = new NeedsPerson(
     `The causes wait for you in ${HYPOTHESES_FILE}.`,
     'Edit them if you like, then run `angry-ralph resume`.',
   );
-  while (person) {
-    const options = { test: 'Test them', edit: 'Edit them first', stop: 'Stop here for now' };
-    const choice = await questions.choose('hypotheses', { question, detail: list(), options, auto: 'test' });
-    if (choice === 'stop') throw waiting;
-    if (choice === 'edit') await person.edit(join(workspace.root, HYPOTHESES_FILE));
-    try {
-      adoptHypothesesFile(diagnosis);
-      if (choice === 'test') break;
-    } catch (error) {
-      if (!(error instanceof UsageError)) throw error;
-      person.show(error.message);
-    }
-  }
+  await offerDraft(diagnosis, {
+    file: HYPOTHESES_FILE,
+    question,
+    detail: list,
+    labels: { approve: 'Test them', edit: 'Edit them first' },
+    adopt: () => adoptHypothesesFile(diagnosis),
+    waiting,
+  });
   data.stage = 'test';
-  if (person || settings.auto) return;
+  if (questions.person || settings.auto) return;
   // To resume is answer enough. The question is there for `next` to show.
   questions.leaveOpen(`hypotheses/${data.proposals}`, { question, detail: list(), options: ['Test them'] });
   throw waiting;

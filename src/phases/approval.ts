@@ -1,0 +1,40 @@
+import { join } from 'node:path';
+import type { Run } from '../runs/run.ts';
+import { type Stop, UsageError } from '../system/errors.ts';
+
+/** A document of ours that a person may edit before the run acts on it. */
+export interface Draft {
+  file: string;
+  question: string;
+  detail(): string;
+  labels: { approve: string; edit: string };
+  /** Takes over what the file now says. A UsageError sends the person back to it. */
+  adopt(): void;
+  /** How the run ends if they stop here. */
+  waiting: Stop;
+}
+
+/** Returns when the person at the terminal has approved the draft, and at once where there is none. */
+export async function offerDraft(
+  { questions, session }: Pick<Run, 'questions' | 'session'>,
+  draft: Draft,
+): Promise<void> {
+  const { person } = questions;
+  while (person) {
+    const choice = await questions.choose('approval', {
+      question: draft.question,
+      detail: draft.detail(),
+      options: { ...draft.labels, stop: 'Stop here for now' },
+      auto: 'approve',
+    });
+    if (choice === 'stop') throw draft.waiting;
+    if (choice === 'edit') await person.edit(join(session.location.root, draft.file));
+    try {
+      draft.adopt();
+      if (choice === 'approve') return;
+    } catch (error) {
+      if (!(error instanceof UsageError)) throw error;
+      person.show(error.message);
+    }
+  }
+}
