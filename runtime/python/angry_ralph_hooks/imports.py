@@ -35,18 +35,21 @@ class AfterImport:
         return spec
 
 
+def is_library(path):
+    return path.startswith(os.path.dirname(os.__file__) + os.sep) or "/site-packages/" in path or "/dist-packages/" in path
+
+
 def keep_library_caches():
     """The run has an empty bytecode cache, so that none is stale. Installed libraries keep their own, for speed."""
     if not getattr(sys, "pycache_prefix", None):
         return
     loader = sys.modules["_frozen_importlib_external"]
     cache_from_source = loader.cache_from_source
-    standard_library = os.path.dirname(os.__file__) + os.sep
 
     def cache_path(path, *args, **options):
         path = os.fspath(path)
         cache = cache_from_source(path, *args, **options)
-        if path.startswith(standard_library) or "/site-packages/" in path or "/dist-packages/" in path:
+        if is_library(path):
             return os.path.join(os.path.dirname(path), "__pycache__", os.path.basename(cache))
         return cache
 

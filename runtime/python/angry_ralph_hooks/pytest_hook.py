@@ -3,6 +3,7 @@ import re
 import sys
 
 from . import report as reports
+from .imports import is_library
 
 # Options that stop early, replay an earlier run, watch, or write snapshots.
 TURNED_OFF = ("maxfail", "lf", "stepwise", "testmon", "looponfail", "update_snapshots", "snapshot_update", "force_regen")
@@ -16,10 +17,19 @@ def install(config_module):
         asks_only = any(arg in ("--version", "-V", "--help", "-h") for arg in sys.argv[1:])
         report = None if asks_only else reports.start("pytest")
         if report:
+            keep_plugin_caches()
             config.pluginmanager.register(plugin_for(report), "angry-ralph")
         return config
 
     config_module.get_config = get_hooked_config
+
+
+def keep_plugin_caches():
+    """pytest compiles its plugins by itself, and would do so again in every run."""
+    rewrite = sys.modules.get("_pytest.assertion.rewrite")
+    cache_dir = getattr(rewrite, "get_cache_dir", None)
+    if cache_dir:
+        rewrite.get_cache_dir = lambda path: path.parent / "__pycache__" if is_library(str(path)) else cache_dir(path)
 
 
 def plugin_for(ours):
