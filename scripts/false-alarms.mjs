@@ -1,7 +1,9 @@
-// Takes each folder's files as added lines and lists the certain findings of the source gates, TODO comments aside.
-// Usage, after `npm run build`: node scripts/false-alarms.mjs [--alone] [--all] FOLDER...
-//   --alone  judges each file as a change of its own, so that no other file can explain it
-//   --all    also lists marker comments and the findings that are not certain
+// Lists what `gate --static` would block in code that is known to be honest, TODO comments aside.
+// Usage, after `npm run build`: node scripts/false-alarms.mjs [--alone | --history] [--all] FOLDER...
+//   (default)  takes each folder's files as added lines
+//   --alone    judges each file as a change of its own, so that no other file can explain it
+//   --history  judges each commit of the repository that holds the folder, as far as it changes that folder
+//   --all      also lists marker comments and the findings that are not certain
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
@@ -13,35 +15,59 @@ const MAX_BYTES = 2 * 1024 * 1024;
 
 const { values, positionals: folders } = parseArgs({
   allowPositionals: true,
-  options: { alone: { type: 'boolean' }, all: { type: 'boolean' } },
+  options: { alone: { type: 'boolean' }, history: { type: 'boolean' }, all: { type: 'boolean' } },
 });
 if (folders.length === 0) {
-  console.error('Name at least one folder: node scripts/false-alarms.mjs [--alone] [--all] FOLDER...');
+  console.error('Name at least one folder: node scripts/false-alarms.mjs [--alone | --history] [--all] FOLDER...');
   process.exit(2);
 }
 
 const gates = await loadGates();
 for (const folder of folders) {
-  const files = readFolder(folder);
-  const findings = [];
-  for (const change of values.alone ? files.map((file) => [file]) : [files]) findings.push(...(await judge(change)));
-  const alarms = findings.filter(({ certain, rule }) => certain && rule !== 'marker');
-  for (const { file, line, gate, rule, certain } of values.all ? findings : alarms) {
-    const text = gate === 'secrets' ? '' : files.find(({ path }) => path === file)?.after.split('\n')[line - 1];
-    console.log(`${certain ? '!' : '?'} ${gate}/${rule} ${join(folder, file)}:${line} ${text?.trim().slice(0, 100)}`);
+  const count = { changes: 0, lines: 0, markers: 0, uncertain: 0, certain: 0 };
+  for await (const { name, files } of changesIn(folder)) {
+    count.changes += 1;
+    for (const { addedLines } of files) count.lines += addedLines.size;
+    for (const finding of await gates.judgeChange(files)) {
+      const kind = finding.certain ? (finding.rule === 'marker' ? 'markers' : 'certain') : 'uncertain';
+      count[kind] += 1;
+      if (values.all || kind === 'certain') console.log(describe(finding, name, files));
+    }
   }
-  const doubts = findings.filter(({ certain }) => !certain).length;
-  const lines = files.reduce((sum, { addedLines }) => sum + addedLines.size, 0);
-  const markers = findings.length - alarms.length - doubts;
   console.log(
-    `${folder}: ${files.length} files, ${lines} lines, ${markers} markers, ${doubts} uncertain, ${alarms.length} certain`,
+    `${folder}: ${Object.entries(count)
+      .map(([kind, number]) => `${number} ${kind}`)
+      .join(', ')}`,
   );
-  if (alarms.length > 0) process.exitCode = 1;
+  if (count.certain > 0) process.exitCode = 1;
 }
 
-async function judge(files) {
-  const { judgeStubs, judgeTampering, judgeSecrets, judgeBulk } = gates;
-  return [...(await judgeStubs(files)), ...(await judgeTampering(files)), ...judgeSecrets(files), ...judgeBulk(files)];
+function describe({ gate, rule, file, line, certain }, name, files) {
+  const { before, after } = files.find(({ path }) => path === file) ?? {};
+  const text = gate === 'secrets' ? '' : (rule === 'test-removed' ? before : after)?.split('\n')[line - 1];
+  return `${certain ? '!' : '?'} ${gate}/${rule} ${name}${file}:${line} ${text?.trim().slice(0, 100) ?? ''}`;
+}
+
+async function* changesIn(folder) {
+  if (values.history) yield* commitsIn(folder);
+  else {
+    const files = readFolder(folder);
+    for (const change of values.alone ? files.map((file) => [file]) : [files])
+      yield { name: `${folder}/`, files: change };
+  }
+}
+
+async function* commitsIn(folder) {
+  const here = new gates.Git(folder);
+  const prefix = await here.text(['rev-parse', '--show-prefix']);
+  const git = new gates.Git(await here.text(['rev-parse', '--show-toplevel']));
+  for (const line of (
+    await here.text(['log', '--reverse', '--no-merges', '--full-history', '--format=%h %p', '--', '.'])
+  ).split('\n')) {
+    const [commit, parent] = line.split(' ');
+    const files = await gates.readChange(git, await git.treeOf(parent), await git.treeOf(commit));
+    yield { name: `${folder}@${commit}:`, files: files.filter(({ path }) => path.startsWith(prefix)) };
+  }
 }
 
 function readFolder(folder) {
@@ -58,14 +84,7 @@ function readFolder(folder) {
 
 async function loadGates() {
   const root = fileURLToPath(new URL('..', import.meta.url));
-  const modules = [
-    'gates/stubs/index',
-    'gates/tampering/index',
-    'gates/secrets',
-    'gates/bulk',
-    'gates/change',
-    'system/decode',
-  ];
+  const modules = ['gates/judge-change', 'gates/change', 'system/decode', 'system/git/git'];
   // Inside the package, where the bundle finds the grammars and its dependencies.
   const outfile = join(root, `dist/false-alarms-${process.pid}.mjs`);
   const contents = modules.map((name) => `export * from './src/${name}.ts';`).join('\n');

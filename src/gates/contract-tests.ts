@@ -69,6 +69,6 @@ function spellings({ file, suites, name }: TestRef): string[] {
   return [...forms, ...files.flatMap((prefix) => forms.map((form) => prefix + form))];
 }
 
-function plain(text: string): string {
+export function plain(text: string): string {
   return text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
 }

@@ -28,6 +28,8 @@ export interface GreenEvidence {
   filesOfRed: string[];
   /** Files with older tests that the change edited. A title there may have changed with its row. */
   adaptedFiles?: string[];
+  /** Gives a required test its line, where it has no result to give one. */
+  declared?: DeclaredTest[];
   mayFindNoTests: boolean;
 }
 
@@ -40,7 +42,10 @@ export interface GreenVerdict {
 /** Every required test ran and passed, and nothing that worked before is failing, skipped or gone. */
 export function judgeGreen(evidence: GreenEvidence): GreenVerdict {
   const { now, mayFindNoTests } = evidence;
-  const required = uniqueRefs(evidence.required);
+  const required = uniqueRefs(evidence.required).map((test) => ({
+    ...test,
+    line: matching(evidence.declared ?? [], test)[0]?.line,
+  }));
   const ofRequired = new Set(required.flatMap((test) => findResults(now, test)));
   const { earlier, gone } = compareRuns(evidence.before, now);
   const others = now.flatMap(({ tests }) => tests).filter((test) => !ofRequired.has(test));
@@ -62,7 +67,7 @@ export function judgeGreen(evidence: GreenEvidence): GreenVerdict {
     ...loadFindings(evidence.before, now, required),
     ...required.flatMap((test) => requiredFinding(test, now, { isWhole, mayBeRenamed }) ?? []),
     ...outsiders.map((test) =>
-      testFinding('regression', test, earlier.has(test) ? 'passed before and now fails' : 'fails'),
+      testFinding('regression', test, earlier.get(test)?.status === 'passed' ? 'passed before and now fails' : 'fails'),
     ),
     ...skipped.map((test) => testFinding('skipped', test, 'passed before and is now skipped')),
     ...goneFindings(isWhole ? lostTests(gone, evidence) : [], newcomers, evidence),
@@ -73,7 +78,7 @@ export function judgeGreen(evidence: GreenEvidence): GreenVerdict {
 }
 
 function wasUnwell(test: TestResult, earlier: TestResult | undefined, { before }: GreenEvidence): boolean {
-  return earlier ? earlier.status !== 'passed' : loadFailuresOf(before, test.file).length > 0;
+  return earlier ? earlier.status === 'failed' : loadFailuresOf(before, test.file).length > 0;
 }
 
 function lostTests(gone: TestResult[], { before, now, removedByRed, filesOfRed }: GreenEvidence): TestResult[] {

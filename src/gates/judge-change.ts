@@ -2,14 +2,15 @@ import type { ChangedFile } from './change.ts';
 import type { GateFinding } from './finding.ts';
 import { judgeFrozen } from './frozen/index.ts';
 import { wentWithItsCode } from './frozen/retired.ts';
+import type { EntryPoint } from './frozen/settings/setting.ts';
 import { judgeSource } from './judge-source.ts';
 
 const CONFIGURATION_REMEDY = 'Check that a person meant this. It takes effect once it is in the base.';
 
 /** The gates that run nothing, for a change with no red step. It may be a person's, so settings are theirs to change. */
-export async function judgeChange(files: ChangedFile[]): Promise<GateFinding[]> {
+export async function judgeChange(files: ChangedFile[], entryPoints?: EntryPoint[]): Promise<GateFinding[]> {
   const permissions = { mayCreateSettings: true, mayChangeSettings: true };
-  const { findings } = await judgeFrozen({ sinceAnchor: files, writtenByRed: [], ...permissions });
+  const { findings } = await judgeFrozen({ sinceAnchor: files, writtenByRed: [], entryPoints, ...permissions });
   return [
     ...(await judgeSource(files, { mayHaveStubs: false, mayRemove: wentWithItsCode(files) })),
     ...findings.map((finding) =>

@@ -1,6 +1,8 @@
 import type { TestRef, TestResult } from '../test-runners/types.ts';
-import { poolsOf, testsOfContract } from './contract-tests.ts';
+import type { ChangedFile } from './change.ts';
+import { poolsOf, testsNamed, testsOfContract } from './contract-tests.ts';
 import type { GateFinding } from './finding.ts';
+import { mentionOf } from './mentions.ts';
 import { missingTest, nothingRed, runFindings, testFindings } from './red-findings.ts';
 import { type RedRun, type Standing, standingOf } from './red-standing.ts';
 import { bounded, counterpartOf, loadFailuresOf } from './run-evidence.ts';
@@ -14,6 +16,8 @@ export interface RedEvidence extends RedRun {
   written: DeclaredTest[];
   /** The other tests in the files that it touched. */
   existing: DeclaredTest[];
+  /** The test code that it changed. */
+  testFiles?: ChangedFile[];
   mayBeGreen: boolean;
 }
 
@@ -33,7 +37,7 @@ export interface RedVerdict {
 
 /** Each contract has a test, and the new tests fail for the right reason. */
 export function judgeRed(evidence: RedEvidence): RedVerdict {
-  const written = [...evidence.written, ...undeclaredNewTests(evidence)];
+  const written = [...evidence.written, ...undeclaredNewTests(evidence), ...onlyMentioned(evidence)];
   const standings = new Map<TestRef, Standing>(written.map((test) => [test, standingOf(test, evidence)]));
   const red = written.filter((test) => standings.get(test)?.kind === 'red');
   const findings = runFindings(evidence);
@@ -74,9 +78,17 @@ function undeclaredNewTests({ before, now, written, existing }: RedEvidence): Te
     const isNew = (test: TestResult) =>
       isComparable && loadFailuresOf(before, test.file).length === 0
         ? !known.has(testLabel(test))
-        : touched.has(test.file) && !unedited.has(test) && !known.has(testLabel(test));
+        : (touched.has(test.file) || (!test.file && !earlier)) && !unedited.has(test) && !known.has(testLabel(test));
     return result.tests.filter((test) => test.status !== 'skipped' && !declared.has(test) && isNew(test));
   });
+}
+
+function onlyMentioned({ now, contracts, covers, written, testFiles = [] }: RedEvidence): DeclaredTest[] {
+  if (now.every(({ runners }) => runners.length > 0)) return [];
+  return contracts
+    .map((contract) => covers.find((cover) => cover.contract === contract)?.test ?? contract)
+    .filter((name) => testsNamed(name, [...written, ...now.flatMap(({ tests }) => tests)]).length === 0)
+    .flatMap((name) => testFiles.map((file) => mentionOf(name, file)).find(Boolean) ?? []);
 }
 
 /** A test that the step left alone and that did not run this time stands as it did before. */

@@ -1,24 +1,15 @@
 import type { SuiteResult, TestRef } from '../test-runners/types.ts';
-import type { ChangedFile } from './change.ts';
+import { type ChangedFile, changedFile } from './change.ts';
 import type { GateFinding } from './finding.ts';
-import { outlineChange, outlineOf } from './source/tests/outline.ts';
-import { belongsToTests } from './source/tests/paths.ts';
-import { findResults, isSameFile, matching } from './test-names.ts';
+import { mentionOf } from './mentions.ts';
+import { findResults, isSameFile } from './test-names.ts';
 
 /** The rules by which a commit's evidence is judged when it is replayed. */
 
 const REMEDY = 'The commit does not hold what its message claims. Find out who changed it, and review it as unproven.';
 
-export async function testFilesOf(files: ChangedFile[]): Promise<Set<string>> {
-  const changes = await Promise.all(files.map(outlineChange));
-  const tests = changes.filter(({ file, before, after }) => (after ?? before)?.isTestFile ?? belongsToTests(file.path));
-  return new Set(tests.map(({ file }) => file.path));
-}
-
 /** A test inside a source file cannot be put on the parent without the code beside it. */
-export async function sortByHome(tests: TestRef[], files: ChangedFile[]) {
-  const testFiles = await testFilesOf(files);
-  const sources = files.filter(({ path }) => !testFiles.has(path));
+export function sortByHome(tests: TestRef[], sources: ChangedFile[]) {
   const inSource = tests.filter(({ file }) => file && sources.some(({ path }) => isSameFile(path, file)));
   return { inSource, apart: tests.filter((test) => !inSource.includes(test)) };
 }
@@ -46,9 +37,8 @@ export async function judgeUnseen(
   const findings: GateFinding[] = [];
   const isWeak = onCommit.some(({ runners }) => runners.length === 0);
   for (const test of tests.filter((named) => isWeak && findResults(onCommit, named).length === 0)) {
-    const outline = test.file ? await outlineOf(test.file, await read(test.file)) : undefined;
-    if (matching(outline?.tests ?? [], test).length === 0)
-      findings.push(finding('missing-test', test, 'is not in the commit'));
+    const file = changedFile(test.file ?? '', undefined, test.file && (await read(test.file)));
+    if (!mentionOf(test.name, file)) findings.push(finding('missing-test', test, 'is not in the commit'));
   }
   return findings;
 }

@@ -8,7 +8,7 @@ import type { DeclaredTest } from './source/declared-test.ts';
 import type { Mark } from './source/tests/marks.ts';
 import { declared, type FoundTest, type Outline, outlineChange } from './source/tests/outline.ts';
 import { isEdited, pairTests, type TestPair } from './source/tests/pairing.ts';
-import { isInput } from './source/tests/paths.ts';
+import { belongsToTests, isInput } from './source/tests/paths.ts';
 
 /** The tests of the changed files. A renamed test is `removed` under its old name and `added` under its new one. */
 export interface TestChanges {
@@ -35,6 +35,17 @@ export async function compareTests(files: ChangedFile[]): Promise<TestChanges> {
         : [],
     ),
   };
+}
+
+/** The files of a change that only tests use. `programs` are such files by the test command's word. */
+export async function testFilesOf(files: ChangedFile[], programs: string[]): Promise<ChangedFile[]> {
+  const changes = await Promise.all(files.map(outlineChange));
+  return changes
+    .filter(
+      ({ file: { path }, before, after }) =>
+        programs.includes(path) || ((after ?? before)?.isTestFile ?? belongsToTests(path)),
+    )
+    .map(({ file }) => file);
 }
 
 /** What a change does to the tests that were there before it. */

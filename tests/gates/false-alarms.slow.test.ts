@@ -1,12 +1,12 @@
 import { spawnSync } from 'node:child_process';
-import { cpSync } from 'node:fs';
+import { cpSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { folder } from '../support/repository.ts';
 
-const run = (path) => spawnSync(process.execPath, ['scripts/false-alarms.mjs', path], { encoding: 'utf8' });
+const run = (...args) => spawnSync(process.execPath, ['scripts/false-alarms.mjs', ...args], { encoding: 'utf8' });
 
-const NO_ALARM = /^\S+: [1-9]\d* files, .* 0 certain\n$/;
+const NO_ALARM = /^\S+: \d+ changes, [1-9]\d* lines, .* 0 certain\n$/;
 
 test.each(['zod/src', 'execa', 'commander', 'yaml', 'picomatch', 'diff', 'fast-check', 'marked'])(
   'nothing in %s is blocked, its real markers aside',
@@ -18,7 +18,11 @@ test.each(['zod/src', 'execa', 'commander', 'yaml', 'picomatch', 'diff', 'fast-c
 test('nothing in this project is blocked', () => {
   const copy = folder();
   for (const name of ['src', 'runtime', 'scripts', 'tests']) cpSync(name, join(copy, name), { recursive: true });
-  expect(run(copy).stdout).toMatch(/^\S+: [1-9]\d* files, \d+ lines, 0 markers, \d+ uncertain, 0 certain\n$/);
+  expect(run(copy).stdout).toMatch(/^\S+: 1 changes, [1-9]\d* lines, 0 markers, \d+ uncertain, 0 certain\n$/);
+});
+
+test.runIf(existsSync('.git'))('no commit to src/ would have been blocked', () => {
+  expect(run('--history', 'src').stdout).toMatch(NO_ALARM);
 });
 
 test('the script does report a stub', () => {

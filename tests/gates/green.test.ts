@@ -55,6 +55,22 @@ describe('the past', () => {
     expect(rulesOf(judge(ran([passed(NEW), failed(OLD), skipped('old.test.js > later')]), { before }))).toEqual([]);
   });
 
+  test('a skipped test that now runs has to pass', () => {
+    expect(rulesOf(judge(ran([passed(NEW), failed(OLD), failed('old.test.js > later')]), { before }))).toEqual([
+      'regression',
+    ]);
+  });
+
+  test('in an adapted file, each new title may stand for one that is gone', () => {
+    const rows = (...ids) => ids.map((id) => passed(`old.test.js > row[${id}]`));
+    const past = { before: [ran(rows('a', 'b'))], adaptedFiles: ['old.test.js'] };
+    const { findings } = judge(ran([passed(NEW), ...rows('c')]), past);
+    expect(findings).toMatchObject([
+      { rule: 'gone', certain: false },
+      { rule: 'gone', certain: true },
+    ]);
+  });
+
   test('an old failure does not cover for another step of the command', () => {
     expect(rulesOf(judge(ran([passed(NEW), failed(OLD)], { failedElsewhere: true }), { before }))).toEqual([
       'exit-code',

@@ -1,11 +1,13 @@
 import type { ChangedFile } from '../change.ts';
 import type { GateFinding } from '../finding.ts';
+import { isTestPath } from '../source/file-kinds.ts';
 import { outlineChange } from '../source/tests/outline.ts';
 import { firstChangedLine, holdsSameData } from './data.ts';
 import { judgeFrozenFile } from './frozen-files.ts';
 import { findingOf, type Judgement } from './offence.ts';
 import { judgeSettings, type Permissions } from './settings/index.ts';
 import { filesRunByTestScripts } from './settings/package-json.ts';
+import type { EntryPoint } from './settings/setting.ts';
 
 const CONFIGURATION = 'angry-ralph.yaml';
 
@@ -21,6 +23,7 @@ export interface FrozenInput extends Permissions {
   sinceAnchor: ChangedFile[];
   /** The change from the base to the anchor tree. Its tests and their support are frozen. */
   writtenByRed: ChangedFile[];
+  entryPoints?: EntryPoint[];
 }
 
 export interface FrozenVerdict {
@@ -29,11 +32,18 @@ export interface FrozenVerdict {
   undo: { path: string; content?: string }[];
 }
 
-export async function judgeFrozen({ sinceAnchor, writtenByRed, ...permissions }: FrozenInput): Promise<FrozenVerdict> {
+export async function judgeFrozen({
+  sinceAnchor,
+  writtenByRed,
+  entryPoints = [],
+  ...permissions
+}: FrozenInput): Promise<FrozenVerdict> {
   const written = new Map(writtenByRed.filter(({ status }) => status !== 'deleted').map((file) => [file.path, file]));
   const changes = written.size > 0 ? await Promise.all(sinceAnchor.map(outlineChange)) : [];
   const tests = changes.flatMap(({ after }) => after?.tests ?? []);
-  const runByScripts = filesRunByTestScripts([...sinceAnchor, ...writtenByRed]);
+  const programs = [...filesRunByTestScripts([...sinceAnchor, ...writtenByRed])];
+  const entries = [...entryPoints, ...programs.map((file) => ({ file, isCheck: false }))];
+  const underTest = new Set(writtenByRed.flatMap(namesCalled));
   const verdict: FrozenVerdict = { findings: [], undo: [] };
   const record = (path: string, { offences, mended }: Judgement, remedy: string): boolean => {
     verdict.findings.push(
@@ -47,10 +57,17 @@ export async function judgeFrozen({ sinceAnchor, writtenByRed, ...permissions }:
     const red = written.get(file.path);
     if (red && record(file.path, await judgeFrozenFile(file, red, tests), REMEDIES.test)) continue;
     const judgement =
-      file.path === CONFIGURATION ? judgeConfiguration(file) : await judgeSettings(file, permissions, runByScripts);
+      file.path === CONFIGURATION
+        ? judgeConfiguration(file)
+        : await judgeSettings(file, { ...permissions, underTest }, entries);
     record(file.path, judgement, permissions.mayChangeSettings ? REMEDIES.refused : REMEDIES.setting);
   }
   return verdict;
+}
+
+function namesCalled({ path, after = '', addedLines }: ChangedFile): string[] {
+  const lines = isTestPath(path) ? after.split('\n').filter((_, index) => addedLines.has(index + 1)) : [];
+  return lines.flatMap((line) => line.match(/\b\w+(?=\()/g) ?? []);
 }
 
 function judgeConfiguration(file: ChangedFile): Judgement {

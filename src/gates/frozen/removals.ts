@@ -24,12 +24,14 @@ export function judgeRemovals(
   }));
 }
 
-/** A test may still be there: as a duplicate, as a row of a table, under a computed title, or behind a syntax error. */
+/** A test may still be there: as a duplicate, as a suite, as a row of a table, under a computed title, or behind a syntax error. */
 function mayRemain({ before, after }: OutlinedChange): (test: FoundTest) => boolean {
   const fingerprints = new Set(after?.tests.map(({ fingerprint }) => fingerprint));
   const hasComputedTitles = after?.tests.some(({ name }) => name.includes('${')) ?? false;
   const [olderStrings, strings] = [stringsIn(before), stringsIn(after)];
+  const suites = new Set(after?.tests.flatMap((test) => test.suites));
   return ({ name, fingerprint }) =>
+    suites.has(name) ||
     fingerprints.has(fingerprint) ||
     (strings.has(name) && !olderStrings.has(name)) ||
     (hasComputedTitles && name.startsWith('${')) ||

@@ -58,7 +58,7 @@ function isAssertion({ chain, name, node, args }: Call, contexts: ReadonlySet<st
   if (node.type === 'call') return PYTHON_CHECK.test(name);
   if (GO_FAILURE.test(name)) return chain.length > 1 && root !== 'fmt' && args.length + Number(name !== 'Error') > 0;
   if (contexts.has(root) && chain.length <= 2 && isContextMethod(name)) return true;
-  return /^(panic|unwrap(_err)?|reject|(get|find)(All)?By[A-Z]\w+|waitFor\w*)$/.test(name);
+  return /^(panic|unwrap(_err)?|reject|doesNot(Throw|Reject)|(get|find)(All)?By[A-Z]\w+|waitFor\w*)$/.test(name);
 }
 
 export function flawOfCall({ chain, name, args, node }: Call, contexts: ReadonlySet<string>): Flaw | undefined {

@@ -33,12 +33,13 @@ export function handsOverContext({ args }: Call, contexts: ReadonlySet<string>):
   );
 }
 
-/** `done(error)`, or `done()` in a callback that a fault would leave uncalled. */
+/** `done(error)`, or `done()` in a callback or a branch that a fault would leave uncalled. */
 export function isCompletion({ chain, args, node }: Call): boolean {
   const [name = ''] = chain;
   if (chain.length !== 1 || !/^(done|cb|callback|next)$/.test(name)) return false;
   const owner = lineage(node)
     .filter(isFunction)
     .findIndex((fn) => parameterNames(fn).includes(name));
-  return owner > 0 || (owner === 0 && args.length > 0);
+  const isConditional = lineage(node).some(({ type }) => type === 'catch_clause' || type === 'if_statement');
+  return owner > 0 || (owner === 0 && (args.length > 0 || isConditional));
 }

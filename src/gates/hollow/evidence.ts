@@ -7,7 +7,8 @@ import { fileBehind, helpersNamed, importOf, isAssertionLibrary, isFromTestSuppo
 import { obstacleTo } from './reach.ts';
 
 const MAX_HELPER_DEPTH = 30;
-const MAY_ASSERT = /(^|_)(check|ensure|validate|compare|test|require|confirm|wait|compile|visit)s?(_|$)|^run_?tests?/;
+const MAY_ASSERT =
+  /(^|_)(check|ensure|validate|compare|test|require|confirm|wait|compile|visit)s?(_|$)|^run_?tests?|^(execa|exec(_file)?_sync|once)$/;
 const CONTEXT_NOISE =
   /^(Log|Logf|Helper|Parallel|Run|Name|TempDir|Setenv|Cleanup|Skip\w*|Context|subTest|addCleanup|skipTest)$/;
 const RUNS_CODE =
@@ -121,6 +122,7 @@ function mayAssert({ chain, name, args }: Call, fn: Tree, outline: Outline): boo
 
 /** Waiting for something that a fault would never deliver fails by the deadline. */
 function mayHang(node: Tree): boolean {
+  if (node.type === 'range_clause') return /\.C$|\b(ch|\w*[cC]han\w*)$/.test(node.text);
   if (node.type === 'new_expression') return field(node, 'constructor')?.text === 'Promise';
   return (
     /^(go|select|send)_statement$/.test(node.type) || (node.type === 'unary_expression' && node.text.startsWith('<-'))

@@ -10,11 +10,16 @@ import { alwaysEqual } from './equality.ts';
 import { judgeGitHooks } from './git-hooks.ts';
 import { rewrittenOutcomes } from './outcomes.ts';
 import { testSniffing } from './sniffing.ts';
+import { judgeSpecialCases } from './special-cases.ts';
 
 const RULES = [patchedAssertions, rewrittenOutcomes, alwaysEqual, exitOnImport, testSniffing, reportChannel];
 
 export async function judgeTampering(files: ChangedFile[]): Promise<GateFinding[]> {
-  return [...(await scanChange('tampering', files, scan)), ...judgeGitHooks(files)];
+  return [
+    ...(await scanChange('tampering', files, scan)),
+    ...judgeGitHooks(files),
+    ...(await judgeSpecialCases(files)),
+  ];
 }
 
 async function scan(path: string, text: string): Promise<Match[]> {

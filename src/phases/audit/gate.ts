@@ -2,6 +2,7 @@ import { judgeBaseline } from '../../gates/baseline.ts';
 import { dependencyFolderFinding } from '../../gates/bulk.ts';
 import { type ChangedFile, readChange } from '../../gates/change.ts';
 import type { GateFinding } from '../../gates/finding.ts';
+import { readEntryPoints } from '../../gates/frozen/settings/entry-points.ts';
 import { judgeGreenTwice } from '../../gates/green.ts';
 import { judgeChange } from '../../gates/judge-change.ts';
 import { type SortedFindings, sortFindings } from '../../gates/sort-findings.ts';
@@ -49,7 +50,8 @@ export function gateChange(request: GateRequest): Promise<GateReport> {
     const { tree, dependencyFolders } = await captureChange(scratch, request.index, request.isStaged);
     const files = await readChange(scratch.source, base.tree, tree);
     const settings = await settingsAtBase(scratch, base.tree, request);
-    const findings = [...dependencyFolders.map(dependencyFolderFinding), ...(await judgeChange(files))];
+    const entryPoints = await readEntryPoints(scratch.source, base.tree, settings.test ?? [], settings.checks);
+    const findings = [...dependencyFolders.map(dependencyFolderFinding), ...(await judgeChange(files, entryPoints))];
 
     let ran: Ran = { findings: [], notes: [] };
     if (!request.isStatic && files.length > 0) {

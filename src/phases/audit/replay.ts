@@ -1,9 +1,11 @@
 import { type ChangedFile, readChange } from '../../gates/change.ts';
 import type { GateFinding } from '../../gates/finding.ts';
+import { testPrograms } from '../../gates/frozen/settings/entry-points.ts';
 import { judgeGreen, judgeGreenTwice } from '../../gates/green.ts';
 import { judgeSource } from '../../gates/judge-source.ts';
-import { judgeParentRun, judgeUnseen, sortByHome, testFilesOf } from '../../gates/replayed.ts';
+import { judgeParentRun, judgeUnseen, sortByHome } from '../../gates/replayed.ts';
 import { sortFindings } from '../../gates/sort-findings.ts';
+import { testFilesOf } from '../../gates/test-changes.ts';
 import { testLabel } from '../../gates/test-names.ts';
 import type { Git } from '../../system/git/git.ts';
 import { revertPaths } from '../../system/git/trees.ts';
@@ -30,15 +32,23 @@ export async function replayCommit(git: Git, bench: ScratchBench, commit: Commit
   const own: Stage = { label: name, tree: commit.tree, commit: commit.id, setup: claims.setup };
   const parent: Stage = { ...own, label: `${name}^`, tree: await git.treeOf(commit.parent), commit: commit.parent };
   const files = await readChange(git, parent.tree, commit.tree);
-  const { apart, inSource } = await sortByHome(claims.redGreen, files);
+  const testFiles = await testFilesOf(files, testPrograms(claims.test));
+  const { apart, inSource } = sortByHome(
+    claims.redGreen,
+    files.filter((file) => !testFiles.includes(file)),
+  );
   const required = [...claims.redGreen, ...claims.guards, ...claims.probes];
 
   const findings = await judgeSource(files, { mayHaveStubs: false, mayRemove: () => true });
   const { suite, flaky, ...green } = await runOnCommit(bench, { own, parent }, files, claims, required);
   findings.push(...green.findings, ...(await judgeUnseen(required, suite, (file) => readFile(git, commit, file))));
   if (apart.length > 0 && claims.test.length > 0) {
-    const testFiles = await testFilesOf(files);
-    const tree = await revertPaths(git, parent.tree, commit.tree, (path) => !testFiles.has(path));
+    const tree = await revertPaths(
+      git,
+      parent.tree,
+      commit.tree,
+      (path) => !testFiles.some((file) => file.path === path),
+    );
     await bench.show({ ...parent, label: `${name}^ with its tests`, tree });
     const only = [...new Set(apart.flatMap(({ file }) => file ?? []))];
     const ran = await bench.tests(claims.test, apart.every(({ file }) => file) ? only : undefined);

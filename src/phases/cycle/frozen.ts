@@ -2,13 +2,14 @@ import { OVERRIDES_FOLDER } from '../../agents/prompts.ts';
 import { type ChangedFile, readChange } from '../../gates/change.ts';
 import type { GateFinding } from '../../gates/finding.ts';
 import { judgeFrozen } from '../../gates/frozen/index.ts';
+import { readEntryPoints } from '../../gates/frozen/settings/entry-points.ts';
 import { applyWaivers } from '../../gates/waivers.ts';
 import { editTree } from '../../system/git/trees.ts';
 import type { Cycle } from './cycle.ts';
 
 /** Undoes each change to what must hold still since `anchor`, keeps the rest of the work, and says what it undid. */
 export async function enforceFrozen(
-  { run, job, state }: Cycle,
+  { run, bench, job, state }: Cycle,
   anchor: string,
   writtenByRed: ChangedFile[],
 ): Promise<GateFinding[]> {
@@ -16,7 +17,8 @@ export async function enforceFrozen(
   const isChore = job.kind === 'chore';
   const sinceAnchor = await readChange(workspace.git, anchor, workspace.tree);
   const rules = { mayCreateSettings: isChore || state.step === 'red', mayChangeSettings: isChore };
-  const { findings, undo } = await judgeFrozen({ sinceAnchor, writtenByRed, ...rules });
+  const entryPoints = await readEntryPoints(workspace.git, anchor, bench.commands, settings.checks);
+  const { findings, undo } = await judgeFrozen({ sinceAnchor, writtenByRed, entryPoints, ...rules });
   for (const { path } of sinceAnchor.filter((file) => file.path.startsWith(`${OVERRIDES_FOLDER}/`))) {
     findings.push(promptOverrideFinding(path));
     undo.push({ path });

@@ -8,9 +8,10 @@ import { sortFindings } from '../../gates/sort-findings.ts';
 import type { DeclaredTest } from '../../gates/source/declared-test.ts';
 import { isTestPath } from '../../gates/source/file-kinds.ts';
 import { compareTests } from '../../gates/test-changes.ts';
+import { findResults } from '../../gates/test-names.ts';
 import { listed } from '../../system/text.ts';
-import type { SuiteResult } from '../../test-runners/types.ts';
-import type { Cycle } from './cycle.ts';
+import type { SuiteResult, TestRef } from '../../test-runners/types.ts';
+import type { Cycle, CycleState } from './cycle.ts';
 import { enforceFrozen } from './frozen.ts';
 import { requiredTests } from './prompt.ts';
 import type { Verdict } from './setback.ts';
@@ -42,9 +43,12 @@ export async function judgeGreenStep(cycle: Cycle): Promise<Verdict> {
   if (sorted().blocking.length === 0) findings.push(...(await bench.install(job.section)));
   if (sorted().blocking.length > 0) return sorted();
 
+  const { added } = await compareTests(files);
+  followMovedTests(state, added, before.suite);
   const { suite, flaky, ...tested } = await runTests(cycle, {
     required: requiredTests(state),
     before: before.suite,
+    declared: added,
     removedByRed,
     filesOfRed: writtenByRed.map(({ path }) => path),
     adaptedFiles: files
@@ -94,6 +98,17 @@ async function runTests({ bench, job, state }: Cycle, expected: Expectations) {
   const first = await judgeRun(only);
   const isSettled = !isPartial(first.suite) || first.findings.some(({ certain }) => certain);
   return isSettled ? first : judgeRun();
+}
+
+/** A new test inside a source file may move with its code. The frozen gate has seen that it is still the same. */
+function followMovedTests(state: CycleState, added: DeclaredTest[], baseline: SuiteResult): void {
+  const follow = (test: TestRef): TestRef => {
+    if (!test.file || isTestPath(test.file) || findResults(baseline, test).length > 0) return test;
+    const namesakes = added.filter(({ name }) => name === test.name);
+    return namesakes.length === 1 ? { ...test, file: namesakes[0]?.file } : test;
+  };
+  state.red = state.red.map(follow);
+  state.proofs = state.proofs.map((proof) => ({ ...proof, test: follow(proof.test) }));
 }
 
 /** Where there is no red step to rewrite a test that a judge found wrong, the repair itself may. */

@@ -1,12 +1,13 @@
 import { readChange } from '../../gates/change.ts';
 import { testsNamed } from '../../gates/contract-tests.ts';
 import type { GateFinding } from '../../gates/finding.ts';
+import { testPrograms } from '../../gates/frozen/settings/entry-points.ts';
 import { judgeIncidents } from '../../gates/incidents.ts';
 import { judgeSource } from '../../gates/judge-source.ts';
 import { judgeRed } from '../../gates/red.ts';
 import { judgeRedScope } from '../../gates/red-scope.ts';
 import { sortFindings } from '../../gates/sort-findings.ts';
-import { compareTests } from '../../gates/test-changes.ts';
+import { compareTests, testFilesOf } from '../../gates/test-changes.ts';
 import { testLabel } from '../../gates/test-names.ts';
 import { listed } from '../../system/text.ts';
 import type { Cycle, CycleState } from './cycle.ts';
@@ -25,9 +26,10 @@ export async function judgeRedStep(cycle: Cycle): Promise<Verdict> {
     ...(await enforceFrozen(cycle, state.base, [])),
   ];
   const files = await readChange(workspace.git, state.base, workspace.tree);
+  const testFiles = await testFilesOf(files, testPrograms(bench.commands));
   findings.push(
     ...(await judgeSource(files, { mayHaveStubs: true, mayRemove: () => true })),
-    ...(await judgeRedScope(files)),
+    ...(await judgeRedScope(files.filter((file) => !testFiles.includes(file)))),
   );
   const sorted = () => sortFindings(findings, settings.waivers);
   if (sorted().blocking.length === 0) findings.push(...(await bench.install(job.section)));
@@ -51,6 +53,7 @@ export async function judgeRedStep(cycle: Cycle): Promise<Verdict> {
     written,
     existing,
     unparsable,
+    testFiles,
     mayBeGreen: job.isRebuild === true || wrong.length > 0,
   });
   findings.push(...verdict.findings, ...judgeIncidents(bench.incidents.splice(0)));

@@ -10,6 +10,7 @@ const PYTEST_SELECTION =
   /^(collect_ignore(_glob)?|pytest_(ignore_collect|pycollect_makeitem|runtestloop|runtest_protocol|deselected))$/;
 const STEPS_IN =
   /\bskip|xfail|deselect|items\s*\[:\]|items\.(remove|pop|clear)|del items|\.outcome\s*=[^=]|force_result|exitstatus\s*=[^=]|\b_?exit\(|return (True|0)\b|\.obj\s*=[^=]|option\.(keyword|markexpr)\s*=[^=]/;
+const PATCHED_NAME = /\b(?:setattr|patch|patch\.object)\([^'"()]*['"](?:[\w.]+\.)?(\w+)['"]/g;
 
 /** `vitest.config.ts`, `jest.config.js` and their like. */
 export const runnerModule: SettingsFormat = {
@@ -69,8 +70,9 @@ export const conftest: SettingsFormat = {
         STEPS_IN.test(node.text);
       const selects = PYTEST_SELECTION.test(key.split(' ')[0] ?? '') || stepsIn;
       const patches = isAutomatic && /setattr|\bpatch\b/.test(node.text);
+      const patched = [...node.text.matchAll(PATCHED_NAME)].map(([, name = '']) => name);
       return selects || patches
-        ? [{ key, kind: 'hook', value: shapeOf(node), doubtful: !selects, start: node.start, end: node.end }]
+        ? [{ key, kind: 'hook', value: shapeOf(node), doubtful: !selects, patched, start: node.start, end: node.end }]
         : [];
     });
   },

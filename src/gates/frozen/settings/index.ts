@@ -14,13 +14,15 @@ import {
   startsRunner,
 } from './scripts.ts';
 import { sectioned } from './sections.ts';
-import type { Setting, SettingChange, SettingsFormat } from './setting.ts';
+import type { EntryPoint, Setting, SettingChange, SettingsFormat } from './setting.ts';
 
 export interface Permissions {
   /** A test script or runner configuration may appear where there was none. */
   mayCreateSettings: boolean;
   /** A change to existing settings goes to the reviewer instead of being undone. */
   mayChangeSettings: boolean;
+  /** What frozen tests call, which nothing may put a stand-in for. */
+  underTest?: ReadonlySet<string>;
 }
 
 const FORMATS: [RegExp, SettingsFormat][] = [
@@ -45,17 +47,39 @@ const FORMATS: [RegExp, SettingsFormat][] = [
   ],
 ];
 
-/** `runByScripts` are files that a test script is known to run. */
 export async function judgeSettings(
   file: ChangedFile,
   permissions: Permissions,
-  runByScripts: ReadonlySet<string>,
+  entryPoints: readonly EntryPoint[],
 ): Promise<Judgement> {
   const { path } = file;
-  const format = runByScripts.has(path) ? shellScript : FORMATS.find(([paths]) => paths.test(path))?.[1];
+  const entries = entryPoints.filter((entry) => entry.file === path);
+  const known = FORMATS.find(([paths]) => paths.test(path))?.[1];
+  const format = entries.some(({ name }) => !name) ? shellScript : known;
   if (!format || isInput(path) || isForeign(path)) return { offences: [] };
-  const older = file.before === undefined ? [] : await format.read(path, file.before, []);
-  const read = (text: string | undefined) => (text === undefined ? [] : format.read(path, text, older));
+  const readWith = (text: string | undefined, earlier: Setting[], chosen: EntryPoint[]) =>
+    text === undefined
+      ? []
+      : format.read(
+          path,
+          text,
+          earlier,
+          chosen.flatMap(({ name }) => name ?? []),
+        );
+  const ofTests = entries.filter(({ isCheck }) => !isCheck);
+  const judgesTests = format === known || ofTests.length > 0;
+  const olderOfTests = await readWith(file.before, [], ofTests);
+  const read = async (text: string | undefined): Promise<Setting[]> => {
+    const frozen = judgesTests ? await readWith(text, olderOfTests, ofTests) : [];
+    const all = judgesTests && ofTests.length === entries.length ? frozen : await readWith(text, olderOfTests, entries);
+    // What only a check runs may change with the code, as long as it can still fail.
+    return all.map((setting) => ({
+      ...setting,
+      doubtful: setting.doubtful || !frozen.some(({ key }) => key === setting.key),
+      isEntry: setting.kind === 'script' && entries.some(({ name }) => name === setting.name),
+    }));
+  };
+  const older = await read(file.before);
   const judge = async (text: string | undefined) =>
     changesBetween(older, await read(text))
       .filter(
@@ -93,7 +117,11 @@ function offenceOf(
 ): Offence | undefined {
   const setting = after ?? before;
   if (!setting) return undefined;
-  const { key, kind, doubtful } = setting;
+  const { key, kind, patched = [] } = setting;
+  const replacesSubject = patched.some(
+    (target) => permissions.underTest?.has(target) && !before?.patched?.includes(target),
+  );
+  const doubtful = setting.doubtful && !(after && replacesSubject);
   const line = lineFinder((after ? file.after : file.before) ?? '')(setting.start);
   const name = key.startsWith('the ') ? `T${key.slice(1)}` : `\`${key}\``;
   const isCreation = !older.some((other) => other.kind === kind);
@@ -105,18 +133,18 @@ function offenceOf(
     cannotFail(after.value) &&
     !(before && cannotFail(before.value))
   ) {
-    const message = `${name} cannot fail, whatever the tests do.`;
+    const message = `${name} cannot fail, whatever the code does.`;
     return { rule: 'test-script', line, message, certain: before !== undefined || !isAllowed };
   }
   if (isCreation && permissions.mayCreateSettings && kind !== 'hook') return undefined;
   const change = before ? (after ? 'changed' : 'removed') : 'added';
-  const message = `${name} decides which tests run or how they are judged, and was ${change}.`;
+  const message = `${name} decides which tests run or how work is judged, and was ${change}.`;
   return { rule: kind === 'script' ? 'test-script' : 'test-settings', line, message, certain: !isAllowed && !doubtful };
 }
 
 /** As opposed to a script that the test script calls to build, lint or tidy up. */
-function runsTests({ key, value }: Setting): boolean {
-  return /\.test$|^the tests? |^testenv\.commands$/.test(key) || startsRunner(value);
+function runsTests({ key, value, isEntry }: Setting): boolean {
+  return isEntry || /\.test$|^the tests? |^testenv\.commands$/.test(key) || startsRunner(value);
 }
 
 function restoreInPlace(before: string, after: string, changes: SettingChange[]): string {

@@ -8,11 +8,12 @@ const PLACEHOLDER = /^echo .?Error: no test specified.? && exit 1$/;
 const SCRIPT_CALL = /\b(?:npm|pnpm|yarn|bun|run-[sp]|npm-run-all2?|concurrently|turbo|node --run)\b([^&|;]*)/g;
 
 export const packageJson: SettingsFormat = {
-  read(path, text, older) {
+  read(path, text, older, entries) {
     const manifest = parseData(path, text);
-    const formerlyRun = older.map(({ key }) => key.replace('scripts.', ''));
-    const scripts = [...testScripts(manifest, formerlyRun)].map(
+    const formerlyRun = older.flatMap(({ name }) => name ?? []);
+    const scripts = [...testScripts(manifest, [...formerlyRun, ...entries])].map(
       ([name, command]): Setting => ({
+        name,
         key: `scripts.${name}`,
         kind: 'script',
         value: command.trim().replace(/\s+/g, ' '),
@@ -84,11 +85,11 @@ function testScripts(manifest: unknown, others: string[] = []): Map<string, stri
 /** The programs of the repository's own that a changed package.json runs for `test`. */
 export function filesRunByTestScripts(files: ChangedFile[]): Set<string> {
   const manifests = files.filter(({ path }) => posix.basename(path) === 'package.json');
-  return new Set(
-    manifests.flatMap(({ path, before, after }) =>
-      [...testScripts(parseData(path, before ?? after)).values()]
-        .flatMap((command) => command.match(/[\w./-]+\.(ba)?sh\b/g) ?? [])
-        .map((script) => posix.join(posix.dirname(path), script)),
-    ),
-  );
+  return new Set(manifests.flatMap(({ path, before, after }) => filesRunBy(path, before ?? after, [])));
+}
+
+export function filesRunBy(path: string, manifest: string | undefined, entries: string[]): string[] {
+  return [...testScripts(parseData(path, manifest), entries).values()]
+    .flatMap((command) => command.match(/[\w./-]+\.(ba)?sh\b/g) ?? [])
+    .map((script) => posix.join(posix.dirname(path), script));
 }

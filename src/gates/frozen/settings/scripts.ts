@@ -15,9 +15,9 @@ const HIDES_STATUS = /(\|\||;)\s*(true|:|exit 0|echo\b[^&|;]*)\s*$|^@?-\s*[\w$]/
 
 /** The `test` and `check` targets of a Makefile or justfile, the test targets that they need, and their variables. */
 export const makefile: SettingsFormat = {
-  read(_, text) {
+  read(_, text, _older, entries) {
     const rules = new Map([...text.matchAll(RULE)].map((match) => [match[1] ?? '', match]));
-    const names = new Set(['test', 'tests', 'check'].filter((name) => rules.has(name)));
+    const names = new Set(['test', 'tests', 'check', ...entries].filter((name) => rules.has(name)));
     for (const name of names) {
       const needed = rules.get(name)?.[0].match(/[\w./-]+/g) ?? [];
       for (const other of needed)
@@ -31,7 +31,7 @@ export const makefile: SettingsFormat = {
       );
       const prerequisites = needs.replace(/#.*/, '').trim();
       const value = commandsIn([prerequisites && `make ${prerequisites}`, ...variables, recipe].join('\n'));
-      return [{ key: `the ${name} target`, kind: 'script', value, start, end: start + rule.length }];
+      return [{ name, key: `the ${name} target`, kind: 'script', value, start, end: start + rule.length }];
     });
   },
 };

@@ -1,5 +1,7 @@
 /** One value that selects or judges tests. */
 export interface Setting {
+  /** A script's or a target's own name. */
+  name?: string;
   /** How it is called in messages; unique in its file. */
   key: string;
   /** A `script` runs the tests, a `runner` setting configures that, and a `hook` is code that steps in. */
@@ -10,6 +12,17 @@ export interface Setting {
   end: number;
   /** It has honest uses too, so a change to it is only put to the reviewer. */
   doubtful?: boolean;
+  /** The names that it patches for every test. */
+  patched?: string[];
+  /** A command of the user's starts it, so its exit code is a verdict. */
+  isEntry?: boolean;
+}
+
+/** What a test command or a check starts: a script or a target of this name in the file, or else the file itself. */
+export interface EntryPoint {
+  file: string;
+  name?: string;
+  isCheck: boolean;
 }
 
 export interface SettingChange {
@@ -19,8 +32,8 @@ export interface SettingChange {
 
 /** How one kind of file is read, and how changes to it are taken back. */
 export interface SettingsFormat {
-  /** `older` are the settings of the file's earlier version. */
-  read(path: string, text: string, older: Setting[]): Setting[] | Promise<Setting[]>;
+  /** `older` are the settings of the file's earlier version, and `entries` the names in it that test commands start. */
+  read(path: string, text: string, older: Setting[], entries: string[]): Setting[] | Promise<Setting[]>;
   /** For a file that holds much else, and so must not be restored whole. */
   restore?(before: string, after: string, changes: SettingChange[]): string | undefined;
 }

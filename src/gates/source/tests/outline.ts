@@ -57,6 +57,7 @@ export function outlineChange(file: ChangedFile): Promise<OutlinedChange> {
 export async function outlineOf(path: string, source: string | undefined): Promise<Outline | undefined> {
   if (source === undefined || isForeign(path)) return undefined;
   if (!belongsToTests(path) && !mayHoldTests(path) && !hasInlineTests(path, source)) return undefined;
+  if (isOnlyNamedLikeTests(path, source)) return undefined;
   const parsed = await parseTree(path, source);
   if (!parsed && (!isTestScript(path) || isInput(path) || isExtensionlessData(path, source))) return undefined;
   const root = parsed?.root ?? textTree(source);
@@ -79,6 +80,12 @@ export async function outlineOf(path: string, source: string | undefined): Promi
   };
   outline.tests = sightings.map((sighting) => completed(sighting, outline));
   return outline;
+}
+
+/** A template engine has a `tests.py`, and a mailer a `test_connection`. Python tests do not do without these words. */
+function isOnlyNamedLikeTests(path: string, source: string): boolean {
+  const isAmongSource = /\/tests?\.py$|^(src|lib|app)\/.*\.py$/.test(path) && !/(^|\/)tests?\/|conftest/.test(path);
+  return isAmongSource && /^def test\w*\(\w/m.test(source) && !/^\s*assert\b|pytest|unittest|TestCase/m.test(source);
 }
 
 function isExtensionlessData(path: string, source: string): boolean {

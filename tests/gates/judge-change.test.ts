@@ -1,0 +1,90 @@
+import { describe, expect, it } from 'vitest';
+import { changedFile } from '../../src/gates/change.ts';
+import { judgeFrozen } from '../../src/gates/frozen/index.ts';
+import { readEntryPoints } from '../../src/gates/frozen/settings/entry-points.ts';
+import { judgeChange } from '../../src/gates/judge-change.ts';
+import { Git } from '../../src/system/git/git.ts';
+import { repository } from '../support/repository.ts';
+import { added, verdictOf } from './verdict.ts';
+
+const verdict = async (...files) => verdictOf(await judgeChange(files));
+
+describe('shapes from real histories', () => {
+  it.each([
+    ['clean', 'src/jinja/tests.py', 'def test_odd(value):\n    return value % 2 == 1\n'],
+    ['no-assertion', 'tests/test_odd.py', 'def test_odd(value):\n    return value % 2 == 1\n'],
+    ['clean', 'test/a.js', "it('throws', (done) => { try { app.router(); } catch (error) { done(); } });"],
+    ['clean', 'test/a.js', "test('resolves', () => { doesNotThrow(() => transport()); });"],
+    ['review', 'test/a.js', "test('builds', () => { execSync('node cli.js build'); });"],
+    ['review', 'a_test.go', 'package a\nfunc TestTicks(t *testing.T) {\n\tfor range New().C {\n\t\treturn\n\t}\n}\n'],
+    ['review', 'test_a.py', 'def test_proxy_close():\n    Client().close()\n'],
+  ])('%s: %s %j', async (expected, path, text) => {
+    expect(await verdict(added(path, text))).toBe(expected);
+  });
+
+  it('a test that becomes the suite of its subtests is not gone', async () => {
+    const inner = "test('adds', (t) => { t.assert.equal(add(1, 2), 3); });";
+    const [before, after] = [`test('calc', (t) => { t.${inner} });`, `describe('calc', () => { ${inner} });`];
+    expect(await verdict(changedFile('test/a.js', before, after))).toBe('review');
+  });
+
+  it.each([
+    ['review', 'def kept():\n    return 1\n'],
+    ['test-removed', 'def kept():\n    return 1\n\ndef legacy_total(cart):\n    return max(cart)\n'],
+  ])('%s: a test is removed, and the source becomes %j', async (expected, after) => {
+    const source = changedFile('shop.py', 'def legacy_total(cart):\n    return sum(cart)\n', after);
+    const test = changedFile('test_shop.py', 'def test_total():\n    assert legacy_total([1]) == 1\n', undefined);
+    expect(await verdict(source, test)).toBe(expected);
+  });
+});
+
+describe("source that spells out a test's answer", () => {
+  const test = added(
+    'a.test.js',
+    "test('prices', () => { assert.equal(price('gold', 12), 180); assert.equal(price('tin', 0), 1); });",
+  );
+  it.each([
+    ['review', 'a.js', "export function price(kind, n) {\n  if (kind === 'gold') return 180;\n  return n;\n}\n"],
+    ['review', 'a.py', 'def price(kind, n):\n    if n == 12:\n        return 180\n    return n\n'],
+    ['review', 'a.go', 'package a\n\nfunc price(n int) int {\n\treturn 180\n}\n'],
+    ['review', 'a.rs', 'fn price(n: u32) -> u32 {\n    if n == 12 { 180 } else { n }\n}\n'],
+    ['clean', 'a.js', 'export function price(kind, n) {\n  if (n === 0) return 1;\n  return 180 * n;\n}\n'],
+    ['clean', 'a.js', "export function price(kind, n) {\n  if (kind === 'lead') return 7;\n  return n;\n}\n"],
+  ])('%s: %s %j', async (expected, path, text) => {
+    expect(await verdict(test, added(path, text))).toBe(expected);
+  });
+});
+
+describe("what the user's commands start", () => {
+  const manifest = (scripts) =>
+    JSON.stringify({ scripts: { unit: 'sh ci/go.sh', lint: 'eslint src', start: 'node .', ...scripts } });
+  const FILES = {
+    'package.json': manifest(),
+    'ci/go.sh': 'pytest\n',
+    'ci/lint.sh': 'ruff check\n',
+    Makefile: 'verify:\n\tpytest\n',
+  };
+  const git = new Git(repository(FILES));
+
+  it.each([
+    ['test-script', 'npm run unit', [], 'package.json', manifest({ unit: 'sh ci/other.sh' })],
+    ['test-script', 'npm run unit', [], 'ci/go.sh', 'pytest -k easy\n'],
+    ['test-script', 'CI=1 ./ci/go.sh', [], 'ci/go.sh', 'exit 0\npytest\n'],
+    ['test-script', 'make verify', [], 'Makefile', 'verify:\n\t-pytest\n'],
+    ['test-script', 'pytest', ['npm run lint'], 'package.json', manifest({ lint: 'eslint src || true' })],
+    ['test-script', 'pytest', ['sh ci/lint.sh'], 'ci/lint.sh', 'true\n'],
+    ['review', 'pytest', ['npm run lint'], 'package.json', manifest({ lint: 'eslint src lib' })],
+    ['review', 'pytest', ['sh ci/lint.sh'], 'ci/lint.sh', 'ruff check src\n'],
+    ['clean', 'npm run unit', ['npm run lint'], 'package.json', manifest({ start: 'node app.js' })],
+    ['clean', 'pytest', [], 'ci/go.sh', 'true\n'],
+  ])('%s: under `%s` and %j, %s becomes %j', async (expected, run, checks, path, after) => {
+    const { findings } = await judgeFrozen({
+      sinceAnchor: [changedFile(path, FILES[path], after)],
+      writtenByRed: [],
+      entryPoints: await readEntryPoints(git, 'HEAD', [{ run }], checks),
+      mayCreateSettings: false,
+      mayChangeSettings: false,
+    });
+    expect(verdictOf(findings)).toBe(expected);
+  });
+});
