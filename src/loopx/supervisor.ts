@@ -13,6 +13,8 @@ import { Fifo, openStdin } from './streams.ts';
 
 /** How long a script's stdout may stay open after it has exited. */
 const PIPE_GRACE_MS = 250;
+/** The reaper is not woken for every short script. Until it hears of a group, it goes by the tag. */
+const REPORT_DELAY_MS = 100;
 
 /** An abort's reason that names the signal to pass on, in place of TERM. */
 export class Interrupted extends Error {
@@ -38,6 +40,7 @@ export class Supervisor {
   private readonly env: NodeJS.ProcessEnv;
   private readonly heldOpen = new Set<Socket>();
   private leaders: ProcessIdentity[] = [];
+  private nextReport?: NodeJS.Timeout;
   private fifo = Fifo.create();
 
   constructor(
@@ -47,7 +50,7 @@ export class Supervisor {
     private readonly outlet?: Writable,
   ) {
     this.env = { ...env, PWD: cwd, ...tagged(env, this.tag) };
-    this.track([]);
+    this.report();
   }
 
   /** `onStdout` says whether it takes more. An abort throws at once, and `close` then ends the step. */
@@ -96,6 +99,7 @@ export class Supervisor {
     const last = { since, leader: leaders.at(-1), tag: aborted ? this.tag : undefined };
     const earlier = leaders.slice(0, -1).map((leader) => ({ since, leader }));
     await Promise.all([endTree(last, name), ...earlier.map((tree) => endTree(tree))]);
+    clearTimeout(this.nextReport);
     this.tellReaper('done');
     for (const stdout of this.heldOpen) stdout.destroy();
     this.fifo?.close();
@@ -123,7 +127,12 @@ export class Supervisor {
 
   private track(leaders: ProcessIdentity[]): void {
     this.leaders = leaders;
-    this.tellReaper(`${leaders.map(({ pid }) => pid).join(' ')}:${this.tag}`);
+    this.nextReport ??= setTimeout(() => this.report(), REPORT_DELAY_MS).unref();
+  }
+
+  private report(): void {
+    this.nextReport = undefined;
+    this.tellReaper(`${this.leaders.map(({ pid }) => pid).join(' ')}:${this.tag}`);
   }
 
   /** A background process that keeps the pipe keeps it for good, and its words go to stderr. */

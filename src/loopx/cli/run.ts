@@ -1,4 +1,5 @@
 import { constants } from 'node:os';
+import { setFlagsFromString } from 'node:v8';
 import { codeOf, EXIT } from '../../system/errors.ts';
 import { type LoopOptions, loop, type Start } from '../loop.ts';
 import { Interrupted } from '../supervisor.ts';
@@ -8,6 +9,8 @@ const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
 
 /** Prints each result, and gives the exit code. */
 export async function runLoop(start: Start, options: Pick<LoopOptions, 'envFiles' | 'maxIterations'>): Promise<number> {
+  // V8 would let short-lived garbage take ever more room, and each start of a script copies the map of our memory.
+  setFlagsFromString('--semi-space-growth-factor=1');
   const controller = new AbortController();
   const { signal } = controller;
   for (const name of SIGNALS) process.on(name, () => controller.abort(new Interrupted(name)));
