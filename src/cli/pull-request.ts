@@ -66,7 +66,7 @@ export async function openPullRequest(location: Location, found: FoundRun, signa
   const push = await perform('git', 'push', '--set-upstream', remote, `refs/heads/${branch}:refs/heads/${branch}`);
   if (push.exitCode !== 0) throw new NeedsPerson(`git could not push ${branch} to ${remote}. ${said(push)}`, TRY_AGAIN);
 
-  const draft = report.verdict.tone === 'good' || report.verdict.tone === 'warn' ? [] : ['--draft'];
+  const draft = ['yes', 'look-first'].includes(report.verdict.answer) ? [] : ['--draft'];
   const title = oneLine(report.title, MAX_TITLE_LENGTH);
   return withInputFile(renderMarkdown(report), async (body) => {
     let result = await perform('gh', 'pr', 'create', '--head', branch, '--title', title, '--body-file', body, ...draft);

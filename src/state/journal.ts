@@ -13,3 +13,7 @@ export function readJournal(root: string, { folder, record }: FoundRun): TimedEv
   const lines = (new Documents(root, folder).master(journalPathOf(record.kind)) ?? '').split('\n');
   return lines.map(parseJson).filter((event) => isObject(event) && typeof event.time === 'string') as TimedEvent[];
 }
+
+export function ofType<Type extends TimedEvent['type']>(events: readonly TimedEvent[], type: Type) {
+  return events.filter((event): event is TimedEvent & { type: Type } => event.type === type);
+}

@@ -2,12 +2,10 @@ import type { GateFinding } from '../../gates/finding.ts';
 import type { CycleOutcome } from '../../phases/cycle/outcome.ts';
 import type { Note } from '../../state/notes.ts';
 import type { RunRecord } from '../../state/record.ts';
+import { plural } from '../../system/text.ts';
 import { formatTime, placeIn } from './format.ts';
-import type { Commit, Concern, FindingReport, Work } from './model.ts';
-
-type Items = Concern['items'];
-
-const WEIGHTS: Concern['weight'][] = ['blocks', 'look', 'know'];
+import type { Commit, Concern, FindingReport, Item, Work } from './model.ts';
+import { TOPICS, type Topic } from './topics.ts';
 
 export interface Evidence {
   record: RunRecord;
@@ -20,57 +18,57 @@ export interface Evidence {
 /** The gravest first, and none that is empty. */
 export function listConcerns(evidence: Evidence): Concern[] {
   const { record, work, commits, notes, warnings } = evidence;
-  const findings = (standing: FindingReport['standing']): Items =>
+  const findings = (standing: FindingReport['standing']): Item[] =>
     work.findings
       .filter((finding) => finding.standing === standing)
       .map((finding) => ({
         where: finding.where,
         text: `${finding.id} ${finding.title}`,
-        detail: [placeIn(finding), `Raised by ${finding.sources.join(', ')}; ${finding.fate}.`, ...finding.remarks]
-          .filter(Boolean)
-          .join(' · '),
+        detail: [originOf(finding), ...finding.remarks].join(' '),
       }));
-  const outcomes = (pick: (outcome: CycleOutcome) => Items): Items =>
+  const outcomes = (pick: (outcome: CycleOutcome) => Item[]): Item[] =>
     work.outcomes.flatMap(({ label, outcome }) => pick(outcome).map((item) => ({ where: label, ...item })));
-  const decisions = (assumed: boolean): Items =>
+  const decisions = (assumed: boolean): Item[] =>
     record.decisions
       .filter((decision) => decision.assumed === assumed)
       .map(({ question, answer }) => ({ text: question, detail: answer }));
-  const commitsOf = (origin: Commit['origin']): Items =>
+  const commitsOf = (origin: Commit['origin']): Item[] =>
     commits.filter((commit) => commit.origin === origin).map(commitItem);
 
-  const table: [Concern['weight'], string, Items][] = [
-    ['blocks', 'Waiting for your answer', record.openQuestions.map(({ text }) => ({ text }))],
-    ['blocks', 'Did not land', stoppedSections(work)],
-    ['blocks', 'No longer on the branch', lostCommits(evidence)],
-    ['blocks', 'Critical findings, open', findings('blocking')],
-    ['look', 'Open findings', findings('open')],
-    ['look', 'Overruled findings', findings('overruled')],
-    ['look', 'Assumed for you', decisions(true)],
-    ['look', 'Waived by your configuration', outcomes(({ waived }) => waived.map(gateItem))],
-    ['look', 'Disputed tests', outcomes(({ disputes }) => disputes.map(disputeItem))],
-    ['look', 'Departures from older tests or the plan', outcomes(({ departures }) => departures.map(gateItem))],
-    ['look', 'Flaky tests', outcomes(({ flaky }) => flaky.map((text) => ({ text })))],
-    ['look', 'Commits rewritten since they were judged', commitsOf('rewritten')],
-    ['look', 'Commits that the run did not make', commitsOf('other')],
-    ['look', 'Weaker evidence', weakerEvidence(record, warnings)],
-    ['know', 'Findings that the builder dismissed', findings('dismissed')],
-    ['know', 'Your answers', decisions(false)],
-    ['know', 'Your notes', notes.map(noteItem)],
-  ];
-  return [...table.map(([weight, title, items]) => ({ weight, title, items })), ...work.concerns]
-    .filter(({ items }) => items.length > 0)
-    .sort((a, b) => WEIGHTS.indexOf(a.weight) - WEIGHTS.indexOf(b.weight));
+  const found: Work['concerns'] = {
+    questions: record.openQuestions.map(({ text }) => ({ text })),
+    stopped: stoppedSections(work),
+    lost: lostCommits(evidence),
+    critical: findings('blocking'),
+    open: findings('open'),
+    overruled: findings('overruled'),
+    assumed: decisions(true),
+    waived: outcomes(({ waived }) => waived.map(gateItem)),
+    disputed: outcomes(({ disputes }) => disputes.map(disputeItem)),
+    departures: outcomes(({ departures }) => departures.map(gateItem)),
+    flaky: outcomes(({ flaky }) => flaky.map((text) => ({ text }))),
+    rewritten: commitsOf('rewritten'),
+    foreign: commitsOf('other'),
+    gaps: weakerEvidence(record, warnings),
+    dismissed: findings('dismissed'),
+    answers: decisions(false),
+    notes: notes.map(noteItem),
+  };
+  return (Object.keys(TOPICS) as Topic[]).flatMap((topic) => {
+    const { title, weight, one, many } = TOPICS[topic];
+    const items = [...(found[topic] ?? []), ...(work.concerns[topic] ?? [])];
+    return items.length > 0 ? { topic, title, weight, tally: plural(items.length, one, many), items } : [];
+  });
 }
 
-function stoppedSections({ sections }: Work): Items {
+function stoppedSections({ sections }: Work): Item[] {
   return sections
     .filter(({ status }) => ['failed', 'blocked', 'skipped'].includes(status))
     .map(({ id, status, reason }) => ({ text: `${id}, ${status}`, detail: reason }));
 }
 
 /** A rebase changes a commit's id and a squash its subject, but the trailers last. */
-function lostCommits({ work, commits }: Evidence): Items {
+function lostCommits({ work, commits }: Evidence): Item[] {
   const kept = commits.filter(({ origin }) => origin !== 'other');
   if (work.sections.length === 0) return kept.length > 0 ? [] : work.commits.map(commitItem);
   const landed = new Set(kept.flatMap(({ commit, sections }) => [commit, ...sections]));
@@ -83,7 +81,7 @@ function lostCommits({ work, commits }: Evidence): Items {
   return lostSections.length === 0 && isCut ? [commitItem(last)] : lostSections;
 }
 
-function weakerEvidence({ tier, usage }: RunRecord, warnings: readonly string[]): Items {
+function weakerEvidence({ tier, usage }: RunRecord, warnings: readonly string[]): Item[] {
   const wasReviewed = Object.keys(usage.by_step).some((step) => step.includes('review'));
   const alone =
     tier === 'self-reflection' && wasReviewed ? ['The builder reviewed its own work: no other agent did.'] : [];
@@ -91,15 +89,19 @@ function weakerEvidence({ tier, usage }: RunRecord, warnings: readonly string[])
   return [...alone, ...aboutTests].map((text) => ({ text }));
 }
 
+function originOf(finding: FindingReport): string {
+  return `Raised by ${finding.sources.join(', ')}${finding.file ? ` at ${placeIn(finding)}` : ''}; ${finding.fate}.`;
+}
+
 function commitItem({ commit, subject }: Pick<Commit, 'commit' | 'subject'>) {
   return { where: commit.slice(0, 7), text: subject };
 }
 
-function gateItem(finding: GateFinding) {
+export function gateItem(finding: GateFinding) {
   return { text: finding.message, detail: `${placeIn(finding)} [${finding.gate}/${finding.rule}]`.trim() };
 }
 
-export function disputeItem({ test, judge, upheld, reason }: Omit<CycleOutcome['disputes'][number], 'claim'>) {
+function disputeItem({ test, judge, upheld, reason }: CycleOutcome['disputes'][number]) {
   return { text: `"${test}" ${upheld ? 'was wrong' : 'stands'}`, detail: `${judge}: ${reason}` };
 }
 

@@ -1,7 +1,7 @@
 import { oneLine } from '../../system/text.ts';
 import { describeRun } from './format.ts';
 import { commitTable, detailTables, type Table } from './markdown-tables.ts';
-import type { Concern, Report, Tone } from './model.ts';
+import type { Item, Report, Tone } from './model.ts';
 
 const MARKS: Record<Tone, string> = { good: '✅', warn: '⚠️', bad: '❌', idle: '⏳' };
 const MAX_TEXT_LENGTH = 600;
@@ -64,7 +64,7 @@ function render(report: Report, most: number): string {
   return `${blocks.filter(Boolean).join('\n\n')}\n`;
 }
 
-function concernLine({ where, text, detail }: Concern['items'][number]): string {
+function concernLine({ where, text, detail }: Item): string {
   return `${where ? `${asText(where)}: ` : ''}${asText(text)}${detail ? `<br>${asText(detail)}` : ''}`;
 }
 

@@ -4,6 +4,7 @@ import type { GateFindingFields } from '../../state/events.ts';
 import type { RunState, SectionProgress, Tier } from '../../state/record.ts';
 import type { RunKind } from '../../state/store.ts';
 import type { UsageSummary } from '../../state/usage.ts';
+import type { Topic, Weight } from './topics.ts';
 
 /** All that is said about a run. The page, the Markdown and `--json` show this and nothing else. */
 export interface Report extends Pick<Work, 'title' | 'overview' | 'sections' | 'requirements' | 'findings'> {
@@ -35,7 +36,7 @@ export type Tone = 'good' | 'warn' | 'bad' | 'idle';
 
 /** The answer to "may I merge this?" */
 export interface Verdict {
-  answer: 'yes' | 'look-first' | 'no' | 'not-yet' | 'nothing';
+  answer: 'yes' | 'look-first' | 'no' | 'not-yet' | 'unproven' | 'nothing';
   tone: Tone;
   headline: string;
   reason: string;
@@ -49,9 +50,18 @@ export interface Figure {
 
 /** One kind of thing that the reader should know before merging. */
 export interface Concern {
+  topic: Topic;
   title: string;
-  weight: 'blocks' | 'look' | 'know';
-  items: { where?: string; text: string; detail?: string }[];
+  weight: Weight;
+  /** Such as `2 assumptions`. */
+  tally: string;
+  items: Item[];
+}
+
+export interface Item {
+  where?: string;
+  text: string;
+  detail?: string;
 }
 
 /** What only the kind of run knows. */
@@ -65,8 +75,10 @@ export interface Work {
   findings: FindingReport[];
   outcomes: { label: string; outcome: CycleOutcome }[];
   commits: { commit: string; subject: string }[];
-  /** Concerns of this kind's own. */
-  concerns: Concern[];
+  /** Those that the fields above do not show. */
+  concerns: Partial<Record<Topic, Item[]>>;
+  /** It may have changed files that no gate has seen. */
+  isUnjudged?: boolean;
 }
 
 export interface SectionReport extends SectionProgress {

@@ -4,7 +4,7 @@ import { listFindings, listOutcomes } from '../../phases/pipeline/summary.ts';
 import type { Contract, Requirement, Section } from '../../plan/plan.ts';
 import type { Attachments } from '../../state/attachments.ts';
 import { reportFinding } from './findings.ts';
-import type { Concern, ContractReport, RequirementReport, SectionReport, Work } from './model.ts';
+import type { ContractReport, Item, RequirementReport, SectionReport, Work } from './model.ts';
 
 export function pipelineWork(data: PipelineData, attachments: Attachments, isRunning: boolean): Work {
   const stored = { session: { data, attachments } };
@@ -34,7 +34,7 @@ export function pipelineWork(data: PipelineData, attachments: Attachments, isRun
     ),
     outcomes: listOutcomes(stored),
     commits: data.commits,
-    concerns: [forAPerson(requirements), skippedReview(data)],
+    concerns: { forAPerson: untested(requirements), gaps: skippedReview(data) },
   };
 }
 
@@ -74,17 +74,13 @@ function reportRequirement({ id, text }: Requirement, builders: SectionReport[])
   return report(contracts.length > 0 && contracts.every(({ test }) => test) ? 'proven' : 'built, untested');
 }
 
-function forAPerson(requirements: readonly RequirementReport[]): Concern {
-  const untested = requirements.filter(({ verdict }) => verdict === 'built, untested');
-  return {
-    title: 'Only a person can check',
-    weight: 'look',
-    items: untested.map(({ id, text }) => ({ where: id, text, detail: 'It is built, and no test proves all of it.' })),
-  };
+function untested(requirements: readonly RequirementReport[]): Item[] {
+  return requirements
+    .filter(({ verdict }) => verdict === 'built, untested')
+    .map(({ id, text }) => ({ where: id, text, detail: 'It is built, and no test proves all of it.' }));
 }
 
-function skippedReview({ completedPhases }: PipelineData): Concern {
+function skippedReview({ completedPhases }: PipelineData): Item[] {
   const wasSkipped = completedPhases.includes('split') && !completedPhases.includes('review');
-  const items = wasSkipped ? [{ text: 'The plan was built as it was written.' }] : [];
-  return { title: 'Plan not reviewed', weight: 'look', items };
+  return wasSkipped ? [{ text: 'The plan was built without its review.' }] : [];
 }

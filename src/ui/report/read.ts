@@ -1,19 +1,20 @@
 import { join } from 'node:path';
+import type { BugData } from '../../phases/bugs/bug.ts';
 import type { PipelineData } from '../../phases/pipeline/state.ts';
+import type { ReviewState } from '../../reviewers/loop.ts';
 import { Attachments } from '../../state/attachments.ts';
-import type { TimedEvent } from '../../state/events.ts';
-import { readJournal } from '../../state/journal.ts';
+import { ofType, readJournal } from '../../state/journal.ts';
 import { readNotes } from '../../state/notes.ts';
 import type { FoundRun } from '../../state/runs.ts';
 import { Git } from '../../system/git/git.ts';
 import type { Location } from '../../system/git/locate.ts';
 import { createMask } from '../../system/secrets.ts';
 import { printable } from '../../system/text.ts';
-import { traceCalls } from '../calls.ts';
+import { type TracedCall, traceCalls } from '../calls.ts';
 import { listConcerns } from './concerns.ts';
 import { readHistory } from './history.ts';
-import { journalWork, ofType } from './journal-work.ts';
 import type { Report, Work } from './model.ts';
+import { bugWork, reviewWork, unjudgedWork } from './other-work.ts';
 import { pipelineWork } from './pipeline-work.ts';
 import { buildTimeline, listRejections } from './timeline.ts';
 import { judgeMerge, listFigures } from './verdict.ts';
@@ -27,7 +28,7 @@ export async function readReport({ root }: Location, found: FoundRun, { atHead =
   const { id, kind, startedAt, updatedAt, activeMs, tier, reviewers, usage } = record;
   const events = readJournal(root, found);
   const calls = traceCalls(folder, events);
-  const work = workOf(found, events);
+  const work = workOf(found, calls);
   const { branch, commits } = await readHistory(new Git(root), id, atHead ? { commits: work.commits } : work);
   const notices = ofType(events, 'notice').filter(({ level }) => level === 'warning');
   const warnings = [...new Set(notices.map(({ text }) => text))];
@@ -40,13 +41,25 @@ export async function readReport({ root }: Location, found: FoundRun, { atHead =
     rejections: listRejections(events, calls),
     timeline: buildTimeline(events, calls, state === 'running' ? new Date().toISOString() : undefined),
   };
-  return fitToShow({ verdict: judgeMerge(facts, record.end), figures: listFigures(facts), ...facts });
+  return fitToShow({ verdict: judgeMerge(facts, record.end, work.isUnjudged), figures: listFigures(facts), ...facts });
 }
 
-function workOf({ record, folder, state }: FoundRun, events: readonly TimedEvent[]): Work {
-  const attachments = new Attachments(join(folder, 'attachments'));
-  if (record.kind === 'pipeline') return pipelineWork(record.data as PipelineData, attachments, state === 'running');
-  return { ...journalWork(record, events), commits: ofType(events, 'committed') };
+function workOf({ record, folder, state }: FoundRun, calls: readonly TracedCall[]): Work {
+  switch (record.kind) {
+    case 'pipeline':
+      return pipelineWork(
+        record.data as PipelineData,
+        new Attachments(join(folder, 'attachments')),
+        state === 'running',
+      );
+    case 'fix':
+    case 'diagnose':
+      return bugWork(record.data as BugData);
+    case 'review':
+      return reviewWork(record.data as { review: ReviewState });
+    default:
+      return unjudgedWork(record, calls);
+  }
 }
 
 /** A report leaves the machine, and the record holds a person's notes and answers as they were typed. */

@@ -1,7 +1,7 @@
 import type { TimedEvent } from '../../state/events.ts';
+import { ofType } from '../../state/journal.ts';
 import { oneLine } from '../../system/text.ts';
 import { claimOf, resultOf, type TracedCall } from '../calls.ts';
-import { ofType } from './journal-work.ts';
 import type { Rejection, Span, Timeline } from './model.ts';
 
 /** `now` is given while the run goes on. */

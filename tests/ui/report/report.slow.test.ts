@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { marked } from 'marked';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { renderMarkdown } from '../../../src/ui/report/markdown.ts';
-import { angryRalph, expectExit, feature, project, until } from '../../support/product.ts';
+import { looping, PROMISING } from '../../e2e/loops/support.ts';
+import { angryRalph, expectExit, feature, implementation, project, until } from '../../support/product.ts';
 import { commit } from '../../support/repository.ts';
 import { concernsOf, enlarged, eventfulRun, MARKUP, reportOf } from './runs.ts';
 
@@ -134,5 +135,28 @@ describe('the answer', () => {
     expect(expectExit(await watching, 0).stdout).toContain('Not yet. The run was killed.');
     expect(demo.read('.ralph-state/report.html')).toContain('cut short');
     expect(demo.read('.ralph-state/report.html')).not.toContain('<script>');
+  });
+});
+
+describe('other kinds of run', () => {
+  it('answers for a fix from its test and its commit', async () => {
+    const { source, test, red, green } = feature('double');
+    const script = { red: { files: { [test]: red.files[test] } }, green };
+    const demo = project({ files: { [source]: implementation('double', 'n') }, script });
+    expectExit(await demo.cli('fix', 'double(3) gives 3', '--auto'), 0);
+    expect(await reportOf(demo)).toMatchObject({
+      title: 'Fix: double(3) gives 3',
+      verdict: { answer: 'yes', reason: expect.not.stringContaining('reviewed') },
+      commits: [{ tests: ['test/double.test.js > double multiplies'] }],
+    });
+  });
+
+  it("never vouches for a loop's work", async () => {
+    const demo = looping(PROMISING);
+    expectExit(await demo.cli('loop', 'Write the notes.'), 0);
+    expect(await reportOf(demo)).toMatchObject({
+      verdict: { answer: 'unproven' },
+      overview: expect.stringContaining('maker said last: Finished.'),
+    });
   });
 });

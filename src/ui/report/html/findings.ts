@@ -30,7 +30,7 @@ export function renderRejections({ rejections }: Report): Markup {
   const entries = rejections.map((rejection) => {
     const gates = rejection.findings.map(
       (finding) => html`<div class="gate">${badge('bad', `${finding.gate}/${finding.rule}`)}
-        <p class="prose">${finding.file && html`<code>${placeIn(finding)}</code> `}${finding.message}</p></div>`,
+        <p class="why">${finding.file && html`<code>${placeIn(finding)}</code> `}${finding.message}</p></div>`,
     );
     return html`<div class="row refusal">
       <p>${rejection.section && html`<span class="where">${rejection.section}</span> `}<b>${describeAttempt(rejection)}</b></p>

@@ -38,8 +38,8 @@ export function renderPage(report: Report, { reloads = false } = {}): string {
       ${renderAnswer(report)}
       <nav aria-label="Parts">${parts.map(({ id, name }) => html`<a href="#${id}">${name}</a>`)}</nav>
       ${parts.map(
-        ({ id, name, count, body }) =>
-          html`<section id="${id}"><h2>${name} <span class="count">${count}</span></h2>${body}</section>`,
+        ({ id, name, count, unit, body }) =>
+          html`<section id="${id}"><h2>${name} <span class="count">${count} ${unit}</span></h2>${body}</section>`,
       )}
     </main>
     <footer>As of ${formatTime(run.updatedAt)}.${reloads && ' This page reloads while the run goes on.'}
@@ -51,16 +51,17 @@ export function renderPage(report: Report, { reloads = false } = {}): string {
 }
 
 function partsOf(report: Report) {
-  const part = (id: string, name: string, count: number, body: Content) => ({ id, name, count, body });
+  const part = (id: string, name: string, count: number, body: Content, unit = '') => ({ id, name, count, body, unit });
   const { requirements, sections, commits, timeline, findings, rejections, usage, warnings } = report;
+  const unit = usage.calls === 1 ? 'call' : 'calls';
   return [
     part('sections', 'Sections', sections.length, renderSections(report)),
     part('requirements', 'Requirements', requirements.length, renderRequirements(report)),
-    part('timeline', 'Timeline', timeline.spans.filter(({ call }) => call).length, renderTimeline(timeline)),
+    part('timeline', 'Timeline', timeline.spans.filter(({ call }) => call).length, renderTimeline(timeline), unit),
     part('refused', 'Refused attempts', rejections.length, renderRejections(report)),
     part('findings', 'Findings', findings.length, renderFindings(report)),
     part('commits', 'Commits', commits.length, renderCommits(report)),
-    part('usage', 'Tokens and cost', usage.calls, renderUsage(usage)),
+    part('usage', 'Tokens and cost', usage.calls, renderUsage(usage), unit),
     part('warnings', 'Warnings', warnings.length, renderWarnings(report)),
   ];
 }

@@ -7,17 +7,19 @@ const MOST_ROWS_UNFOLDED = 15;
 export function renderUsage(usage: UsageSummary): Markup {
   const hasAllTokens = usage.calls_without_tokens === 0;
   const sizeOf = (totals: UsageTotals) => (hasAllTokens ? totals.input_tokens + totals.output_tokens : totals.calls);
+  const isKnown = usageCells(usage).map((cell) => cell !== 'unknown');
+  const known = (cells: string[]) => cells.filter((_, column) => isKnown[column]);
   const tables = usageGroups(usage).map(({ heading, rows }) => {
     const largest = Math.max(1, ...rows.map(([, totals]) => sizeOf(totals)));
     const cells = rows.map(([name, totals]) => [
       html`${name}<span class="bar" style="width:${((100 * sizeOf(totals)) / largest).toFixed(1)}%"></span>`,
-      ...usageCells(totals),
+      ...known(usageCells(totals)),
     ]);
-    const drawn = table('usage', [heading, ...USAGE_COLUMNS], cells);
+    const drawn = table('usage', [heading, ...known(USAGE_COLUMNS)], cells);
     if (rows.length <= MOST_ROWS_UNFOLDED && heading !== 'Step') return drawn;
     return html`<details class="more"><summary>By ${heading.toLowerCase()}</summary>${drawn}</details>`;
   });
   return html`<p class="lead">${describeUsage(usage)}. Bars show ${hasAllTokens ? 'tokens' : 'calls'}.
-    A cost is the CLI's own estimate at API prices, which a subscription does not pay.</p>
+    ${usage.cost_usd !== null && "A cost is the CLI's own estimate at API prices, which a subscription does not pay."}</p>
     <div class="card">${tables}</div>`;
 }

@@ -1,0 +1,47 @@
+import type { BugData } from '../../phases/bugs/bug.ts';
+import { describeSources, describeVerdict } from '../../phases/bugs/diagnose/hypothesis.ts';
+import type { DiagnosisData } from '../../phases/bugs/diagnose/state.ts';
+import { outcomeOf } from '../../phases/cycle/outcome.ts';
+import type { ReviewState } from '../../reviewers/loop.ts';
+import type { RunRecord } from '../../state/record.ts';
+import { oneLine } from '../../system/text.ts';
+import { claimOf, type TracedCall } from '../calls.ts';
+import { gateItem } from './concerns.ts';
+import { reportFinding } from './findings.ts';
+import type { Work } from './model.ts';
+
+const MAX_TITLE_LENGTH = 100;
+const NOTHING = { sections: [], requirements: [], findings: [], outcomes: [], commits: [], concerns: {} };
+
+/** `fix` and `diagnose`. */
+export function bugWork({ text, cycle, review, landed, hypotheses = [] }: BugData & Partial<DiagnosisData>): Work {
+  const built = landed && cycle;
+  const outcome = built && outcomeOf(built);
+  const causes = hypotheses.map((hypothesis) => ({
+    where: hypothesis.id,
+    text: hypothesis.title,
+    detail: `${describeSources(hypothesis)}; ${describeVerdict(hypothesis)}`,
+  }));
+  return {
+    ...NOTHING,
+    title: `Fix: ${oneLine(text, MAX_TITLE_LENGTH)}`,
+    overview: built?.summary || text,
+    findings: review?.findings.map((finding) => reportFinding('fix', finding)) ?? [],
+    // With no review, the departures are among the doubts.
+    outcomes: outcome ? [{ label: 'fix', outcome: review ? outcome : { ...outcome, departures: [] } }] : [],
+    commits: landed ? [landed] : [],
+    concerns: { causes, doubts: review ? [] : built?.accepted?.doubts.map(gateItem) },
+  };
+}
+
+export function reviewWork({ review }: { review: ReviewState }): Work {
+  const findings = review.findings.map((finding) => reportFinding('review', finding));
+  return { ...NOTHING, title: 'A review', overview: '', findings };
+}
+
+/** A run that leaves its work in the folder, as the loops do. Only its agents' own account says what that is. */
+export function unjudgedWork({ kind }: RunRecord, calls: readonly TracedCall[]): Work {
+  const last = calls.findLast(({ stored }) => stored?.outcome.kind === 'reply');
+  const overview = last ? `${last.agent} said last: ${claimOf(last)}` : '';
+  return { ...NOTHING, title: `A ${kind} run`, overview, isUnjudged: kind !== 'prompt' };
+}

@@ -1,0 +1,29 @@
+export type Weight = 'blocks' | 'look' | 'know';
+
+const topic = (weight: Weight, title: string, one: string, many = `${one}s`) => ({ weight, title, one, many });
+
+/** All that a reader may have to know before merging, in the order shown, with the words for counting each. */
+export const TOPICS = {
+  questions: topic('blocks', 'Waiting for your answer', 'open question'),
+  stopped: topic('blocks', 'Did not land', 'stopped section'),
+  lost: topic('blocks', 'No longer on the branch', 'lost commit'),
+  critical: topic('blocks', 'Critical findings, open', 'critical finding'),
+  open: topic('look', 'Open findings', 'open finding'),
+  overruled: topic('look', 'Overruled findings', 'overruled finding'),
+  forAPerson: topic('look', 'Only a person can check', 'check by hand', 'checks by hand'),
+  assumed: topic('look', 'Assumed for you', 'assumption'),
+  waived: topic('look', 'Waived by your configuration', 'waiver'),
+  disputed: topic('look', 'Disputed tests', 'disputed test'),
+  departures: topic('look', 'Departures from older tests or the plan', 'departure'),
+  doubts: topic('look', 'Doubts that no reviewer has seen', 'doubt'),
+  flaky: topic('look', 'Flaky tests', 'flaky test'),
+  rewritten: topic('look', 'Commits rewritten since they were judged', 'rewritten commit'),
+  foreign: topic('look', 'Commits that the run did not make', 'unjudged commit'),
+  gaps: topic('look', 'Weaker evidence', 'gap in the evidence', 'gaps in the evidence'),
+  causes: topic('know', 'Causes considered', 'cause'),
+  dismissed: topic('know', 'Findings that the builder dismissed', 'dismissed finding'),
+  answers: topic('know', 'Your answers', 'answer'),
+  notes: topic('know', 'Your notes', 'note'),
+};
+
+export type Topic = keyof typeof TOPICS;
