@@ -49,8 +49,10 @@ async function conductClaimed<Data, Place extends Workplace>(
   if (claim.endedOrphans) notices.push('Ended the processes that an interrupted run had left behind.');
 
   const keepLoan = isResumed && new Mailbox(runFolderOf(location, definition.kind)).requests().length > 0;
-  const notify = (text: string) =>
-    invocation.listener({ time: new Date().toISOString(), type: 'notice', level: 'warning', text });
+  // A warning may name the only way back to somebody's files, so it waits for the journal.
+  const earlyWarnings: string[] = [];
+  let warn = (text: string): void => void earlyWarnings.push(text);
+  const notify = (text: string) => warn(text);
   const workspace = await site.open({ location, data: record.data, quietSince: claim.quietSince, keepLoan, notify });
 
   let run: RunOf<Data, Place>;
@@ -67,12 +69,16 @@ async function conductClaimed<Data, Place extends Workplace>(
     const caller = new Caller(session, workspace, dispatcher, prompts, team);
     run = { session, workspace, settings, team, prompts, caller, questions };
   } catch (error) {
+    const time = new Date().toISOString();
+    for (const text of earlyWarnings) invocation.listener({ time, type: 'notice', level: 'warning', text });
     await workspace.close();
     throw error;
   }
 
   let finish: Finish;
   try {
+    warn = (text) => run.session.notice('warning', text);
+    for (const text of earlyWarnings) warn(text);
     for (const text of notices) run.session.notice('info', text);
     site.announce(run);
     await dispatcher.open();

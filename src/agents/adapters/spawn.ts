@@ -77,7 +77,7 @@ function callVariables(request: AgentRequest): NodeJS.ProcessEnv {
     ANGRY_RALPH_STEP: request.step,
     ANGRY_RALPH_AGENT: request.agent,
     ANGRY_RALPH_SECTION: request.section,
-    ANGRY_RALPH_UNIT: request.unit,
+    ANGRY_RALPH_UNIT: request.unit && oneLine(request.unit, 1000),
     ANGRY_RALPH_ATTEMPT: String(request.attempt),
     ANGRY_RALPH_PROMPT_FILE: request.promptFile,
     ANGRY_RALPH_SCHEMA_FILE: request.schemaFile,
