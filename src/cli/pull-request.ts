@@ -4,7 +4,7 @@ import { Git } from '../system/git/git.ts';
 import type { Location } from '../system/git/locate.ts';
 import { currentBranch } from '../system/git/repository.ts';
 import { type ProcessResult, runProcess } from '../system/process.ts';
-import { createMask } from '../system/secrets.ts';
+import { createMask, withoutAgentCredentials } from '../system/secrets.ts';
 import { oneLine } from '../system/text.ts';
 import { which } from '../system/which.ts';
 import { withInputFile } from '../system/with-input.ts';
@@ -89,7 +89,13 @@ async function remoteOf(git: Git, branch: string): Promise<string> {
 }
 
 function run(cwd: string, command: string, args: string[], deadlineMs: number, signal?: AbortSignal) {
-  const env = { ...process.env, GIT_TERMINAL_PROMPT: '0', GH_PROMPT_DISABLED: '1', GH_NO_UPDATE_NOTIFIER: '1' };
+  // A pre-push hook may run the agents' code.
+  const env = {
+    ...withoutAgentCredentials(process.env),
+    GIT_TERMINAL_PROMPT: '0',
+    GH_PROMPT_DISABLED: '1',
+    GH_NO_UPDATE_NOTIFIER: '1',
+  };
   return runProcess({ command, args, cwd, env, deadlineMs, signal, keepDaemons: true });
 }
 

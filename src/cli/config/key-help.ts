@@ -1,6 +1,7 @@
+import { ITERATION_OPTIONS } from '../loop-options.ts';
 import { DIAGNOSIS_OPTIONS, PIPELINE_OPTIONS } from '../options.ts';
 
-const FROM_FLAGS = [...PIPELINE_OPTIONS, DIAGNOSIS_OPTIONS]
+const FROM_FLAGS = [...PIPELINE_OPTIONS, DIAGNOSIS_OPTIONS, ITERATION_OPTIONS]
   .flatMap(([, options]) => options)
   .map(([flags, help]) => [
     flags.replace(/^--| .*/g, '').replaceAll('-', '_'),
@@ -30,5 +31,12 @@ export const KEY_HELP: Record<string, string> = {
   'waivers.rule': 'A gate, or gate/rule.',
   'waivers.paths': 'The globs for which it is lifted.',
   'waivers.reason': 'Why, for whoever reads this file.',
+  max_iterations: 'The most iterations of loop and work; 0 is unlimited.',
+  max_consecutive_failures: 'For work: stop after this many iterations in a row with no usable reply.',
+  completion_promise: 'For loop: what the agent gives when it is done.',
+  validate_cmd: 'For loop and work: commands that must pass before the work counts as done.',
+  progress_scope: 'For work: the git pathspecs in which a change counts as progress.',
+  progress_artifact: 'For work: keep a file for each iteration on what changed in scope.',
+  events_format: 'For work: the form of its event log.',
   commit_message: "The subject of a section's commit. It may use {number}, {name}, {section} and {type}.",
 };

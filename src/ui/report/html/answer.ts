@@ -15,6 +15,8 @@ const ICONS: Record<Tone, string> = {
 /** The first screen: the answer, the figures behind it, what was built, and what asks for the reader's eyes. */
 export function renderAnswer(report: Report): Markup {
   const { verdict, figures, concerns } = report;
+  const cards = (blocks: boolean) =>
+    concerns.filter(({ weight }) => (weight === 'blocks') === blocks).map(renderConcern);
   return html`<section id="answer">
     <div class="verdict ${verdict.tone}">
       <div class="says">
@@ -27,7 +29,7 @@ export function renderAnswer(report: Report): Markup {
       </div>
       <ul class="figures">${figures.map(({ value, label }) => html`<li><b>${value}</b> ${label}</li>`)}</ul>
     </div>
-    <div class="concerns">${concerns.map(renderConcern)}${renderBuilt(report)}</div>
+    <div class="concerns">${cards(true)}${renderBuilt(report)}${cards(false)}</div>
   </section>`;
 }
 

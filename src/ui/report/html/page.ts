@@ -10,7 +10,7 @@ import { renderCommits, renderRequirements, renderSections } from './sections.ts
 import { renderTimeline } from './timeline.ts';
 import { renderUsage } from './usage.ts';
 
-const STYLE_SHEETS = ['base.css', 'answer.css', 'rows.css', 'charts.css', 'narrow.css'];
+const STYLE_SHEETS = ['base.css', 'answer.css', 'rows.css', 'charts.css', 'media.css'];
 
 /** One file that loads nothing. It has a script only where it `reloads` itself, and its policy allows no other. */
 export function renderPage(report: Report, { reloads = false } = {}): string {

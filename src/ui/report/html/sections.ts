@@ -33,7 +33,7 @@ export function renderSections({ sections, rejections }: Report): Markup {
       <details><summary>
         <span class="name"><span class="where">${id.split('-')[1]}</span> <b>${name}</b> <span class="aside">${scope}</span></span>
         <span class="aside wide">${counts.filter(Boolean).join(', ')}</span>
-        <span class="wide">${commitId(commit)}</span>${badge(STATUS_TONES[status], status)}
+        <span class="wide landed">${commitId(commit)}</span>${badge(STATUS_TONES[status], status)}
       </summary>${renderSection(section)}</details>
     </div>`;
   });
@@ -79,7 +79,7 @@ export function renderRequirements({ requirements, sections }: Report): Markup {
       return html`<details class="row"><summary>
         <span class="text"><span class="where">${id}</span> ${text}</span>
         <span class="aside wide">${plural(tests.length, 'test')}</span>
-        <span class="wide">${commitId(builders.at(-1)?.commit ?? null)}</span>${badge(VERDICT_TONES[verdict], verdict)}
+        <span class="wide landed">${commitId(builders.at(-1)?.commit ?? null)}</span>${badge(VERDICT_TONES[verdict], verdict)}
       </summary><div class="body">${evidence}</div></details>`;
     });
   return html`<div class="card">${foldAfter(entries)}</div>`;
