@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { expectExit } from '../../support/product.ts';
 import { hasTmux, terminal } from '../../support/terminal.ts';
@@ -100,6 +101,26 @@ describe('diagnose', () => {
     press('Enter');
     await sees(/H2 is confirmed.*exit 0/s);
     expect(demo.read(LIST)).toContain('tax(70), 7');
+  });
+
+  it('is done by a host, who passes on what the user says about the list', async () => {
+    const demo = buggy({}, { reviewers: [] });
+    expectExit(await demo.cli('diagnose', SYMPTOM, '--builder', 'host', '--detach'), 0);
+    const next = async () => JSON.parse((await demo.cli('next', '--json')).stdout);
+    const answer = async (expected, { reply, files = {} }) => {
+      const request = await next();
+      expect(request).toMatchObject(expected);
+      demo.write(files);
+      expectExit(await demo.cli('reply', request.id, reply.trim ? reply : JSON.stringify(reply)), 0);
+    };
+    await answer({ step: 'investigate' }, { reply: { summary: 'Low.' } });
+    await answer({ step: 'hypothesize' }, proposes(taxIsWrong, roundsDown, zeroIsOdd));
+    await answer({ type: 'question', detail: expect.stringContaining('H2') }, { reply: 'Yes, and halves go up.' });
+    expect(readFileSync((await next()).prompt_file, 'utf8')).toContain('halves go up');
+    await answer({ step: 'green' }, fixed);
+    await answer({ step: 'review-fix' }, clean);
+    expect(await next()).toMatchObject({ type: 'end', exit_code: 0 });
+    expect(demo.commits()).toEqual([SUBJECT]);
   });
 
   it('sends back too few causes, and has a broken test written again', async () => {

@@ -12,7 +12,7 @@ import { HYPOTHESES_FILE } from './hypotheses-file.ts';
 import { describeHypothesis, type Hypothesis } from './hypothesis.ts';
 import { investigate } from './investigate.ts';
 import { diagnosisView, honourDeletedMarkers } from './markers.ts';
-import { adoptHypothesesFile, offerList, proposeCauses } from './propose.ts';
+import { adoptHypothesesFile, offerList, proposeCauses, takeRemarks } from './propose.ts';
 import { caseFileOf, DIAGNOSIS_FOLDER, type Diagnosis, type DiagnosisData, newDiagnosisData, PHASES } from './state.ts';
 
 const REPORT_FILE = `${DIAGNOSIS_FOLDER}/fix-report.md`;
@@ -60,6 +60,7 @@ async function requireNamedTests({ bench }: Diagnosis): Promise<void> {
 
 async function diagnose(diagnosis: Diagnosis): Promise<void> {
   const { data } = diagnosis;
+  takeRemarks(diagnosis);
   adoptHypothesesFile(diagnosis);
   if (data.stage === 'spent') data.stage = data.hypotheses.some(({ verdict }) => !verdict) ? 'test' : 'propose';
   if (data.stage === 'propose') await proposeCauses(diagnosis);

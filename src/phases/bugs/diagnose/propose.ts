@@ -12,6 +12,8 @@ import { describeHypothesis, rankHypotheses } from './hypothesis.ts';
 import { adoptCaseFile } from './investigate.ts';
 import { caseFileOf, DIAGNOSIS_FOLDER, type Diagnosis } from './state.ts';
 
+const OFFER = { question: `Test these causes? You may first edit them in ${HYPOTHESES_FILE}.`, options: ['Test them'] };
+
 /** Each reviewer gives rival causes, without seeing the others'. */
 export async function proposeCauses(diagnosis: Diagnosis): Promise<void> {
   const { session, caller, prompts, settings, data } = diagnosis;
@@ -45,7 +47,6 @@ export function caseMaterial(diagnosis: Diagnosis) {
 /** The user's turn with the list, before any test in it runs. */
 export async function offerList(diagnosis: Diagnosis): Promise<void> {
   const { settings, questions, data } = diagnosis;
-  const question = `Test these causes? You may first edit them in ${HYPOTHESES_FILE}.`;
   const list = () => bullets(data.hypotheses.filter(({ verdict }) => !verdict).map(describeHypothesis));
   const waiting = new NeedsPerson(
     `The causes wait for you in ${HYPOTHESES_FILE}.`,
@@ -53,7 +54,7 @@ export async function offerList(diagnosis: Diagnosis): Promise<void> {
   );
   await offerDraft(diagnosis, {
     file: HYPOTHESES_FILE,
-    question,
+    question: OFFER.question,
     detail: list,
     labels: { approve: 'Test them', edit: 'Edit them first' },
     adopt: () => adoptHypothesesFile(diagnosis),
@@ -62,8 +63,13 @@ export async function offerList(diagnosis: Diagnosis): Promise<void> {
   data.stage = 'test';
   if (questions.person || settings.auto) return;
   // To resume is answer enough. The question is there for `next` to show.
-  questions.leaveOpen(`hypotheses/${data.proposals}`, { question, detail: list(), options: ['Test them'] });
+  questions.leaveOpen(`hypotheses/${data.proposals}`, { ...OFFER, detail: list() });
   throw waiting;
+}
+
+/** Whatever the user wrote in answer to the offer goes to every later call. */
+export function takeRemarks({ questions, data }: Diagnosis): void {
+  questions.takeAnswer(`hypotheses/${data.proposals}`, OFFER);
 }
 
 export function adoptHypothesesFile(diagnosis: Diagnosis): void {
