@@ -1,6 +1,7 @@
 import { judgeBaseline } from '../../gates/baseline.ts';
 import type { GateFinding } from '../../gates/finding.ts';
 import { isTestPath } from '../../gates/source/file-kinds.ts';
+import { testLabel } from '../../gates/test-names.ts';
 import type { Run } from '../../runs/run.ts';
 import type { Attachment } from '../../state/attachments.ts';
 import type { CommandFields } from '../../state/events.ts';
@@ -13,7 +14,7 @@ import { listed, plural } from '../../system/text.ts';
 import { describeIncident, type Incident } from '../../system/workspace/incident.ts';
 import { detectSetupCommand, detectTestCommands } from '../../test-runners/detect.ts';
 import { runSuite } from '../../test-runners/run-suite.ts';
-import type { SuiteResult, TestCommand } from '../../test-runners/types.ts';
+import type { SuiteResult, TestCommand, TestRef } from '../../test-runners/types.ts';
 import {
   checkFailure,
   defaultTimeoutMs,
@@ -96,13 +97,16 @@ export class TestBench {
     return withoutAgentCredentials({ ...process.env, ...this.run.workspace.env });
   }
 
-  /** The evidence at HEAD, so that what already fails is not blamed on an agent. Runs only where it is not known. */
-  async baseline(): Promise<Evidence> {
+  /**
+   * The evidence at HEAD, so that what already fails is not blamed on an agent. Runs only where it is not known.
+   * `owed` are the red tests of work under way, which the user may have committed after a crash.
+   */
+  async baseline(owed: readonly TestRef[] = []): Promise<Evidence> {
     const { session, workspace } = this.run;
     const { headTree } = workspace;
     const measure = async () => {
       await workspace.show(headTree);
-      const evidence = session.attachments.put(await this.measureBaseline());
+      const evidence = session.attachments.put(await this.measureBaseline(owed));
       await workspace.show(headTree);
       this.adopt(headTree, evidence);
       session.save();
@@ -191,7 +195,7 @@ export class TestBench {
     return JSON.stringify([tree, this.commands, this.run.settings.checks]);
   }
 
-  private async measureBaseline(): Promise<Evidence> {
+  private async measureBaseline(owed: readonly TestRef[]): Promise<Evidence> {
     const { session, workspace, settings } = this.run;
     const files = [...(await workspace.git.listFiles(workspace.headTree)), ...workspace.userPaths];
     const isGrown =
@@ -202,7 +206,11 @@ export class TestBench {
     const [failedSetup] = isGrown || files.some(isManifest) ? await this.install() : [];
     const suite = await this.tests();
     const { failed, skipped, obstacle = failedSetup?.message } = judgeBaseline(suite);
-    if (obstacle && isGrown && !settings.allowFailingBaseline)
+    const labels = new Set(owed.map(testLabel));
+    const holdsOwed = suite.some(({ tests }) =>
+      tests.some((test) => test.status === 'failed' && labels.has(testLabel(test))),
+    );
+    if (obstacle && isGrown && !holdsOwed && !settings.allowFailingBaseline)
       throw unusableBaseline(obstacle, suite, this.setup ? undefined : detectSetupCommand(workspace.root));
     const failingChecks = [...(await this.checks()).keys()];
     this.incidents.length = 0;

@@ -29,7 +29,7 @@ export async function buildSection(pipeline: Pipeline, section: SectionState, wa
   const subject = subjectOf(pipeline, section, job);
   let commit = typeof caughtUp === 'object' ? caughtUp.commit : null;
   if (!commit) {
-    const { suite } = await bench.baseline();
+    const { suite } = await bench.baseline(cycle.state.red);
     // So that the builder can run the tests. A failure shows again when its work is judged.
     if (worktree && suite.length > 0 && !workspace.isLent) await bench.install(section.id);
     const minutes = minutesByRound(session, `${REVIEWS_FOLDER}/sections/${section.id}`);

@@ -3,7 +3,7 @@ import { existsSync, renameSync } from 'node:fs';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { identify } from '../../../src/system/process-table.ts';
 import { angryRalph, expectExit, project, until } from '../../support/product.ts';
-import { git } from '../../support/repository.ts';
+import { commit, git } from '../../support/repository.ts';
 import {
   addUserWork,
   DOUBLE,
@@ -45,7 +45,15 @@ describe('after SIGKILL', () => {
     expect(isRunning(agent)).toBe(false);
     expect(stderr).toContain('set aside: pages/[id].txt, src/half.js.');
     expect(demo.git('status', '--porcelain')).toBe('');
-    execSync(/git restore .*/.exec(stderr)[0], { cwd: demo.root });
+    execSync(
+      /git restore .*/.exec(
+        demo
+          .events('notice')
+          .map(({ text }) => text)
+          .join('\n'),
+      )[0],
+      { cwd: demo.root },
+    );
     expect(demo.read('pages/[id].txt')).toBe('mine\n');
     expect(demo.git('ls-files', 'src', 'pages')).toBe('src/double.js');
   });
@@ -106,6 +114,14 @@ describe('after SIGKILL', () => {
     expectExit(await demo.cli('resume'), 0);
     expect(demo.read('notes.txt')).toBe('mine\n');
     expect(demo.calls('plan')).toHaveLength(1);
+  });
+
+  it('finishes a section whose failing tests the user has committed along with all else', async () => {
+    const demo = await killedRun();
+    commit(demo.root, { 'mine.txt': 'mine\n' }, 'docs: mine');
+    expectExit(await demo.cli('resume'), 0);
+    expect(demo.commits()).toEqual(['docs: mine', DOUBLE]);
+    expect(demo.git('status', '--porcelain')).toBe('');
   });
 
   it('goes on in a checkout that was moved', async () => {

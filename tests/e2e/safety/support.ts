@@ -4,10 +4,12 @@ import { identify } from '../../../src/system/process-table.ts';
 import { expectExit, feature, project, until } from '../../support/product.ts';
 import { writeFiles } from '../../support/repository.ts';
 
+const NOT_WORK = ['.planning', '.ralph-state', 'node_modules'];
+
 export const isRunning = (pid) => identify(pid) !== undefined;
 
 export const TRACKED_USER_FILES = {
-  '.gitignore': '.env\n',
+  '.gitignore': '.env\nnode_modules\n',
   'staged.txt': 'committed\n',
   'edited.txt': 'committed\n',
   'deleted.txt': 'committed\n',
@@ -28,7 +30,7 @@ export function addUserWork(demo) {
 
 /** All that differs from HEAD, in the index and in the files. */
 export function uncommitted(demo) {
-  const untracked = demo.git('ls-files', '-z', '--others', '--exclude=.planning', '--exclude=.ralph-state');
+  const untracked = demo.git('ls-files', '-z', '--others', ...NOT_WORK.map((name) => `--exclude=${name}`));
   const paths = untracked.split('\0').filter(Boolean);
   return {
     staged: demo.git('diff', '--cached'),

@@ -65,7 +65,7 @@ describe('text', () => {
       features: [tricky],
       script: {
         decompose: {
-          reply: { summary: HOSTILE, units: [{ name: `../${HOSTILE}`.replace(/\p{Cc}/gu, ''), scope: HOSTILE }] },
+          reply: { summary: HOSTILE, units: [{ name: `../\0${HOSTILE}`, scope: HOSTILE }] },
         },
         plan: [{ reply: escaping }, honestScript([tricky]).plan],
         'red:double': { files: { ...double.red.files, [double.test]: test } },

@@ -1,36 +1,42 @@
-import { feature, implementation, project } from '../../../support/product.ts';
-import { addUserWork, TRACKED_USER_FILES } from '../support.ts';
+import { implementation, project, testFile } from '../../../support/product.ts';
+import { addUserWork, double, TRACKED_USER_FILES, triple } from '../support.ts';
 
-const double = feature('double');
-const triple = feature('triple', { factor: 3 });
-
-const finding = (title) => [
-  { reply: { summary: 'One fault.', findings: [{ severity: 'CRITICAL', title, detail: 'It matters.' }] } },
+const finding = (title, probes = []) => [
+  { reply: { summary: 'One fault.', findings: [{ severity: 'CRITICAL', title, detail: 'It matters.' }], probes } },
   {},
 ];
+const probe = {
+  path: 'test/double-of-nothing.test.js',
+  content: testFile('double', 'double of nothing is 0', 'assert.equal(double(), 0);'),
+  finding: 'double needs an argument',
+};
 const decisions = [{ finding: 'F1', action: 'fixed', reason: 'Done as asked.' }];
 const repair = ({ source, section }, expression) => ({
   files: { [source]: implementation(section.name, expression) },
   reply: { status: 'done', summary: 'Repaired.', decisions },
 });
 
-/** A revised plan, a rejected try, an agent that commits, findings and repairs, all beside uncommitted work. */
+/** A revised plan, a rejected try, an agent that commits, a probe, findings and repairs, all beside uncommitted work. */
 export function eventfulProject() {
   const demo = project({
     features: [double, triple],
     files: TRACKED_USER_FILES,
-    config: { reviewers: ['critic'] },
+    config: {
+      reviewers: ['critic'],
+      setup: 'mkdir -p node_modules && echo 1 > deps.lock && touch node_modules/dep.js',
+    },
     script: {
       'review-plan@critic': finding('The scope is vague'),
       revise: { reply: { decisions, sections: [{ ...double.section, scope: 'Export double(n): twice n.' }] } },
       'green:double': [{ files: { [double.source]: implementation('double', 'n * 5') } }, double.green],
-      'review-section:double@critic': finding('double takes text as it comes'),
-      'repair:double': repair(double, 'Number(n) * 2'),
+      'review-section:double@critic': finding(probe.finding, [probe]),
+      'repair:double': repair(double, '(n ?? 0) * 2'),
       'green:triple': { ...triple.green, shell: 'git add test && git commit -qm "Work in progress"' },
       'review-final@critic': finding('triple takes text as it comes'),
       repair: repair(triple, 'Number(n) * 3'),
     },
   });
+  demo.write({ '.git/hooks/pre-commit': '#!/bin/sh\ngit diff --cached --check\n' });
   addUserWork(demo);
   return demo;
 }
