@@ -37,7 +37,10 @@ function schedule() {
     const ratio = wallMs / bestMs;
     const row = { shape, 'best (s)': bestMs / 1000, 'ours (s)': wallMs / 1000, ratio, target: atMost(1.15, ratio) };
     if (tasks.some(({ after }) => after)) return row;
-    const callsAlone = bestSchedule(seconds.map((length) => ({ ms: length * 1000, replayMs: 0 })), JOBS);
+    const callsAlone = bestSchedule(
+      seconds.map((length) => ({ ms: length * 1000, replayMs: 0 })),
+      JOBS,
+    );
     return { ...row, "ralphy's ratio": timeRalphy(seconds, JOBS) / callsAlone };
   });
 }
@@ -62,7 +65,15 @@ async function serial() {
   const times = await interleave({ bare, ours }, 2);
   const ratio = times.ours.best / times.bare.best;
   const seconds = { 'shell script (s)': times.bare.best / 1000, 'ours (s)': times.ours.best / 1000 };
-  return [{ sections: tasks.length, ...seconds, 'own time a section (ms)': Math.min(...own), ratio, target: atMost(1.3, ratio) }];
+  return [
+    {
+      sections: tasks.length,
+      ...seconds,
+      'own time a section (ms)': Math.min(...own),
+      ratio,
+      target: atMost(1.3, ratio),
+    },
+  ];
 }
 
 function scale() {
@@ -72,9 +83,18 @@ function scale() {
     const { ownMsPerSection, peakMb } = runPipeline(made);
     const calls = join(made.root, '.git/angry-ralph/pipeline/calls');
     const prompts = readdirSync(calls).filter((name) => name.includes('.section-'));
-    return { ownMsPerSection, peakMb, promptKb: sum(prompts.map((name) => statSync(join(calls, name, 'prompt.md')).size)) / count / 1000 };
+    return {
+      ownMsPerSection,
+      peakMb,
+      promptKb: sum(prompts.map((name) => statSync(join(calls, name, 'prompt.md')).size)) / count / 1000,
+    };
   });
-  const row = (measure, key) => ({ measure, 'at 20': small[key], 'at 200': large[key], ratio: large[key] / small[key] });
+  const row = (measure, key) => ({
+    measure,
+    'at 20': small[key],
+    'at 200': large[key],
+    ratio: large[key] / small[key],
+  });
   const flat = (found) => ({ ...found, target: atMost(1.2, found.ratio) });
   return [
     flat(row('own time a section (ms)', 'ownMsPerSection')),
@@ -86,10 +106,21 @@ function scale() {
 async function large() {
   const files = 50_000;
   const made = project(independent(5), { fillers: files });
-  const { status } = await interleave({ status: () => timeProcess('git', ['status'], { cwd: made.root, env: made.env }) }, 15);
+  const { status } = await interleave(
+    { status: () => timeProcess('git', ['status'], { cwd: made.root, env: made.env }) },
+    15,
+  );
   const { ownMsPerSection } = runPipeline(made);
   const ratio = ownMsPerSection / status.median;
-  return [{ files: String(files), 'git status (ms)': status.median, 'own time a section (ms)': ownMsPerSection, ratio, target: atMost(25, ratio) }];
+  return [
+    {
+      files: String(files),
+      'git status (ms)': status.median,
+      'own time a section (ms)': ownMsPerSection,
+      ratio,
+      target: atMost(25, ratio),
+    },
+  ];
 }
 
 const PARTS = { schedule, serial, scale, large };

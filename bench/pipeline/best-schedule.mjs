@@ -13,7 +13,8 @@ function simulate(tasks, order, jobs) {
   const running = new Map();
   let now = 0;
   while (landed.size < tasks.length) {
-    const isReady = (index) => !landed.has(index) && !running.has(index) && (tasks[index].after ?? []).every((other) => landed.has(other));
+    const isReady = (index) =>
+      !landed.has(index) && !running.has(index) && (tasks[index].after ?? []).every((other) => landed.has(other));
     for (const index of order.filter(isReady).slice(0, jobs - running.size)) {
       running.set(index, { builtAt: now + tasks[index].ms, tip: landed.size });
     }
@@ -27,5 +28,6 @@ function simulate(tasks, order, jobs) {
 
 function* permutations(items) {
   if (items.length === 0) yield [];
-  for (const item of items) for (const rest of permutations(items.filter((other) => other !== item))) yield [item, ...rest];
+  for (const item of items)
+    for (const rest of permutations(items.filter((other) => other !== item))) yield [item, ...rest];
 }

@@ -49,13 +49,26 @@ export function project(tasks, { delay = 0, testsPerFile = 1, fillers = 0 } = {}
     write(join(own, 'green', source), define(`return n + ${index};`));
     const contracts = [{ name: `${name} adds`, input: '1', expected: `${index + 1}` }];
     const depends_on = (task.after ?? []).map(nameOf);
-    return { name, kind: 'feature', scope: `Export ${name}(n).`, depends_on, files: [source, test], requirements: [name], contracts };
+    return {
+      name,
+      kind: 'feature',
+      scope: `Export ${name}(n).`,
+      depends_on,
+      files: [source, test],
+      requirements: [name],
+      contracts,
+    };
   });
   const requirements = sections.map(({ name }) => ({ id: name, text: `There is a function ${name}.` }));
   write(join(stage, 'all/delay'), `${delay}\n`);
   write(join(stage, 'decompose.json'), JSON.stringify({ summary: 'Functions.' }));
   write(join(stage, 'plan.json'), JSON.stringify({ overview: 'One module a function.', requirements, sections }));
-  const config = { builder: 'stand-in', reviewers: [], test: 'node --test', agents: { 'stand-in': { command: [AGENT, stage] } } };
+  const config = {
+    builder: 'stand-in',
+    reviewers: [],
+    test: 'node --test',
+    agents: { 'stand-in': { command: [AGENT, stage] } },
+  };
   write(join(made.home, '.config/angry-ralph/config.yaml'), JSON.stringify(config));
   return { ...made, stage, ids };
 }
@@ -63,12 +76,16 @@ export function project(tasks, { delay = 0, testsPerFile = 1, fillers = 0 } = {}
 /** Runs the whole pipeline. Gives its time, its peak memory and its journal. A failure is never a measurement. */
 export function runPipeline({ root, home, env, ids, git }, ...flags) {
   const [meter, peak] = [join(home, 'meter.cjs'), join(home, 'peak')];
-  write(meter, `process.on('exit', () => require('fs').writeFileSync('${peak}', \`\${process.resourceUsage().maxRSS}\`));`);
+  write(
+    meter,
+    `process.on('exit', () => require('fs').writeFileSync('${peak}', \`\${process.resourceUsage().maxRSS}\`));`,
+  );
   const start = performance.now();
   const args = ['--require', meter, built('angry-ralph.js'), 'spec.md', '--auto', ...flags];
   const { status, stderr } = spawnSync(process.execPath, args, { cwd: root, env, maxBuffer: 1 << 28 });
   const wallMs = performance.now() - start;
-  if (status !== 0 || Number(git('rev-list', '--count', 'HEAD')) !== ids.length + 1) throw new Error(`The run failed:\n${stderr}`);
+  if (status !== 0 || Number(git('rev-list', '--count', 'HEAD')) !== ids.length + 1)
+    throw new Error(`The run failed:\n${stderr}`);
 
   const lines = readFileSync(join(root, '.ralph-state/events.jsonl'), 'utf8').trim().split('\n');
   const events = lines.map((line) => JSON.parse(line));

@@ -21,12 +21,17 @@ echo '{"type":"result","result":"Done.","usage":{"input_tokens":1,"output_tokens
 export function timeRalphy(lengths, jobs) {
   if (!existsSync(BIN)) {
     write(join(FOLDER, 'package.json'), '{ "private": true }');
-    execFileSync('npm', ['install', '--no-audit', '--no-fund', '--ignore-scripts', 'ralphy-cli@4.7.2'], { cwd: FOLDER });
+    execFileSync('npm', ['install', '--no-audit', '--no-fund', '--ignore-scripts', 'ralphy-cli@4.7.2'], {
+      cwd: FOLDER,
+    });
   }
   const tasks = lengths.map((seconds, index) => `job-${index}-${seconds}s`);
   const { root, home, env, git } = repository({ 'PRD.md': tasks.map((task) => `- [ ] ${task}\n`).join('') });
   write(join(home, 'bin/claude'), AGENT, { mode: 0o755 });
-  const options = { cwd: root, env: { ...env, PATH: `${join(home, 'bin')}${delimiter}${env.PATH}`, DO_NOT_TRACK: '1' } };
+  const options = {
+    cwd: root,
+    env: { ...env, PATH: `${join(home, 'bin')}${delimiter}${env.PATH}`, DO_NOT_TRACK: '1' },
+  };
   const ms = timeProcess(process.execPath, [BIN, '--claude', '--parallel', '--max-parallel', String(jobs)], options);
   const missing = tasks.filter((task) => !git('ls-files').includes(task));
   if (missing.length > 0) throw new Error(`ralphy did not merge ${missing.join(', ')}`);

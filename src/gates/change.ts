@@ -1,9 +1,18 @@
 import { decodeText } from '../system/decode.ts';
 import type { Git, TreeEntry } from '../system/git/git.ts';
+import { Recent } from '../system/recent.ts';
 import { diffLines } from './source/line-diff.ts';
 import { discountMoves } from './source/moves.ts';
 
 const MAX_TEXT_BYTES = 2 * 1024 * 1024;
+
+interface Blob {
+  size: number;
+  text?: string;
+}
+
+/** The gates read a step's few files against several trees. */
+const knownBlobs = new Recent<Blob>(32);
 
 /** One file of a change, as the gates see it. */
 export interface ChangedFile {
@@ -22,20 +31,17 @@ export interface ChangedFile {
 
 export async function readChange(git: Git, fromTree: string, toTree: string): Promise<ChangedFile[]> {
   const changes = await git.changes(fromTree, toTree);
-  const sizes = await readSizes(
+  const blobs = await readBlobs(
     git,
     changes.flatMap(({ before, after }) => [before, after]),
   );
-  const readable = [...sizes].filter(([, size]) => size <= MAX_TEXT_BYTES).map(([oid]) => oid);
-  const contents = await git.readObjects(readable);
-  const texts = new Map(contents.map((bytes, index) => [readable[index], bytes && decodeText(bytes)]));
   const deleted = new Map(changes.flatMap(({ path, before, after }) => (before && !after ? [[before.oid, path]] : [])));
   const files = changes.map(({ path, before, after }) => ({
     path,
     status: statusOf(before, after),
-    before: texts.get(before?.oid),
-    after: texts.get(after?.oid),
-    size: sizes.get(after?.oid ?? '') ?? 0,
+    before: blobs.get(before?.oid)?.text,
+    after: blobs.get(after?.oid)?.text,
+    size: blobs.get(after?.oid)?.size ?? 0,
     renamedFrom: after && !before ? deleted.get(after.oid) : undefined,
   }));
   return discountMoves(files);
@@ -51,10 +57,21 @@ function statusOf(before: unknown, after: unknown): ChangedFile['status'] {
   return after === undefined ? 'deleted' : 'modified';
 }
 
-async function readSizes(git: Git, entries: (TreeEntry | undefined)[]): Promise<Map<string, number>> {
-  const oids = new Set(entries.flatMap((entry) => (entry?.mode.startsWith('100') ? entry.oid : [])));
-  if (oids.size === 0) return new Map();
-  const sizes = await git.text(['cat-file', '--batch-check=%(objectsize)'], { input: `${[...oids].join('\n')}\n` });
-  const lines = sizes.split('\n');
-  return new Map([...oids].map((oid, index) => [oid, Number(lines[index])]));
+async function readBlobs(
+  git: Git,
+  entries: (TreeEntry | undefined)[],
+): Promise<Map<string | undefined, Blob | undefined>> {
+  const oids = [...new Set(entries.flatMap((entry) => (entry?.mode.startsWith('100') ? entry.oid : [])))];
+  const blobs = new Map(oids.map((oid) => [oid, knownBlobs.peek(oid)]));
+  const unknown = oids.filter((oid) => !blobs.get(oid));
+  if (unknown.length === 0) return blobs;
+  const listing = await git.text(['cat-file', '--batch-check=%(objectsize)'], { input: `${unknown.join('\n')}\n` });
+  const sizes = listing.split('\n').map(Number);
+  const readable = unknown.filter((_, index) => Number(sizes[index]) <= MAX_TEXT_BYTES);
+  const contents = new Map((await git.readObjects(readable)).map((bytes, index) => [readable[index], bytes]));
+  for (const [index, oid] of unknown.entries()) {
+    const bytes = contents.get(oid);
+    blobs.set(oid, knownBlobs.keep(oid, { size: sizes[index] ?? 0, text: bytes && decodeText(bytes) }));
+  }
+  return blobs;
 }

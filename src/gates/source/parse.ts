@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { extname } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { Language, type Node, Parser } from 'web-tree-sitter';
 import { packagePath } from '../../system/package.ts';
 
@@ -58,6 +59,8 @@ function parserFor(grammar: string): Promise<Parser> {
 }
 
 async function loadParser(grammar: string): Promise<Parser> {
+  // V8's optimising compiler would spend more time and memory on a grammar than parsing a change takes.
+  setFlagsFromString('--liftoff-only');
   runtime ??= Parser.init({ locateFile: () => packagePath('dist/grammars/runtime.wasm') });
   await runtime;
   return new Parser().setLanguage(await Language.load(readFileSync(packagePath(`dist/grammars/${grammar}.wasm`))));

@@ -1,6 +1,7 @@
 import { execa } from 'execa';
 import { UsageError } from '../errors.ts';
 import { PLUMBING_TAG, tagged } from '../process-tree.ts';
+import { Recent } from '../recent.ts';
 
 export interface GitOptions {
   input?: string | Uint8Array;
@@ -24,6 +25,10 @@ export interface PathChange {
 // The user's settings must not start background work, run hooks or reshape output under our plumbing.
 const PLUMBING_SETTINGS = ['core.quotePath=false', 'core.hooksPath=/dev/null', 'core.safecrlf=false', 'gc.auto=0'];
 const PLUMBING_VARIABLES = { GIT_LITERAL_PATHSPECS: '1', GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0' };
+
+// An id stands for its content, so what is known of it holds for good, in every worktree.
+const knownChanges = new Recent<PathChange[]>(16);
+const knownTrees = new Recent<string>(16);
 
 /** Git plumbing in one working tree. */
 export class Git {
@@ -69,7 +74,9 @@ export class Git {
 
   /** The tree of a commit. A repository with no commits stands on the empty tree. */
   treeOf(commit: string | null): Promise<string> {
-    return commit ? this.text(['rev-parse', `${commit}^{tree}`]) : this.text(['mktree'], { input: '' });
+    if (!commit) return this.text(['mktree'], { input: '' });
+    const read = () => this.text(['rev-parse', `${commit}^{tree}`]);
+    return isObjectId(commit) ? knownTrees.get(commit, read) : read();
   }
 
   listFiles(tree: string): Promise<string[]> {
@@ -77,7 +84,9 @@ export class Git {
   }
 
   async changes(from: string, to: string): Promise<PathChange[]> {
-    return from === to ? [] : parseRawDiff(await this.fields(['diff-tree', '-r', '-z', '--no-renames', from, to]));
+    if (from === to) return [];
+    const read = async () => parseRawDiff(await this.fields(['diff-tree', '-r', '-z', '--no-renames', from, to]));
+    return [...(await (isObjectId(from) && isObjectId(to) ? knownChanges.get(from + to, read) : read()))];
   }
 
   /** Reads many objects, by id or as `tree:path`, in one process. Undefined stands for one that does not exist. */
@@ -114,6 +123,10 @@ export class Git {
       Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
     return { ...result, stdout: asBuffer(result.stdout), stderr: asBuffer(result.stderr).toString() };
   }
+}
+
+export function isObjectId(text: string): boolean {
+  return /^[0-9a-f]{40}([0-9a-f]{24})?$/.test(text);
 }
 
 export function nulTerminated(items: readonly string[]): string {

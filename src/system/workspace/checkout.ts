@@ -93,7 +93,10 @@ export class Checkout {
       outside: [...outside],
       behindHead: [...this.behindHead],
     };
-    writeJson(join(this.folder, 'state.json'), stored);
+    const text = JSON.stringify(stored);
+    // Were the end of a step lost in a power cut, its work would only be set aside. Its start must not be lost.
+    if (text !== this.saved) writeAtomically(join(this.folder, 'state.json'), text, { durable: activity !== 'none' });
+    this.saved = text;
   }
 
   forget(): void {

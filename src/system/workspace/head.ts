@@ -1,4 +1,7 @@
-import type { Git } from '../git/git.ts';
+import { join } from 'node:path';
+import { readIfPresent } from '../files.ts';
+import { type Git, isObjectId } from '../git/git.ts';
+import { locate } from '../git/locate.ts';
 import { currentBranch, unfinishedOperation } from '../git/repository.ts';
 import type { Attic } from './attic.ts';
 import type { Incident } from './incident.ts';
@@ -16,10 +19,22 @@ export interface Head {
 }
 
 export async function readHead(git: Git): Promise<Head> {
+  const plain = readLooseHead(git.root);
+  if (plain) return plain;
   const both = await git.textIfOk(['rev-parse', 'HEAD', '--symbolic-full-name', 'HEAD', '--']);
   const [commit, name] = both?.split('\n') ?? [];
   if (!commit || !name) return { branch: await currentBranch(git), commit: null };
   return { branch: name === 'HEAD' ? null : name, commit };
+}
+
+/** HEAD is read around every step, and two small files cost far less than a process. Packed refs are left to git. */
+function readLooseHead(root: string): Head | undefined {
+  const { gitDir } = locate(root);
+  const read = (name: string) => (gitDir ? readIfPresent(join(gitDir, name))?.trim() : undefined);
+  const head = read('HEAD') ?? '';
+  const branch = /^ref: (refs\/heads\/.+)$/.exec(head)?.[1] ?? null;
+  const commit = branch ? (read(join(read('commondir') ?? '.', branch)) ?? '') : head;
+  return isObjectId(commit) ? { branch, commit } : undefined;
 }
 
 /** Points HEAD and its branch where they were, and leaves the working files alone. */
