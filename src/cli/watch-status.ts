@@ -24,7 +24,10 @@ export function watchStatus(location: Location, options: Options): Promise<void>
     const news = JSON.stringify({ ...status, active_ms: undefined });
     if (redraws) {
       const lines = isRunning ? liveLines(location, status) : printable(describeStatus(status)).split('\n');
-      stdout.write(`${linesDrawn > 0 ? `\x1b[${linesDrawn}F\x1b[J` : ''}${lines.join('\n')}\n`);
+      // Over the old lines: tmux would move a screen that is cleared first into its history.
+      stdout.write(
+        `${linesDrawn > 0 ? `\x1b[${linesDrawn}F` : ''}${lines.map((line) => `\x1b[2K${line}\n`).join('')}\x1b[J`,
+      );
       linesDrawn = lines.length;
     } else if (news !== shown) {
       if (shown && !options.json) stdout.write('\n');

@@ -15,7 +15,7 @@ export function isSameTitle(a: string, b: string): boolean {
   return wordsOf(a).join(' ') === wordsOf(b).join(' ');
 }
 
-export function placeOf({ file, line }: Claim): string {
+export function placeOf({ file, line }: Partial<Pick<Claim, 'file' | 'line'>>): string {
   return file ? `${file}${line ? `:${line}` : ''}` : '';
 }
 

@@ -1,4 +1,5 @@
 import { callFiles } from '../agents/call-store.ts';
+import { placeOf } from '../reviewers/likeness.ts';
 import type { GateFindingFields } from '../state/events.ts';
 import { readJournal } from '../state/journal.ts';
 import type { FoundRun } from '../state/runs.ts';
@@ -6,7 +7,6 @@ import { readIfPresent } from '../system/files.ts';
 import { Git } from '../system/git/git.ts';
 import { formatDuration, listed, oneLine } from '../system/text.ts';
 import { claimOf, resultOf, type TracedCall, traceCalls } from './calls.ts';
-import { placeIn } from './report/format.ts';
 
 /** As `log --json` prints a call. */
 export interface LoggedCall {
@@ -59,7 +59,7 @@ async function readWhole(root: string, { folder }: FoundRun, { call, stored }: T
 export function describeCall({ call, started_at, duration_ms, result, summary, findings, whole }: LoggedCall): string {
   const took = duration_ms === null ? '' : ` (${formatDuration(duration_ms)})`;
   const heading = `${new Date(started_at).toTimeString().slice(0, 8)} ${call}: ${result}${took}`;
-  const refusals = findings.map((finding) => `${placeIn(finding)} ${finding.message}`.trim());
+  const refusals = findings.map((finding) => `${placeOf(finding)} ${finding.message}`.trim());
   if (!whole) {
     const lines = [summary, listed(refusals, 1)].filter(Boolean).map((line) => `\n         ${oneLine(line, 200)}`);
     return heading + lines.join('');

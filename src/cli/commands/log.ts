@@ -1,3 +1,4 @@
+import { matchSection } from '../../phases/pipeline/state.ts';
 import type { FoundRun } from '../../state/runs.ts';
 import { EXIT, UsageError } from '../../system/errors.ts';
 import { didYouMean } from '../../system/suggest.ts';
@@ -26,15 +27,12 @@ export default async function log({ args: [wanted], options }: CommandInput): Pr
 
 /** By a section's id, name or number; else by a step, or by a call's name. */
 function select(calls: readonly TracedCall[], { record }: FoundRun, wanted: string): TracedCall[] {
-  const sections = [...record.progress.sections.map(({ id }) => id), ...calls.flatMap(({ section }) => section ?? [])];
-  const number = Number(/^(?:section-)?(\d+)$/.exec(wanted)?.[1]);
-  const nameOf = (id: string) => id.replace(/^section-\d+-/, '');
-  const found = sections.find(
-    (id) => [wanted, `section-${wanted}`].includes(id) || nameOf(id) === wanted || Number(id.split('-')[1]) === number,
-  );
-  if (found) return calls.filter(({ section }) => section === found);
+  const ids = [...record.progress.sections.map(({ id }) => id), ...calls.flatMap(({ section }) => section ?? [])];
+  const sections = ids.map((id) => ({ id, name: id.replace(/^section-\d+-/, '') }));
+  const found = matchSection(sections, wanted);
+  if (found) return calls.filter(({ section }) => section === found.id);
   const matching = calls.filter(({ step, call }) => step === wanted || call === wanted);
   if (matching.length > 0) return matching;
-  const known = new Set([...sections.map(nameOf), ...calls.map(({ step }) => step)]);
+  const known = new Set([...sections.map(({ name }) => name), ...calls.map(({ step }) => step)]);
   throw new UsageError(`This run has no section, step or call "${wanted}".`, didYouMean(wanted, [...known]));
 }

@@ -115,11 +115,16 @@ export function reopenPhase(data: PipelineData, phase: Phase): void {
 }
 
 /** By its id, its name or its number. */
-export function findSection(sections: readonly SectionState[], wanted: string): SectionState {
+export function matchSection<T extends { id: string; name: string }>(sections: readonly T[], wanted: string) {
   const number = Number(/^(?:section-)?(\d+)$/.exec(wanted)?.[1]);
-  const found =
+  return (
     sections.find(({ id, name }) => id === wanted || name === wanted || id === `section-${wanted}`) ??
-    sections.find(({ id }) => Number(id.split('-')[1]) === number);
+    sections.find(({ id }) => Number(id.split('-')[1]) === number)
+  );
+}
+
+export function findSection(sections: readonly SectionState[], wanted: string): SectionState {
+  const found = matchSection(sections, wanted);
   if (found) return found;
   throw new UsageError(
     `The plan has no section "${wanted}".`,

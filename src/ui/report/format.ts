@@ -6,11 +6,6 @@ import type { Rejection, RunFacts } from './model.ts';
 
 export const USAGE_COLUMNS = ['Calls', 'Tokens in', 'Tokens out', 'Est. cost'];
 
-/** Such as `src/a.ts:12`, or nothing. */
-export function placeIn({ file, line }: { file?: string | null; line?: number | null }): string {
-  return file ? `${file}${line ? `:${line}` : ''}` : '';
-}
-
 /** In UTC, since a report is read in other places than it is written. */
 export function formatTime(time: string): string {
   return `${time.slice(0, 10)} ${time.slice(11, 16)} UTC`;

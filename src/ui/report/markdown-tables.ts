@@ -1,5 +1,6 @@
+import { placeOf } from '../../reviewers/likeness.ts';
 import { plural } from '../../system/text.ts';
-import { describeAttempt, formatSpan, placeIn, USAGE_COLUMNS, usageCells, usageGroups } from './format.ts';
+import { describeAttempt, formatSpan, USAGE_COLUMNS, usageCells, usageGroups } from './format.ts';
 import type { Report } from './model.ts';
 
 /** The cells are plain text, not yet escaped. */
@@ -28,13 +29,13 @@ export function detailTables(report: Report): Record<string, Table[]> {
     ...[dependsOn.join(', '), summary || scope],
   ]);
   const findingRows = findings.map((finding) => [
-    ...[finding.where, finding.severity, `${finding.id} ${finding.title} ${placeIn(finding)}`],
+    ...[finding.where, finding.severity, `${finding.id} ${finding.title} ${placeOf(finding)}`],
     ...[finding.sources.join(', '), finding.fate],
   ]);
   const rejectionRows = rejections.flatMap((rejection) =>
     rejection.findings.map((finding) => [
       ...[rejection.section ?? '', describeAttempt(rejection)],
-      ...[`${finding.gate}/${finding.rule}`, `${placeIn(finding)} ${finding.message}`],
+      ...[`${finding.gate}/${finding.rule}`, `${placeOf(finding)} ${finding.message}`],
     ]),
   );
   const callRows = timeline.spans.flatMap(({ agent, startMs, durationMs, step, section = '', result }) =>

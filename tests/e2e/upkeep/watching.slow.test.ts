@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { expectExit, feature, implementation, project, until } from '../../support/product.ts';
 import { writeFiles } from '../../support/repository.ts';
+import { hasTmux, terminal } from '../../support/terminal.ts';
 
 const double = feature('double');
 
@@ -49,5 +50,17 @@ describe('status --watch', () => {
       .map((line) => JSON.parse(line));
     expect(shown[0]).toMatchObject({ state: 'running', sections: [{ status: 'running' }] });
     expect(shown.at(-1)).toMatchObject({ state: 'complete', sections: [{ status: 'done' }] });
+  });
+
+  it.skipIf(!hasTmux)('redraws a small terminal in place, with the latest events', async () => {
+    const features = Array.from({ length: 30 }, (_, index) => feature(`f${index}`));
+    const demo = project({ features, script: { 'red:f0': { hang: true } } });
+    const run = demo.run();
+    await demo.untilHanging();
+    const tty = terminal(demo, ['status', '--watch'], { rows: 20 });
+    expect(await tty.sees(/section-01-f0: red: asking maker/)).toMatch(/State: +running.*section-01-f0 +running/s);
+    run.child.kill('SIGTERM');
+    expect(await tty.sees(/exit 0/)).toContain('Stopped by SIGTERM.');
+    expect(tty.screen('-S', '-100').match(/State:/g)).toHaveLength(1);
   });
 });
