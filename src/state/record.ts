@@ -1,4 +1,5 @@
 import { createHash, randomBytes } from 'node:crypto';
+import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { UsageError } from '../system/errors.ts';
 import { isObject, readJson, writeAtomically } from '../system/files.ts';
@@ -99,7 +100,9 @@ export function writeRecord(folder: string, record: RunRecord): void {
   const body = JSON.stringify(record);
   const text = `{"version":${RECORD_VERSION},"checksum":"${checksumOf(body)}","record":${body}}\n`;
   writeAtomically(join(folder, RECORD_FILE), text);
-  writeAtomically(join(folder, SPARE_FILE), text, { durable: false });
+  // The record is whole by now, so the spare need not be atomic. A new file spares the flush that replacing one costs.
+  rmSync(join(folder, SPARE_FILE), { force: true });
+  writeFileSync(join(folder, SPARE_FILE), text);
 }
 
 /** Falls back to the spare copy where the record is damaged or gone. Undefined where neither is whole. */

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { pause } from '../clock.ts';
-import { isObject, readJson, writeAtomically, writeJson } from '../files.ts';
+import { isObject, readJson, writeAtomically } from '../files.ts';
 import { Git, nulTerminated } from '../git/git.ts';
 import { readStatus } from '../git/status.ts';
 import { dependencyFolderOf } from '../paths.ts';
@@ -47,6 +47,7 @@ export class Checkout {
   wasMoved = false;
   /** Paths in which the user's index has yet to follow HEAD. */
   private behindHead = new Set<string>();
+  private saved?: string;
 
   private constructor(
     readonly git: Git,
@@ -100,6 +101,7 @@ export class Checkout {
   }
 
   forget(): void {
+    this.saved = undefined;
     rmSync(join(this.folder, 'state.json'), { force: true });
     rmSync(this.folder, { recursive: true, force: true });
   }
