@@ -62,6 +62,12 @@ export function captureEverything(git: Git, headTree: string): Promise<string> {
   return withScratchIndex(git, headTree, (scratch) => scratch.textIfOk(['add', '--all', '--ignore-errors']));
 }
 
+/** `tree`, with these working files as they are now. */
+export function captureFiles(git: Git, tree: string, paths: readonly string[]): Promise<string> {
+  const args = ['update-index', '--add', '--replace', '-z', '--stdin'];
+  return withScratchIndex(git, tree, (scratch) => scratch.textIfOk(args, { input: nulTerminated(paths) }));
+}
+
 /** A commit for our own refs: unsigned, and possible without a git identity. */
 export function scratchCommit(git: Git, tree: string, message: string, parents: string[] = []): Promise<string> {
   const args = ['commit-tree', '--no-gpg-sign', ...parents.flatMap((parent) => ['-p', parent]), tree];

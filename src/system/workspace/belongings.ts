@@ -75,10 +75,17 @@ export class Belongings {
     return (await Promise.all(this.settings.map((settings) => settings.putBack(choose)))).flat();
   }
 
+  /** The held files that differ from their backup and are still there, by their names in the repository. */
+  edited(choose: (absolutePath: string) => boolean): string[] {
+    return this.files
+      .changed()
+      .filter((path) => exists(path) && choose(path))
+      .map((path) => this.name(path));
+  }
+
   /** For files whose change cannot be pinned on anyone: they stay, and the earlier versions are kept. */
   keepEarlierVersions(choose: (absolutePath: string) => boolean): { paths: string[]; savedAt: string } | undefined {
-    const changed = this.files.changed().filter((path) => exists(path) && choose(path));
-    const copies = changed.map((path) => ({ source: this.files.copyOf(path), name: this.name(path) }));
+    const copies = this.edited(choose).map((name) => ({ source: this.files.copyOf(join(this.git.root, name)), name }));
     if (copies.length === 0) return undefined;
     return { paths: copies.map(({ name }) => name), savedAt: this.attic.saveFiles('earlier', copies, 'copy') };
   }

@@ -1,12 +1,14 @@
 import { join } from 'node:path';
 import { operationFiles } from '../git/repository.ts';
 import { readStatus } from '../git/status.ts';
-import { revertPaths } from '../git/trees.ts';
-import { listed } from '../text.ts';
+import { captureFiles, revertPaths } from '../git/trees.ts';
+import { listed, shellQuote } from '../text.ts';
 import type { Checkout } from './checkout.ts';
 import { exists, statOf } from './file-backup.ts';
 import { putBackHead, readHead, rightfulHead } from './head.ts';
 import { describeIncident, describeSetAside, type Incident } from './incident.ts';
+
+const UNFINISHED = "Unfinished changes, the interrupted step's or yours,";
 
 /**
  * Brings the working folder of a run that was killed back to HEAD plus the user's work, and says what that took.
@@ -20,12 +22,16 @@ export async function recover(checkout: Checkout, quietSince: number | undefined
 
   const incidents = await putBackHead(git, checkout.gitDir, checkout.attic, await rightfulHead(git, recordedHead));
   const rightful = await readHead(git);
+  const messages: string[] = [];
   if (wasWriting) {
     incidents.push(...(await belongings.putBackSettings((path) => !isLater(path))));
-    if (quietSince !== undefined) incidents.push(...belongings.putBackFiles((path) => !isLater(path)));
+    if (quietSince !== undefined) {
+      messages.push(...(await saveEditsToUserFiles(checkout, (path) => !isLater(path))));
+      incidents.push(...belongings.putBackFiles((path) => !isLater(path)));
+    }
     if (rightful.commit === recordedHead.commit && !isLater(belongings.indexFile)) belongings.putBackIndex();
   }
-  const messages = checkout.activity === 'none' ? [] : spareDoubtfulFiles(checkout, (path) => !isLater(path));
+  if (checkout.activity !== 'none') messages.push(...spareDoubtfulFiles(checkout, (path) => !isLater(path)));
 
   const recordedWork = await git.changes(await git.treeOf(recordedHead.commit), recordedTree);
   await checkout.standOn(rightful);
@@ -43,14 +49,22 @@ export async function recover(checkout: Checkout, quietSince: number | undefined
     const unrecorded = new Set((await git.changes(recordedTree, setAside)).map(({ path }) => path));
     const paths = (await git.changes(checkout.headTree, setAside)).map(({ path }) => path);
     const doubtful = paths.filter((path) => unrecorded.has(path));
-    if (doubtful.length > 0)
-      messages.push(describeSetAside("Unfinished changes, the interrupted step's or yours,", ref, doubtful));
+    if (doubtful.length > 0) messages.push(describeSetAside(UNFINISHED, ref, doubtful));
   }
   await checkout.snapshots.checkOut(setAside, { keepFiles: true });
   await checkout.snapshots.checkOut(checkout.headTree);
   const { staged } = await readStatus(git);
   await checkout.resetUserIndex(staged.filter((path) => !checkout.user.covers(path) && !kept(path)));
   return [...incidents.map((incident) => describeIncident('The interrupted step', incident)), ...messages];
+}
+
+/** An edit made while the agents were being ended may be the user's. Ignored files stay out of git's objects. */
+async function saveEditsToUserFiles(checkout: Checkout, choose: (path: string) => boolean): Promise<string[]> {
+  const { git, head, user } = checkout;
+  const paths = checkout.belongings.edited(choose).filter((path) => user.has(path));
+  if (paths.length === 0) return [];
+  const tree = await captureFiles(git, await git.treeOf(head.commit), paths);
+  return [describeSetAside(UNFINISHED, await checkout.attic.saveTree('interrupted', tree, head.commit), paths)];
 }
 
 /** Where a change to the user's files cannot be pinned on the step: deleted ones come back, and edited ones stay. */
@@ -62,7 +76,8 @@ export function spareDoubtfulFiles({ belongings }: Checkout, isDoubtful = (_path
   const { paths, savedAt } = edited;
   return [
     ...messages,
-    `Changed by you or by the interrupted step: ${listed(paths)}. The earlier versions are in ${savedAt}.`,
+    `Changed by you or by the interrupted step: ${listed(paths)}. ` +
+      `To get the earlier versions back, run in the repository's root: cp -R ${shellQuote(`${savedAt}/.`)} .`,
   ];
 }
 

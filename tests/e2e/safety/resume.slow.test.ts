@@ -19,6 +19,7 @@ import {
 
 const HALF_DONE = { files: { 'src/half.js': 'export const half =' } };
 const PLAN = '.planning/angry-ralph-plan.md';
+const addNotes = (demo) => demo.write({ 'notes.txt': 'mine\n' });
 
 describe('after SIGKILL', () => {
   it('ends the agent and what it started in a session of its own, with no further command', async () => {
@@ -33,7 +34,10 @@ describe('after SIGKILL', () => {
   });
 
   it('ends the agent itself where the reaper died too, and names the way back for what may be yours', async () => {
-    const { demo, running, agent } = await hangingRun({ action: HALF_DONE });
+    const { demo, running, agent } = await hangingRun({
+      action: { ...HALF_DONE, shell: 'echo theirs > notes.txt' },
+      prepare: addNotes,
+    });
     const children = execSync(`ps -o pid=,args= --ppid ${running.child.pid}`, { encoding: 'utf8' });
     process.kill(Number(/(\d+) .*reaper/.exec(children)[1]), 'SIGKILL');
     running.child.kill('SIGKILL');
@@ -44,7 +48,9 @@ describe('after SIGKILL', () => {
     const { stderr } = expectExit(await demo.run(), 0);
     expect(isRunning(agent)).toBe(false);
     expect(stderr).toContain('set aside: pages/[id].txt, src/half.js.');
-    expect(demo.git('status', '--porcelain')).toBe('');
+    expect(demo.git('status', '--porcelain')).toBe('?? notes.txt');
+    execSync(/cp -R .*/.exec(stderr)[0], { cwd: demo.root });
+    expect(demo.read('notes.txt')).toBe('mine\n');
     execSync(
       /git restore .*/.exec(
         demo
@@ -100,7 +106,9 @@ describe('after SIGKILL', () => {
     const demo = await killedRun({ action: { shell }, files: TRACKED_USER_FILES, prepare });
     expect(demo.read(PLAN)).toContain('expected_output: 7');
 
-    expectExit(await demo.run(), 0);
+    const { stderr } = expectExit(await demo.run(), 0);
+    expect(demo.git('show', `${/--source=(\S+) -- edited.txt/.exec(stderr)[1]}:edited.txt`)).toBe('theirs');
+    expect(demo.has('built/.env')).toBe(false);
     expect(demo.git('branch', '--show-current')).toBe('main');
     expect(demo.git('log', '--format=%s', '--branches')).not.toContain('rogue');
     expect(demo.commits()).toEqual([DOUBLE]);
@@ -109,8 +117,12 @@ describe('after SIGKILL', () => {
   });
 
   it('brings back an untracked file that a read-only step deleted', async () => {
-    const prepare = (demo) => demo.write({ 'notes.txt': 'mine\n' });
-    const demo = await killedRun({ step: 'review-plan', action: { shell: 'git clean -fdxq' }, next: {}, prepare });
+    const demo = await killedRun({
+      step: 'review-plan',
+      action: { shell: 'git clean -fdxq' },
+      next: {},
+      prepare: addNotes,
+    });
     expectExit(await demo.cli('resume'), 0);
     expect(demo.read('notes.txt')).toBe('mine\n');
     expect(demo.calls('plan')).toHaveLength(1);
@@ -125,8 +137,7 @@ describe('after SIGKILL', () => {
   });
 
   it('goes on in a checkout that was moved', async () => {
-    const prepare = (demo) => demo.write({ 'notes.txt': 'mine\n' });
-    const { root, env } = await killedRun({ action: { ...HALF_DONE, shell: 'rm notes.txt' }, prepare });
+    const { root, env } = await killedRun({ action: { ...HALF_DONE, shell: 'rm notes.txt' }, prepare: addNotes });
     renameSync(root, `${root}-moved`);
     expectExit(await angryRalph(`${root}-moved`, ['resume'], { env }), 0);
     expect(git(`${root}-moved`, 'status', '--porcelain')).toBe('?? notes.txt');
