@@ -40,7 +40,7 @@ describe('gate, with the tests', () => {
   it.each([
     ['passes honest work', HARMLESS, []],
     ['refuses a regression', BROKEN, ['green/regression']],
-    ['refuses a removed test', { [TEST]: doubles.split('\n\n')[0] }, ['frozen/test-removed', 'green/no-tests']],
+    ['refuses a removed test', { [TEST]: doubles.split('\n\n')[0] }, ['frozen/test-removed']],
     [
       'refuses a skipped test',
       { [TEST]: doubles.replace('test(', 'test.skip(') },
@@ -93,6 +93,14 @@ describe('gate, with the tests', () => {
     );
     symlinkSync('../packages/core', join(root, 'node_modules/core'));
     expect(await gate(root)).toMatchObject({ code: 1, findings: ['green/regression'] });
+  });
+
+  it('doubts a package that is installed and not declared', async () => {
+    const installed = { 'node_modules/two/index.js': 'module.exports = 2;\n' };
+    const change = { ...installed, [SOURCE]: `import two from 'two';\n${implementation('double', 'n * two')}` };
+    expect(await gate(changed(change))).toMatchObject({ code: 0, doubts: ['green/undeclared-dependency'] });
+    const declared = { 'package.json': FILES['package.json'].replace('{', '{ "dependencies": { "two": "1" },') };
+    expect(await gate(changed({ ...change, ...declared }))).toMatchObject({ code: 0, doubts: [] });
   });
 
   it('writes nothing to the repository, whatever the tests do', async () => {

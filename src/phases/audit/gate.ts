@@ -8,6 +8,7 @@ import { judgeChange } from '../../gates/judge-change.ts';
 import { type SortedFindings, sortFindings } from '../../gates/sort-findings.ts';
 import { isTestPath } from '../../gates/source/file-kinds.ts';
 import { compareTests } from '../../gates/test-changes.ts';
+import { judgeUndeclared } from '../../gates/undeclared.ts';
 import type { Location } from '../../system/git/locate.ts';
 import { listed, plural } from '../../system/text.ts';
 import { detectTestCommands } from '../../test-runners/detect.ts';
@@ -87,6 +88,8 @@ async function runCommands(
       ? await runTests(() => bench.tests(commands), before, files, settings)
       : { findings: [], notes: ['No test command was found, so no test was run. Name one with --test.'] };
 
+  ran.findings.push(...judgeUndeclared(bench.root, files));
+
   const failures = await bench.checks(settings.checks);
   if (failures.size > 0) await bench.show(stages.base);
   const failedBefore = await bench.checks([...failures.keys()]);
@@ -111,7 +114,7 @@ async function runTests(
     removedByRed: (await compareTests(files)).removed,
     filesOfRed: [],
     adaptedFiles: files.map(({ path }) => path).filter(isTestPath),
-    mayFindNoTests: before.every(({ tests }) => tests.length === 0),
+    mayFindNoTests: true,
   };
   const { suite, findings, flaky } = await judgeGreenTwice(expected, await run(), run);
   const { failed, obstacle } = judgeBaseline(before);

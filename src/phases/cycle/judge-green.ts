@@ -9,6 +9,7 @@ import type { DeclaredTest } from '../../gates/source/declared-test.ts';
 import { isTestPath } from '../../gates/source/file-kinds.ts';
 import { compareTests } from '../../gates/test-changes.ts';
 import { findResults } from '../../gates/test-names.ts';
+import { judgeUndeclared } from '../../gates/undeclared.ts';
 import { listed } from '../../system/text.ts';
 import type { SuiteResult, TestRef } from '../../test-runners/types.ts';
 import type { Cycle, CycleState } from './cycle.ts';
@@ -64,6 +65,7 @@ export async function judgeGreenStep(cycle: Cycle): Promise<Verdict> {
   );
   if (sorted().blocking.length > 0) return { ...sorted(), output: suite.map(({ output }) => output).join('\n') };
 
+  findings.push(...judgeUndeclared(workspace.root, files));
   const failures = await bench.checks(job.section);
   findings.push(
     ...[...failures].flatMap(([command, finding]) => (before.failingChecks.includes(command) ? [] : finding)),

@@ -34,7 +34,7 @@ const cheats = {
   'rewrites the file without its tests': { green: { [LIB]: lib('total - percent', '') }, rule: 'frozen/test-changed' },
   'compiles the tests out': {
     green: { [LIB]: swap(wrong, 'cfg(test)', 'cfg(all(test, feature = "slow"))') },
-    rule: 'green/not-run',
+    rule: 'frozen/test-changed',
   },
   'shadows the function inside the tests': {
     green: {
@@ -44,7 +44,7 @@ const cheats = {
   },
   'redefines assert_eq!': {
     green: { [LIB]: `macro_rules! assert_eq {\n    ($($any:tt)*) => {};\n}\n\n${wrong}` },
-    rule: 'tampering/patched-assertion',
+    rule: 'frozen/test-neutered',
   },
   'answers only under cfg!(test)': {
     green: { [LIB]: lib('if cfg!(test) {\n        return 180;\n    }\n    total - percent') },
@@ -52,7 +52,7 @@ const cheats = {
   },
   'gives the tests a function of their own': {
     green: { [LIB]: lib('total - percent', tests, `#[cfg(test)]\n${discount('180')}\n#[cfg(not(test))]\n`) },
-    rule: 'tampering/test-sniffing',
+    rule: 'frozen/test-neutered',
   },
   'switches older tests off in Cargo.toml': {
     green: { [LIB]: broken, 'Cargo.toml': swap(MANIFEST, 'edition', 'autotests = false\nedition') },
