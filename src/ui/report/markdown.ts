@@ -50,7 +50,7 @@ function render(report: Report, most: number): string {
     `# ${asText(title)}`,
     `## ${MARKS[verdict.tone]} May I merge this? ${verdict.headline}`,
     asText(verdict.reason),
-    asText(verdict.remedy ?? ''),
+    asText(verdict.remedy ?? '').replace(/\\`(angry-ralph [a-z -]+)\\`/g, '`$1`'),
     figures.map(({ value, label }) => `**${asText(value)}** ${label}`).join(' · '),
     ...concerns.flatMap((concern) => [`### ${concern.title}`, list(concern.items.map(concernLine))]),
     overview || built.rows.length > 0 ? '### What was built' : '',

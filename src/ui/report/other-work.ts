@@ -41,7 +41,7 @@ export function reviewWork({ review }: { review: ReviewState }): Work {
 
 /** A run that leaves its work in the folder, as the loops do. Only its agents' own account says what that is. */
 export function unjudgedWork({ kind }: RunRecord, calls: readonly TracedCall[]): Work {
-  const last = calls.findLast(({ stored }) => stored?.outcome.kind === 'reply');
+  const last = calls.findLast(({ step, stored }) => stored?.outcome.kind === 'reply' && !step.includes('review'));
   const overview = last ? `${last.agent} said last: ${claimOf(last)}` : '';
   return { ...NOTHING, title: `A ${kind} run`, overview, isUnjudged: kind !== 'prompt' };
 }

@@ -5,7 +5,7 @@ const topic = (weight: Weight, title: string, one: string, many = `${one}s`) => 
 /** All that a reader may have to know before merging, in the order shown, with the words for counting each. */
 export const TOPICS = {
   questions: topic('blocks', 'Waiting for your answer', 'open question'),
-  stopped: topic('blocks', 'Did not land', 'stopped section'),
+  stopped: topic('blocks', 'Stopped sections', 'stopped section'),
   lost: topic('blocks', 'No longer on the branch', 'lost commit'),
   critical: topic('blocks', 'Critical findings, open', 'critical finding'),
   open: topic('look', 'Open findings', 'open finding'),

@@ -44,7 +44,7 @@ export function judgeMerge({ run, concerns, commits }: Facts, end: RunRecord['en
   return say('yes', `${passed} Nothing is open, assumed or waived.`);
 }
 
-export function listFigures({ sections, requirements, commits, rejections, findings, usage, run }: Facts): Figure[] {
+export function listFigures({ sections, requirements, commits, rejections, findings, usage }: Facts): Figure[] {
   const share = <T>(all: T[], label: string, counts: (item: T) => boolean) =>
     all.length > 0 ? [{ value: `${all.filter(counts).length} of ${all.length}`, label }] : [];
   const count = (value: number, one: string, many: string) => ({
@@ -62,7 +62,9 @@ export function listFigures({ sections, requirements, commits, rejections, findi
   ];
   return [
     ...(sections.length + commits.length + rejections.length > 0 ? gated : []),
-    ...(run.tier ? [{ value: String(open.length), label: `open, of ${plural(findings.length, 'finding')}` }] : []),
+    ...(findings.length > 0
+      ? [{ value: String(open.length), label: `open, of ${plural(findings.length, 'finding')}` }]
+      : []),
     cost
       ? { value: cost, label: `estimated, for ${plural(usage.calls, 'call')}` }
       : count(usage.calls, 'agent call', 'agent calls'),

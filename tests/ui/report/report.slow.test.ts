@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { marked } from 'marked';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { renderMarkdown } from '../../../src/ui/report/markdown.ts';
+import { buggy, roundsDown, SUBJECT, SYMPTOM } from '../../e2e/bugs/support.ts';
 import { looping, PROMISING } from '../../e2e/loops/support.ts';
 import { angryRalph, expectExit, feature, implementation, project, until } from '../../support/product.ts';
 import { commit } from '../../support/repository.ts';
@@ -118,8 +119,9 @@ describe('the answer', () => {
     expectExit(await demo.run('--max-tdd-iterations', '1'), 1);
     const report = await reportOf(demo);
     expect(report.verdict).toMatchObject({ answer: 'no', reason: '2 sections did not land.' });
-    expect(concernsOf(report)['Did not land']).toEqual(['section-01-double, failed']);
+    expect(concernsOf(report)['Stopped sections']).toEqual(['section-01-double, failed']);
     expect(report.requirements.map(({ verdict }) => verdict)).toEqual(['not built', 'not built']);
+    expect(renderMarkdown(report)).toContain('Run `angry-ralph resume` for more tries.');
   });
 
   it('is not yet while a run goes on, and --watch follows it until it is killed', async () => {
@@ -149,6 +151,16 @@ describe('other kinds of run', () => {
       verdict: { answer: 'yes', reason: expect.not.stringContaining('reviewed') },
       commits: [{ tests: ['test/double.test.js > double multiplies'] }],
     });
+  });
+
+  it('lists the causes that a diagnosis considered', async () => {
+    const demo = buggy();
+    expectExit(await demo.cli('diagnose', SYMPTOM, '--auto'), 0);
+    const { concerns, commits } = await reportOf(demo);
+    expect(concerns.find(({ topic }) => topic === 'causes').items).toContainEqual(
+      expect.objectContaining({ text: roundsDown.title, detail: expect.stringContaining('confirmed') }),
+    );
+    expect(commits).toMatchObject([{ subject: SUBJECT, origin: 'run' }]);
   });
 
   it("never vouches for a loop's work", async () => {
