@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { resolve } from 'node:path';
 import fc from 'fast-check';
 import { angryRalph, BIN, expectExit } from '../../../support/product.ts';
-import { isRunning, uncommitted } from '../support.ts';
+import { uncommitted } from '../support.ts';
 import { parseJournal, placeNamer, RECOVERY } from './places.mjs';
 import { eventfulProject } from './scenario.ts';
 
@@ -60,11 +61,10 @@ export async function runBroken({ flags, outcome }, traps) {
   const times = (list, key) => list.filter((other) => other === key).length;
   const repeated = made.filter((key) => times(made, key) > 1 + times(inFlight, key));
   assert.deepEqual(repeated, [], `Calls that were not in flight were repeated ${story}: ${repeated}`);
+  // By command line, since the pids of a long run's first agents may have been given out again.
+  const processes = execFileSync('ps', ['-A', '-ww', '-o', 'args='], { encoding: 'utf8' }).split('\n');
   assert.deepEqual(
-    demo
-      .calls()
-      .filter(({ pid }) => isRunning(pid))
-      .map(keyOf),
+    processes.filter((line) => line.includes(demo.stage)),
     [],
     `Agents are alive ${story}`,
   );
