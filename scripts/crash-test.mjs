@@ -7,7 +7,16 @@ import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { buildSync } from 'esbuild';
 
-const COPIED = ['package.json', 'dist', 'prompts', 'runtime', 'templates', 'tests/support', 'tests/e2e/safety/crash'];
+const COPIED = [
+  'package.json',
+  'dist',
+  'prompts',
+  'runtime',
+  'templates',
+  'tests/support',
+  'tests/e2e/safety',
+  'tests/e2e/jobs',
+];
 const DEFAULTS = { kills: '500', seed: '1', 'per-run': '10', workers: '2' };
 
 const { values, positionals: flags } = parseArgs({

@@ -2,7 +2,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { shellQuote } from '../../src/system/text.ts';
-import { BIN, until } from './product.ts';
+import { angryRalph, BIN, until } from './product.ts';
 import { folder } from './repository.ts';
 
 export const hasTmux = spawnSync('tmux', ['-V']).status === 0;
@@ -18,7 +18,10 @@ export function terminal({ root, env }, args, { variables = {}, rows = 40 } = {}
   const command = [process.execPath, BIN, ...args].map(shellQuote).join(' ');
   const script = `trap : INT; ${command}; code=$?; stty -a | grep -oE -e '-?(icanon|echo) ' | xargs; echo "exit $code"; sleep 600`;
   tmux('new-session', '-d', '-x', '110', '-y', String(rows), '-c', root, '/bin/sh', '-c', script);
-  onTestFinished(() => void tmux('kill-server'));
+  onTestFinished(async () => {
+    await angryRalph(root, ['cancel'], { env });
+    tmux('kill-server');
+  });
 
   const screen = (...flags) => tmux('capture-pane', '-p', '-J', '-S', '-', ...flags);
   return {

@@ -33,3 +33,9 @@ it('ends as an unbroken run does, when the disk is full now and then', async () 
   const traps = randomTraps(unbroken, 14, 3).flatMap((trap) => (trap.effects ? { ...trap, fault: 'ENOSPC' } : []));
   expect((await runBroken(unbroken, traps)).length).toBeGreaterThan(4);
 });
+
+it('ends as an unbroken run does, when killed with three sections in flight', async () => {
+  const sideBySide = await runUnbroken(['--jobs', '3']);
+  expect(sideBySide.outcome.calls).toContain('merge.c.maker.1');
+  expect((await runBroken(sideBySide, randomTraps(sideBySide, 12, 4))).length).toBeGreaterThan(4);
+});

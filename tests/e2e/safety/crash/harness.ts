@@ -6,14 +6,14 @@ import fc from 'fast-check';
 import { angryRalph, BIN, expectExit } from '../../../support/product.ts';
 import { uncommitted } from '../support.ts';
 import { parseJournal, placeNamer, RECOVERY } from './places.mjs';
-import { eventfulProject } from './scenario.ts';
+import { projectFor } from './scenario.ts';
 
 const TRIPWIRE = resolve('tests/e2e/safety/crash/tripwire.mjs');
 const EXPECTED_WARNINGS = /Unfinished changes|committed or switched branch/;
 
 /** What every broken run is compared with, and the places of its journal events. */
 export async function runUnbroken(flags = []) {
-  const demo = eventfulProject();
+  const demo = projectFor(flags);
   const userWork = uncommitted(demo);
   expectExit(await demo.run(...flags), 0);
   const outcome = outcomeOf(demo);
@@ -34,7 +34,7 @@ export function randomTraps({ places }, count, seed) {
 
 /** Runs the project again and again until it ends by itself. Gives the traps that ended a process, or throws. */
 export async function runBroken({ flags, outcome }, traps) {
-  const demo = eventfulProject();
+  const demo = projectFor(flags);
   const left = [...traps];
   const sprung = [];
   const inFlight = [];
@@ -86,6 +86,7 @@ async function runUntilTrapped(demo, args, traps) {
 function outcomeOf(demo) {
   return {
     branch: demo.git('symbolic-ref', 'HEAD'),
+    worktrees: demo.git('worktree', 'list').split('\n').length,
     commits: demo.git('log', '--format=%T %B').replace(/^Ralph-Run: .*/gm, ''),
     uncommitted: uncommitted(demo),
     calls: [...new Set(demo.calls().map(keyOf))].sort(),

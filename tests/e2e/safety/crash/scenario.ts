@@ -1,4 +1,5 @@
-import { implementation, project, testFile } from '../../../support/product.ts';
+import { feature, implementation, project, testFile } from '../../../support/product.ts';
+import { after, mark, waitFor, waitForLanding } from '../../jobs/support.ts';
 import { addUserWork, double, TRACKED_USER_FILES, triple } from '../support.ts';
 
 const finding = (title, probes = []) => [
@@ -16,8 +17,12 @@ const repair = ({ source, section }, expression) => ({
   reply: { status: 'done', summary: 'Repaired.', decisions },
 });
 
+export function projectFor(flags) {
+  return flags.includes('--jobs') ? sideBySideProject() : eventfulProject();
+}
+
 /** A revised plan, a rejected try, an agent that commits, a probe, findings and repairs, all beside uncommitted work. */
-export function eventfulProject() {
+function eventfulProject() {
   const demo = project({
     features: [double, triple],
     files: TRACKED_USER_FILES,
@@ -37,6 +42,24 @@ export function eventfulProject() {
     },
   });
   demo.write({ '.git/hooks/pre-commit': '#!/bin/sh\ngit diff --cached --check\n' });
+  addUserWork(demo);
+  return demo;
+}
+
+/** Three sections in flight, which land in a fixed order: the second after a clean replay, the third after a conflict. */
+function sideBySideProject() {
+  const [a, b, c] = ['a', 'b', 'c'].map((name) => feature(name));
+  const noted = ({ green }, text) => ({ files: { ...green.files, 'CHANGES.md': text } });
+  const demo = project({
+    features: [a, b, c],
+    files: TRACKED_USER_FILES,
+    script: {
+      'green:a': after(`${waitFor('b')}; ${waitFor('c')}`, noted(a, 'a\n')),
+      'green:b': after(`${mark('b')}; ${waitForLanding('a')}`, b.green),
+      'green:c': after(`${mark('c')}; ${waitForLanding('b')}`, noted(c, 'c\n')),
+      merge: { files: { 'CHANGES.md': 'a\nc\n' } },
+    },
+  });
   addUserWork(demo);
   return demo;
 }
