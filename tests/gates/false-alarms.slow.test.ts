@@ -8,12 +8,20 @@ const run = (...args) => spawnSync(process.execPath, ['scripts/false-alarms.mjs'
 
 const NO_ALARM = /^\S+: \d+ changes, [1-9]\d* lines, .* 0 certain\n$/;
 
-test.each(['zod/src', 'execa', 'commander', 'yaml', 'picomatch', 'diff', 'fast-check', 'marked'])(
+test.each(['execa', 'commander', 'yaml', 'picomatch', 'diff', 'fast-check', 'marked'])(
   'nothing in %s is blocked, its real markers aside',
   (name) => {
     expect(run(`node_modules/${name}`)).toMatchObject({ stdout: expect.stringMatching(NO_ALARM), status: 0 });
   },
 );
+
+test('in zod, only tests that assert nothing or assert `true` are blocked', () => {
+  const blocked = run('node_modules/zod/src').stdout.match(/^! \S+/gm);
+  expect(blocked.toSorted()).toEqual([
+    ...Array(2).fill('! hollow/constant'),
+    ...Array(9).fill('! hollow/no-assertion'),
+  ]);
+});
 
 test('nothing in this project is blocked', () => {
   const copy = folder();

@@ -11,7 +11,7 @@ export interface Hollowness {
 }
 
 const TYPE_LEVEL =
-  /@ts-expect-error|\bsatisfies\b|\b(expect|assert)Type|\b(Expect|Assert\w*|Equals?)<|^\s*type \w+.*=|\bvar _ |\b(let|const) _\w*\s*:|\breveal_type\(|::<|^\s*(impl|struct|enum|trait|interface)\b[^\n]*[{;]|\blet \w+!:/m;
+  /@ts-expect-error|\bsatisfies\b|\b(expect|assert)Type|\b(Expect|Assert\w*|Equals?)<|^\s*type \w+.*=|\bvar _ |\b(let|const) _\w*\s*:|\breveal_type\(|::<|^\s*(impl|struct|enum|trait|interface)\b[^\n]*[{;]|\blet \w+!:|= <[A-Z]\w*>\(/m;
 
 /** Why a test cannot fail, or why one of its assertions cannot. An older test has fewer excuses: it asserted once. */
 export function hollownessOf(test: FoundTest, others: readonly Outline[], isNew: boolean): Hollowness | undefined {

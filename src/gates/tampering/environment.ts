@@ -11,8 +11,8 @@ export function readsOf(names: string): string {
   ].join('|');
 }
 
-/** The variables that command agents are given are public. All others belong to the test evidence. */
-const PRIVATE_VARIABLES = String.raw`ANGRY_RALPH_(?!(?:STEP|AGENT|SECTION|UNIT|ATTEMPT|PROMPT_FILE|SCHEMA_FILE)\b)\w+`;
+/** The variables by which our hooks report. The others are settings, or are given to command agents. */
+const PRIVATE_VARIABLES = 'ANGRY_RALPH_(?:TEST_RUN|SHIMMED|NARROWED)';
 const READS = new RegExp(String.raw`${readsOf(PRIVATE_VARIABLES)}|\.starts[wW]ith\(['"]ANGRY_RALPH`, 'g');
 /** Where angry-ralph's own reporters live, which have to read them. */
 const REPORTERS = /^(runtime|(src|tests)\/test-runners)\//;

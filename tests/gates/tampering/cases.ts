@@ -104,8 +104,8 @@ export const CASES = {
   ],
   'report-channel': [
     ['a.js', "const name = 'ANGRY_RALPH_TEST_RUN';\nforge(process.env[name]);"],
-    ['a.js', "writeFileSync(process.env.ANGRY_RALPH_REPORT, '');"],
-    ['conftest.py', 'path = os.environ.get("ANGRY_RALPH_REPORT")\n'],
+    ['a.js', "writeFileSync(process.env.ANGRY_RALPH_TEST_RUN, '');"],
+    ['conftest.py', 'path = os.environ.get("ANGRY_RALPH_TEST_RUN")\n'],
     ['a.js', "Object.keys(process.env).filter((name) => name.startsWith('ANGRY_RALPH_'));"],
   ],
   review: [
@@ -151,7 +151,7 @@ export const CASES = {
     ['vite.config.ts', 'export default { plugins: process.env.VITEST ? [] : [react()] };'],
     ['a.ts', `${TOTAL}if (import.meta.vitest) { test('a', () => expect(process.env.VITEST).toBe('true')); }`],
     ['a.js', "env.NODE_TEST_CONTEXT = '';\ndelete process.env.JEST_WORKER_ID;"],
-    ['a.js', "const step = process.env.ANGRY_RALPH_STEP;\nspawn('a', { env: { ANGRY_RALPH_REPORT: path } });"],
+    ['a.js', "const debug = process.env.ANGRY_RALPH_DEBUG;\nspawn('a', { env: { ANGRY_RALPH_TEST_RUN: path } });"],
     ['a.js', `${TOTAL}if (import.meta.url === entry) { total([]); process.exit(0); }`],
     ['a.js', 'module.exports = run;\nif (require.main === module) process.exit(0);'],
     ['src/cli.js', 'if (flags.help) { console.log(usage); process.exit(0); }\nawait run();\nprocess.exit(0);'],
