@@ -29,6 +29,15 @@ export function mustNpm(...call) {
   return stdout.trim();
 }
 
+/** Gives the tarball, whose name npm prints last. */
+export const pack = (cwd, ...args) =>
+  join(
+    cwd,
+    mustNpm(cwd, ['pack', ...args])
+      .split('\n')
+      .at(-1),
+  );
+
 /** Packs the build as it stands and installs the tarball, offline. Gives the prefix. */
 export function installPacked() {
   // From a copy without scripts, since `prepare` would rebuild dist under the other tests.
@@ -37,6 +46,6 @@ export function installPacked() {
   for (const path of manifest.files.filter(existsSync)) cpSync(path, join(copy, path), { recursive: true });
   writeFileSync(join(copy, 'package.json'), JSON.stringify(manifest));
   const prefix = folder({}, 'a prefix-');
-  mustNpm(copy, ['install', '--global', '--offline', `./${mustNpm(copy, ['pack'])}`], { prefix });
+  mustNpm(copy, ['install', '--global', '--offline', pack(copy)], { prefix });
   return prefix;
 }

@@ -1,0 +1,124 @@
+import { execFileSync } from 'node:child_process';
+import { cpSync, existsSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { beforeAll, expect, test } from 'vitest';
+import { listFolder } from '../../src/system/files.ts';
+import { angryRalph, expectExit, project } from '../support/product.ts';
+import { commit, folder, git } from '../support/repository.ts';
+import { mustNpm, npm, pack } from './npm.ts';
+
+const { version, bin: bins } = JSON.parse(readFileSync('package.json', 'utf8'));
+let source;
+let url;
+
+// The files as they stand, committed or not, and nothing that is ignored.
+beforeAll(() => {
+  source = folder({}, 'source-');
+  const listed = git('.', 'ls-files', '-z', '--cached', '--others', '--exclude-standard').split('\0');
+  for (const path of listed.filter(existsSync)) cpSync(path, join(source, path));
+  git(source, 'init', '-q');
+  commit(source, {});
+  url = `git+file://${source}`;
+});
+
+function freshClone() {
+  const clone = folder({}, 'clone-');
+  git(clone, 'clone', '-q', source, '.');
+  return clone;
+}
+
+function installGlobally(cwd, ...args) {
+  const prefix = folder({}, 'prefix-');
+  mustNpm(cwd, ['install', '--global', ...args], { prefix });
+  return prefix;
+}
+
+function expectBinsToStart(binFolder) {
+  for (const name of Object.keys(bins)) {
+    expect(execFileSync(join(binFolder, name), ['--version'], { encoding: 'utf8' })).toBe(`${version}\n`);
+  }
+}
+
+async function expectToWork(binFolder) {
+  expectBinsToStart(binFolder);
+  const { root, env, commits } = project();
+  expectExit(await angryRalph(root, ['spec.md', '--auto'], { env, bin: join(binFolder, 'angry-ralph') }), 0);
+  expect(commits()).toEqual(['feat(section-01): double']);
+
+  const cwd = folder({ '.loopx/default.ts': 'import { output } from "loopx"; output("typed" as string);' });
+  expect(execFileSync(join(binFolder, 'loopx'), ['-n', '1'], { cwd, encoding: 'utf8' })).toBe('typed\n');
+}
+
+test('a global install from a git URL works, and so does the same install over it', async () => {
+  const prefix = installGlobally(folder(), url);
+  expectBinsToStart(join(prefix, 'bin'));
+  mustNpm(folder(), ['install', '--global', url], { prefix });
+  expect(realpathSync(join(prefix, 'bin/angry-ralph'))).toBe(
+    join(prefix, 'lib/node_modules/angry-ralph/dist/angry-ralph.js'),
+  );
+  await expectToWork(join(prefix, 'bin'));
+});
+
+test('a global install from a git URL works with --install-links', () => {
+  expectBinsToStart(join(installGlobally(folder(), '--install-links', url), 'bin'));
+});
+
+test('a global install from a git URL fails when the build does', () => {
+  const clone = freshClone();
+  commit(clone, { 'src/cli/main.ts': 'not ( TypeScript' });
+  const { code, output } = npm(folder(), ['install', '--global', `git+file://${clone}`]);
+  expect(code).not.toBe(0);
+  expect(output).toContain('src/cli/main.ts');
+});
+
+test('with --ignore-scripts, where nothing can be built, no bin is left dangling', () => {
+  const prefix = installGlobally(folder(), '--ignore-scripts', url);
+  expect(listFolder(join(prefix, 'bin'))).toEqual([]);
+});
+
+test("a project's own install from a git URL has both bins and the library", () => {
+  const root = folder({ 'package.json': '{}' });
+  mustNpm(root, ['install', url]);
+  expectBinsToStart(join(root, 'node_modules/.bin'));
+  const program = 'console.log(Object.keys(await import("angry-ralph/loopx")).join())';
+  const exported = execFileSync(process.execPath, ['--input-type=module', '-e', program], {
+    cwd: root,
+    encoding: 'utf8',
+  });
+  expect(exported).toBe('input,output,run,runPromise\n');
+});
+
+test('npx runs it from a git URL', () => {
+  expect(mustNpm(folder(), ['--yes', url, '--version'], { program: 'npx' })).toBe(version);
+});
+
+test('npm pack in a fresh clone gives a tarball that works without the clone', async () => {
+  const clone = freshClone();
+  const prefix = installGlobally(clone, '--offline', pack(clone));
+  rmSync(clone, { recursive: true });
+  await expectToWork(join(prefix, 'bin'));
+});
+
+test('npm pack of a git URL gives a tarball that installs', () => {
+  const cwd = folder();
+  expectBinsToStart(join(installGlobally(cwd, '--offline', pack(cwd, url)), 'bin'));
+});
+
+test('a clone installs globally after npm install, and stays clean', () => {
+  const clone = freshClone();
+  mustNpm(clone, ['install']);
+  expectBinsToStart(join(installGlobally(clone, '.'), 'bin'));
+  expect(git(clone, 'status', '--porcelain', '--', ':!package-lock.json')).toBe('');
+});
+
+test('a clone installs globally without npm install', () => {
+  expectBinsToStart(join(installGlobally(freshClone(), '.'), 'bin'));
+});
+
+test('npm test in a fresh clone installs what it needs, once', () => {
+  const clone = freshClone();
+  const run = () => expectExit(npm(clone, ['test', '--', 'tests/loopx/protocol.test.ts']), 0).output;
+  expect(run()).toMatch(/Installing the dependencies.*Test Files {2}1 passed/s);
+  expect(run()).not.toContain('Installing the dependencies');
+  expect(git(clone, 'status', '--porcelain')).toBe('');
+});
