@@ -12,6 +12,7 @@ import { type ProcessResult, runShell } from '../../system/process.ts';
 import { withoutAgentCredentials } from '../../system/secrets.ts';
 import { listed, plural } from '../../system/text.ts';
 import { describeIncident, type Incident } from '../../system/workspace/incident.ts';
+import { INCLUDE_FILE } from '../../system/worktrees/provisions.ts';
 import { detectSetupCommand, detectTestCommands } from '../../test-runners/detect.ts';
 import { runSuite } from '../../test-runners/run-suite.ts';
 import type { SuiteResult, TestCommand, TestRef } from '../../test-runners/types.ts';
@@ -210,8 +211,12 @@ export class TestBench {
     const holdsOwed = suite.some(({ tests }) =>
       tests.some((test) => test.status === 'failed' && labels.has(testLabel(test))),
     );
-    if (obstacle && isGrown && !holdsOwed && !settings.allowFailingBaseline)
-      throw unusableBaseline(obstacle, suite, this.setup ? undefined : detectSetupCommand(workspace.root));
+    if (obstacle && isGrown && !holdsOwed && !settings.allowFailingBaseline) {
+      const hint = this.run.worktree
+        ? ` They ran in a worktree: list the ignored files that they need in ${INCLUDE_FILE}.`
+        : '';
+      throw unusableBaseline(obstacle + hint, suite, this.setup ? undefined : detectSetupCommand(workspace.root));
+    }
     const failingChecks = [...(await this.checks()).keys()];
     this.incidents.length = 0;
     this.state.baselineMs = longestMs(suite);

@@ -48,6 +48,14 @@ describe('a clean run, started in a subfolder', () => {
     expect(prompt).not.toContain('half');
   });
 
+  it('puts what all sections share first, where a provider can cache it', () => {
+    for (const step of ['green', 'review-section']) {
+      const openings = demo.calls(step).map(({ prompt }) => prompt.slice(0, prompt.indexOf('section-0')));
+      expect(new Set(openings).size).toBe(1);
+      expect(openings[0]).toContain('One module a function');
+    }
+  });
+
   it('keeps the files that scripts rely on', () => {
     expect(JSON.parse(demo.read('.ralph-state/pipeline.json'))).toMatchObject({
       version: 1,
