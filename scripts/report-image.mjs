@@ -15,8 +15,8 @@ const { file } = JSON.parse(node('dist/angry-ralph.js', 'report', '--json', '--c
 const browser = await launchChromium();
 const page = await browser.newPage({ viewport: { width: WIDTH, height: 800 } });
 await page.goto(pathToFileURL(file).href);
-const { y, height } = await page.locator('#timeline').boundingBox();
-const clip = { x: 0, y: 0, width: WIDTH, height: y + height + 24 };
+const { y, height } = await page.locator('#requirements .row').nth(3).boundingBox();
+const clip = { x: 0, y: 0, width: WIDTH, height: y + height };
 await page.screenshot({ path: 'docs/images/report.png', fullPage: true, clip });
 await browser.close();
 rmSync(dirname(project), { recursive: true });

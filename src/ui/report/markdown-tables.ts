@@ -28,6 +28,9 @@ export function detailTables(report: Report): Record<string, Table[]> {
     ...[id, status, commit?.slice(0, 7) ?? ''],
     ...[dependsOn.join(', '), summary || scope],
   ]);
+  const contractRows = sections.flatMap(({ id, contracts }) =>
+    contracts.map(({ name, test, evidence }) => [id, name, test ?? '', evidence]),
+  );
   const findingRows = findings.map((finding) => [
     ...[finding.where, finding.severity, `${finding.id} ${finding.title} ${placeOf(finding)}`],
     ...[finding.sources.join(', '), finding.fate],
@@ -43,6 +46,7 @@ export function detailTables(report: Report): Record<string, Table[]> {
   );
   return {
     Requirements: [requirementTable(report)],
+    Contracts: [{ head: ['Section', 'Contract', 'Test', 'Evidence'], rows: contractRows }],
     Sections: [{ head: ['Section', 'Status', 'Commit', 'After', 'What'], rows: sectionRows }],
     Findings: [{ head: ['Where', 'Severity', 'Finding', 'Source', 'Fate'], rows: findingRows }],
     'Refused attempts': [{ head: ['Section', 'Attempt', 'Gate', 'Why'], rows: rejectionRows }],
@@ -56,16 +60,10 @@ export function detailTables(report: Report): Record<string, Table[]> {
 }
 
 function requirementTable({ requirements, sections }: Report): Table {
-  const rows = requirements.flatMap(({ id, text, verdict, sections: ids }) => {
-    const evidence = sections
-      .filter((section) => ids.includes(section.id))
-      .flatMap(({ contracts, commit }) => {
-        const landed = commit?.slice(0, 7) ?? '';
-        const proofs = contracts.map(({ name, test, evidence }) => [name, `${test ?? ''} (${evidence})`, landed]);
-        return proofs.length > 0 ? proofs : [['', '', landed]];
-      });
-    const [first = ['', '', ''], ...rest] = evidence;
-    return [[`${id}: ${text}`, verdict, ...first], ...rest.map((cells) => ['', '', ...cells])];
+  const rows = requirements.map(({ id, text, verdict, sections: ids }) => {
+    const builders = sections.filter((section) => ids.includes(section.id));
+    const commits = builders.flatMap(({ commit }) => commit?.slice(0, 7) ?? []);
+    return [`${id}: ${text}`, verdict, ids.join(', '), commits.join(', ')];
   });
-  return { head: ['Requirement', 'Verdict', 'Contract', 'Test', 'Commit'], rows };
+  return { head: ['Requirement', 'Verdict', 'Contracts of', 'Commit'], rows };
 }

@@ -4,7 +4,8 @@ import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { findChromium, launchChromium } from '../../../scripts/chromium.mjs';
 import { renderPage } from '../../../src/ui/report/html/page.ts';
-import { folder } from '../../support/repository.ts';
+import { angryRalph, expectExit } from '../../support/product.ts';
+import { folder, git } from '../../support/repository.ts';
 import { enlarged, eventfulRun, MARKUP, reportOf } from './runs.ts';
 
 const PHONE = { width: 360, height: 740 };
@@ -26,6 +27,7 @@ describe.skipIf(!findChromium())('the report in Chromium', () => {
   /** `trouble` collects errors, dialogs and every request but the page's own. */
   async function visit(path, options = {}) {
     const page = await browser.newPage({ viewport: DESKTOP, ...options });
+    page.setDefaultTimeout(300_000);
     const address = pathToFileURL(path).href;
     const trouble = [];
     page.on('request', (request) => request.url() !== address && trouble.push(request.url()));
@@ -45,6 +47,25 @@ describe.skipIf(!findChromium())('the report in Chromium', () => {
       expect(await page.innerText(part)).toContain(MARKUP);
     expect(await page.locator('img, script, a:not([href^="#"])').count()).toBe(0);
     expect(trouble).toEqual([]);
+  });
+
+  it("answers on the first screen of the demo's report, and leads from a requirement to its test", async () => {
+    const { stdout } = expectExit(await angryRalph('.', [], { bin: 'scripts/demo.mjs' }), 0);
+    const [, project] = /commits are in (.+)\n$/.exec(stdout);
+    const demo = await reportOf({ cli: (...args) => angryRalph(project, args) });
+    for (const viewport of [DESKTOP, PHONE]) {
+      const { page, trouble } = await visit(demo.file, { viewport });
+      expect(await page.innerText('.verdict h2')).toMatch(/^Yes/);
+      const { y, height } = await page.locator('.verdict').boundingBox();
+      expect(y + height).toBeLessThan(viewport.height);
+
+      const requirement = page.locator('#requirements .row', { has: page.locator('summary > .badge.good') }).first();
+      await requirement.locator('summary').first().click();
+      const shown = await requirement.innerText();
+      const [, commit] = /^section-\S+ ([0-9a-f]{7})$/m.exec(shown);
+      expect(git(project, 'show', '--name-only', '--format=', commit)).toContain(/^Test: (\S+) > /m.exec(shown)[1]);
+      expect([await overflowOf(page), trouble]).toEqual([0, []]);
+    }
   });
 
   it.each(['light', 'dark'])('has text that can be read, in %s', async (colorScheme) => {

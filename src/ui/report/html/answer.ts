@@ -36,8 +36,8 @@ export function renderAnswer(report: Report): Markup {
 function renderConcern({ title, weight, items }: Concern): Markup {
   const entries = items.map(
     ({ where, text, detail }) => html`<div class="item">
-      <p>${where && html`<span class="where">${where}</span> `}${trimMiddle(text, MAX_TEXT_LENGTH)}</p>
-      ${detail && html`<p class="aside">${trimMiddle(detail, MAX_TEXT_LENGTH)}</p>`}
+      <p>${where && html`<span class="where">${where}</span> `}${prose(text)}</p>
+      ${detail && html`<p class="aside">${prose(detail)}</p>`}
     </div>`,
   );
   return html`<div class="concern ${TONES[weight]}">
@@ -51,8 +51,12 @@ function renderBuilt({ overview, commits, run }: Report): Content {
   const files = new Set(commits.flatMap((commit) => commit.files)).size;
   const size = html`<p class="aside">${plural(commits.length, 'commit')}, ${plural(files, 'file')},
     <ins>+${sum('added')}</ins> <del>−${sum('removed')}</del></p>`;
-  return html`<div class="concern idle">
+  return html`<div class="concern idle built">
     <h3>${run.state === 'complete' && commits.length > 0 ? 'What was built' : 'What it is about'}</h3>
-    <div class="item"><p class="prose">${trimMiddle(overview, MAX_TEXT_LENGTH)}</p>${commits.length > 0 && size}</div>
+    <div class="item"><p class="prose">${prose(overview)}</p>${commits.length > 0 && size}</div>
   </div>`;
+}
+
+function prose(text: string): Content {
+  return withCode(trimMiddle(text, MAX_TEXT_LENGTH));
 }

@@ -22,7 +22,7 @@ export function renderFindings({ findings }: Report): Markup {
       return html`<details class="row"><summary>
         <span class="text"><span class="severity ${severity}">${severity}</span> ${title}<br><span class="aside">${origin}</span></span>
         ${badge(fate === 'noted' ? 'idle' : TONES[standing], fate)}
-      </summary><div class="body">${[detail || 'No detail was given.', ...remarks].map((text) => html`<p class="prose">${text}</p>`)}</div></details>`;
+      </summary><div class="body">${[detail || 'No detail was given.', ...remarks].map((text) => html`<p class="prose">${withCode(text)}</p>`)}</div></details>`;
     });
   return html`<div class="card">${foldAfter(entries)}</div>`;
 }
@@ -35,7 +35,7 @@ export function renderRejections({ rejections }: Report): Markup {
     );
     return html`<div class="row refusal">
       <p>${rejection.section && html`<span class="where">${rejection.section}</span> `}<b>${describeAttempt(rejection)}</b></p>
-      ${rejection.claim && html`<p class="aside">It said: <q>${rejection.claim}</q></p>`}${foldAfter(gates, 3)}
+      ${rejection.claim && html`<p class="aside">It said: <q>${withCode(rejection.claim)}</q></p>`}${foldAfter(gates, 3)}
     </div>`;
   });
   return html`<div class="card">${foldAfter(entries)}</div>`;

@@ -35,9 +35,9 @@ export function commitId(commit: string | null): Content {
   return commit && html`<code class="commit">${commit.slice(0, 7)}</code>`;
 }
 
-/** For a message of ours, in which backticks mark a command. */
+/** For prose, in which a pair of backticks marks code. It is escaped like any other text. */
 export function withCode(text: string): Content {
-  return text.split('`').map((piece, index) => (index % 2 === 1 ? html`<code>${piece}</code>` : piece));
+  return text.split(/`([^`\n]+)`/).map((piece, index) => (index % 2 === 1 ? html`<code>${piece}</code>` : piece));
 }
 
 export function foldAfter(items: readonly Markup[], most = MOST_SHOWN): Content {

@@ -1,7 +1,7 @@
 import { plural } from '../../../system/text.ts';
 import type { ContractReport, Report, RequirementReport, SectionReport, Tone } from '../model.ts';
 import { drawGraph, layOut } from './graph.ts';
-import { badge, type Content, commitId, foldAfter, html, type Markup } from './markup.ts';
+import { badge, type Content, commitId, foldAfter, html, type Markup, withCode } from './markup.ts';
 
 const STATUS_TONES: Record<SectionReport['status'], Tone> = {
   done: 'good',
@@ -21,6 +21,7 @@ const VERDICT_TONES: Record<RequirementReport['verdict'] | ContractReport['evide
   'not built': 'idle',
 };
 const MOST_SECTIONS = 30;
+const MOST_CONTRACTS = 5;
 
 export function renderSections({ sections, rejections }: Report): Markup {
   const rows = layOut(sections);
@@ -31,7 +32,7 @@ export function renderSections({ sections, rejections }: Report): Markup {
     const counts = [kind === 'chore' ? kind : plural(contracts.length, 'contract'), refused && `${refused} refused`];
     return html`<div class="node ${STATUS_TONES[status]}" id="${id}">${slices[index]}
       <details><summary>
-        <span class="name"><span class="where">${id.split('-')[1]}</span> <b>${name}</b> <span class="aside">${scope}</span></span>
+        <span class="name"><span class="where">${id.split('-')[1]}</span> <b>${name}</b> <span class="aside">${withCode(scope)}</span></span>
         <span class="aside wide">${counts.filter(Boolean).join(', ')}</span>
         <span class="wide landed">${commitId(commit)}</span>${badge(STATUS_TONES[status], status)}
       </summary>${renderSection(section)}</details>
@@ -43,9 +44,9 @@ export function renderSections({ sections, rejections }: Report): Markup {
 function renderSection(section: SectionReport): Markup {
   const { scope, summary, reason, dependsOn, files, acceptance, contracts, commit } = section;
   const facts: [string, Content][] = [
-    ['Scope', scope],
+    ['Scope', withCode(scope)],
     ['Stopped', reason],
-    ['The builder says', summary],
+    ['The builder says', summary && withCode(summary)],
     ['Acceptance', acceptance.join('\n')],
     ['After', dependsOn.join(', ')],
     ['Files', files.length > 0 && html`<code>${files.join(', ')}</code>`],
@@ -74,15 +75,15 @@ export function renderRequirements({ requirements, sections }: Report): Markup {
       const tests = builders.flatMap(({ contracts }) => contracts.filter(({ test }) => test));
       const evidence = builders.map(
         (section) => html`<p class="from"><a href="#${section.id}">${section.id}</a> ${commitId(section.commit)}</p>
-          ${section.contracts.map(renderContract)}`,
+          ${foldAfter(section.contracts.map(renderContract), MOST_CONTRACTS)}`,
       );
       return html`<details class="row"><summary>
-        <span class="text"><span class="where">${id}</span> ${text}</span>
+        <span class="text brief"><span class="where">${id}</span> ${withCode(text)}</span>
         <span class="aside wide">${plural(tests.length, 'test')}</span>
         <span class="wide landed">${commitId(builders.at(-1)?.commit ?? null)}</span>${badge(VERDICT_TONES[verdict], verdict)}
       </summary><div class="body">${evidence}</div></details>`;
     });
-  return html`<div class="card">${foldAfter(entries)}</div>`;
+  return html`<p class="lead">Each has the contracts and tests of the sections that build it.</p><div class="card">${foldAfter(entries)}</div>`;
 }
 
 export function renderCommits({ commits }: Report): Markup {
