@@ -111,9 +111,14 @@ describe('the evidence', () => {
   });
 
   it('ends a run at its deadline, and sends the hang back', async () => {
-    const hangs = { files: { [double.source]: 'export function double(n) {\n  for (;;) n += 1;\n}\n' } };
+    const hangs = {
+      files: {
+        [double.source]:
+          'export function double(n) {\n  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);\n}\n',
+      },
+    };
     const demo = project({ script: { 'green:double': [hangs, double.green] } });
-    expectExit(await demo.run('--test-timeout-seconds', '8'), 0);
+    expectExit(await demo.run('--test-timeout-seconds', '20'), 0);
     expect(refusals(demo)).toEqual([['green/hang']]);
   });
 });
