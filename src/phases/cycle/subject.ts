@@ -19,5 +19,6 @@ function shorten(text: string): string {
   const characters = [...text];
   if (characters.length <= MAX_NAME_LENGTH) return text;
   const cut = characters.slice(0, MAX_NAME_LENGTH - 1).join('');
-  return `${cut.replace(/[,;:]? \S*$/, '')}…`;
+  const firstSentence = /^(.{15,}?)[.!?] \p{Lu}/u.exec(cut)?.[1];
+  return firstSentence ?? `${cut.replace(/[,;:]? \S*$/, '')}…`;
 }
