@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { angryRalph, expectExit, feature, implementation, project, testFile } from '../support/product.ts';
 import { commit, folder, git, repository, writeFiles } from '../support/repository.ts';
@@ -119,5 +120,21 @@ describeWith('cargo', 'verify, in Rust', () => {
       { test: 'src/lib.rs > inner', kind: 'in-source' },
     ];
     expect(await verify(root)).toMatchObject({ code: 0, commits: [{ ok: true, tests }] });
+  });
+});
+
+describeWith('unittest', 'verify, in Python', () => {
+  it("imports the replayed code, although an editable install puts the checkout's first", async () => {
+    const root = repository({ '.gitignore': '.venv\n', 'src/lib.py': 'TWO = 1\n' });
+    const test =
+      'import unittest, lib\nclass T(unittest.TestCase):\n    def test_two(self):\n        self.assertEqual(lib.TWO, 2)\n';
+    const trailers = 'Ralph-Test: .venv/bin/python -m unittest\nRalph-Red-Green: test_lib.py > T > test_two';
+    commit(root, { 'src/lib.py': 'TWO = 2\n', 'test_lib.py': test }, `fix: two\n\n${trailers}`);
+    const python = (program, ...args) =>
+      String(execFileSync(program, args, { cwd: root, env: runnerEnvironment() })).trim();
+    python('python3', '-m', 'venv', '--without-pip', '.venv');
+    const site = python('.venv/bin/python', '-c', 'import site; print(site.getsitepackages()[0])');
+    writeFiles(site, { 'lib.pth': `import sys; sys.path.insert(0, '${root}/src')\n` });
+    expect(await verify(root)).toMatchObject({ code: 0, commits: [{ tests: [{ kind: 'red-green' }] }] });
   });
 });

@@ -4,6 +4,7 @@ import { isInside, listFolder } from '../../system/files.ts';
 import type { Git } from '../../system/git/git.ts';
 import { dependencyFolderOf, isEnvFile } from '../../system/paths.ts';
 import { copyEntry, exists, statOf } from '../../system/workspace/file-backup.ts';
+import { relocateVirtualEnvironment } from '../../system/worktrees/python.ts';
 
 /** What tests need and no tree holds: installed dependencies, submodules and ignored `.env` files. */
 export async function findLoans(source: Git): Promise<string[]> {
@@ -28,6 +29,7 @@ export function borrow(paths: string[], root: string, copy: string): string[] {
     if (!isMissing || !existsSync(from) || !existsSync(dirname(to))) return false;
     rmSync(to, { recursive: true, force: true });
     if (basename(path) === 'node_modules') mirror(from, to, root, copy);
+    else if (existsSync(join(from, 'pyvenv.cfg'))) mirrorEnvironment(from, to, root, copy);
     else if (statSync(from).isFile()) copyEntry(realpathSync(from), to);
     else symlinkSync(from, to);
     return true;
@@ -44,6 +46,21 @@ function mirror(from: string, to: string, root: string, copy: string): void {
     if (name.startsWith('@') && target === entry) mirror(entry, join(to, name), root, copy);
     else symlinkSync(isOwnPackage ? join(copy, relative(root, target)) : entry, join(to, name));
   }
+}
+
+/** Its scripts and editable installs are rewritten for the copy, since some put themselves before PYTHONPATH. */
+function mirrorEnvironment(from: string, to: string, root: string, copy: string): void {
+  const visit = (path: string) => {
+    mkdirSync(join(to, path));
+    for (const entry of listFolder(join(from, path)).map((name) => join(path, name))) {
+      const stat = statOf(join(from, entry));
+      if (stat?.isDirectory() && /^(bin|lib(\/[^/]+(\/site-packages)?)?)$/.test(entry)) visit(entry);
+      else if (stat?.isDirectory()) symlinkSync(join(from, entry), join(to, entry));
+      else copyEntry(join(from, entry), join(to, entry));
+    }
+  };
+  visit('');
+  relocateVirtualEnvironment(to, root, copy);
 }
 
 /** An editable install points at the user's tree, and uv would point the user's environment at the copy. */
