@@ -14,7 +14,8 @@ export function angryRalph(cwd, args, { env = {}, input = '', bin = BIN } = {}) 
     env: { ...process.env, ANGRY_RALPH_DEBUG: '1', ...env },
   });
   const printed = { stdout: '', stderr: '' };
-  for (const stream of ['stdout', 'stderr']) child[stream].on('data', (chunk) => (printed[stream] += chunk));
+  for (const stream of ['stdout', 'stderr'])
+    child[stream].setEncoding('utf8').on('data', (chunk) => (printed[stream] += chunk));
   child.stdin.on('error', () => {}).end(input);
   const ended = new Promise((done) => {
     child.on('close', (code, signal) => done({ code, signal, ...printed, output: printed.stderr + printed.stdout }));
