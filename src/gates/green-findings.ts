@@ -60,8 +60,9 @@ export function commandFinding(
 export function loadFindings(before: SuiteResult, now: SuiteResult, required: TestRef[]): GateFinding[] {
   const files = required.filter((test) => findResults(now, test).length === 0).map(({ file }) => file);
   const blocking = new Set(files.flatMap((file) => loadFailuresOf(now, file)));
+  // A runner that outlives a file which we ended at the deadline reports that file as broken.
   return now
-    .flatMap(({ loadFailures }) => loadFailures)
+    .flatMap(({ loadFailures, timedOut }) => (timedOut ? [] : loadFailures))
     .filter((failure) => blocking.has(failure) || !failedToLoadBefore(failure, before))
     .map(({ file, message }) => ({
       ...finding('load-failure', `The tests do not load:${excerpt(message)}`),
