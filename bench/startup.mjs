@@ -1,12 +1,12 @@
 // How long the quick commands take to start, against Node itself. Usage, after `npm run build`: node bench/startup.mjs [ROUNDS]
 import { execFileSync } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
+import { symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { printMachine, printTable, verdict } from './support/report.mjs';
 import { built, scratchFolder } from './support/scratch.mjs';
 import { interleave, timeProcess } from './support/timing.mjs';
 
-const LIMIT = 2.5;
+const limitOf = (command) => (command.includes('hook') ? 2 : 2.5);
 const rounds = Number(process.argv[2] ?? 40);
 const home = scratchFolder();
 const env = { PATH: process.env.PATH, HOME: home, TMPDIR: home };
@@ -30,12 +30,19 @@ function repositoryWithRun() {
 }
 
 const project = repositoryWithRun();
+const stop = (...args) => {
+  const input = JSON.stringify({ session_id: 'bench', cwd: project, last_assistant_message: 'Done.' });
+  return timeProcess(process.execPath, args, { cwd: project, env: { ...env, PATH: home }, input, stdio: 'pipe' });
+};
+symlinkSync(cli, join(home, 'angry-ralph'));
 const times = await interleave(
   {
     'node -e 0': () => node(home, '-e', '0'),
     'angry-ralph --version': () => node(home, cli, '--version'),
     'angry-ralph status, no run': () => node(home, cli, 'status'),
     'angry-ralph status, after a run': () => node(project, cli, 'status'),
+    'angry-ralph hook stop, no loop': () => stop(cli, 'hook', 'stop'),
+    "the plugin's hook, no loop": () => stop(built('../plugin/hooks/call-cli.cjs'), 'stop'),
   },
   rounds,
 );
@@ -49,6 +56,6 @@ printTable(
     'median ms': time.median,
     'ratio of bests': time.best / bare.best,
     'ratio of medians': time.median / bare.median,
-    target: time === bare ? '' : verdict(`${LIMIT} times`, time.best <= LIMIT * bare.best),
+    target: time === bare ? '' : verdict(`${limitOf(command)} times`, time.best <= limitOf(command) * bare.best),
   })),
 );

@@ -31,6 +31,7 @@ const bundled = await Promise.all([
   bundle('angry-ralph', 'src/cli/bin.ts', { QUICK_COMMANDS: JSON.stringify([...QUICK_COMMANDS, '--version']) }),
   bundle('main', 'src/cli/main.ts'),
   bundleCommands('quick', 'src/cli/main.ts', QUICK_COMMANDS),
+  bundleCommands('hook', 'src/cli/hook.ts', []),
   bundle('loopx', 'src/loopx/cli/main.ts'),
   bundle('loopx/index', 'src/loopx/index.ts'),
   bundle('loopx/prelude', 'src/loopx/compiler/prelude.ts'),

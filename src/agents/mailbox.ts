@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
+import { ownByStarter } from '../state/conversation/owner.ts';
 import { isObject, listFolder, readIfPresent, readJson, writeAtomically, writeJson } from '../system/files.ts';
 
 /** A call that waits for a host agent, as `next --json` prints it. */
@@ -18,15 +19,21 @@ export interface HostRequest {
 const REQUEST = '.request.json';
 const REPLY = '.reply.txt';
 
+/** Beside the prompt, so that it goes when the call ends. */
+export function replyFileOf({ prompt_file }: Pick<HostRequest, 'prompt_file'>): string {
+  return join(dirname(prompt_file), 'reply.txt');
+}
+
 /** Where the engine, `next` and `reply` meet. Plain files, so that any of them may die and come back. */
 export class Mailbox {
   private readonly folder: string;
 
-  constructor(runFolder: string) {
+  constructor(private readonly runFolder: string) {
     this.folder = join(runFolder, 'mailbox');
   }
 
   post(request: HostRequest): void {
+    ownByStarter(this.runFolder);
     writeJson(join(this.folder, request.id + REQUEST), request);
   }
 

@@ -3,6 +3,8 @@ import { findProgram } from './adapters/inspect.ts';
 import { type AgentProfile, CLI_NAMES } from './port.ts';
 
 const REVIEWER_PREFERENCE = ['gemini', 'codex', 'claude'];
+/** What each CLI sets for the commands that it runs. */
+const SESSION_VARIABLES: Record<string, string> = { claude: 'CLAUDE_CODE_SESSION_ID', codex: 'CODEX_THREAD_ID' };
 const MOST_DEFAULT_REVIEWERS = 2;
 
 export const INSTALL_COMMANDS = {
@@ -67,6 +69,8 @@ export function reviewersFor(team: Team, step: string): string[] {
 }
 
 function isSameProgram(profile: AgentProfile | undefined, cli: string): boolean {
+  // A host's own CLI is no second opinion, and its headless calls may be billed apart.
+  if (profile?.kind === 'host') return Boolean(process.env[SESSION_VARIABLES[cli] ?? '']);
   return profile?.kind === 'cli' && profile.cli === cli;
 }
 

@@ -7,9 +7,12 @@ const modules = process.getBuiltinModule('node:module');
 // Node 22 and later can keep compiled code from one start to the next.
 (modules as { enableCompileCache?: () => void }).enableCompileCache?.();
 
-// Scripts and status lines run the quick commands all the time, so the build also puts them in a file of their own.
-const { main }: typeof Main = QUICK_COMMANDS.includes(process.argv[2] ?? '')
-  ? modules.createRequire(import.meta.url)('./quick.cjs')
-  : await import(new URL('main.js', import.meta.url).href);
+// Scripts and status lines run the quick commands all the time, and Claude Code runs the hook on every turn.
+// So the build also puts them in files of their own.
+const isHook = /^hook (stop|command)$/.test(process.argv.slice(2).join(' '));
+const { main }: typeof Main =
+  isHook || QUICK_COMMANDS.includes(process.argv[2] ?? '')
+    ? modules.createRequire(import.meta.url)(isHook ? './hook.cjs' : './quick.cjs')
+    : await import(new URL('main.js', import.meta.url).href);
 
 process.exitCode = await main();

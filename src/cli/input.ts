@@ -17,6 +17,8 @@ export interface CommandInput {
   options: Options;
   /** Every command's name, for suggestions. */
   commands: string[];
+  /** The usages of a command's flags, such as `--jobs <n>`. */
+  flagsOf(command: string): string[];
 }
 
 /** Where a command works: `cwd` for the paths that the user typed, and the repository around it. */

@@ -12,6 +12,7 @@ import { resolveSettings } from './config/settings.ts';
 import { startDetached } from './detach.ts';
 import { withFollowUp } from './follow-up.ts';
 import { type Options, placeOf } from './input.ts';
+import { requireOutsideSandbox } from './sandbox.ts';
 import { tellStarter } from './starter.ts';
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
@@ -24,6 +25,7 @@ const GIT_LOCATION_VARIABLES = ['GIT_DIR', 'GIT_WORK_TREE', 'GIT_INDEX_FILE', 'G
 export async function invoke(options: Options, start: (invocation: Invocation) => Promise<number>): Promise<number> {
   const { location } = placeOf(options);
   const flags = flagsOf(options);
+  requireOutsideSandbox(location);
   if (options.detach) return detach(options);
   forgetGitLocation();
 

@@ -16,7 +16,10 @@ export async function main(): Promise<number> {
     await program.parseAsync();
     return exitCode;
   } catch (error) {
-    if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.usage;
+    if (error instanceof CommanderError) {
+      tellStarter({ exit_code: EXIT.usage, message: error.message.replace(/^error: /, ''), remedy: 'See --help.' });
+      return error.exitCode === 0 ? EXIT.done : EXIT.usage;
+    }
     const { exitCode: exit_code, message, remedy } = asStop(error);
     tellStarter({ exit_code, message, remedy });
     if (program.opts().json) process.stdout.write(`${JSON.stringify({ type: 'error', exit_code, message, remedy })}\n`);

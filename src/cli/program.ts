@@ -1,4 +1,5 @@
 import { Argument, Command, Option } from 'commander';
+import { RUN_KINDS } from '../state/store.ts';
 import type { CommandInput } from './input.ts';
 import { addLoopCommands, ITERATION_OPTIONS } from './loop-options.ts';
 import {
@@ -29,6 +30,8 @@ export function createProgram(finish: (exitCode: number) => void): Command {
     .configureHelp({ showGlobalOptions: true })
     .exitOverride();
 
+  const flagsOf = (name: string) =>
+    program.commands.find((command) => command.name() === name)?.options.map(({ flags }) => flags) ?? [];
   const add = (usage: string, summary: string, load: Loader, { isDefault = false } = {}) => {
     const command = program.command(usage, { isDefault }).description(summary);
     return command.action(async () => {
@@ -40,6 +43,7 @@ export function createProgram(finish: (exitCode: number) => void): Command {
           args: command.args,
           options: command.optsWithGlobals(),
           commands,
+          flagsOf,
         }),
       );
     });
@@ -84,7 +88,11 @@ export function createProgram(finish: (exitCode: number) => void): Command {
     DIAGNOSIS_OPTIONS,
   ]);
   running(
-    add('resume', 'go on with the unfinished run, with the flags that it had', () => import('./commands/resume.ts')),
+    add(
+      'resume',
+      'go on with the unfinished run, with the flags that it had',
+      () => import('./commands/resume.ts'),
+    ).addOption(new Option('--kind <kind>', 'the run of this kind, where there are several').choices(RUN_KINDS)),
     [...PIPELINE_OPTIONS, ITERATION_OPTIONS],
   );
   add('cancel', 'end the run in this checkout; its plan and commits stay', () => import('./commands/cancel.ts'));
@@ -138,6 +146,23 @@ export function createProgram(finish: (exitCode: number) => void): Command {
     'for a host agent: answer a request or a question',
     () => import('./commands/reply.ts'),
   ).option('--file <file>', 'read the answer from this file (default: stdin)');
+  add(
+    'plugin',
+    'install the Claude Code plugin or the Codex skills, or print their path',
+    () => import('./commands/plugin.ts'),
+  )
+    .addArgument(new Argument('[action]').choices(['install', 'path']))
+    .addArgument(new Argument('[host]', 'default: claude').choices(['claude', 'codex']));
+  add(
+    'hook',
+    "for the plugin: answer a Claude Code hook's JSON on stdin",
+    () => import('./commands/hook.ts'),
+  ).addArgument(new Argument('<event>').choices(['stop', 'command']));
+  add(
+    'slash <command>',
+    'for the plugin: start what one of its commands asks for',
+    () => import('./commands/slash.ts'),
+  );
   return program;
 }
 

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { isObject, readJson } from '../system/files.ts';
 import type { Location } from '../system/git/locate.ts';
+import { describeLoop, findCurrentLoop } from './conversation/loop-status.ts';
 import { type RunState, refuseNewerVersion, type SectionProgress, type Tier } from './record.ts';
 import { findCurrentRun } from './runs.ts';
 import { PIPELINE_FILE, type RunKind } from './store.ts';
@@ -27,17 +28,19 @@ export function readStatus(location: Location): Status {
   refuseNewerVersion(PIPELINE_FILE, isObject(shown) ? shown.version : undefined);
   const run = findCurrentRun(location);
   const resume = 'Go on with `angry-ralph resume`.';
+  const blank = {
+    kind: null,
+    phase: null,
+    review_tier: null,
+    sections: [],
+    usage: noUsage(),
+    run: null,
+    pid: null,
+    active_ms: 0,
+  };
+  const loop = findCurrentLoop(location.root, run);
+  if (loop) return { ...blank, kind: 'loop', iteration: loop.iteration, ...describeLoop(loop) };
   if (!run) {
-    const blank = {
-      kind: null,
-      phase: null,
-      review_tier: null,
-      sections: [],
-      usage: noUsage(),
-      run: null,
-      pid: null,
-      active_ms: 0,
-    };
     if (!isObject(shown)) return { state: 'none', ...blank, message: null, remedy: null };
     const phase = String(shown.current_phase);
     const message = `Only ${PIPELINE_FILE} is left of this run: its record is gone, or the original plugin made it.`;

@@ -1,9 +1,13 @@
 import type { HostRequest } from '../agents/mailbox.ts';
 import type { RunState } from '../state/record.ts';
+import { shellQuote } from '../system/text.ts';
+
+/** `reply_file` is a place for the reply where writing it is no change to the workspace. */
+type Request = Omit<HostRequest, 'pid'> & { reply_file: string };
 
 /** As `next --json` prints it. */
 export type Next = { state: RunState } & (
-  | ({ type: 'request'; schema: unknown } & Omit<HostRequest, 'pid'>)
+  | ({ type: 'request'; schema: unknown; also_waiting: Request[] } & Request)
   | {
       type: 'question';
       id: string;
@@ -11,6 +15,7 @@ export type Next = { state: RunState } & (
       detail: string | null;
       options: string[];
       assumption: string | null;
+      reply_file: string;
     }
   | { type: 'end'; exit_code: number | null; message: string; remedy: string | null; summary: string | null }
   | { type: 'working' }
@@ -19,22 +24,15 @@ export type Next = { state: RunState } & (
 export function describeNext(next: Next): string {
   switch (next.type) {
     case 'request':
-      return [
-        `Request:   ${next.id}`,
-        `Step:      ${next.step} (${next.access === 'write' ? 'may change files' : 'read-only'})`,
-        `Workspace: ${next.workspace}`,
-        `Prompt:    ${next.prompt_file}`,
-        ...(next.schema_file ? [`Schema:    ${next.schema_file}`] : []),
-        '',
-        `Do what the prompt says, in a fresh context. Then run: angry-ralph reply ${next.id} --file <the reply>`,
-      ].join('\n');
+      return [next, ...next.also_waiting].map(describeRequest).join('\n\n');
     case 'question':
       return [
         `Question for the user: ${next.question}`,
         ...(next.detail ? [next.detail] : []),
         ...next.options.map((option, index) => `  ${index + 1}. ${option}`),
         '',
-        `Answer with: angry-ralph reply ${next.id} <a number, or their words>`,
+        `Answer with: angry-ralph reply ${next.id} <a number>`,
+        `Or write their words to a file, and run: ${replyCommand(next)}`,
       ].join('\n');
     case 'end':
       return [next.summary, `The run has ended: ${next.state}. ${next.message}`, next.remedy]
@@ -43,4 +41,20 @@ export function describeNext(next: Next): string {
     case 'working':
       return 'The run is at work and needs nothing yet. Run `angry-ralph next` again.';
   }
+}
+
+function describeRequest(request: Request): string {
+  return [
+    `Request:   ${request.id}`,
+    `Step:      ${request.step} (${request.access === 'write' ? 'may change files' : 'read-only'})`,
+    `Workspace: ${request.workspace}`,
+    `Prompt:    ${request.prompt_file}`,
+    ...(request.schema_file ? [`Schema:    ${request.schema_file}`] : []),
+    '',
+    `Have the prompt followed in a fresh context. With the reply in its file, run: ${replyCommand(request)}`,
+  ].join('\n');
+}
+
+function replyCommand({ id, reply_file }: Pick<Request, 'id' | 'reply_file'>): string {
+  return `angry-ralph reply ${id} --file ${shellQuote(reply_file)}`;
 }

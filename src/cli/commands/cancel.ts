@@ -1,16 +1,22 @@
 import { cancelRun } from '../../runs/cancel.ts';
+import { cancelLoop } from '../../state/conversation/loop-file.ts';
 import { EXIT } from '../../system/errors.ts';
 import { printable } from '../../system/text.ts';
 import { printResult } from '../../ui/result.ts';
 import { type CommandInput, placeOf } from '../input.ts';
+import { requireOutsideSandbox } from '../sandbox.ts';
 
 export default async function cancel({ options }: CommandInput): Promise<number> {
-  const cancelled = await cancelRun(placeOf(options).location, (message) =>
-    process.stderr.write(`${printable(message)}\n`),
-  );
-  const text = cancelled
-    ? 'Cancelled. The plan and the commits are kept; go on with `angry-ralph resume`.'
-    : 'Nothing is running here.';
+  const { location } = placeOf(options);
+  requireOutsideSandbox(location);
+  const endedRun = await cancelRun(location, (message) => process.stderr.write(`${printable(message)}\n`));
+  const endedLoop = cancelLoop(location.root);
+  const cancelled = endedRun || endedLoop;
+  const endings = [
+    endedRun && 'Cancelled. The plan and the commits are kept; go on with `angry-ralph resume`.',
+    endedLoop && 'The loop in Claude Code is cancelled. Its work is kept; go on with `/ralph-loop --resume`.',
+  ];
+  const text = endings.filter(Boolean).join('\n') || 'Nothing is running here.';
   printResult(options, { cancelled }, text);
   return EXIT.done;
 }

@@ -1,4 +1,5 @@
-import { Mailbox } from '../../agents/mailbox.ts';
+import { Mailbox, replyFileOf } from '../../agents/mailbox.ts';
+import { typedFileOf } from '../../state/conversation/typed.ts';
 import { findLockHolder } from '../../state/lock.ts';
 import { type FoundRun, listRuns } from '../../state/runs.ts';
 import { storeOf } from '../../state/store.ts';
@@ -9,12 +10,14 @@ import { describeNext, type Next } from '../../ui/next.ts';
 import { printResult } from '../../ui/result.ts';
 import { startDetached } from '../detach.ts';
 import { type CommandInput, type Options, placeOf } from '../input.ts';
+import { requireOutsideSandbox } from '../sandbox.ts';
 
 /** Interactive agents give a command 60 s or more. */
 const PATIENCE_MS = 45_000;
 const POLL_MS = 100;
 
 export default async function next({ options }: CommandInput): Promise<number> {
+  requireOutsideSandbox(placeOf(options).location);
   const found = await waitForNext(options);
   printResult(options, found, describeNext(found));
   return EXIT.done;
@@ -30,12 +33,12 @@ async function waitForNext(options: Options): Promise<Next> {
     if (isStarting) continue;
     if (!run)
       throw new UsageError('There is no run here.', 'Start one with `angry-ralph <spec> --builder host --detach`.');
-    const found = run.holder ? findRequest(run) : findQuestion(run);
+    const found = run.holder ? findRequest(run) : findQuestion(run, location.root);
     if (found) return found;
     if (run.holder) continue;
     if (hasRestarted || !shouldGoOn(run)) return endOf(run);
     hasRestarted = true;
-    await startDetached(['resume', '--cwd', cwd]).catch((error) => {
+    await startDetached(['resume', '--kind', run.record.kind, '--cwd', cwd]).catch((error) => {
       // Another `next` may have been quicker.
       if (!findLockHolder(storeOf(location))) throw error;
     });
@@ -44,24 +47,27 @@ async function waitForNext(options: Options): Promise<Next> {
 }
 
 function findRequest({ folder, holder }: FoundRun): Next | undefined {
-  const waiting = new Mailbox(folder).waiting().find(({ pid }) => pid === holder?.pid);
-  if (!waiting) return undefined;
-  const { pid: _pid, ...request } = waiting;
+  const [request, ...others] = new Mailbox(folder)
+    .waiting()
+    .flatMap(({ pid, ...waiting }) => (pid === holder?.pid ? { ...waiting, reply_file: replyFileOf(waiting) } : []));
+  if (!request) return undefined;
   return {
     type: 'request',
     state: 'running',
     ...request,
+    also_waiting: others,
     schema: request.schema_file ? readJson(request.schema_file) : null,
   };
 }
 
-function findQuestion({ folder, record, state }: FoundRun): Next | undefined {
+function findQuestion({ folder, record, state }: FoundRun, root: string): Next | undefined {
   const mailbox = new Mailbox(folder);
   const open =
     state === 'waiting' ? record.openQuestions.find(({ id }) => mailbox.replyTo(id) === undefined) : undefined;
   if (!open) return undefined;
   const { id, text, detail = null, options, assumption = null } = open;
-  return { type: 'question', state, id, question: text, detail, options, assumption };
+  const reply_file = typedFileOf(root, id);
+  return { type: 'question', state, id, question: text, detail, options, assumption, reply_file };
 }
 
 /** An engine that died or was signalled is started again, and so is one whose questions have all been answered. */

@@ -10,11 +10,13 @@ import { decodeText, readTextFile } from '../../system/decode.ts';
 import { EXIT, UsageError } from '../../system/errors.ts';
 import { printResult } from '../../ui/result.ts';
 import { type CommandInput, placeOf } from '../input.ts';
+import { requireOutsideSandbox } from '../sandbox.ts';
 
 const MAX_REPLY_MEGABYTES = MAX_REPLY_BYTES / 1024 / 1024;
 
 export default async function reply({ args: [id = '', typed], options }: CommandInput): Promise<number> {
   const { cwd, location } = placeOf(options);
+  requireOutsideSandbox(location);
   const [run] = listRuns(location);
   const mailbox = run && new Mailbox(run.folder);
   const request = mailbox?.waiting().find((waiting) => waiting.id === id);

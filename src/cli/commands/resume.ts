@@ -6,11 +6,13 @@ import { runFix } from '../../phases/bugs/fix.ts';
 import { reviewOnDemand } from '../../phases/on-demand.ts';
 import { runPipeline } from '../../phases/pipeline/index.ts';
 import type { Invocation } from '../../runs/run.ts';
+import { findCurrentLoop } from '../../state/conversation/loop-status.ts';
 import { findCurrentRun } from '../../state/runs.ts';
 import type { RunKind } from '../../state/store.ts';
 import type { CommandInput } from '../input.ts';
 import { invoke } from '../invoke.ts';
 import { withAgentFlags } from '../loop-agent.ts';
+import { resumeConversationLoop } from '../resume-conversation.ts';
 
 const RESUMERS: Record<RunKind, (invocation: Invocation) => Promise<number>> = {
   pipeline: (invocation) => runPipeline(invocation, { command: 'resume' }),
@@ -23,7 +25,10 @@ const RESUMERS: Record<RunKind, (invocation: Invocation) => Promise<number>> = {
 };
 
 export default function resume({ options }: CommandInput): Promise<number> {
-  return invoke(options, (invocation) =>
-    RESUMERS[findCurrentRun(invocation.location)?.record.kind ?? 'pipeline'](invocation),
-  );
+  return invoke(options, (invocation) => {
+    if (options.kind) return RESUMERS[options.kind as RunKind](invocation);
+    const run = findCurrentRun(invocation.location);
+    const loop = findCurrentLoop(invocation.location.root, run);
+    return loop ? resumeConversationLoop(invocation, loop) : RESUMERS[run?.record.kind ?? 'pipeline'](invocation);
+  });
 }

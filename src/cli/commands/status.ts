@@ -3,9 +3,11 @@ import { EXIT } from '../../system/errors.ts';
 import { printResult } from '../../ui/result.ts';
 import { describeStatus } from '../../ui/status.ts';
 import { type CommandInput, placeOf } from '../input.ts';
+import { warnInSandbox } from '../sandbox.ts';
 
 export default async function status({ options }: CommandInput): Promise<number> {
   const { location } = placeOf(options);
+  warnInSandbox();
   if (options.watch) await (await import('../watch-status.ts')).watchStatus(location, options);
   else {
     const found = readStatus(location);

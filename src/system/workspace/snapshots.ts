@@ -90,6 +90,13 @@ export class Snapshots {
       return tagged.get(folder) === true;
     };
     const folders = (path: string) => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
-    return (path) => isToolCache(path) || folders(path).some(isTagged);
+    return (path) => isToolCache(path) || isHostsOwn(path) || folders(path).some(isTagged);
   }
+}
+
+/** The Claude Code session that started us saves the user's "always allow" in the project, in the middle of any step. */
+function isHostsOwn(path: string): boolean {
+  return (
+    Boolean(process.env.CLAUDE_CODE_SESSION_ID) && /(^|\/)\.claude\/(settings\.local\.json$|\.cc-writes\/)/.test(path)
+  );
 }

@@ -25,10 +25,11 @@ const BIN = packagePath('.tools/agent-clis/node_modules/.bin');
  *
  * `calls` lists the conversations so far as { cli, model, schema, prompt, outputs, inView }: `outputs` is what the
  * tools said to the brain's actions, and `inView` the latest request's body, which is all that a real model would see.
+ * `interactive(request)` may make the next move in a claude conversation that the product did not start.
  * `close` throws the first error from the brain or from reading a prompt.
  * The server lives in this process, so run the product asynchronously.
  */
-export async function startClis(brain) {
+export async function startClis(brain, interactive = (_request) => undefined) {
   if (!existsSync(BIN))
     throw new Error('The agent CLIs are not installed. Run these tests with `npm run test:agents`.');
   const model = createModel(brain);
@@ -42,7 +43,9 @@ export async function startClis(brain) {
     const aside = dialect.answerAside(request.url, body);
     if (aside) return send(200, aside);
 
-    const move = await model.respond(dialect, { ...dialect.parse(body, request.url), inView: body }).catch((error) => {
+    const asked = { ...dialect.parse(body, request.url), inView: body };
+    const respond = async () => (dialect === claude && (await interactive(asked))) || model.respond(dialect, asked);
+    const move = await respond().catch((error) => {
       failures.push(error);
       return { error: { status: 400, message: `The mock model failed: ${error.message}` } };
     });

@@ -1,0 +1,36 @@
+import { hostSession } from '../../state/conversation/host.ts';
+import { prepareTyped, takeTyped, typedFileOf } from '../../state/conversation/typed.ts';
+import { EXIT, UsageError } from '../../system/errors.ts';
+import { didYouMean } from '../../system/suggest.ts';
+import { type CommandInput, placeOf } from '../input.ts';
+import { slashLoop } from '../slash/loop.ts';
+import { RUN_COMMANDS, slashRun } from '../slash/run.ts';
+
+const LOOP_COMMANDS = ['ralph-loop', 'ralph-loop-file'];
+
+/** What the plugin's command files run. The user's arguments come through a file, never on this command line. */
+export default async function slash({ args: [name = ''], options, flagsOf }: CommandInput): Promise<number> {
+  const names = [...LOOP_COMMANDS, ...Object.keys(RUN_COMMANDS)];
+  if (!names.includes(name)) throw new UsageError(`The plugin has no command ${name}.`, didYouMean(name, names));
+  const session = hostSession();
+  if (!session) {
+    throw new UsageError(
+      '`slash` serves the Claude Code plugin, and CLAUDE_CODE_SESSION_ID is not set.',
+      'In Claude Code, update it. Elsewhere, use the commands of `angry-ralph --help`.',
+    );
+  }
+
+  const place = placeOf(options);
+  const file = typedFileOf(place.location.root, `${name}-${session}`);
+  const typed = takeTyped(file);
+  if (typed === undefined) {
+    prepareTyped(file);
+    throw new UsageError(
+      'The arguments have not arrived.',
+      `With the Write tool, put them exactly as the user typed them (nothing, if there were none) in ${file}, then run this command again.`,
+    );
+  }
+  const call = { name, typed, session, flagsOf, ...place };
+  process.stdout.write(`${(LOOP_COMMANDS.includes(name) ? slashLoop(call) : await slashRun(call)).trimEnd()}\n`);
+  return EXIT.done;
+}

@@ -1,0 +1,60 @@
+import { spawnSync } from 'node:child_process';
+import { drivingInstructions } from '../../loops/hook/hosted-run.ts';
+import { readOwner, writeOwner } from '../../state/conversation/owner.ts';
+import { findCurrentRun, listRuns } from '../../state/runs.ts';
+import { UsageError } from '../../system/errors.ts';
+import { packagePath } from '../../system/package.ts';
+import { startDetached } from '../detach.ts';
+import type { SlashCall } from './call.ts';
+import { parseTyped, type Typed } from './typed.ts';
+
+/** The CLI's command behind each of the plugin's. */
+export const RUN_COMMANDS: Record<string, string> = {
+  'angry-ralph': 'run',
+  'angry-architect': 'architect',
+  'angry-review': 'review',
+  'angry-execute': 'execute',
+  'angry-fix': 'fix',
+  'angry-diagnose': 'diagnose',
+};
+
+/** Starts a run with the conversation as its builder, or hands it the live one. Gives what it is to be told. */
+export async function slashRun(call: SlashCall): Promise<string> {
+  const { name, typed, session, location } = call;
+  const command = RUN_COMMANDS[name] as string;
+  const isBug = command === 'fix' || command === 'diagnose';
+  const flags = call.flagsOf(command).filter((usage) => usage !== '--detach');
+  const given = parseTyped(typed, isBug ? [...flags, '@file'] : flags);
+  if (given.flags.includes('--help')) return `${helpOf(command)}\nNo run was started.`;
+
+  const [live] = listRuns(location);
+  if (live?.holder) {
+    const isHosted = live.record.flags.builder === 'host' || readOwner(live.folder)?.pid === live.holder.pid;
+    if (typed.trim() !== '' || !isHosted || !['run', 'execute'].includes(command)) {
+      throw new UsageError(
+        `A ${live.record.kind} run is already under way in this checkout.`,
+        `${isHosted ? '/angry-ralph with no arguments goes on with it here' : '/angry-status shows it'}, and /cancel-ralph ends it.`,
+      );
+    }
+    writeOwner(live.folder, { session, pid: live.holder.pid });
+    return `The run is now this conversation's.\n\n${drivingInstructions()}`;
+  }
+
+  const pid = await startDetached(commandLine(command, given, call));
+  const started = listRuns(location).find(({ holder }) => holder?.pid === pid);
+  if (started) writeOwner(started.folder, { session, pid });
+  return `The run has started.\n\n${drivingInstructions()}`;
+}
+
+function commandLine(command: string, { flags, files, text }: Typed, { cwd, location }: SlashCall): string[] {
+  const own = ['--cwd', cwd, '--builder', 'host', ...flags];
+  if (command === 'run' && text === '')
+    return ['resume', '--kind', findCurrentRun(location)?.record.kind ?? 'pipeline', ...own];
+  const words = command === 'review' ? text.split(/\s+/) : [...files, text.replace(/^@"(.*)"$/, '@$1')];
+  return [command, ...own, '--', ...words.filter(Boolean)];
+}
+
+function helpOf(command: string): string {
+  const args = [packagePath('dist', 'angry-ralph.js'), command, '--help'];
+  return spawnSync(process.execPath, args, { encoding: 'utf8' }).stdout;
+}

@@ -1,0 +1,57 @@
+import { readFileSync } from 'node:fs';
+import { Mailbox, replyFileOf } from '../../agents/mailbox.ts';
+import { readOwner, writeOwner } from '../../state/conversation/owner.ts';
+import { readFirstMessage } from '../../state/conversation/transcript.ts';
+import { listRuns } from '../../state/runs.ts';
+import { writeAtomically } from '../../system/files.ts';
+import type { Location } from '../../system/git/locate.ts';
+import { packagePath } from '../../system/package.ts';
+import { type HookAnswer, type HookInput, PLUGIN_PREFIX } from './protocol.ts';
+
+/** A conversation that has been sent back this often, and has moved nothing, cannot or will not do the step. */
+const MAX_FRUITLESS_HOLDS = 8;
+
+/** How a conversation does a run's steps. */
+export function drivingInstructions(): string {
+  return readFileSync(packagePath('prompts', 'host-driver.md'), 'utf8');
+}
+
+/** Holds while a request waits, and between two requests. A question, a pause and an end all let go. */
+export function holdOwner(location: Location, input: HookInput): HookAnswer | undefined {
+  const owned = input.awaitsOurSubagent ? undefined : findOwned(location, input);
+  if (!owned) return undefined;
+  const { run, owner, waiting } = owned;
+  const ids = waiting.map(({ id }) => id).join(', ');
+  const heldAt = `${run.record.usage.calls} ${ids}`;
+  const holds = owner.heldAt === heldAt ? (owner.holds ?? 0) + 1 : 1;
+  writeOwner(run.folder, { ...owner, heldAt, holds });
+  if (holds > MAX_FRUITLESS_HOLDS)
+    return {
+      systemMessage: 'angry-ralph: the run is not finished. /angry-ralph goes on with it; /cancel-ralph ends it.',
+    };
+  const situation = ids ? `The angry-ralph run is waiting for you: ${ids}.` : 'The angry-ralph run is still at work.';
+  return {
+    decision: 'block',
+    reason: `${situation} Work in ${location.root}.\n\n${drivingInstructions()}`,
+    systemMessage: `${situation} /cancel-ralph ends it.`,
+  };
+}
+
+/** Saves the last words of one of our subagents as its reply, so that no model has to copy a plan or retell a review. */
+export function keepReply(location: Location, input: HookInput): undefined {
+  const { subagent, lastMessage } = input;
+  if (!subagent?.type?.startsWith(PLUGIN_PREFIX) || !subagent.transcript || !lastMessage) return;
+  const task = readFirstMessage(subagent.transcript);
+  const request = findOwned(location, input)?.waiting.find(({ prompt_file }) => task.includes(prompt_file));
+  if (request) writeAtomically(replyFileOf(request), lastMessage, { durable: false });
+}
+
+function findOwned(location: Location, { session }: HookInput) {
+  const [run] = listRuns(location);
+  const owner = run && readOwner(run.folder);
+  if (!run || !owner || owner.session !== session) return undefined;
+  const waiting = new Mailbox(run.folder).waiting().filter(({ pid }) => pid === owner.pid);
+  // `next` starts a killed engine again, and its request still stands.
+  const isOn = run.holder ? run.holder.pid === owner.pid : !run.record.end && waiting.length > 0;
+  return isOn ? { run, owner, waiting } : undefined;
+}

@@ -1,0 +1,48 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { LOOP_FILE, readLoop } from '../../state/conversation/loop-file.ts';
+import { readOwner } from '../../state/conversation/owner.ts';
+import { prepareTyped, typedFileOf } from '../../state/conversation/typed.ts';
+import { RUN_KINDS, runFolderOf } from '../../state/store.ts';
+import { writeAtomically } from '../../system/files.ts';
+import { type Location, locate } from '../../system/git/locate.ts';
+import { foldersAround, type HookAnswer, type HookInput, PLUGIN_PREFIX } from './protocol.ts';
+
+/** Runs at the end of every turn of every session, so nothing more is loaded until there is something to hold. */
+export async function onStop(input: HookInput): Promise<HookAnswer | undefined> {
+  const isOurOwnCall = Boolean(process.env.ANGRY_RALPH_STEP);
+  if (isOurOwnCall || !input.session) return undefined;
+  const folders = foldersAround(input);
+
+  const owned = findOwnedRun(folders, input.session);
+  if (owned) {
+    const { holdOwner, keepReply } = await import('./hosted-run.ts');
+    const answer = input.subagent ? keepReply(owned, input) : holdOwner(owned, input);
+    if (answer || input.awaitsOurSubagent) return answer;
+  }
+  if (input.subagent) return undefined;
+
+  const loop = folders.map(readLoopIfAny).find((found) => found?.active && found.session === input.session);
+  return loop && (await import('./iterate.ts')).endIteration(loop, input);
+}
+
+/** Keeps a slash command's arguments as they were typed. Claude Code alters the copy that the model sees. */
+export function onCommand({ command, session, cwd }: HookInput): undefined {
+  if (!session || !command?.name.startsWith(PLUGIN_PREFIX)) return;
+  const file = typedFileOf(locate(cwd).root, `${command.name.slice(PLUGIN_PREFIX.length)}-${session}`);
+  prepareTyped(file);
+  writeAtomically(file, command.typed, { durable: false });
+}
+
+/** A folder above the project may be closed to us. */
+function readLoopIfAny(folder: string) {
+  return existsSync(join(folder, LOOP_FILE)) ? readLoop(folder) : undefined;
+}
+
+function findOwnedRun(folders: string[], session: string): Location | undefined {
+  const isOwned = (runFolder: string) => existsSync(runFolder) && readOwner(runFolder)?.session === session;
+  return folders
+    .filter((folder) => existsSync(join(folder, '.git')) || existsSync(join(folder, '.ralph-state')))
+    .map(locate)
+    .find((location) => RUN_KINDS.some((kind) => isOwned(runFolderOf(location, kind))));
+}

@@ -1,0 +1,88 @@
+import { readField } from '../../state/conversation/front-matter.ts';
+import { hostProcess, isRunning } from '../../state/conversation/host.ts';
+import { type ConversationLoop, LOOP_FILE, readLoop, saveLoop } from '../../state/conversation/loop-file.ts';
+import { UsageError } from '../../system/errors.ts';
+import { promiseTag } from '../promise.ts';
+import type { Source } from '../source.ts';
+import { capOf, currentPrompt, describePlace, promiseOf, withReminder } from './iterate.ts';
+
+export interface LoopLimits {
+  cap: number;
+  promise: string;
+}
+
+/** Starts a loop in this session's conversation, and gives what the agent is to be told. */
+export function startLoop(project: string, session: string, source: Source, limits: LoopLimits): string {
+  const earlier = readLoop(project);
+  refuseAnothers(earlier, session);
+  const prompt = source.text.trimEnd();
+  saveLoop(
+    { project, matter: { entries: [], body: prompt } },
+    {
+      active: true,
+      iteration: 1,
+      max_iterations: limits.cap,
+      completion_promise: limits.promise,
+      session_id: session,
+      started_at: new Date().toISOString(),
+      prompt_file: source.file,
+      remind: true,
+      host: hostProcess(),
+    },
+  );
+  return `${earlier?.active ? 'It replaces an unfinished loop. ' : ''}${briefing(1, limits, prompt)}`;
+}
+
+/** Takes the loop into this session, at the iteration where it stood. */
+export function resumeLoop(project: string, session: string, changes: Partial<LoopLimits>): string {
+  const loop = readLoop(project);
+  if (!loop) throw new UsageError(`There is no loop to resume: ${LOOP_FILE} does not exist.`, 'Start one.');
+  refuseAnothers(loop, session);
+  const { iteration, prompt, ...limits } = whatRemains(loop, changes);
+  saveLoop(loop, {
+    active: true,
+    iteration,
+    max_iterations: limits.cap,
+    completion_promise: limits.promise,
+    session_id: session,
+    note: undefined,
+    host: hostProcess(),
+    transcript_path: undefined,
+  });
+  return briefing(iteration, limits, prompt);
+}
+
+/** An iteration that was cut short is done again. One that reached the cap was finished. */
+export function whatRemains(
+  loop: ConversationLoop,
+  { cap = capOf(loop), promise = promiseOf(loop) }: Partial<LoopLimits>,
+) {
+  if (loop.fault) throw new UsageError(loop.fault, 'Correct the file, or start a new loop.');
+  const wasCapped = !loop.active && /max iterations/.test(loop.note ?? '');
+  const iteration = Math.max(1, loop.iteration + (wasCapped ? 1 : 0));
+  if (cap > 0 && iteration > cap) {
+    throw new UsageError(
+      `The loop has used its ${cap} iterations.`,
+      `Resume it with a higher cap, such as --max-iterations ${2 * iteration}.`,
+    );
+  }
+  return { iteration, cap, promise, prompt: currentPrompt(loop).prompt };
+}
+
+/** `/clear` gives the same process a new session id, and its loop is then nobody's. */
+export function refuseAnothers(loop: ConversationLoop | undefined, session: string | undefined): void {
+  if (!loop || loop.session === session || readField(loop.matter, 'host') === hostProcess() || !isRunning(loop)) return;
+  throw new UsageError(
+    `Another Claude Code session is running a loop in this project, in iteration ${loop.iteration}.`,
+    'Let it finish, end it with /cancel-ralph, or work in another git worktree.',
+  );
+}
+
+function briefing(iteration: number, { cap, promise }: LoopLimits, prompt: string): string {
+  return [
+    `The loop is on: ${describePlace(iteration, cap)}. The promise is ${promiseTag(promise)}.`,
+    'Whenever you end a turn without it, you are given the task again. The task:',
+    '',
+    withReminder(prompt, promise),
+  ].join('\n');
+}

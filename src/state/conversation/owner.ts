@@ -1,0 +1,28 @@
+import { join } from 'node:path';
+import { isObject, readJson, writeJson } from '../../system/files.ts';
+import { hostSession } from './host.ts';
+
+/** The conversation that does a run's host steps, and that the Stop hook therefore holds. */
+export interface Owner {
+  session: string;
+  /** The engine that it serves. Whoever starts the next one owns that. */
+  pid: number;
+  /** How often it has been held while the run stood at `heldAt`. */
+  holds?: number;
+  heldAt?: string;
+}
+
+export function readOwner(runFolder: string): Owner | undefined {
+  const stored = readJson(join(runFolder, 'owner.json'));
+  return isObject(stored) ? (stored as unknown as Owner) : undefined;
+}
+
+export function writeOwner(runFolder: string, owner: Owner): void {
+  writeJson(join(runFolder, 'owner.json'), owner, { durable: false });
+}
+
+/** In the engine: it belongs to the session that started it, unless another has taken it over since. */
+export function ownByStarter(runFolder: string): void {
+  const session = hostSession();
+  if (session && readOwner(runFolder)?.pid !== process.pid) writeOwner(runFolder, { session, pid: process.pid });
+}

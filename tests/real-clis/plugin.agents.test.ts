@@ -1,0 +1,149 @@
+import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { hasTurnEnded } from '../../src/state/conversation/transcript.ts';
+import { AWKWARD, conversation, pathWithCli } from '../plugin/support.ts';
+import { angryRalph, BASE_FILES, BIN, expectExit, feature, honestScript } from '../support/product.ts';
+import { folder, git, repository, writeFiles } from '../support/repository.ts';
+import { claude } from './support/claude.ts';
+import { startClis } from './support/clis.ts';
+
+const CLEAN = { summary: 'Sound.', findings: [] };
+const shell = (command) => ({ tool: claude.shell(command) });
+/** The command that a command file tells the model to run. */
+const toldToRun = ({ userTexts }) => shell(/^ +(angry-ralph slash \S+)$/m.exec(userTexts.join('\n'))[1]);
+
+/** `main` and `subagent` are generators that play the model. Each yields a move and is given the next request. */
+async function start({ main = undefined, subagent = undefined } = {}) {
+  const playing = {};
+  const clis = await startClis(
+    () => ({ reply: CLEAN }),
+    (request) => {
+      const isSubagent = JSON.stringify(request.inView.system).includes('step of an angry-ralph run');
+      if (isSubagent && request.toolOutput === undefined) playing.subagent = subagent(request);
+      playing.main ??= main(request);
+      return (isSubagent ? playing.subagent : playing.main).next(request).value ?? { text: 'Nothing more.' };
+    },
+  );
+  onTestFinished(clis.close);
+  const env = { ...clis.env, PATH: pathWithCli(clis.env.PATH) };
+  const run = (cwd, program, ...args) =>
+    new Promise((done) => {
+      const report = (error, stdout, stderr) => done({ code: error?.code ?? 0, stdout, output: stderr + stdout });
+      execFile(program, args, { cwd, env }, report).stdin.end();
+    });
+  return { env, run, calls: clis.calls };
+}
+
+describe('Claude Code', () => {
+  it.each(['plugin', '.'])('validates %s strictly', async (path) => {
+    const { run } = await start();
+    expect(expectExit(await run('.', 'claude', 'plugin', 'validate', '--strict', path), 0).stdout).toContain('passed');
+  });
+
+  it('installs the plugin, and runs a file loop for three iterations, to its promise', async () => {
+    const root = repository({ 'my task.md': `${AWKWARD}\n` });
+    const given = [];
+    const { env, run } = await start({
+      *main(first) {
+        given.push((yield toldToRun(first)).toolOutput);
+        given.push((yield { text: 'I will print <promise>ALL DONE</promise> later.' }).userTexts.at(-1));
+        writeFiles(root, { 'my task.md': `${AWKWARD}\nAnd more.\n` });
+        given.push((yield { text: 'Nearly.' }).userTexts.at(-1));
+        given.push(yield { text: 'Checked.\n<promise>ALL DONE</promise>' });
+      },
+    });
+    for (const _ of ['first', 'again']) expectExit(await angryRalph(root, ['plugin', 'install'], { env }), 0);
+    const typed = '/angry-ralph:ralph-loop-file "my task.md" --max-iterations 9 --completion-promise "ALL DONE"';
+    expect(expectExit(await run(root, 'claude', '-p', typed), 0).stdout).toContain('Checked.');
+    expect(given).toEqual([AWKWARD, AWKWARD, `${AWKWARD}\nAnd more.`].map((text) => expect.stringContaining(text)));
+    expect(conversation(root).loop()).toBeUndefined();
+    expect(git(root, 'status', '--porcelain')).toBe('M "my task.md"');
+  });
+
+  it('brings typed text unchanged, and a loop that it cuts short shows as interrupted', async () => {
+    const root = repository(BASE_FILES);
+    const { status } = conversation(root);
+    let seen;
+    const { run } = await start({
+      *main(first) {
+        yield toldToRun(first);
+        const { userTexts } = yield { text: 'Working.' };
+        seen = [userTexts.at(-1), (yield shell('angry-ralph status')).toolOutput];
+      },
+    });
+    const typed = `/angry-ralph:ralph-loop "${AWKWARD}" --max-iterations=20`;
+    const allowed = ['--allowedTools', 'Bash(angry-ralph status)'];
+    expectExit(await run(root, 'claude', '-p', typed, '--plugin-dir', resolve('plugin'), ...allowed), 0);
+    expect(seen).toEqual([expect.stringContaining(AWKWARD), expect.stringContaining('State:  running')]);
+    expect(await status()).toMatchObject({ state: 'interrupted', kind: 'loop', iteration: 11 });
+    expect(hasTurnEnded(conversation(root).loop().transcript_path)).toBe(true);
+    expect(existsSync(join(root, 'ran'))).toBe(false);
+  });
+
+  it('takes one section to a commit, with a subagent a step and gemini and codex as reviewers', async () => {
+    const root = repository(BASE_FILES);
+    const script = honestScript([feature('double')]);
+    const steps = [];
+    let ending;
+    const { env, run, calls } = await start({
+      *main(first) {
+        yield toldToRun(first);
+        const held = (yield { text: 'I stop too early.' }).userTexts.at(-1);
+        expect(held).toContain('angry-ralph next');
+        for (let said = ''; !said.includes('The run has ended'); ending = said) {
+          said = (yield shell('angry-ralph next')).toolOutput;
+          if (!said.startsWith('Request:')) continue;
+          const subagent_type = said.includes('read-only') ? 'angry-ralph:reader' : 'angry-ralph:builder';
+          const prompt = said.match(/^(Workspace|Prompt):.*/gm).join('\n');
+          yield {
+            tool: { name: 'Agent', input: { description: 'A step', prompt, subagent_type, run_in_background: false } },
+          };
+          expect((yield shell(/angry-ralph reply .*/.exec(said)[0])).toolOutput).toContain('Accepted');
+        }
+      },
+      *subagent({ userTexts, inView }) {
+        const [, file, step] = /^Prompt: +(.*\/([\w-]+)\.[^/]*\/prompt\.md)$/m.exec(userTexts.join('\n'));
+        steps.push([step, inView.tools.some(({ name }) => ['Write', 'Edit', 'Bash'].includes(name))]);
+        expect((yield { tool: claude.read(file) }).toolOutput).toContain('# Your reply');
+        const { files = {}, reply = { status: 'done', summary: 'Done.' } } = script[step] ?? script[`${step}:double`];
+        for (const [path, content] of Object.entries(files)) yield { tool: claude.write(join(root, path), content) };
+        yield { text: JSON.stringify(reply) };
+      },
+    });
+    onTestFinished(() => angryRalph(root, ['cancel'], { env }));
+    const flags = ['--plugin-dir', resolve('plugin'), '--permission-mode', 'acceptEdits'];
+    expectExit(await run(root, 'claude', '-p', '/angry-ralph:angry-ralph spec.md --auto', ...flags), 0);
+
+    expect(ending).toContain('The run has ended: complete');
+    expect(git(root, 'log', '-1', '--format=%s')).toBe('feat(section-01): double');
+    expect(git(root, 'status', '--porcelain')).toBe('');
+    expect(steps).toEqual([
+      ['decompose', false],
+      ['plan', false],
+      ['red', true],
+      ['green', true],
+    ]);
+    expect([...new Set(calls.map(({ cli }) => cli))].sort()).toEqual(['codex', 'gemini']);
+  });
+});
+
+describe('Codex', () => {
+  it('lists the installed skills', async () => {
+    const { env, run } = await start();
+    const listing = async () => expectExit(await run(folder(), 'codex', 'debug', 'prompt-input', 'Hello'), 0).stdout;
+    expect(await listing()).not.toContain('ralph-wiggum-codex');
+    expectExit(await angryRalph(folder(), ['plugin', 'install', 'codex'], { env }), 0);
+    const listed = await listing();
+    for (const name of ['angry-ralph', 'ralph-prompt-generator', 'ralph-wiggum-codex'])
+      expect(listed).toContain(`${name}/SKILL.md`);
+  });
+
+  it('is named as the cause where its sandbox keeps a run from starting', async () => {
+    const { run } = await start();
+    const sandbox = ['sandbox', '-c', 'sandbox_mode="workspace-write"', '--', process.execPath, BIN];
+    const { output } = expectExit(await run(repository(BASE_FILES), 'codex', ...sandbox, 'work', 'Go.', '--detach'), 2);
+    expect(output).toMatch(/inside Codex's sandbox, where \.git.*outside the sandbox/s);
+  });
+});
