@@ -17,7 +17,7 @@ export async function resumeConversationLoop(invocation: Invocation, loop: Conve
   const session = hostSession();
   const isDetached = process.connected === true;
   if (session && !typed.builder && !isDetached) {
-    process.stdout.write(`${resumeLoop(loop.project, session, changes)}\n`);
+    process.stdout.write(`${resumeLoop(loop.project, { session }, changes)}\n`);
     return EXIT.done;
   }
 

@@ -1,27 +1,38 @@
-import { accessSync, constants } from 'node:fs';
+import { accessSync, constants, existsSync, readFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { codeOf, UsageError } from '../system/errors.ts';
 import type { Location } from '../system/git/locate.ts';
 
 const INSIDE = "angry-ralph is running inside Codex's sandbox";
-const REMEDY = 'Run it outside the sandbox: ask for escalated permissions, or use a terminal of your own.';
 
 /** For commands that write. A run keeps its state under `.git`, and `work` its files under `.codex`. */
-export function requireOutsideSandbox({ root, gitDir }: Location): void {
-  const isUnderCodex = isMarkedAsSandbox() || Boolean(process.env.CODEX_THREAD_ID);
-  if (isUnderCodex && [gitDir ?? root, join(root, '.codex')].some(isReadOnly))
-    throw new UsageError(`${INSIDE}, where .git and .codex are read-only.`, REMEDY);
-  warnInSandbox();
+export function requireOutsideSandbox(location: Location): void {
+  warnInSandbox(location);
+  if (!isUnderCodex() || !isBarred(location)) return;
+  throw new UsageError(
+    `${INSIDE}, where .git and .codex are read-only.`,
+    'Ask to run it outside the sandbox, with escalated permissions, or use a terminal of your own.',
+  );
 }
 
-export function warnInSandbox(): void {
-  if (!isMarkedAsSandbox()) return;
-  process.stderr.write(`warning: ${INSIDE}, which can hide the network and a live run from it. ${REMEDY}\n`);
+export function warnInSandbox(location: Location): void {
+  const isInside = process.env.CODEX_SANDBOX || (isUnderCodex() && (isBarred(location) || isInitCodex()));
+  // Where stderr is a socket, the sandbox keeps Node from recognising it, and `process.stderr` drops everything.
+  if (isInside) writeSync(2, `warning: ${INSIDE}, which can hide the network and a live run. Run it outside.\n`);
 }
 
-/** On Linux, a sandbox that allows the network sets neither. */
-function isMarkedAsSandbox(): boolean {
-  return Boolean(process.env.CODEX_SANDBOX || process.env.CODEX_SANDBOX_NETWORK_DISABLED);
+/** Only the first, set on macOS, proves a sandbox. A command that was let out of it has the others too. */
+function isUnderCodex(): boolean {
+  return ['CODEX_SANDBOX', 'CODEX_SANDBOX_NETWORK_DISABLED', 'CODEX_THREAD_ID'].some((name) => process.env[name]);
+}
+
+/** On Linux the sandbox has process ids of its own. */
+function isInitCodex(): boolean {
+  return existsSync('/proc/1/cmdline') && readFileSync('/proc/1/cmdline', 'utf8').includes('codex-linux-sandbox');
+}
+
+function isBarred({ root, gitDir }: Location): boolean {
+  return [gitDir ?? root, join(root, '.codex')].some(isReadOnly);
 }
 
 function isReadOnly(path: string): boolean {

@@ -1,11 +1,11 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { appendFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { expectExit, project } from '../support/product.ts';
 import { folder, git, repository, writeFiles } from '../support/repository.ts';
-import { AWKWARD, conversation, LOOP_FILE, loopText } from './support.ts';
+import { AWKWARD, conversation, heard, jsonLines, LOOP_FILE, loopText, transcriptOf } from './support.ts';
 
 describe('/ralph-loop', () => {
   it('writes the task and its limits, out of git, and echoes them', async () => {
@@ -87,6 +87,16 @@ describe('/ralph-loop', () => {
     expect(await second.status()).toMatchObject({ state: 'interrupted', iteration: 2 });
     expect(expectExit(await second.type('ralph-loop', '--resume'), 0).stdout).toContain('iteration 2 of');
     expect([await first.stop(), (await second.stop()).decision]).toEqual([undefined, 'block']);
+  });
+
+  it('is interrupted by Esc, although its host lives', async () => {
+    const { hook, cli, status } = conversation(folder(), 'A', { CLAUDE_PID: process.pid });
+    const transcript_path = transcriptOf(heard('Go.'));
+    await hook('command', { command_name: 'angry-ralph:ralph-loop', command_args: 'Go.', transcript_path });
+    await cli('slash', 'ralph-loop');
+    expect(await status()).toMatchObject({ state: 'running' });
+    appendFileSync(transcript_path, jsonLines([heard('[Request interrupted by user]')]));
+    expect(await status()).toMatchObject({ state: 'interrupted', iteration: 1 });
   });
 
   it('can be cancelled, and resumed past its cap only with a higher one', async () => {

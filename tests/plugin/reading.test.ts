@@ -15,6 +15,8 @@ describe("the loop's file", () => {
     ['CRLF and a byte order mark', `\ufeff${PLAIN.replaceAll('\n', '\r\n')}`],
     ['UTF-16', Buffer.from(`\ufeff${PLAIN}`, 'utf16le')],
     ['blank lines first, spaces last', `\n\n${PLAIN.replace(/^(---|active.*)$/m, '$1  ').trimEnd()}`],
+    ['in a code fence', `\`\`\`yaml\n${PLAIN}\`\`\`\n`],
+    ['with a stray NUL', `${PLAIN}\0`],
     ['quoted values', loopText({ active: '"True"', iteration: "'2'", session_id: '"A"' }, AWKWARD)],
     ['comments', loopText({ active: 'yes # on\n# mine', iteration: 2, completion_promise: 'DONE # x' }, AWKWARD)],
     ['a block scalar', loopText({ iteration: 2, completion_promise: '>-\n  DONE' }, AWKWARD)],
@@ -27,6 +29,7 @@ describe("the loop's file", () => {
 
   it.each([
     ['ALL: DONE', 'ALL: DONE'],
+    ['ALL\u00a0DONE', 'ALL DONE'],
     ['1.0', '1.0'],
     ["'it''s #1'", "it's #1"],
     ['"a \\"b\\""', 'a "b"'],

@@ -1,3 +1,4 @@
+import { execFile } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { parse } from 'yaml';
@@ -69,4 +70,12 @@ export function pathWithCli(path, { asShim = false } = {}) {
   if (asShim) writeFileSync(join(bin, 'angry-ralph'), shim, { mode: 0o755 });
   else symlinkSync(BIN, join(bin, 'angry-ralph'));
   return `${bin}${delimiter}${path}`;
+}
+
+/** Not synchronously, since the model server lives in this process. */
+export function runProgram(env, cwd, program, ...args) {
+  return new Promise((done) => {
+    const report = (error, stdout, stderr) => done({ code: error?.code ?? 0, stdout, output: stderr + stdout });
+    execFile(program, args, { cwd, env }, report).stdin.end();
+  });
 }

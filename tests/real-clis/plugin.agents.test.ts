@@ -1,11 +1,10 @@
-import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { hasTurnEnded } from '../../src/state/conversation/transcript.ts';
-import { AWKWARD, conversation, pathWithCli } from '../plugin/support.ts';
-import { angryRalph, BASE_FILES, BIN, expectExit, feature, honestScript } from '../support/product.ts';
-import { folder, git, repository, writeFiles } from '../support/repository.ts';
+import { AWKWARD, conversation, pathWithCli, runProgram } from '../plugin/support.ts';
+import { angryRalph, BASE_FILES, expectExit, feature, honestScript } from '../support/product.ts';
+import { git, repository, writeFiles } from '../support/repository.ts';
 import { claude } from './support/claude.ts';
 import { startClis } from './support/clis.ts';
 
@@ -28,11 +27,7 @@ async function start({ main = undefined, subagent = undefined } = {}) {
   );
   onTestFinished(clis.close);
   const env = { ...clis.env, PATH: pathWithCli(clis.env.PATH) };
-  const run = (cwd, program, ...args) =>
-    new Promise((done) => {
-      const report = (error, stdout, stderr) => done({ code: error?.code ?? 0, stdout, output: stderr + stdout });
-      execFile(program, args, { cwd, env }, report).stdin.end();
-    });
+  const run = (...call) => runProgram(env, ...call);
   return { env, run, calls: clis.calls };
 }
 
@@ -59,7 +54,7 @@ describe('Claude Code', () => {
     expect(expectExit(await run(root, 'claude', '-p', typed), 0).stdout).toContain('Checked.');
     expect(given).toEqual([AWKWARD, AWKWARD, `${AWKWARD}\nAnd more.`].map((text) => expect.stringContaining(text)));
     expect(conversation(root).loop()).toBeUndefined();
-    expect(git(root, 'status', '--porcelain')).toBe('M "my task.md"');
+    expect(git(root, 'status', '--porcelain')).toBe(' M "my task.md"');
   });
 
   it('brings typed text unchanged, and a loop that it cuts short shows as interrupted', async () => {
@@ -126,24 +121,5 @@ describe('Claude Code', () => {
       ['green', true],
     ]);
     expect([...new Set(calls.map(({ cli }) => cli))].sort()).toEqual(['codex', 'gemini']);
-  });
-});
-
-describe('Codex', () => {
-  it('lists the installed skills', async () => {
-    const { env, run } = await start();
-    const listing = async () => expectExit(await run(folder(), 'codex', 'debug', 'prompt-input', 'Hello'), 0).stdout;
-    expect(await listing()).not.toContain('ralph-wiggum-codex');
-    expectExit(await angryRalph(folder(), ['plugin', 'install', 'codex'], { env }), 0);
-    const listed = await listing();
-    for (const name of ['angry-ralph', 'ralph-prompt-generator', 'ralph-wiggum-codex'])
-      expect(listed).toContain(`${name}/SKILL.md`);
-  });
-
-  it('is named as the cause where its sandbox keeps a run from starting', async () => {
-    const { run } = await start();
-    const sandbox = ['sandbox', '-c', 'sandbox_mode="workspace-write"', '--', process.execPath, BIN];
-    const { output } = expectExit(await run(repository(BASE_FILES), 'codex', ...sandbox, 'work', 'Go.', '--detach'), 2);
-    expect(output).toMatch(/inside Codex's sandbox, where \.git.*outside the sandbox/s);
   });
 });

@@ -30,7 +30,8 @@ export default async function slash({ args: [name = ''], options, flagsOf }: Com
       `With the Write tool, put them exactly as the user typed them (nothing, if there were none) in ${file}, then run this command again.`,
     );
   }
-  const call = { name, typed, session, flagsOf, ...place };
+  const transcript = takeTyped(typedFileOf(place.location.root, `transcript-${session}`)) || undefined;
+  const call = { name, typed, session, transcript, flagsOf, ...place };
   process.stdout.write(`${(LOOP_COMMANDS.includes(name) ? slashLoop(call) : await slashRun(call)).trimEnd()}\n`);
   return EXIT.done;
 }

@@ -7,7 +7,7 @@ import { warnInSandbox } from '../sandbox.ts';
 
 export default async function status({ options }: CommandInput): Promise<number> {
   const { location } = placeOf(options);
-  warnInSandbox();
+  warnInSandbox(location);
   if (options.watch) await (await import('../watch-status.ts')).watchStatus(location, options);
   else {
     const found = readStatus(location);

@@ -6,6 +6,7 @@ export interface SlashCall extends Pick<CommandInput, 'flagsOf'> {
   name: string;
   typed: string;
   session: string;
+  transcript?: string;
   cwd: string;
   location: Location;
 }

@@ -29,7 +29,7 @@ ${Object.entries(OPTIONS)
 /angry-status shows the loop, and /cancel-ralph ends it. No loop was started.`;
 
 /** `/ralph-loop` and `/ralph-loop-file`. Gives what the conversation is to be told. */
-export function slashLoop({ name, typed, session, cwd, location: { root } }: SlashCall): string {
+export function slashLoop({ name, typed, session, transcript, cwd, location: { root } }: SlashCall): string {
   const given = parseTyped(typed, Object.keys(OPTIONS));
   if (given.flags.includes('--help')) return HELP;
   const limits = Object.entries({
@@ -48,7 +48,8 @@ export function slashLoop({ name, typed, session, cwd, location: { root } }: Sla
       'Type /ralph-loop "<task>", /ralph-loop-file <path> or /ralph-loop --resume.',
     );
   }
-  if (!text && !named) return resumeLoop(root, session, { cap: max_iterations, promise: completion_promise });
+  if (!text && !named)
+    return resumeLoop(root, { session, transcript }, { cap: max_iterations, promise: completion_promise });
 
   const pathOf = (path: string) => findPath(cwd, path.replace(/^@"(.*)"$/, '$1').replace(/^@/, ''));
   const namesFile = name === 'ralph-loop-file' || (/^@.{1,255}$/.test(text) && existsSync(pathOf(text)));
@@ -56,5 +57,5 @@ export function slashLoop({ name, typed, session, cwd, location: { root } }: Sla
   const source = file === undefined ? { text } : readSource(pathOf(file), { label: 'prompt' });
   if (source.text.trim() === '') throw new UsageError('The task is empty.', 'Say what is to be done.');
   const { maxIterations = LOOP_DEFAULTS.loop_iterations, promise } = resolveSettings(root, flags).loops;
-  return startLoop(root, session, source, { cap: maxIterations, promise });
+  return startLoop(root, { session, transcript }, source, { cap: maxIterations, promise });
 }

@@ -27,11 +27,14 @@ export async function onStop(input: HookInput): Promise<HookAnswer | undefined> 
 }
 
 /** Keeps a slash command's arguments as they were typed. Claude Code alters the copy that the model sees. */
-export function onCommand({ command, session, cwd }: HookInput): undefined {
+export function onCommand({ command, session, cwd, transcript = '' }: HookInput): undefined {
   if (!session || !command?.name.startsWith(PLUGIN_PREFIX)) return;
-  const file = typedFileOf(locate(cwd).root, `${command.name.slice(PLUGIN_PREFIX.length)}-${session}`);
-  prepareTyped(file);
-  writeAtomically(file, command.typed, { durable: false });
+  const texts = { [command.name.slice(PLUGIN_PREFIX.length)]: command.typed, transcript };
+  for (const [name, text] of Object.entries(texts)) {
+    const file = typedFileOf(locate(cwd).root, `${name}-${session}`);
+    prepareTyped(file);
+    writeAtomically(file, text, { durable: false });
+  }
 }
 
 /** A folder above the project may be closed to us. */

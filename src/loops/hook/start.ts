@@ -1,18 +1,28 @@
 import { readField } from '../../state/conversation/front-matter.ts';
 import { hostProcess, isRunning } from '../../state/conversation/host.ts';
-import { type ConversationLoop, LOOP_FILE, readLoop, saveLoop } from '../../state/conversation/loop-file.ts';
+import { type ConversationLoop, LOOP_FILE, readLoop, saveLoop, wasCapped } from '../../state/conversation/loop-file.ts';
 import { UsageError } from '../../system/errors.ts';
 import { promiseTag } from '../promise.ts';
 import type { Source } from '../source.ts';
 import { capOf, currentPrompt, describePlace, promiseOf, withReminder } from './iterate.ts';
 
-export interface LoopLimits {
+interface Conversation {
+  session: string;
+  transcript?: string;
+}
+
+interface LoopLimits {
   cap: number;
   promise: string;
 }
 
 /** Starts a loop in this session's conversation, and gives what the agent is to be told. */
-export function startLoop(project: string, session: string, source: Source, limits: LoopLimits): string {
+export function startLoop(
+  project: string,
+  { session, transcript }: Conversation,
+  source: Source,
+  limits: LoopLimits,
+): string {
   const earlier = readLoop(project);
   refuseAnothers(earlier, session);
   const prompt = source.text.trimEnd();
@@ -28,13 +38,18 @@ export function startLoop(project: string, session: string, source: Source, limi
       prompt_file: source.file,
       remind: true,
       host: hostProcess(),
+      transcript_path: transcript,
     },
   );
   return `${earlier?.active ? 'It replaces an unfinished loop. ' : ''}${briefing(1, limits, prompt)}`;
 }
 
 /** Takes the loop into this session, at the iteration where it stood. */
-export function resumeLoop(project: string, session: string, changes: Partial<LoopLimits>): string {
+export function resumeLoop(
+  project: string,
+  { session, transcript }: Conversation,
+  changes: Partial<LoopLimits>,
+): string {
   const loop = readLoop(project);
   if (!loop) throw new UsageError(`There is no loop to resume: ${LOOP_FILE} does not exist.`, 'Start one.');
   refuseAnothers(loop, session);
@@ -47,7 +62,7 @@ export function resumeLoop(project: string, session: string, changes: Partial<Lo
     session_id: session,
     note: undefined,
     host: hostProcess(),
-    transcript_path: undefined,
+    transcript_path: transcript,
   });
   return briefing(iteration, limits, prompt);
 }
@@ -58,8 +73,7 @@ export function whatRemains(
   { cap = capOf(loop), promise = promiseOf(loop) }: Partial<LoopLimits>,
 ) {
   if (loop.fault) throw new UsageError(loop.fault, 'Correct the file, or start a new loop.');
-  const wasCapped = !loop.active && /max iterations/.test(loop.note ?? '');
-  const iteration = Math.max(1, loop.iteration + (wasCapped ? 1 : 0));
+  const iteration = Math.max(1, loop.iteration + (wasCapped(loop) ? 1 : 0));
   if (cap > 0 && iteration > cap) {
     throw new UsageError(
       `The loop has used its ${cap} iterations.`,

@@ -13,11 +13,13 @@ export interface FrontMatter {
 export type Scalar = string | number | boolean | undefined;
 
 const FRAME = /^\s*-{3,}[^\S\n]*\n(.*?)^[^\S\n]*(?:-{3,}|\.{3})[^\S\n]*$(.*)/ms;
+/** Around the whole file, as it comes when copied from a chat. */
+const CODE_FENCE = /^\s*(`{3,})\w*\n(.*)\n\1\s*$/s;
 const ENTRY = /^\s*["']?([\w-]+)["']?\s*:(.*)$/s;
 const QUOTED = /^("(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|“[^”]*”|‘[^’]*’)(?:\s*#.*)?$/;
 
 export function parseFrontMatter(text: string): FrontMatter | undefined {
-  const match = FRAME.exec(text);
+  const match = FRAME.exec(CODE_FENCE.exec(text)?.[2] ?? text);
   if (match?.index !== 0) return undefined;
   const [, head = '', body = ''] = match;
   const entries = head.trimEnd().split(/\n(?=[^\S\n]*(?:["']?[\w-]+["']?[^\S\n]*:|#))/);
@@ -27,7 +29,7 @@ export function parseFrontMatter(text: string): FrontMatter | undefined {
 /** Undefined for a key that is missing, empty or null. */
 export function readField({ entries }: FrontMatter, key: string): string | undefined {
   const written = ENTRY.exec(entries.findLast((entry) => keyOf(entry) === key) ?? '')?.[2] ?? '';
-  const value = written.replace(/\s*\n\s*/g, ' ').trim();
+  const value = written.replace(/\s*\n\s*|\u00a0/g, ' ').trim();
   const quoted = QUOTED.exec(value)?.[1];
   if (quoted) return unquote(quoted) || undefined;
   const plain = /^[>|][+-]? (.*)/.exec(value)?.[1] ?? value.replace(/(^|\s+)#.*/, '');

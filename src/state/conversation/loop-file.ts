@@ -30,7 +30,7 @@ const NO = /^(false|no|off|0)$/i;
 export function readLoop(project: string): ConversationLoop | undefined {
   const bytes = unlessMissing(() => readFileSync(join(project, LOOP_FILE)));
   if (!bytes) return undefined;
-  const parsed = parseFrontMatter(decodeText(bytes) ?? '');
+  const parsed = parseFrontMatter(decodeText(bytes) ?? decodeText(bytes.filter(Boolean)) ?? '');
   const matter = parsed ?? { entries: [], body: '' };
   const faults = parsed ? [] : ['it does not begin with front matter between two --- lines'];
   const count = (key: string) => {
@@ -62,6 +62,10 @@ export function saveLoop(
 ): void {
   keepOutOfGit(project, LOOP_FILE);
   writeAtomically(join(project, LOOP_FILE), renderFrontMatter(matter, fields));
+}
+
+export function wasCapped({ active, note = '' }: ConversationLoop): boolean {
+  return !active && /max iterations/i.test(note);
 }
 
 /** The file stays, so that the loop can be resumed. False where none was active. */

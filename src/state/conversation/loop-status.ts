@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { RunState } from '../record.ts';
 import type { FoundRun } from '../runs.ts';
 import { isRunning } from './host.ts';
-import { type ConversationLoop, LOOP_FILE, readLoop } from './loop-file.ts';
+import { type ConversationLoop, LOOP_FILE, readLoop, wasCapped } from './loop-file.ts';
 
 const WAYS_ON = 'Go on with `/ralph-loop --resume` in Claude Code, or with `angry-ralph resume`';
 
@@ -16,13 +16,12 @@ export function findCurrentLoop(root: string, run: FoundRun | undefined): Conver
 }
 
 export function describeLoop(loop: ConversationLoop): { state: RunState; message: string; remedy: string | null } {
-  const { active, fault, note, iteration, maxIterations } = loop;
+  const { active, fault, note, iteration } = loop;
   if (fault) return { state: 'failed', message: fault, remedy: 'Correct the file, or delete it.' };
   if (isRunning(loop)) return { state: 'running', message: 'The loop is running in Claude Code.', remedy: null };
   const message = active
     ? `The loop in Claude Code was cut short in iteration ${iteration}, and its promise has not been given.`
     : (note ?? 'The loop in Claude Code was switched off.');
-  const isCapped = !active && (/max iterations/.test(message) || iteration >= (maxIterations || Infinity));
-  if (isCapped) return { state: 'failed', message, remedy: `${WAYS_ON}, and a higher --max-iterations.` };
+  if (wasCapped(loop)) return { state: 'failed', message, remedy: `${WAYS_ON}, and a higher --max-iterations.` };
   return { state: 'interrupted', message, remedy: `${WAYS_ON}.` };
 }

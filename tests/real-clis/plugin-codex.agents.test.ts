@@ -1,0 +1,54 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { pathWithCli, runProgram } from '../plugin/support.ts';
+import { angryRalph, BASE_FILES, expectExit } from '../support/product.ts';
+import { folder, repository, writeFiles } from '../support/repository.ts';
+import { startClis } from './support/clis.ts';
+import { script } from './support/codex.ts';
+
+async function start(...commands) {
+  const run = (cmd) =>
+    script(`text(await tools.exec_command(${JSON.stringify({ cmd, login: false, yield_time_ms: 30_000 })}))`);
+  const clis = await startClis(() => ({ tools: commands.map(run), reply: 'Done.' }));
+  onTestFinished(clis.close);
+  const env = { ...clis.env, PATH: pathWithCli(clis.env.PATH), HOME: clis.env.HOME };
+  const root = repository(BASE_FILES);
+  onTestFinished(async () => void (await angryRalph(root, ['cancel'], { env })));
+  const codex = async (...args) => expectExit(await runProgram(env, root, 'codex', ...args), 0);
+  /** Gives what each command printed. */
+  const converse = async () => {
+    const task = join(folder({ 'task.md': 'Use the skill.\n' }), 'task.md');
+    await codex('exec', '--sandbox', 'workspace-write', `Your task is in this file:\n${task}`);
+    return clis.calls[0].outputs;
+  };
+  return { env, root, codex, converse };
+}
+
+const START = 'angry-ralph run spec.md --builder host --detach';
+
+describe('Codex', () => {
+  it('lists the installed skills', async () => {
+    const { env, root, codex } = await start();
+    const listing = async () => (await codex('debug', 'prompt-input', 'Hello')).stdout;
+    expect(await listing()).not.toContain('ralph-wiggum-codex');
+    expectExit(await angryRalph(root, ['plugin', 'install', 'codex'], { env }), 0);
+    const listed = await listing();
+    for (const name of ['angry-ralph', 'ralph-prompt-generator', 'ralph-wiggum-codex'])
+      expect(listed).toContain(`${name}/SKILL.md`);
+  });
+
+  it('is told when its sandbox keeps a run from starting', async () => {
+    const [output] = await (await start(START)).converse();
+    expect(output).toMatch(/inside Codex's sandbox, where \.git.*escalated permissions/s);
+  });
+
+  it('drives a run once the prefix is allowed outside the sandbox, and does not review itself', async () => {
+    const { env, root, converse } = await start(START, 'angry-ralph next');
+    writeFiles(env.HOME, { '.codex/rules/default.rules': 'prefix_rule(pattern=["angry-ralph"], decision="allow")\n' });
+    const outputs = await converse();
+    expect(outputs[1]).toContain('Request:   decompose');
+    expect(outputs.join()).not.toContain('sandbox');
+    expect(readFileSync(join(root, '.ralph-state/events.jsonl'), 'utf8')).toContain('(gemini and claude)');
+  });
+});
