@@ -50,6 +50,7 @@ describe('a run through the plugin', () => {
     expect(await owner.stop('Which numbers?')).toBeUndefined();
     writeFiles('/', { [question.reply_file]: "Don't $(care)" });
     expectExit(await owner.cli('reply', question.id, '--file', question.reply_file), 0);
+    expect(await owner.stop()).toHaveProperty('decision');
     const green = await serve('green');
     expect(await owner.stop()).toHaveProperty('decision');
 

@@ -50,8 +50,12 @@ function findOwned(location: Location, { session }: HookInput) {
   const [run] = listRuns(location);
   const owner = run && readOwner(run.folder);
   if (!run || !owner || owner.session !== session) return undefined;
-  const waiting = new Mailbox(run.folder).waiting().filter(({ pid }) => pid === owner.pid);
-  // `next` starts a killed engine again, and its request still stands.
-  const isOn = run.holder ? run.holder.pid === owner.pid : !run.record.end && waiting.length > 0;
+  const mailbox = new Mailbox(run.folder);
+  const waiting = mailbox.waiting().filter(({ pid }) => pid === owner.pid);
+  // With no engine, `next` starts one: for the request that a killed one left, or once every question is answered.
+  const { end, openQuestions } = run.record;
+  const isAnswered = openQuestions.length > 0 && openQuestions.every(({ id }) => mailbox.replyTo(id) !== undefined);
+  const isDue = end ? run.state === 'waiting' && isAnswered : waiting.length > 0;
+  const isOn = run.holder ? run.holder.pid === owner.pid : isDue;
   return isOn ? { run, owner, waiting } : undefined;
 }
