@@ -1,5 +1,7 @@
 import type { AnySession } from '../state/session.ts';
 import { awakeMs, sleepCount } from '../system/clock.ts';
+import { asStop } from '../system/errors.ts';
+import { isInside, realPath } from '../system/files.ts';
 import type { Git } from '../system/git/git.ts';
 import { listed, oneLine } from '../system/text.ts';
 import { AGENT_REFLOG_ACTION } from '../system/workspace/head.ts';
@@ -38,27 +40,33 @@ export interface Dispatch extends Omit<CallKey, 'attempt'> {
 export class Dispatcher {
   readonly store: CallStore;
   private readonly mailbox: Mailbox;
+  private readonly git: Git;
+  /** In a guarded checkout a recording would pass for an agent's work, and be undone. So it waits for the run to stop. */
+  private readonly recordsAtClose: boolean;
   /** For each workspace: its calls in flight, and who has had it since it was last inspected. */
   private readonly visits = new Map<Workplace, { open: number; suspects: Set<string> }>();
 
   constructor(
     private readonly session: AnySession,
-    private readonly git: Git,
+    checkout: Workplace,
     private readonly team: Team,
     readonly policy: CallPolicy,
   ) {
+    this.git = checkout.git;
+    this.recordsAtClose = Boolean(
+      policy.recordTo && checkout.setAside && isInside(checkout.git.root, realPath(policy.recordTo)),
+    );
     this.store = new CallStore(session.folder);
     this.mailbox = new Mailbox(session.folder);
     session.record.usage = this.store.usage;
   }
 
   async open(): Promise<void> {
-    const { team, policy, session } = this;
+    const { team, session } = this;
     // A request whose reply was stored just before a crash is no longer waiting.
-    const calls = this.mailbox.requests().length > 0 || policy.recordTo ? this.store.all() : [];
+    const calls = this.mailbox.requests().length > 0 ? this.store.all() : [];
     for (const call of calls) this.mailbox.withdraw(hostRequestId(session.record.id, call));
-    if (policy.recordTo) startRecording(policy.recordTo, team);
-    for (const call of calls) await this.record(call);
+    if (!this.recordsAtClose) await this.recordAll();
     for (const name of new Set([team.builder, ...team.reviewers, ...Object.values(team.steps), ...team.fallback])) {
       const profile = team.profiles.get(name);
       const key = profile?.kind === 'cli' && billedKey(profile, process.env);
@@ -71,9 +79,15 @@ export class Dispatcher {
   }
 
   /** A request stays with its host across a stop, unless the run is over or was cancelled. */
-  close({ recall }: { recall: boolean }): void {
+  async close({ recall }: { recall: boolean }): Promise<void> {
     if (recall) this.mailbox.clear();
-    if (this.mailbox.requests().length === 0) removePromptFolder(this.session);
+    if (this.mailbox.requests().length > 0) return;
+    removePromptFolder(this.session);
+    if (!this.recordsAtClose) return;
+    await this.recordAll().catch((error) => {
+      const remedy = 'The calls are kept: run it again with another --record.';
+      this.session.notice('warning', `The recording was not written. ${asStop(error).message} ${remedy}`);
+    });
   }
 
   enforceBudget(): void {
@@ -121,7 +135,7 @@ export class Dispatcher {
       duration_ms: durationMs,
       usage: session.usageTotals,
     });
-    await this.record(call);
+    if (!this.recordsAtClose) await this.record(call);
     return call;
   }
 
@@ -187,6 +201,12 @@ export class Dispatcher {
     for (const incident of incidents)
       session.emit({ type: 'notice', level: 'warning', text: describeIncident(who, incident) });
     session.restoreDocuments(`a call to ${listed([...suspects])}`);
+  }
+
+  private async recordAll(): Promise<void> {
+    if (!this.policy.recordTo) return;
+    startRecording(this.policy.recordTo, this.team);
+    for (const call of this.store.all()) await this.record(call);
   }
 
   private async record(call: StoredCall): Promise<void> {

@@ -65,7 +65,7 @@ async function conductClaimed<Data, Place extends Workplace>(
     const archive = displacesRun && archiveRun(location, definition.kind, strays);
     if (archive && strays) notices.push(`The earlier run was archived in ${archive}.`);
     const { session, questions } = beginSession(invocation, definition, { record, isResumed, settings, team });
-    dispatcher = new Dispatcher(session, workspace.git, team, settings.calls);
+    dispatcher = new Dispatcher(session, workspace, team, settings.calls);
     const caller = new Caller(session, workspace, dispatcher, prompts, team);
     run = { session, workspace, settings, team, prompts, caller, questions };
   } catch (error) {
@@ -99,7 +99,7 @@ async function wrapUp(
 ): Promise<void> {
   const recall = state !== 'interrupted' || session.isCancelled;
   const { incidents, savedAt, wasWriting } = await workspace.close({ recall });
-  dispatcher.close({ recall });
+  await dispatcher.close({ recall });
   for (const incident of incidents) session.notice('warning', describeIncident('The interrupted step', incident));
   if (savedAt)
     session.notice('info', `Unfinished work was taken out of the working tree. See it with: git show ${savedAt}`);

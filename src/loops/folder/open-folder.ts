@@ -1,11 +1,11 @@
-import { realpathSync, rmSync } from 'node:fs';
-import { basename, dirname, join, relative } from 'node:path';
+import { rmSync } from 'node:fs';
+import { join, relative } from 'node:path';
 import type { Workplace } from '../../agents/workplace.ts';
-import { isInside, isObject, readJson, writeJson } from '../../system/files.ts';
+import { isInside, isObject, readJson, realPath, writeJson } from '../../system/files.ts';
 import type { Git } from '../../system/git/git.ts';
 import type { Location } from '../../system/git/locate.ts';
 import { Attic } from '../../system/workspace/attic.ts';
-import { exists, FileBackup } from '../../system/workspace/file-backup.ts';
+import { FileBackup } from '../../system/workspace/file-backup.ts';
 import { putBackHead } from '../../system/workspace/head.ts';
 import type { Incident } from '../../system/workspace/incident.ts';
 import type { Watched } from '../../system/workspace/workspace.ts';
@@ -111,15 +111,5 @@ export class OpenFolder implements Workplace {
 
   private indexBackup(): FileBackup {
     return new FileBackup(join(this.folders.own, 'index-backup'));
-  }
-}
-
-/** Also for a path that does not exist yet. */
-function realPath(path: string): string {
-  if (!exists(path)) return join(realPath(dirname(path)), basename(path));
-  try {
-    return realpathSync(path);
-  } catch {
-    return path;
   }
 }

@@ -93,6 +93,18 @@ describe('the host agent', () => {
 });
 
 describe('a recording', () => {
+  it('may lie in the repository, where it is whole after a resume and in no commit', async () => {
+    const demo = project();
+    const paused = expectExit(await demo.run('--record', 'calls', '--max-calls', '4'), 4);
+    const resumed = expectExit(await demo.cli('resume', '--max-calls', 'none'), 0);
+    expect(paused.stderr + resumed.stderr).not.toContain('warning:');
+    expect(demo.git('status', '--short')).toBe('?? calls/');
+
+    const again = repository(BASE_FILES);
+    expectExit(await angryRalph(again, ['spec.md', '--auto', '--replay', join(demo.root, 'calls')]), 0);
+    expect(git(again, 'rev-parse', 'HEAD^{tree}')).toBe(demo.git('rev-parse', 'HEAD^{tree}'));
+  });
+
   it('plays back through the real gates, with no agent', async () => {
     const recording = folder();
     const wrong = { files: { [double.source]: implementation('double', '5'), 'logo.bin': '\0\u00ff' } };
