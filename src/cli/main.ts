@@ -1,6 +1,7 @@
 import { CommanderError } from 'commander';
 import { asStop, EXIT } from '../system/errors.ts';
 import { describeEnding } from '../ui/ending.ts';
+import { commandFirst } from './arguments.ts';
 import { createProgram } from './program.ts';
 import { tellStarter } from './starter.ts';
 
@@ -13,7 +14,7 @@ export async function main(): Promise<number> {
     exitCode = code;
   });
   try {
-    await program.parseAsync();
+    await program.parseAsync(commandFirst(program, process.argv.slice(2)), { from: 'user' });
     return exitCode;
   } catch (error) {
     if (error instanceof CommanderError) {

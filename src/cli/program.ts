@@ -1,5 +1,6 @@
 import { Argument, Command, Option } from 'commander';
 import { RUN_KINDS } from '../state/store.ts';
+import { explainMisuse } from './arguments.ts';
 import type { CommandInput } from './input.ts';
 import { addLoopCommands, ITERATION_OPTIONS } from './loop-options.ts';
 import {
@@ -17,7 +18,7 @@ type Loader = () => Promise<{ default: (input: CommandInput) => Promise<number> 
 
 /** The whole command line. A command's code is loaded only when it runs. */
 export function createProgram(finish: (exitCode: number) => void): Command {
-  const program = new Command('angry-ralph')
+  const program: Command = new Command('angry-ralph')
     .description(
       'Turns a spec into reviewed, tested git commits. Models propose; the program runs the tests and decides.',
     )
@@ -27,6 +28,7 @@ export function createProgram(finish: (exitCode: number) => void): Command {
     .option('--config <file>', 'read this file in place of angry-ralph.yaml')
     .option('--json', 'print JSON: one object, or one event a line from a command that runs')
     .showHelpAfterError('Run it with --help to see the usage.')
+    .configureOutput({ outputError: (complaint, write) => write(explainMisuse(program, complaint)) })
     .configureHelp({ showGlobalOptions: true })
     .exitOverride();
 

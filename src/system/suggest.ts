@@ -3,7 +3,9 @@ import { closest, distance } from 'fastest-levenshtein';
 /** The known word that `typed` was probably meant to be. */
 export function suggest(typed: string, known: readonly string[]): string | undefined {
   const best = known.length > 0 ? closest(typed, known) : undefined;
-  return best && distance(typed, best) <= Math.max(2, typed.length / 3) ? best : undefined;
+  // Two short words with no letter in common are only two edits apart.
+  const mostEdits = Math.min(Math.max(2, typed.length / 3), Math.max(typed.length, best?.length ?? 0) - 1);
+  return best && distance(typed, best) <= mostEdits ? best : undefined;
 }
 
 /** A remedy for an unknown word: the likely one, or else all of them. */

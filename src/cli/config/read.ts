@@ -57,7 +57,7 @@ function validate(values: Record<string, unknown>, name: (keys: string[]) => str
   const problem = issue.message.replace(/^Invalid input: expected (\w+).*/, 'must hold "key: value" lines');
   throw new UsageError(
     `${name(keys)} ${problem}.`,
-    'Correct it, then run again. `angry-ralph run --help` lists the options.',
+    'Correct it, then run again. `angry-ralph <command> --help` lists the options.',
   );
 }
 

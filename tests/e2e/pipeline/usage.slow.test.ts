@@ -7,6 +7,10 @@ describe('bad usage', () => {
   it.each([
     [['stauts'], {}, /unknown command[\s\S]*status/],
     [['spec.md', '--atuo'], {}, /--atuo[\s\S]*--auto/],
+    [['--atuo', 'fix', 'it'], {}, /--atuo[\s\S]*--auto/],
+    [['fix', 'it', '--jobs=2'], {}, /--jobs is an unknown option for this command.\nIt goes with: run, architect/],
+    [['review', 'sectoin', 'double'], {}, /"sectoin" is not known here.\nDid you mean section\?/],
+    [['spec.md', '--reviewers', 'zz'], { 'angry-ralph.yaml': 'agents: { b: { use: host } }' }, /Use one of: /],
     [['spec.md', '--max-tdd-iterations', 'many'], {}, /--max-tdd-iterations must be a whole number/],
     [['spec.md', '--builder', 'claud'], {}, /"claud" is an unknown agent[\s\S]*claude/],
     [['spec.md', '--builder', 'codex'], {}, /codex was not found[\s\S]*npm install/],
@@ -39,6 +43,13 @@ describe('bad usage', () => {
 });
 
 describe('settings', () => {
+  it('may stand before the command, also with a value that is the name of another', async () => {
+    const demo = project();
+    expectExit(await demo.cli('--auto', '--branch', 'fix', '--max-tdd-iterations=7', 'architect', 'spec.md'), 0);
+    expect([demo.steps(), demo.git('branch', '--show-current')]).toEqual([['decompose', 'plan'], 'fix']);
+    expect(JSON.parse(demo.read('.ralph-state/pipeline.json'))).toMatchObject({ mode: 'auto', max_tdd_iterations: 7 });
+  });
+
   it("come from a flag, else the project's file, else the user's", async () => {
     const demo = project({
       config: { max_tdd_iterations: 5, max_review_iterations: 5, max_section_review_iterations: 5 },
