@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { list, nullable, optionalText, question } from './reply-fields.ts';
+import { lineNumber, list, nullable, optionalText, question } from './reply-fields.ts';
 
 /** What the steps of `diagnose` answer. None of them may write. */
 
@@ -24,7 +24,7 @@ const hypothesis = z.object({
   title: z.string().min(1).describe('The cause, in one plain sentence'),
   explanation: optionalText.describe('How it leads to the symptom'),
   file: nullable(z.string()),
-  line: nullable(z.number()),
+  line: lineNumber,
   unobvious: z.preprocess((value) => value ?? false, z.boolean()),
   evidence_for: list(z.string()),
   evidence_against: list(z.string()),

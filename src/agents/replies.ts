@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { DIAGNOSIS_REPLIES } from './diagnosis-replies.ts';
 import { LOOP_REPLIES, WRITING_LOOP_STEPS } from './loop-replies.ts';
-import { list, nullable, oneOf, optionalText, question } from './reply-fields.ts';
+import { lineNumber, list, nullable, oneOf, optionalText, question } from './reply-fields.ts';
 
 /** What each step answers. A missing list is empty and a missing nullable is null. */
 
@@ -56,7 +56,7 @@ export const reviewReply = z.object({
       title: z.string().min(1),
       detail: optionalText,
       file: nullable(z.string()),
-      line: nullable(z.number()),
+      line: lineNumber,
     }),
   ),
   questions: list(question),

@@ -5,6 +5,11 @@ import { z } from 'zod';
 export const list = <T extends z.ZodType>(item: T) => z.preprocess((value) => value ?? [], z.array(item));
 export const nullable = <T extends z.ZodType>(inner: T) => z.preprocess((value) => value ?? null, inner.nullable());
 export const optionalText = z.preprocess((value) => value ?? '', z.string());
+/** Also as text, and the first line of a range such as "12-15". */
+export const lineNumber = z.preprocess(
+  (value) => (typeof value === 'string' ? Number(/^\d+/.exec(value)?.[0]) || null : (value ?? null)),
+  z.number().nullable(),
+);
 
 export function oneOf<const T extends readonly [string, ...string[]]>(values: T) {
   const inAnyCase = (value: unknown) =>

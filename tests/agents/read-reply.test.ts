@@ -68,3 +68,14 @@ it('gives a reply or a problem for any text, in every step', () => {
   });
   fc.assert(property, SEEDED);
 });
+
+it.each([
+  [12, 12],
+  ['12', 12],
+  ['12-15', 12],
+  ['n/a', null],
+  [undefined, null],
+])("takes a finding's line %j as %j", (line, expected) => {
+  const { findings } = REPLY_SCHEMAS['review-section'].parse({ findings: [{ severity: 'INFO', title: 'T', line }] });
+  expect(findings[0].line).toBe(expected);
+});

@@ -17,7 +17,7 @@ const MAX_TESTS_LENGTH = 100_000;
 /** A builder says that a frozen test or a probe contradicts the spec. Another model decides, where there is one. */
 export async function settleDispute(cycle: Cycle, pending: NonNullable<CycleState['pending']>): Promise<void> {
   const { run, job, state } = cycle;
-  const test = pending.test?.trim();
+  const test = pending.test?.trim() || impliedTest(state, pending.summary);
   if (!test) return noteRefusal(state, 'You answered "dispute" and named no test. Give its name in `test`.');
   const refusal = refuseHearing(state, test);
   if (refusal) {
@@ -55,6 +55,13 @@ export async function unshelve({ run: { workspace }, state }: Cycle): Promise<vo
   if (replayed) await workspace.pin(replayed);
   enterStep(state, replayed ? (state.shelved?.step ?? 'green') : 'green');
   Object.assign(state, { anchor, tree: replayed ?? anchor, shelved: undefined });
+}
+
+/** A dispute that names no test may still leave no doubt: there is only one, or its words name only one. */
+function impliedTest({ red, probes }: CycleState, claim: string): string | undefined {
+  const names = [...new Set([...red, ...probes.flatMap(({ tests }) => tests)].map(({ name }) => name))];
+  const meant = names.length > 1 ? names.filter((name) => claim.includes(name)) : names;
+  return meant.length === 1 ? meant[0] : undefined;
 }
 
 function refuseHearing({ disputes }: CycleState, test: string): string | undefined {

@@ -39,6 +39,19 @@ describe('a disputed test', () => {
     expect(demo.commits()).toEqual([]);
   });
 
+  it('need not be named where the words of the dispute leave no doubt', async () => {
+    const another = { 'test/zero.test.js': testFile('double', 'zero stays', 'assert.equal(double(0), 0);') };
+    const unnamed = (summary) => ({ reply: { status: 'dispute', summary } });
+    const demo = reviewed({
+      'red:double': { files: { ...double.red.files, ...another } },
+      'green:double': [unnamed('It is wrong.'), unnamed('"zero stays" is wrong.'), double.green],
+      judge: rules(false, 'It is right.'),
+    });
+    expectExit(await demo.run(), 0);
+    expect(demo.calls('green')[1].prompt).toContain('named no test');
+    expect(demo.events('dispute_judged')).toMatchObject([{ test: 'zero stays' }]);
+  });
+
   it('is heard three times at most, by the builder where nobody else answers', async () => {
     const script = { 'green:double': disputes(CONTRACT), judge: rules(true, 'Wrong.'), 'judge@critic': { exit: 1 } };
     const demo = reviewed(script, { reviewers: ['critic'] });
