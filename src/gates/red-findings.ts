@@ -3,6 +3,7 @@ import type { GateFinding } from './finding.ts';
 import { faultOf, type RedRun, type Standing } from './red-standing.ts';
 import { commandName, excerpt, failedToLoadBefore, lineIn, loadFailuresOf } from './run-evidence.ts';
 import type { DeclaredTest } from './source/declared-test.ts';
+import { testLabel } from './test-names.ts';
 
 const REMEDIES = {
   'no-test-command': 'Add what the test command needs in order to start, or say that you are blocked.',
@@ -111,10 +112,15 @@ export function testFindings(
   }
 }
 
-export function missingTest(contract: string, covers: { contract: string; test: string }[]): GateFinding {
+export function missingTest(
+  contract: string,
+  covers: { contract: string; test: string }[],
+  [namesake]: TestRef[],
+): GateFinding {
   const pointer = covers.find((cover) => cover.contract === contract);
   const detail = pointer ? `: \`covers\` names "${pointer.test}", and there is no such test` : '';
-  return finding('missing-test', `The contract "${contract}" has no test${detail}.`);
+  const older = namesake ? ` The older ${testLabel(namesake)} counts only if \`covers\` names it.` : '';
+  return finding('missing-test', `The contract "${contract}" has no test${detail}.${older}`);
 }
 
 export function nothingRed([first]: DeclaredTest[]): GateFinding {

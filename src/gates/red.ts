@@ -47,7 +47,7 @@ export function judgeRed(evidence: RedEvidence): RedVerdict {
 
   for (const contract of evidence.contracts) {
     const tests = testsOfContract(contract, evidence.covers, pools);
-    if (tests.length === 0) findings.push(missingTest(contract, evidence.covers));
+    if (tests.length === 0) findings.push(missingTest(contract, evidence.covers, testsNamed(contract, pools.older)));
     for (const test of tests) if (!standings.has(test)) standings.set(test, standingOfOlder(test, evidence));
     // A test that is declared in one place and reported in another, such as an inherited one, is here twice.
     const seen = tests.filter((test) => standings.get(test)?.kind !== 'not-run');

@@ -47,7 +47,7 @@ export function annotateGate({ blocking, doubts, waived }: GateReport): string[]
 export function describeVerify({ commits, others }: VerifyReport): string {
   const blocks = commits.flatMap(({ id, subject, command, tests, findings, waived, notes }) => {
     const alone = command
-      ? 'a chore, which names no test: checked on the commit alone'
+      ? 'it names no test, as a chore or a repair may: checked on the commit alone'
       : 'no test command: only its source was checked';
     const proved = tests.length > 0 ? tests.map(({ test, kind }) => `${oneLine(test)}: ${CHECKED[kind]}`) : [alone];
     const details = [

@@ -53,7 +53,7 @@ export function describeEvent(event: RunEvent): string | undefined {
     case 'hypothesis_judged':
       return `${event.id} is ${event.verdict}: ${oneLine(event.title, 200)}${event.reason ? ` (${oneLine(event.reason, 200)})` : ''}`;
     case 'question_answered':
-      return `${event.assumed ? 'Assumed' : 'Answered'}: ${oneLine(event.question, 200)} ${oneLine(event.answer, 200)}`;
+      return `${event.assumed ? 'Assumed' : 'Answered'}: ${oneLine(event.question, 200)} -> ${oneLine(event.answer, 200)}`;
     case 'committed':
       return `Committed ${event.commit.slice(0, 7)} ${event.subject}`;
     case 'notice':

@@ -39,7 +39,9 @@ describe('contracts', () => {
   test('an older namesake elsewhere counts only through covers, and then as a guard', () => {
     const now = ran([failed(ADDS)], { partial: true });
     const contracts = ['adds', 'older'];
-    expect(rulesOf(judge(now, { contracts }))).toEqual(['missing-test']);
+    expect(judge(now, { contracts }).findings).toMatchObject([
+      { rule: 'missing-test', message: expect.stringContaining(`The older ${OLD} counts only if`) },
+    ]);
     const verdict = judge(now, { contracts, covers: [{ contract: 'older', test: OLD }] });
     expect(verdict).toMatchObject({
       findings: [],

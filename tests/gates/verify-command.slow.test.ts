@@ -53,7 +53,7 @@ describe('verify, on the commits of a real run', () => {
         .map((line) => line.trim()),
     ).toEqual([
       'ok   ID feat(section-01): docs',
-      'a chore, which names no test: checked on the commit alone',
+      'it names no test, as a chore or a repair may: checked on the commit alone',
       'ok   ID feat(section-02): double',
       'test/double.test.js > double multiplies: red on the parent, green on the commit',
       'src/double.js:1: waived: A TODO comment marks unfinished work. [stubs/marker]',

@@ -1,6 +1,7 @@
 import { readChange } from '../../gates/change.ts';
 import { compareTests } from '../../gates/test-changes.ts';
 import { mergeChange } from '../../system/git/trees.ts';
+import { listed } from '../../system/text.ts';
 import { type Cycle, type CycleState, enterStep, judgeAgain, type Merge, newCycle } from './cycle.ts';
 import { takeLockFilesFromTip } from './merge.ts';
 import { findRunCommits } from './message.ts';
@@ -48,6 +49,10 @@ export async function catchUp(
   Object.assign(state.accepted, { tree: accepted ?? work.tree, isStale: true });
   if (!isFinished) judgeAgain(state, work.tree);
   else if (work.tree !== headTree) enterMerge(state, { mayRemove, conflicts }, work.conflicts.length > 0);
+  if (work.conflicts.length > 0) {
+    const files = listed(work.conflicts);
+    session.notice('info', `${job.label} conflicts with newer commits in ${files}, and goes to the merge step.`);
+  }
   return undefined;
 }
 

@@ -18,7 +18,8 @@ describe('the merge step', () => {
       'green:b': withFiles(b.green, { 'NOTES.md': 'b\n' }),
       merge: [{}, { files: { 'NOTES.md': 'a\nb\n' } }],
     });
-    expectExit(await demo.run('--jobs', '2'), 0);
+    const { stderr } = expectExit(await demo.run('--jobs', '2'), 0);
+    expect(stderr).toContain('section-02-b conflicts with newer commits in NOTES.md');
     const [first, second] = demo.calls('merge');
     expect(first.prompt).toMatch(/Files that conflict[\s\S]*- NOTES\.md/);
     expect(second.prompt).toMatch(/NOTES\.md:1: A conflict marker is left/);
