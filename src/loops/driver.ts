@@ -144,7 +144,7 @@ function stuck({ failures, stagnant }: Iterations, { limits, scope }: Loop, { re
   if (failures >= limits.failures)
     return new Rejected(failures > 1 ? `Stopped after ${failures} consecutive failures. ${reason}` : reason, remedy);
   if (limits.stagnant === 0 || stagnant < limits.stagnant) return undefined;
-  const where = scope.length > 0 ? ` in ${scope.join(', ')}` : '';
+  const where = scope.some((spec) => spec !== '.') ? ` in the progress scope (${scope.join(', ')})` : '';
   return new Rejected(
     `Stalled: no progress in ${plural(stagnant, 'iteration')} in a row, which changed no file${where}. ${reason}`,
     'Sharpen the task, then run `angry-ralph resume`. Ignored files do not count; for work that leaves no other trace, add --max-stagnant-iterations 0.',

@@ -38,7 +38,7 @@ export function runWork(
       kind: 'work',
       view: () => iterationView('work'),
       async open(stored) {
-        opening = openWork(stored, request);
+        opening = openWork(stored, request, invocation.location.root);
         const { record, notices = [] } = opening;
         lock = new StateLock(new StateFolder(record.data.stateDir), { id: record.id, cwd: record.data.cwd });
         return { record, notices: [...notices, ...lock.acquire(request.reclaimLock)] };

@@ -14,6 +14,7 @@ import { shortfalls } from './verdict.ts';
 
 const MAX_DIFF = 30_000;
 const MAX_LISTED_CHANGES = 40;
+const MAX_HINTED_CHANGES = 3;
 
 export function reviewerOf(team: Team): string {
   return team.steps['work-review'] ?? team.reviewers[0] ?? team.builder;
@@ -81,16 +82,21 @@ export async function workOnce(run: WorkRun, minutes: Minutes, iteration: Iterat
   const hasChange = data.hasChanged && overall.length > 0;
   const open = shortfalls({ work, review, validations, hasChange });
   data.autoFeedback = [bullets(open), showResults(failed(validations))].join('\n\n').trim();
-  if (open.length > 0) return { outcome: 'unfinished', reason: open.join(' ') };
+  if (open.length > 0) {
+    // A mistyped scope looks just like an idle agent, unless this is said.
+    const outside = overall.length > 0 ? [] : await workspace.tracker.changes(start, after);
+    const hint = `Changed outside the scope (${brief.scope}): ${describeChanges(outside, MAX_HINTED_CHANGES)}.`;
+    return { outcome: 'unfinished', reason: [...open, ...(outside.length > 0 ? [hint] : [])].join(' ') };
+  }
   const validated = validations.length > 0 ? 'validation passed' : 'no validation was set';
   const changed = hasChange ? '' : ` Nothing changed: ${oneLine(work.no_change_justification ?? '', 300)}`;
   const reason = `Done in iteration ${number}: the work is COMPLETE, the review says SHIP, and ${validated}.${changed}`;
   return { outcome: 'done', reason };
 }
 
-function describeChanges(changes: readonly Change[]): string {
+function describeChanges(changes: readonly Change[], most = MAX_LISTED_CHANGES): string {
   const named = changes.map(({ path, verb }) => `${path} (${verb})`);
-  return listed(named, MAX_LISTED_CHANGES) || 'nothing';
+  return listed(named, most) || 'nothing';
 }
 
 function blocked(minutes: Minutes, iteration: number, phase: string, reason: string, evidence: string[]): Verdict {

@@ -4,6 +4,7 @@ import { newRecord, type RunRecord } from '../../state/record.ts';
 import { UsageError } from '../../system/errors.ts';
 import { isInside } from '../../system/files.ts';
 import { fillDocument } from '../../system/markdown.ts';
+import { listed } from '../../system/text.ts';
 import { statOf } from '../../system/workspace/file-backup.ts';
 import { nothingToResume } from '../conduct.ts';
 import { LOOP_DEFAULTS } from '../defaults.ts';
@@ -31,19 +32,33 @@ export interface WorkOpening extends Opening<WorkData> {
   moveIn(): void;
 }
 
-export function openWork(stored: () => RunRecord<WorkData> | undefined, request: WorkRequest): WorkOpening {
+export function openWork(
+  stored: () => RunRecord<WorkData> | undefined,
+  request: WorkRequest,
+  root: string,
+): WorkOpening {
   const { cwd, stateDir = join(cwd, LOOP_DEFAULTS.state_dir), resume } = request;
   const record = resume ? stored() : undefined;
   if (record && record.data.stateDir === (request.stateDir ?? record.data.stateDir)) return resumed(record, request);
   const folder = new StateFolder(stateDir);
-  if (isInside(stateDir, cwd) || statOf(stateDir)?.isFile()) {
-    throw new UsageError(
-      `--state-dir ${stateDir} cannot be used: it must be a folder that holds nothing but the loop's files.`,
-      `Name a folder of its own, such as ${LOOP_DEFAULTS.state_dir}.`,
-    );
-  }
+  checkStateFolder(folder, request, root);
   if (resume && !folder.has(OUTPUTS.state)) throw nothingToResume('work');
   return resume ? adopted(folder, request) : started(folder, request);
+}
+
+/** The folder comes to ignore itself, so any of the project's files in it would drop out of git's sight. */
+function checkStateFolder(folder: StateFolder, request: WorkRequest, root: string): void {
+  const refusal = (reason: string) =>
+    new UsageError(
+      `--state-dir ${folder.root} cannot be used: ${reason}.`,
+      `Name a folder of its own, such as ${LOOP_DEFAULTS.state_dir}.`,
+    );
+  if (isInside(folder.root, request.cwd) || statOf(folder.root)?.isFile())
+    throw refusal("it must be a folder that holds nothing but the loop's files");
+  if (request.stateDir === undefined || !isInside(root, folder.root)) return;
+  const named = [request.objective?.file, request.acceptance?.file, request.feedbackFile].flatMap((file) => file ?? []);
+  const foreign = folder.foreignEntries(named);
+  if (foreign.length > 0) throw refusal(`git would come to ignore all of it, and it holds ${listed(foreign, 3)}`);
 }
 
 function resumed(record: RunRecord<WorkData>, { objective, acceptance, feedbackFile }: WorkRequest): WorkOpening {

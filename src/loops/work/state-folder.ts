@@ -1,6 +1,6 @@
 import { appendFileSync, mkdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { listFolder, readIfPresent, writeAtomically } from '../../system/files.ts';
+import { isInside, listFolder, readIfPresent, writeAtomically } from '../../system/files.ts';
 import { shellQuote } from '../../system/text.ts';
 import { exists, moveEntry } from '../../system/workspace/file-backup.ts';
 
@@ -68,6 +68,14 @@ export class StateFolder {
       listFolder(this.path(name)).some((file) => /^iteration-\d+-.*attempt-\d+\.jsonl$/.test(file));
     const names = [...Object.values(OUTPUTS), ...listFolder(this.root).filter(holdsTranscripts), ...inputs];
     for (const name of names) if (this.has(name)) moveEntry(this.path(name), join(archive, name));
+  }
+
+  /** What lies in a folder that no loop has used yet, besides a loop's inputs and the `named` files. */
+  foreignEntries(named: readonly string[]): string[] {
+    if (this.has(OUTPUTS.state) || this.read('.gitignore')?.trim() === '*') return [];
+    const expected = [...Object.values(FILES), '.lock', '.gitignore', '.gitkeep', '.DS_Store'];
+    const isNamed = (name: string) => named.some((file) => isInside(this.path(name), file));
+    return listFolder(this.root).filter((name) => !expected.includes(name) && !isNamed(name));
   }
 
   ignoreItself(): void {

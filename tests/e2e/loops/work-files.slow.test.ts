@@ -52,6 +52,15 @@ test('it survives git clean, in a subfolder with a state folder and an events fo
   expect([has('app/loop/events.jsonl'), has('app/loop/events.log'), has('.codex')]).toEqual([true, false, false]);
 });
 
+test("a folder of the project's files is refused as the state folder, but one with the loop's inputs is not", async () => {
+  const files = { 'lib/validation/rules.js': '', 'job/aim.txt': 'Write the notes.\n', 'job/feedback.md': '' };
+  const { work, cli, has } = working(COMPLETE, undefined, { files });
+  expect(expectExit(await work('--state-dir', 'lib'), 2).stderr).toContain('it holds validation');
+  expect([has('lib/validation/rules.js'), has('lib/.gitignore')]).toEqual([true, false]);
+  expectExit(await cli('work', '--objective-file', 'job/aim.txt', '--state-dir', 'job'), 0);
+  expectExit(await work('--state-dir', 'job'), 0);
+});
+
 test("a new objective inherits neither the earlier run's verdict nor its feedback", async () => {
   const { work, cli, write, has, calls, setScript, root } = working(COMPLETE);
   write({ [`${STATE}/feedback.md`]: 'Use tabs.\n' });

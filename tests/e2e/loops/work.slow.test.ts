@@ -20,6 +20,13 @@ describe('done takes all four conditions', () => {
     expect(has(`${STATE}/.ralph-complete`)).toBe(false);
   });
 
+  test('a mistyped scope is named, with what changed outside it', async () => {
+    const { work } = working(COMPLETE);
+    const { stderr } = expectExit(await work('--progress-scope', 'note', '--max-stagnant-iterations', '1'), 1);
+    expect(stderr).toContain('changed no file in the progress scope (note).');
+    expect(stderr).toContain('Changed outside the scope (note): notes.txt (added).');
+  });
+
   test('a justification stands in for a change', async () => {
     const { work } = working(report('COMPLETE', { no_change_justification: 'It was already so.' }));
     expect(expectExit(await work(), 0).stderr).toContain('It was already so.');
