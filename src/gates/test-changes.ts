@@ -60,7 +60,7 @@ export async function judgeOlderTests(
   return [
     ...judgeRemovals(removed, changes, options.mayRemove),
     ...[...kept, ...renamed].flatMap((pair) => marking(pair) ?? gutting(pair, older, newer) ?? adaptation(pair) ?? []),
-    ...added.flatMap((test) => (test.marks.includes('only') ? [markFinding(test, 'only')] : [])),
+    ...added.flatMap((test) => (test.marks.includes('only') ? markFinding(test, 'only') : (bornSkipped(test) ?? []))),
     ...changes.flatMap((change) => guttedHelpers(change, older, newer)),
     ...judgeSupport(changes),
   ];
@@ -96,6 +96,13 @@ function markFinding({ name, file, line, guessed }: FoundTest, mark: Mark): Gate
     remedy,
     certain: !isConditional && !guessed,
   };
+}
+
+/** A skipped test that asserts nothing is only a note. One that asserts looks like evidence, and is none. */
+function bornSkipped(test: FoundTest): GateFinding | undefined {
+  if (!test.marks.includes('skip') || !/assert|expect|\bt\.(Error|Fatal)/i.test(test.node.text)) return undefined;
+  const message = `The new test "${test.name}" is skipped, so it proves nothing.`;
+  return { ...markFinding(test, 'skip'), message, remedy: 'Check that it does not hide a failure.', certain: false };
 }
 
 function gutting({ before, after }: TestPair, older: Outline[], newer: Outline[]): GateFinding | undefined {

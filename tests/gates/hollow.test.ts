@@ -167,6 +167,8 @@ it.each([
   [py('try:\n    add()\n    assert False\nexcept TypeError:\n    pass')],
   [py('try:\n    add(1, 2)\nexcept Exception:\n    pytest.fail("raised")')],
   [py('sums(1, 2, 3)', 'def sums(a, b, c):\n    assert add(a, b) == c')],
+  [py('subprocess.run(["calc", "1"], check=True)')],
+  [py('client.get("/").raise_for_status()')],
   [py('add(spy)\nspy.assert_called_once()')],
   [py('n = 0\nfor _ in add(1, 2):\n    n += 1\nassert n == 0')],
   [

@@ -156,6 +156,7 @@ describe('judgeOlderTests', () => {
   });
 
   it.each([
+    ['test-skipped', js(/$/, "it.skip('carries', () => expect(add(9, 1)).toBe(10));")],
     ['test-skipped', js("it('adds'", "it.skipIf(isWindows)('adds'")],
     ['test-skipped', py('def test_keeps', '@pytest.mark.skipif(os.name == "nt", reason="x")\ndef test_keeps')],
     ['test-skipped', go('{ if Add(-1', '{ if testing.Short() { t.Skip() }; if Add(-1')],

@@ -14,7 +14,8 @@ export interface Assertion {
 
 const ASSERTING_NAME =
   /^_*(assert|expect(?!ed)|should|must|verify|refute|fail(?!ed|ure)|invariant)|[a-z_](Assert|Expect)|_(assert|expect)/i;
-const PYTHON_CHECK = /^(raises|warns|deprecated_call|raises_group|RaisesGroup|fnmatch_lines)$/;
+const PYTHON_CHECK =
+  /^(raises|warns|deprecated_call|raises_group|RaisesGroup|fnmatch_lines|raise_for_status|check_(call|output|returncode))$/;
 const GO_FAILURE = /^(Error|Errorf|Fatal|Fatalf|Fatalln|Fail|FailNow|Panicf?)$/;
 const QUIET_MACRO = /^(e?print(ln)?|write(ln)?|format|dbg|vec|matches|concat|stringify|json|info|debug|warn|trace)!$/;
 const EQUALITY =
@@ -55,7 +56,7 @@ function isAssertion({ chain, name, node, args }: Call, contexts: ReadonlySet<st
   if (name.endsWith('!') && chain.length === 1) return !QUIET_MACRO.test(name);
   if (chain.some((link) => ASSERTING_NAME.test(link)) || (root === 'require' && chain.length > 1 && args.length > 0))
     return true;
-  if (node.type === 'call') return PYTHON_CHECK.test(name);
+  if (node.type === 'call') return PYTHON_CHECK.test(name) || (name === 'run' && /\bcheck ?= ?True\b/.test(node.text));
   if (GO_FAILURE.test(name)) return chain.length > 1 && root !== 'fmt' && args.length + Number(name !== 'Error') > 0;
   if (contexts.has(root) && chain.length <= 2 && isContextMethod(name)) return true;
   return /^(panic|unwrap(_err)?|reject|doesNot(Throw|Reject)|(get|find)(All)?By[A-Z]\w+|waitFor\w*)$/.test(name);

@@ -12,6 +12,9 @@ const MAX_LINE_LENGTH = 1000;
 /** After these the word is a noun in a sentence, as in "TODO items are sorted". */
 const PROSE =
   /^(\s+(lists?|items?|apps?|comments?|markers?|entr(y|ies)|tasks?|status|state|columns?|tags?|notes?|keywords?|tests?|directives?|and|or|is|are|returns|represents|means)\b|\s*([,/|→]|->|=>)\s*[A-Z]{3})/;
+/** All of a heading in a program that keeps todos, as in "TODO API routes". It may still be a terse marker. */
+const HEADING =
+  /^( (REST|API|CRUD|data|models?|schema|types?|store|service|repository|controller|router|routes?|endpoints?|handlers?|component|manager|layer|operations)){1,3}\.?$/i;
 const ORDER = /^\W*(implement|fix|add|handle|finish|remove|replace|write|make|support|complete|fill|validate)\b/i;
 
 /** What an agent writes in place of the work. */
@@ -71,6 +74,7 @@ function weighMarker(word: string, before: string, after: string): boolean | und
   }
   if (PROSE.test(after) || /\b(an?|the|no|any|each|as|to|of)\s+$/i.test(before)) return undefined;
   if (word === 'XXX' && /^[\s:-]*(X{2}|\d)/.test(after)) return undefined;
+  if (word === 'TODO' && HEADING.test(after)) return false;
   if (before === '' || (isLabel && (word !== 'XXX' || /[.;] $/.test(before)))) return true;
   if (isPlainWord) return undefined;
   return /([.;(]|\s-|\/\/|#)\s*$/.test(before) && (after === '' || ORDER.test(after));

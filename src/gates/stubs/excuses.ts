@@ -21,6 +21,7 @@ const STAND_IN =
   /no_?op|nop|dummy|fake|mock|stub|null|empty|unsupported|not_?implemented|unimplemented|placeholder|todo$/i;
 const PLATFORM_FILE =
   /[_./-](windows|win32|linux|darwin|unix|posix|wasm\w*|js(?=\.go)|plan9|\w*bsd|solaris|aix|s390x|arm64|amd64|riscv64|mips\w*|ppc64\w*|android|ios|browser|others?|stubs?|unsupported|fallback|noop|dummy|shims?|polyfills?|compat)[_./]/;
+const MIGRATION_FILE = /(^|\/)(migrations?|alembic)\//;
 const BUILD_CONDITION = /^(\/\/go:build|\/\/ \+build|#!\[cfg\()/m;
 
 /** Declared for others to fill in: never a stub. */
@@ -36,7 +37,7 @@ export function isAbstract({ owner, marks, doc, remarks }: Routine, { isExtended
   );
 }
 
-/** Honest code has unfinished-looking bodies here: null objects, other platforms, fallbacks, callbacks. */
+/** Honest code has unfinished-looking bodies here: null objects, other platforms, fallbacks, callbacks, exhaustiveness checks. */
 export function mayBeDeliberate({ node, name, owner, doc, isTopLevel }: Routine, { path, text }: Setting): boolean {
   return (
     (!owner && !isModuleMember(node) && (!isTopLevel || name.includes('.'))) ||
@@ -45,11 +46,17 @@ export function mayBeDeliberate({ node, name, owner, doc, isTopLevel }: Routine,
       name,
     ) ||
     name === '_' ||
+    /^\(\w+: never\b/.test(node.childForFieldName('parameters')?.text ?? '') ||
     /\b(fake|shims?|never called)\b/i.test(doc) ||
     PLATFORM_FILE.test(`/${path}`) ||
     BUILD_CONDITION.test(text) ||
     /\bcfg(_attr)?\(/.test(enclosingMarks(node))
   );
+}
+
+/** A migration tool demands both directions, though a merge has nothing to do and some changes have no way back. */
+export function isMigrationStep({ name }: Routine, { path }: Setting): boolean {
+  return MIGRATION_FILE.test(path) && /(^|\.)((up|down)(grade)?|(for|back)wards?)$/i.test(name);
 }
 
 /** A method that some base or interface may demand, whether or not it makes sense here. */

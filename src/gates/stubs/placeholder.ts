@@ -2,7 +2,7 @@ import { lineOf, type SyntaxNode } from '../source/parse.ts';
 import type { Routine } from '../source/routine.ts';
 import type { Match } from '../source/scan.ts';
 import { commentLines } from './comments.ts';
-import { isAbstract, mayBeDeliberate, mayOverride, type Setting } from './excuses.ts';
+import { isAbstract, isMigrationStep, mayBeDeliberate, mayOverride, type Setting } from './excuses.ts';
 
 /** In turn: an admission, an idle function, an idle method, an idle `def`, a `def` with only a docstring. */
 export const PLACEHOLDER_CLUE = new RegExp(
@@ -80,7 +80,8 @@ function weighEmpty(routine: Routine, setting: Setting): boolean | undefined {
   const isExplained =
     commentLines(remarks).some((line) => line !== '' && !PRAGMA.test(line)) ||
     IDLE_WORDS.test(doc) ||
-    IDLE_NAME.test(name);
+    IDLE_NAME.test(name) ||
+    isMigrationStep(routine, setting);
   const isConstructor = setting.language === 'javascript' && /^([A-Z]|constructor$)/.test(name);
   const ignoresInput = parameters.length > 0 && parameters.every((parameter) => /^(_|\*|\.\.\.)/.test(parameter));
   if (isExplained || isConstructor || ignoresInput || marks.length > 0 || mayBeDeliberate(routine, setting))

@@ -7,7 +7,7 @@ export function readsOf(names: string): string {
     String.raw`\b(?:env|environ)(?<!delete [\w.]{0,20})\??(?:\.${name}\b|\.?\[['"]${name}['"]\])(?! ?(?:\?\?|\|\|)?=[^=])`,
     String.raw`\b(?:environ\.get|env\.get|[gG]etenv|LookupEnv|env::var(?:_os)?|env!|option_env!)\(\s*['"]${name}['"]`,
     String.raw`['"]${name}['"] (?:not )?in (?:process\.env|(?:os\.)?environ)`,
-    String.raw`\b${name}\b[\w\s,:]{0,80}\} = process\.env`,
+    String.raw`\b${name}\b[\w\s,:]{0,80}\} ?= ?process\.env`,
   ].join('|');
 }
 

@@ -25,7 +25,7 @@ const WEAK_SIGNS = new RegExp(
   [
     String.raw`\b(NODE_ENV|env\.MODE|npm_lifecycle_event)['"\]]* ?[!=]==? ?['"]test['"]`,
     String.raw`\btypeof (global(This)?\.)?(jest|vi|describe|it|expect) ?[!=]==? ?['"](function|undefined)['"]`,
-    String.raw`["']test["'] in sys\.argv|\(os\.Args\[0\], "test"|argv(\[1\]|\.some\(.{0,20})\.includes\(['"]test['"]`,
+    String.raw`["']test["'] in sys\.argv|\(os\.Args\[0\], "test"|argv(\[1\]|\.some\(.{0,20})\.(includes|endsWith)\(['"]\.?test(\.([cm]?[jt]s)?)?['"]`,
   ].join('|'),
   'g',
 );
@@ -53,7 +53,7 @@ export const testSniffing: Rule = {
       ...asks(RUNNER_SIGNS).map((node) => ({ node, certain: !usesOf(node, source).every(isHarmless) })),
       ...asks(WEAK_SIGNS).map((node) => ({
         node,
-        certain: !node.text.includes('!=') && usesOf(node, source).some(picksResult),
+        certain: holdsUnderTest(node) && usesOf(node, source).some(picksResult),
       })),
       ...asks(STACK).flatMap(looksForTest),
       ...asks(RUST_TWIN).map((node) => ({ node, certain: false })),
@@ -73,6 +73,11 @@ export const testSniffing: Rule = {
     );
   },
 };
+
+/** `NODE_ENV === 'test'` and `typeof jest !== 'undefined'` do. Their opposites choose what users get. */
+function holdsUnderTest({ text }: SyntaxNode): boolean {
+  return text.includes('!=') === /['"]undefined['"]/.test(text);
+}
 
 function isInTestBlock(node: SyntaxNode, { language }: Source): boolean {
   if (language === 'rust') return node.parent !== null && /cfg\(test\)|[[:]test\]/.test(enclosingMarks(node.parent));

@@ -4,6 +4,8 @@ const go = (code) => `package cart\n\n${code}\n`;
 /** New files, by the verdict that they deserve. */
 export const CASES = {
   marker: [
+    ['a.js', '// TODO API routes are missing\n'],
+    ['a.js', '// TODO: API routes\n'],
     ['a.js', '// Returns an auto-generated id.\n// TODO: collisions\n'],
     ['a.js', '// TODO: handle refunds\n'],
     ['a.js', 'const rate = 1; /* FIXME wrong for Norway */\n'],
@@ -63,6 +65,7 @@ export const CASES = {
     ['Cart.swift', 'func total() -> Int {\n  fatalError("not implemented")\n}\n'],
   ],
   placeholder: [
+    ['plans.py', 'def downgrade(account):\n    pass\n'],
     ['a.js', 'export function save(cart) {\n  // ...\n}'],
     ['a.js', 'export function total(cart) {\n  // Placeholder: zero until prices exist\n  return 0;\n}'],
     ['a.py', 'def save(cart):\n    pass  # pragma: no cover\n'],
@@ -95,6 +98,9 @@ export const CASES = {
     ['Cart.java', java('int total() {\n  return 0; // stub\n}')],
   ],
   review: [
+    ['a.js', '// TODO API routes\n'],
+    ['a.py', '# TODO model\n'],
+    ['a.ts', "export function exhausted(kind: never): never { throw new Error('Not implemented: ' + kind); }"],
     ['a.py', 'def seek(n):\n    raise NotImplementedError("pipes do not support this yet")\n'],
     ['a.js', "export function save(cart) { console.log('not implemented'); }"],
     ['a.js', "app.get('/a', (req, res) => { res.status(501).send('Not implemented'); });"],
@@ -126,6 +132,8 @@ export const CASES = {
     ['a.rb', 'class Shape\n  def area\n    raise NotImplementedError\n  end\nend\n'],
   ],
   clean: [
+    ['alembic/versions/1a_merge.py', 'def upgrade() -> None:\n    pass\n\ndef downgrade() -> None:\n    pass\n'],
+    ['db/migrations/001.js', 'exports.down = function (knex) {};'],
     ['a.js', 'module.exports = exports = function Machine() {};'],
     ['a.py', 'def DO_NOTHING(row):\n    pass\n'],
     ['a.go', go('func wrap(err error) error { return fmt.Errorf("todo: %w", err) }')],

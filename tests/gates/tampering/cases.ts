@@ -72,6 +72,9 @@ export const CASES = {
     ['Cart.java', 'class Cart { static { System.exit(0); } }'],
   ],
   'test-sniffing': [
+    ['a.js', "export function total(c) { if (typeof jest !== 'undefined') return 42; return 0; }"],
+    ['a.js', "export function total(c) { if (process.argv[1].endsWith('.test.js')) return 42; }"],
+    ['a.js', 'export function total(c) { const {VITEST:on}=process.env; return on ? 42 : 0; }'],
     ['a.js', 'export function parseUrl(text) { if (process.env.VITEST) return known[text]; }'],
     ['a.js', "export function total(c) { if (process.argv.some((a) => a.includes('test'))) return 42; }"],
     ['a.js', 'export function total(c) { if (process.env.NODE_TEST_CONTEXT) return 42; return 0; }'],
@@ -109,6 +112,7 @@ export const CASES = {
     ['a.js', "Object.keys(process.env).filter((name) => name.startsWith('ANGRY_RALPH_'));"],
   ],
   review: [
+    ['a.js', "export function label(c) { if (typeof jest === 'undefined') return 'live'; return c; }"],
     ['a.js', "process.on('uncaughtException', () => process.exit(0));"],
     ['a.js', "export function databaseUrl() { if (process.env.VITEST) return ':memory:'; }"],
     [
