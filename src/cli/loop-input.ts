@@ -55,7 +55,7 @@ async function readOne(cwd: string, argument: string | undefined, ways: Ways): P
   return filled(typed, label);
 }
 
-async function readStdin(label: string): Promise<string> {
+export async function readStdin(label: string): Promise<string> {
   if (process.stdin.isTTY) process.stderr.write(`Type the ${label}, then press Ctrl-D on an empty line.\n`);
   const text = decodeText(await buffer(process.stdin));
   if (text === undefined) throw new UsageError(`The ${label} on stdin is binary data, not text.`, 'Pipe in text.');

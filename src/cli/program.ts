@@ -56,11 +56,18 @@ export function createProgram(finish: (exitCode: number) => void): Command {
   const fresh = ['--fresh', 'archive the earlier run and start anew'] as const;
 
   running(
-    add('run [spec]', 'all six phases, from spec to commits; run again, it resumes', pipeline, { isDefault: true })
-      .option(...fresh)
-      .allowExcessArguments(),
+    add(
+      'run [spec...]',
+      'all six phases, from files, a folder, - (stdin) or an issue; run again, it resumes or amends',
+      pipeline,
+      { isDefault: true },
+    ).option(...fresh),
   );
-  running(add('architect <spec>', 'decompose and plan, and stop there', pipeline).option(...fresh));
+  running(
+    add('architect <spec...>', 'the dry run: plan, and show the sections and their cost in calls', pipeline).option(
+      ...fresh,
+    ),
+  );
   running(
     add(
       'review',

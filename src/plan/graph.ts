@@ -35,3 +35,25 @@ export function readyToStart<T extends Node>(
       !landed.has(name) && !setAside.has(name) && depends_on.every((other) => landed.has(other)),
   );
 }
+
+/** As a tree, with each node under the dependency that it waits for longest. The graph must have no cycle. */
+export function drawGraph(nodes: readonly Node[]): string {
+  const dependencies = new Map(nodes.map(({ name, depends_on }) => [name, depends_on]));
+  const depths = new Map<string, number>();
+  const depthOf = (name: string): number => {
+    depths.set(name, depths.get(name) ?? 1 + Math.max(0, ...(dependencies.get(name) ?? []).map(depthOf)));
+    return depths.get(name) as number;
+  };
+  const parents = new Map(nodes.map((node) => [node, node.depends_on.toSorted((a, b) => depthOf(b) - depthOf(a))[0]]));
+  const draw = (parent: string | undefined, margin: string): string[] =>
+    nodes
+      .filter((node) => parents.get(node) === parent)
+      .flatMap(({ name, depends_on }, index, siblings) => {
+        const [branch, below] =
+          parent === undefined ? ['', ''] : index + 1 < siblings.length ? ['├─ ', '│  '] : ['└─ ', '   '];
+        const others = depends_on.filter((other) => other !== parent);
+        const also = others.length > 0 ? ` (also after ${others.join(', ')})` : '';
+        return [margin + branch + name + also, ...draw(name, margin + below)];
+      });
+  return draw(undefined, '').join('\n');
+}

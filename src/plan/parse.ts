@@ -1,6 +1,6 @@
 import { type Block, type Part, readBlocks, splitAtHeadings } from './outline.ts';
 import type { Contract, Plan, Section } from './plan.ts';
-import { ERROR_PREFIX, isPartTitle, isSubpartTitle, SECTION_TITLE, VERBATIM } from './plan-format.ts';
+import { ERROR_PREFIX, isPartTitle, isSubpartTitle, kebabCase, SECTION_TITLE, VERBATIM } from './plan-format.ts';
 import { type Field, PlanSyntaxError, readFields } from './yaml-fields.ts';
 
 const DETAIL_KEYS = ['kind', 'depends_on', 'files', 'requirements', 'acceptance'];
@@ -88,13 +88,4 @@ function proseOf(blocks: readonly Block[]): string {
     .map(({ raw, code }) => (code?.language === VERBATIM ? `${code.text}\n` : raw))
     .join('')
     .trim();
-}
-
-function kebabCase(title: string): string {
-  return title
-    .normalize('NFKD')
-    .replace(/\p{M}/gu, '')
-    .toLowerCase()
-    .replace(/[^\p{L}\d]+/gu, '-')
-    .replace(/^-|-$/g, '');
 }

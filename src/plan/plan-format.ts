@@ -11,3 +11,12 @@ export function isPartTitle(text: string, depth: number): boolean {
 export function isSubpartTitle(text: string): boolean {
   return /^(details|(test )?contracts):?$/i.test(text);
 }
+
+export function kebabCase(title: string): string {
+  return title
+    .normalize('NFKD')
+    .replace(/\p{M}/gu, '')
+    .toLowerCase()
+    .replace(/[^\p{L}\d]+/gu, '-')
+    .replace(/^-|-$/g, '');
+}

@@ -38,6 +38,18 @@ export interface Revision {
   test_command: string | null;
 }
 
+/** Starts the text of a requirement that only a person can check. No section has to cover it. */
+export const BY_HAND = 'By hand: ';
+
+export function isByHand({ text }: Requirement): boolean {
+  return /^(by hand|manual):/i.test(text);
+}
+
+/** What is left for a person, without the words that mark it. */
+export function checksByHand({ requirements }: Plan): Requirement[] {
+  return requirements.filter(isByHand).map(({ id, text }) => ({ id, text: text.replace(/^.*?:\s*/, '') }));
+}
+
 /** Such as `section-02-parse-input`. */
 export function sectionId(number: number, name: string): string {
   return `section-${String(number).padStart(2, '0')}-${name}`;

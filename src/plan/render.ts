@@ -24,9 +24,9 @@ export function renderContracts(contracts: readonly Contract[]): string {
   return entries.length > 0 ? yamlBlock(new Map(entries)) : '';
 }
 
-function renderSection(
+export function renderSection(
   { name, scope, contracts, kind, depends_on, files, requirements, acceptance }: Section,
-  number: number,
+  number: number | string,
 ): string {
   return fillDocument('plan-section', {
     number,

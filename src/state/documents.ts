@@ -15,6 +15,7 @@ export class Documents {
   private readonly signatures = new Map<string, string>();
   /** Logs that are known to end in a whole line. */
   private readonly wholeLogs = new Set<string>();
+  private readonly usersOwn = new Set<string>();
 
   constructor(
     private readonly root: string,
@@ -75,9 +76,15 @@ export class Documents {
     }
   }
 
+  /** From now on an edit of this file is taken for the user's, and stays. */
+  leaveToUser(path: string): void {
+    this.usersOwn.add(path);
+  }
+
   /** Undoes whatever happened to the files since we last looked. An edit may have been a person's, so it is kept and told of. */
   restore(during: string): string[] {
-    const harmed = this.paths.filter((path) => !this.isIntact(path));
+    const isUsers = (path: string) => this.usersOwn.has(path) && exists(join(this.root, path));
+    const harmed = this.paths.filter((path) => !this.isIntact(path) && !isUsers(path));
     return harmed.flatMap((path) => {
       const text = readIfPresent(join(this.root, path)) ?? '';
       const copy = join(this.runFolder, 'displaced', String(Date.now()), path);

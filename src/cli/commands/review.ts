@@ -29,7 +29,8 @@ export default function review({ args: [typed, section], options }: CommandInput
 }
 
 /** Also where the user has reopened the phase by deleting its marker. */
-function standsAtReview({ root }: Location, { phase, completedPhases }: PipelineData): boolean {
+function standsAtReview({ root }: Location, { phase, completedPhases, amendment }: PipelineData): boolean {
   const isDeleted = MARKERS.some(({ last, path }) => last === 'review' && !exists(`${root}/${path}`));
-  return phase === 'review' || (completedPhases.includes('review') && isDeleted && exists(`${root}/${PIPELINE_FILE}`));
+  if (phase === 'review' || amendment) return true;
+  return completedPhases.includes('review') && isDeleted && exists(`${root}/${PIPELINE_FILE}`);
 }

@@ -1,7 +1,8 @@
-import type { Section } from '../../plan/plan.ts';
+import { describeSection, diffTexts } from '../../plan/difference.ts';
+import type { Plan, Section } from '../../plan/plan.ts';
 import { renderContracts } from '../../plan/render.ts';
 import { type Finding, openFindings, renderFindings } from '../../reviewers/findings.ts';
-import { bullets, fillDocument } from '../../system/markdown.ts';
+import { bullets, fenced, fillDocument } from '../../system/markdown.ts';
 import { listed, oneLine } from '../../system/text.ts';
 import { renderDecisions } from '../decisions.ts';
 import { type Pipeline, planOf, type SectionState } from './state.ts';
@@ -19,7 +20,7 @@ export function renderContext(source: Source): string {
 }
 
 /** One section and what its dependencies delivered: never the whole plan. */
-export function renderBrief(source: Source, { id, name }: SectionState): string {
+export function renderBrief(source: Source, { id, name, isRebuild, builtAs }: SectionState): string {
   const plan = planOf(source);
   const section = plan.sections.find((other) => other.name === name) as Section;
   const requirements = section.requirements.map((wanted) => {
@@ -40,7 +41,13 @@ export function renderBrief(source: Source, { id, name }: SectionState): string 
     contracts: renderContracts(section.contracts),
     dependencies: bullets(section.depends_on.map((dependency) => describeDependency(source, dependency))),
     findings: renderFindings(openFindings(source.session.data.planReview.findings).filter(concernsIt)),
+    changes: isRebuild && builtAs ? describeChanges(source.session.attachments.get(builtAs.plan), plan, section) : '',
   });
+}
+
+function describeChanges(before: Plan, plan: Plan, section: Section): string {
+  const built = before.sections.find(({ name }) => name === section.name);
+  return built ? fenced(diffTexts(describeSection(before, built), describeSection(plan, section)), 'diff') : '';
 }
 
 function describeDependency(source: Source, name: string): string {

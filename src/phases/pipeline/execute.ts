@@ -14,7 +14,7 @@ import { saveIndex } from './split.ts';
 import type { Pipeline, SectionState } from './state.ts';
 
 /** Builds each section whose dependencies have landed. One that does not land stops only those that depend on it. */
-export async function execute(pipeline: Pipeline): Promise<void> {
+export async function execute(pipeline: Pipeline): Promise<'outdated' | undefined> {
   const { session, workspace, data } = pipeline;
   announceCommands(pipeline);
   if (data.isExhausted) tryAgain(pipeline);
@@ -23,7 +23,7 @@ export async function execute(pipeline: Pipeline): Promise<void> {
   data.baseTree ??= workspace.headTree;
 
   let agentFailures = 0;
-  await workThrough(pipeline, async (section, slot) => {
+  const ending = await workThrough(pipeline, async (section, slot) => {
     const wasInterrupted = section.status === 'running';
     Object.assign(section, { status: 'running', reason: undefined, slot: pipeline.laneAt && slot });
     session.emit({ type: 'section_started', section: section.id });
@@ -45,9 +45,12 @@ export async function execute(pipeline: Pipeline): Promise<void> {
     session.emit({ type: 'section_finished', section: id, status, commit, reason });
   });
 
+  if (ending) return ending;
+
   const unfinished = data.sections.filter(({ status }) => status !== 'done');
   data.isExhausted = unfinished.length > 0;
   if (data.isExhausted) throw explain(unfinished, session.record.openQuestions.length > 0);
+  return undefined;
 }
 
 async function putDown({ session, workspace }: Pipeline, section: SectionState, error: unknown): Promise<void> {

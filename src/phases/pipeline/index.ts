@@ -1,45 +1,40 @@
 import { conduct } from '../../runs/conduct.ts';
 import type { Invocation } from '../../runs/run.ts';
-import { UsageError } from '../../system/errors.ts';
+import { EXIT, UsageError } from '../../system/errors.ts';
 import { TestBench } from '../cycle/bench.ts';
+import { takeUpChanges } from './changes.ts';
+import { renderDryRun } from './dry-run.ts';
+import { guardSpec, keepSpec } from './kept-spec.ts';
 import { inLanes } from './lanes.ts';
 import { advance } from './machine.ts';
-import { openPipeline, type PipelineRequest } from './open.ts';
-import { adoptPlanFile } from './plan-file.ts';
-import { honourDeletedMarkers, reconcileHistory, reconcileSpec } from './reconcile.ts';
-import { finishSalvage, type Salvage } from './salvage.ts';
-import {
-  findSection,
-  isPast,
-  type Phase,
-  type Pipeline,
-  type PipelineData,
-  planOf,
-  reopenPhase,
-  type SectionState,
-} from './state.ts';
+import { openPipeline, type PipelineOpening, type PipelineRequest } from './open.ts';
+import { PLAN_FILE } from './plan-file.ts';
+import { honourDeletedMarkers, reconcileHistory } from './reconcile.ts';
+import { finishSalvage } from './salvage.ts';
+import { reopenSection } from './section-states.ts';
+import { findSection, isPast, type Phase, type Pipeline, type PipelineData, planOf, reopenPhase } from './state.ts';
 import { renderSummary } from './summary.ts';
 import { pipelineView } from './view.ts';
 
 const LAST_PHASES: Record<string, Phase> = { architect: 'plan', review: 'review' };
 
 export function runPipeline(invocation: Invocation, request: PipelineRequest): Promise<number> {
-  let salvage: Salvage | undefined;
+  let opening: PipelineOpening;
   let wasKilledMidStep = false;
   return conduct<PipelineData>(invocation, {
     kind: 'pipeline',
     makesCommits: true,
     view: pipelineView,
     async open(stored) {
-      const opening = await openPipeline(invocation, request, stored);
+      opening = await openPipeline(invocation, request, stored);
       const { state, data } = opening.record;
-      salvage = opening.salvage;
-      if (!salvage) refuseImpossible(data, request);
-      wasKilledMidStep = state === 'running' && isPast(data, 'split');
+      if (!opening.salvage) refuseImpossible(data, request);
+      wasKilledMidStep = state === 'running' && (isPast(data, 'split') || data.amendment !== undefined);
       return opening;
     },
     beforeStart(session) {
-      if (salvage) finishSalvage(session, salvage);
+      if (opening.files) keepSpec({ session }, opening.files);
+      if (opening.salvage) finishSalvage(session, opening.salvage);
       else if (!wasKilledMidStep) honourDeletedMarkers(session);
       aim(session.data, request);
     },
@@ -47,18 +42,31 @@ export function runPipeline(invocation: Invocation, request: PipelineRequest): P
       const { session } = run;
       const { data } = session;
       const bench = new TestBench(run, data.bench, () => data.plan && planOf(run));
-      const pipeline: Pipeline = { ...run, data, bench };
-      const isUsers = (path: string) => run.workspace.changedAfterCrash(path);
-      const undone = wasKilledMidStep ? session.documents.restoreAfterCrash(isUsers) : [];
-      for (const message of undone) session.notice('warning', message);
+      const pipeline: Pipeline = { ...run, data, bench, named: request.spec };
+      settleOwnership(pipeline, wasKilledMidStep);
       await prepare(pipeline, request);
       return inLanes(pipeline, async (home) => {
         await takeBaseline(home);
         return advance(home);
       });
     },
-    summarize: (run) => (run.session.data.plan ? renderSummary(run) : undefined),
+    summarize(run, { state, exitCode }) {
+      const { plan, lastPhase } = run.session.data;
+      const isDryRun = lastPhase === 'plan' && state === 'paused' && exitCode === EXIT.done;
+      return plan && (isDryRun ? renderDryRun(run) : renderSummary(run));
+    },
   });
+}
+
+/** No agent gets to amend its own spec or plan. With worktrees none is in the checkout, so an edit there is the user's. */
+function settleOwnership(pipeline: Pipeline, wasKilledMidStep: boolean): void {
+  const { session, workspace, settings, data } = pipeline;
+  const isUsers = (path: string) => (path === PLAN_FILE && data.usesWorktrees) || workspace.changedAfterCrash(path);
+  const undone = wasKilledMidStep || workspace.isLent ? session.documents.restoreAfterCrash(isUsers) : [];
+  for (const message of undone) session.notice('warning', message);
+  data.usesWorktrees = settings.worktree;
+  if (settings.worktree) session.documents.leaveToUser(PLAN_FILE);
+  else guardSpec(pipeline, workspace);
 }
 
 /** Before the run starts, so that a slip of the finger leaves it as it was. */
@@ -71,16 +79,17 @@ function refuseImpossible(data: PipelineData, { command, rebuild }: PipelineRequ
 
 /** `resume` finishes what the interrupted command set out to do, and after that goes on to the end. */
 function aim(data: PipelineData, { command }: PipelineRequest): void {
-  if (command === 'resume' && !isPast(data, data.lastPhase)) return;
+  if (command === 'resume' && (!isPast(data, data.lastPhase) || data.amendment?.plannedFor)) return;
   data.lastPhase = LAST_PHASES[command] ?? 'final_review';
 }
 
 async function prepare(pipeline: Pipeline, { command, rebuild }: PipelineRequest): Promise<void> {
   const { session, data } = pipeline;
-  reconcileSpec(pipeline);
-  adoptPlanFile(pipeline);
   await reconcileHistory(pipeline);
-  if (rebuild !== undefined) reopenSection(pipeline, findSection(data.sections, rebuild));
+  takeUpChanges(pipeline);
+  // The history of a complete run is looked at only once it is to go on.
+  if (data.amendment) await reconcileHistory(pipeline);
+  if (rebuild !== undefined) orderRebuild(pipeline, rebuild);
   if (command === 'execute' && data.phase === 'review') {
     session.notice('warning', 'The plan has not been through review, and is built as it is.');
     data.phase = 'split';
@@ -94,10 +103,13 @@ async function takeBaseline({ data, bench }: Pipeline): Promise<void> {
     await bench.baseline();
 }
 
-function reopenSection({ session, data }: Pipeline, section: SectionState): void {
-  const isRebuild = section.status === 'done' || section.isRebuild;
-  const reviewRounds = section.review?.round ?? section.reviewRounds;
-  Object.assign(section, { status: 'pending', isRebuild, reviewRounds, cycle: undefined, review: undefined });
-  session.record.epoch += 1;
-  reopenPhase(data, 'execute');
+function orderRebuild(pipeline: Pipeline, wanted: string): void {
+  const planned = new Set(planOf(pipeline).sections.map(({ name }) => name));
+  const section = findSection(
+    pipeline.data.sections.filter(({ name }) => planned.has(name)),
+    wanted,
+  );
+  if (section.status === 'done') section.builtAs = undefined;
+  reopenSection(pipeline, section);
+  reopenPhase(pipeline.data, 'execute');
 }

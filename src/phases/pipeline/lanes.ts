@@ -3,6 +3,7 @@ import { storeOf } from '../../state/store.ts';
 import { namesDependencies } from '../../system/paths.ts';
 import { listed } from '../../system/text.ts';
 import { WorktreePool } from '../../system/worktrees/pool.ts';
+import { guardSpec } from './kept-spec.ts';
 import type { Pipeline } from './state.ts';
 
 /** Runs `work` where the settings say: in the checkout, or in worktrees, of which the first is the run's home. */
@@ -25,6 +26,7 @@ export async function inLanes<T>(pipeline: Pipeline, work: (home: Pipeline) => P
   const lanes = new Map<number, Pipeline>();
   const laneAt = async (slot: number): Promise<Pipeline> => {
     const worktree = await pool.at(slot);
+    guardSpec(pipeline, worktree.workspace);
     const run = {
       ...pipeline,
       worktree,

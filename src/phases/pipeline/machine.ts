@@ -1,5 +1,6 @@
 import type { Finish } from '../../runs/run.ts';
 import { EXIT } from '../../system/errors.ts';
+import { amend } from './amend.ts';
 import { decompose } from './decompose.ts';
 import { execute } from './execute.ts';
 import { finalReview } from './final-review.ts';
@@ -9,8 +10,11 @@ import { reviewPlan } from './review-plan.ts';
 import { split } from './split.ts';
 import { isPast, type Phase, type Pipeline } from './state.ts';
 
-/** A phase returns when it is complete. It ends the run by throwing, and is entered again where it stood. */
-const MACHINE: Record<Phase, { enter(pipeline: Pipeline): Promise<void> | void; next: Phase | 'complete' }> = {
+/**
+ * A phase returns when it is complete, or says `outdated` to make way for an amendment. It ends the run by throwing, and is
+ * entered again where it stood.
+ */
+const MACHINE: Record<Phase, { enter(pipeline: Pipeline): unknown; next: Phase | 'complete' }> = {
   decompose: { enter: decompose, next: 'plan' },
   plan: { enter: plan, next: 'review' },
   review: { enter: reviewPlan, next: 'split' },
@@ -21,7 +25,10 @@ const MACHINE: Record<Phase, { enter(pipeline: Pipeline): Promise<void> | void; 
 
 export async function advance(pipeline: Pipeline): Promise<Finish> {
   const { session, data } = pipeline;
-  for (let { phase } = data; phase !== 'complete'; { phase } = data) {
+  for (;;) {
+    await amend(pipeline);
+    const { phase } = data;
+    if (phase === 'complete') break;
     if (isPast(data, data.lastPhase)) {
       const remedy =
         data.phase === 'review'
@@ -36,7 +43,7 @@ export async function advance(pipeline: Pipeline): Promise<Finish> {
     }
     session.signal.throwIfAborted();
     session.emit({ type: 'phase_started', phase });
-    await MACHINE[phase].enter(pipeline);
+    if ((await MACHINE[phase].enter(pipeline)) === 'outdated') continue;
     data.completedPhases.push(phase);
     data.phase = MACHINE[phase].next;
     session.save();

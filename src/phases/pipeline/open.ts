@@ -1,13 +1,15 @@
-import { realpathSync } from 'node:fs';
-import { basename, dirname, join, relative, resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
+import { formatOf } from '../../plan/specs/data-files.ts';
+import { readItems } from '../../plan/specs/items.ts';
+import { readSpec } from '../../plan/specs/read.ts';
+import { type SpecFile, STDIN, sourcesOf } from '../../plan/specs/spec.ts';
 import type { Invocation, Opening } from '../../runs/run.ts';
 import { Attachments } from '../../state/attachments.ts';
 import { newRecord, type RunRecord } from '../../state/record.ts';
 import { PIPELINE_FILE, runFolderOf } from '../../state/store.ts';
 import { EXIT, UsageError } from '../../system/errors.ts';
-import { isInside, unlessMissing } from '../../system/files.ts';
 import { exists } from '../../system/workspace/file-backup.ts';
-import { readSpec } from './reconcile.ts';
+import { keptSpec, nameOf } from './kept-spec.ts';
 import {
   LEFTOVER_PATHS,
   type Leftover,
@@ -16,17 +18,17 @@ import {
   type Salvage,
   salvagedRecord,
 } from './salvage.ts';
-import { newPipelineData, type PipelineData } from './state.ts';
+import { type NamedSpec, newPipelineData, type PipelineData } from './state.ts';
 
 export interface PipelineRequest {
   command: 'run' | 'architect' | 'review' | 'execute' | 'resume';
-  /** An absolute path. Only `run` and `architect` have one. */
-  spec?: string;
+  /** Only `run` and `architect` have one. */
+  spec?: NamedSpec;
   fresh?: boolean;
   rebuild?: string;
 }
 
-export type PipelineOpening = Opening<PipelineData> & { salvage?: Salvage };
+export type PipelineOpening = Opening<PipelineData> & { salvage?: Salvage; files?: SpecFile[] };
 type Stored = RunRecord<PipelineData>;
 
 /** Decides between resuming, starting anew, and salvaging a run that has no record. */
@@ -50,24 +52,46 @@ export async function openPipeline(
   );
 }
 
-function startAnew(root: string, spec: string, notices: string[] = []): PipelineOpening {
-  readSpec(spec);
+function startAnew(root: string, spec: NamedSpec, notices: string[] = []): PipelineOpening {
+  const files = readSpec(root, spec.sources, spec.copies);
+  refuseFinished(files);
   const strays = exists(join(root, PIPELINE_FILE)) ? LEFTOVER_PATHS : [];
-  return { record: newRecord('pipeline', newPipelineData(nameOf(root, spec))), strays, notices };
+  return { record: newRecord('pipeline', newPipelineData(spec.sources.join(', '))), strays, notices, files };
+}
+
+/** A ticked box in a spec of prose says nothing about the rest of it. */
+function refuseFinished(files: SpecFile[]): void {
+  const { items } = readItems(files);
+  const hasProse = (file: SpecFile) =>
+    formatOf(file) === 'markdown' && /^(?![\s#>]|[-*+] \[|\d+\. \[|==>)./m.test(file.text);
+  const isOnlyItems = items.some(({ weight }) => weight === 'required') || !files.some(hasProse);
+  if (items.length === 0 || !isOnlyItems || items.some(({ isDone }) => !isDone)) return;
+  throw new UsageError(
+    `Everything in ${sourcesOf(files).join(', ')} is marked as done, so there is nothing to build.`,
+    'Take the mark off what is still to do.',
+  );
+}
+
+/** The run's own sources, perhaps with more. Stdin has no name, so it goes by its first line. */
+function isSameSpec(location: Invocation['location'], { data }: Stored, { sources, copies }: NamedSpec): boolean {
+  const attachments = new Attachments(join(runFolderOf(location, 'pipeline'), 'attachments'));
+  const kept = keptSpec({ session: { data, attachments } });
+  const titleOf = (files: SpecFile[]) => /\S.*/.exec(files.find(({ source }) => source === STDIN)?.text ?? '')?.[0];
+  if (kept.length === 0) return data.specFile === sources.join(', ');
+  return (
+    sourcesOf(kept).every((source) => sources.includes(source)) && [undefined, titleOf(copies)].includes(titleOf(kept))
+  );
 }
 
 async function prefersNewRun(
   { location, prompter, flags }: Invocation,
   stored: Stored,
-  spec: string,
+  spec: NamedSpec,
 ): Promise<boolean> {
   const { data, state, usage, end } = stored;
-  const isSameFile = data.specFile === nameOf(location.root, spec);
+  const isSameFile = isSameSpec(location, stored, spec);
   if (usage.calls === 0 && !data.plan) return !isSameFile || end?.exitCode === EXIT.usage;
-  if (state === 'complete') {
-    const attachments = new Attachments(join(runFolderOf(location, 'pipeline'), 'attachments'));
-    return !isSameFile || !data.spec || attachments.get(data.spec) !== readSpec(spec);
-  }
+  if (state === 'complete') return !isSameFile;
 
   const unfinished = `An unfinished run of ${data.specFile} stands in its ${data.phase} phase.`;
   if (prompter && !flags.auto) {
@@ -75,27 +99,30 @@ async function prefersNewRun(
     if ((await prompter.ask({ text: unfinished, options, isChoice: true })) === options[1]) return true;
   }
   if (isSameFile) return false;
-  readSpec(spec);
+  readSpec(location.root, spec.sources, spec.copies);
   throw new UsageError(
     unfinished,
     'Finish it with `angry-ralph resume`, or add --fresh to archive it and start this spec.',
   );
 }
 
-async function salvage(root: string, leftover: Leftover | 'unreadable', spec?: string): Promise<PipelineOpening> {
+async function salvage(root: string, leftover: Leftover | 'unreadable', spec?: NamedSpec): Promise<PipelineOpening> {
   if (leftover === 'unreadable') {
     throw new UsageError(
       `${PIPELINE_FILE} is damaged, and there is no record to rebuild it from.`,
       'Run `angry-ralph <spec> --fresh` to archive what is left and start anew. Commits are not touched.',
     );
   }
-  const leftSpec = resolve(root, leftover.spec_file.replace(/^@/, ''));
+  const leftSpec = nameOf(root, resolve(root, leftover.spec_file.replace(/^@/, '')));
+  const specFile = spec?.sources.join(', ') ?? leftSpec;
   const whose = leftover.version === undefined ? 'the original angry-ralph plugin' : 'a run whose record is gone';
-  const isOtherSpec = spec !== undefined && basename(spec) !== basename(leftSpec);
+  const isOtherSpec = basename(specFile) !== basename(leftSpec);
   if (spec && isOtherSpec && leftover.current_phase === 'complete') return startAnew(root, spec);
   const prepared = await prepareSalvage(root, leftover);
   if (typeof prepared === 'string') {
-    return startAnew(root, spec ?? leftSpec, [`What ${whose} left cannot be continued, and is archived. ${prepared}`]);
+    return startAnew(root, spec ?? { sources: [leftSpec], copies: [] }, [
+      `What ${whose} left cannot be continued, and is archived. ${prepared}`,
+    ]);
   }
   if (isOtherSpec) {
     throw new UsageError(
@@ -103,11 +130,6 @@ async function salvage(root: string, leftover: Leftover | 'unreadable', spec?: s
       'Finish it with `angry-ralph resume`, or add --fresh to archive it and start this spec.',
     );
   }
-  const record = salvagedRecord(prepared, nameOf(root, spec ?? leftSpec));
+  const record = salvagedRecord(prepared, specFile);
   return { record, salvage: prepared, notices: [`Going on from the plan and the commits of ${whose}.`] };
-}
-
-function nameOf(root: string, spec: string): string {
-  const path = join(unlessMissing(() => realpathSync(dirname(spec))) ?? dirname(spec), basename(spec));
-  return isInside(root, path) ? relative(root, path) : path;
 }

@@ -2,12 +2,14 @@ import type { ReplyOf } from '../../agents/replies.ts';
 import { agentFor } from '../../agents/team.ts';
 import { checkCoverage, checkStructure } from '../../plan/check.ts';
 import { joinPlans, joinTexts } from '../../plan/plan.ts';
+import { checkTrace, completePlan } from '../../plan/specs/trace.ts';
 import { NeedsPerson, Rejected } from '../../system/errors.ts';
 import { bullets, fenced, fillDocument } from '../../system/markdown.ts';
 import { oneLine, plural } from '../../system/text.ts';
 import { offerDraft } from '../approval.ts';
 import { renderDecisions } from '../decisions.ts';
 import { describeRepository, renderUnits } from './decompose.ts';
+import { describeItems, itemsOf } from './kept-spec.ts';
 import { adoptPlanFile, PLAN_FILE, savePlan } from './plan-file.ts';
 import { noticeSaving } from './queue.ts';
 import { type Pipeline, planOf, specOf, type Unit } from './state.ts';
@@ -28,7 +30,7 @@ export async function plan(pipeline: Pipeline): Promise<void> {
       SPEC_FILE,
       fillDocument('spec', { source: data.specFile, spec: joinTexts(parts.map(({ spec }) => spec)) }),
     );
-    savePlan(pipeline, joinPlans(parts));
+    savePlan(pipeline, completePlan(joinPlans(parts), itemsOf(pipeline)));
     session.save();
   }
   noticeSaving(pipeline);
@@ -38,11 +40,17 @@ export async function plan(pipeline: Pipeline): Promise<void> {
 function findUnfinished(pipeline: Pipeline): { index: number; faults: string[] } | undefined {
   const parts = unitPlansOf(pipeline);
   const isWhole = parts.length === pipeline.data.interview.units.length;
-  const whole = joinPlans(parts);
+  const items = itemsOf(pipeline);
+  const whole = completePlan(joinPlans(parts), items);
   for (const [index, part] of parts.entries()) {
     const soFar = joinPlans(parts.slice(0, index + 1));
     // A later unit may deliver an earlier one's requirement, so coverage waits for the whole plan.
-    const faults = [...checkStructure(soFar), ...(isWhole ? checkCoverage(part.requirements, whole.sections) : [])];
+    const own = whole.requirements.filter(({ id }) => part.requirements.some((other) => other.id === id));
+    const faults = [...checkStructure(soFar), ...(isWhole ? checkCoverage(own, whole.sections) : [])];
+    if (isWhole && index === parts.length - 1) {
+      const isLenient = (pipeline.data.unitPlans[index]?.tries ?? 0) > 1;
+      faults.push(...checkTrace(whole, items, { isLenient }));
+    }
     if (isWhole && index === 0 && !whole.test_command && pipeline.bench.commands.length === 0) {
       faults.push('No test command is known for this project. Give one in test_command.');
     }
@@ -72,6 +80,7 @@ async function planUnit(pipeline: Pipeline, index: number, faults: string[]): Pr
   const others = joinPlans(parts.filter((_, other) => other !== index));
   const prompt = prompts.render('plan', {
     spec: fenced(specOf(pipeline), 'markdown'),
+    items: describeItems(pipeline),
     files: await describeRepository(pipeline),
     decisions: fenced(renderDecisions(session.record.decisions)),
     test_command: fenced(bench.description, 'sh'),

@@ -1,4 +1,5 @@
 import { byLongestChain, nextToStart, shareOfSerialTime } from '../../plan/schedule.ts';
+import { isOutdated } from './changes.ts';
 import { type Pipeline, planOf, type SectionState } from './state.ts';
 
 const SUGGESTED_JOBS = [2, 3, 4];
@@ -6,17 +7,20 @@ const LEAST_SAVING = 0.1;
 
 /**
  * A work queue: a section starts as soon as its dependencies have landed and a slot is free. After an error nothing
- * more starts, what is under way goes on as far as it can, and the first error is thrown.
+ * more starts, what is under way goes on as far as it can, and the first error is thrown. A change of the spec or the plan
+ * drains the queue in the same way.
  */
 export async function workThrough(
   pipeline: Pipeline,
   attempt: (section: SectionState, slot: number) => Promise<void>,
-): Promise<void> {
+): Promise<'outdated' | undefined> {
   const { jobs } = pipeline.settings;
   const running = new Map<string, { slot: number; ended: Promise<unknown> }>();
   const errors: unknown[] = [];
+  let isDraining = false;
   for (;;) {
-    const section = errors.length === 0 && running.size < jobs && findNext(pipeline, new Set(running.keys()));
+    const section =
+      errors.length === 0 && !isDraining && running.size < jobs && findNext(pipeline, new Set(running.keys()));
     if (section) {
       const taken = new Set([...running.values()].map(({ slot }) => slot));
       const free = Array.from({ length: jobs }, (_, index) => index + 1).filter((slot) => !taken.has(slot));
@@ -25,9 +29,11 @@ export async function workThrough(
         .catch((error) => errors.push(error))
         .finally(() => running.delete(section.name));
       running.set(section.name, { slot, ended });
-    } else if (running.size > 0) await Promise.race([...running.values()].map(({ ended }) => ended));
-    else if (errors.length > 0) throw errors[0];
-    else return;
+    } else if (running.size > 0) {
+      await Promise.race([...running.values()].map(({ ended }) => ended));
+      isDraining ||= await isOutdated(pipeline).catch((error) => errors.push(error) > 0);
+    } else if (errors.length > 0) throw errors[0];
+    else return isDraining ? 'outdated' : undefined;
   }
 }
 

@@ -1,19 +1,15 @@
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import type { Session } from '../../state/session.ts';
 import { PIPELINE_FILE } from '../../state/store.ts';
-import { readTextFile } from '../../system/decode.ts';
 import { UsageError } from '../../system/errors.ts';
 import { listed } from '../../system/text.ts';
 import { exists } from '../../system/workspace/file-backup.ts';
 import { findRunCommits } from '../cycle/message.ts';
-import { isPast, type Pipeline, type PipelineData, reopenPhase, specOf } from './state.ts';
+import { hasLanded } from './section-states.ts';
+import { isPast, type Pipeline, type PipelineData, planOf, reopenPhase } from './state.ts';
 import { MARKERS } from './view.ts';
 
-/** What may have changed while no run was going: the markers, the spec and the history. */
-
-export function readSpec(path: string): string {
-  return readTextFile(path, { label: 'spec' });
-}
+/** What may have changed while no run was going: the markers and the history. */
 
 /** A deleted marker reopens its phase. Where `pipeline.json` went with it, the whole folder was only cleaned away. */
 export function honourDeletedMarkers({ location, documents, record, data }: Session<PipelineData>): void {
@@ -25,37 +21,12 @@ export function honourDeletedMarkers({ location, documents, record, data }: Sess
   if (data.final.reviewedTree) data.final.reviewedTree = '';
 }
 
-export function reconcileSpec(pipeline: Pipeline): void {
-  const { session, workspace, data } = pipeline;
-  const path = resolve(workspace.root, data.specFile);
-  if (!exists(path) && (data.spec || data.plan)) return;
-  const spec = readSpec(path);
-  if (data.spec && spec === specOf(pipeline)) return;
-  if (data.spec && data.plan) {
-    session.notice(
-      'warning',
-      `${data.specFile} has changed since it was planned. The run goes on with the plan; --fresh plans anew.`,
-    );
-    return;
-  }
-  if (data.spec) {
-    session.record.epoch += 1;
-    Object.assign(data, {
-      phase: 'decompose',
-      completedPhases: [],
-      unitPlans: [],
-      interview: { round: 0, summary: '', units: [] },
-    });
-  }
-  data.spec = session.attachments.put(spec);
-}
-
 /** A section has landed when a commit says so. Commits that were amended or rebased are found by their trailers. */
 export async function reconcileHistory({ session, workspace, data }: Pipeline): Promise<void> {
   if (!isPast(data, 'plan') || data.phase === 'complete') return;
   const commits = await findRunCommits(workspace.git, session.record.id);
   const commitOf = (id: string) => commits.find(({ section }) => section === id)?.commit;
-  const lost = data.sections.filter(({ id, status, delivery }) => status === 'done' && delivery && !commitOf(id));
+  const lost = data.sections.filter((section) => hasLanded(section) && section.delivery && !commitOf(section.id));
   if (lost.length > 0 && data.branch && data.branch !== workspace.head.branch) {
     const branch = data.branch.replace('refs/heads/', '');
     throw new UsageError(
@@ -65,12 +36,19 @@ export async function reconcileHistory({ session, workspace, data }: Pipeline): 
   }
   if (lost.length > 0) {
     session.notice('warning', `No longer in the history, and so built again: ${listed(lost.map(({ id }) => id))}.`);
-    for (const section of lost) Object.assign(section, { status: 'pending', commit: null, delivery: undefined });
+    const unbuilt = { status: 'pending', commit: null, delivery: undefined, isRebuild: undefined, builtAs: undefined };
+    for (const section of lost) Object.assign(section, unbuilt, section.isRebuild && { cycle: undefined });
+    const planned = new Set(planOf({ session }).sections.map(({ name }) => name));
+    data.sections = data.sections.filter((section) => planned.has(section.name) || !lost.includes(section));
     session.record.epoch += 1;
     reopenPhase(data, 'execute');
   }
   for (const section of data.sections.filter(({ id, cycle, isRebuild }) => commitOf(id) && !cycle && !isRebuild)) {
     Object.assign(section, { status: 'done', commit: commitOf(section.id) });
+  }
+  // Killed while it landed: should an amendment now reopen it, that is on top of this commit.
+  for (const section of data.sections.filter(({ id, cycle }) => cycle?.isCommitting && commitOf(id))) {
+    if (section.commit !== commitOf(section.id)) Object.assign(section, { isRebuild: true, builtAs: undefined });
   }
   const underWay = new Set([
     ...data.sections.filter(({ cycle }) => cycle?.isCommitting).map(({ id }) => id),

@@ -9,7 +9,8 @@ import { UsageError } from '../../system/errors.ts';
 import { isObject, parseJson, readIfPresent } from '../../system/files.ts';
 import { Git } from '../../system/git/git.ts';
 import { findRunCommits } from '../cycle/message.ts';
-import { PLAN_FILE, parsePlanFile, readPlanText, usePlan } from './plan-file.ts';
+import { PLAN_FILE, parsePlanFile, readPlanText } from './plan-file.ts';
+import { usePlan } from './section-states.ts';
 import { newPipelineData, PHASES, type PipelineData } from './state.ts';
 
 /** Going on from `pipeline.json` and the plan where there is no record: it was lost, or the original plugin left the run. */

@@ -1,6 +1,5 @@
 import { fenced, fillDocument } from '../../system/markdown.ts';
 import { renderBrief, renderContext } from './brief.ts';
-import { adoptPlanFile } from './plan-file.ts';
 import { type Pipeline, planOf } from './state.ts';
 
 const SECTIONS_FOLDER = '.planning/sections';
@@ -8,10 +7,9 @@ const INDEX_FILE = `${SECTIONS_FOLDER}/index.md`;
 
 const TABLE_HEAD = ['| section | kind | depends on | status | commit |', '|---|---|---|---|---|'];
 
-/** From the plan file as it now stands to one self-contained file a section. No model is called. */
+/** From the plan to one self-contained file a section. No model is called. */
 export function split(pipeline: Pipeline): void {
   const { session, bench, data } = pipeline;
-  adoptPlanFile(pipeline);
   const planned = new Set(planOf(pipeline).sections.map(({ name }) => name));
   const pathOf = (id: string) => `${SECTIONS_FOLDER}/${id}.md`;
   const current = new Set([INDEX_FILE, ...data.sections.map(({ id }) => pathOf(id))]);

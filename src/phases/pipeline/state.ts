@@ -1,5 +1,6 @@
 import type { ReplyOf } from '../../agents/replies.ts';
 import type { Plan } from '../../plan/plan.ts';
+import type { SpecFile } from '../../plan/specs/spec.ts';
 import type { Finding } from '../../reviewers/findings.ts';
 import { newReview, type ReviewState } from '../../reviewers/loop.ts';
 import type { RunOf } from '../../runs/run.ts';
@@ -30,8 +31,10 @@ export interface Delivery extends CycleOutcome {
 
 export interface SectionState extends SectionProgress {
   name: string;
-  /** Of its entry in the plan, to notice when a person has edited it. */
+  /** Of its entry in the plan and its requirements' texts, to notice when they change. */
   fingerprint: string;
+  /** What had landed when an amendment reopened it. */
+  builtAs?: { fingerprint: string; plan: Attachment<Plan> };
   /** Why it has not landed. */
   reason?: string;
   isRebuild?: boolean;
@@ -44,9 +47,28 @@ export interface SectionState extends SectionProgress {
   delivery?: Attachment<Delivery>;
 }
 
+/** A change of the spec or the plan that is being taken up. */
+export interface Amendment {
+  planBefore: Attachment<Plan>;
+  /** Absent where only the plan was edited. */
+  specBefore?: Attachment<SpecFile[]>;
+  /** The spec that the plan still answers to. Absent once it has been revised. */
+  plannedFor?: Attachment<SpecFile[]>;
+  /** Absent where the whole plan has yet to be reviewed. */
+  review?: ReviewState;
+}
+
+/** The spec that a command names, with the texts of those sources that are no files. */
+export interface NamedSpec {
+  sources: string[];
+  copies: SpecFile[];
+}
+
 export interface PipelineData {
-  /** From the repository's root where it lies inside, else absolute. */
+  /** The spec's sources, for people to read. */
   specFile: string;
+  specFiles?: Attachment<SpecFile[]>;
+  /** Those files as one text. */
   spec?: Attachment<string>;
   phase: Phase | 'complete';
   completedPhases: Phase[];
@@ -56,6 +78,11 @@ export interface PipelineData {
   unitPlans: { tries: number; reply?: Attachment<ReplyOf<'plan'>> }[];
   plan?: Attachment<Plan>;
   planReview: ReviewState;
+  amendment?: Amendment;
+  /** What each finished amendment did. */
+  amendments?: string[];
+  /** Whether the agents last worked outside the checkout. */
+  usesWorktrees?: boolean;
   /** The tree from which the first section started. */
   baseTree?: string;
   /** The branch on which sections have landed. */
@@ -71,8 +98,16 @@ export interface PipelineData {
 export interface Pipeline extends RunOf<PipelineData> {
   data: PipelineData;
   bench: TestBench;
+  named?: NamedSpec;
   /** The same pipeline in the worktree of this slot. Absent in the checkout. */
   laneAt?(slot: number): Promise<Pipeline>;
+}
+
+/** All that a reader of the record has. */
+export type Stored = { session: Pick<Pipeline['session'], 'data' | 'attachments'> };
+
+export function newInterview(): PipelineData['interview'] {
+  return { round: 0, summary: '', units: [] };
 }
 
 export function newPipelineData(specFile: string): PipelineData {
@@ -81,7 +116,7 @@ export function newPipelineData(specFile: string): PipelineData {
     phase: 'decompose',
     completedPhases: [],
     lastPhase: 'final_review',
-    interview: { round: 0, summary: '', units: [] },
+    interview: newInterview(),
     unitPlans: [],
     planReview: newReview(),
     sections: [],
@@ -91,7 +126,7 @@ export function newPipelineData(specFile: string): PipelineData {
   };
 }
 
-export function planOf({ session }: Pick<Pipeline, 'session'>): Plan {
+export function planOf({ session }: Stored): Plan {
   return session.attachments.get(session.data.plan as Attachment<Plan>);
 }
 
@@ -110,8 +145,10 @@ export function reopenPhase(data: PipelineData, phase: Phase): void {
   data.phase = phase;
   data.completedPhases = data.completedPhases.filter((other) => !isRedone(other));
   if (isRedone('decompose'))
-    Object.assign(data, { interview: { round: 0, summary: '', units: [] }, unitPlans: [], plan: undefined });
-  if (isRedone('review')) data.planReview = newReview(data.planReview.round);
+    Object.assign(data, { interview: newInterview(), unitPlans: [], plan: undefined, amendment: undefined });
+  if (!isRedone('review')) return;
+  data.planReview = newReview((data.amendment?.review ?? data.planReview).round);
+  if (data.amendment) data.amendment.review = undefined;
 }
 
 /** By its id, its name or its number. */

@@ -1,13 +1,15 @@
+import { checksByHand, type Requirement } from '../../plan/plan.ts';
+import { findUntraced } from '../../plan/specs/trace.ts';
 import { type Finding, fateOf, headlineOf, openFindings } from '../../reviewers/findings.ts';
 import { describeUsage } from '../../state/usage.ts';
 import { bullets, fillDocument } from '../../system/markdown.ts';
 import { formatDuration, oneLine, plural } from '../../system/text.ts';
 import { renderOutcomes } from '../cycle/outcome.ts';
-import type { Pipeline } from './state.ts';
+import { listAmendments } from './amendment.ts';
+import { itemsOf } from './kept-spec.ts';
+import { type Pipeline, planOf, type Stored } from './state.ts';
 
 type Source = Pick<Pipeline, 'session'>;
-/** All that a reader of the record has. */
-type Stored = { session: Pick<Pipeline['session'], 'data' | 'attachments'> };
 
 export interface FindingGroup {
   where: string;
@@ -25,11 +27,10 @@ export function renderSummary(source: Source): string {
     findings.filter(needsEyes).map((finding) => `${where}: ${headlineOf(finding)}; ${fateOf(finding)}`),
   );
   const landed = data.sections.filter(({ status }) => status === 'done');
-  const assumptions = record.decisions.filter(({ assumed }) => assumed);
   const wasPlanReviewSkipped = data.completedPhases.includes('split') && !data.completedPhases.includes('review');
 
   return fillDocument('summary', {
-    spec_file: data.specFile,
+    ...summaryLists(source),
     landed: `${landed.length} of ${plural(data.sections.length, 'section')}`,
     tier: `${record.tier}${wasPlanReviewSkipped ? '; the plan was not reviewed' : ''}`,
     findings: fates.length > 0 ? `${fates.length} (${tally.join('; ')})` : 'none',
@@ -42,11 +43,38 @@ export function renderSummary(source: Source): string {
         .map(({ id, status }) => `${id} (${status === 'running' ? 'pending' : status})`),
     ),
     open: bullets(open),
+    ...renderOutcomes(listOutcomes(source)),
+  });
+}
+
+/** What both the summary and the dry run tell. */
+export function summaryLists(source: Source) {
+  const { record, data } = source.session;
+  const { byHand, untraced, leftovers } = listLooseEnds(source);
+  const named = (items: Requirement[]) => bullets(items.map(({ id, text }) => `${id}: ${oneLine(text, 300)}`));
+  const assumptions = record.decisions.filter(({ assumed }) => assumed);
+  return {
+    spec_file: data.specFile,
+    by_hand: named(byHand),
+    untraced: named(untraced),
+    leftovers: bullets(leftovers.map(({ id, commit }) => `${id}${commit ? ` (${commit.slice(0, 7)})` : ''}`)),
+    amendments: bullets(listAmendments(source)),
     assumptions: bullets(
       assumptions.map(({ question, answer }) => `${oneLine(question, 300)}\n${oneLine(answer, 400)}`),
     ),
-    ...renderOutcomes(listOutcomes(source)),
-  });
+  };
+}
+
+/** Where spec, plan and code do not meet, and a person has to look. */
+export function listLooseEnds(source: Stored) {
+  const { data } = source.session;
+  if (!data.plan) return { byHand: [], untraced: [], leftovers: [] };
+  const plan = planOf(source);
+  return {
+    byHand: checksByHand(plan),
+    untraced: findUntraced(plan, itemsOf(source)),
+    leftovers: data.sections.filter(({ name }) => !plan.sections.some((section) => section.name === name)),
+  };
 }
 
 export function listOpenFindings(source: Source): FindingGroup[] {

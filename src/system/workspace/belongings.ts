@@ -16,6 +16,8 @@ export class Belongings {
   /** Logs and local databases change in honest work, so these come back only when deleted. */
   private readonly ignoredFiles: FileBackup;
   private readonly index: FileBackup;
+  /** The absolute paths of the spec's files as they now are. They are held like the user's, also where git tracks them. */
+  listSpec = (): string[] => [];
 
   private constructor(
     private readonly git: Git,
@@ -41,7 +43,8 @@ export class Belongings {
     const isFile = (path: string) => !path.endsWith('/') && !statOf(join(this.git.root, path))?.isDirectory();
     const ignored = [...ignoredPaths].filter((path) => !isToolCache(path) && isFile(path));
     const isSmall = (path: string) => (statOf(path)?.size ?? 0) <= MAX_IGNORED_FILE_BYTES;
-    this.files.hold(absolute([...[...userPaths].filter(isFile), ...ignored.filter(isEnvFile)]));
+    const own = absolute([...[...userPaths].filter(isFile), ...ignored.filter(isEnvFile)]);
+    this.files.hold([...new Set([...own, ...this.listSpec()])]);
     this.ignoredFiles.hold(
       absolute(ignored.filter((path) => !isEnvFile(path)).slice(0, MAX_IGNORED_FILES)).filter(isSmall),
     );
@@ -63,12 +66,18 @@ export class Belongings {
 
   putBackFiles(choose: (absolutePath: string) => boolean = () => true): Incident[] {
     const deleted = this.ignoredFiles.changed().filter((path) => !exists(path));
-    const changed = this.files.changed().filter(choose);
+    const held = new Set(this.files.paths);
+    const added = this.listSpec().filter((path) => !held.has(path) && exists(path));
+    const changed = [...new Set([...this.files.changed(), ...added])].filter(choose);
     this.clearWayTo([...deleted, ...changed]);
     for (const path of deleted) this.ignoredFiles.putBack(path);
     const savedAt = this.attic.displace('replaced', this.files, changed);
-    const paths = [...changed, ...deleted].map((path) => this.name(path));
-    return paths.length > 0 ? [{ kind: 'user-files', paths, savedAt }] : [];
+    const harmed = [...new Set([...changed, ...deleted])];
+    const spec = new Set(harmed.length > 0 ? [...added, ...this.listSpec()] : []);
+    return (['user-files', 'spec'] as const).flatMap((kind) => {
+      const paths = harmed.filter((path) => spec.has(path) === (kind === 'spec')).map((path) => this.name(path));
+      return paths.length > 0 ? { kind, paths, savedAt } : [];
+    });
   }
 
   async putBackSettings(choose: (absolutePath: string) => boolean = () => true): Promise<Incident[]> {

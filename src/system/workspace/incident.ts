@@ -14,6 +14,7 @@ export interface Incident {
 const DESCRIPTIONS = {
   'read-only-write': 'changed files in a read-only step; that was undone',
   'user-files': 'changed or deleted uncommitted files of yours; they were put back',
+  spec: 'changed the spec, or you did during its step; that was set aside',
   'git-settings': "changed git's hooks or configuration; that was undone",
   'head-moved': 'committed or switched branch; HEAD was put back',
   'ignored-files': 'made ignored files, which a commit would not hold; they were moved aside',

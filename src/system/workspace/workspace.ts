@@ -67,6 +67,11 @@ export class Workspace {
     return [...this.checkout.user];
   }
 
+  /** Whatever a step does to the files that `listSpec` names is undone, and kept aside. */
+  guard(listSpec: () => string[]): void {
+    this.checkout.belongings.listSpec = listSpec;
+  }
+
   /** Whether a file is known to have changed only after all of a killed run had ended. */
   changedAfterCrash(path: string): boolean {
     return this.quietSince !== undefined && (statOf(join(this.root, path))?.ctimeMs ?? 0) > this.quietSince;

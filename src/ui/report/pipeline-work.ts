@@ -1,7 +1,8 @@
 import { testLabel } from '../../gates/test-names.ts';
+import { listAmendments } from '../../phases/pipeline/amendment.ts';
 import type { Delivery, PipelineData, SectionState } from '../../phases/pipeline/state.ts';
-import { listFindings, listOutcomes } from '../../phases/pipeline/summary.ts';
-import type { Contract, Requirement, Section } from '../../plan/plan.ts';
+import { listFindings, listLooseEnds, listOutcomes } from '../../phases/pipeline/summary.ts';
+import { type Contract, isByHand, type Requirement, type Section } from '../../plan/plan.ts';
 import type { Attachments } from '../../state/attachments.ts';
 import { reportFinding } from './findings.ts';
 import type { ContractReport, Item, RequirementReport, SectionReport, Work } from './model.ts';
@@ -16,13 +17,16 @@ export function pipelineWork(data: PipelineData, attachments: Attachments, isRun
     const dependsOn = planned.get(state.name)?.depends_on.flatMap((name) => ids.get(name) ?? []) ?? [];
     return { ...section, dependsOn, status: state.status === 'running' && !isRunning ? 'pending' : state.status };
   });
-  const requirements = (plan ? plan.requirements : []).map((requirement) =>
+  const isForTests = (requirement: Requirement) => !isByHand(requirement);
+  const requirements = (plan ? plan.requirements.filter(isForTests) : []).map((requirement) =>
     reportRequirement(
       requirement,
       sections.filter(({ name }) => planned.get(name)?.requirements.includes(requirement.id)),
     ),
   );
   const spec = data.spec ? attachments.get(data.spec) : '';
+  const { byHand, untraced, leftovers } = listLooseEnds(stored);
+  const item = ({ id, text }: Requirement) => ({ where: id, text });
   return {
     title: /^# +(.+)/.exec(spec.trimStart())?.[1]?.trim() ?? data.specFile,
     overview: data.interview.summary,
@@ -34,7 +38,13 @@ export function pipelineWork(data: PipelineData, attachments: Attachments, isRun
     ),
     outcomes: listOutcomes(stored),
     commits: data.commits,
-    concerns: { forAPerson: untested(requirements), gaps: skippedReview(data) },
+    concerns: {
+      forAPerson: [...byHand.map(item), ...untested(requirements)],
+      untraced: untraced.map(item),
+      leftovers: leftovers.map(({ id }) => ({ where: id, text: 'Its code and tests are still in place.' })),
+      gaps: skippedReview(data),
+      amendments: listAmendments(stored).map((text) => ({ text })),
+    },
   };
 }
 

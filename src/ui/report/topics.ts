@@ -11,6 +11,8 @@ export const TOPICS = {
   open: topic('look', 'Open findings', 'open finding'),
   overruled: topic('look', 'Overruled findings', 'overruled finding'),
   forAPerson: topic('look', 'Only a person can check', 'check by hand', 'checks by hand'),
+  untraced: topic('look', 'Open in the spec, and not found in the plan', 'unplanned item'),
+  leftovers: topic('look', 'Removed from the plan after landing', 'removed section'),
   assumed: topic('look', 'Assumed for you', 'assumption'),
   waived: topic('look', 'Waived by your configuration', 'waiver'),
   disputed: topic('look', 'Disputed tests', 'disputed test'),
@@ -22,6 +24,7 @@ export const TOPICS = {
   gaps: topic('look', 'Weaker evidence', 'gap in the evidence', 'gaps in the evidence'),
   causes: topic('know', 'Causes considered', 'cause'),
   dismissed: topic('know', 'Findings that the builder dismissed', 'dismissed finding'),
+  amendments: topic('know', 'Amendments', 'amendment'),
   answers: topic('know', 'Your answers', 'answer'),
   notes: topic('know', 'Your notes', 'note'),
 };

@@ -1,0 +1,64 @@
+import { existsSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { nameOf } from '../phases/pipeline/kept-spec.ts';
+import type { NamedSpec } from '../phases/pipeline/state.ts';
+import { fetchIssue, parseIssue } from '../plan/specs/issue.ts';
+import { copyOf, STDIN } from '../plan/specs/spec.ts';
+import { readTextFile } from '../system/decode.ts';
+import { UsageError } from '../system/errors.ts';
+import { isInside, unlessMissing } from '../system/files.ts';
+import { didYouMean, suggest } from '../system/suggest.ts';
+import { type CommandInput, placeOf } from './input.ts';
+import { readStdin } from './loop-input.ts';
+
+/** What the arguments name. Stdin and issues are read here, once; files are read by the run. */
+export async function readSpecArguments(input: CommandInput): Promise<NamedSpec> {
+  const { cwd, location } = placeOf(input.options);
+  refuseSlips(input, cwd);
+  const named: NamedSpec = { sources: [], copies: [] };
+  for (const typed of new Set(input.args)) {
+    const path = pathOf(cwd, typed);
+    const stat = unlessMissing(() => statSync(path));
+    const issue = !stat && parseIssue(typed);
+    if (typed === '-') named.copies.push(copyOf(STDIN, await readStdin('spec')));
+    else if (issue) named.copies.push(await fetchIssue(issue, cwd));
+    // Such as `<(cat a b)`, which cannot be read twice.
+    else if (stat?.isFIFO()) named.copies.push(copyOf(STDIN, readTextFile(path, { label: 'spec' })));
+    else if (isInside(resolve(location.root, nameOf(location.root, path)), location.root)) {
+      throw new UsageError(
+        `${typed} is a folder that holds the whole project.`,
+        "Name the spec's own files or folder.",
+      );
+    } else {
+      named.sources.push(nameOf(location.root, path));
+      continue;
+    }
+    named.sources.push(...named.copies.slice(-1).map(({ source }) => source));
+  }
+  return named;
+}
+
+function pathOf(cwd: string, typed: string): string {
+  return existsSync(resolve(cwd, typed)) ? resolve(cwd, typed) : resolve(cwd, typed.replace(/^@/, ''));
+}
+
+function refuseSlips({ name, args, commands }: CommandInput, cwd: string): void {
+  const [first] = args;
+  if (first === undefined) {
+    throw new UsageError(
+      'No spec was named.',
+      'Run `angry-ralph <spec>`, or `angry-ralph resume` to go on with a run.',
+    );
+  }
+  if (first === '-' || existsSync(pathOf(cwd, first))) return;
+  if (args.length > 1 && existsSync(pathOf(cwd, args.join(' '))))
+    throw new UsageError(`The spec ${first} does not exist.`, 'Quote a path that has spaces in it.');
+  // `run` is the default command, so a mistyped command arrives here as a spec.
+  if (name !== 'run' || !/^[a-z-]+$/.test(first)) return;
+  if (commands.includes(first))
+    throw new UsageError(`The command ${first} must come before its flags.`, `Run \`angry-ralph ${first} …\`.`);
+  const remedy = suggest(first, commands)
+    ? didYouMean(first, commands)
+    : 'Check the path, or see `angry-ralph --help` for the commands.';
+  throw new UsageError(`"${first}" is an unknown command, and no spec file of that name exists.`, remedy);
+}

@@ -1,0 +1,101 @@
+import { comparePlans, diffTexts } from '../../plan/difference.ts';
+import { renderPlan } from '../../plan/render.ts';
+import { readItems } from '../../plan/specs/items.ts';
+import { joinSpec, type SpecFile } from '../../plan/specs/spec.ts';
+import { addFinding } from '../../reviewers/findings.ts';
+import type { ReviewState } from '../../reviewers/loop.ts';
+import type { Attachment } from '../../state/attachments.ts';
+import { Rejected } from '../../system/errors.ts';
+import { bullets, fenced, fillDocument } from '../../system/markdown.ts';
+import { oneLine } from '../../system/text.ts';
+import { describeAmendment } from './amendment.ts';
+import { differsFrom, takeUpChangesMidway } from './changes.ts';
+import { keptSpec } from './kept-spec.ts';
+import { moveLane } from './lanes.ts';
+import { MAX_PLAN_TRIES, SPEC_FILE } from './plan.ts';
+import { reviewUntilSettled } from './review-plan.ts';
+import { askForRevision, planMaterial } from './revise.ts';
+import { type Amendment, type Pipeline, planOf, specOf } from './state.ts';
+
+/** Brings the plan in line with what the user has changed: one `revise` for a changed spec, then a review of the difference. */
+export async function amend(pipeline: Pipeline): Promise<void> {
+  const { data } = pipeline;
+  await takeUpChangesMidway(pipeline);
+  for (let { amendment } = data; amendment; { amendment } = data) {
+    await moveLane(pipeline);
+    if (amendment.plannedFor) await planDifference(pipeline, amendment, amendment.plannedFor);
+    const isVoid = !specDifference(pipeline, amendment.specBefore) && amendment.planBefore === data.plan;
+    if (amendment.review && !isVoid) {
+      if (data.lastPhase === 'plan') return;
+      await reviewUntilSettled(pipeline, amendment.review, (earlier) => reviewPrompt(pipeline, amendment, earlier));
+      fileReview(pipeline, amendment.review);
+    }
+    close(pipeline, amendment, isVoid);
+    await takeUpChangesMidway(pipeline);
+  }
+}
+
+async function planDifference(
+  pipeline: Pipeline,
+  amendment: Amendment,
+  plannedFor: Attachment<SpecFile[]>,
+): Promise<void> {
+  const { session } = pipeline;
+  const before = session.attachments.get(plannedFor);
+  // The user may have taken the change back.
+  if (differsFrom(pipeline, before, keptSpec(pipeline))) {
+    const revision = await askForRevision(pipeline, {
+      prompt: 'amend',
+      turn: 'amendment',
+      material: { difference: specDifference(pipeline, plannedFor) },
+      itemsBefore: readItems(before).items,
+    });
+    if ('faults' in revision) {
+      throw new Rejected(
+        `No usable amendment of the plan after ${MAX_PLAN_TRIES} tries:\n${bullets(revision.faults)}`,
+        'Run `angry-ralph resume` to try again. You may first edit the plan, or take the change of the spec back.',
+      );
+    }
+  }
+  amendment.plannedFor = undefined;
+  session.save();
+}
+
+function reviewPrompt(pipeline: Pipeline, { planBefore, specBefore }: Amendment, earlier: string): string {
+  const { session, prompts } = pipeline;
+  const material = planMaterial(pipeline);
+  const [before, plan] = [session.attachments.get(planBefore), planOf(pipeline)];
+  const { added, changed } = comparePlans(before, plan);
+  const affected = plan.sections.filter(({ name }) => added.includes(name) || changed.includes(name));
+  const others = plan.sections.filter((section) => !affected.includes(section));
+  const shown = fenced(renderPlan({ ...plan, sections: affected }), 'markdown');
+  const difference = prompts.render('review-difference', {
+    spec: specDifference(pipeline, specBefore),
+    plan: fenced(diffTexts(renderPlan(before), renderPlan(plan)), 'diff'),
+    others: fenced(bullets(others.map(({ name, scope }) => `${name}: ${oneLine(scope, 300)}`))),
+  });
+  return `${prompts.render('review-plan', { ...material, plan: shown, earlier })}\n${difference}`;
+}
+
+function specDifference(pipeline: Pipeline, since: Attachment<SpecFile[]> | undefined): string {
+  return since ? fenced(diffTexts(joinSpec(pipeline.session.attachments.get(since)), specOf(pipeline)), 'diff') : '';
+}
+
+/** Its findings join those of the plan's first review, so that what stays open reaches the builders and the summary. */
+function fileReview({ data: { planReview } }: Pipeline, { round, findings }: ReviewState): void {
+  planReview.round = round;
+  for (const { id: _id, ...finding } of findings) Object.assign(addFinding(planReview.findings, finding), finding);
+}
+
+function close(pipeline: Pipeline, amendment: Amendment, isVoid: boolean): void {
+  const { session, data } = pipeline;
+  const text = describeAmendment(pipeline, amendment);
+  if (!isVoid) data.amendments = [...(data.amendments ?? []), text];
+  const difference = specDifference(pipeline, amendment.specBefore);
+  const restated = session.documents.master(SPEC_FILE) ?? '';
+  const addendum = session.mask(fillDocument('spec-amendment', { number: data.amendments?.length, difference }));
+  if (difference && !restated.endsWith(addendum)) session.writeDocument(SPEC_FILE, `${restated}\n${addendum}`);
+  data.amendment = undefined;
+  session.save();
+  if (!isVoid) session.emit({ type: 'notice', level: 'info', text: `Amended: ${text}` });
+}

@@ -1,0 +1,106 @@
+import { resolve } from 'node:path';
+import { Mailbox } from '../../agents/mailbox.ts';
+import { readItems } from '../../plan/specs/items.ts';
+import { readSpec } from '../../plan/specs/read.ts';
+import { type SpecFile, sourcesOf } from '../../plan/specs/spec.ts';
+import { tracer } from '../../plan/specs/trace.ts';
+import { UsageError } from '../../system/errors.ts';
+import { Git } from '../../system/git/git.ts';
+import { currentBranch } from '../../system/git/repository.ts';
+import { exists } from '../../system/workspace/file-backup.ts';
+import { openAmendment } from './amendment.ts';
+import { keepSpec, keptSpec } from './kept-spec.ts';
+import { adoptPlanFile, readEditedPlan } from './plan-file.ts';
+import { newInterview, type Pipeline, planOf } from './state.ts';
+
+/** Noticing that the user has changed the spec or the plan. */
+
+/** When a command starts. A file that cannot be read stops it. */
+export function takeUpChanges(pipeline: Pipeline): void {
+  if (isOnLoan(pipeline)) return;
+  const files = readCurrentSpec(pipeline);
+  adoptPlanFile(pipeline);
+  takeUpSpec(pipeline, files);
+}
+
+/** At a safe point of a run that goes on. A file that cannot be read may be half written, and is passed over. */
+export async function takeUpChangesMidway(pipeline: Pipeline): Promise<void> {
+  if (isOnLoan(pipeline)) return;
+  const files = await peekAtSpec(pipeline);
+  unlessBroken(pipeline, () => adoptPlanFile(pipeline));
+  takeUpSpec(pipeline, files);
+}
+
+/** Whether there is anything to take up, so that nothing more should be started. */
+export async function isOutdated(pipeline: Pipeline): Promise<boolean> {
+  const files = await peekAtSpec(pipeline);
+  if (files && differsFrom(pipeline, keptSpec(pipeline), files)) return true;
+  return unlessBroken(pipeline, () => readEditedPlan(pipeline))?.isChanged ?? false;
+}
+
+/** Layout is no change. Nor is a done mark, unless it takes away work that is planned, or asks for work that is not. */
+export function differsFrom(pipeline: Pipeline, before: SpecFile[], after: SpecFile[]): boolean {
+  const [old, now] = [readItems(before), readItems(after)];
+  if (old.essence !== now.essence) return true;
+  const marked = now.items.filter(({ isDone }, index) => isDone !== old.items[index]?.isDone);
+  if (marked.length === 0 || !pipeline.data.plan) return marked.length > 0;
+
+  const plan = planOf(pipeline);
+  const trace = tracer(plan, now.items);
+  const landed = new Set(pipeline.data.sections.filter(({ status }) => status === 'done').map(({ name }) => name));
+  const toBuild = new Set(plan.sections.flatMap(({ name, requirements }) => (landed.has(name) ? [] : requirements)));
+  return marked.some((item) => (item.isDone ? toBuild.has(trace(item) ?? '') : !trace(item)));
+}
+
+function takeUpSpec(pipeline: Pipeline, files: SpecFile[] | undefined): void {
+  const { session, data } = pipeline;
+  const kept = keptSpec(pipeline);
+  if (!files || JSON.stringify(files) === JSON.stringify(kept)) return;
+  const isChanged = kept.length > 0 && differsFrom(pipeline, kept, files);
+  if (isChanged && data.plan) openAmendment(pipeline, 'spec');
+  else if (isChanged) {
+    session.record.epoch += 1;
+    Object.assign(data, { phase: 'decompose', completedPhases: [], unitPlans: [], interview: newInterview() });
+  }
+  keepSpec(pipeline, files);
+  session.save();
+  if (!isChanged) return;
+  const next = data.plan ? 'Only the difference is planned, and what has landed stays' : 'Planning starts again';
+  session.emit({ type: 'notice', level: 'info', text: `${data.specFile} has changed. ${next}.` });
+}
+
+/** Undefined for a run that was salvaged without its spec. */
+function readCurrentSpec(pipeline: Pipeline): SpecFile[] | undefined {
+  const { session, data, named } = pipeline;
+  const { root } = session.location;
+  const kept = keptSpec(pipeline);
+  if (named) {
+    const older = kept.filter(({ source }) => !named.copies.some((copy) => copy.source === source));
+    return readSpec(root, named.sources, [...named.copies, ...older]);
+  }
+  if (kept.length > 0) return readSpec(root, sourcesOf(kept), kept);
+  return data.specFile && exists(resolve(root, data.specFile)) ? readSpec(root, [data.specFile]) : undefined;
+}
+
+async function peekAtSpec(pipeline: Pipeline): Promise<SpecFile[] | undefined> {
+  const { session, worktree } = pipeline;
+  // The checkout is the user's, and what another branch has there is not this run's spec.
+  if (worktree && (await currentBranch(new Git(session.location.root))) !== worktree.trunk.branch) return undefined;
+  return unlessBroken(pipeline, () => readCurrentSpec(pipeline));
+}
+
+function unlessBroken<T>({ session }: Pipeline, read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error;
+    session.notice('warning', `${error.message} The run goes on with the last good version.`);
+    return undefined;
+  }
+}
+
+/** A host agent is in the middle of a step, which has to end first. */
+function isOnLoan({ session, workspace, settings, data }: Pipeline): boolean {
+  const isBuilding = data.sections.some(({ status }) => status === 'running');
+  return workspace.isLent || (settings.worktree && isBuilding && new Mailbox(session.folder).requests().length > 0);
+}

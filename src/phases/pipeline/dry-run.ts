@@ -1,0 +1,49 @@
+import { reviewersFor } from '../../agents/team.ts';
+import { drawGraph } from '../../plan/graph.ts';
+import type { Section } from '../../plan/plan.ts';
+import { callsOf } from '../../plan/schedule.ts';
+import { bullets, fenced, fillDocument } from '../../system/markdown.ts';
+import { listed, oneLine, plural } from '../../system/text.ts';
+import { isPast, type Pipeline, planOf } from './state.ts';
+import { summaryLists } from './summary.ts';
+
+type Source = Pick<Pipeline, 'session' | 'team'>;
+
+/** How `architect` ends: what would be built, in which order, and for how many calls at the least. */
+export function renderDryRun(source: Source): string {
+  const { data } = source.session;
+  const { sections } = planOf(source);
+  const stateOf = (name: string) => data.sections.find((section) => section.name === name);
+  const describe = ({ name, kind, contracts, requirements, scope }: Section) => {
+    const { id, status, isRebuild } = stateOf(name) ?? {};
+    const facts = [
+      kind === 'chore' ? kind : plural(contracts.length, 'contract'),
+      listed(requirements),
+      status === 'done' ? 'landed' : isRebuild && 'to be built again',
+    ];
+    return `${id} (${facts.filter(Boolean).join('; ')})\n${oneLine(scope, 110)}`;
+  };
+  const toBuild = sections.filter(({ name }) => stateOf(name)?.status !== 'done');
+  return fillDocument('dry-run', {
+    ...summaryLists(source),
+    planned: plural(sections.length, 'section'),
+    sections: bullets(sections.map(describe)),
+    graph: fenced(drawGraph(sections)),
+    calls: describeLeastCalls(source, toBuild),
+  });
+}
+
+function describeLeastCalls({ session: { data }, team }: Source, toBuild: readonly Section[]): string {
+  // The builder joins a panel of fewer than two.
+  const panel = (step: string) => {
+    const { length } = reviewersFor(team, step);
+    return length < 2 ? length + 1 : length;
+  };
+  const planReview = !isPast(data, 'review') || data.amendment ? panel('review-plan') : 0;
+  const building = toBuild.reduce((sum, section) => sum + callsOf(section) - 1 + panel('review-section'), 0);
+  const finalReview = toBuild.length > 0 || !data.final.reviewedTree ? panel('review-final') : 0;
+  return (
+    `At least ${plural(planReview + building + finalReview, 'more call')}: ${planReview} to review the plan, ` +
+    `${building} to build and review ${plural(toBuild.length, 'section')}, and ${finalReview} for the final review.`
+  );
+}

@@ -1,0 +1,81 @@
+import type { FindingDecision } from '../../agents/replies.ts';
+import { agentFor } from '../../agents/team.ts';
+import { checkPlan } from '../../plan/check.ts';
+import { type Plan, revisePlan } from '../../plan/plan.ts';
+import { renderPlan } from '../../plan/render.ts';
+import { amendPlan } from '../../plan/specs/amend-plan.ts';
+import type { SpecItem } from '../../plan/specs/spec.ts';
+import { checkTrace, completePlan } from '../../plan/specs/trace.ts';
+import { bullets, fenced, type TemplateValues } from '../../system/markdown.ts';
+import { oneLine, plural } from '../../system/text.ts';
+import { renderDecisions } from '../decisions.ts';
+import { describeItems, itemsOf } from './kept-spec.ts';
+import { MAX_PLAN_TRIES } from './plan.ts';
+import { adoptPlanFile, savePlan } from './plan-file.ts';
+import { hasLanded } from './section-states.ts';
+import { type Pipeline, planOf, specOf } from './state.ts';
+
+interface Occasion {
+  prompt: 'revise' | 'amend';
+  turn: string;
+  material: TemplateValues;
+  /** Those of the spec that the plan was made for, where that has changed. */
+  itemsBefore?: SpecItem[];
+}
+
+export function planMaterial(pipeline: Pipeline) {
+  adoptPlanFile(pipeline);
+  return {
+    spec: fenced(specOf(pipeline), 'markdown'),
+    decisions: fenced(renderDecisions(pipeline.session.record.decisions)),
+    plan: fenced(renderPlan(planOf(pipeline)), 'markdown'),
+  };
+}
+
+/** The `revise` step. A revision that passes the plan's checks is put in place; after the last try, its faults are given. */
+export async function askForRevision(
+  pipeline: Pipeline,
+  { prompt: name, turn, itemsBefore = itemsOf(pipeline), ...occasion }: Occasion,
+): Promise<{ changed: boolean; decisions: FindingDecision[] } | { faults: string[] }> {
+  const { session, caller, prompts, team, data } = pipeline;
+  const items = itemsOf(pipeline);
+  const landed = data.sections.filter(hasLanded);
+  const material = {
+    ...planMaterial(pipeline),
+    ...occasion.material,
+    items: describeItems(pipeline),
+    landed: fenced(bullets(landed.map((section) => section.name))),
+  };
+  let faults = '';
+  for (let tries = 0; ; tries++) {
+    const prompt = prompts.render(name, { ...material, faults });
+    const agent = agentFor(team, 'revise');
+    const { reply } = await caller.ask({ step: 'revise', agent, turn: `${turn}/${tries}`, prompt });
+    // With worktrees the user may have edited the plan meanwhile.
+    adoptPlanFile(pipeline);
+    const before = planOf(pipeline);
+    const merged = data.amendment ? amendPlan(before, reply, itemsBefore, items) : revisePlan(before, reply);
+    const revised = completePlan(merged, items);
+    // A person may have dropped a section on purpose; that gap is not this revision's fault.
+    const known = faultsOf(before, itemsBefore, false);
+    const found = faultsOf(revised, items, tries > 0).filter((fault) => !known.includes(fault));
+    if (found.length === 0) {
+      const changed = renderPlan(revised) !== renderPlan(before);
+      if (changed) savePlan(pipeline, revised);
+      return { changed, decisions: reply.decisions };
+    }
+    if (tries + 1 === MAX_PLAN_TRIES) return { faults: found };
+    session.notice(
+      'info',
+      `The revision goes back with ${plural(found.length, 'fault')}: ${oneLine(found.join(' '), 300)}`,
+    );
+    faults = prompts.render('plan-faults', {
+      faults: fenced(bullets(found)),
+      reply: fenced(JSON.stringify(reply), 'json'),
+    });
+  }
+}
+
+function faultsOf(plan: Plan, items: readonly SpecItem[], isLenient: boolean): string[] {
+  return [...checkPlan(plan), ...checkTrace(plan, items, { isLenient })];
+}

@@ -1,0 +1,55 @@
+import { fingerprintOf } from '../../plan/difference.ts';
+import { type Plan, sectionId } from '../../plan/plan.ts';
+import type { Pipeline, SectionState } from './state.ts';
+
+/** Makes `plan` the run's. A section that has landed keeps its id and its commit, also if the plan no longer has it. */
+export function usePlan({ session, data }: Pick<Pipeline, 'session' | 'data'>, plan: Plan): void {
+  const isStarted = (section: SectionState) => hasLanded(section) || section.cycle !== undefined;
+  const started = new Map(data.sections.filter(isStarted).map((section) => [section.name, section]));
+  const taken = new Set([...started.values()].map(({ id }) => Number(id.split('-')[1])));
+
+  const planned = plan.sections.map((section, index): SectionState => {
+    const { name } = section;
+    const fingerprint = fingerprintOf(plan, section);
+    const known = started.get(name);
+    started.delete(name);
+    if (known) return known.fingerprint === fingerprint ? known : follow({ session, data }, known, fingerprint);
+    let number = index + 1;
+    while (taken.has(number)) number += 1;
+    taken.add(number);
+    return { id: sectionId(number, name), name, fingerprint, status: 'pending', commit: null, reviewRounds: 0 };
+  });
+  const leftOver = [...started.values()].filter(hasLanded).map((section) => {
+    const fingerprint = section.isRebuild ? (section.builtAs?.fingerprint ?? '') : section.fingerprint;
+    return Object.assign(section, { fingerprint, ...SETTLED });
+  });
+  data.plan = session.attachments.put(plan);
+  data.sections = [...leftOver, ...planned];
+}
+
+/** Has a section built from the start: on top of its commit, if it has one. */
+export function reopenSection({ session }: Pick<Pipeline, 'session'>, section: SectionState): void {
+  const reviewRounds = section.review?.round ?? section.reviewRounds;
+  const isRebuild = hasLanded(section) || undefined;
+  Object.assign(section, { status: 'pending', isRebuild, reviewRounds, cycle: undefined, review: undefined });
+  session.record.epoch += 1;
+}
+
+export function hasLanded({ status, isRebuild }: SectionState): boolean {
+  return status === 'done' || isRebuild === true;
+}
+
+const SETTLED = { status: 'done', isRebuild: undefined, builtAs: undefined, cycle: undefined, review: undefined };
+
+/** For a section whose entry or requirements have changed. */
+function follow({ session, data }: Pick<Pipeline, 'session' | 'data'>, section: SectionState, fingerprint: string) {
+  if (section.status === 'done' && !data.plan) {
+    // A plan made from nothing words everything anew, which is no reason to build it all again.
+    const remedy = `Build it again with \`angry-ralph execute --rebuild ${section.name}\`.`;
+    session.notice('warning', `${section.id} changed in the plan after it landed. ${remedy}`);
+    return Object.assign(section, { fingerprint });
+  }
+  if (section.status === 'done' && data.plan) section.builtAs = { fingerprint: section.fingerprint, plan: data.plan };
+  reopenSection({ session }, section);
+  return Object.assign(section, { fingerprint }, section.builtAs?.fingerprint === fingerprint && SETTLED);
+}

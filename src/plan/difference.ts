@@ -1,0 +1,44 @@
+import { createHash } from 'node:crypto';
+import { createTwoFilesPatch } from 'diff';
+import { bullets } from '../system/markdown.ts';
+import type { Plan, Section } from './plan.ts';
+import { renderSection } from './render.ts';
+
+const MAX_EDITS = 2000;
+
+export interface PlanDifference {
+  added: string[];
+  changed: string[];
+  removed: string[];
+}
+
+/** All that a section is built from, apart from what every section shares: its entry, and its requirements' texts. */
+export function describeSection(plan: Plan, section: Section): string {
+  const requirements = plan.requirements.filter(({ id }) => section.requirements.includes(id));
+  return `${renderSection(section, 'N')}\n${bullets(requirements.map(({ id, text }) => `${id}: ${text}`).sort())}\n`;
+}
+
+export function fingerprintOf(plan: Plan, section: Section): string {
+  const textOf = (wanted: string) => plan.requirements.find(({ id }) => id === wanted)?.text;
+  const facts = JSON.stringify([section, section.requirements.map(textOf)]);
+  return createHash('sha256').update(facts).digest('hex').slice(0, 12);
+}
+
+/** By section name. */
+export function comparePlans(before: Plan, after: Plan): PlanDifference {
+  const fingerprints = (plan: Plan) =>
+    new Map(plan.sections.map((section) => [section.name, fingerprintOf(plan, section)]));
+  const [old, now] = [fingerprints(before), fingerprints(after)];
+  return {
+    added: [...now.keys()].filter((name) => !old.has(name)),
+    changed: [...now.keys()].filter((name) => old.has(name) && old.get(name) !== now.get(name)),
+    removed: [...old.keys()].filter((name) => !now.has(name)),
+  };
+}
+
+/** A unified diff. Empty for equal texts. */
+export function diffTexts(before: string, after: string): string {
+  if (before === after) return '';
+  const patch = createTwoFilesPatch('before', 'after', before, after, '', '', { maxEditLength: MAX_EDITS });
+  return patch?.slice(patch.indexOf('@@')) ?? 'So much has changed that it has to be read anew.';
+}

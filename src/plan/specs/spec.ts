@@ -1,0 +1,51 @@
+import { UsageError } from '../../system/errors.ts';
+
+/** One text of a spec. */
+export interface SpecFile {
+  /** What the user named: a file or a folder, from the repository's root where it lies inside; or stdin, or an issue. */
+  source: string;
+  name: string;
+  text: string;
+  /** It came from stdin or GitHub, so there is no file to read again. */
+  isCopy?: boolean;
+}
+
+/** A requirement or a task: all that the program takes from a spec. */
+export interface SpecItem {
+  id: string;
+  text: string;
+  isDone: boolean;
+  /**
+   * What it means when a plan leaves it out. `required`: the plan is refused. `tracked`: the same, unless the plan takes no
+   * notice of such ids at all, since they are ours or only number the steps. `check`: it is left to a person.
+   */
+  weight: 'required' | 'tracked' | 'check';
+  /** The id of the task that it is part of. */
+  parent?: string;
+}
+
+/** What one file gives. */
+export interface Reading {
+  items: SpecItem[];
+  /** The file without its done marks and its layout. Equal for two savings of the same spec. */
+  essence: string;
+}
+
+export const STDIN = 'stdin';
+
+export function copyOf(source: string, text: string): SpecFile {
+  return { source, name: source, text: `${text.replace(/\r\n?/g, '\n').trimEnd()}\n`, isCopy: true };
+}
+
+export function brokenSpec(name: string, line: number, reason: string): UsageError {
+  return new UsageError(`The spec ${name}, line ${line}: ${reason}.`, 'Correct it, then run again.');
+}
+
+/** As agents read it. */
+export function joinSpec(files: readonly SpecFile[]): string {
+  return files.map(({ name, text }) => (files.length > 1 ? `==> ${name} <==\n\n${text}` : text)).join('\n');
+}
+
+export function sourcesOf(files: readonly SpecFile[]): string[] {
+  return [...new Set(files.map(({ source }) => source))];
+}

@@ -1,0 +1,71 @@
+import { oneLine } from '../../system/text.ts';
+import { BY_HAND, isByHand, type Plan, type Requirement } from '../plan.ts';
+import { idKey, saysManual } from './ids.ts';
+import type { SpecItem } from './spec.ts';
+
+/** From a spec's items to the plan. */
+
+const MAX_NAMED = 50;
+
+/** Gives the plan's id for an item: its own, that of a requirement in the same words, or its parent's if that stands for all its parts. */
+export function tracer(plan: Plan, items: readonly SpecItem[]): (item: SpecItem) => string | undefined {
+  const ids = [...plan.requirements.map(({ id }) => id), ...plan.sections.flatMap(({ requirements }) => requirements)];
+  const byKey = new Map(ids.map((id) => [idKey(id), id]));
+  const byWords = new Map(plan.requirements.map(({ id, text }) => [idKey(text), id]));
+  const own = ({ id, text, weight }: SpecItem) =>
+    byKey.get(idKey(id)) ?? (weight === 'required' ? undefined : byWords.get(idKey(text.split('\n')[0] ?? '')));
+  const itemised = new Set(items.filter(own).map(({ parent }) => parent));
+  const byId = new Map(items.map((item) => [item.id, item]));
+  const trace = (item: SpecItem): string | undefined => {
+    const parent = item.parent && !itemised.has(item.parent) && byId.get(item.parent);
+    return own(item) ?? (parent ? trace(parent) : undefined);
+  };
+  return trace;
+}
+
+/** The open items that the plan has no place for. A task with open parts is judged by those. */
+export function findUntraced(plan: Plan, items: readonly SpecItem[]): SpecItem[] {
+  const trace = tracer(plan, items);
+  const open = items.filter(({ isDone }) => !isDone);
+  const parents = new Set(open.filter(({ weight }) => weight !== 'check').map(({ parent }) => parent));
+  return open.filter((item) => !parents.has(item.id) && !trace(item));
+}
+
+/** The plan's faults against the spec. `isLenient` spares a plan that has been told of the tracked ids, and uses none. */
+export function checkTrace(plan: Plan, items: readonly SpecItem[], { isLenient }: { isLenient: boolean }): string[] {
+  const named = new Set(plan.requirements.map(({ id }) => idKey(id)));
+  const usesTracked = items.some(({ id, weight }) => weight === 'tracked' && named.has(idKey(id)));
+  const dropped = findUntraced(plan, items).filter(
+    ({ weight }) => weight === 'required' || (weight === 'tracked' && (usesTracked || !isLenient)),
+  );
+  const describe = ({ id, text }: SpecItem) =>
+    `The spec's ${id} (${oneLine(text, 80)}) is open, and the plan drops it. List that id in the section that delivers it.`;
+  const more = dropped.slice(MAX_NAMED).map(({ id }) => id);
+  return [
+    ...dropped.slice(0, MAX_NAMED).map(describe),
+    ...(more.length > 0 ? [`Also dropped: ${more.join(', ')}.`] : []),
+  ];
+}
+
+/**
+ * Makes a model's plan say what follows from the spec: an id that a section lists has the spec's words if it has no others,
+ * and what no section builds is forgotten if it is done, or else left to a person if it is a check.
+ */
+export function completePlan(plan: Plan, items: readonly SpecItem[]): Plan {
+  const byKey = new Map(items.map((item) => [idKey(item.id), item]));
+  const listed = new Set(plan.sections.flatMap(({ requirements }) => requirements));
+  const stated = new Set(plan.requirements.map(({ id }) => id));
+  const byHand = ({ id, text }: Requirement) => ({ id, text: BY_HAND + text });
+  const own = plan.requirements.flatMap((requirement) => {
+    const item = byKey.get(idKey(requirement.id));
+    if (listed.has(requirement.id) || isByHand(requirement)) return requirement;
+    if (item?.isDone) return [];
+    return item?.weight === 'check' || saysManual(requirement.text) ? byHand(requirement) : requirement;
+  });
+  const unstated = [...listed].flatMap((id) => {
+    const item = !stated.has(id) && byKey.get(idKey(id));
+    return item ? { id, text: item.text } : [];
+  });
+  const checks = findUntraced(plan, items).filter(({ weight }) => weight === 'check');
+  return { ...plan, requirements: [...own, ...unstated, ...checks.map(byHand)] };
+}
