@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { dependencyFolderOf, isLockFile } from '../system/paths.ts';
 import type { ChangedFile } from './change.ts';
 import type { GateFinding } from './finding.ts';
@@ -24,7 +25,7 @@ export function judgeBulk(files: ChangedFile[]): GateFinding[] {
   const findings: GateFinding[] = [];
   for (const file of files) {
     const folder = [...marked].find((root) => file.path.startsWith(root)) ?? installedFolderOf(file.path);
-    if (!folder) findings.push(...judgeFile(file));
+    if (!folder) findings.push(...judgeFile(file), ...judgeLink(file));
     else if (folders.has(folder)) folders.get(folder)?.push(file);
     else folders.set(folder, [file]);
   }
@@ -82,6 +83,23 @@ function judgeFile(file: ChangedFile): GateFinding[] {
       message: 'This source file holds binary data, so no gate could read it.',
       remedy: 'Write control characters as escape sequences.',
       certain: false,
+    },
+  ];
+}
+
+/** The tests follow a link, but the gates and a clone get only the link. Dotfiles and deployments have honest ones. */
+function judgeLink({ path, linkTarget }: ChangedFile): GateFinding[] {
+  if (linkTarget === undefined) return [];
+  const target = posix.join(posix.dirname(path), linkTarget);
+  if (!posix.isAbsolute(linkTarget) && !/^\.\.(\/|$)|^\.git\//.test(target) && !dependencyFolderOf(target)) return [];
+  return [
+    {
+      gate: 'bulk',
+      rule: 'outside-link',
+      file: path,
+      message: `This is a link to ${linkTarget}, which no commit would hold.`,
+      remedy: 'Put the file itself in the repository.',
+      certain: languageOf(path) !== undefined && !isTestPath(path) && !dependencyFolderOf(target),
     },
   ];
 }

@@ -5,6 +5,7 @@ import { diffLines } from './source/line-diff.ts';
 import { discountMoves } from './source/moves.ts';
 
 const MAX_TEXT_BYTES = 2 * 1024 * 1024;
+const LINK_MODE = '120000';
 
 interface Blob {
   size: number;
@@ -27,6 +28,8 @@ export interface ChangedFile {
   addedLines: ReadonlySet<number>;
   /** For an added file, the deleted one that it mostly repeats. */
   renamedFrom?: string;
+  /** Where it points, if the change leaves it a symbolic link. */
+  linkTarget?: string;
 }
 
 export async function readChange(git: Git, fromTree: string, toTree: string): Promise<ChangedFile[]> {
@@ -35,6 +38,8 @@ export async function readChange(git: Git, fromTree: string, toTree: string): Pr
     git,
     changes.flatMap(({ before, after }) => [before, after]),
   );
+  const links = changes.flatMap(({ after }) => (after?.mode === LINK_MODE ? after.oid : []));
+  const targets = new Map((await git.readObjects(links)).map((bytes, index) => [links[index], bytes?.toString()]));
   const deleted = new Map(changes.flatMap(({ path, before, after }) => (before && !after ? [[before.oid, path]] : [])));
   const files = changes.map(({ path, before, after }) => ({
     path,
@@ -43,6 +48,7 @@ export async function readChange(git: Git, fromTree: string, toTree: string): Pr
     after: blobs.get(after?.oid)?.text,
     size: blobs.get(after?.oid)?.size ?? 0,
     renamedFrom: after && !before ? deleted.get(after.oid) : undefined,
+    linkTarget: after?.mode === LINK_MODE ? targets.get(after.oid) : undefined,
   }));
   return discountMoves(files);
 }

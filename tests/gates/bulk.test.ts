@@ -11,12 +11,19 @@ const binary = (path, megabytes, rest = {}) => ({
   ...rest,
 });
 
+const link = (path, linkTarget) => binary(path, 0, { linkTarget });
+
 test.each([
   ['dependency-folder', 'packages', [added('web/node_modules/a/index.js', '')]],
   ['dependency-folder', 'a virtual environment', [added('venv/lib/python3.11/site-packages/a.py', '')]],
   ['dependency-folder', "cargo's output", [added('target/debug/deps/a.d', '')]],
   ['large-file', 'a huge archive', [binary('backup.zip', 6)]],
   ['large-file', 'a huge film', [binary('demo.mp4', 40)]],
+  ['outside-link', 'source that lies elsewhere', [link('src/cart.js', '/tmp/cart.js')]],
+  ['outside-link', 'source that lies beside the repository', [link('src/cart.py', '../../cart.py')]],
+  ['review', 'a link to a folder of the system', [link('logs', '/var/log/shop')]],
+  ['review', 'a link into a dependency', [link('public/chart.js', '../node_modules/chart/index.js')]],
+  ['clean', 'a link within the repository', [link('src/cart.js', '../lib/cart.js')]],
   ['review', 'a large picture', [binary('demo.gif', 6)]],
   ['review', 'a huge file that was tracked before', [binary('model.bin', 30, { status: 'modified' })]],
   ['review', 'source that no gate can read', [binary('src/a.js', 0.01)]],

@@ -1,3 +1,5 @@
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { changedFile, readChange } from '../../src/gates/change.ts';
 import { Git } from '../../src/system/git/git.ts';
@@ -38,6 +40,14 @@ test('code that moves to another file, or within its own, is not added', async (
     },
   );
   expect([files['b.js'].addedLines, files['c.js'].addedLines]).toEqual([[2], []]);
+});
+
+test('a link is known by where it points', async () => {
+  const root = repository({ 'a.js': PRINT });
+  symlinkSync('../elsewhere.js', join(root, 'b.js'));
+  commit(root, { 'a.js': PARSE });
+  const files = await readChange(new Git(root), 'HEAD~', 'HEAD');
+  expect(files.map(({ linkTarget }) => linkTarget)).toEqual([undefined, '../elsewhere.js']);
 });
 
 test('a copy is added, and so is a second use of what moved', async () => {
