@@ -9,6 +9,7 @@ import type { DeclaredTest } from '../../gates/source/declared-test.ts';
 import { isTestPath } from '../../gates/source/file-kinds.ts';
 import { compareTests } from '../../gates/test-changes.ts';
 import { findResults } from '../../gates/test-names.ts';
+import { judgeUncommitted } from '../../gates/uncommitted.ts';
 import { judgeUndeclared } from '../../gates/undeclared.ts';
 import { listed } from '../../system/text.ts';
 import type { SuiteResult, TestRef } from '../../test-runners/types.ts';
@@ -65,7 +66,7 @@ export async function judgeGreenStep(cycle: Cycle): Promise<Verdict> {
   );
   if (sorted().blocking.length > 0) return { ...sorted(), output: suite.map(({ output }) => output).join('\n') };
 
-  findings.push(...judgeUndeclared(workspace.root, files));
+  findings.push(...judgeUndeclared(workspace.root, files), ...judgeUncommitted(await untrackedFiles(cycle), files));
   const failures = await bench.checks(job.section);
   findings.push(
     ...[...failures].flatMap(([command, finding]) => (before.failingChecks.includes(command) ? [] : finding)),
@@ -83,6 +84,12 @@ export async function judgeGreenStep(cycle: Cycle): Promise<Verdict> {
     flaky: [...new Set([...(state.accepted?.flaky ?? []), ...flaky])],
   };
   return { blocking };
+}
+
+async function untrackedFiles({ run: { workspace } }: Cycle): Promise<string[]> {
+  if (workspace.userPaths.length === 0) return [];
+  const tracked = new Set(await workspace.git.listFiles(workspace.tree));
+  return workspace.userPaths.filter((path) => !tracked.has(path));
 }
 
 /** A retry first runs only the tests concerned. What is to be committed always gets the whole suite. */

@@ -5,7 +5,7 @@ import { bullets } from '../../system/markdown.ts';
 import { oneLine } from '../../system/text.ts';
 import type { CycleState, Dispute } from './cycle.ts';
 
-const REPORTED_DOUBTS = ['test-adapted', 'test-removed', 'file-untouched'];
+const REPORTED_DOUBTS = ['test-adapted', 'test-removed', 'file-untouched', 'uncommitted-dependency'];
 
 /** What a person should know about work that has landed, beyond its commit. */
 export interface CycleOutcome {

@@ -32,6 +32,13 @@ describe("the user's work", () => {
     expect(demo.has('.planning/angry-ralph-plan.md')).toBe(true);
   });
 
+  it('is named in the summary where a commit needs it', async () => {
+    const source = `import './mine.js';\n${double.green.files[double.source]}`;
+    const demo = project({ script: { 'green:double': { files: { [double.source]: source } } } });
+    demo.write({ 'src/mine.js': 'export {};\n' });
+    expect(expectExit(await demo.run(), 0).stdout).toContain('This uses src/mine.js, an untracked file');
+  });
+
   it('is not captured where an agent stops ignoring it', async () => {
     const demo = project({
       files: TRACKED_USER_FILES,
