@@ -56,7 +56,10 @@ function refuseSlips({ name, args, commands }: CommandInput, cwd: string): void 
   // `run` is the default command, so a mistyped command arrives here as a spec.
   if (name !== 'run' || !/^[a-z-]+$/.test(first)) return;
   if (commands.includes(first))
-    throw new UsageError(`The command ${first} must come before its flags.`, `Run \`angry-ralph ${first} …\`.`);
+    throw new UsageError(
+      `${first} is a command of its own, and no spec.`,
+      `Run \`angry-ralph ${first}\`, without \`run\`.`,
+    );
   const remedy = suggest(first, commands)
     ? didYouMean(first, commands)
     : 'Check the path, or see `angry-ralph --help` for the commands.';

@@ -16,7 +16,7 @@ export default function review({ args: [typed, section], options }: CommandInput
   const data = readRecord<PipelineData>(runFolderOf(location, 'pipeline'))?.data;
   if ((typed === 'section') !== (section !== undefined)) {
     throw new UsageError(
-      'A name goes with `review section`, and only with that.',
+      section === undefined ? 'No section was named.' : `\`review ${typed}\` takes no name.`,
       'Run `angry-ralph review section <name>`.',
     );
   }

@@ -45,7 +45,8 @@ export function noticeSaving(pipeline: Pipeline): void {
   const savings = options.map((jobs) => ({ jobs, saving: 1 - shareOfSerialTime(sections, jobs) }));
   const { jobs, saving } = savings.reduce((best, other) => (other.saving > best.saving ? other : best));
   const text = `--jobs ${jobs} ${settings.jobs > 1 ? 'should' : 'would'} save about ${Math.round(saving * 100)}% of the building time`;
-  if (settings.jobs > 1) session.notice('info', `${text}.`);
+  const noGain = `--jobs ${jobs} saves nothing here: no two sections of this plan can be built at once`;
+  if (settings.jobs > 1) session.notice('info', `${saving > 0 ? text : noGain}.`);
   else if (saving >= LEAST_SAVING) session.notice('info', `${text}, if two runs of the tests can go side by side.`);
 }
 

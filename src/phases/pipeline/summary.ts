@@ -26,25 +26,33 @@ export function renderSummary(source: Source): string {
   const open = groups.flatMap(({ where, findings }) =>
     findings.filter(needsEyes).map((finding) => `${where}: ${headlineOf(finding)}; ${fateOf(finding)}`),
   );
-  const landed = data.sections.filter(({ status }) => status === 'done');
   const wasPlanReviewSkipped = data.completedPhases.includes('split') && !data.completedPhases.includes('review');
 
   return fillDocument('summary', {
     ...summaryLists(source),
-    landed: `${landed.length} of ${plural(data.sections.length, 'section')}`,
+    ...describeProgress(source),
     tier: `${record.tier}${wasPlanReviewSkipped ? '; the plan was not reviewed' : ''}`,
     findings: fates.length > 0 ? `${fates.length} (${tally.join('; ')})` : 'none',
     time: formatDuration(activeMs),
     usage: describeUsage(record.usage),
     commits: bullets(data.commits.map(({ commit, subject }) => `${commit.slice(0, 7)} ${subject}`)),
-    unfinished: bullets(
-      data.sections
-        .filter(({ status }) => status !== 'done')
-        .map(({ id, status }) => `${id} (${status === 'running' ? 'pending' : status})`),
-    ),
     open: bullets(open),
     ...renderOutcomes(listOutcomes(source)),
   });
+}
+
+/** A run that stops with its plan has not failed to build anything. */
+function describeProgress({ session }: Source) {
+  const { sections, completedPhases } = session.data;
+  const all = plural(sections.length, 'section');
+  if (!completedPhases.includes('split') && sections.every(({ status }) => status === 'pending'))
+    return { progress: `${all} planned`, planned: bullets(sections.map(({ id }) => id)), unfinished: '' };
+  const unfinished = sections.filter(({ status }) => status !== 'done');
+  return {
+    progress: `${sections.length - unfinished.length} of ${all} landed`,
+    planned: '',
+    unfinished: bullets(unfinished.map(({ id, status }) => `${id} (${status === 'running' ? 'pending' : status})`)),
+  };
 }
 
 /** What both the summary and the dry run tell. */

@@ -78,6 +78,11 @@ describe('--jobs', () => {
     );
     const chain = project({ features: [a, feature('b', { depends_on: ['a'] })] });
     expect((await chain.cli('architect', 'spec.md')).stderr).not.toContain('--jobs');
+    const { stderr } = await chain.cli('architect', 'spec.md', '--fresh', '--jobs', '2');
+    expect(stderr).toContain('--jobs 2 saves nothing here');
+    expect((await chain.cli('review')).stdout).toContain(
+      '# spec.md: 2 sections planned\n\n## Planned\n\n- section-01-a\n- section-02-b\n\n## Totals',
+    );
   });
 
   it('starts from an empty folder', async () => {

@@ -7,6 +7,7 @@ describe('bad usage', () => {
   it.each([
     [['stauts'], {}, /unknown command[\s\S]*status/],
     [['spec.md', '--atuo'], {}, /--atuo[\s\S]*--auto/],
+    [['run', 'status'], {}, /status is a command of its own/],
     [['--atuo', 'fix', 'it'], {}, /--atuo[\s\S]*--auto/],
     [['fix', 'it', '--jobs=2'], {}, /--jobs is an unknown option for this command.\nIt goes with: run, architect/],
     [['review', 'sectoin', 'double'], {}, /"sectoin" is not known here.\nDid you mean section\?/],

@@ -58,7 +58,8 @@ describe('review code, with no plan', () => {
     const refusals = [
       [['plan'], 'no plan here'],
       [['section', 'double'], 'no plan here'],
-      [['section'], 'A name goes with'],
+      [['section'], 'No section was named'],
+      [['code', 'double'], '`review code` takes no name'],
       [['code', '--base', 'nowhere'], '"nowhere" is not a commit'],
       [['code', '--base', 'HEAD'], 'Nothing has changed'],
     ];
