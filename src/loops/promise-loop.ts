@@ -18,7 +18,7 @@ import {
   type Verdict,
 } from './driver.ts';
 import { givesPromise, promiseInstructions, promiseTag } from './promise.ts';
-import { readAgain, type Source } from './source.ts';
+import { noticeBareFileName, readAgain, type Source } from './source.ts';
 import { failed, nameResults, showResults, validate } from './validate.ts';
 
 const MAX_LAST_MESSAGE = 4000;
@@ -69,7 +69,8 @@ function open(stored: RunRecord<LoopData> | undefined, request: LoopRequest | un
   const isSame = earlier?.prompt.file ? earlier.prompt.file === prompt.file : earlier?.prompt.text === prompt.text;
   if (stored && isSame && earlier?.cwd === cwd) return { record: stored };
   const record = newRecord('loop', { ...noIterations(cwd), prompt, lastMessage: '', refusal: '' });
-  return { record, notices: earlier ? ['An unfinished loop with another prompt was archived.'] : [] };
+  const archived = earlier ? ['An unfinished loop with another prompt was archived.'] : [];
+  return { record, notices: [...archived, ...noticeBareFileName(prompt, cwd)] };
 }
 
 function limitsOf({ loops }: Settings): Limits {

@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import type { AnySession } from '../state/session.ts';
 import { readTextFile, type TextFileRules } from '../system/decode.ts';
 import { UsageError } from '../system/errors.ts';
@@ -10,6 +12,12 @@ export interface Source {
 
 export function readSource(file: string, rules: TextFileRules): Required<Source> {
   return { file, text: readTextFile(file, rules) };
+}
+
+/** The pipeline takes a bare file name, so people give one here too. */
+export function noticeBareFileName({ file, text }: Source, cwd: string): string[] {
+  if (file !== undefined || !/^\S+\.\w+$/.test(text) || !existsSync(resolve(cwd, text))) return [];
+  return [`The agent gets only the words "${text}". To give it that file's text, write @${text}.`];
 }
 
 /** A file that is gone, or caught halfway through a save, must not end a night's run: its last text stands. */

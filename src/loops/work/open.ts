@@ -9,7 +9,7 @@ import { statOf } from '../../system/workspace/file-backup.ts';
 import { nothingToResume } from '../conduct.ts';
 import { LOOP_DEFAULTS } from '../defaults.ts';
 import { noIterations } from '../driver.ts';
-import { readSource, type Source } from '../source.ts';
+import { noticeBareFileName, readSource, type Source } from '../source.ts';
 import type { WorkData } from './state.ts';
 import { FILES, OUTPUTS, readEnvValue, StateFolder } from './state-folder.ts';
 
@@ -84,7 +84,8 @@ function started(folder: StateFolder, request: WorkRequest): WorkOpening {
   const displaced = [...leftOver, ...(isAnother ? [FILES.objective] : []), ...(isMirrored ? [FILES.acceptance] : [])];
   const record = newWorkRecord(folder, { ...request, objective, acceptance });
   const isUnfinished = folder.has(OUTPUTS.state) && !folder.has(OUTPUTS.complete);
-  const notices = isUnfinished ? ['An unfinished run was archived. To go on with one instead, use --resume.'] : [];
+  const archived = isUnfinished ? ['An unfinished run was archived. To go on with one instead, use --resume.'] : [];
+  const notices = [...archived, ...noticeBareFileName(objective, request.cwd)];
   return { record, notices, moveIn: () => folder.archive([...displaced, FILES.stop]) };
 }
 

@@ -179,3 +179,9 @@ test.each([
   expect(expectExit(await cli('loop', ...args), 2).stderr).toContain(message);
   expect(calls()).toEqual([]);
 });
+
+test('a file that is named without its @ is pointed out', async () => {
+  const { cli } = looping(PROMISING, { files: { 'task.md': 'Do it.\n' } });
+  expect(expectExit(await cli('loop', 'task.md'), 0).stderr).toContain('write @task.md');
+  expect(expectExit(await cli('loop', '@task.md'), 0).stderr).not.toContain('write @task.md');
+});
