@@ -21,6 +21,8 @@ export async function chooseRecord<Data>({ location, flags }: Invocation, defini
     return stored;
   });
   const { record, strays } = opening;
+  // The two exclude each other, so a new one displaces whichever was stored.
+  if (flags.record || flags.replay) for (const key of ['record', 'replay']) delete record.flags[key];
   record.flags = { ...record.flags, ...flags };
   const isResumed = record === stored;
   const displacesRun = !isResumed && (exists(folder) || Boolean(strays?.length));

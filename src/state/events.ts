@@ -99,7 +99,8 @@ export type RunEvent =
   | { type: 'hypothesis_judged'; id: string; title: string; sources: string[]; verdict: string; reason?: string }
   | { type: 'question_answered'; question: string; answer: string; assumed: boolean }
   | { type: 'committed'; commit: string; subject: string; section?: string }
-  | { type: 'notice'; level: 'info' | 'warning'; text: string };
+  /** `about: 'evidence'` marks what makes the tests' verdict weaker than usual. */
+  | { type: 'notice'; level: 'info' | 'warning'; text: string; about?: 'evidence' };
 
 export type TimedEvent = RunEvent & { time: string };
 export type Listener = (event: TimedEvent) => void;

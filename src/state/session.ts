@@ -113,10 +113,10 @@ export class Session<Data> {
   }
 
   /** Says a thing once per process. */
-  notice(level: 'info' | 'warning', text: string): void {
+  notice(level: 'info' | 'warning', text: string, about?: 'evidence'): void {
     if (this.noticed.has(text)) return;
     this.noticed.add(text);
-    this.emit({ type: 'notice', level, text });
+    this.emit({ type: 'notice', level, text, about });
   }
 
   writeDocument(path: string, content: string): void {

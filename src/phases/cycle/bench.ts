@@ -189,7 +189,7 @@ export class TestBench {
   }
 
   noticeWeakEvidence(suite: SuiteResult): void {
-    for (const note of weakEvidenceNotes(suite)) this.run.session.notice('warning', note);
+    for (const note of weakEvidenceNotes(suite)) this.run.session.notice('warning', note, 'evidence');
   }
 
   private keyOf(tree: string): string {
@@ -231,6 +231,7 @@ export class TestBench {
       session.notice(
         'warning',
         `Already so before any change, and not blamed on the agent: ${listed(known.filter(Boolean).map(String))}.`,
+        'evidence',
       );
     this.noticeWeakEvidence(suite);
     return { suite, failingChecks };

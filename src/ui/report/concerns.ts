@@ -13,12 +13,12 @@ export interface Evidence {
   work: Work;
   commits: readonly Commit[];
   notes: readonly Note[];
-  warnings: readonly string[];
+  aboutTests: readonly string[];
 }
 
 /** The gravest first, and none that is empty. */
 export function listConcerns(evidence: Evidence): Concern[] {
-  const { record, work, commits, notes, warnings } = evidence;
+  const { record, work, commits, notes, aboutTests } = evidence;
   const findings = (standing: FindingReport['standing']): Item[] =>
     work.findings
       .filter((finding) => finding.standing === standing)
@@ -50,7 +50,7 @@ export function listConcerns(evidence: Evidence): Concern[] {
     flaky: outcomes(({ flaky }) => flaky.map((text) => ({ text }))),
     rewritten: commitsOf('rewritten'),
     foreign: commitsOf('other'),
-    gaps: weakerEvidence(record, warnings),
+    gaps: weakerEvidence(record, aboutTests),
     dismissed: findings('dismissed'),
     answers: decisions(false),
     notes: notes.map(noteItem),
@@ -82,11 +82,10 @@ function lostCommits({ work, commits }: Evidence): Item[] {
   return lostSections.length === 0 && isCut ? [commitItem(last)] : lostSections;
 }
 
-function weakerEvidence({ tier, usage }: RunRecord, warnings: readonly string[]): Item[] {
+function weakerEvidence({ tier, usage }: RunRecord, aboutTests: readonly string[]): Item[] {
   const wasReviewed = Object.keys(usage.by_step).some((step) => step.includes('review'));
   const alone =
     tier === 'self-reflection' && wasReviewed ? ['The builder reviewed its own work: no other agent did.'] : [];
-  const aboutTests = warnings.filter((text) => /gave no per-test results|^Already so before any change/.test(text));
   return [...alone, ...aboutTests].map((text) => ({ text }));
 }
 

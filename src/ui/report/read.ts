@@ -32,12 +32,13 @@ export async function readReport({ root }: Location, found: FoundRun, { atHead =
   const { branch, commits } = await readHistory(new Git(root), id, atHead ? { commits: work.commits } : work);
   const notices = ofType(events, 'notice').filter(({ level }) => level === 'warning');
   const warnings = [...new Set(notices.map(({ text }) => text))];
+  const aboutTests = [...new Set(notices.flatMap(({ about, text }) => (about === 'evidence' ? text : [])))];
 
   const { title, overview, sections, requirements, findings } = work;
   const facts = {
     run: { id, kind, state, phase: record.progress.phase, branch, startedAt, updatedAt, activeMs, tier, reviewers },
     ...{ title, overview, sections, requirements, findings, commits, usage, warnings },
-    concerns: listConcerns({ record, work, commits, notes: readNotes(folder), warnings }),
+    concerns: listConcerns({ record, work, commits, notes: readNotes(folder), aboutTests }),
     rejections: listRejections(events, calls),
     timeline: buildTimeline(events, calls, state === 'running' ? new Date().toISOString() : undefined),
   };

@@ -125,5 +125,6 @@ describe('a recording', () => {
     const tampered = repository(BASE_FILES);
     expect(expectExit(await replay(tampered), 2).stderr).toContain('has no call green');
     expect(git(tampered, 'rev-list', '--count', 'HEAD')).toBe('1');
+    expectExit(await angryRalph(tampered, ['resume', '--record', folder()], demo), 0);
   });
 });
