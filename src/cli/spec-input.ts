@@ -1,6 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { nameOf } from '../phases/pipeline/kept-spec.ts';
+import { LEFTOVER_PATHS } from '../phases/pipeline/salvage.ts';
 import type { NamedSpec } from '../phases/pipeline/state.ts';
 import { fetchIssue, parseIssue } from '../plan/specs/issue.ts';
 import { copyOf, STDIN } from '../plan/specs/spec.ts';
@@ -24,18 +25,24 @@ export async function readSpecArguments(input: CommandInput): Promise<NamedSpec>
     else if (issue) named.copies.push(await fetchIssue(issue, cwd));
     // Such as `<(cat a b)`, which cannot be read twice.
     else if (stat?.isFIFO()) named.copies.push(copyOf(STDIN, readTextFile(path, { label: 'spec' })));
-    else if (isInside(resolve(location.root, nameOf(location.root, path)), location.root)) {
-      throw new UsageError(
-        `${typed} is a folder that holds the whole project.`,
-        "Name the spec's own files or folder.",
-      );
-    } else {
-      named.sources.push(nameOf(location.root, path));
+    else {
+      named.sources.push(nameOfSource(location.root, path, typed));
       continue;
     }
     named.sources.push(...named.copies.slice(-1).map(({ source }) => source));
   }
   return named;
+}
+
+/** What the run itself writes cannot be its spec, or each of its steps would be a change to take up. */
+function nameOfSource(root: string, path: string, typed: string): string {
+  const name = nameOf(root, path);
+  const real = resolve(root, name);
+  if (isInside(real, root))
+    throw new UsageError(`${typed} is a folder that holds the whole project.`, "Name the spec's own files or folder.");
+  if (LEFTOVER_PATHS.some((own) => isInside(real, resolve(root, own)) || isInside(resolve(root, own), real)))
+    throw new UsageError(`${typed} is where the run writes its own documents.`, 'Copy the spec to another place.');
+  return name;
 }
 
 function pathOf(cwd: string, typed: string): string {

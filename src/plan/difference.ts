@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { createTwoFilesPatch } from 'diff';
 import { bullets } from '../system/markdown.ts';
-import type { Plan, Section } from './plan.ts';
+import type { Contract, Plan, Section } from './plan.ts';
 import { renderSection } from './render.ts';
 
 const MAX_EDITS = 2000;
@@ -34,6 +34,13 @@ export function comparePlans(before: Plan, after: Plan): PlanDifference {
     changed: [...now.keys()].filter((name) => old.has(name) && old.get(name) !== now.get(name)),
     removed: [...old.keys()].filter((name) => !now.has(name)),
   };
+}
+
+/** The names of those that were there before, with another input or result. */
+export function changedContracts(before: readonly Contract[], after: readonly Contract[]): string[] {
+  const differs = ({ name, input, expected }: Contract) =>
+    before.some((old) => old.name === name && (old.input !== input || old.expected !== expected));
+  return after.filter(differs).map(({ name }) => name);
 }
 
 /** A unified diff. Empty for equal texts. */

@@ -30,6 +30,8 @@ export interface Job {
   files: string[];
   /** It has landed before, so its contracts may hold already and nothing need change. */
   isRebuild?: boolean;
+  /** Those whose input or result is no longer what their tests were written for. */
+  changedContracts?: string[];
   /** A chore after which the features begin, so the test command must work by then. */
   mustLeaveTestCommand?: boolean;
   /** Tests written since this tree hold still too. */

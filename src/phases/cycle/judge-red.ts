@@ -4,7 +4,7 @@ import type { GateFinding } from '../../gates/finding.ts';
 import { testPrograms } from '../../gates/frozen/settings/entry-points.ts';
 import { judgeIncidents } from '../../gates/incidents.ts';
 import { judgeSource } from '../../gates/judge-source.ts';
-import { judgeRed } from '../../gates/red.ts';
+import { judgeRed, type Proof } from '../../gates/red.ts';
 import { judgeRedScope } from '../../gates/red-scope.ts';
 import { sortFindings } from '../../gates/sort-findings.ts';
 import { compareTests, testFilesOf } from '../../gates/test-changes.ts';
@@ -56,7 +56,12 @@ export async function judgeRedStep(cycle: Cycle): Promise<Verdict> {
     testFiles,
     mayBeGreen: job.isRebuild === true || wrong.length > 0,
   });
-  findings.push(...verdict.findings, ...judgeIncidents(bench.incidents.splice(0)));
+  const untouched = proofs.filter(({ guard, test }) => guard && testsNamed(test.name, written).length === 0);
+  findings.push(
+    ...verdict.findings,
+    ...staleTests(cycle, untouched, testFiles.length > 0),
+    ...judgeIncidents(bench.incidents.splice(0)),
+  );
 
   const { blocking, doubts, waived } = sorted();
   if (blocking.length > 0) return { blocking, output: now.map(({ output }) => output).join('\n') };
@@ -66,6 +71,21 @@ export async function judgeRedStep(cycle: Cycle): Promise<Verdict> {
   if (guards.length > 0)
     session.notice('info', `${job.label}: already met by the existing code, and kept as guards: ${listed(guards)}.`);
   return { blocking };
+}
+
+/** The old test of a changed contract proves nothing. Where other test code changed, it may read its values from there. */
+function staleTests({ job, state }: Cycle, untouched: Proof[], hasEditedTests: boolean): GateFinding[] {
+  const isVouchedFor = (contract: string) => state.covers.some((cover) => cover.contract === contract);
+  return untouched
+    .filter(({ contract }) => job.changedContracts?.includes(contract) && !isVouchedFor(contract))
+    .map(({ contract, test }) => ({
+      gate: 'red',
+      rule: 'stale-test',
+      file: test.file,
+      message: `The contract "${contract}" has changed, and its test has not.`,
+      remedy: 'Bring the test in line with it. If it checks the new values already, name it in `covers`.',
+      certain: !hasEditedTests,
+    }));
 }
 
 /** In a rebuild, an older test with a contract's name is no coincidence. */

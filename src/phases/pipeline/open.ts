@@ -63,7 +63,7 @@ function startAnew(root: string, spec: NamedSpec, notices: string[] = []): Pipel
 function refuseFinished(files: SpecFile[]): void {
   const { items } = readItems(files);
   const hasProse = (file: SpecFile) =>
-    formatOf(file) === 'markdown' && /^(?![\s#>]|[-*+] \[|\d+\. \[|==>)./m.test(file.text);
+    formatOf(file) === 'markdown' && /^(?![\s#>]|[-*+] \[|\d+\. \[)./m.test(file.text);
   const isOnlyItems = items.some(({ weight }) => weight === 'required') || !files.some(hasProse);
   if (items.length === 0 || !isOnlyItems || items.some(({ isDone }) => !isDone)) return;
   throw new UsageError(

@@ -1,3 +1,4 @@
+import { changedContracts } from '../../plan/difference.ts';
 import type { Section } from '../../plan/plan.ts';
 import { newReview, type ReviewState } from '../../reviewers/loop.ts';
 import { minutesByRound, REVIEWS_FOLDER } from '../../reviewers/minutes.ts';
@@ -18,7 +19,8 @@ export async function buildSection(pipeline: Pipeline, section: SectionState, wa
   await moveLane(pipeline, wasInterrupted && !section.cycle?.isCommitting ? section.cycle?.baseCommit : undefined);
   const job = jobFor(pipeline, section);
   const earlier = section.delivery && session.attachments.get(section.delivery);
-  section.cycle ??= { ...newCycle(job.kind, workspace), covers: earlier?.covers ?? [] };
+  const covers = earlier ? earlier.covers.filter(({ contract }) => !job.changedContracts?.includes(contract)) : [];
+  section.cycle ??= { ...newCycle(job.kind, workspace), covers };
   const cycle: Cycle = { run: pipeline, bench, job, state: section.cycle };
   const caughtUp = await catchUp(cycle);
   if (!section.review || caughtUp === 'restarted')
@@ -58,6 +60,8 @@ function jobFor(pipeline: Pipeline, state: SectionState): Job {
   const { sections } = planOf(pipeline);
   const index = sections.findIndex(({ name }) => name === state.name);
   const { kind, contracts, files } = sections[index] as Section;
+  const before = state.isRebuild && state.builtAs ? pipeline.session.attachments.get(state.builtAs.plan) : undefined;
+  const built = before?.sections.find(({ name }) => name === state.name)?.contracts ?? [];
   return {
     label: state.id,
     section: state.id,
@@ -68,6 +72,7 @@ function jobFor(pipeline: Pipeline, state: SectionState): Job {
     contracts: contracts.map(({ name }) => name),
     files,
     isRebuild: state.isRebuild,
+    changedContracts: changedContracts(built, contracts),
     mustLeaveTestCommand: sections[index + 1]?.kind === 'feature',
     onPrompt: (iteration, prompt) =>
       showLoop(pipeline.session, { active: true, phase: 'execute', iteration, current_section: state.id }, prompt),

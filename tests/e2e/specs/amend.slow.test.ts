@@ -51,6 +51,15 @@ describe('a changed spec', () => {
     expect(demo.commits()).toEqual(['feat(section-01): double', 'feat(section-02): triple']);
   });
 
+  it('does not let the old test stand for a changed contract', async () => {
+    const { spec, script } = twentyfold(1);
+    const demo = await finished(1, { script: { ...script, 'red:double': script['red:double'].toSpliced(1, 0, {}) } });
+    demo.write({ 'spec.md': spec });
+    expectExit(await demo.run(), 0);
+    expect(demo.calls('red')[2].prompt).toContain('"double multiplies" has changed, and its test has not');
+    expect(demo.git('show')).toContain('Ralph-Red-Green');
+  });
+
   it('before the review is revised, and then reviewed once', async () => {
     const { spec, script } = twentyfold(1);
     const demo = multiplying(1, { script });

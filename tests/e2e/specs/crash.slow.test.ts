@@ -24,7 +24,7 @@ function outcomeOf(demo, { stdout }) {
   };
 }
 
-it('an amendment ends the same when it is killed after any write', async () => {
+it('an amendment ends the same when it is killed, at a sample of its writes', async () => {
   const unbroken = await changed();
   const expected = outcomeOf(unbroken, expectExit(await unbroken.run(), 0));
   const demo = await changed();

@@ -105,6 +105,7 @@ it.each([
   [['prd.json'], { 'prd.json': '{\n"userStories": [\n,]}' }, 'prd.json, line 3: the JSON is not valid'],
   [['TODO.md'], { 'TODO.md': '# To do\n\n- [x] All\n' }, 'nothing to build'],
   [['.'], {}, 'holds the whole project'],
+  [['.planning'], { '.planning/a.md': 'A' }, 'its own documents'],
   [['-'], {}, 'The spec stdin is empty'],
   [['spec.md', 'more.md'], {}, 'more.md does not exist'],
   [['my', 'spec.md'], { 'my spec.md': 'A' }, 'Quote a path'],
