@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
 import { closeSync, openSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { addUsage, noUsage, type UsageSummary } from '../state/usage.ts';
 import { isObject, listFolder, readJson, writeAtomically, writeJson } from '../system/files.ts';
+import { hashOf } from '../system/hash.ts';
 import type { Mask } from '../system/secrets.ts';
 import type { Incident } from '../system/workspace/incident.ts';
 import type { CallKey, Outcome } from './port.ts';
@@ -115,5 +115,5 @@ function fileSafe(text: string): string {
     .toLowerCase()
     .replace(/[^a-z0-9]+/g, '-')
     .slice(0, 40);
-  return `${slug}-${createHash('sha256').update(text).digest('hex').slice(0, 6)}`;
+  return `${slug}-${hashOf(text, 6)}`;
 }

@@ -92,6 +92,8 @@ export interface HostProfile extends ProfileBase {
   kind: 'host';
 }
 
-export type AgentProfile = CliProfile | CommandProfile | HostProfile;
+export type SpawnedProfile = CliProfile | CommandProfile;
+export type AgentProfile = SpawnedProfile | HostProfile;
 
-export const MAX_REPLY_BYTES = 8 * 1024 * 1024;
+export const MAX_REPLY_MEGABYTES = 8;
+export const MAX_REPLY_BYTES = MAX_REPLY_MEGABYTES * 1024 * 1024;

@@ -32,13 +32,13 @@ const decision = z.object({
   reason: optionalText,
 });
 
-export const decomposeReply = z.object({
+const decomposeReply = z.object({
   summary: z.string(),
   units: list(z.object({ name: z.string().min(1), scope: z.string() })),
   questions: list(question),
 });
 
-export const planReply = z.object({
+const planReply = z.object({
   spec: optionalText.describe('Markdown'),
   overview: optionalText.describe('Markdown'),
   test_command: nullable(z.string()),
@@ -69,7 +69,7 @@ export const reviewReply = z.object({
   ),
 });
 
-export const reviseReply = z.object({
+const reviseReply = z.object({
   decisions: list(decision),
   sections: list(section).describe('New sections, and whole replacements by name'),
   remove: list(z.string()).describe('Names of sections to drop'),
@@ -88,7 +88,7 @@ export const workReply = z.object({
   ),
 });
 
-export const judgeReply = z.object({ test_is_wrong: z.boolean(), reason: z.string() });
+const judgeReply = z.object({ test_is_wrong: z.boolean(), reason: z.string() });
 
 export const REPLY_SCHEMAS = {
   decompose: decomposeReply,

@@ -1,17 +1,12 @@
 import { UsageError } from '../system/errors.ts';
 import { findProgram } from './adapters/inspect.ts';
+import { INSTALL_COMMANDS } from './adapters/remedies.ts';
 import { type AgentProfile, CLI_NAMES } from './port.ts';
 
 const REVIEWER_PREFERENCE = ['gemini', 'codex', 'claude'];
 /** What each CLI sets for the commands that it runs. */
 const SESSION_VARIABLES: Record<string, string> = { claude: 'CLAUDE_CODE_SESSION_ID', codex: 'CODEX_THREAD_ID' };
 const MOST_DEFAULT_REVIEWERS = 2;
-
-export const INSTALL_COMMANDS = {
-  claude: 'npm install -g @anthropic-ai/claude-code',
-  codex: 'npm install -g @openai/codex',
-  gemini: 'npm install -g @google/gemini-cli',
-};
 
 /** What the user asked for. Every name is a key of `profiles`. */
 export interface TeamWishes {

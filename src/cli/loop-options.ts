@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 import { LOOP_DEFAULTS } from '../loops/defaults.ts';
 import { DEFAULT_PROMISE } from '../loops/promise.ts';
 import type { CommandInput } from './input.ts';
-import { AGENT_OPTIONS, LIMIT_OPTIONS, type OptionGroup } from './options.ts';
+import { AGENT_OPTIONS, FRESH, LIMIT_OPTIONS, type OptionGroup } from './options.ts';
 
 /** The commands `loop`, `work` and `prompt`, and their flags. Free of heavy imports, for a quick start. */
 
@@ -23,7 +23,10 @@ const AGENTS: OptionGroup = [
 export const ITERATION_OPTIONS: OptionGroup = [
   'Iterations:',
   [
-    ['--max-iterations <n>', `0 is unlimited (default: ${loop_iterations} for loop, ${work_iterations} for work)`],
+    [
+      '--max-iterations <n>',
+      `stop after this many; 0 never does (default: ${loop_iterations} for loop, ${work_iterations} for work)`,
+    ],
     [
       '--max-stagnant-iterations <n>',
       `stop after this many in a row without a change; 0 never does (default: ${max_stagnant_iterations})`,
@@ -36,18 +39,17 @@ const repeated = (value: string, earlier: string[] = []) => [...earlier, value];
 
 export function addLoopCommands(add: Add, running: Running): void {
   const deadline = ['--test-timeout-seconds <n>', 'deadline of each validation command (default: 900)'] as const;
-  const fresh = ['--fresh', 'start anew, although the same one is unfinished'] as const;
 
   const loop = add(
     'loop [prompt...]',
     'give one prompt (text, @file, or - for stdin) to a fresh agent until it promises that it is done',
     () => import('./commands/loop.ts'),
   )
-    .option('--prompt-file <file>', 'read again every iteration, as @file is')
+    .option('--prompt-file <file>', 'the prompt; read again every iteration, as @file is')
     .option('--completion-promise <text>', `what the agent gives when it is done (default: ${DEFAULT_PROMISE})`)
     .option('--validate-cmd <command>', 'a promise counts only when this passes; repeatable', repeated)
     .option(...deadline)
-    .option(...fresh);
+    .option(...FRESH);
   running(loop, [ITERATION_OPTIONS, AGENTS, LIMIT_OPTIONS]);
 
   const work = add(
@@ -55,9 +57,9 @@ export function addLoopCommands(add: Add, running: Running): void {
     'work towards an objective until the agent, a fresh review and the validation agree',
     () => import('./commands/work.ts'),
   )
-    .option('--objective-file <file>', 'the objective; read again every iteration, as the next two are')
-    .option('--acceptance-file <file>', 'the acceptance criteria')
-    .option('--feedback-file <file>', 'your corrections, besides feedback.md in the state folder')
+    .option('--objective-file <file>', 'the objective; read again every iteration')
+    .option('--acceptance-file <file>', 'the acceptance criteria; read again every iteration')
+    .option('--feedback-file <file>', 'your corrections, besides feedback.md in the state folder; read again too')
     .option('--prompt <text>', 'the objective, as text')
     .option('--prompt-file <file>', 'the same as --objective-file')
     .option('--validate-cmd <command>', 'runs after each work call, and must pass; repeatable', repeated)
@@ -82,6 +84,6 @@ export function addLoopCommands(add: Add, running: Running): void {
     'prompt [idea...]',
     'turn a rough idea (text, @file, or - for stdin) into a prompt with tight acceptance criteria',
     () => import('./commands/prompt.ts'),
-  ).option(...fresh);
+  ).option(...FRESH);
   running(prompt, [AGENTS, LIMIT_OPTIONS]);
 }

@@ -15,6 +15,8 @@ export const DEFAULTS = {
   commit_message: 'feat(section-{number}): {name}',
 };
 
+export const FRESH = ['--fresh', 'archive the earlier run and start anew'] as const;
+
 export const AGENT_OPTIONS: OptionGroup = [
   'Agents:',
   [
@@ -25,7 +27,7 @@ export const AGENT_OPTIONS: OptionGroup = [
     ['--fallback <a,b>', 'who stands in for an agent that is at its usage limit'],
     ['--notify <command>', 'run this when the run ends, pauses or needs a person'],
     ['--record <dir>', "save each call's reply and file changes"],
-    ['--replay <dir>', 'play a recording back through the real pipeline, with no model'],
+    ['--replay <dir>', 'play a recording back in place of the model; all else runs as always'],
   ],
 ];
 
@@ -40,7 +42,7 @@ export const TEST_OPTIONS: OptionGroup = [
   ],
 ];
 
-export const BUILD_OPTIONS: OptionGroup = [
+const BUILD_OPTIONS: OptionGroup = [
   'Building:',
   [
     ['--branch <name>', 'commit on this branch, made from HEAD if it is new'],
@@ -63,7 +65,7 @@ export const DIAGNOSIS_OPTIONS: OptionGroup = [
   [['--max-hypotheses <n>', `rival causes of a bug that are tested at a time (default: ${DEFAULTS.max_hypotheses})`]],
 ];
 
-export const JOB_OPTIONS: OptionGroup = [
+const JOB_OPTIONS: OptionGroup = [
   'Side by side:',
   [
     ['--jobs <n>', `build this many independent sections at once, in git worktrees (default: ${DEFAULTS.jobs})`],

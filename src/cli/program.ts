@@ -6,6 +6,7 @@ import { addLoopCommands, ITERATION_OPTIONS } from './loop-options.ts';
 import {
   AGENT_OPTIONS,
   DIAGNOSIS_OPTIONS,
+  FRESH,
   type OptionGroup,
   PIPELINE_OPTIONS,
   RUN_OPTIONS,
@@ -53,7 +54,6 @@ export function createProgram(finish: (exitCode: number) => void): Command {
   const running = (command: Command, groups = PIPELINE_OPTIONS) =>
     withOptions(command.option('--detach', 'start it in the background'), groups);
   const pipeline = () => import('./commands/pipeline.ts');
-  const fresh = ['--fresh', 'archive the earlier run and start anew'] as const;
 
   running(
     add(
@@ -61,11 +61,11 @@ export function createProgram(finish: (exitCode: number) => void): Command {
       'all six phases, from files, a folder, - (stdin) or an issue; run again, it resumes or amends',
       pipeline,
       { isDefault: true },
-    ).option(...fresh),
+    ).option(...FRESH),
   );
   running(
     add('architect <spec...>', 'the dry run: plan, and show the sections and their cost in calls', pipeline).option(
-      ...fresh,
+      ...FRESH,
     ),
   );
   running(
@@ -75,14 +75,14 @@ export function createProgram(finish: (exitCode: number) => void): Command {
       () => import('./commands/review.ts'),
     )
       .addArgument(new Argument('[target]').choices(['plan', 'code', 'section']))
-      .argument('[name]', 'the section')
-      .option('--base <rev>', 'for code: where the change begins (default: where the branch does)')
+      .argument('[name]', 'for section: its name, id or number')
+      .option('--base <rev>', "for code: where the change begins (default: the run's start, else the branch's)")
       .option('--probes', "run the reviewers' tests, with the test command's privileges"),
   );
   running(
     add('execute', 'split, execute and final review', pipeline).option(
       '--rebuild <section>',
-      'build this section again, on top',
+      'build this section again, on top; by its name, id or number',
     ),
   );
   addLoopCommands(add, running);
@@ -90,7 +90,7 @@ export function createProgram(finish: (exitCode: number) => void): Command {
     add(name, summary, () => import('./commands/bug.ts'))
       .usage(`[@file…] "<${words}>" [options]`)
       .argument(`[${words}...]`, 'what is wrong, and any files to show the agents')
-      .option(...fresh);
+      .option(...FRESH);
   running(bug('fix', 'one bug: a failing test, the fix, the gates and a commit', 'what'), RUN_OPTIONS);
   running(bug('diagnose', 'test rival causes of a symptom, then fix the one that holds', 'symptom'), [
     ...RUN_OPTIONS,
@@ -101,7 +101,7 @@ export function createProgram(finish: (exitCode: number) => void): Command {
       'resume',
       'go on with the unfinished run, with the flags that it had',
       () => import('./commands/resume.ts'),
-    ).addOption(new Option('--kind <kind>', 'the run of this kind, where there are several').choices(RUN_KINDS)),
+    ).addOption(new Option('--kind <kind>', 'the latest run of this kind').choices(RUN_KINDS)),
     [...PIPELINE_OPTIONS, ITERATION_OPTIONS],
   );
   add('cancel', 'end the run in this checkout; its plan and commits stay', () => import('./commands/cancel.ts'));
@@ -130,7 +130,7 @@ export function createProgram(finish: (exitCode: number) => void): Command {
     () => import('./commands/note.ts'),
   ).option('--clear', 'withdraw the earlier notes');
   withOptions(
-    add('doctor', 'check the agents, git and the test command', () => import('./commands/doctor.ts')),
+    add('doctor', 'check the agents, git and the test command; no model', () => import('./commands/doctor.ts')),
     [AGENT_OPTIONS, TEST_OPTIONS],
   );
   withOptions(

@@ -3,8 +3,8 @@ import { NeedsPerson, UsageError } from '../system/errors.ts';
 import { Git } from '../system/git/git.ts';
 import type { Location } from '../system/git/locate.ts';
 import { currentBranch } from '../system/git/repository.ts';
-import { type ProcessResult, runProcess } from '../system/process.ts';
-import { createMask, withoutAgentCredentials } from '../system/secrets.ts';
+import { describeOutput, runProcess } from '../system/process.ts';
+import { withoutAgentCredentials } from '../system/secrets.ts';
 import { oneLine } from '../system/text.ts';
 import { which } from '../system/which.ts';
 import { withInputFile } from '../system/with-input.ts';
@@ -33,10 +33,16 @@ export async function checkPullRequest(root: string, wanted?: string | null, sig
   // `gh auth status` fails where any account's login has lapsed, even one that is not in use.
   const login = await probe('gh', 'auth', 'status');
   if (login.exitCode !== 0 && !/Logged in to/.test(login.output))
-    throw new UsageError(`--pr needs gh to be logged in. ${said(login)}`, 'Run `gh auth login`, or set GH_TOKEN.');
+    throw new UsageError(
+      `--pr needs gh to be logged in. ${describeOutput(login)}`,
+      'Run `gh auth login`, or set GH_TOKEN.',
+    );
   const heads = await probe('git', 'ls-remote', '--symref', remote, 'HEAD');
   if (heads.exitCode !== 0)
-    throw new UsageError(`--pr cannot reach the remote ${remote}. ${said(heads)}`, 'Mend that, or leave --pr off.');
+    throw new UsageError(
+      `--pr cannot reach the remote ${remote}. ${describeOutput(heads)}`,
+      'Mend that, or leave --pr off.',
+    );
   if (heads.output.includes(`ref: refs/heads/${branch}\t`)) {
     throw new UsageError(
       `--pr would push to ${branch}, the default branch of ${remote}.`,
@@ -46,7 +52,10 @@ export async function checkPullRequest(root: string, wanted?: string | null, sig
   const tip = (await git.resolve(`refs/heads/${branch}`)) ?? (await git.resolve('HEAD'));
   const trial = tip && (await probe('git', 'push', '--dry-run', '--no-verify', remote, `${tip}:refs/heads/${branch}`));
   if (trial && trial.exitCode !== 0)
-    throw new UsageError(`--pr could not push ${branch} to ${remote}. ${said(trial)}`, 'Mend that, or leave --pr off.');
+    throw new UsageError(
+      `--pr could not push ${branch} to ${remote}. ${describeOutput(trial)}`,
+      'Mend that, or leave --pr off.',
+    );
   return remote;
 }
 
@@ -64,7 +73,8 @@ export async function openPullRequest(location: Location, found: FoundRun, signa
   const remote = await checkPullRequest(root, branch, signal);
   const perform = (command: string, ...args: string[]) => run(root, command, args, DEADLINE_MS, signal);
   const push = await perform('git', 'push', '--set-upstream', remote, `refs/heads/${branch}:refs/heads/${branch}`);
-  if (push.exitCode !== 0) throw new NeedsPerson(`git could not push ${branch} to ${remote}. ${said(push)}`, TRY_AGAIN);
+  if (push.exitCode !== 0)
+    throw new NeedsPerson(`git could not push ${branch} to ${remote}. ${describeOutput(push)}`, TRY_AGAIN);
 
   const draft = ['yes', 'look-first'].includes(report.verdict.answer) ? [] : ['--draft'];
   const title = oneLine(report.title, MAX_TITLE_LENGTH);
@@ -73,8 +83,11 @@ export async function openPullRequest(location: Location, found: FoundRun, signa
     // The description may hold a person's edits by now, so a later report is a comment.
     if (result.exitCode !== 0 && /already exists/.test(result.output))
       result = await perform('gh', 'pr', 'comment', branch, '--body-file', body);
-    if (result.exitCode === 0) return result.output.match(/https?:\/\/\S+/g)?.at(-1) ?? said(result);
-    throw new NeedsPerson(`${branch} is pushed, but gh could not open the pull request. ${said(result)}`, TRY_AGAIN);
+    if (result.exitCode === 0) return result.output.match(/https?:\/\/\S+/g)?.at(-1) ?? describeOutput(result);
+    throw new NeedsPerson(
+      `${branch} is pushed, but gh could not open the pull request. ${describeOutput(result)}`,
+      TRY_AGAIN,
+    );
   });
 }
 
@@ -97,8 +110,4 @@ function run(cwd: string, command: string, args: string[], deadlineMs: number, s
     GH_NO_UPDATE_NOTIFIER: '1',
   };
   return runProcess({ command, args, cwd, env, deadlineMs, signal, keepDaemons: true });
-}
-
-function said({ output, ending }: ProcessResult): string {
-  return ending === 'deadline' ? 'It did not answer in time.' : oneLine(createMask(process.env)(output), 600);
 }

@@ -3,7 +3,7 @@ import { readJournal } from '../state/journal.ts';
 import { findCurrentRun } from '../state/runs.ts';
 import { readStatus, type Status } from '../state/status.ts';
 import type { Location } from '../system/git/locate.ts';
-import { oneLine, printable } from '../system/text.ts';
+import { formatClock, oneLine, printable } from '../system/text.ts';
 import { describeEvent } from '../ui/log-line.ts';
 import { printResult } from '../ui/result.ts';
 import { describeStatus } from '../ui/status.ts';
@@ -54,7 +54,7 @@ function liveLines(location: Location, status: Status): string[] {
 
 function logLine(event: TimedEvent): string[] {
   const line = describeEvent(event);
-  return line ? [`${new Date(event.time).toTimeString().slice(0, 8)} ${oneLine(line)}`] : [];
+  return line ? [`${formatClock(event.time)} ${oneLine(line)}`] : [];
 }
 
 /** Takes any character outside Latin script for two cells wide, which errs on the short side. */

@@ -1,3 +1,5 @@
+import { atPlace } from '../system/text.ts';
+
 export const GATES = ['red', 'frozen', 'green', 'stubs', 'tampering', 'hollow', 'secrets', 'bulk', 'checks'] as const;
 export type GateName = (typeof GATES)[number];
 
@@ -16,6 +18,5 @@ export interface GateFinding {
 }
 
 export function describeFinding({ gate, rule, file, line, message, remedy }: GateFinding): string {
-  const place = file ? `${file}${line ? `:${line}` : ''}: ` : '';
-  return `${place}${message} ${remedy} [${gate}/${rule}]`;
+  return atPlace({ file, line }, `${message} ${remedy} [${gate}/${rule}]`);
 }

@@ -5,8 +5,7 @@ import type { Course, Invocation, Run, RunOf } from '../runs/run.ts';
 import type { Settings } from '../runs/settings.ts';
 import { guardedCheckout, type Site } from '../runs/site.ts';
 import { findLockHolder } from '../state/lock.ts';
-import { type RunKind, runFolderOf, storeOf, storePinOf } from '../state/store.ts';
-import { UsageError } from '../system/errors.ts';
+import { runFolderOf, storeOf, storePinOf } from '../state/store.ts';
 import { writeAtomically } from '../system/files.ts';
 import { type Location, locate } from '../system/git/locate.ts';
 import { exists, moveEntry } from '../system/workspace/file-backup.ts';
@@ -38,13 +37,6 @@ export async function conductInFolder<Data extends FolderData>(
   } finally {
     settleStore(invocation.location);
   }
-}
-
-export function nothingToResume(kind: RunKind): UsageError {
-  return new UsageError(
-    `There is no ${kind} run to go on with here.`,
-    `Start one: see \`angry-ralph ${kind} --help\`.`,
-  );
 }
 
 function openSite<Data>({ kind, check, announce }: FolderCourse<Data>): Site<FolderData, OpenFolder> {

@@ -3,9 +3,10 @@ import { announceCalls } from '../runs/announce.ts';
 import type { Invocation, Opening } from '../runs/run.ts';
 import type { Settings } from '../runs/settings.ts';
 import { newRecord, type RunRecord } from '../state/record.ts';
+import { nothingToResume } from '../state/runs.ts';
 import { describeUsage } from '../state/usage.ts';
 import { plural, trimMiddle } from '../system/text.ts';
-import { conductInFolder, type FolderRun, nothingToResume } from './conduct.ts';
+import { conductInFolder, type FolderRun } from './conduct.ts';
 import { LOOP_DEFAULTS } from './defaults.ts';
 import {
   describeLimits,

@@ -1,10 +1,10 @@
 import { describeExit } from '../agents/adapters/spawn.ts';
+import { DEFAULT_TEST_TIMEOUT_MS } from '../runs/settings.ts';
 import { fenced } from '../system/markdown.ts';
 import { runShell } from '../system/process.ts';
 import { formatDuration, listed, oneLine, printable, trimMiddle } from '../system/text.ts';
 import type { FolderRun } from './conduct.ts';
 
-const DEFAULT_DEADLINE_MS = 900_000;
 const MAX_SHOWN_OUTPUT = 3000;
 
 export interface Validation {
@@ -16,7 +16,7 @@ export interface Validation {
 
 /** Runs every `--validate-cmd`, also after one has failed: the agent should learn of all faults at once. */
 export async function validate({ session, workspace, settings }: FolderRun<unknown>): Promise<Validation[]> {
-  const deadlineMs = settings.testTimeoutMs ?? DEFAULT_DEADLINE_MS;
+  const deadlineMs = settings.testTimeoutMs ?? DEFAULT_TEST_TIMEOUT_MS;
   const validations: Validation[] = [];
   for (const command of settings.loops.validateCommands) {
     session.emit({ type: 'command_started', purpose: 'check', command });

@@ -1,6 +1,7 @@
 import { billedKey, findProgram, inspectCli } from '../agents/adapters/inspect.ts';
+import { INSTALL_COMMANDS } from '../agents/adapters/remedies.ts';
 import type { AgentProfile } from '../agents/port.ts';
-import { INSTALL_COMMANDS, pickTeam, reviewersFor, type Team } from '../agents/team.ts';
+import { pickTeam, reviewersFor, type Team } from '../agents/team.ts';
 import { describeTier, tierOf } from '../reviewers/panel.ts';
 import type { Settings } from '../runs/settings.ts';
 import type { Tier } from '../state/record.ts';

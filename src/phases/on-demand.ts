@@ -6,6 +6,7 @@ import { applyProbes, failingFiles, runProbes } from '../reviewers/probes.ts';
 import { conduct } from '../runs/conduct.ts';
 import type { Finish, Invocation, RunOf } from '../runs/run.ts';
 import { newRecord } from '../state/record.ts';
+import { nothingToResume } from '../state/runs.ts';
 import { describeUsage } from '../state/usage.ts';
 import { EXIT, UsageError } from '../system/errors.ts';
 import { bullets, fillDocument } from '../system/markdown.ts';
@@ -35,7 +36,7 @@ export function reviewOnDemand(invocation: Invocation, request?: ReviewRequest):
     async open(stored) {
       const record = request ? newRecord('review', newReviewData(request)) : stored();
       if (record) return { record };
-      throw new UsageError('There is no review to go on with.', 'Start one with `angry-ralph review`.');
+      throw nothingToResume('review');
     },
     drive: review,
     summarize({ session: { data, record } }) {

@@ -1,16 +1,16 @@
 import type { GateFinding } from '../gates/finding.ts';
+import { DEFAULT_TEST_TIMEOUT_MS } from '../runs/settings.ts';
 import { UsageError } from '../system/errors.ts';
 import type { ProcessResult } from '../system/process.ts';
-import { shellQuote, trimMiddle } from '../system/text.ts';
+import { listed, shellQuote, trimMiddle } from '../system/text.ts';
 import type { SuiteResult, TestCommand } from '../test-runners/types.ts';
 
 /** What runs, `gate` and `verify` all say about the project's own commands: setup, tests and checks. */
 
-const DEFAULT_TIMEOUT_MS = 900_000;
 const BASELINE_TIME_FACTOR = 3;
 
 export function defaultTimeoutMs(baselineMs = 0): number {
-  return Math.max(DEFAULT_TIMEOUT_MS, BASELINE_TIME_FACTOR * baselineMs);
+  return Math.max(DEFAULT_TEST_TIMEOUT_MS, BASELINE_TIME_FACTOR * baselineMs);
 }
 
 export function longestMs(suite: SuiteResult): number {
@@ -58,6 +58,10 @@ export function weakEvidenceNotes(suite: SuiteResult): string[] {
         `\`${command.run}\` gave no per-test results, so the evidence is weaker: only its exit code and the source are judged. ` +
         'If it can write JUnit XML or TAP, name that under `report` in the configuration.',
     );
+}
+
+export function flakyNotes(flaky: readonly string[]): string[] {
+  return flaky.length > 0 ? [`Flaky, having failed once and then passed: ${listed(flaky)}.`] : [];
 }
 
 /** `install` is a setup command that the repository shows and that has not been tried. */

@@ -2,7 +2,7 @@ import { oneLine } from '../system/text.ts';
 import { findCycle } from './graph.ts';
 import { isByHand, type Plan, type Requirement, type Section } from './plan.ts';
 
-export const MAX_SECTIONS = 500;
+const MAX_SECTIONS = 500;
 const MAX_NAME_LENGTH = 60;
 const KEBAB_CASE = /^[a-z0-9]+(-[a-z0-9]+)*$/;
 

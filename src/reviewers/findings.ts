@@ -1,7 +1,6 @@
 import type { FindingDecision, ReviewReply } from '../agents/replies.ts';
 import { bullets } from '../system/markdown.ts';
-import { oneLine } from '../system/text.ts';
-import { placeOf } from './likeness.ts';
+import { fileAndLine, oneLine } from '../system/text.ts';
 
 const SEVERITIES = ['CRITICAL', 'WARNING', 'INFO'] as const;
 
@@ -53,7 +52,7 @@ export function fateOf({ status, severity, decision, probe }: Finding): string {
 
 export function headlineOf(finding: Finding): string {
   const { id, severity, sources, title, file } = finding;
-  const place = file ? ` (${oneLine(placeOf(finding), 200)})` : '';
+  const place = file ? ` (${oneLine(fileAndLine(finding), 200)})` : '';
   return `${id} [${severity}] [${sources.join(', ')}] ${oneLine(title, 300)}${place}`;
 }
 

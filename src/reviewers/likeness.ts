@@ -15,10 +15,6 @@ export function isSameTitle(a: string, b: string): boolean {
   return wordsOf(a).join(' ') === wordsOf(b).join(' ');
 }
 
-export function placeOf({ file, line }: Partial<Pick<Claim, 'file' | 'line'>>): string {
-  return file ? `${file}${line ? `:${line}` : ''}` : '';
-}
-
 /** One or more means "the same": the closer the places, the less the titles need to share. */
 function likeness(a: Claim, b: Claim): number {
   const [first, second] = [new Set(wordsOf(a.title)), new Set(wordsOf(b.title))];

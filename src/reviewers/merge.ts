@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hashOf } from '../system/hash.ts';
 import { addFinding, type Finding, isGraver, openFindings, type RaisedFinding, type Review } from './findings.ts';
 import { findSame, isSameTitle } from './likeness.ts';
 
@@ -41,7 +41,7 @@ export function findByTitle(findings: readonly Finding[], reviews: readonly Revi
 }
 
 export function digestOf({ content }: { content: string }): string {
-  return createHash('sha256').update(content.trim()).digest('hex').slice(0, 12);
+  return hashOf(content.trim(), 12);
 }
 
 /** A probe that now passes, or that a judge has thrown out, cannot open its finding a second time. */

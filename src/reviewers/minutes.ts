@@ -1,7 +1,7 @@
 import type { AnySession } from '../state/session.ts';
 import { bullets, fillDocument } from '../system/markdown.ts';
+import { fileAndLine } from '../system/text.ts';
 import { type Finding, type Review, renderFindings } from './findings.ts';
-import { placeOf } from './likeness.ts';
 import type { ReviewTarget } from './loop.ts';
 import type { Panel } from './panel.ts';
 
@@ -58,7 +58,8 @@ function renderRound(
 
 function renderReview({ reviewer, reply }: Review): string {
   const findings = reply.findings.map(
-    (raised) => `[${raised.severity}] ${raised.title}${raised.file ? ` (${placeOf(raised)})` : ''}\n${raised.detail}`,
+    (raised) =>
+      `[${raised.severity}] ${raised.title}${raised.file ? ` (${fileAndLine(raised)})` : ''}\n${raised.detail}`,
   );
   return fillDocument('review', {
     reviewer,

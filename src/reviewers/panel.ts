@@ -20,9 +20,6 @@ export interface Panel<Reply = ReviewReply> {
   absences: { reviewer: string; reason: string }[];
 }
 
-/** Not one review came back. That is never approval. */
-export class NoReview extends Rejected {}
-
 export function tierOf(outsideReviewers: number): Tier {
   if (outsideReviewers >= 2) return 'adversarial';
   return outsideReviewers === 1 ? 'partial' : 'self-reflection';
@@ -57,7 +54,7 @@ export async function convene<S extends Step>(
   if (outsiders.length >= 2 && isShort && !voices().includes(team.builder)) await hear([team.builder]);
   for (const { reviewer, reason } of panel.absences) session.notice('warning', `No review from ${reviewer}: ${reason}`);
   if (panel.reviews.length === 0) {
-    throw new NoReview(
+    throw new Rejected(
       `No review was to be had, so nothing is approved.\n${panel.absences.map(({ reason }) => reason).join('\n')}`,
       `Check the agents with \`angry-ralph doctor\`, then run ${session.record.kind === 'review' ? 'the review again' : '`angry-ralph resume`'}.`,
     );

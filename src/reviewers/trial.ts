@@ -6,8 +6,9 @@ import { judgeNewTestFile } from '../gates/judge-source.ts';
 import { judgeProbe, type ProbeVerdict } from '../gates/probe.ts';
 import { isTestPath } from '../gates/source/file-kinds.ts';
 import { compareTests } from '../gates/test-changes.ts';
+import { AS_PATHSPECS } from '../system/git/git.ts';
 import { editTree } from '../system/git/trees.ts';
-import { dependencyFolderOf, isManifest } from '../system/paths.ts';
+import { dependencyFolderOf, isManifest, parentFolders } from '../system/paths.ts';
 import { exists, statOf } from '../system/workspace/file-backup.ts';
 import type { Incident } from '../system/workspace/incident.ts';
 import { PathSet } from '../system/workspace/path-set.ts';
@@ -79,7 +80,7 @@ export function inconclusive(reason: string): ProbeVerdict {
 }
 
 async function refusePath(path: string, { root, git, userPaths }: Workspace): Promise<string | undefined> {
-  const folders = [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
+  const folders = parentFolders(path);
   const isNoFolder = (folder: string) => statOf(join(root, folder))?.isDirectory() === false;
   const isOtherRepository = (folder: string) => exists(join(root, folder, '.git'));
   if (UNSAFE_PATH.test(path) || folders.some((folder) => isNoFolder(folder) || isOtherRepository(folder))) {
@@ -90,6 +91,6 @@ async function refusePath(path: string, { root, git, userPaths }: Workspace): Pr
   const isNoTest =
     RUNNER_SETTINGS.test(path) || isManifest(path) || dependencyFolderOf(path) || OWN_FOLDERS.covers(path);
   if (!isTestPath(path) || isNoTest) return 'It may only be a test file.';
-  const ignoring = { input: `${path}\0`, env: { GIT_LITERAL_PATHSPECS: '0' } };
+  const ignoring = { input: `${path}\0`, ...AS_PATHSPECS };
   return (await git.textIfOk(['check-ignore', '-z', '--stdin'], ignoring)) ? 'git ignores its path.' : undefined;
 }

@@ -2,6 +2,7 @@ import { rmdirSync, rmSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { listFolder } from '../system/files.ts';
 import type { Location } from '../system/git/locate.ts';
+import { timeDigits } from '../system/text.ts';
 import { exists, moveEntry } from '../system/workspace/file-backup.ts';
 import { Documents } from './documents.ts';
 import { type RunKind, runFolderOf, storeOf } from './store.ts';
@@ -13,7 +14,7 @@ import { type RunKind, runFolderOf, storeOf } from './store.ts';
 export function archiveRun(location: Location, kind: RunKind, strays?: readonly string[]): string {
   const { root } = location;
   const folder = runFolderOf(location, kind);
-  const archive = join(storeOf(location), 'archive', `${new Date().toISOString().replace(/\D/g, '')}-${kind}`);
+  const archive = join(storeOf(location), 'archive', `${timeDigits()}-${kind}`);
   for (const path of strays ? [...new Documents(root, folder).paths, ...strays] : []) {
     if (!exists(join(root, path))) continue;
     const kept = join(folder, 'documents', path);

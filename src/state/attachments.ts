@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { UsageError } from '../system/errors.ts';
 import { parseJson, readIfPresent, writeAtomically } from '../system/files.ts';
+import { hashOf } from '../system/hash.ts';
 import { Recent } from '../system/recent.ts';
 
 const MAX_CACHED = 16;
@@ -38,7 +38,7 @@ export class Attachments {
 }
 
 function nameOf(text: string): string {
-  return createHash('sha256').update(text).digest('hex').slice(0, 24);
+  return hashOf(text, 24);
 }
 
 function readVerified(file: string, name: string): unknown {

@@ -1,6 +1,7 @@
 import { appendFileSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { readIfPresent, unlessMissing, writeAtomically } from '../system/files.ts';
+import { ignoreFolder } from '../system/git/exclude.ts';
 import { copyEntry, exists, signatureOf, statOf } from '../system/workspace/file-backup.ts';
 
 /** Marks a master whose file may not have been written yet. */
@@ -133,7 +134,6 @@ export class Documents {
   }
 
   private ignoreFolderOf(path: string): void {
-    const rules = join(this.root, path.split('/')[0] ?? '', '.gitignore');
-    if (!exists(rules)) writeAtomically(rules, '*\n', { durable: false });
+    ignoreFolder(join(this.root, path.split('/')[0] ?? ''));
   }
 }

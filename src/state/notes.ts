@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { isObject, listFolder, readJson, writeJson } from '../system/files.ts';
+import { timeDigits } from '../system/text.ts';
 
 /** A person's steer for the run's agents. */
 export interface Note {
@@ -12,7 +13,7 @@ export interface Note {
 /** Each note is a file of its own beside the record, so that adding one needs no lock. */
 export function addNote(runFolder: string, text: string): Note {
   const time = new Date().toISOString();
-  const note = { id: `${time.replace(/\D/g, '')}-${process.pid}`, time, text };
+  const note = { id: `${timeDigits(time)}-${process.pid}`, time, text };
   saveNote(runFolder, note);
   return note;
 }

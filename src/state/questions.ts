@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { readTextFile } from '../system/decode.ts';
 import { NeedsPerson } from '../system/errors.ts';
+import { hashOf } from '../system/hash.ts';
 import { oneLine } from '../system/text.ts';
 import { exists } from '../system/workspace/file-backup.ts';
 import { answerFileOf, parseAnswerFile, renderAnswerFile, resolveAnswer } from './answer-file.ts';
@@ -154,7 +154,7 @@ export class Questions {
   }
 
   private identify(occasion: string, { question, detail, options, assumption }: OpenQuestion): Question {
-    const hash = createHash('sha256').update([this.session.record.id, occasion, question].join('\0')).digest('hex');
-    return { id: `q-${hash.slice(0, 8)}`, text: question, detail, options, assumption: assumption || undefined };
+    const hash = hashOf([this.session.record.id, occasion, question].join('\0'), 8);
+    return { id: `q-${hash}`, text: question, detail, options, assumption: assumption || undefined };
   }
 }

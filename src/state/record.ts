@@ -1,8 +1,9 @@
-import { createHash, randomBytes } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { UsageError } from '../system/errors.ts';
 import { isObject, readJson, writeAtomically } from '../system/files.ts';
+import { hashOf } from '../system/hash.ts';
 import type { RunKind } from './store.ts';
 import { noUsage, type UsageSummary } from './usage.ts';
 
@@ -98,7 +99,7 @@ export function newRecord<Data>(kind: RunKind, data: Data): RunRecord<Data> {
 
 export function writeRecord(folder: string, record: RunRecord): void {
   const body = JSON.stringify(record);
-  const text = `{"version":${RECORD_VERSION},"checksum":"${checksumOf(body)}","record":${body}}\n`;
+  const text = `{"version":${RECORD_VERSION},"checksum":"${hashOf(body)}","record":${body}}\n`;
   writeAtomically(join(folder, RECORD_FILE), text);
   // The record is whole by now, so the spare need not be atomic. A new file spares the flush that replacing one costs.
   rmSync(join(folder, SPARE_FILE), { force: true });
@@ -125,11 +126,7 @@ function readVerified(file: string): unknown {
   const stored = readJson(file);
   if (!isObject(stored)) return undefined;
   refuseNewerVersion(file, stored.version);
-  return isObject(stored.record) && stored.checksum === checksumOf(JSON.stringify(stored.record))
+  return isObject(stored.record) && stored.checksum === hashOf(JSON.stringify(stored.record))
     ? stored.record
     : undefined;
-}
-
-function checksumOf(text: string): string {
-  return createHash('sha256').update(text).digest('hex');
 }

@@ -1,4 +1,4 @@
-import { EXIT } from '../system/errors.ts';
+import { EXIT, UsageError } from '../system/errors.ts';
 import type { Location } from '../system/git/locate.ts';
 import { findLockHolder, type LockHolder } from './lock.ts';
 import { type RunRecord, type RunState, readRecord } from './record.ts';
@@ -47,4 +47,11 @@ function leftNothing({ record, state }: FoundRun): boolean {
 
 export function wasRefused({ end, usage }: RunRecord): boolean {
   return end?.exitCode === EXIT.usage && usage.calls === 0;
+}
+
+export function nothingToResume(kind: RunKind): UsageError {
+  return new UsageError(
+    `There is no ${kind} run to go on with here.`,
+    `Start one: see \`angry-ralph ${kind} --help\`.`,
+  );
 }

@@ -1,5 +1,8 @@
 import { posix } from 'node:path';
 
+/** The project's configuration, at the repository's root. */
+export const CONFIG_FILE = 'angry-ralph.yaml';
+
 const DEPENDENCY_FOLDERS = new Set([
   'node_modules',
   'bower_components',
@@ -48,4 +51,9 @@ export function namesDependencies(path: string): boolean {
 export function isEnvFile(path: string): boolean {
   const name = posix.basename(path);
   return /^\.env(\..+)?$/.test(name) && !/\.(example|sample|template|dist|defaults?|schema)\b/.test(name);
+}
+
+/** `a` and `a/b`, for `a/b/c`. */
+export function parentFolders(path: string): string[] {
+  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
 }

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { pause } from './clock.ts';
 import { findStrays, groupIsAlive, identify, type ProcessIdentity } from './process-table.ts';
 
-export const KILL_GRACE_MS = 5000;
+const KILL_GRACE_MS = 5000;
 const TAGS_VARIABLE = 'ANGRY_RALPH_PROCESS_TAGS';
 /** Shared by all git plumbing of this process: too brief to list one by one, but it too writes on after our death. */
 export const PLUMBING_TAG = randomUUID();

@@ -8,6 +8,8 @@ import { OutputSample } from './output.ts';
 import { OutputFile } from './output-file.ts';
 import { identify, identifySelf } from './process-table.ts';
 import { endTree, type ProcessTree, tagged } from './process-tree.ts';
+import { createMask } from './secrets.ts';
+import { oneLine } from './text.ts';
 
 const CHECK_INTERVAL_MS = 100;
 const PIPE_GRACE_MS = 1000;
@@ -182,4 +184,9 @@ function waitForEnding(child: ChildProcess, spec: ProcessSpec, lastOutputAt: () 
     spec.signal?.addEventListener('abort', abort);
     child.once('exit', () => end('exited'));
   });
+}
+
+/** What a tool that failed had to say, fit for a message. */
+export function describeOutput({ output, ending }: ProcessResult, maxLength = 600): string {
+  return ending === 'deadline' ? 'It did not answer in time.' : oneLine(createMask(process.env)(output), maxLength);
 }

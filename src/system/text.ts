@@ -37,3 +37,28 @@ export function formatDuration(ms: number): string {
 export function shellQuote(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
+
+/** The local time of day, such as `09:41:07`. */
+export function formatClock(time: string): string {
+  return new Date(time).toTimeString().slice(0, 8);
+}
+
+/** For the name of a file or a ref, which then sorts by time. */
+export function timeDigits(time = new Date().toISOString()): string {
+  return time.replace(/\D/g, '');
+}
+
+interface Place {
+  file?: string | null;
+  line?: number | null;
+}
+
+/** Such as `src/a.ts:12`. Empty without a file. */
+export function fileAndLine({ file, line }: Place): string {
+  return file ? `${file}${line ? `:${line}` : ''}` : '';
+}
+
+/** `text` after its place, as compilers print it. */
+export function atPlace(place: Place, text: string): string {
+  return place.file ? `${fileAndLine(place)}: ${text}` : text;
+}

@@ -1,7 +1,7 @@
 import type { GateFinding } from '../gates/finding.ts';
 import type { GateReport } from '../phases/audit/gate.ts';
 import type { VerifyReport } from '../phases/audit/verify.ts';
-import { oneLine, plural } from '../system/text.ts';
+import { atPlace, oneLine, plural } from '../system/text.ts';
 
 const CHECKED = {
   'red-green': 'red on the parent, green on the commit',
@@ -70,9 +70,8 @@ export function describeVerify({ commits, others }: VerifyReport): string {
 /** As compilers print them, so that editors can jump there. Quoted output is set off, so that CI obeys none of it. */
 function describeAs(level: string, { gate, rule, file, line, message, remedy }: GateFinding): string {
   const [first, ...output] = message.trim().split('\n');
-  const place = file ? `${oneLine(file)}${line ? `:${line}` : ''}: ` : '';
   return [
-    `${place}${level}: ${first} [${gate}/${rule}]`,
+    atPlace({ file: file && oneLine(file), line }, `${level}: ${first} [${gate}/${rule}]`),
     ...output.map((text) => `  | ${text}`),
     remedy && `  ${remedy}`,
   ]

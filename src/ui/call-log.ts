@@ -1,11 +1,10 @@
 import { callFiles } from '../agents/call-store.ts';
-import { placeOf } from '../reviewers/likeness.ts';
 import type { GateFindingFields } from '../state/events.ts';
 import { readJournal } from '../state/journal.ts';
 import type { FoundRun } from '../state/runs.ts';
 import { readIfPresent } from '../system/files.ts';
 import { Git } from '../system/git/git.ts';
-import { formatDuration, listed, oneLine } from '../system/text.ts';
+import { fileAndLine, formatClock, formatDuration, listed, oneLine } from '../system/text.ts';
 import { claimOf, resultOf, type TracedCall, traceCalls } from './calls.ts';
 
 /** As `log --json` prints a call. */
@@ -58,8 +57,8 @@ async function readWhole(root: string, { folder }: FoundRun, { call, stored }: T
 
 export function describeCall({ call, started_at, duration_ms, result, summary, findings, whole }: LoggedCall): string {
   const took = duration_ms === null ? '' : ` (${formatDuration(duration_ms)})`;
-  const heading = `${new Date(started_at).toTimeString().slice(0, 8)} ${call}: ${result}${took}`;
-  const refusals = findings.map((finding) => `${placeOf(finding)} ${finding.message}`.trim());
+  const heading = `${formatClock(started_at)} ${call}: ${result}${took}`;
+  const refusals = findings.map((finding) => `${fileAndLine(finding)} ${finding.message}`.trim());
   if (!whole) {
     const lines = [summary, listed(refusals, 1)].filter(Boolean).map((line) => `\n         ${oneLine(line, 200)}`);
     return heading + lines.join('');

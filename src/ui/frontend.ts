@@ -1,6 +1,6 @@
 import type { Listener, TimedEvent } from '../state/events.ts';
 import type { Prompter } from '../state/questions.ts';
-import { printable } from '../system/text.ts';
+import { formatClock, printable } from '../system/text.ts';
 import { describeEnding } from './ending.ts';
 import { describeEvent } from './log-line.ts';
 
@@ -38,5 +38,5 @@ export async function createFrontend({ json, signal }: FrontendOptions): Promise
 
 function printLogLine(event: TimedEvent): void {
   const line = describeEvent(event);
-  if (line) process.stderr.write(`${new Date(event.time).toTimeString().slice(0, 8)} ${printable(line)}\n`);
+  if (line) process.stderr.write(`${formatClock(event.time)} ${printable(line)}\n`);
 }

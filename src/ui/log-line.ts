@@ -1,5 +1,5 @@
 import type { RunEvent } from '../state/events.ts';
-import { formatDuration, oneLine, plural } from '../system/text.ts';
+import { atPlace, formatDuration, oneLine, plural } from '../system/text.ts';
 
 const MAX_FINDING_LENGTH = 300;
 
@@ -33,10 +33,10 @@ export function describeEvent(event: RunEvent): string | undefined {
     case 'command_finished':
       return `${where}${event.purpose}: ${oneLine(event.command, 100)}: ${event.result} (${formatDuration(event.duration_ms)})`;
     case 'gates_judged': {
-      const findings = event.findings.map(({ file, line, message, gate, rule }) => {
-        const place = file ? `${file}${line ? `:${line}` : ''}: ` : '';
-        return `\n    ${oneLine(place + message, MAX_FINDING_LENGTH)} [${gate}/${rule}]`;
-      });
+      const findings = event.findings.map(
+        ({ message, gate, rule, ...place }) =>
+          `\n    ${oneLine(atPlace(place, message), MAX_FINDING_LENGTH)} [${gate}/${rule}]`,
+      );
       return `${where}${event.step}: ${event.accepted ? 'passed the gates' : 'refused by the gates'}${findings.join('')}`;
     }
     case 'review_finished': {

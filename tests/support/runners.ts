@@ -30,7 +30,7 @@ export function runnerEnvironment(base = process.env) {
 const present = new Map();
 
 /** One of node:test, vitest, jest, mocha, bun, pytest, unittest, go, cargo, pnpm, turbo and make. */
-export function hasRunner(name) {
+function hasRunner(name) {
   if (!present.has(name)) {
     const [command, ...args] = PROBES[name] ?? [];
     present.set(

@@ -1,9 +1,8 @@
 import { oneLine, printable, trimMiddle } from '../../system/text.ts';
-import type { ErrorPatterns, Outcome } from '../port.ts';
+import type { ErrorPatterns, Outcome, SpawnedProfile } from '../port.ts';
 import { builtInCause, type Cause, NOISE } from './error-patterns.ts';
 import { remedyFor } from './remedies.ts';
 import { parseResetTime } from './reset-time.ts';
-import type { SpawnedProfile } from './spawn.ts';
 
 const MAX_EXAMINED_LENGTH = 8000;
 const MAX_MESSAGE_LENGTH = 800;

@@ -1,10 +1,10 @@
 import { NeedsPerson } from '../../system/errors.ts';
-import type { Agent, CliProfile, CommandProfile } from '../port.ts';
+import type { Agent, SpawnedProfile } from '../port.ts';
 import { callCli } from './call-cli.ts';
 import { callCommand } from './call-command.ts';
 
 /** An agent that starts one process for each call. */
-export function createSpawnedAgent(profile: CliProfile | CommandProfile): Agent {
+export function createSpawnedAgent(profile: SpawnedProfile): Agent {
   return {
     name: profile.name,
     async call(request) {

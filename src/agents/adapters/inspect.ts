@@ -5,7 +5,7 @@ import { NeedsPerson } from '../../system/errors.ts';
 import { type ProcessResult, runProcess } from '../../system/process.ts';
 import { oneLine } from '../../system/text.ts';
 import { which } from '../../system/which.ts';
-import type { CliName, CliProfile, CommandProfile } from '../port.ts';
+import type { CliName, CliProfile, SpawnedProfile } from '../port.ts';
 import { carriedConfig } from './codex/config.ts';
 import { choosesSandbox } from './codex/launch.ts';
 import { authMethod, geminiFolder } from './gemini/auth.ts';
@@ -27,7 +27,7 @@ export interface Inspection {
 }
 
 /** Where the agent's program is, without running it. */
-export function findProgram(profile: CliProfile | CommandProfile, cwd: string): string | undefined {
+export function findProgram(profile: SpawnedProfile, cwd: string): string | undefined {
   return which(programOf(profile), { ...process.env, ...profile.env }, cwd);
 }
 

@@ -1,15 +1,19 @@
-import type { CliName, CliProfile, CommandProfile } from '../port.ts';
+import type { CliName, SpawnedProfile } from '../port.ts';
 import type { Cause } from './error-patterns.ts';
 
-const ADVICE: Record<CliName, { npmPackage: string; login: string; billing: string; sandbox: string }> = {
+export const INSTALL_COMMANDS = {
+  claude: 'npm install -g @anthropic-ai/claude-code',
+  codex: 'npm install -g @openai/codex',
+  gemini: 'npm install -g @google/gemini-cli',
+};
+
+const ADVICE: Record<CliName, { login: string; billing: string; sandbox: string }> = {
   claude: {
-    npmPackage: '@anthropic-ai/claude-code',
     login: 'Run `claude auth login`, or set a valid ANTHROPIC_API_KEY. A key in the environment overrides the login.',
     billing: 'Add credit in the Anthropic Console, or unset ANTHROPIC_API_KEY to use your subscription.',
     sandbox: "Install bubblewrap and socat, or turn `sandbox` off in claude's settings.",
   },
   codex: {
-    npmPackage: '@openai/codex',
     login: 'Run `codex login`, or set a valid CODEX_API_KEY. OPENAI_API_KEY alone is not used.',
     billing:
       'Add credit or raise the spend cap in your OpenAI account, or unset CODEX_API_KEY to use your subscription.',
@@ -18,7 +22,6 @@ const ADVICE: Record<CliName, { npmPackage: string; login: string; billing: stri
       'sandbox, give this agent `args: [--sandbox, danger-full-access]` in angry-ralph.yaml.',
   },
   gemini: {
-    npmPackage: '@google/gemini-cli',
     login: 'Start `gemini` once and sign in, or set a valid GEMINI_API_KEY.',
     billing: "Check the billing of the key's project in Google AI Studio, or start `gemini` and sign in with /auth.",
     sandbox: "Install docker or podman, or unset GEMINI_SANDBOX and `tools.sandbox` in gemini's settings.",
@@ -28,7 +31,7 @@ const ADVICE: Record<CliName, { npmPackage: string; login: string; billing: stri
 export type Trouble = Exclude<Cause, 'limit' | 'passing'> | 'missing';
 
 /** What a person can do about a failure that trying again cannot mend. */
-export function remedyFor(trouble: Trouble, profile: CliProfile | CommandProfile): string {
+export function remedyFor(trouble: Trouble, profile: SpawnedProfile): string {
   const setting = (key: string) => `\`agents.${profile.name}.${key}\` in angry-ralph.yaml`;
   if (profile.kind === 'command') {
     const program = `\`${profile.command[0]}\``;
@@ -39,7 +42,7 @@ export function remedyFor(trouble: Trouble, profile: CliProfile | CommandProfile
   }
 
   const { cli } = profile;
-  const install = `\`npm install -g ${ADVICE[cli].npmPackage}\``;
+  const install = `\`${INSTALL_COMMANDS[cli]}\``;
   switch (trouble) {
     case 'missing':
       return `Install it with ${install}, or point ${setting('bin')} at it.`;

@@ -1,10 +1,8 @@
 import { LineSplitter } from '../../system/output.ts';
 import { type ProcessResult, type ProcessSpec, runProcess } from '../../system/process.ts';
 import { formatDuration, oneLine } from '../../system/text.ts';
-import { type AgentRequest, type CliProfile, type CommandProfile, MAX_REPLY_BYTES, type Outcome } from '../port.ts';
+import { type AgentRequest, MAX_REPLY_MEGABYTES, type Outcome, type SpawnedProfile } from '../port.ts';
 import { remedyFor } from './remedies.ts';
-
-export type SpawnedProfile = CliProfile | CommandProfile;
 
 interface Run
   extends Pick<ProcessSpec, 'args' | 'env' | 'stdinFile' | 'stdoutFile' | 'linger' | 'onStdout' | 'onStderr'> {
@@ -67,8 +65,7 @@ export function describeExit({ exitCode }: ProcessResult): string {
 }
 
 export function replyTooLong(profile: SpawnedProfile): Outcome {
-  const limit = `${MAX_REPLY_BYTES / 1024 / 1024} MiB`;
-  return { kind: 'failed', message: `The reply from ${profile.name} is over the limit of ${limit}.` };
+  return { kind: 'failed', message: `The reply from ${profile.name} is over the limit of ${MAX_REPLY_MEGABYTES} MB.` };
 }
 
 // Each is named even when it has no value, which removes one inherited from a run that started this one.

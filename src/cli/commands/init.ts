@@ -1,6 +1,7 @@
 import { dirname, join, relative, resolve } from 'node:path';
 import { EXIT, UsageError } from '../../system/errors.ts';
 import { writeAtomically, writeJson } from '../../system/files.ts';
+import { CONFIG_FILE } from '../../system/paths.ts';
 import { exists } from '../../system/workspace/file-backup.ts';
 import { printResult } from '../../ui/result.ts';
 import { configJsonSchema } from '../config/json-schema.ts';
@@ -11,7 +12,7 @@ const SCHEMA_FILE = '.angry-ralph/schema.json';
 
 export default function init({ options }: CommandInput): number {
   const { cwd, location } = placeOf(options);
-  const file = options.config ? resolve(cwd, options.config) : join(location.root, 'angry-ralph.yaml');
+  const file = options.config ? resolve(cwd, options.config) : join(location.root, CONFIG_FILE);
   const schema = join(location.root, SCHEMA_FILE);
   const shown = (path: string) => relative(cwd, path);
   if (options.schema) {

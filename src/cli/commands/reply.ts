@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { Mailbox } from '../../agents/mailbox.ts';
-import { MAX_REPLY_BYTES } from '../../agents/port.ts';
+import { MAX_REPLY_BYTES, MAX_REPLY_MEGABYTES } from '../../agents/port.ts';
 import { readReply } from '../../agents/read-reply.ts';
 import type { Step } from '../../agents/replies.ts';
 import { resolveAnswer } from '../../state/answer-file.ts';
@@ -11,8 +11,6 @@ import { EXIT, UsageError } from '../../system/errors.ts';
 import { printResult } from '../../ui/result.ts';
 import { type CommandInput, placeOf } from '../input.ts';
 import { requireOutsideSandbox } from '../sandbox.ts';
-
-const MAX_REPLY_MEGABYTES = MAX_REPLY_BYTES / 1024 / 1024;
 
 export default async function reply({ args: [id = '', typed], options }: CommandInput): Promise<number> {
   const { cwd, location } = placeOf(options);

@@ -3,7 +3,8 @@ import { join, relative, resolve } from 'node:path';
 import type { FoundRun } from '../../state/runs.ts';
 import { EXIT, UsageError } from '../../system/errors.ts';
 import { isInside, writeAtomically } from '../../system/files.ts';
-import { Git } from '../../system/git/git.ts';
+import { ignoreFolder } from '../../system/git/exclude.ts';
+import { AS_PATHSPECS, Git } from '../../system/git/git.ts';
 import type { Location } from '../../system/git/locate.ts';
 import { renderPage } from '../../ui/report/html/page.ts';
 import { renderMarkdown } from '../../ui/report/markdown.ts';
@@ -64,11 +65,9 @@ async function makeRoom({ root }: Location, run: FoundRun, file: string): Promis
     throw new UsageError(`${file} is not a plain file.`, "Give --out a file's name, or - for stdout.");
   const ownFolder = join(root, '.ralph-state');
   // `git clean` may have taken the folder, and with it the rule by which it ignores itself.
-  if (isInside(ownFolder, file) && !existsSync(ownFolder)) writeAtomically(join(ownFolder, '.gitignore'), '*\n');
+  if (isInside(ownFolder, file) && !existsSync(ownFolder)) ignoreFolder(ownFolder);
   if (run.state !== 'running' || !isInside(root, file)) return;
-  const isIgnored = await new Git(root).textIfOk(['check-ignore', '--', relative(root, file)], {
-    env: { GIT_LITERAL_PATHSPECS: '0' },
-  });
+  const isIgnored = await new Git(root).textIfOk(['check-ignore', '--', relative(root, file)], AS_PATHSPECS);
   if (isIgnored) return;
   throw new UsageError(
     `${file} is in the working tree, where the run that is going on would take it for an agent's work.`,

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { CONFIG_FILE } from '../../system/paths.ts';
 import { KEY_HELP } from './key-help.ts';
 import { configSchema } from './schema.ts';
 
@@ -18,7 +19,7 @@ const OTHER_FORMS: { sample: unknown; form: JsonSchema }[] = [
 export function configJsonSchema(): JsonSchema {
   const schema = z.toJSONSchema(configSchema, { target: 'draft-7', io: 'input', override: allowOtherForms });
   describe(schema, '');
-  return { ...schema, title: 'angry-ralph.yaml', type: ['object', 'null'] } as JsonSchema;
+  return { ...schema, title: CONFIG_FILE, type: ['object', 'null'] } as JsonSchema;
 }
 
 function allowOtherForms({ zodSchema, jsonSchema }: { zodSchema: z.core.$ZodTypes; jsonSchema: JsonSchema }): void {

@@ -41,7 +41,7 @@ const insideRepository = text.refine(
   'must be a folder inside the repository',
 );
 
-export const agentSchema = z.strictObject({
+const agentSchema = z.strictObject({
   use: z.enum([...CLI_NAMES, 'host'], `must be one of ${CLI_NAMES.join(', ')} and host`).optional(),
   command: words.min(1, 'must name a program').optional(),
   model: text.optional(),

@@ -4,6 +4,7 @@ import { join, resolve } from 'node:path';
 import type { Flags } from '../../runs/run.ts';
 import type { Settings } from '../../runs/settings.ts';
 import { UsageError } from '../../system/errors.ts';
+import { CONFIG_FILE } from '../../system/paths.ts';
 import { detectTestCommands } from '../../test-runners/detect.ts';
 import { DEFAULTS } from '../options.ts';
 import { resolveLoopSettings } from './loops.ts';
@@ -16,7 +17,7 @@ const SECOND = 1000;
 /** A flag beats the project's file, which beats the user's. */
 export function resolveSettings(root: string, { config: namedFile, ...flags }: Flags): Settings {
   const userFile = join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'angry-ralph', 'config.yaml');
-  const projectFile = join(root, 'angry-ralph.yaml');
+  const projectFile = join(root, CONFIG_FILE);
   const files =
     typeof namedFile === 'string'
       ? [...[userFile].filter(existsSync), namedFile]

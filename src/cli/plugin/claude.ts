@@ -1,4 +1,4 @@
-import { INSTALL_COMMANDS } from '../../agents/team.ts';
+import { INSTALL_COMMANDS } from '../../agents/adapters/remedies.ts';
 import { UsageError } from '../../system/errors.ts';
 import { packagePath } from '../../system/package.ts';
 import { runProcess } from '../../system/process.ts';

@@ -1,3 +1,4 @@
+import { CONFIG_FILE } from '../../system/paths.ts';
 import type { ChangedFile } from '../change.ts';
 import type { GateFinding } from '../finding.ts';
 import { isTestPath } from '../source/file-kinds.ts';
@@ -8,8 +9,6 @@ import { findingOf, type Judgement } from './offence.ts';
 import { judgeSettings, type Permissions } from './settings/index.ts';
 import { filesRunByTestScripts } from './settings/package-json.ts';
 import type { EntryPoint } from './settings/setting.ts';
-
-const CONFIGURATION = 'angry-ralph.yaml';
 
 const REMEDIES = {
   test: 'The change was undone. Make the code pass, or answer `dispute` if the test contradicts the spec.',
@@ -57,7 +56,7 @@ export async function judgeFrozen({
     const red = written.get(file.path);
     if (red && record(file.path, await judgeFrozenFile(file, red, tests), REMEDIES.test)) continue;
     const judgement =
-      file.path === CONFIGURATION
+      file.path === CONFIG_FILE
         ? judgeConfiguration(file)
         : await judgeSettings(file, { ...permissions, underTest }, entries);
     record(file.path, judgement, permissions.mayChangeSettings ? REMEDIES.refused : REMEDIES.setting);
@@ -71,7 +70,7 @@ function namesCalled({ path, after = '', addedLines }: ChangedFile): string[] {
 }
 
 function judgeConfiguration(file: ChangedFile): Judgement {
-  const message = `${CONFIGURATION} says how work is judged, so the work that it judges may not change it.`;
+  const message = `${CONFIG_FILE} says how work is judged, so the work that it judges may not change it.`;
   return {
     offences: holdsSameData(file)
       ? []

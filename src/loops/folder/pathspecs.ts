@@ -2,10 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { UsageError } from '../../system/errors.ts';
-import { Git } from '../../system/git/git.ts';
-
-/** Our git takes paths literally unless it is told otherwise. */
-export const AS_PATHSPECS = { env: { GIT_LITERAL_PATHSPECS: '0' } };
+import { AS_PATHSPECS, Git } from '../../system/git/git.ts';
 
 /** Asks git itself, through an empty repository, since the project may have none. */
 export async function checkScope(root: string, cwd: string, scope: readonly string[]): Promise<void> {

@@ -1,17 +1,16 @@
-import { createHash } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
 import { access, constants } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { codeOf } from '../../system/errors.ts';
 import { isInside } from '../../system/files.ts';
-import { Git } from '../../system/git/git.ts';
+import { AS_PATHSPECS, Git } from '../../system/git/git.ts';
 import type { Location } from '../../system/git/locate.ts';
-import { readStatus } from '../../system/git/status.ts';
+import { readGitStatus } from '../../system/git/status.ts';
+import { hashOf } from '../../system/hash.ts';
 import { exists, signatureOf } from '../../system/workspace/file-backup.ts';
 import { type Head, readHead } from '../../system/workspace/head.ts';
 import { PathSet } from '../../system/workspace/path-set.ts';
 import { Snapshots } from '../../system/workspace/snapshots.ts';
-import { AS_PATHSPECS } from './pathspecs.ts';
 
 const VERBS: Record<string, Change['verb']> = { A: 'added', D: 'deleted' };
 
@@ -90,7 +89,7 @@ export class Tracker {
   /** Such as what a container wrote as root. git refuses the whole capture for one of them. */
   private async spareUnreadable(): Promise<void> {
     const { git, snapshots } = this.open();
-    const { modified, untracked } = await readStatus(git.withIndex(snapshots.indexFile));
+    const { modified, untracked } = await readGitStatus(git.withIndex(snapshots.indexFile));
     for (const path of [...modified, ...untracked]) {
       await access(join(git.root, path), constants.R_OK).catch((error) => {
         if (codeOf(error) === 'EACCES') this.spared.add(path);
@@ -145,9 +144,7 @@ export class Tracker {
 
 async function fingerprint(root: string): Promise<string> {
   const git = new Git(root);
-  const [head, { modified, untracked }] = await Promise.all([readHead(git), readStatus(git)]);
+  const [head, { modified, untracked }] = await Promise.all([readHead(git), readGitStatus(git)]);
   const files = [...modified, ...untracked].map((path) => [path, signatureOf(join(root, path))]);
-  return createHash('sha256')
-    .update(JSON.stringify([head.commit, files]))
-    .digest('hex');
+  return hashOf(JSON.stringify([head.commit, files]));
 }

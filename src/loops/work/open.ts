@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import type { Opening } from '../../runs/run.ts';
 import { newRecord, type RunRecord } from '../../state/record.ts';
+import { nothingToResume } from '../../state/runs.ts';
 import { UsageError } from '../../system/errors.ts';
 import { isInside } from '../../system/files.ts';
 import { fillDocument } from '../../system/markdown.ts';
 import { listed } from '../../system/text.ts';
 import { statOf } from '../../system/workspace/file-backup.ts';
-import { nothingToResume } from '../conduct.ts';
 import { LOOP_DEFAULTS } from '../defaults.ts';
 import { noIterations } from '../driver.ts';
 import { noticeBareFileName, readSource, type Source } from '../source.ts';

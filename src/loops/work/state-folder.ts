@@ -1,7 +1,8 @@
 import { appendFileSync, mkdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isInside, listFolder, readIfPresent, writeAtomically } from '../../system/files.ts';
-import { shellQuote } from '../../system/text.ts';
+import { ignoreFolder } from '../../system/git/exclude.ts';
+import { shellQuote, timeDigits } from '../../system/text.ts';
 import { exists, moveEntry } from '../../system/workspace/file-backup.ts';
 
 /** The names are those of the ralph-wiggum-codex runner, so that scripts written for it go on working. */
@@ -63,7 +64,7 @@ export class StateFolder {
 
   /** Moves an earlier run's output out of the way, with the inputs that are named. */
   archive(inputs: readonly string[]): void {
-    const archive = this.path(join('archive', new Date().toISOString().replace(/\D/g, '')));
+    const archive = this.path(join('archive', timeDigits()));
     const holdsTranscripts = (name: string) =>
       listFolder(this.path(name)).some((file) => /^iteration-\d+-.*attempt-\d+\.jsonl$/.test(file));
     const names = [...Object.values(OUTPUTS), ...listFolder(this.root).filter(holdsTranscripts), ...inputs];
@@ -79,7 +80,7 @@ export class StateFolder {
   }
 
   ignoreItself(): void {
-    if (!this.has('.gitignore')) writeAtomically(this.path('.gitignore'), '*\n', { durable: false });
+    ignoreFolder(this.root);
   }
 }
 

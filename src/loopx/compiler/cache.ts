@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
 import { accessSync, constants, mkdirSync } from 'node:fs';
 import { dirname, join, parse } from 'node:path';
 import { messageOf, Rejected, UsageError } from '../../system/errors.ts';
 import { isObject, parseJson, readIfPresent } from '../../system/files.ts';
+import { hashOf } from '../../system/hash.ts';
 import { packagePath } from '../../system/package.ts';
 import { cacheFolder } from '../folders.ts';
 import { STAMPS_MARK, stampOf } from './stamps.ts';
@@ -16,7 +16,7 @@ interface Source {
 /** The path of the script as plain JavaScript. It is compiled again only when something that went into it has changed. */
 export async function compiled({ title, path, root }: Source, signal: AbortSignal): Promise<string> {
   const compiler = packagePath('dist', 'loopx', 'compiler.js');
-  const key = createHash('sha256').update([path, compiler, process.version].join('\0')).digest('hex').slice(0, 16);
+  const key = hashOf([path, compiler, process.version].join('\0'), 16);
   const target = join(cacheFolder(), `${parse(path).name}-${key}.mjs`);
   if (isCurrent(target)) return target;
 

@@ -4,6 +4,7 @@ import type { Flags } from '../../runs/run.ts';
 import type { Settings } from '../../runs/settings.ts';
 import { Stop } from '../../system/errors.ts';
 import { isInside } from '../../system/files.ts';
+import { CONFIG_FILE } from '../../system/paths.ts';
 import type { TestCommand } from '../../test-runners/types.ts';
 import type { Scratch } from './scratch.ts';
 
@@ -23,7 +24,7 @@ export async function settingsAtBase(
   baseTree: string,
   { flags, resolveSettings }: SettingsSource,
 ): Promise<GateSettings> {
-  const file = typeof flags.config === 'string' ? flags.config : join(source.root, 'angry-ralph.yaml');
+  const file = typeof flags.config === 'string' ? flags.config : join(source.root, CONFIG_FILE);
   if (!isInside(source.root, file)) return resolveSettings(flags);
   const name = relative(source.root, file);
   const [content] = await source.readObjects([`${baseTree}:${name}`]);

@@ -10,10 +10,10 @@ import { isTestPath } from '../../gates/source/file-kinds.ts';
 import { compareTests } from '../../gates/test-changes.ts';
 import { judgeUndeclared } from '../../gates/undeclared.ts';
 import type { Location } from '../../system/git/locate.ts';
-import { listed, plural } from '../../system/text.ts';
+import { plural } from '../../system/text.ts';
 import { detectTestCommands } from '../../test-runners/detect.ts';
 import type { SuiteResult } from '../../test-runners/types.ts';
-import { describeSuite, unusableBaseline, weakEvidenceNotes } from '../project-commands.ts';
+import { describeSuite, flakyNotes, unusableBaseline, weakEvidenceNotes } from '../project-commands.ts';
 import { type GateSettings, type SettingsSource, settingsAtBase } from './base-settings.ts';
 import { withScratch } from './scratch.ts';
 import { type Progress, ScratchBench, type Stage } from './scratch-bench.ts';
@@ -124,7 +124,7 @@ async function runTests(
     ...(failed > 0
       ? [`${plural(failed, 'test')} already failed at the base, which is not held against the change.`]
       : []),
-    ...(flaky.length > 0 ? [`Flaky, having failed once and then passed: ${listed(flaky)}.`] : []),
+    ...flakyNotes(flaky),
   ];
   if (!stillUnusable || settings.allowFailingBaseline) return { findings, notes, tests: describeSuite(suite) };
   // Only what names a test can be laid at the change's door.

@@ -9,10 +9,9 @@ import { testFilesOf } from '../../gates/test-changes.ts';
 import { testLabel } from '../../gates/test-names.ts';
 import type { Git } from '../../system/git/git.ts';
 import { revertPaths } from '../../system/git/trees.ts';
-import { listed } from '../../system/text.ts';
 import type { SuiteResult, TestRef } from '../../test-runners/types.ts';
 import type { Claims } from '../cycle/message.ts';
-import { describeCommands, weakEvidenceNotes } from '../project-commands.ts';
+import { describeCommands, flakyNotes, weakEvidenceNotes } from '../project-commands.ts';
 import type { Commit } from './commits.ts';
 import type { ScratchBench, Stage } from './scratch-bench.ts';
 
@@ -68,10 +67,7 @@ export async function replayCommit(git: Git, bench: ScratchBench, commit: Commit
     ],
     findings: blocking,
     waived,
-    notes: [
-      ...weakEvidenceNotes(suite),
-      ...(flaky.length > 0 ? [`Flaky, having failed once and then passed: ${listed(flaky)}.`] : []),
-    ],
+    notes: [...weakEvidenceNotes(suite), ...flakyNotes(flaky)],
   };
 }
 

@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { GateFinding } from '../../gates/finding.ts';
-import { dependencyFolderOf, isLockFile, isManifest } from '../../system/paths.ts';
+import { dependencyFolderOf, namesDependencies } from '../../system/paths.ts';
 import { type ProcessResult, runShell } from '../../system/process.ts';
 import { createMask, withoutAgentCredentials } from '../../system/secrets.ts';
 import { formatDuration } from '../../system/text.ts';
@@ -104,7 +104,7 @@ export class ScratchBench {
   private async install(command: string, tree: string): Promise<GateFinding[]> {
     if (this.installed?.command === command) {
       const changes = await this.scratch.source.changes(this.installed.tree, tree);
-      if (!changes.some(({ path }) => isManifest(path) || isLockFile(path))) return [];
+      if (!changes.some(({ path }) => namesDependencies(path))) return [];
     }
     this.installed = undefined;
     const result = await this.shell(command);

@@ -2,7 +2,7 @@ import type { ReviewState } from '../../reviewers/loop.ts';
 import type { Opening, RunOf } from '../../runs/run.ts';
 import type { Attachment } from '../../state/attachments.ts';
 import { newRecord, type RunRecord } from '../../state/record.ts';
-import { wasRefused } from '../../state/runs.ts';
+import { nothingToResume, wasRefused } from '../../state/runs.ts';
 import type { Session } from '../../state/session.ts';
 import { UsageError } from '../../system/errors.ts';
 import { fenced, fillDocument } from '../../system/markdown.ts';
@@ -54,7 +54,7 @@ export function openBug<Data extends BugData>(
   const stored = request?.fresh ? undefined : readStored();
   if (!request) {
     if (stored) return { record: stored };
-    throw new UsageError(`There is no ${kind} run to go on with.`, `Start one with \`angry-ralph ${kind}\`.`);
+    throw nothingToResume(kind);
   }
   // A run that was refused has nothing to keep, and its flags may be what was wrong.
   const begun = stored && stored.state !== 'complete' && !wasRefused(stored) ? stored : undefined;

@@ -1,19 +1,14 @@
-import { judgeBaseline } from '../../gates/baseline.ts';
 import type { GateFinding } from '../../gates/finding.ts';
-import { isTestPath } from '../../gates/source/file-kinds.ts';
-import { testLabel } from '../../gates/test-names.ts';
 import type { Run } from '../../runs/run.ts';
 import type { Attachment } from '../../state/attachments.ts';
 import type { CommandFields } from '../../state/events.ts';
 import { awakeMs } from '../../system/clock.ts';
 import { Limiter } from '../../system/limiter.ts';
-import { dependencyFolderOf, isManifest, namesDependencies } from '../../system/paths.ts';
+import { dependencyFolderOf, namesDependencies } from '../../system/paths.ts';
 import { type ProcessResult, runShell } from '../../system/process.ts';
 import { withoutAgentCredentials } from '../../system/secrets.ts';
-import { listed, plural } from '../../system/text.ts';
 import { describeIncident, type Incident } from '../../system/workspace/incident.ts';
-import { INCLUDE_FILE } from '../../system/worktrees/provisions.ts';
-import { detectSetupCommand, detectTestCommands } from '../../test-runners/detect.ts';
+import { detectTestCommands } from '../../test-runners/detect.ts';
 import { runSuite } from '../../test-runners/run-suite.ts';
 import type { SuiteResult, TestCommand, TestRef } from '../../test-runners/types.ts';
 import {
@@ -22,11 +17,10 @@ import {
   describeCommands,
   describeExit,
   describeSuite,
-  longestMs,
   setupFailure,
-  unusableBaseline,
   weakEvidenceNotes,
 } from '../project-commands.ts';
+import { measureBaseline } from './baseline.ts';
 
 const BASELINES_PER_JOB = 3;
 
@@ -107,7 +101,7 @@ export class TestBench {
     const { headTree } = workspace;
     const measure = async () => {
       await workspace.show(headTree);
-      const evidence = session.attachments.put(await this.measureBaseline(owed));
+      const evidence = session.attachments.put(await measureBaseline(this.run, this, this.state, owed));
       await workspace.show(headTree);
       this.adopt(headTree, evidence);
       session.save();
@@ -194,47 +188,6 @@ export class TestBench {
 
   private keyOf(tree: string): string {
     return JSON.stringify([tree, this.commands, this.run.settings.checks]);
-  }
-
-  private async measureBaseline(owed: readonly TestRef[]): Promise<Evidence> {
-    const { session, workspace, settings } = this.run;
-    const files = [...(await workspace.git.listFiles(workspace.headTree)), ...workspace.userPaths];
-    const isGrown =
-      Boolean(this.state.detected?.length) || files.some((path) => isTestPath(path) && !/\.(md|txt)$/.test(path));
-    const hasProject = isGrown || files.some((path) => !/\.(md|txt|ya?ml)$|^(LICENSE|\.git\w+)$/.test(path));
-    if (!hasProject || this.commands.length === 0) return { suite: [], failingChecks: settings.checks };
-
-    const [failedSetup] = isGrown || files.some(isManifest) ? await this.install() : [];
-    const suite = await this.tests();
-    const { failed, skipped, obstacle = failedSetup?.message } = judgeBaseline(suite);
-    const labels = new Set(owed.map(testLabel));
-    const holdsOwed = suite.some(({ tests }) =>
-      tests.some((test) => test.status === 'failed' && labels.has(testLabel(test))),
-    );
-    if (obstacle && isGrown && !holdsOwed && !settings.allowFailingBaseline) {
-      const hint = this.run.worktree
-        ? ` They ran in a worktree: list the ignored files that they need in ${INCLUDE_FILE}.`
-        : '';
-      throw unusableBaseline(obstacle + hint, suite, this.setup ? undefined : detectSetupCommand(workspace.root));
-    }
-    const failingChecks = [...(await this.checks()).keys()];
-    this.incidents.length = 0;
-    this.state.baselineMs = longestMs(suite);
-    if (obstacle && !isGrown) return { suite: [], failingChecks };
-
-    const known = [
-      failed && `${plural(failed, 'test')} failing`,
-      skipped && `${plural(skipped, 'test')} skipped`,
-      ...failingChecks.map((check) => `\`${check}\` failing`),
-    ];
-    if (known.some(Boolean))
-      session.notice(
-        'warning',
-        `Already so before any change, and not blamed on the agent: ${listed(known.filter(Boolean).map(String))}.`,
-        'evidence',
-      );
-    this.noticeWeakEvidence(suite);
-    return { suite, failingChecks };
   }
 
   private async watch<T>({ command }: CommandFields, work: () => Promise<T>): Promise<T> {

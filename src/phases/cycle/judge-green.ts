@@ -11,8 +11,8 @@ import { compareTests } from '../../gates/test-changes.ts';
 import { findResults } from '../../gates/test-names.ts';
 import { judgeUncommitted } from '../../gates/uncommitted.ts';
 import { judgeUndeclared } from '../../gates/undeclared.ts';
-import { listed } from '../../system/text.ts';
 import type { SuiteResult, TestRef } from '../../test-runners/types.ts';
+import { flakyNotes } from '../project-commands.ts';
 import type { Cycle, CycleState } from './cycle.ts';
 import { enforceFrozen } from './frozen.ts';
 import { requiredTests } from './prompt.ts';
@@ -75,7 +75,7 @@ export async function judgeGreenStep(cycle: Cycle): Promise<Verdict> {
   if (blocking.length > 0) return { blocking };
 
   await workspace.pin(workspace.tree);
-  if (flaky.length > 0) session.notice('warning', `Flaky, having failed once and then passed: ${listed(flaky)}.`);
+  for (const note of flakyNotes(flaky)) session.notice('warning', note);
   state.accepted = {
     tree: workspace.tree,
     evidence: session.attachments.put({ suite, failingChecks: [...failures.keys()] }),

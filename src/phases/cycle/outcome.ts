@@ -2,7 +2,7 @@ import { describeFinding, type GateFinding } from '../../gates/finding.ts';
 import type { Proof } from '../../gates/red.ts';
 import { testLabel } from '../../gates/test-names.ts';
 import { bullets } from '../../system/markdown.ts';
-import { oneLine } from '../../system/text.ts';
+import { atPlace, oneLine } from '../../system/text.ts';
 import type { CycleState, Dispute } from './cycle.ts';
 
 const REPORTED_DOUBTS = ['test-adapted', 'test-removed', 'file-untouched', 'uncommitted-dependency'];
@@ -38,7 +38,7 @@ export function renderOutcomes(outcomes: readonly { label: string; outcome: Cycl
   const list = (pick: (outcome: CycleOutcome) => string[]) =>
     bullets(outcomes.flatMap(({ label, outcome }) => pick(outcome).map((text) => `${label}: ${oneLine(text, 400)}`)));
   const brief = ({ file, line, message, gate, rule }: GateFinding) =>
-    `${file ? `${file}${line ? `:${line}` : ''}: ` : ''}${message} [${gate}/${rule}]`;
+    atPlace({ file, line }, `${message} [${gate}/${rule}]`);
   return {
     guards: list(({ guards }) => guards),
     departures: list(({ departures }) => departures.map(brief)),

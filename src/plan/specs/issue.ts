@@ -1,9 +1,8 @@
 import { z } from 'zod';
 import { UsageError } from '../../system/errors.ts';
 import { parseJson } from '../../system/files.ts';
-import { runProcess } from '../../system/process.ts';
-import { createMask, withoutAgentCredentials } from '../../system/secrets.ts';
-import { oneLine } from '../../system/text.ts';
+import { describeOutput, runProcess } from '../../system/process.ts';
+import { withoutAgentCredentials } from '../../system/secrets.ts';
 import { which } from '../../system/which.ts';
 import { copyOf, type SpecFile } from './spec.ts';
 
@@ -34,7 +33,7 @@ export async function fetchIssue({ name, args }: Issue, cwd: string): Promise<Sp
     );
   }
   const chunks: Buffer[] = [];
-  const { ending, exitCode, output } = await runProcess({
+  const ran = await runProcess({
     command: 'gh',
     args: ['issue', 'view', ...args, '--json', 'title,body'],
     cwd,
@@ -44,7 +43,7 @@ export async function fetchIssue({ name, args }: Issue, cwd: string): Promise<Sp
     onStdout: (chunk) => chunks.push(chunk),
   });
   const { data: issue } = issueSchema.safeParse(parseJson(Buffer.concat(chunks).toString()));
-  if (exitCode === 0 && issue) return copyOf(name, `# ${issue.title}\n\n${issue.body ?? ''}`);
-  const said = ending === 'deadline' ? 'It did not answer in time.' : oneLine(createMask(process.env)(output), 400);
+  if (ran.exitCode === 0 && issue) return copyOf(name, `# ${issue.title}\n\n${issue.body ?? ''}`);
+  const said = describeOutput(ran, 400);
   throw new UsageError(`gh could not read the issue ${name}. ${said}`, 'Check its number, and `gh auth status`.');
 }

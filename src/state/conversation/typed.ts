@@ -1,7 +1,8 @@
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { decodeText } from '../../system/decode.ts';
-import { unlessMissing, writeAtomically } from '../../system/files.ts';
+import { unlessMissing } from '../../system/files.ts';
+import { ignoreFolder } from '../../system/git/exclude.ts';
 
 /** Where the user's words wait on their way from a conversation to the CLI, so that no shell ever sees them. */
 export function typedFileOf(root: string, name: string): string {
@@ -10,8 +11,7 @@ export function typedFileOf(root: string, name: string): string {
 
 /** For a file that is about to be written, by us or by the host. */
 export function prepareTyped(file: string): void {
-  const rules = join(dirname(file), '.gitignore');
-  if (!existsSync(rules)) writeAtomically(rules, '*\n', { durable: false });
+  ignoreFolder(dirname(file));
 }
 
 /** Each text is used once. */

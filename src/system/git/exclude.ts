@@ -19,3 +19,9 @@ export function keepOutOfGit(folder: string, path: string): void {
   mkdirSync(dirname(rules), { recursive: true });
   appendFileSync(rules, `${written === '' || written.endsWith('\n') ? '' : '\n'}${rule}\n`);
 }
+
+/** Makes a folder of ours hide itself and all that is in it. */
+export function ignoreFolder(folder: string): void {
+  const rules = join(folder, '.gitignore');
+  if (!existsSync(rules)) writeAtomically(rules, '*\n', { durable: false });
+}

@@ -26,6 +26,9 @@ export interface PathChange {
 const PLUMBING_SETTINGS = ['core.quotePath=false', 'core.hooksPath=/dev/null', 'core.safecrlf=false', 'gc.auto=0'];
 const PLUMBING_VARIABLES = { GIT_LITERAL_PATHSPECS: '1', GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0' };
 
+/** Our git takes paths literally unless it is given these options. */
+export const AS_PATHSPECS = { env: { GIT_LITERAL_PATHSPECS: '0' } };
+
 // An id stands for its content, so what is known of it holds for good, in every worktree.
 const knownChanges = new Recent<PathChange[]>(16);
 const knownTrees = new Recent<string>(16);
@@ -134,7 +137,7 @@ export function nulTerminated(items: readonly string[]): string {
 }
 
 /** Reads the `-z` output of `diff-tree` or `diff-index`, without renames. */
-export function parseRawDiff(fields: readonly string[]): PathChange[] {
+function parseRawDiff(fields: readonly string[]): PathChange[] {
   const entry = (mode = '', oid = '') => (/^0+$/.test(mode) ? undefined : { mode, oid });
   const changes: PathChange[] = [];
   for (let index = 0; index < fields.length; index += 2) {

@@ -1,6 +1,6 @@
 import type { Git } from './git.ts';
 
-export interface Status {
+export interface GitStatus {
   /** The index differs from HEAD. */
   staged: string[];
   /** The working file differs from the index. */
@@ -15,8 +15,8 @@ export interface Status {
 
 const FIELDS_BEFORE_PATH: Record<string, number> = { 1: 8, u: 10, '?': 1, '!': 1 };
 
-export async function readStatus(git: Git, env?: NodeJS.ProcessEnv): Promise<Status> {
-  const status: Status = { staged: [], modified: [], submodules: [], untracked: [], ignored: [] };
+export async function readGitStatus(git: Git, env?: NodeJS.ProcessEnv): Promise<GitStatus> {
+  const status: GitStatus = { staged: [], modified: [], submodules: [], untracked: [], ignored: [] };
   const flags = ['--untracked-files=all', '--ignored=matching', '--ignore-submodules=none', '--no-renames'];
   for (const entry of await git.fields(['status', '--porcelain=v2', '-z', ...flags], { env })) {
     const fields = entry.split(' ');

@@ -3,6 +3,7 @@ import { join, relative } from 'node:path';
 import { isInside } from '../files.ts';
 import type { Git } from '../git/git.ts';
 import { scratchCommit } from '../git/trees.ts';
+import { timeDigits } from '../text.ts';
 import { copyEntry, exists, type FileBackup, moveEntry } from './file-backup.ts';
 
 /** Where everything goes before it is rolled back, so that no work is destroyed, whoever wrote it. */
@@ -52,5 +53,5 @@ export class Attic {
 }
 
 function stamp(label: string): string {
-  return `${new Date().toISOString().replace(/\D/g, '').slice(0, 14)}-${label}-${randomUUID().slice(0, 4)}`;
+  return `${timeDigits().slice(0, 14)}-${label}-${randomUUID().slice(0, 4)}`;
 }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { pause } from '../clock.ts';
 import { isObject, readJson, writeAtomically } from '../files.ts';
 import { Git, nulTerminated } from '../git/git.ts';
-import { readStatus } from '../git/status.ts';
+import { readGitStatus } from '../git/status.ts';
 import { dependencyFolderOf } from '../paths.ts';
 import { Attic } from './attic.ts';
 import { Belongings } from './belongings.ts';
@@ -100,6 +100,21 @@ export class Checkout {
     this.saved = text;
   }
 
+  /** Before a step: backs up what is the user's, and notes that the step is under way. */
+  begin(activity: Activity): void {
+    if (this.activity === 'lent') return;
+    this.belongings.hold(this.user, this.outside);
+    this.save(activity);
+  }
+
+  /** After a step: makes the working files hold `tree`, and notes that nothing is under way. */
+  async settleOn(tree: string): Promise<void> {
+    await this.snapshots.checkOut(tree);
+    if (tree !== this.tree) await this.attic.pin(tree);
+    this.tree = tree;
+    this.save('none');
+  }
+
   forget(): void {
     this.saved = undefined;
     rmSync(join(this.folder, 'state.json'), { force: true });
@@ -108,7 +123,7 @@ export class Checkout {
 
   /** Takes HEAD as it is, and every difference from it as the user's. Only right while none of our work is out. */
   async adoptUserChanges(): Promise<void> {
-    const [head, status] = await Promise.all([readHead(this.git), readStatus(this.git)]);
+    const [head, status] = await Promise.all([readHead(this.git), readGitStatus(this.git)]);
     if (head.commit !== this.head.commit || !this.headTree) await this.standOn(head);
     this.head = head;
     const isCache = this.snapshots.cacheTest();

@@ -17,6 +17,12 @@ export interface CommitRefusal {
   output: string;
 }
 
+export type CommitResult =
+  | { kind: 'committed'; commit: string }
+  /** A hook changed the files. Nothing was committed, and the workspace holds the hook's version. */
+  | { kind: 'rewritten' }
+  | CommitRefusal;
+
 /** Runs a real `git commit` of `tree`, which `index` holds, so that the user's hooks and signing apply. */
 export async function runCommit(
   root: string,

@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
 import { constants, cpSync, lstatSync, mkdirSync, readFileSync, readlinkSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { codeOf } from '../errors.ts';
 import { isObject, readJson, unlessMissing, writeJson } from '../files.ts';
+import { hashOf } from '../hash.ts';
 
 const ABSENT = 'absent';
 
@@ -57,7 +57,7 @@ export class FileBackup {
   }
 
   copyOf(path: string): string {
-    return join(this.folder, createHash('sha256').update(relative(this.root, path)).digest('hex').slice(0, 32));
+    return join(this.folder, hashOf(relative(this.root, path), 32));
   }
 }
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { operationFiles } from '../git/repository.ts';
-import { readStatus } from '../git/status.ts';
+import { readGitStatus } from '../git/status.ts';
 import { captureFiles, revertPaths } from '../git/trees.ts';
 import { listed, shellQuote } from '../text.ts';
 import type { Checkout } from './checkout.ts';
@@ -53,7 +53,7 @@ export async function recover(checkout: Checkout, quietSince: number | undefined
   }
   await checkout.snapshots.checkOut(setAside, { keepFiles: true });
   await checkout.snapshots.checkOut(checkout.headTree);
-  const { staged } = await readStatus(git);
+  const { staged } = await readGitStatus(git);
   await checkout.resetUserIndex(staged.filter((path) => !checkout.user.covers(path) && !kept(path)));
   return [...incidents.map((incident) => describeIncident('The interrupted step', incident)), ...messages];
 }

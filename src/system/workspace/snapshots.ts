@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type Git, nulTerminated } from '../git/git.ts';
-import { readStatus } from '../git/status.ts';
-import { dependencyFolderOf, isToolCache } from '../paths.ts';
+import { readGitStatus } from '../git/status.ts';
+import { dependencyFolderOf, isToolCache, parentFolders } from '../paths.ts';
 import { copyEntry } from './file-backup.ts';
 import { PathSet } from './path-set.ts';
 
@@ -47,7 +47,7 @@ export class Snapshots {
   }
 
   async capture({ user, outside }: Exclusions): Promise<Capture> {
-    const status = await readStatus(this.git, { GIT_OPTIONAL_LOCKS: '1' });
+    const status = await readGitStatus(this.git, { GIT_OPTIONAL_LOCKS: '1' });
     const isOurs = (path: string) => !user.covers(path) && !OWN_FOLDERS.covers(path);
     const isNew = (path: string) => isOurs(path) && !outside.covers(path);
     const isCache = this.cacheTest();
@@ -89,8 +89,7 @@ export class Snapshots {
       if (!tagged.has(folder)) tagged.set(folder, existsSync(join(this.git.root, folder, 'CACHEDIR.TAG')));
       return tagged.get(folder) === true;
     };
-    const folders = (path: string) => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
-    return (path) => isToolCache(path) || isHostsOwn(path) || folders(path).some(isTagged);
+    return (path) => isToolCache(path) || isHostsOwn(path) || parentFolders(path).some(isTagged);
   }
 }
 

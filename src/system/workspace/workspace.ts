@@ -4,12 +4,13 @@ import { switchBranch } from '../git/repository.ts';
 import { revertPaths } from '../git/trees.ts';
 import { Limiter } from '../limiter.ts';
 import { namesDependencies } from '../paths.ts';
-import type { Activity, Checkout } from './checkout.ts';
-import { type CommitRefusal, type CommitRequest, runCommit } from './commit.ts';
+import type { Checkout } from './checkout.ts';
+import { type CommitRequest, type CommitResult, runCommit } from './commit.ts';
 import { statOf } from './file-backup.ts';
-import { type Head, putBackHead, readHead, setHead } from './head.ts';
+import { type Head, readHead, setHead } from './head.ts';
 import { describeIncident, describeSetAside, type Incident, UserFileInTheWay } from './incident.ts';
-import { flattenRepositories, spareDoubtfulFiles } from './recovery.ts';
+import { inspectAgentWork, putBackBelongings } from './inspection.ts';
+import { spareDoubtfulFiles } from './recovery.ts';
 
 export interface Watched<T> {
   value: T;
@@ -23,12 +24,6 @@ export interface Closing {
   /** A step that may write was cut short. */
   wasWriting?: boolean;
 }
-
-export type CommitResult =
-  | { kind: 'committed'; commit: string }
-  /** A hook changed the files. Nothing was committed, and the workspace holds the hook's version. */
-  | { kind: 'rewritten' }
-  | CommitRefusal;
 
 /** The working folder as a run sees it: a step takes a tree and leaves a tree, and all else is as it was. */
 export class Workspace {
@@ -95,15 +90,15 @@ export class Workspace {
   async show(tree: string): Promise<void> {
     if (tree === this.tree) return;
     const { checkout } = this;
-    if (checkout.activity === 'lent') await this.inspectAgentWork();
+    if (checkout.activity === 'lent') await inspectAgentWork(checkout);
     const paths = (await this.git.changes(this.tree, tree)).map(({ path }) => path);
     const inTheWay = paths.filter((path) => checkout.user.covers(path));
     if (inTheWay.length > 0) throw new UserFileInTheWay(inTheWay);
     await checkout.attic.pin(tree);
-    this.begin('writing');
+    checkout.begin('writing');
     // Somebody may have edited a file since the last step.
     await this.keepChanges('Edits made between two steps', this.tree, (await checkout.capture()).tree);
-    await this.settleOn(tree);
+    await checkout.settleOn(tree);
   }
 
   /** Goes back to `tree`, and gives the ref that holds what was there. */
@@ -121,9 +116,9 @@ export class Workspace {
 
   /** Lets an agent write. Afterwards `tree` is its work. */
   async write<T>(work: () => Promise<T>, { lend = false } = {}): Promise<Watched<T>> {
-    this.begin(lend ? 'lent' : 'writing');
+    this.checkout.begin(lend ? 'lent' : 'writing');
     const value = await work();
-    return { value, incidents: await this.inspectAgentWork() };
+    return { value, incidents: await inspectAgentWork(this.checkout) };
   }
 
   /** Lets agents read, side by side. When the last has finished, whatever they changed is undone. */
@@ -131,7 +126,7 @@ export class Workspace {
     await this.turns.run(async () => {
       if (this.readers++ > 0) return;
       await this.refresh();
-      this.begin('reading');
+      this.checkout.begin('reading');
     });
     const value = await work();
     const incidents = await this.turns.run(async () => (--this.readers === 0 ? this.undoReaders() : []));
@@ -140,9 +135,9 @@ export class Workspace {
 
   /** Runs tests or checks. What they write is nobody's work. */
   async run<T>(work: () => Promise<T>): Promise<Watched<T>> {
-    this.begin('writing');
+    this.checkout.begin('writing');
     const value = await work();
-    const incidents = await this.putBackBelongings();
+    const incidents = await putBackBelongings(this.checkout);
     await this.discardOutput(this.tree);
     return { value, incidents };
   }
@@ -150,7 +145,7 @@ export class Workspace {
   /** Runs `setup`. Manifests and lock files that it writes join the tree; what else it makes is left alone. */
   async install<T>(work: () => Promise<T>): Promise<Watched<T>> {
     const { checkout } = this;
-    this.begin('writing');
+    checkout.begin('writing');
     const value = await work();
     await checkout.belongings.acceptSettings();
     const incidents = checkout.belongings.putBackFiles();
@@ -167,7 +162,7 @@ export class Workspace {
   /** Commits `tree`, and nothing but `tree`. */
   async commit(request: CommitRequest): Promise<CommitResult> {
     const { checkout, git, tree: judged } = this;
-    this.begin('writing');
+    checkout.begin('writing');
     // An agent in another worktree may have switched the hooks off.
     for (const incident of await checkout.belongings.putBackSettings())
       this.notify(describeIncident('An agent', incident));
@@ -175,7 +170,7 @@ export class Workspace {
     checkout.belongings.putBackFiles();
     const head = await readHead(git);
     if (!head.commit || head.commit === this.head.commit) {
-      await this.settleOn((await checkout.capture()).tree);
+      await checkout.settleOn((await checkout.capture()).tree);
       return this.tree !== judged || !refusal ? { kind: 'rewritten' } : refusal;
     }
     const committed = await git.treeOf(head.commit);
@@ -202,32 +197,18 @@ export class Workspace {
     if (checkout.activity === 'lent' && !recall) return { incidents: [] };
     if (checkout.activity === 'reading') for (const message of spareDoubtfulFiles(checkout)) this.notify(message);
     const wasWriting = checkout.isWriting;
-    const incidents = wasWriting ? await this.inspectAgentWork() : [];
+    const incidents = wasWriting ? await inspectAgentWork(checkout) : [];
     await checkout.resetUserIndex();
     const savedAt = await this.setAside('unfinished');
     checkout.forget();
     return { incidents, savedAt, wasWriting };
   }
 
-  private begin(activity: Activity): void {
-    const { checkout } = this;
-    if (checkout.activity === 'lent') return;
-    checkout.belongings.hold(checkout.user, checkout.outside);
-    checkout.save(activity);
-  }
-
-  private async settleOn(tree: string): Promise<void> {
-    await this.checkout.snapshots.checkOut(tree);
-    if (tree !== this.tree) await this.pin(tree);
-    this.checkout.tree = tree;
-    this.checkout.save('none');
-  }
-
   private async discardOutput(tree: string): Promise<void> {
     const { tree: found, ignored, dependencyFolders, nestedRepositories } = await this.checkout.capture();
     this.checkout.leaveAlone([...ignored, ...dependencyFolders, ...nestedRepositories]);
     await this.keepChanges("Changes made while the project's commands ran", tree, found, this.reportedOutput);
-    await this.settleOn(tree);
+    await this.checkout.settleOn(tree);
   }
 
   /** Saves what is about to be undone, since it may be a person's. */
@@ -240,44 +221,9 @@ export class Workspace {
     if (paths.length > 0) this.notify(describeSetAside(what, ref, paths));
   }
 
-  private async putBackBelongings(): Promise<Incident[]> {
-    const { belongings, gitDir, attic } = this.checkout;
-    const incidents = [
-      ...(await belongings.putBackSettings()),
-      ...(await putBackHead(this.git, gitDir, attic, this.head)),
-      ...belongings.putBackFiles(),
-    ];
-    belongings.putBackIndex();
-    return incidents;
-  }
-
-  private async inspectAgentWork(): Promise<Incident[]> {
-    const { checkout } = this;
-    const incidents = await this.putBackBelongings();
-    const report = (kind: Incident['kind'], paths: string[]) => {
-      if (paths.length > 0) incidents.push({ kind, paths });
-    };
-    const isCache = checkout.snapshots.cacheTest();
-    report(
-      'ignored-lost',
-      checkout.dropVanished().filter((path) => !isCache(path)),
-    );
-
-    let found = await checkout.capture();
-    if (found.nestedRepositories.length > 0) {
-      incidents.push(...flattenRepositories(checkout, found.nestedRepositories));
-      found = await checkout.capture();
-    }
-    incidents.push(...checkout.moveIgnoredAside(found.ignored));
-    report('dependency-folder', found.dependencyFolders);
-    report('submodule', found.changedSubmodules);
-    await this.settleOn(found.tree);
-    return incidents;
-  }
-
   private async undoReaders(): Promise<Incident[]> {
     const before = this.tree;
-    const incidents = await this.inspectAgentWork();
+    const incidents = await inspectAgentWork(this.checkout);
     const paths = (await this.git.changes(before, this.tree)).map(({ path }) => path);
     const savedAt = await this.setAside('read-only', before);
     return paths.length > 0 ? [{ kind: 'read-only-write', paths, savedAt }, ...incidents] : incidents;

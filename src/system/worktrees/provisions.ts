@@ -3,7 +3,7 @@ import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { UsageError } from '../errors.ts';
 import { isInside, listFolder } from '../files.ts';
 import { Git } from '../git/git.ts';
-import { readStatus } from '../git/status.ts';
+import { readGitStatus } from '../git/status.ts';
 import { dependencyFolderOf } from '../paths.ts';
 import { runProcess } from '../process.ts';
 import { exists, statOf } from '../workspace/file-backup.ts';
@@ -28,7 +28,7 @@ export async function provision(from: string, to: string): Promise<void> {
 
 /** Copies, not links: an install in one worktree must not reach another. What `to` has besides stays. */
 export async function bringDependencies(from: string, to: string): Promise<void> {
-  const { ignored, untracked } = await readStatus(new Git(from));
+  const { ignored, untracked } = await readGitStatus(new Git(from));
   const folders = [...ignored, ...untracked].flatMap((path) => dependencyFolderOf(`${path}/`) ?? []);
   const metadata = ignored.filter((path) => path.endsWith('.egg-info/'));
   for (const folder of new Set([...folders, ...metadata])) {

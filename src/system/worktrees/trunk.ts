@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { pause } from '../clock.ts';
 import { NeedsPerson } from '../errors.ts';
 import type { Git } from '../git/git.ts';
-import { readStatus } from '../git/status.ts';
+import { readGitStatus } from '../git/status.ts';
 import { Limiter } from '../limiter.ts';
 import { exists } from '../workspace/file-backup.ts';
 import { readHead } from '../workspace/head.ts';
@@ -66,7 +66,7 @@ export class Trunk {
   }
 
   private async refuseChanged(paths: readonly string[]): Promise<void> {
-    const theirs = new PathSet(Object.values(await readStatus(this.git)).flat());
+    const theirs = new PathSet(Object.values(await readGitStatus(this.git)).flat());
     const inTheWay = paths.filter((path) => theirs.covers(path));
     if (inTheWay.length > 0) throw new UserFileInTheWay(inTheWay);
   }

@@ -1,9 +1,8 @@
 import type { GateFinding } from '../../gates/finding.ts';
 import type { CycleOutcome } from '../../phases/cycle/outcome.ts';
-import { placeOf } from '../../reviewers/likeness.ts';
 import type { Note } from '../../state/notes.ts';
 import type { RunRecord } from '../../state/record.ts';
-import { plural } from '../../system/text.ts';
+import { fileAndLine, plural } from '../../system/text.ts';
 import { formatTime } from './format.ts';
 import type { Commit, Concern, FindingReport, Item, Work } from './model.ts';
 import { TOPICS, type Topic } from './topics.ts';
@@ -90,7 +89,7 @@ function weakerEvidence({ tier, usage }: RunRecord, aboutTests: readonly string[
 }
 
 function originOf(finding: FindingReport): string {
-  return `Raised by ${finding.sources.join(', ')}${finding.file ? ` at ${placeOf(finding)}` : ''}; ${finding.fate}.`;
+  return `Raised by ${finding.sources.join(', ')}${finding.file ? ` at ${fileAndLine(finding)}` : ''}; ${finding.fate}.`;
 }
 
 function commitItem({ commit, subject }: Pick<Commit, 'commit' | 'subject'>) {
@@ -98,7 +97,7 @@ function commitItem({ commit, subject }: Pick<Commit, 'commit' | 'subject'>) {
 }
 
 export function gateItem(finding: GateFinding) {
-  return { text: finding.message, detail: `${placeOf(finding)} [${finding.gate}/${finding.rule}]`.trim() };
+  return { text: finding.message, detail: `${fileAndLine(finding)} [${finding.gate}/${finding.rule}]`.trim() };
 }
 
 function disputeItem({ test, judge, upheld, reason }: CycleOutcome['disputes'][number]) {

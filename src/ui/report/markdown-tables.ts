@@ -1,5 +1,4 @@
-import { placeOf } from '../../reviewers/likeness.ts';
-import { plural } from '../../system/text.ts';
+import { fileAndLine, plural } from '../../system/text.ts';
 import { describeAttempt, formatSpan, USAGE_COLUMNS, usageCells, usageGroups } from './format.ts';
 import type { Report } from './model.ts';
 
@@ -32,13 +31,13 @@ export function detailTables(report: Report): Record<string, Table[]> {
     contracts.map(({ name, test, evidence }) => [id, name, test ?? '', evidence]),
   );
   const findingRows = findings.map((finding) => [
-    ...[finding.where, finding.severity, `${finding.id} ${finding.title} ${placeOf(finding)}`],
+    ...[finding.where, finding.severity, `${finding.id} ${finding.title} ${fileAndLine(finding)}`],
     ...[finding.sources.join(', '), finding.fate],
   ]);
   const rejectionRows = rejections.flatMap((rejection) =>
     rejection.findings.map((finding) => [
       ...[rejection.section ?? '', describeAttempt(rejection)],
-      ...[`${finding.gate}/${finding.rule}`, `${placeOf(finding)} ${finding.message}`],
+      ...[`${finding.gate}/${finding.rule}`, `${fileAndLine(finding)} ${finding.message}`],
     ]),
   );
   const callRows = timeline.spans.flatMap(({ agent, startMs, durationMs, step, section = '', result }) =>

@@ -95,7 +95,7 @@ describe('calling claude', () => {
     const stdout = jsonLines({ type: 'result', result: 'x'.repeat(MAX_REPLY_BYTES + 1) });
     expect((await callStandIn('claude', { stdout })).outcome).toEqual({
       kind: 'failed',
-      message: expect.stringContaining('8 MiB'),
+      message: expect.stringContaining('8 MB'),
     });
   });
 });

@@ -49,8 +49,8 @@ describe('a command agent', () => {
     ['echo starting >&2; echo "usage limit reached|1760000400"; exit 1', { kind: 'limit', resetsAt: 1760000400_000 }],
     ['echo Overloaded >&2; echo "The page says: not logged in"; exit 1', { kind: 'passing' }],
     ['echo Not logged in >&2; exit 1', { kind: 'needs-person', remedy: expect.stringContaining('agents.mine.env') }],
-    [`head -c ${MAX_REPLY_BYTES + 1} /dev/zero`, { kind: 'failed', message: expect.stringContaining('8 MiB') }],
-    ['cat /dev/zero', { kind: 'failed', message: expect.stringContaining('8 MiB') }],
+    [`head -c ${MAX_REPLY_BYTES + 1} /dev/zero`, { kind: 'failed', message: expect.stringContaining('8 MB') }],
+    ['cat /dev/zero', { kind: 'failed', message: expect.stringContaining('8 MB') }],
   ])('%s', async (script, expected) => {
     expect(await outcomeOf(script)).toMatchObject(expected);
   });

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hashOf } from '../../../system/hash.ts';
 import type { ChangedFile } from '../../change.ts';
 import type { DeclaredTest } from '../declared-test.ts';
 import { languageOf, type SourceLanguage } from '../parse.ts';
@@ -131,7 +131,7 @@ function completed(sighting: Sighting, outline: Outline): FoundTest {
     line: outline.lineAt(node.start),
     endLine: outline.lineAt(node.end - 1),
     marker: (['skip', 'only', 'inverted'] as const).find((mark) => marks.includes(mark)),
-    fingerprint: createHash('sha256').update(shapeOf(node)).digest('hex').slice(0, 16),
+    fingerprint: hashOf(shapeOf(node), 16),
   };
 }
 

@@ -1,10 +1,10 @@
 import type { ReplyOf } from '../../../agents/replies.ts';
-import { type Claim, findSame, isSameTitle, placeOf } from '../../../reviewers/likeness.ts';
+import { type Claim, findSame, isSameTitle } from '../../../reviewers/likeness.ts';
 import { digestOf } from '../../../reviewers/merge.ts';
 import type { Panel } from '../../../reviewers/panel.ts';
 import type { TestFile } from '../../../reviewers/trial.ts';
 import { bullets } from '../../../system/markdown.ts';
-import { oneLine } from '../../../system/text.ts';
+import { fileAndLine, oneLine } from '../../../system/text.ts';
 
 /** From this many places on, one is held for a cause that is not obvious. */
 const ROOM_FOR_UNOBVIOUS = 3;
@@ -104,7 +104,7 @@ function asHypothesis(group: Group, id: string): Hypothesis {
     ...evidence_for.map((evidence) => `For: ${evidence}`),
     ...evidence_against.map((evidence) => `Against: ${evidence}`),
   ]);
-  const lines = [...(group.file ? [`Where: ${placeOf(group)}`] : []), ...new Set(notes)];
+  const lines = [...(group.file ? [`Where: ${fileAndLine(group)}`] : []), ...new Set(notes)];
   return {
     id,
     title: oneLine(title, 200),

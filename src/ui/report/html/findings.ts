@@ -1,4 +1,4 @@
-import { placeOf } from '../../../reviewers/likeness.ts';
+import { fileAndLine } from '../../../system/text.ts';
 import { describeAttempt } from '../format.ts';
 import type { FindingReport, Report, Tone } from '../model.ts';
 import { badge, foldAfter, html, type Markup, withCode } from './markup.ts';
@@ -18,7 +18,7 @@ export function renderFindings({ findings }: Report): Markup {
     .toSorted((a, b) => rank(a) - rank(b))
     .map((finding) => {
       const { id, severity, title, detail, where, sources, fate, standing, remarks } = finding;
-      const origin = [where, id, `from ${sources.join(', ')}`, placeOf(finding)].filter(Boolean).join(' · ');
+      const origin = [where, id, `from ${sources.join(', ')}`, fileAndLine(finding)].filter(Boolean).join(' · ');
       return html`<details class="row"><summary>
         <span class="text"><span class="severity ${severity}">${severity}</span> ${title}<br><span class="aside">${origin}</span></span>
         ${badge(fate === 'noted' ? 'idle' : TONES[standing], fate)}
@@ -31,7 +31,7 @@ export function renderRejections({ rejections }: Report): Markup {
   const entries = rejections.map((rejection) => {
     const gates = rejection.findings.map(
       (finding) => html`<div class="gate">${badge('bad', `${finding.gate}/${finding.rule}`)}
-        <p class="why">${finding.file && html`<code>${placeOf(finding)}</code> `}${finding.message}</p></div>`,
+        <p class="why">${finding.file && html`<code>${fileAndLine(finding)}</code> `}${finding.message}</p></div>`,
     );
     return html`<div class="row refusal">
       <p>${rejection.section && html`<span class="where">${rejection.section}</span> `}<b>${describeAttempt(rejection)}</b></p>
