@@ -3,7 +3,7 @@ import { asStop, EXIT } from '../system/errors.ts';
 import { describeEnding } from '../ui/ending.ts';
 import { commandFirst } from './arguments.ts';
 import { createProgram } from './program.ts';
-import { tellStarter } from './starter.ts';
+import { tellStarter } from './running/starter.ts';
 
 /** The single exit point: every command gives its exit code or throws. */
 export async function main(): Promise<number> {

@@ -2,7 +2,7 @@ import { Argument, Command, Option } from 'commander';
 import { RUN_KINDS } from '../state/store.ts';
 import { explainMisuse } from './arguments.ts';
 import type { CommandInput } from './input.ts';
-import { addLoopCommands, ITERATION_OPTIONS } from './loop-options.ts';
+import { addLoopCommands, ITERATION_OPTIONS } from './loops/options.ts';
 import {
   AGENT_OPTIONS,
   DIAGNOSIS_OPTIONS,

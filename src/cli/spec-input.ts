@@ -10,7 +10,7 @@ import { UsageError } from '../system/errors.ts';
 import { isInside, unlessMissing } from '../system/files.ts';
 import { didYouMean, suggest } from '../system/suggest.ts';
 import { type CommandInput, placeOf } from './input.ts';
-import { readStdin } from './loop-input.ts';
+import { readStdin } from './stdin.ts';
 
 /** What the arguments name. Stdin and issues are read here, once; files are read by the run. */
 export async function readSpecArguments(input: CommandInput): Promise<NamedSpec> {

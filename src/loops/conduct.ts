@@ -6,9 +6,9 @@ import type { Settings } from '../runs/settings.ts';
 import { guardedCheckout, type Site } from '../runs/site.ts';
 import { findLockHolder } from '../state/lock.ts';
 import { runFolderOf, storeOf, storePinOf } from '../state/store.ts';
+import { exists, moveEntry } from '../system/entries.ts';
 import { writeAtomically } from '../system/files.ts';
 import { type Location, locate } from '../system/git/locate.ts';
-import { exists, moveEntry } from '../system/workspace/file-backup.ts';
 import { OpenFolder } from './folder/open-folder.ts';
 
 /** Where our output is redirected to, on systems that tell. A log that grows is no progress. */

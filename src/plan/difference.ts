@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
 import { createTwoFilesPatch } from 'diff';
+import { hashOf } from '../system/hash.ts';
 import { bullets } from '../system/markdown.ts';
 import type { Contract, Plan, Section } from './plan.ts';
 import { renderSection } from './render.ts';
@@ -21,7 +21,7 @@ export function describeSection(plan: Plan, section: Section): string {
 export function fingerprintOf(plan: Plan, section: Section): string {
   const textOf = (wanted: string) => plan.requirements.find(({ id }) => id === wanted)?.text;
   const facts = JSON.stringify([section, section.requirements.map(textOf)]);
-  return createHash('sha256').update(facts).digest('hex').slice(0, 12);
+  return hashOf(facts, 12);
 }
 
 /** By section name. */

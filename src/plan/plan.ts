@@ -55,6 +55,11 @@ export function sectionId(number: number, name: string): string {
   return `section-${String(number).padStart(2, '0')}-${name}`;
 }
 
+/** The `02` of such an id. */
+export function sectionNumber(id: string): string {
+  return id.split('-')[1] ?? '';
+}
+
 /** The units' plans as one. A later unit may repeat a requirement that it shares. */
 export function joinPlans(parts: readonly Plan[]): Plan {
   const requirements = parts.flatMap((part) => part.requirements);

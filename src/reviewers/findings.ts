@@ -1,4 +1,4 @@
-import type { FindingDecision, ReviewReply } from '../agents/replies.ts';
+import type { FindingDecision, ReviewReply } from '../agents/replies/index.ts';
 import { bullets } from '../system/markdown.ts';
 import { fileAndLine, oneLine } from '../system/text.ts';
 

@@ -1,5 +1,5 @@
 import type { Prompts } from '../agents/prompts.ts';
-import type { FindingDecision } from '../agents/replies.ts';
+import type { FindingDecision } from '../agents/replies/index.ts';
 import type { Attachment } from '../state/attachments.ts';
 import type { OpenQuestion, Questions } from '../state/questions.ts';
 import { fenced } from '../system/markdown.ts';

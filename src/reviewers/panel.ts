@@ -1,5 +1,5 @@
-import { AgentFailed, AgentUnavailable, type Caller } from '../agents/caller.ts';
-import type { ReplyOf, ReviewReply, Step } from '../agents/replies.ts';
+import { AgentFailed, AgentUnavailable, type Caller } from '../agents/calls/caller.ts';
+import type { ReplyOf, ReviewReply, Step } from '../agents/replies/index.ts';
 import { reviewersFor, type Team } from '../agents/team.ts';
 import type { Tier } from '../state/record.ts';
 import type { AnySession } from '../state/session.ts';

@@ -1,4 +1,4 @@
-import { Mailbox } from '../agents/mailbox.ts';
+import { Mailbox } from '../agents/host/mailbox.ts';
 import { claimCheckout } from '../state/claim.ts';
 import { Documents } from '../state/documents.ts';
 import { findLockHolder, type LockHolder } from '../state/lock.ts';

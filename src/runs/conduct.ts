@@ -1,6 +1,6 @@
-import { Caller } from '../agents/caller.ts';
-import { Dispatcher } from '../agents/dispatcher.ts';
-import { Mailbox } from '../agents/mailbox.ts';
+import { Caller } from '../agents/calls/caller.ts';
+import { Dispatcher } from '../agents/calls/dispatcher.ts';
+import { Mailbox } from '../agents/host/mailbox.ts';
 import { Prompts } from '../agents/prompts.ts';
 import type { Workplace } from '../agents/workplace.ts';
 import { archiveRun } from '../state/archive.ts';

@@ -2,10 +2,10 @@ import { rmSync } from 'node:fs';
 import { claimCheckout } from '../state/claim.ts';
 import { stateAfter } from '../state/session.ts';
 import { runFolderOf, storeOf } from '../state/store.ts';
+import { exists, moveEntry } from '../system/entries.ts';
 import { asStop, UsageError } from '../system/errors.ts';
 import { type Location, locate } from '../system/git/locate.ts';
 import { initRepository } from '../system/git/repository.ts';
-import { exists, moveEntry } from '../system/workspace/file-backup.ts';
 import { beginSession, chooseRecord, resolveCrew } from './opening.ts';
 import type { Invocation, RunDefinition } from './run.ts';
 

@@ -1,12 +1,12 @@
-import { Mailbox } from '../agents/mailbox.ts';
-import { recordedTeam } from '../agents/recording.ts';
+import { recordedTeam } from '../agents/calls/recording.ts';
+import { Mailbox } from '../agents/host/mailbox.ts';
 import { pickTeam, type Team } from '../agents/team.ts';
 import { Questions } from '../state/questions.ts';
 import { type RunRecord, readRecord } from '../state/record.ts';
 import { Session } from '../state/session.ts';
 import { runFolderOf } from '../state/store.ts';
+import { exists } from '../system/entries.ts';
 import { createMask } from '../system/secrets.ts';
-import { exists } from '../system/workspace/file-backup.ts';
 import type { Course, Invocation } from './run.ts';
 import type { Settings } from './settings.ts';
 

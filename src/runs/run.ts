@@ -1,4 +1,4 @@
-import type { Caller } from '../agents/caller.ts';
+import type { Caller } from '../agents/calls/caller.ts';
 import type { Prompts } from '../agents/prompts.ts';
 import type { Team } from '../agents/team.ts';
 import type { Workplace } from '../agents/workplace.ts';

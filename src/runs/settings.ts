@@ -1,4 +1,4 @@
-import type { CallPolicy } from '../agents/dispatcher.ts';
+import type { CallPolicy } from '../agents/calls/dispatcher.ts';
 import type { TeamWishes } from '../agents/team.ts';
 import type { Waiver } from '../gates/waivers.ts';
 import type { TestCommand } from '../test-runners/types.ts';

@@ -1,9 +1,9 @@
 import { rmdirSync, rmSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
+import { exists, moveEntry } from '../system/entries.ts';
 import { listFolder } from '../system/files.ts';
 import type { Location } from '../system/git/locate.ts';
 import { timeDigits } from '../system/text.ts';
-import { exists, moveEntry } from '../system/workspace/file-backup.ts';
 import { Documents } from './documents.ts';
 import { type RunKind, runFolderOf, storeOf } from './store.ts';
 

@@ -1,13 +1,13 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { uptime } from 'node:os';
 import { join } from 'node:path';
+import { statOf } from '../system/entries.ts';
 import { isObject, listFolder, readJson, writeJson } from '../system/files.ts';
 import type { Location } from '../system/git/locate.ts';
 import { observeChildren } from '../system/process.ts';
 import { identifySelf, isAlive } from '../system/process-table.ts';
 import { endTree, PLUMBING_TAG, type ProcessTree } from '../system/process-tree.ts';
 import { startReaper } from '../system/reaper.ts';
-import { statOf } from '../system/workspace/file-backup.ts';
 import { QuietMark } from '../system/workspace/quiet-mark.ts';
 import { acquireLock } from './lock.ts';
 import { type RunKind, storeOf } from './store.ts';

@@ -1,8 +1,8 @@
 import { appendFileSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
+import { copyEntry, exists, signatureOf, statOf } from '../system/entries.ts';
 import { readIfPresent, unlessMissing, writeAtomically } from '../system/files.ts';
 import { ignoreFolder } from '../system/git/exclude.ts';
-import { copyEntry, exists, signatureOf, statOf } from '../system/workspace/file-backup.ts';
 
 /** Marks a master whose file may not have been written yet. */
 const NEXT = '.next';

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { readTextFile } from '../system/decode.ts';
+import { exists } from '../system/entries.ts';
 import { NeedsPerson } from '../system/errors.ts';
 import { hashOf } from '../system/hash.ts';
 import { oneLine } from '../system/text.ts';
-import { exists } from '../system/workspace/file-backup.ts';
 import { answerFileOf, parseAnswerFile, renderAnswerFile, resolveAnswer } from './answer-file.ts';
 import type { Decision, Question } from './record.ts';
 import type { AnySession } from './session.ts';

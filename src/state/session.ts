@@ -1,10 +1,10 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { awakeMs } from '../system/clock.ts';
+import { exists } from '../system/entries.ts';
 import { EXIT, type Stop } from '../system/errors.ts';
 import type { Location } from '../system/git/locate.ts';
 import type { Mask } from '../system/secrets.ts';
-import { exists } from '../system/workspace/file-backup.ts';
 import { Attachments } from './attachments.ts';
 import { Documents } from './documents.ts';
 import type { Listener, RunEvent, TimedEvent } from './events.ts';

@@ -1,4 +1,4 @@
-import { callFiles } from '../agents/call-store.ts';
+import { callFiles } from '../agents/calls/store.ts';
 import type { GateFindingFields } from '../state/events.ts';
 import { readJournal } from '../state/journal.ts';
 import type { FoundRun } from '../state/runs.ts';

@@ -1,6 +1,6 @@
-import { CallStore, callName, type StoredCall } from '../agents/call-store.ts';
-import { readReply } from '../agents/read-reply.ts';
-import { REPLY_SCHEMAS, type Step } from '../agents/replies.ts';
+import { CallStore, callName, type StoredCall } from '../agents/calls/store.ts';
+import { REPLY_SCHEMAS, type Step } from '../agents/replies/index.ts';
+import { readReply } from '../agents/replies/read.ts';
 import type { CallFields, GateFindingFields, TimedEvent } from '../state/events.ts';
 
 /** One call as a reader sees it: from the journal, with what the store holds and what the gates made of it. */

@@ -1,4 +1,4 @@
-import type { HostRequest } from '../agents/mailbox.ts';
+import type { HostRequest } from '../agents/host/mailbox.ts';
 import type { RunState } from '../state/record.ts';
 import { shellQuote } from '../system/text.ts';
 

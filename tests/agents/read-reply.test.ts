@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { readReply } from '../../src/agents/read-reply.ts';
-import { REPLY_SCHEMAS } from '../../src/agents/replies.ts';
+import { REPLY_SCHEMAS } from '../../src/agents/replies/index.ts';
+import { readReply } from '../../src/agents/replies/read.ts';
 
 const SEEDED = { seed: 5, numRuns: 300 };
 const TRAPS = ['{', '}', '"', '\\', '\\"', '{"', '```', '```json\n', '\n', '{"a":1}', '{"findings":[]}', '{ "x": '];

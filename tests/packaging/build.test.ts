@@ -15,8 +15,8 @@ test('every package in the build has its licence in the notices', () => {
   expect(notices).toContain(read('node_modules/commander/LICENSE').trim());
 });
 
-test('the quick commands load no package but commander', () => {
-  expect([...new Set(packagesIn(read('dist/quick.cjs')))]).toEqual(['commander']);
+test('the quick commands load no package but the two that read a command line', () => {
+  expect([...new Set(packagesIn(read('dist/quick.cjs')))]).toEqual(['commander', 'fastest-levenshtein']);
 });
 
 test('the package needs no other, which a global install from git would lose', () => {

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { reviewReply } from '../../src/agents/replies.ts';
+import { reviewReply } from '../../src/agents/replies/index.ts';
 import { mergeRound } from '../../src/reviewers/merge.ts';
 import { freePath } from '../../src/reviewers/trial.ts';
 

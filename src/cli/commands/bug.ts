@@ -4,12 +4,12 @@ import type { BugRequest, Exhibit } from '../../phases/bugs/bug.ts';
 import { runDiagnosis } from '../../phases/bugs/diagnose/index.ts';
 import { runFix } from '../../phases/bugs/fix.ts';
 import { readTextFile } from '../../system/decode.ts';
+import { exists } from '../../system/entries.ts';
 import { UsageError } from '../../system/errors.ts';
 import { isInside } from '../../system/files.ts';
 import { trimMiddle } from '../../system/text.ts';
-import { exists } from '../../system/workspace/file-backup.ts';
 import { type CommandInput, placeOf } from '../input.ts';
-import { invoke } from '../invoke.ts';
+import { invoke } from '../running/invoke.ts';
 
 const MAX_EXHIBIT_LENGTH = 100_000;
 const MAX_EXHIBIT_MEGABYTES = 50;

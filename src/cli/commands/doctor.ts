@@ -3,7 +3,7 @@ import { EXIT } from '../../system/errors.ts';
 import { printResult } from '../../ui/result.ts';
 import { resolveSettings } from '../config/settings.ts';
 import { type CommandInput, placeOf } from '../input.ts';
-import { flagsOf } from '../invoke.ts';
+import { flagsOf } from '../running/invoke.ts';
 
 const MARKS = { ok: 'ok  ', note: 'note', fault: 'FAIL' };
 

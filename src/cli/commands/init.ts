@@ -1,8 +1,8 @@
 import { dirname, join, relative, resolve } from 'node:path';
+import { exists } from '../../system/entries.ts';
 import { EXIT, UsageError } from '../../system/errors.ts';
 import { writeAtomically, writeJson } from '../../system/files.ts';
 import { CONFIG_FILE } from '../../system/paths.ts';
-import { exists } from '../../system/workspace/file-backup.ts';
 import { printResult } from '../../ui/result.ts';
 import { configJsonSchema } from '../config/json-schema.ts';
 import { detect, renderStarterFile } from '../config/starter-file.ts';

@@ -1,7 +1,7 @@
 import { runLoop } from '../../loops/promise-loop.ts';
 import { UsageError } from '../../system/errors.ts';
 import type { CommandInput } from '../input.ts';
-import { invokeWithText } from '../loop-input.ts';
+import { invokeWithText } from '../loops/input.ts';
 
 export default function loop(input: CommandInput): Promise<number> {
   const { promptFile, fresh } = input.options;

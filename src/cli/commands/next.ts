@@ -1,4 +1,4 @@
-import { Mailbox, replyFileOf } from '../../agents/mailbox.ts';
+import { Mailbox, replyFileOf } from '../../agents/host/mailbox.ts';
 import { typedFileOf } from '../../state/conversation/typed.ts';
 import { findLockHolder } from '../../state/lock.ts';
 import { type FoundRun, listRuns } from '../../state/runs.ts';
@@ -8,8 +8,8 @@ import { EXIT, UsageError } from '../../system/errors.ts';
 import { readJson } from '../../system/files.ts';
 import { describeNext, type Next } from '../../ui/next.ts';
 import { printResult } from '../../ui/result.ts';
-import { startDetached } from '../detach.ts';
 import { type CommandInput, type Options, placeOf } from '../input.ts';
+import { startDetached } from '../running/detach.ts';
 import { requireOutsideSandbox } from '../sandbox.ts';
 
 /** Interactive agents give a command 60 s or more. */

@@ -1,7 +1,7 @@
 import { runPipeline } from '../../phases/pipeline/index.ts';
 import type { PipelineRequest } from '../../phases/pipeline/open.ts';
 import type { CommandInput } from '../input.ts';
-import { invoke } from '../invoke.ts';
+import { invoke } from '../running/invoke.ts';
 import { readSpecArguments } from '../spec-input.ts';
 
 /** `run`, `architect` and `execute`. */

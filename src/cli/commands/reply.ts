@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import { Mailbox } from '../../agents/mailbox.ts';
+import { Mailbox } from '../../agents/host/mailbox.ts';
 import { MAX_REPLY_BYTES, MAX_REPLY_MEGABYTES } from '../../agents/port.ts';
-import { readReply } from '../../agents/read-reply.ts';
-import type { Step } from '../../agents/replies.ts';
+import type { Step } from '../../agents/replies/index.ts';
+import { readReply } from '../../agents/replies/read.ts';
 import { resolveAnswer } from '../../state/answer-file.ts';
 import { listRuns } from '../../state/runs.ts';
 import { decodeText, readTextFile } from '../../system/decode.ts';

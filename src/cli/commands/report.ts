@@ -13,7 +13,7 @@ import { readReport } from '../../ui/report/read.ts';
 import { printResult } from '../../ui/result.ts';
 import { chooseRun } from '../chosen-run.ts';
 import { type CommandInput, type Options, placeOf } from '../input.ts';
-import { openPullRequest } from '../pull-request.ts';
+import { openPullRequest } from '../running/pull-request.ts';
 import { watch } from '../watch.ts';
 
 const DEFAULT_FILE = '.ralph-state/report.html';

@@ -10,9 +10,9 @@ import { findCurrentLoop } from '../../state/conversation/loop-status.ts';
 import { findCurrentRun } from '../../state/runs.ts';
 import type { RunKind } from '../../state/store.ts';
 import type { CommandInput } from '../input.ts';
-import { invoke } from '../invoke.ts';
-import { withAgentFlags } from '../loop-agent.ts';
-import { resumeConversationLoop } from '../resume-conversation.ts';
+import { withAgentFlags } from '../loops/agent-flags.ts';
+import { resumeConversationLoop } from '../loops/resume-conversation.ts';
+import { invoke } from '../running/invoke.ts';
 
 const RESUMERS: Record<RunKind, (invocation: Invocation) => Promise<number>> = {
   pipeline: (invocation) => runPipeline(invocation, { command: 'resume' }),

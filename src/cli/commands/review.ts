@@ -5,11 +5,11 @@ import { MARKERS } from '../../phases/pipeline/view.ts';
 import type { Subject } from '../../phases/review-subject.ts';
 import { readRecord } from '../../state/record.ts';
 import { PIPELINE_FILE, runFolderOf } from '../../state/store.ts';
+import { exists } from '../../system/entries.ts';
 import { UsageError } from '../../system/errors.ts';
 import type { Location } from '../../system/git/locate.ts';
-import { exists } from '../../system/workspace/file-backup.ts';
 import { type CommandInput, placeOf } from '../input.ts';
-import { invoke } from '../invoke.ts';
+import { invoke } from '../running/invoke.ts';
 
 export default function review({ args: [typed, section], options }: CommandInput): Promise<number> {
   const { location } = placeOf(options);

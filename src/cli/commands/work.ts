@@ -3,7 +3,7 @@ import { readSource } from '../../loops/source.ts';
 import { runWork } from '../../loops/work/index.ts';
 import { ACCEPTANCE, OBJECTIVE } from '../../loops/work/open.ts';
 import type { CommandInput, Options } from '../input.ts';
-import { findPath, invokeWithText } from '../loop-input.ts';
+import { findPath, invokeWithText } from '../loops/input.ts';
 
 const YEAR_IN_SECONDS = 365 * 24 * 3600;
 

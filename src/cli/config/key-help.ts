@@ -1,4 +1,4 @@
-import { ITERATION_OPTIONS } from '../loop-options.ts';
+import { ITERATION_OPTIONS } from '../loops/options.ts';
 import { DIAGNOSIS_OPTIONS, PIPELINE_OPTIONS } from '../options.ts';
 
 const FROM_FLAGS = [...PIPELINE_OPTIONS, DIAGNOSIS_OPTIONS, ITERATION_OPTIONS]

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { CLI_NAMES } from '../../agents/port.ts';
-import { REPLY_SCHEMAS } from '../../agents/replies.ts';
+import { REPLY_SCHEMAS } from '../../agents/replies/index.ts';
 import { GATES } from '../../gates/finding.ts';
 import { promiseFault } from '../../loops/promise.ts';
 

@@ -1,8 +1,8 @@
 import { cpSync, mkdirSync, mkdtempSync, readdirSync, renameSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { exists } from '../../system/entries.ts';
 import { readIfPresent, unlessMissing } from '../../system/files.ts';
-import { exists } from '../../system/workspace/file-backup.ts';
 
 /** Copies the skills into Codex's home. Another skill of the same name, or an edited one, is moved out of its sight. */
 export function installSkills(source: string): string {

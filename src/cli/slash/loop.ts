@@ -6,7 +6,7 @@ import { readSource } from '../../loops/source.ts';
 import { UsageError } from '../../system/errors.ts';
 import { readFlags } from '../config/read.ts';
 import { resolveSettings } from '../config/settings.ts';
-import { findPath } from '../loop-input.ts';
+import { findPath } from '../loops/input.ts';
 import type { SlashCall } from './call.ts';
 import { flagValue, parseTyped } from './typed.ts';
 

@@ -4,7 +4,7 @@ import { readOwner, writeOwner } from '../../state/conversation/owner.ts';
 import { findCurrentRun, listRuns } from '../../state/runs.ts';
 import { UsageError } from '../../system/errors.ts';
 import { packagePath } from '../../system/package.ts';
-import { startDetached } from '../detach.ts';
+import { startDetached } from '../running/detach.ts';
 import type { SlashCall } from './call.ts';
 import { parseTyped, type Typed } from './typed.ts';
 

@@ -1,13 +1,13 @@
 import { mkdirSync } from 'node:fs';
 import { access, constants } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
+import { exists, signatureOf } from '../../system/entries.ts';
 import { codeOf } from '../../system/errors.ts';
 import { isInside } from '../../system/files.ts';
 import { AS_PATHSPECS, Git } from '../../system/git/git.ts';
 import type { Location } from '../../system/git/locate.ts';
 import { readGitStatus } from '../../system/git/status.ts';
 import { hashOf } from '../../system/hash.ts';
-import { exists, signatureOf } from '../../system/workspace/file-backup.ts';
 import { type Head, readHead } from '../../system/workspace/head.ts';
 import { PathSet } from '../../system/workspace/path-set.ts';
 import { Snapshots } from '../../system/workspace/snapshots.ts';

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { Mailbox, replyFileOf } from '../../agents/mailbox.ts';
+import { Mailbox, replyFileOf } from '../../agents/host/mailbox.ts';
 import { readOwner, writeOwner } from '../../state/conversation/owner.ts';
 import { readFirstMessage } from '../../state/conversation/transcript.ts';
 import { listRuns } from '../../state/runs.ts';

@@ -1,8 +1,8 @@
 import { join, relative } from 'node:path';
-import type { ReplyOf } from '../../agents/replies.ts';
+import type { ReplyOf } from '../../agents/replies/index.ts';
+import { exists } from '../../system/entries.ts';
 import { bullets, fenced, fillDocument } from '../../system/markdown.ts';
 import { oneLine, shellQuote } from '../../system/text.ts';
-import { exists } from '../../system/workspace/file-backup.ts';
 import { type ImproverData, STAGES } from './state.ts';
 
 const MAX_NAME_LENGTH = 50;

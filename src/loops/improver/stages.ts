@@ -1,9 +1,9 @@
 import { rmSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
 import { agentFor } from '../../agents/team.ts';
+import { exists, moveEntry } from '../../system/entries.ts';
 import { writeAtomically } from '../../system/files.ts';
 import { bullets, fenced, fillDocument } from '../../system/markdown.ts';
-import { exists, moveEntry } from '../../system/workspace/file-backup.ts';
 import { readAgain } from '../source.ts';
 import { freeName, papersOf, renderPrompt, workCommand } from './papers.ts';
 import type { ImproverRun, Stage } from './state.ts';

@@ -1,4 +1,4 @@
-import type { ReplyOf } from '../../agents/replies.ts';
+import type { ReplyOf } from '../../agents/replies/index.ts';
 import type { FolderData, FolderRun } from '../conduct.ts';
 
 export const STAGES = ['plan', 'draft', 'critique', 'final'] as const;

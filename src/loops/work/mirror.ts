@@ -1,6 +1,6 @@
 import { mkdirSync } from 'node:fs';
-import { callFiles } from '../../agents/call-store.ts';
-import { jsonSchemaOf } from '../../agents/replies.ts';
+import { callFiles } from '../../agents/calls/store.ts';
+import { jsonSchemaOf } from '../../agents/replies/index.ts';
 import type { Settings } from '../../runs/settings.ts';
 import type { TimedEvent } from '../../state/events.ts';
 import type { Session } from '../../state/session.ts';

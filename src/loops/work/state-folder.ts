@@ -1,9 +1,9 @@
 import { appendFileSync, mkdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { exists, moveEntry } from '../../system/entries.ts';
 import { isInside, listFolder, readIfPresent, writeAtomically } from '../../system/files.ts';
 import { ignoreFolder } from '../../system/git/exclude.ts';
 import { shellQuote, timeDigits } from '../../system/text.ts';
-import { exists, moveEntry } from '../../system/workspace/file-backup.ts';
 
 /** The names are those of the ralph-wiggum-codex runner, so that scripts written for it go on working. */
 export const FILES = {

@@ -1,7 +1,7 @@
 import type { Session } from '../../state/session.ts';
 import type { TextFileRules } from '../../system/decode.ts';
+import { exists } from '../../system/entries.ts';
 import { trimMiddle } from '../../system/text.ts';
-import { exists } from '../../system/workspace/file-backup.ts';
 import { readAgain, type Source, tryReading } from '../source.ts';
 import { ACCEPTANCE, OBJECTIVE } from './open.ts';
 import type { WorkData } from './state.ts';

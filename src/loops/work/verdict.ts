@@ -1,4 +1,4 @@
-import type { ReplyOf } from '../../agents/replies.ts';
+import type { ReplyOf } from '../../agents/replies/index.ts';
 import { failed, nameResults, type Validation } from '../validate.ts';
 
 export type WorkReport = ReplyOf<'work'>;

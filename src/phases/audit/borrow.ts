@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, readlinkSync, realpathSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { basename, delimiter, dirname, join, relative, resolve } from 'node:path';
+import { copyEntry, exists, statOf } from '../../system/entries.ts';
 import { isInside, listFolder } from '../../system/files.ts';
 import type { Git } from '../../system/git/git.ts';
 import { dependencyFolderOf, isEnvFile } from '../../system/paths.ts';
-import { copyEntry, exists, statOf } from '../../system/workspace/file-backup.ts';
 import { relocateVirtualEnvironment } from '../../system/worktrees/python.ts';
 
 /** What tests need and no tree holds: installed dependencies, submodules and ignored `.env` files. */

@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { copyEntry } from '../../system/entries.ts';
 import { UsageError } from '../../system/errors.ts';
 import { Git } from '../../system/git/git.ts';
 import type { Location } from '../../system/git/locate.ts';
-import { copyEntry } from '../../system/workspace/file-backup.ts';
 
 /** A throwaway repository that shares the user's objects, so that nothing is ever written to theirs. */
 export interface Scratch {

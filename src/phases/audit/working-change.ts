@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { copyEntry } from '../../system/entries.ts';
 import { UsageError } from '../../system/errors.ts';
 import type { Git } from '../../system/git/git.ts';
-import { copyEntry } from '../../system/workspace/file-backup.ts';
 import { PathSet } from '../../system/workspace/path-set.ts';
 import { Snapshots } from '../../system/workspace/snapshots.ts';
 import type { Scratch } from './scratch.ts';

@@ -8,7 +8,7 @@ import { bullets, type TemplateValues } from '../../system/markdown.ts';
 import { formatDuration } from '../../system/text.ts';
 import { buildAndReview, type CycleReview, grantMore } from '../cycle/approve.ts';
 import { catchUp } from '../cycle/catch-up.ts';
-import { Blocked, type Cycle, GaveUp, type Job, newCycle } from '../cycle/cycle.ts';
+import { Blocked, type Cycle, doneWithoutCall, GaveUp, type Job, newCycle } from '../cycle/cycle.ts';
 import { driveCycle, waitForPerson } from '../cycle/drive.ts';
 import { withFiles } from '../cycle/kept-probes.ts';
 import { landCycle } from '../cycle/land.ts';
@@ -78,7 +78,7 @@ async function begin({ workspace, data }: BugRun, { state }: Cycle, { tests, rev
   data.review = review && newReview(data.review?.round);
   if (!tests) return;
   state.tree = await withFiles(workspace, state.base, tests);
-  state.pending = { status: 'done', summary: 'Added the tests that confirmed the cause.', test: null, incidents: [] };
+  state.pending = doneWithoutCall('Added the tests that confirmed the cause.');
 }
 
 async function buildAndLand({ data }: BugRun, cycle: Cycle, { review }: Treatment, subject: string): Promise<string> {

@@ -11,6 +11,12 @@ import { detectSetupCommand } from '../../test-runners/detect.ts';
 import type { SuiteResult, TestCommand, TestRef } from '../../test-runners/types.ts';
 import { longestMs, unusableBaseline } from '../project-commands.ts';
 
+/** What running everything showed about one tree. */
+export interface Evidence {
+  suite: SuiteResult;
+  failingChecks: string[];
+}
+
 interface Bench {
   commands: TestCommand[];
   setup: string | undefined;
@@ -27,7 +33,7 @@ export async function measureBaseline(
   bench: Bench,
   state: { detected?: TestCommand[]; baselineMs?: number },
   owed: readonly TestRef[],
-) {
+): Promise<Evidence> {
   const { session, workspace, settings } = run;
   const files = [...(await workspace.git.listFiles(workspace.headTree)), ...workspace.userPaths];
   const isGrown =

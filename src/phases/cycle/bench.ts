@@ -20,15 +20,9 @@ import {
   setupFailure,
   weakEvidenceNotes,
 } from '../project-commands.ts';
-import { measureBaseline } from './baseline.ts';
+import { type Evidence, measureBaseline } from './baseline.ts';
 
 const BASELINES_PER_JOB = 3;
-
-/** What running everything showed about one tree. */
-export interface Evidence {
-  suite: SuiteResult;
-  failingChecks: string[];
-}
 
 export interface BenchState {
   /** What the repository showed when the run began. Never read again, since an agent could steer it. */

@@ -2,7 +2,7 @@ import { readChange } from '../../gates/change.ts';
 import { compareTests } from '../../gates/test-changes.ts';
 import { mergeChange } from '../../system/git/trees.ts';
 import { listed } from '../../system/text.ts';
-import { type Cycle, type CycleState, enterStep, judgeAgain, type Merge, newCycle } from './cycle.ts';
+import { type Cycle, type CycleState, doneWithoutCall, enterStep, judgeAgain, type Merge, newCycle } from './cycle.ts';
 import { takeLockFilesFromTip } from './merge.ts';
 import { findRunCommits } from './message.ts';
 
@@ -60,7 +60,7 @@ export async function catchUp(
 function enterMerge(state: CycleState, { mayRemove, conflicts }: Merge, needsAgent: boolean): void {
   state.merge = { mayRemove, conflicts: [...new Set([...(state.merge?.conflicts ?? []), ...conflicts])] };
   enterStep(state, 'merge');
-  if (!needsAgent) state.pending = { status: 'done', summary: '', test: null, incidents: [] };
+  if (!needsAgent) state.pending = doneWithoutCall();
 }
 
 function restart({ run, job, state }: Cycle): 'restarted' {

@@ -1,5 +1,5 @@
 import type { Prompts } from '../../agents/prompts.ts';
-import type { FindingDecision } from '../../agents/replies.ts';
+import type { FindingDecision } from '../../agents/replies/index.ts';
 import { describeFinding } from '../../gates/finding.ts';
 import { testLabel } from '../../gates/test-names.ts';
 import { type Finding, renderFindings } from '../../reviewers/findings.ts';

@@ -1,4 +1,4 @@
-import type { FindingDecision, WorkReply } from '../../agents/replies.ts';
+import type { FindingDecision, WorkReply } from '../../agents/replies/index.ts';
 import type { GateFinding } from '../../gates/finding.ts';
 import type { Proof } from '../../gates/red.ts';
 import type { DeclaredTest } from '../../gates/source/declared-test.ts';
@@ -8,7 +8,8 @@ import type { Attachment } from '../../state/attachments.ts';
 import type { Incident } from '../../system/workspace/incident.ts';
 import type { Workspace } from '../../system/workspace/workspace.ts';
 import type { TestRef } from '../../test-runners/types.ts';
-import type { Evidence, TestBench } from './bench.ts';
+import type { Evidence } from './baseline.ts';
+import type { TestBench } from './bench.ts';
 
 export type WorkStep = 'red' | 'green' | 'repair' | 'merge';
 
@@ -168,5 +169,10 @@ export function judgeAgain(state: CycleState, tree: string): void {
   state.tree = tree;
   if (state.step !== 'accepted') return;
   state.step = 'repair';
-  state.pending = { status: 'done', summary: '', test: null, incidents: [] };
+  state.pending = doneWithoutCall();
+}
+
+/** Stands in for a builder's reply, so that the tree is judged as it is. */
+export function doneWithoutCall(summary = ''): CycleState['pending'] {
+  return { status: 'done', summary, test: null, incidents: [] };
 }

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { AgentFailed, AgentUnavailable } from '../../agents/caller.ts';
+import { AgentFailed, AgentUnavailable } from '../../agents/calls/caller.ts';
 import { reviewersFor } from '../../agents/team.ts';
 import { testsNamed } from '../../gates/contract-tests.ts';
 import { isTestPath } from '../../gates/source/file-kinds.ts';

@@ -1,4 +1,4 @@
-import type { Answer } from '../../agents/caller.ts';
+import type { Answer } from '../../agents/calls/caller.ts';
 import { agentFor } from '../../agents/team.ts';
 import { NeedsPerson } from '../../system/errors.ts';
 import { fenced } from '../../system/markdown.ts';

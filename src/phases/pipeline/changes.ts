@@ -1,13 +1,13 @@
 import { resolve } from 'node:path';
-import { Mailbox } from '../../agents/mailbox.ts';
+import { Mailbox } from '../../agents/host/mailbox.ts';
 import { readItems } from '../../plan/specs/items.ts';
 import { readSpec } from '../../plan/specs/read.ts';
 import { type SpecFile, sourcesOf } from '../../plan/specs/spec.ts';
 import { tracer } from '../../plan/specs/trace.ts';
+import { exists } from '../../system/entries.ts';
 import { UsageError } from '../../system/errors.ts';
 import { Git } from '../../system/git/git.ts';
 import { currentBranch } from '../../system/git/repository.ts';
-import { exists } from '../../system/workspace/file-backup.ts';
 import { openAmendment } from './amendment.ts';
 import { keepSpec, keptSpec } from './kept-spec.ts';
 import { adoptPlanFile, readEditedPlan } from './plan-file.ts';

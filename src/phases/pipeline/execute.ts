@@ -1,4 +1,4 @@
-import { AgentFailed } from '../../agents/caller.ts';
+import { AgentFailed } from '../../agents/calls/caller.ts';
 import { answerFileOf } from '../../state/answer-file.ts';
 import { Unanswered } from '../../state/questions.ts';
 import { NeedsPerson, Rejected, type Stop, UsageError } from '../../system/errors.ts';

@@ -1,4 +1,4 @@
-import { Mailbox } from '../../agents/mailbox.ts';
+import { Mailbox } from '../../agents/host/mailbox.ts';
 import { storeOf } from '../../state/store.ts';
 import { namesDependencies } from '../../system/paths.ts';
 import { listed } from '../../system/text.ts';

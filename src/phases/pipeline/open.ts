@@ -7,8 +7,8 @@ import type { Invocation, Opening } from '../../runs/run.ts';
 import { Attachments } from '../../state/attachments.ts';
 import { newRecord, type RunRecord } from '../../state/record.ts';
 import { PIPELINE_FILE, runFolderOf } from '../../state/store.ts';
+import { exists } from '../../system/entries.ts';
 import { EXIT, UsageError } from '../../system/errors.ts';
-import { exists } from '../../system/workspace/file-backup.ts';
 import { keptSpec, nameOf } from './kept-spec.ts';
 import {
   LEFTOVER_PATHS,

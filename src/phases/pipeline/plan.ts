@@ -1,4 +1,4 @@
-import type { ReplyOf } from '../../agents/replies.ts';
+import type { ReplyOf } from '../../agents/replies/index.ts';
 import { agentFor } from '../../agents/team.ts';
 import { checkCoverage, checkStructure } from '../../plan/check.ts';
 import { joinPlans, joinTexts } from '../../plan/plan.ts';

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import type { Session } from '../../state/session.ts';
 import { PIPELINE_FILE } from '../../state/store.ts';
+import { exists } from '../../system/entries.ts';
 import { UsageError } from '../../system/errors.ts';
 import { listed } from '../../system/text.ts';
-import { exists } from '../../system/workspace/file-backup.ts';
 import { findRunCommits } from '../cycle/message.ts';
 import { hasLanded } from './section-states.ts';
 import { isPast, type Pipeline, type PipelineData, planOf, reopenPhase } from './state.ts';

@@ -1,4 +1,4 @@
-import type { FindingDecision } from '../../agents/replies.ts';
+import type { FindingDecision } from '../../agents/replies/index.ts';
 import { agentFor } from '../../agents/team.ts';
 import { checkPlan } from '../../plan/check.ts';
 import { type Plan, revisePlan } from '../../plan/plan.ts';

@@ -1,12 +1,12 @@
 import { fingerprintOf } from '../../plan/difference.ts';
-import { type Plan, sectionId } from '../../plan/plan.ts';
+import { type Plan, sectionId, sectionNumber } from '../../plan/plan.ts';
 import type { Pipeline, SectionState } from './state.ts';
 
 /** Makes `plan` the run's. A section that has landed keeps its id and its commit, also if the plan no longer has it. */
 export function usePlan({ session, data }: Pick<Pipeline, 'session' | 'data'>, plan: Plan): void {
   const isStarted = (section: SectionState) => hasLanded(section) || section.cycle !== undefined;
   const started = new Map(data.sections.filter(isStarted).map((section) => [section.name, section]));
-  const taken = new Set([...started.values()].map(({ id }) => Number(id.split('-')[1])));
+  const taken = new Set([...started.values()].map(({ id }) => Number(sectionNumber(id))));
 
   const planned = plan.sections.map((section, index): SectionState => {
     const { name } = section;

@@ -1,5 +1,6 @@
 import { changedContracts } from '../../plan/difference.ts';
 import type { Section } from '../../plan/plan.ts';
+import { sectionNumber } from '../../plan/plan.ts';
 import { newReview, type ReviewState } from '../../reviewers/loop.ts';
 import { minutesByRound, REVIEWS_FOLDER } from '../../reviewers/minutes.ts';
 import { buildAndReview } from '../cycle/approve.ts';
@@ -82,7 +83,7 @@ function jobFor(pipeline: Pipeline, state: SectionState): Job {
 function subjectOf({ settings }: Pipeline, { id, name }: SectionState, { kind }: Job): string {
   const values: Record<string, string> = {
     section: id,
-    number: id.split('-')[1] ?? '',
+    number: sectionNumber(id),
     name,
     type: kind === 'chore' ? 'chore' : 'feat',
   };

@@ -1,5 +1,6 @@
-import type { ReplyOf } from '../../agents/replies.ts';
+import type { ReplyOf } from '../../agents/replies/index.ts';
 import type { Plan } from '../../plan/plan.ts';
+import { sectionNumber } from '../../plan/plan.ts';
 import type { SpecFile } from '../../plan/specs/spec.ts';
 import type { Finding } from '../../reviewers/findings.ts';
 import { newReview, type ReviewState } from '../../reviewers/loop.ts';
@@ -156,7 +157,7 @@ export function matchSection<T extends { id: string; name: string }>(sections: r
   const number = Number(/^(?:section-)?(\d+)$/.exec(wanted)?.[1]);
   return (
     sections.find(({ id, name }) => id === wanted || name === wanted || id === `section-${wanted}`) ??
-    sections.find(({ id }) => Number(id.split('-')[1]) === number)
+    sections.find(({ id }) => Number(sectionNumber(id)) === number)
   );
 }
 

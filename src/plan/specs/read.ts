@@ -1,9 +1,9 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { readTextFile } from '../../system/decode.ts';
+import { exists } from '../../system/entries.ts';
 import { UsageError } from '../../system/errors.ts';
 import { unlessMissing } from '../../system/files.ts';
-import { exists } from '../../system/workspace/file-backup.ts';
 import { readItems } from './items.ts';
 import { joinSpec, type SpecFile } from './spec.ts';
 

@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { join, relative } from 'node:path';
+import { copyEntry, exists, moveEntry } from '../entries.ts';
 import { isInside } from '../files.ts';
 import type { Git } from '../git/git.ts';
 import { scratchCommit } from '../git/trees.ts';
 import { timeDigits } from '../text.ts';
-import { copyEntry, exists, type FileBackup, moveEntry } from './file-backup.ts';
+import type { FileBackup } from './file-backup.ts';
 
 /** Where everything goes before it is rolled back, so that no work is destroyed, whoever wrote it. */
 export class Attic {

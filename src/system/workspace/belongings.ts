@@ -1,9 +1,10 @@
 import { dirname, join, relative } from 'node:path';
+import { exists, statOf } from '../entries.ts';
 import { isInside } from '../files.ts';
 import type { Git } from '../git/git.ts';
 import { isEnvFile, isToolCache } from '../paths.ts';
 import type { Attic } from './attic.ts';
-import { exists, FileBackup, statOf } from './file-backup.ts';
+import { FileBackup } from './file-backup.ts';
 import { GitSettings } from './git-settings.ts';
 import type { Incident } from './incident.ts';
 

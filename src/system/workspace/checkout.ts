@@ -1,13 +1,13 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { pause } from '../clock.ts';
+import { exists } from '../entries.ts';
 import { isObject, readJson, writeAtomically } from '../files.ts';
 import { Git, nulTerminated } from '../git/git.ts';
 import { readGitStatus } from '../git/status.ts';
 import { dependencyFolderOf } from '../paths.ts';
 import { Attic } from './attic.ts';
 import { Belongings } from './belongings.ts';
-import { exists } from './file-backup.ts';
 import type { GitSettings } from './git-settings.ts';
 import { type Head, readHead, setHead } from './head.ts';
 import type { Incident } from './incident.ts';

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
+import { copyEntry } from '../entries.ts';
 import { isObject, parseJson, readIfPresent, writeAtomically } from '../files.ts';
 import { runProcess } from '../process.ts';
-import { copyEntry } from './file-backup.ts';
 import { COMMIT_REFLOG_ACTION } from './head.ts';
 
 export interface CommitRequest {

@@ -1,10 +1,8 @@
-import { constants, cpSync, lstatSync, mkdirSync, readFileSync, readlinkSync, renameSync, rmSync } from 'node:fs';
-import { dirname, join, relative } from 'node:path';
-import { codeOf } from '../errors.ts';
-import { isObject, readJson, unlessMissing, writeJson } from '../files.ts';
+import { readFileSync, readlinkSync, rmSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { ABSENT, copyEntry, exists, signatureOf, statOf } from '../entries.ts';
+import { isObject, readJson, writeJson } from '../files.ts';
 import { hashOf } from '../hash.ts';
-
-const ABSENT = 'absent';
 
 /** Plain copies of files that git does not hold for us. They outlive the process, and may record an absence. */
 export class FileBackup {
@@ -58,44 +56,6 @@ export class FileBackup {
 
   copyOf(path: string): string {
     return join(this.folder, hashOf(relative(this.root, path), 32));
-  }
-}
-
-export function exists(path: string): boolean {
-  return statOf(path) !== undefined;
-}
-
-export function statOf(path: string) {
-  return unlessMissing(() => lstatSync(path));
-}
-
-/** Changes whenever the file is written, without reading it. */
-export function signatureOf(path: string): string {
-  const stat = statOf(path);
-  return stat ? `${stat.ino}:${stat.mode}:${stat.size}:${stat.mtimeMs}:${stat.ctimeMs}` : ABSENT;
-}
-
-export function copyEntry(from: string, to: string): void {
-  const draft = `${to}.${process.pid}.tmp`;
-  mkdirSync(dirname(to), { recursive: true });
-  try {
-    const mode = constants.COPYFILE_FICLONE;
-    cpSync(from, draft, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true, mode });
-    if (statOf(to)?.isDirectory() || statOf(draft)?.isDirectory()) rmSync(to, { recursive: true, force: true });
-    renameSync(draft, to);
-  } finally {
-    rmSync(draft, { recursive: true, force: true });
-  }
-}
-
-export function moveEntry(from: string, to: string): void {
-  mkdirSync(dirname(to), { recursive: true });
-  try {
-    renameSync(from, to);
-  } catch (error) {
-    if (codeOf(error) !== 'EXDEV') throw error;
-    copyEntry(from, to);
-    rmSync(from, { recursive: true, force: true });
   }
 }
 

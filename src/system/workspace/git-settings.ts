@@ -1,8 +1,9 @@
 import { join, relative, resolve } from 'node:path';
+import { exists, statOf } from '../entries.ts';
 import { listFolder } from '../files.ts';
 import type { Git } from '../git/git.ts';
 import type { Attic } from './attic.ts';
-import { exists, FileBackup, statOf } from './file-backup.ts';
+import { FileBackup } from './file-backup.ts';
 import type { Incident } from './incident.ts';
 
 export interface GitFiles {

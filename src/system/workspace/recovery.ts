@@ -1,10 +1,10 @@
 import { join } from 'node:path';
+import { exists, statOf } from '../entries.ts';
 import { operationFiles } from '../git/repository.ts';
 import { readGitStatus } from '../git/status.ts';
 import { captureFiles, revertPaths } from '../git/trees.ts';
 import { listed, shellQuote } from '../text.ts';
 import type { Checkout } from './checkout.ts';
-import { exists, statOf } from './file-backup.ts';
 import { putBackHead, readHead, rightfulHead } from './head.ts';
 import { describeIncident, describeSetAside, type Incident } from './incident.ts';
 

@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { copyEntry } from '../entries.ts';
 import { type Git, nulTerminated } from '../git/git.ts';
 import { readGitStatus } from '../git/status.ts';
 import { dependencyFolderOf, isToolCache, parentFolders } from '../paths.ts';
-import { copyEntry } from './file-backup.ts';
 import { PathSet } from './path-set.ts';
 
 export const OWN_FOLDERS = new PathSet(['.ralph-state/', '.planning/']);

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { statOf } from '../entries.ts';
 import type { Git } from '../git/git.ts';
 import { switchBranch } from '../git/repository.ts';
 import { revertPaths } from '../git/trees.ts';
@@ -6,7 +7,6 @@ import { Limiter } from '../limiter.ts';
 import { namesDependencies } from '../paths.ts';
 import type { Checkout } from './checkout.ts';
 import { type CommitRequest, type CommitResult, runCommit } from './commit.ts';
-import { statOf } from './file-backup.ts';
 import { type Head, readHead, setHead } from './head.ts';
 import { describeIncident, describeSetAside, type Incident, UserFileInTheWay } from './incident.ts';
 import { inspectAgentWork, putBackBelongings } from './inspection.ts';

@@ -1,6 +1,7 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
+import { exists, statOf } from '../entries.ts';
 import { UsageError } from '../errors.ts';
 import { isInside, listFolder, readIfPresent, readJson, writeJson } from '../files.ts';
 import { Git } from '../git/git.ts';
@@ -8,7 +9,6 @@ import { locate } from '../git/locate.ts';
 import { scratchCommit } from '../git/trees.ts';
 import { Limiter } from '../limiter.ts';
 import { Attic } from '../workspace/attic.ts';
-import { exists, statOf } from '../workspace/file-backup.ts';
 import { GitSettings } from '../workspace/git-settings.ts';
 import { readHead } from '../workspace/head.ts';
 import { openWorkspace } from '../workspace/open.ts';

@@ -1,12 +1,12 @@
 import { mkdirSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
+import { exists, statOf } from '../entries.ts';
 import { UsageError } from '../errors.ts';
 import { isInside, listFolder } from '../files.ts';
 import { Git } from '../git/git.ts';
 import { readGitStatus } from '../git/status.ts';
 import { dependencyFolderOf } from '../paths.ts';
 import { runProcess } from '../process.ts';
-import { exists, statOf } from '../workspace/file-backup.ts';
 import { findGitFiles } from '../workspace/git-settings.ts';
 import { OWN_FOLDERS } from '../workspace/snapshots.ts';
 import { relocateVirtualEnvironment } from './python.ts';

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { exists, statOf } from '../entries.ts';
 import { listFolder, writeAtomically } from '../files.ts';
 import { runProcess } from '../process.ts';
-import { exists, statOf } from '../workspace/file-backup.ts';
 
 /** An editable install names the folder that it was made from, so Python would import the checkout's code. */
 

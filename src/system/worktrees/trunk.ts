@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { pause } from '../clock.ts';
+import { exists } from '../entries.ts';
 import { NeedsPerson } from '../errors.ts';
 import type { Git } from '../git/git.ts';
 import { readGitStatus } from '../git/status.ts';
 import { Limiter } from '../limiter.ts';
-import { exists } from '../workspace/file-backup.ts';
 import { readHead } from '../workspace/head.ts';
 import { UserFileInTheWay } from '../workspace/incident.ts';
 import { PathSet } from '../workspace/path-set.ts';

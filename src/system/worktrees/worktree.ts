@@ -1,7 +1,7 @@
 import { delimiter, join, relative } from 'node:path';
+import { exists } from '../entries.ts';
 import { isInside } from '../files.ts';
 import { dependencyFolderOf, namesDependencies } from '../paths.ts';
-import { exists } from '../workspace/file-backup.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { bringDependencies } from './provisions.ts';
 import { findImportPaths } from './python.ts';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { notify } from '../../../src/cli/notify.ts';
+import { notify } from '../../../src/cli/running/notify.ts';
 import { expectExit, feature, project, until } from '../../support/product.ts';
 import { folder } from '../../support/repository.ts';
 

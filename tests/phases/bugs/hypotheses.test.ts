@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { DIAGNOSIS_REPLIES } from '../../../src/agents/diagnosis-replies.ts';
+import { DIAGNOSIS_REPLIES } from '../../../src/agents/replies/diagnosis.ts';
 import { parseHypotheses, renderHypotheses } from '../../../src/phases/bugs/diagnose/hypotheses-file.ts';
 import { rankHypotheses } from '../../../src/phases/bugs/diagnose/hypothesis.ts';
 

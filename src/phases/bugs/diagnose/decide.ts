@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { AgentFailed } from '../../../agents/caller.ts';
+import { AgentFailed } from '../../../agents/calls/caller.ts';
 import { agentFor } from '../../../agents/team.ts';
 import { freePath, type TestFile, tryTestFile } from '../../../reviewers/trial.ts';
 import { fenced } from '../../../system/markdown.ts';

@@ -1,4 +1,4 @@
-import type { ReplyOf } from '../../../agents/replies.ts';
+import type { ReplyOf } from '../../../agents/replies/index.ts';
 import { type Claim, findSame, isSameTitle } from '../../../reviewers/likeness.ts';
 import { digestOf } from '../../../reviewers/merge.ts';
 import type { Panel } from '../../../reviewers/panel.ts';

@@ -1,11 +1,11 @@
 import { join } from 'node:path';
-import type { ReplyOf } from '../../../agents/replies.ts';
+import type { ReplyOf } from '../../../agents/replies/index.ts';
 import { agentFor } from '../../../agents/team.ts';
 import { testLabel } from '../../../gates/test-names.ts';
 import { readTextFile } from '../../../system/decode.ts';
+import { exists } from '../../../system/entries.ts';
 import { bullets, fenced, fillDocument } from '../../../system/markdown.ts';
 import { listed, oneLine, trimMiddle } from '../../../system/text.ts';
-import { exists } from '../../../system/workspace/file-backup.ts';
 import { renderDecisions } from '../../decisions.ts';
 import { exhibitsOf, renderBugContext } from '../bug.ts';
 import { DIAGNOSIS_FOLDER, type Diagnosis } from './state.ts';

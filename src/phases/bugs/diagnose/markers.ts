@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { RunView, Session } from '../../../state/session.ts';
-import { exists } from '../../../system/workspace/file-backup.ts';
+import { exists } from '../../../system/entries.ts';
 import { type DiagnosisData, isPast, PHASES, type Phase } from './state.ts';
 
 const MARKERS_FOLDER = '.ralph-state/phases';

@@ -1,4 +1,4 @@
-import type { ReplyOf } from '../../../agents/replies.ts';
+import type { ReplyOf } from '../../../agents/replies/index.ts';
 import type { Attachment } from '../../../state/attachments.ts';
 import type { BugData, BugRun } from '../bug.ts';
 import type { Hypothesis } from './hypothesis.ts';

@@ -1,3 +1,4 @@
+import { sectionNumber } from '../../../plan/plan.ts';
 import { plural } from '../../../system/text.ts';
 import type { ContractReport, Report, RequirementReport, SectionReport, Tone } from '../model.ts';
 import { drawGraph, layOut } from './graph.ts';
@@ -32,7 +33,7 @@ export function renderSections({ sections, rejections }: Report): Markup {
     const counts = [kind === 'chore' ? kind : plural(contracts.length, 'contract'), refused && `${refused} refused`];
     return html`<div class="node ${STATUS_TONES[status]}" id="${id}">${slices[index]}
       <details><summary>
-        <span class="name"><span class="where">${id.split('-')[1]}</span> <b>${name}</b> <span class="aside">${withCode(scope)}</span></span>
+        <span class="name"><span class="where">${sectionNumber(id)}</span> <b>${name}</b> <span class="aside">${withCode(scope)}</span></span>
         <span class="aside wide">${counts.filter(Boolean).join(', ')}</span>
         <span class="wide landed">${commitId(commit)}</span>${badge(STATUS_TONES[status], status)}
       </summary>${renderSection(section)}</details>

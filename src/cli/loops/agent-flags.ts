@@ -1,8 +1,8 @@
-import { findProgram } from '../agents/adapters/inspect.ts';
-import { CLI_NAMES } from '../agents/port.ts';
-import type { TeamWishes } from '../agents/team.ts';
-import type { Invocation } from '../runs/run.ts';
-import type { RunKind } from '../state/store.ts';
+import { findProgram } from '../../agents/adapters/inspect.ts';
+import { CLI_NAMES } from '../../agents/port.ts';
+import type { TeamWishes } from '../../agents/team.ts';
+import type { Invocation } from '../../runs/run.ts';
+import type { RunKind } from '../../state/store.ts';
 
 export interface AgentFlags {
   model?: string;

@@ -1,11 +1,11 @@
 import { closeSync, openSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
-import { addUsage, noUsage, type UsageSummary } from '../state/usage.ts';
-import { isObject, listFolder, readJson, writeAtomically, writeJson } from '../system/files.ts';
-import { hashOf } from '../system/hash.ts';
-import type { Mask } from '../system/secrets.ts';
-import type { Incident } from '../system/workspace/incident.ts';
-import type { CallKey, Outcome } from './port.ts';
+import { addUsage, noUsage, type UsageSummary } from '../../state/usage.ts';
+import { isObject, listFolder, readJson, writeAtomically, writeJson } from '../../system/files.ts';
+import { hashOf } from '../../system/hash.ts';
+import type { Mask } from '../../system/secrets.ts';
+import type { Incident } from '../../system/workspace/incident.ts';
+import type { CallKey, Outcome } from '../port.ts';
 
 const MAX_TRANSCRIPT_BYTES = 32 * 1024 * 1024;
 

@@ -1,6 +1,6 @@
-import type { UsageTotals } from '../state/usage.ts';
-import { Paused } from '../system/errors.ts';
-import { formatDuration } from '../system/text.ts';
+import type { UsageTotals } from '../../state/usage.ts';
+import { Paused } from '../../system/errors.ts';
+import { formatDuration } from '../../system/text.ts';
 
 /** Ceilings for a whole run, across resumes. */
 export interface Budget {

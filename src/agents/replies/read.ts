@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { isObject, parseJson } from '../system/files.ts';
-import { trimMiddle } from '../system/text.ts';
-import { REPLY_SCHEMAS, type ReplyOf, type Step, workReply } from './replies.ts';
+import { isObject, parseJson } from '../../system/files.ts';
+import { trimMiddle } from '../../system/text.ts';
+import { REPLY_SCHEMAS, type ReplyOf, type Step, workReply } from './index.ts';
 
 /** Each false start costs a scan to the end of the text. */
 const MAX_FALSE_STARTS = 200;

@@ -1,7 +1,7 @@
-import { pause } from '../system/clock.ts';
-import { callName } from './call-store.ts';
+import { pause } from '../../system/clock.ts';
+import { callName } from '../calls/store.ts';
+import type { Agent, CallKey } from '../port.ts';
 import type { Mailbox } from './mailbox.ts';
-import type { Agent, CallKey } from './port.ts';
 
 const POLL_MS = 100;
 

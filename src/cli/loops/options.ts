@@ -1,8 +1,8 @@
 import { type Command, Option } from 'commander';
-import { LOOP_DEFAULTS } from '../loops/defaults.ts';
-import { DEFAULT_PROMISE } from '../loops/promise.ts';
-import type { CommandInput } from './input.ts';
-import { AGENT_OPTIONS, FRESH, LIMIT_OPTIONS, type OptionGroup } from './options.ts';
+import { LOOP_DEFAULTS } from '../../loops/defaults.ts';
+import { DEFAULT_PROMISE } from '../../loops/promise.ts';
+import type { CommandInput } from '../input.ts';
+import { AGENT_OPTIONS, FRESH, LIMIT_OPTIONS, type OptionGroup } from '../options.ts';
 
 /** The commands `loop`, `work` and `prompt`, and their flags. Free of heavy imports, for a quick start. */
 
@@ -43,7 +43,7 @@ export function addLoopCommands(add: Add, running: Running): void {
   const loop = add(
     'loop [prompt...]',
     'give one prompt (text, @file, or - for stdin) to a fresh agent until it promises that it is done',
-    () => import('./commands/loop.ts'),
+    () => import('../commands/loop.ts'),
   )
     .option('--prompt-file <file>', 'the prompt; read again every iteration, as @file is')
     .option('--completion-promise <text>', `what the agent gives when it is done (default: ${DEFAULT_PROMISE})`)
@@ -55,7 +55,7 @@ export function addLoopCommands(add: Add, running: Running): void {
   const work = add(
     'work [objective...]',
     'work towards an objective until the agent, a fresh review and the validation agree',
-    () => import('./commands/work.ts'),
+    () => import('../commands/work.ts'),
   )
     .option('--objective-file <file>', 'the objective; read again every iteration')
     .option('--acceptance-file <file>', 'the acceptance criteria; read again every iteration')
@@ -83,7 +83,7 @@ export function addLoopCommands(add: Add, running: Running): void {
   const prompt = add(
     'prompt [idea...]',
     'turn a rough idea (text, @file, or - for stdin) into a prompt with tight acceptance criteria',
-    () => import('./commands/prompt.ts'),
+    () => import('../commands/prompt.ts'),
   ).option(...FRESH);
   running(prompt, [AGENTS, LIMIT_OPTIONS]);
 }

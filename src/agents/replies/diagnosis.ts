@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { lineNumber, list, nullable, optionalText, question } from './reply-fields.ts';
+import { lineNumber, list, nullable, optionalText, question } from './fields.ts';
 
 /** What the steps of `diagnose` answer. None of them may write. */
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { DIAGNOSIS_REPLIES } from './diagnosis-replies.ts';
-import { LOOP_REPLIES, WRITING_LOOP_STEPS } from './loop-replies.ts';
-import { lineNumber, list, nullable, oneOf, optionalText, question } from './reply-fields.ts';
+import { DIAGNOSIS_REPLIES } from './diagnosis.ts';
+import { lineNumber, list, nullable, oneOf, optionalText, question } from './fields.ts';
+import { LOOP_REPLIES, WRITING_LOOP_STEPS } from './loops.ts';
 
 /** What each step answers. A missing list is empty and a missing nullable is null. */
 

@@ -1,9 +1,9 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { AnySession } from '../state/session.ts';
-import { writeAtomically, writeJson } from '../system/files.ts';
-import { statOf } from '../system/workspace/file-backup.ts';
+import type { AnySession } from '../../state/session.ts';
+import { statOf } from '../../system/entries.ts';
+import { writeAtomically, writeJson } from '../../system/files.ts';
 
 export interface CallFiles {
   promptFile: string;

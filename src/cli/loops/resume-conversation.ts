@@ -1,14 +1,14 @@
 import { realpathSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { refuseAnothers, resumeLoop, whatRemains } from '../loops/hook/start.ts';
-import { runLoop } from '../loops/promise-loop.ts';
-import type { Invocation } from '../runs/run.ts';
-import { readField } from '../state/conversation/front-matter.ts';
-import { hostSession } from '../state/conversation/host.ts';
-import { type ConversationLoop, LOOP_FILE } from '../state/conversation/loop-file.ts';
-import { EXIT } from '../system/errors.ts';
-import { readFlags } from './config/read.ts';
-import { withAgentFlags } from './loop-agent.ts';
+import { refuseAnothers, resumeLoop, whatRemains } from '../../loops/hook/start.ts';
+import { runLoop } from '../../loops/promise-loop.ts';
+import type { Invocation } from '../../runs/run.ts';
+import { readField } from '../../state/conversation/front-matter.ts';
+import { hostSession } from '../../state/conversation/host.ts';
+import { type ConversationLoop, LOOP_FILE } from '../../state/conversation/loop-file.ts';
+import { EXIT } from '../../system/errors.ts';
+import { readFlags } from '../config/read.ts';
+import { withAgentFlags } from './agent-flags.ts';
 
 /** `resume` for a loop that began in a conversation. Outside one, it goes on as a `loop` with the iterations left. */
 export async function resumeConversationLoop(invocation: Invocation, loop: ConversationLoop): Promise<number> {

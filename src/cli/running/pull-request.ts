@@ -1,15 +1,15 @@
-import type { FoundRun } from '../state/runs.ts';
-import { NeedsPerson, UsageError } from '../system/errors.ts';
-import { Git } from '../system/git/git.ts';
-import type { Location } from '../system/git/locate.ts';
-import { currentBranch } from '../system/git/repository.ts';
-import { describeOutput, runProcess } from '../system/process.ts';
-import { withoutAgentCredentials } from '../system/secrets.ts';
-import { oneLine } from '../system/text.ts';
-import { which } from '../system/which.ts';
-import { withInputFile } from '../system/with-input.ts';
-import { renderMarkdown } from '../ui/report/markdown.ts';
-import { readReport } from '../ui/report/read.ts';
+import type { FoundRun } from '../../state/runs.ts';
+import { NeedsPerson, UsageError } from '../../system/errors.ts';
+import { Git } from '../../system/git/git.ts';
+import type { Location } from '../../system/git/locate.ts';
+import { currentBranch } from '../../system/git/repository.ts';
+import { describeOutput, runProcess } from '../../system/process.ts';
+import { withoutAgentCredentials } from '../../system/secrets.ts';
+import { oneLine } from '../../system/text.ts';
+import { which } from '../../system/which.ts';
+import { withInputFile } from '../../system/with-input.ts';
+import { renderMarkdown } from '../../ui/report/markdown.ts';
+import { readReport } from '../../ui/report/read.ts';
 
 /** A push runs the user's pre-push hook, which may run their tests. */
 const DEADLINE_MS = 900_000;

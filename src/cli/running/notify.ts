@@ -1,8 +1,8 @@
-import { messageOf } from '../system/errors.ts';
-import { runShell } from '../system/process.ts';
-import { createMask, withoutAgentCredentials } from '../system/secrets.ts';
-import { formatDuration, oneLine, printable, trimMiddle } from '../system/text.ts';
-import { withInputFile } from '../system/with-input.ts';
+import { messageOf } from '../../system/errors.ts';
+import { runShell } from '../../system/process.ts';
+import { createMask, withoutAgentCredentials } from '../../system/secrets.ts';
+import { formatDuration, oneLine, printable, trimMiddle } from '../../system/text.ts';
+import { withInputFile } from '../../system/with-input.ts';
 
 const DEADLINE_MS = 30_000;
 /** Whoever has stopped the run is waiting for it to go. */

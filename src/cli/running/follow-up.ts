@@ -1,11 +1,11 @@
-import type { Invocation } from '../runs/run.ts';
-import type { Settings } from '../runs/settings.ts';
-import type { TimedEvent } from '../state/events.ts';
-import type { Prompter } from '../state/questions.ts';
-import type { RunKind } from '../state/store.ts';
-import { asStop, EXIT } from '../system/errors.ts';
-import { locate } from '../system/git/locate.ts';
-import { chooseRun } from './chosen-run.ts';
+import type { Invocation } from '../../runs/run.ts';
+import type { Settings } from '../../runs/settings.ts';
+import type { TimedEvent } from '../../state/events.ts';
+import type { Prompter } from '../../state/questions.ts';
+import type { RunKind } from '../../state/store.ts';
+import { asStop, EXIT } from '../../system/errors.ts';
+import { locate } from '../../system/git/locate.ts';
+import { chooseRun } from '../chosen-run.ts';
 import { type Notification, notify } from './notify.ts';
 
 /** A shorter wait is a retry, and nothing to be called away for. */

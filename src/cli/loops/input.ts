@@ -1,14 +1,13 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { buffer } from 'node:stream/consumers';
-import { readSource, type Source } from '../loops/source.ts';
-import type { Invocation } from '../runs/run.ts';
-import type { RunKind } from '../state/store.ts';
-import { decodeText } from '../system/decode.ts';
-import { UsageError } from '../system/errors.ts';
-import { type CommandInput, placeOf } from './input.ts';
-import { invoke } from './invoke.ts';
-import { withAgentFlags } from './loop-agent.ts';
+import { readSource, type Source } from '../../loops/source.ts';
+import type { Invocation } from '../../runs/run.ts';
+import type { RunKind } from '../../state/store.ts';
+import { UsageError } from '../../system/errors.ts';
+import { type CommandInput, placeOf } from '../input.ts';
+import { invoke } from '../running/invoke.ts';
+import { readStdin } from '../stdin.ts';
+import { withAgentFlags } from './agent-flags.ts';
 
 /** The ways in which a command takes its text, besides its arguments: by flag, with the value that was typed. */
 interface Ways {
@@ -53,13 +52,6 @@ async function readOne(cwd: string, argument: string | undefined, ways: Ways): P
   // "@acme/ui is broken" is text.
   if (path && (!/\s/.test(typed) || existsSync(path))) return readSource(path, { label });
   return filled(typed, label);
-}
-
-export async function readStdin(label: string): Promise<string> {
-  if (process.stdin.isTTY) process.stderr.write(`Type the ${label}, then press Ctrl-D on an empty line.\n`);
-  const text = decodeText(await buffer(process.stdin));
-  if (text === undefined) throw new UsageError(`The ${label} on stdin is binary data, not text.`, 'Pipe in text.');
-  return text;
 }
 
 function filled(text: string, label: string): Source {

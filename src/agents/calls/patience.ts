@@ -1,4 +1,4 @@
-import type { Outcome } from './port.ts';
+import type { Outcome } from '../port.ts';
 
 const SECOND = 1000;
 const MINUTE = 60 * SECOND;

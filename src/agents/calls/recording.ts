@@ -1,14 +1,14 @@
 import { join } from 'node:path';
 import { z } from 'zod';
-import { UsageError } from '../system/errors.ts';
-import { readJson, writeAtomically, writeJson } from '../system/files.ts';
-import type { Git } from '../system/git/git.ts';
-import { diffText } from '../system/git/trees.ts';
-import type { Mask } from '../system/secrets.ts';
-import { exists } from '../system/workspace/file-backup.ts';
-import { callName, type StoredCall } from './call-store.ts';
-import type { Agent, Outcome } from './port.ts';
-import type { Team } from './team.ts';
+import { exists } from '../../system/entries.ts';
+import { UsageError } from '../../system/errors.ts';
+import { readJson, writeAtomically, writeJson } from '../../system/files.ts';
+import type { Git } from '../../system/git/git.ts';
+import { diffText } from '../../system/git/trees.ts';
+import type { Mask } from '../../system/secrets.ts';
+import type { Agent, Outcome } from '../port.ts';
+import type { Team } from '../team.ts';
+import { callName, type StoredCall } from './store.ts';
 
 const RECORDING_VERSION = 1;
 const MANIFEST = 'recording.json';

@@ -1,7 +1,7 @@
-import type { Progress } from '../phases/audit/scratch-bench.ts';
-import { Stop } from '../system/errors.ts';
-import type { Location } from '../system/git/locate.ts';
-import { oneLine } from '../system/text.ts';
+import type { Progress } from '../../phases/audit/scratch-bench.ts';
+import { Stop } from '../../system/errors.ts';
+import type { Location } from '../../system/git/locate.ts';
+import { oneLine } from '../../system/text.ts';
 import { abortOnSignals, forgetGitLocation } from './invoke.ts';
 
 /** Runs `gate` or `verify`, which take no lock and leave nothing to resume. */

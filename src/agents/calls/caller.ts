@@ -1,18 +1,18 @@
-import { standingNotes } from '../state/notes.ts';
-import type { AnySession } from '../state/session.ts';
-import { pause } from '../system/clock.ts';
-import { NeedsPerson, Paused, Rejected } from '../system/errors.ts';
-import { bullets, fenced } from '../system/markdown.ts';
-import { formatDuration, oneLine, trimMiddle } from '../system/text.ts';
-import type { Incident } from '../system/workspace/incident.ts';
-import type { StoredCall } from './call-store.ts';
+import { standingNotes } from '../../state/notes.ts';
+import type { AnySession } from '../../state/session.ts';
+import { pause } from '../../system/clock.ts';
+import { NeedsPerson, Paused, Rejected } from '../../system/errors.ts';
+import { bullets, fenced } from '../../system/markdown.ts';
+import { formatDuration, oneLine, trimMiddle } from '../../system/text.ts';
+import type { Incident } from '../../system/workspace/incident.ts';
+import type { Prompts } from '../prompts.ts';
+import { jsonSchemaOf, type ReplyOf, type Step } from '../replies/index.ts';
+import { readReply } from '../replies/read.ts';
+import type { Team } from '../team.ts';
+import type { Workplace } from '../workplace.ts';
 import type { Dispatcher } from './dispatcher.ts';
 import { Patience } from './patience.ts';
-import type { Prompts } from './prompts.ts';
-import { readReply } from './read-reply.ts';
-import { jsonSchemaOf, type ReplyOf, type Step } from './replies.ts';
-import type { Team } from './team.ts';
-import type { Workplace } from './workplace.ts';
+import type { StoredCall } from './store.ts';
 
 const WAIT_SLICE_MS = 1000;
 

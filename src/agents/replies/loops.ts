@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { list, nullable, oneOf, optionalText } from './reply-fields.ts';
+import { list, nullable, oneOf, optionalText } from './fields.ts';
 
 /** What the steps of `loop`, `work` and `prompt` answer. */
 

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { ownByStarter } from '../state/conversation/owner.ts';
-import { isObject, listFolder, readIfPresent, readJson, writeAtomically, writeJson } from '../system/files.ts';
+import { ownByStarter } from '../../state/conversation/owner.ts';
+import { isObject, listFolder, readIfPresent, readJson, writeAtomically, writeJson } from '../../system/files.ts';
 
 /** A call that waits for a host agent, as `next --json` prints it. */
 export interface HostRequest {

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
-import { EXIT, Stop } from '../system/errors.ts';
-import { packagePath } from '../system/package.ts';
+import { EXIT, Stop } from '../../system/errors.ts';
+import { packagePath } from '../../system/package.ts';
 import { DETACHED_VARIABLE, type StartReport } from './starter.ts';
 
 /** Starts a command of ours in the background. Gives its pid once its run has begun, or throws what stopped it. */
