@@ -1,8 +1,8 @@
-import { mkdirSync, rmSync } from 'node:fs';
+import { appendFileSync, mkdirSync, rmSync } from 'node:fs';
 import { uptime } from 'node:os';
 import { join } from 'node:path';
 import { statOf } from '../system/entries.ts';
-import { isObject, listFolder, readJson, writeJson } from '../system/files.ts';
+import { isObject, listFolder, parseJson, readIfPresent } from '../system/files.ts';
 import type { Location } from '../system/git/locate.ts';
 import { observeChildren } from '../system/process.ts';
 import { identifySelf, isAlive } from '../system/process-table.ts';
@@ -12,7 +12,8 @@ import { QuietMark } from '../system/workspace/quiet-mark.ts';
 import { acquireLock } from './lock.ts';
 import { type RunKind, storeOf } from './store.ts';
 
-const CHILDREN = 'children.json';
+/** Its last whole line holds. Appending costs far less than replacing a file. */
+const CHILDREN = 'children.jsonl';
 const QUIET_STAMP = 'quiet-since';
 
 /** The sole right to run in a checkout, with nothing of an earlier run still alive in it. */
@@ -46,7 +47,7 @@ export async function claimCheckout(location: Location, kind: RunKind): Promise<
     const trees: ProcessTree[] = [{ tag: PLUMBING_TAG, since: identifySelf().started }, ...children];
     const groups = trees.flatMap(({ leader }) => leader?.pid ?? []);
     tellReaper(`${groups.join(' ')}:${trees.map(({ tag }) => tag).join(' ')}`);
-    writeJson(join(mine, CHILDREN), trees, { durable: false });
+    appendFileSync(join(mine, CHILDREN), `\n${JSON.stringify(trees)}`);
   };
   noteChildren([]);
   observeChildren(noteChildren);
@@ -61,8 +62,8 @@ export async function claimCheckout(location: Location, kind: RunKind): Promise<
 
 /** Once a group's leader is gone its number proves nothing, least of all after a reboot, so only the tag counts. */
 async function endOrphans(folder: string): Promise<boolean> {
-  const stored = readJson(join(folder, CHILDREN));
-  const trees = (Array.isArray(stored) ? stored.filter(isObject) : []) as unknown as ProcessTree[];
+  const stored = readIfPresent(join(folder, CHILDREN))?.split('\n').map(parseJson).findLast(Array.isArray);
+  const trees = (stored ?? []).filter(isObject) as unknown as ProcessTree[];
   const certain = trees.map(({ leader, ...tree }) => (leader && isAlive(leader) ? { ...tree, leader } : tree));
   return (await Promise.all(certain.map((tree) => endTree(tree)))).includes(true);
 }

@@ -1,7 +1,7 @@
-import { execa } from 'execa';
 import { UsageError } from '../errors.ts';
 import { PLUMBING_TAG, tagged } from '../process-tree.ts';
 import { Recent } from '../recent.ts';
+import { type GitResult, NOT_FOUND, runGit } from './launcher.ts';
 
 export interface GitOptions {
   input?: string | Uint8Array;
@@ -46,9 +46,9 @@ export class Git {
   }
 
   async bytes(args: readonly string[], options?: GitOptions): Promise<Buffer> {
-    const { stdout, stderr, failed, code, exitCode } = await this.spawn(args, options);
-    if (!failed || (exitCode ?? 0) === (options?.mayExit ?? -1)) return stdout;
-    if (code === 'ENOENT')
+    const { stdout, stderr, exitCode } = await this.spawn(args, options);
+    if (exitCode === 0 || exitCode === options?.mayExit) return stdout;
+    if (exitCode === NOT_FOUND)
       throw new UsageError('git was not found.', 'Install git 2.38 or later and put it on the PATH.');
     throw new UsageError(
       `git ${args[0]} failed: ${stderr.trim()}`,
@@ -62,8 +62,8 @@ export class Git {
 
   /** For commands that answer "no" with their exit code. */
   async textIfOk(args: readonly string[], options?: GitOptions): Promise<string | undefined> {
-    const { stdout, failed } = await this.spawn(args, options);
-    return failed ? undefined : stdout.toString().replace(/\n$/, '');
+    const { stdout, exitCode } = await this.spawn(args, options);
+    return exitCode !== 0 ? undefined : stdout.toString().replace(/\n$/, '');
   }
 
   /** For commands given `-z`. */
@@ -110,21 +110,13 @@ export class Git {
     });
   }
 
-  private async spawn(args: readonly string[], { input, env }: GitOptions = {}) {
-    const result = await execa('git', [...PLUMBING_SETTINGS.flatMap((setting) => ['-c', setting]), ...args], {
+  private spawn(args: readonly string[], { input, env }: GitOptions = {}): Promise<GitResult> {
+    return runGit({
+      args: [...PLUMBING_SETTINGS.flatMap((setting) => ['-c', setting]), ...args],
       cwd: this.root,
       env: { ...PLUMBING_VARIABLES, ...tagged(process.env, PLUMBING_TAG), ...this.env, ...env },
-      ...(input === undefined ? { stdin: 'ignore' } : { input }),
-      encoding: 'buffer',
-      stripFinalNewline: false,
-      maxBuffer: 1 << 30,
-      reject: false,
-      // Outside our process group, a signal meant for us cannot stop git halfway and leave its lock behind.
-      detached: true,
+      input,
     });
-    const asBuffer = (bytes: Uint8Array = new Uint8Array()) =>
-      Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
-    return { ...result, stdout: asBuffer(result.stdout), stderr: asBuffer(result.stderr).toString() };
   }
 }
 

@@ -70,7 +70,7 @@ describe('after SIGKILL', () => {
     const demo = project();
     const started = String(Number(identify(bystander.pid).started) - 1);
     const children = [{ leader: { pid: bystander.pid, started }, since: started, tag: 'of-a-dead-run' }];
-    demo.write({ '.git/angry-ralph/processes/1/children.json': JSON.stringify(children) });
+    demo.write({ '.git/angry-ralph/processes/1/children.jsonl': JSON.stringify(children) });
     expectExit(await demo.cli('architect', 'spec.md', '--auto'), 0);
     expect(isRunning(bystander.pid)).toBe(true);
   });
