@@ -35,6 +35,20 @@ function hosted(features = [feature('double')]) {
 }
 
 describe('a run through the plugin', () => {
+  it('takes several specs, may write the reply without asking, and lets no loop start beside it', async () => {
+    const { demo, owner, next } = hosted();
+    demo.write({ 'more notes.md': 'Be brief.\n' });
+    expectExit(await owner.type('angry-ralph', '@spec.md "more notes.md" --auto'), 0);
+    const { reply_file } = await next();
+    expect(JSON.parse(demo.read('.ralph-state/pipeline.json')).spec_file).toBe('spec.md, more notes.md');
+
+    const [, pattern] = /Edit\(\/\/\*\*(.*reply.txt)\)/.exec(readFileSync('plugin/commands/angry-ralph.md', 'utf8'));
+    expect(reply_file).toMatch(new RegExp(`${pattern.replaceAll('*', '[^/]*')}$`));
+
+    expect(expectExit(await owner.type('ralph-loop', 'Tidy up'), 2).stderr).toContain('pipeline run is under way');
+    expect(owner.loop()).toBeUndefined();
+  });
+
   it('holds only its owner, and lets go for a question and at the end', async () => {
     const { demo, owner, other, next, work, serve } = hosted();
     expect(expectExit(await owner.type('angry-ralph', '@spec.md'), 0).stdout).toContain('angry-ralph next');

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { parseTyped } from '../../src/cli/slash/typed.ts';
+import { parseTyped, wordsOf } from '../../src/cli/slash/typed.ts';
 import { AWKWARD } from './support.ts';
 
 const KNOWN = ['--max-iterations <n>', '--completion-promise <text>', '--auto', '@file'];
@@ -55,4 +55,11 @@ describe("a slash command's arguments", () => {
       { seed: 8 },
     );
   });
+});
+
+describe('a list of paths', () => {
+  it.each([
+    ['a.md  @b.md', ['a.md', '@b.md']],
+    [`@"a b.md" 'c d.md' don't.md #12`, ['@a b.md', 'c d.md', "don't.md", '#12']],
+  ])('%s', (text, words) => expect(wordsOf(text)).toEqual(words));
 });

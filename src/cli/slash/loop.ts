@@ -3,6 +3,7 @@ import { LOOP_DEFAULTS } from '../../loops/defaults.ts';
 import { resumeLoop, startLoop } from '../../loops/hook/start.ts';
 import { DEFAULT_PROMISE } from '../../loops/promise.ts';
 import { readSource } from '../../loops/source.ts';
+import { listRuns } from '../../state/runs.ts';
 import { UsageError } from '../../system/errors.ts';
 import { readFlags } from '../config/read.ts';
 import { resolveSettings } from '../config/settings.ts';
@@ -29,9 +30,17 @@ ${Object.entries(OPTIONS)
 /angry-status shows the loop, and /cancel-ralph ends it. No loop was started.`;
 
 /** `/ralph-loop` and `/ralph-loop-file`. Gives what the conversation is to be told. */
-export function slashLoop({ name, typed, session, transcript, cwd, location: { root } }: SlashCall): string {
+export function slashLoop({ name, typed, session, transcript, cwd, location }: SlashCall): string {
+  const { root } = location;
   const given = parseTyped(typed, Object.keys(OPTIONS));
   if (given.flags.includes('--help')) return HELP;
+  const [live] = listRuns(location);
+  if (live?.holder) {
+    throw new UsageError(
+      `A ${live.record.kind} run is under way in this checkout, and would take the loop's edits for a step's work.`,
+      'Let it finish, end it with /cancel-ralph, or work in another git worktree.',
+    );
+  }
   const limits = Object.entries({
     max_iterations: flagValue(given, '--max-iterations'),
     completion_promise: flagValue(given, '--completion-promise'),

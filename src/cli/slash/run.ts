@@ -1,4 +1,6 @@
 import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { drivingInstructions } from '../../loops/hook/hosted-run.ts';
 import { readOwner, writeOwner } from '../../state/conversation/owner.ts';
 import { findCurrentRun, listRuns } from '../../state/runs.ts';
@@ -6,7 +8,7 @@ import { UsageError } from '../../system/errors.ts';
 import { packagePath } from '../../system/package.ts';
 import { startDetached } from '../running/detach.ts';
 import type { SlashCall } from './call.ts';
-import { parseTyped, type Typed } from './typed.ts';
+import { parseTyped, type Typed, wordsOf } from './typed.ts';
 
 /** The CLI's command behind each of the plugin's. */
 export const RUN_COMMANDS: Record<string, string> = {
@@ -18,13 +20,14 @@ export const RUN_COMMANDS: Record<string, string> = {
   'angry-diagnose': 'diagnose',
 };
 
+const BUG_COMMANDS = ['fix', 'diagnose'];
+
 /** Starts a run with the conversation as its builder, or hands it the live one. Gives what it is to be told. */
 export async function slashRun(call: SlashCall): Promise<string> {
   const { name, typed, session, location } = call;
   const command = RUN_COMMANDS[name] as string;
-  const isBug = command === 'fix' || command === 'diagnose';
   const flags = call.flagsOf(command).filter((usage) => usage !== '--detach');
-  const given = parseTyped(typed, isBug ? [...flags, '@file'] : flags);
+  const given = parseTyped(typed, BUG_COMMANDS.includes(command) ? [...flags, '@file'] : flags);
   if (given.flags.includes('--help')) return `${helpOf(command)}\nNo run was started.`;
 
   const [live] = listRuns(location);
@@ -50,7 +53,8 @@ function commandLine(command: string, { flags, files, text }: Typed, { cwd, loca
   const own = ['--cwd', cwd, '--builder', 'host', ...flags];
   if (command === 'run' && text === '')
     return ['resume', '--kind', findCurrentRun(location)?.record.kind ?? 'pipeline', ...own];
-  const words = command === 'review' ? text.split(/\s+/) : [...files, text.replace(/^@"(.*)"$/, '@$1')];
+  const isOneWord = BUG_COMMANDS.includes(command) || existsSync(resolve(cwd, text.replace(/^@/, '')));
+  const words = isOneWord ? [...files, text] : wordsOf(text);
   return [command, ...own, '--', ...words.filter(Boolean)];
 }
 

@@ -57,6 +57,12 @@ export function parseTyped(typed: string, known: readonly string[]): Typed {
   return result;
 }
 
+/** Words as a list of paths is typed: quotes, which may follow an `@`, hold one together. */
+export function wordsOf(text: string): string[] {
+  const words = text.matchAll(/(@?)(?:"([^"]*)"|'([^']*)')(?=\s|$)|\S+/g);
+  return [...words].map(([word, at, double, single]) => (at === undefined ? word : at + (double ?? single)));
+}
+
 export function flagValue({ flags }: Typed, name: string): string | undefined {
   return flags.findLast((flag) => flag.startsWith(`${name}=`))?.slice(name.length + 1);
 }
