@@ -1,5 +1,9 @@
 import { existsSync, statSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
+import { keptSpec, nameOf } from '../../phases/pipeline/kept-spec.ts';
+import { PLAN_FILE } from '../../phases/pipeline/plan-file.ts';
+import type { PipelineData } from '../../phases/pipeline/state.ts';
+import { Attachments } from '../../state/attachments.ts';
 import type { FoundRun } from '../../state/runs.ts';
 import { EXIT, UsageError } from '../../system/errors.ts';
 import { isInside, writeAtomically } from '../../system/files.ts';
@@ -36,6 +40,7 @@ export default async function report({ options }: CommandInput): Promise<number>
   }
 
   const file = resolve(cwd, String(out));
+  refuseInputs(location, run, file);
   await makeRoom(location, run, file);
   let written: string | undefined;
   await watch(async () => {
@@ -57,6 +62,17 @@ function render(found: Report, { markdown }: Options, reloads = false): string {
 
 function headlineOf({ verdict }: Report): string {
   return `May I merge this? ${verdict.headline} ${verdict.reason}`;
+}
+
+function refuseInputs({ root }: Location, { record, folder }: FoundRun, file: string): void {
+  if (record.kind !== 'pipeline') return;
+  const session = { data: record.data as PipelineData, attachments: new Attachments(join(folder, 'attachments')) };
+  const name = nameOf(root, file);
+  if (name !== PLAN_FILE && !keptSpec({ session }).some((spec) => spec.name === name && !spec.isCopy)) return;
+  throw new UsageError(
+    `${name} is the run's ${name === PLAN_FILE ? 'plan' : 'spec'}, and is left as it is.`,
+    'Give --out another name.',
+  );
 }
 
 /** A file that appears in the working tree during a step would be taken for the agent's, and committed. */

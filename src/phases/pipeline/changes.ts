@@ -11,7 +11,7 @@ import { currentBranch } from '../../system/git/repository.ts';
 import { openAmendment } from './amendment.ts';
 import { keepSpec, keptSpec } from './kept-spec.ts';
 import { adoptPlanFile, readEditedPlan } from './plan-file.ts';
-import { newInterview, type Pipeline, planOf } from './state.ts';
+import { newInterview, type Pipeline, planOf, type Stored } from './state.ts';
 
 /** Noticing that the user has changed the spec or the plan. */
 
@@ -39,15 +39,16 @@ export async function isOutdated(pipeline: Pipeline): Promise<boolean> {
 }
 
 /** Layout is no change. Nor is a done mark, unless it takes away work that is planned, or asks for work that is not. */
-export function differsFrom(pipeline: Pipeline, before: SpecFile[], after: SpecFile[]): boolean {
+export function differsFrom(stored: Stored, before: SpecFile[], after: SpecFile[]): boolean {
+  const { data } = stored.session;
   const [old, now] = [readItems(before), readItems(after)];
   if (old.essence !== now.essence) return true;
   const marked = now.items.filter(({ isDone }, index) => isDone !== old.items[index]?.isDone);
-  if (marked.length === 0 || !pipeline.data.plan) return marked.length > 0;
+  if (marked.length === 0 || !data.plan) return marked.length > 0;
 
-  const plan = planOf(pipeline);
+  const plan = planOf(stored);
   const trace = tracer(plan, now.items);
-  const landed = new Set(pipeline.data.sections.filter(({ status }) => status === 'done').map(({ name }) => name));
+  const landed = new Set(data.sections.filter(({ status }) => status === 'done').map(({ name }) => name));
   const toBuild = new Set(plan.sections.flatMap(({ name, requirements }) => (landed.has(name) ? [] : requirements)));
   return marked.some((item) => (item.isDone ? toBuild.has(trace(item) ?? '') : !trace(item)));
 }

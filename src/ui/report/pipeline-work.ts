@@ -2,12 +2,13 @@ import { testLabel } from '../../gates/test-names.ts';
 import { listAmendments } from '../../phases/pipeline/amendment.ts';
 import type { Delivery, PipelineData, SectionState } from '../../phases/pipeline/state.ts';
 import { listFindings, listLooseEnds, listOutcomes } from '../../phases/pipeline/summary.ts';
+import { listUnseenEdits } from '../../phases/pipeline/unseen-edits.ts';
 import { type Contract, isByHand, type Requirement, type Section } from '../../plan/plan.ts';
 import type { Attachments } from '../../state/attachments.ts';
 import { reportFinding } from './findings.ts';
 import type { ContractReport, Item, RequirementReport, SectionReport, Work } from './model.ts';
 
-export function pipelineWork(data: PipelineData, attachments: Attachments, isRunning: boolean): Work {
+export function pipelineWork(root: string, data: PipelineData, attachments: Attachments, isRunning: boolean): Work {
   const stored = { session: { data, attachments } };
   const plan = data.plan && attachments.get(data.plan);
   const planned = new Map(plan ? plan.sections.map((section) => [section.name, section]) : []);
@@ -39,6 +40,7 @@ export function pipelineWork(data: PipelineData, attachments: Attachments, isRun
     outcomes: listOutcomes(stored),
     commits: data.commits,
     concerns: {
+      edited: isRunning ? [] : listUnseenEdits(root, stored).map(editItem),
       forAPerson: [...byHand.map(item), ...untested(requirements)],
       untraced: untraced.map(item),
       leftovers: leftovers.map(({ id }) => ({ where: id, text: 'Its code and tests are still in place.' })),
@@ -82,6 +84,13 @@ function reportRequirement({ id, text }: Requirement, builders: SectionReport[])
   if (landed.length === 0) return report('not built');
   if (landed.length < builders.length) return report('partly built');
   return report(contracts.length > 0 && contracts.every(({ test }) => test) ? 'proven' : 'built, untested');
+}
+
+function editItem(name: string): Item {
+  return {
+    text: `${name} has changed, and this report is about the earlier text.`,
+    detail: '`angry-ralph resume` plans and builds the difference.',
+  };
 }
 
 function untested(requirements: readonly RequirementReport[]): Item[] {

@@ -28,7 +28,7 @@ export async function readReport({ root }: Location, found: FoundRun, { atHead =
   const { id, kind, startedAt, updatedAt, activeMs, tier, reviewers, usage } = record;
   const events = readJournal(root, found);
   const calls = traceCalls(folder, events);
-  const work = workOf(found, calls);
+  const work = workOf(root, found, calls);
   const { branch, commits } = await readHistory(new Git(root), id, atHead ? { commits: work.commits } : work);
   const notices = ofType(events, 'notice').filter(({ level }) => level === 'warning');
   const warnings = [...new Set(notices.map(({ text }) => text))];
@@ -45,10 +45,11 @@ export async function readReport({ root }: Location, found: FoundRun, { atHead =
   return fitToShow({ verdict: judgeMerge(facts, record.end, work.isUnjudged), figures: listFigures(facts), ...facts });
 }
 
-function workOf({ record, folder, state }: FoundRun, calls: readonly TracedCall[]): Work {
+function workOf(root: string, { record, folder, state }: FoundRun, calls: readonly TracedCall[]): Work {
   switch (record.kind) {
     case 'pipeline':
       return pipelineWork(
+        root,
         record.data as PipelineData,
         new Attachments(join(folder, 'attachments')),
         state === 'running',

@@ -8,6 +8,7 @@ export const TOPICS = {
   stopped: topic('blocks', 'Stopped sections', 'stopped section'),
   lost: topic('blocks', 'No longer on the branch', 'lost commit'),
   critical: topic('blocks', 'Critical findings, open', 'critical finding'),
+  edited: topic('look', 'Changed since the run', 'edit that is not built', 'edits that are not built'),
   open: topic('look', 'Open findings', 'open finding'),
   overruled: topic('look', 'Overruled findings', 'overruled finding'),
   forAPerson: topic('look', 'Only a person can check', 'check by hand', 'checks by hand'),

@@ -6,6 +6,29 @@ const AMENDING = ['revise', 'review-plan'];
 const landed = async (demo) => (await demo.status()).sections.filter(({ status }) => status === 'done').length;
 
 describe('a changed spec', () => {
+  it('or plan is named by the report until it is built, and is never written over by it', async () => {
+    const { spec, script } = twentyfold(1);
+    const demo = await finished(1, { script });
+    const [original, plan] = [demo.read('spec.md'), demo.read(PLAN)];
+    const edits = async () => {
+      const { concerns } = JSON.parse(expectExit(await demo.cli('report', '--json'), 0).stdout);
+      return concerns.flatMap(({ topic, items }) =>
+        topic === 'edited' ? items.map(({ text }) => text.split(' ')[0]) : [],
+      );
+    };
+    demo.write({ 'spec.md': `${original.replace('[ ]', '[x]')}\n`, [PLAN]: `${plan}\n` });
+    expect(await edits()).toEqual([]);
+    demo.write({ 'spec.md': '', [PLAN]: plan.replace('gives 2n', 'gives twice n') });
+    expect(await edits()).toEqual(['spec.md', PLAN]);
+
+    demo.write({ 'spec.md': spec, [PLAN]: plan });
+    expect((await demo.cli('report')).stdout).toMatch(/Yes, after a look.*1 edit that is not built/);
+    for (const file of ['./spec.md', PLAN]) expectExit(await demo.cli('report', '--markdown', '--out', file), 2);
+    expect([demo.read('spec.md'), demo.read(PLAN)]).toEqual([spec, plan]);
+    expectExit(await demo.cli('resume'), 0);
+    expect(await edits()).toEqual([]);
+  });
+
   it('after two of four sections has only the affected one built again, on top', async () => {
     const { spec, script } = twentyfold(4);
     const demo = multiplying(4, { script });
