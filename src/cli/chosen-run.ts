@@ -1,3 +1,4 @@
+import { readLoop } from '../state/conversation/loop-file.ts';
 import { type FoundRun, findCurrentRun, listRuns } from '../state/runs.ts';
 import { UsageError } from '../system/errors.ts';
 import type { Location } from '../system/git/locate.ts';
@@ -9,6 +10,12 @@ export function chooseRun(location: Location, { kind }: Options): FoundRun {
   const runs = listRuns(location);
   const run = kind ? runs.find(({ record }) => record.kind === kind) : (findCurrentRun(location) ?? runs[0]);
   if (run) return run;
+  if (runs.length === 0 && readLoop(location.root)) {
+    throw new UsageError(
+      'The loop here is in a Claude Code conversation, so it has no report, log or notes.',
+      'Read it and steer it there. `angry-ralph status` shows where it stands.',
+    );
+  }
   if (runs.length === 0) throw new UsageError('There is no run here.', 'Start one with `angry-ralph <spec>`.');
   throw new UsageError(
     `There is no ${kind} run here.`,

@@ -23,6 +23,8 @@ export async function readSpecArguments(input: CommandInput): Promise<NamedSpec>
     const issue = !stat && parseIssue(typed);
     if (typed === '-') named.copies.push(copyOf(STDIN, await readStdin('spec')));
     else if (issue) named.copies.push(await fetchIssue(issue, cwd));
+    else if (!stat && /^https?:\/\//.test(typed))
+      throw new UsageError(`${typed} is no GitHub issue, and no other address is fetched.`, 'Save the page as a file.');
     // Such as `<(cat a b)`, which cannot be read twice.
     else if (stat?.isFIFO()) named.copies.push(copyOf(STDIN, readTextFile(path, { label: 'spec' })));
     else {

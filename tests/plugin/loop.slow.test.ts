@@ -26,6 +26,11 @@ describe('/ralph-loop', () => {
     expect(loop()).toBeUndefined();
   });
 
+  it('has no report, and says where to look', async () => {
+    const { cli } = conversation(folder({ [LOOP_FILE]: loopText() }));
+    expect(expectExit(await cli('report'), 2).stderr).toContain('is in a Claude Code conversation');
+  });
+
   it('stays out of a repository that is made later', async () => {
     const root = folder();
     expectExit(await conversation(root).type('ralph-loop', 'Start a project.'), 0);

@@ -33,6 +33,7 @@ function select(calls: readonly TracedCall[], { record }: FoundRun, wanted: stri
   if (found) return calls.filter(({ section }) => section === found.id);
   const matching = calls.filter(({ step, call }) => step === wanted || call === wanted);
   if (matching.length > 0) return matching;
+  if (calls.length === 0) throw new UsageError('This run has called no agent yet.', 'See `angry-ralph status`.');
   const known = new Set([...sections.map(({ name }) => name), ...calls.map(({ step }) => step)]);
   throw new UsageError(`This run has no section, step or call "${wanted}".`, didYouMean(wanted, [...known]));
 }

@@ -114,3 +114,12 @@ it.each([
   expect(expectExit(await demo.cli(...args, '--auto'), 2).stderr).toContain(message);
   expect([demo.calls(), demo.has('.ralph-state')]).toEqual([[], false]);
 });
+
+it('says that an address is not fetched, and that a run with no call has no log', async () => {
+  const demo = project({ files: { 'test/old.test.js': '' } });
+  expect(expectExit(await demo.cli('architect', 'https://example.invalid/spec'), 2).stderr).toContain(
+    'no GitHub issue',
+  );
+  expectExit(await demo.run('--test', 'exit 7'), 2);
+  expect(expectExit(await demo.cli('log', '1'), 2).stderr).toContain('has called no agent yet');
+});
