@@ -49,6 +49,14 @@ describe('a run through the plugin', () => {
     expect(owner.loop()).toBeUndefined();
   });
 
+  it("does not start until the conversation's loop has been cancelled", async () => {
+    const { owner } = hosted();
+    expectExit(await owner.type('ralph-loop', 'Tidy up'), 0);
+    expect(expectExit(await owner.type('angry-ralph', 'spec.md'), 2).stderr).toContain('has an unfinished loop');
+    expectExit(await owner.cli('cancel'), 0);
+    expectExit(await owner.type('angry-ralph', 'spec.md'), 0);
+  });
+
   it('holds only its owner, and lets go for a question and at the end', async () => {
     const { demo, owner, other, next, work, serve } = hosted();
     expect(expectExit(await owner.type('angry-ralph', '@spec.md'), 0).stdout).toContain('angry-ralph next');

@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { drivingInstructions } from '../../loops/hook/hosted-run.ts';
+import { readLoop } from '../../state/conversation/loop-file.ts';
 import { readOwner, writeOwner } from '../../state/conversation/owner.ts';
 import { findCurrentRun, listRuns } from '../../state/runs.ts';
 import { UsageError } from '../../system/errors.ts';
@@ -29,6 +30,14 @@ export async function slashRun(call: SlashCall): Promise<string> {
   const flags = call.flagsOf(command).filter((usage) => usage !== '--detach');
   const given = parseTyped(typed, BUG_COMMANDS.includes(command) ? [...flags, '@file'] : flags);
   if (given.flags.includes('--help')) return `${helpOf(command)}\nNo run was started.`;
+
+  const loop = readLoop(location.root);
+  if (loop?.active && loop.session === session) {
+    throw new UsageError(
+      'This conversation has an unfinished loop, which would take over whenever the run stops or asks you something.',
+      'End it with /cancel-ralph first. /ralph-loop --resume brings it back later.',
+    );
+  }
 
   const [live] = listRuns(location);
   if (live?.holder) {
