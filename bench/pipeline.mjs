@@ -1,7 +1,7 @@
 // The pipeline against its targets. Usage, after `npm run build`: node bench/pipeline.mjs [schedule] [serial] [scale] [large]
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { bestSchedule } from './pipeline/best-schedule.mjs';
+import { bestSchedule, idealQueue } from './pipeline/best-schedule.mjs';
 import { AGENT, project, runPipeline } from './pipeline/project.mjs';
 import { timeRalphy } from './pipeline/ralphy.mjs';
 import { printMachine, printTable, verdict } from './support/report.mjs';
@@ -33,15 +33,19 @@ function schedule() {
       const [red, green, replay = green] = runsOf(made.ids[index]);
       return { after, ms: seconds[index] * 1000 + red + green, replayMs: replay };
     });
-    const bestMs = OTHER_CALLS * DELAY * 1000 + bestSchedule(timed, JOBS);
-    const ratio = wallMs / bestMs;
-    const row = { shape, 'best (s)': bestMs / 1000, 'ours (s)': wallMs / 1000, ratio, target: atMost(1.15, ratio) };
+    const [idealMs, bestMs] = [idealQueue, bestSchedule].map((plan) => OTHER_CALLS * DELAY * 1000 + plan(timed, JOBS));
+    const ratio = wallMs / idealMs;
+    const row = {
+      shape,
+      'ideal queue (s)': idealMs / 1000,
+      'ours (s)': wallMs / 1000,
+      ratio,
+      target: atMost(1.15, ratio),
+      'against foresight': wallMs / bestMs,
+    };
     if (tasks.some(({ after }) => after)) return row;
-    const callsAlone = bestSchedule(
-      seconds.map((length) => ({ ms: length * 1000, replayMs: 0 })),
-      JOBS,
-    );
-    return { ...row, "ralphy's ratio": timeRalphy(seconds, JOBS) / callsAlone };
+    const callsAlone = seconds.map((length) => ({ ms: length * 1000, replayMs: 0 }));
+    return { ...row, "ralphy's ratio": timeRalphy(seconds, JOBS) / idealQueue(callsAlone, JOBS) };
   });
 }
 
@@ -67,7 +71,7 @@ async function serial() {
   const seconds = { 'shell script (s)': times.bare.best / 1000, 'ours (s)': times.ours.best / 1000 };
   return [
     {
-      sections: tasks.length,
+      sections: String(tasks.length),
       ...seconds,
       'own time a section (ms)': Math.min(...own),
       ratio,

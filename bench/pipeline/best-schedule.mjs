@@ -8,6 +8,11 @@ export function bestSchedule(tasks, jobs) {
   return best;
 }
 
+/** The best that can be done without knowing how long a task will take: a queue in the plan's order, with no overhead. */
+export function idealQueue(tasks, jobs) {
+  return simulate(tasks, [...tasks.keys()], jobs);
+}
+
 function simulate(tasks, order, jobs) {
   const landed = new Set();
   const running = new Map();

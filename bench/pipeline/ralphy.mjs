@@ -26,13 +26,19 @@ export function timeRalphy(lengths, jobs) {
     });
   }
   const tasks = lengths.map((seconds, index) => `job-${index}-${seconds}s`);
-  const { root, home, env, git } = repository({ 'PRD.md': tasks.map((task) => `- [ ] ${task}\n`).join('') });
+  // Only tasks of one parallel group run side by side.
+  const list = JSON.stringify({ tasks: tasks.map((title) => ({ title, completed: false, parallel_group: 1 })) });
+  const { root, home, env, git } = repository({ 'tasks.yaml': list });
   write(join(home, 'bin/claude'), AGENT, { mode: 0o755 });
   const options = {
     cwd: root,
     env: { ...env, PATH: `${join(home, 'bin')}${delimiter}${env.PATH}`, DO_NOT_TRACK: '1' },
   };
-  const ms = timeProcess(process.execPath, [BIN, '--claude', '--parallel', '--max-parallel', String(jobs)], options);
+  const ms = timeProcess(
+    process.execPath,
+    [BIN, '--claude', '--yaml', 'tasks.yaml', '--parallel', '--max-parallel', String(jobs)],
+    options,
+  );
   const missing = tasks.filter((task) => !git('ls-files').includes(task));
   if (missing.length > 0) throw new Error(`ralphy did not merge ${missing.join(', ')}`);
   return ms;

@@ -2,6 +2,7 @@ import { describeExit } from '../agents/adapters/spawn.ts';
 import { DEFAULT_TEST_TIMEOUT_MS } from '../runs/settings.ts';
 import { fenced } from '../system/markdown.ts';
 import { runShell } from '../system/process.ts';
+import { withoutAgentCredentials } from '../system/secrets.ts';
 import { formatDuration, listed, oneLine, printable, trimMiddle } from '../system/text.ts';
 import type { FolderRun } from './conduct.ts';
 
@@ -17,10 +18,11 @@ export interface Validation {
 /** Runs every `--validate-cmd`, also after one has failed: the agent should learn of all faults at once. */
 export async function validate({ session, workspace, settings }: FolderRun<unknown>): Promise<Validation[]> {
   const deadlineMs = settings.testTimeoutMs ?? DEFAULT_TEST_TIMEOUT_MS;
+  const env = withoutAgentCredentials(process.env);
   const validations: Validation[] = [];
   for (const command of settings.loops.validateCommands) {
     session.emit({ type: 'command_started', purpose: 'check', command });
-    const ran = await runShell(command, { cwd: workspace.root, deadlineMs, signal: session.signal });
+    const ran = await runShell(command, { cwd: workspace.root, env, deadlineMs, signal: session.signal });
     const passed = ran.ending === 'exited' && ran.exitCode === 0;
     const failure = ran.ending === 'deadline' ? `timed out after ${formatDuration(deadlineMs)}` : describeExit(ran);
     const result = passed ? 'passed' : failure;

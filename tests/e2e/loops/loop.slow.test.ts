@@ -90,6 +90,12 @@ describe('the promise', () => {
     expectExit(await cli('loop', 'Do it.', '--validate-cmd', 'true', '--validate-cmd', check), 0);
     expect(calls().map(({ prompt }) => prompt.includes('no two 42\n[exited with code 3]'))).toEqual([false, true]);
   });
+
+  test("is validated without the agents' API keys", async () => {
+    const { root, env } = looping(PROMISING);
+    const args = ['loop', 'Do it.', '--max-iterations', '1', '--validate-cmd', 'test -z "$OPENAI_API_KEY"'];
+    expectExit(await angryRalph(root, args, { env: { ...env, OPENAI_API_KEY: 'dummy' } }), 0);
+  });
 });
 
 test("the agent's commits and its edits to uncommitted files stay, and commits are progress", async () => {
