@@ -1,5 +1,6 @@
 // What an iteration of loopx costs, and whether its memory stays flat. Usage, after `npm run build`: node bench/loopx.mjs [ROUNDS]
-import { execFileSync, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -10,7 +11,7 @@ import { interleave, timeProcess } from './support/timing.mjs';
 const SHELL_RUNS = 100;
 const NODE_RUNS = 10;
 const MEMORY_RUNS = 10_000;
-const FLAT_MEGABYTES = 5;
+const FLAT_MEGABYTES = 1;
 
 const rounds = Number(process.argv[2] ?? 15);
 const cwd = scratchFolder();
@@ -36,7 +37,7 @@ for (const [name, text] of Object.entries({
 async function follow([command, args], expected, onLine) {
   const child = spawn(command, args, { ...options, stdio: ['ignore', 'pipe', 'inherit'] });
   let lines = 0;
-  for await (const _ of createInterface(child.stdout)) onLine(++lines, child.pid);
+  for await (const _ of createInterface(child.stdout)) onLine(++lines);
   if (lines !== expected) throw new Error(`${args.join(' ')} printed ${lines} lines, not ${expected}.`);
 }
 
@@ -82,26 +83,19 @@ printTable([
   row("that script's first run, with loopx's start and the compile", cold),
 ]);
 
-// The heap breathes between collections, so each window counts by its peak.
-const peaks = [];
-const WINDOW = MEMORY_RUNS / 5;
-await follow(loopx('hop', MEMORY_RUNS), MEMORY_RUNS, (line, pid) => {
-  if (line % 100 !== 1) return;
-  const megabytes =
-    Number(
-      execFileSync('sh', ['-c', `awk '/VmRSS/ { print $2 }' /proc/${pid}/status 2>/dev/null || ps -o rss= -p ${pid}`]),
-    ) / 1024;
-  const window = Math.floor(line / WINDOW);
-  peaks[window] = Math.max(peaks[window] ?? 0, megabytes);
-});
-const growth = peaks.at(-1) - peaks[1];
-printTable(
-  peaks.map((peak, window) => ({
-    iterations: `${window * WINDOW + 1} to ${(window + 1) * WINDOW}`,
-    'peak resident MB': peak,
-    target:
-      window === peaks.length - 1
-        ? verdict(`within ${FLAT_MEGABYTES} MB of the second row`, growth <= FLAT_MEGABYTES)
-        : '',
-  })),
-);
+// Resident memory rises and falls with the collector, so the verdict is on what survives a collection.
+const probe = ['--expose-gc', '--import', new URL('support/memory-probe.mjs', import.meta.url).href];
+const [program, args] = loopx('hop', MEMORY_RUNS + 100);
+const child = spawn(program, [...probe, ...args], { ...options, stdio: ['ignore', 'pipe', 'inherit', 'ipc'] });
+const samples = [];
+let iteration = 0;
+for await (const _ of createInterface(child.stdout)) {
+  if (++iteration % (MEMORY_RUNS / 5) !== 0) continue;
+  child.send('measure');
+  const [{ heapUsed, rss }] = await once(child, 'message');
+  samples.push({ iteration: String(iteration), 'live heap MB': heapUsed / 1e6, 'resident MB': rss / 1e6 });
+}
+if (samples.length !== 5) throw new Error(`The loop ended after ${iteration} iterations.`);
+const growth = samples.at(-1)['live heap MB'] - samples[0]['live heap MB'];
+samples.at(-1).target = verdict(`live heap within ${FLAT_MEGABYTES} MB of the first row`, growth <= FLAT_MEGABYTES);
+printTable(samples);
