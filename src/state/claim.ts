@@ -47,6 +47,8 @@ export async function claimCheckout(location: Location, kind: RunKind): Promise<
     const trees: ProcessTree[] = [{ tag: PLUMBING_TAG, since: identifySelf().started }, ...children];
     const groups = trees.flatMap(({ leader }) => leader?.pid ?? []);
     tellReaper(`${groups.join(' ')}:${trees.map(({ tag }) => tag).join(' ')}`);
+    // Outside a repository, an agent may have deleted the store.
+    mkdirSync(mine, { recursive: true });
     appendFileSync(join(mine, CHILDREN), `\n${JSON.stringify(trees)}`);
   };
   noteChildren([]);

@@ -1,6 +1,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import type { Socket } from 'node:net';
+import { resolve } from 'node:path';
 import type { Readable } from 'node:stream';
 import { UsageError } from '../errors.ts';
 import { shellQuote } from '../text.ts';
@@ -86,14 +87,14 @@ function commandLine({ args, cwd, env }: GitCall, input: Buffer): string {
     .toString('latin1')
     .replace(/[^\w./]/g, (byte) => `\\${byte.charCodeAt(0).toString(8).padStart(3, '0')}`);
   const last = input.length > 0 ? `printf '${escaped}' | ${git}` : `exec ${git} </dev/null`;
-  return [`cd ${shellQuote(cwd)}`, ...variables, last].join(' && ');
+  return [`cd ${shellQuote(resolve(cwd))}`, ...variables, last].join(' && ');
 }
 
 /** The stream keeps our process alive only while it is read. */
 function readUntil(stream: Readable, mark: string): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let tail = '';
-  return new Promise((resolve, reject) => {
+  return new Promise((done, reject) => {
     const fail = () =>
       reject(new UsageError('git was ended from outside, or could not start.', 'Run the command again.'));
     const take = (chunk: Buffer) => {
@@ -101,7 +102,7 @@ function readUntil(stream: Readable, mark: string): Promise<Buffer> {
       tail = (tail + chunk.subarray(-mark.length).toString('latin1')).slice(-mark.length);
       if (tail !== mark) return;
       (stream as Socket).off('data', take).off('close', fail).unref();
-      resolve(Buffer.concat(chunks).subarray(0, -mark.length));
+      done(Buffer.concat(chunks).subarray(0, -mark.length));
     };
     (stream as Socket).on('data', take).on('close', fail).ref();
   });
