@@ -6,6 +6,7 @@ import { hasLanded } from './section-states.ts';
 import { type Amendment, isPast, type Pipeline, planOf, reopenPhase, type Stored } from './state.ts';
 
 const MAX_NAMED = 20;
+export const NO_EFFECT = 'No section is affected.';
 
 /** To be called before the new spec or plan is kept, and saved with it. A further change joins the amendment that is open. */
 export function openAmendment({ session, data }: Pipeline, cause: 'spec' | 'plan'): void {
@@ -47,7 +48,7 @@ export function describeAmendment(source: Stored, { planBefore, specBefore }: Am
       after.requirements.some((other) => other.id === id) ? [] : id,
     ),
   }).flatMap(([label, names]) => (names.length > 0 ? `${label}: ${listed(names, MAX_NAMED)}.` : []));
-  return `${specBefore ? data.specFile : 'The plan'} changed. ${effects.join(' ') || 'No section is affected.'}`;
+  return `${specBefore ? data.specFile : 'The plan'} changed. ${effects.join(' ') || NO_EFFECT}`;
 }
 
 /** The earlier ones, and the one that waits for its review. */

@@ -1,5 +1,5 @@
 import { testLabel } from '../../gates/test-names.ts';
-import { listAmendments } from '../../phases/pipeline/amendment.ts';
+import { listAmendments, NO_EFFECT } from '../../phases/pipeline/amendment.ts';
 import type { Delivery, PipelineData, SectionState } from '../../phases/pipeline/state.ts';
 import { listFindings, listLooseEnds, listOutcomes } from '../../phases/pipeline/summary.ts';
 import { listUnseenEdits } from '../../phases/pipeline/unseen-edits.ts';
@@ -28,6 +28,7 @@ export function pipelineWork(root: string, data: PipelineData, attachments: Atta
   const spec = data.spec ? attachments.get(data.spec) : '';
   const { byHand, untraced, leftovers } = listLooseEnds(stored);
   const item = ({ id, text }: Requirement) => ({ where: id, text });
+  const amendments = listAmendments(stored).map((text) => ({ text }));
   return {
     title: /^# +(.+)/.exec(spec.trimStart())?.[1]?.trim() ?? data.specFile,
     overview: data.interview.summary,
@@ -45,7 +46,9 @@ export function pipelineWork(root: string, data: PipelineData, attachments: Atta
       untraced: untraced.map(item),
       leftovers: leftovers.map(({ id }) => ({ where: id, text: 'Its code and tests are still in place.' })),
       gaps: skippedReview(data),
-      amendments: listAmendments(stored).map((text) => ({ text })),
+      // That a change needs no work is a model's word, which no test has checked.
+      unbuilt: amendments.filter(({ text }) => text.endsWith(NO_EFFECT)),
+      amendments: amendments.filter(({ text }) => !text.endsWith(NO_EFFECT)),
     },
   };
 }

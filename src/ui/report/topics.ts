@@ -9,6 +9,7 @@ export const TOPICS = {
   lost: topic('blocks', 'No longer on the branch', 'lost commit'),
   critical: topic('blocks', 'Critical findings, open', 'critical finding'),
   edited: topic('look', 'Changed since the run', 'edit that is not built', 'edits that are not built'),
+  unbuilt: topic('look', 'Changed, and judged to need no work', 'change with no work', 'changes with no work'),
   open: topic('look', 'Open findings', 'open finding'),
   overruled: topic('look', 'Overruled findings', 'overruled finding'),
   forAPerson: topic('look', 'Only a person can check', 'check by hand', 'checks by hand'),

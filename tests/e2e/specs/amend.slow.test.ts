@@ -139,6 +139,9 @@ describe('a changed spec', () => {
     demo.write({ 'spec.md': spec });
     expect(expectExit(await demo.run(), 0).stdout).toMatch(/No section is affected[\s\S]*Findings: 1/);
     expect(demo.newSteps()).toEqual([...AMENDING, ...AMENDING]);
+    expect((await demo.cli('report', '--markdown')).stdout).toMatch(
+      /judged to need no work[\s\S]*No section is affected/,
+    );
   });
 });
 
