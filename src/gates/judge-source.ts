@@ -1,12 +1,12 @@
-import { judgeBulk } from './bulk.ts';
 import { type ChangedFile, changedFile } from './change.ts';
 import type { GateFinding } from './finding.ts';
+import { judgeOlderTests } from './frozen/test-changes.ts';
 import { judgeHollow } from './hollow/index.ts';
-import { judgeSecrets } from './secrets.ts';
+import { judgeBulk } from './hygiene/bulk.ts';
+import { judgeSecrets } from './hygiene/secrets.ts';
 import type { DeclaredTest } from './source/declared-test.ts';
 import { judgeStubs } from './stubs/index.ts';
 import { judgeTampering } from './tampering/index.ts';
-import { judgeOlderTests } from './test-changes.ts';
 
 export interface SourceRules {
   /** The red step writes bare signatures, which would be stubs anywhere else. */

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import type { ProbeVerdict } from '../gates/probe.ts';
-import { testLabel } from '../gates/test-names.ts';
+import type { ProbeVerdict } from '../gates/results/probe.ts';
+import { testLabel } from '../gates/results/test-names.ts';
 import type { AnySession } from '../state/session.ts';
 import { trimMiddle } from '../system/text.ts';
 import type { TestRef } from '../test-runners/types.ts';

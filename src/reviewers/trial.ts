@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { changedFile } from '../gates/change.ts';
+import { compareTests } from '../gates/frozen/test-changes.ts';
 import { findDetachedTest } from '../gates/hollow/detached.ts';
-import { judgeIncidents } from '../gates/incidents.ts';
+import { judgeIncidents } from '../gates/hygiene/incidents.ts';
 import { judgeNewTestFile } from '../gates/judge-source.ts';
-import { judgeProbe, type ProbeVerdict } from '../gates/probe.ts';
+import { judgeProbe, type ProbeVerdict } from '../gates/results/probe.ts';
 import { isTestPath } from '../gates/source/file-kinds.ts';
-import { compareTests } from '../gates/test-changes.ts';
 import { exists, statOf } from '../system/entries.ts';
 import { AS_PATHSPECS } from '../system/git/git.ts';
 import { editTree } from '../system/git/trees.ts';

@@ -1,4 +1,4 @@
-import { parseTestLabel } from '../../src/gates/test-names.ts';
+import { parseTestLabel } from '../../src/gates/results/test-names.ts';
 
 const result = (status) => (label, message) => ({ ...parseTestLabel(label), status, message });
 export const [passed, failed, skipped] = ['passed', 'failed', 'skipped'].map(result);

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { judgeBaseline } from '../../src/gates/baseline.ts';
-import { judgeGreen } from '../../src/gates/green.ts';
-import { judgeProbe } from '../../src/gates/probe.ts';
-import { judgeRed } from '../../src/gates/red.ts';
+import { judgeGreen } from '../../src/gates/green/index.ts';
+import { judgeRed } from '../../src/gates/red/index.ts';
+import { judgeBaseline } from '../../src/gates/results/baseline.ts';
+import { judgeProbe } from '../../src/gates/results/probe.ts';
 import { writeFiles } from '../support/repository.ts';
 import { describeWith } from '../support/runners.ts';
 import { DIALECTS, SKIP } from './dialects.ts';

@@ -1,12 +1,12 @@
 import { type ChangedFile, readChange } from '../../gates/change.ts';
 import type { GateFinding } from '../../gates/finding.ts';
 import { testPrograms } from '../../gates/frozen/settings/entry-points.ts';
-import { judgeGreen, judgeGreenTwice } from '../../gates/green.ts';
+import { testFilesOf } from '../../gates/frozen/test-changes.ts';
+import { judgeGreen, judgeGreenTwice } from '../../gates/green/index.ts';
 import { judgeSource } from '../../gates/judge-source.ts';
-import { judgeParentRun, judgeUnseen, sortByHome } from '../../gates/replayed.ts';
+import { judgeParentRun, judgeUnseen, sortByHome } from '../../gates/red/replayed.ts';
+import { testLabel } from '../../gates/results/test-names.ts';
 import { sortFindings } from '../../gates/sort-findings.ts';
-import { testFilesOf } from '../../gates/test-changes.ts';
-import { testLabel } from '../../gates/test-names.ts';
 import type { Git } from '../../system/git/git.ts';
 import { revertPaths } from '../../system/git/trees.ts';
 import type { SuiteResult, TestRef } from '../../test-runners/types.ts';

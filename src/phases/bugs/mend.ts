@@ -1,5 +1,5 @@
 import { describeFinding } from '../../gates/finding.ts';
-import { testLabel } from '../../gates/test-names.ts';
+import { testLabel } from '../../gates/results/test-names.ts';
 import { newReview } from '../../reviewers/loop.ts';
 import type { TestFile } from '../../reviewers/trial.ts';
 import { describeUsage } from '../../state/usage.ts';

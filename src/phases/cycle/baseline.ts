@@ -1,7 +1,7 @@
-import { judgeBaseline } from '../../gates/baseline.ts';
 import type { GateFinding } from '../../gates/finding.ts';
+import { judgeBaseline } from '../../gates/results/baseline.ts';
+import { testLabel } from '../../gates/results/test-names.ts';
 import { isTestPath } from '../../gates/source/file-kinds.ts';
-import { testLabel } from '../../gates/test-names.ts';
 import type { Run } from '../../runs/run.ts';
 import { isManifest } from '../../system/paths.ts';
 import { listed, plural } from '../../system/text.ts';

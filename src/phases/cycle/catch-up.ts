@@ -1,5 +1,5 @@
 import { readChange } from '../../gates/change.ts';
-import { compareTests } from '../../gates/test-changes.ts';
+import { compareTests } from '../../gates/frozen/test-changes.ts';
 import { mergeChange } from '../../system/git/trees.ts';
 import { listed } from '../../system/text.ts';
 import { type Cycle, type CycleState, doneWithoutCall, enterStep, judgeAgain, type Merge, newCycle } from './cycle.ts';

@@ -1,7 +1,7 @@
 import type { Prompts } from '../../agents/prompts.ts';
 import type { FindingDecision } from '../../agents/replies/index.ts';
 import { describeFinding } from '../../gates/finding.ts';
-import { testLabel } from '../../gates/test-names.ts';
+import { testLabel } from '../../gates/results/test-names.ts';
 import { type Finding, renderFindings } from '../../reviewers/findings.ts';
 import type { Mended, ReviewState } from '../../reviewers/loop.ts';
 import type { Panel } from '../../reviewers/panel.ts';

@@ -1,6 +1,6 @@
 import type { FindingDecision, WorkReply } from '../../agents/replies/index.ts';
 import type { GateFinding } from '../../gates/finding.ts';
-import type { Proof } from '../../gates/red.ts';
+import type { Proof } from '../../gates/red/index.ts';
 import type { DeclaredTest } from '../../gates/source/declared-test.ts';
 import type { KeptProbe } from '../../reviewers/probes.ts';
 import type { Run } from '../../runs/run.ts';

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { AgentFailed, AgentUnavailable } from '../../agents/calls/caller.ts';
 import { reviewersFor } from '../../agents/team.ts';
-import { testsNamed } from '../../gates/contract-tests.ts';
+import { testsNamed } from '../../gates/red/contract-tests.ts';
 import { isTestPath } from '../../gates/source/file-kinds.ts';
 import type { KeptProbe } from '../../reviewers/probes.ts';
 import { diffText, mergeChange, revertPaths } from '../../system/git/trees.ts';

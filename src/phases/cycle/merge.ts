@@ -1,7 +1,7 @@
 import { readChange } from '../../gates/change.ts';
 import type { GateFinding } from '../../gates/finding.ts';
+import { compareTests } from '../../gates/frozen/test-changes.ts';
 import { isTestPath } from '../../gates/source/file-kinds.ts';
-import { compareTests } from '../../gates/test-changes.ts';
 import { type Merged, revertPaths } from '../../system/git/trees.ts';
 import { isLockFile } from '../../system/paths.ts';
 import type { Cycle, Merge } from './cycle.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { parseTestLabel, testLabel, uniqueRefs } from '../../gates/test-names.ts';
+import { parseTestLabel, testLabel, uniqueRefs } from '../../gates/results/test-names.ts';
 import type { Waiver } from '../../gates/waivers.ts';
 import { parseJson } from '../../system/files.ts';
 import type { Git } from '../../system/git/git.ts';

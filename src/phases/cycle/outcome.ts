@@ -1,6 +1,6 @@
 import { describeFinding, type GateFinding } from '../../gates/finding.ts';
-import type { Proof } from '../../gates/red.ts';
-import { testLabel } from '../../gates/test-names.ts';
+import type { Proof } from '../../gates/red/index.ts';
+import { testLabel } from '../../gates/results/test-names.ts';
 import { bullets } from '../../system/markdown.ts';
 import { atPlace, oneLine } from '../../system/text.ts';
 import type { CycleState, Dispute } from './cycle.ts';

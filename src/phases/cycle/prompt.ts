@@ -1,4 +1,4 @@
-import { testLabel, uniqueRefs } from '../../gates/test-names.ts';
+import { testLabel, uniqueRefs } from '../../gates/results/test-names.ts';
 import { bullets, fenced } from '../../system/markdown.ts';
 import { listed } from '../../system/text.ts';
 import type { TestRef } from '../../test-runners/types.ts';

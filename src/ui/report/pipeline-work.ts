@@ -1,4 +1,4 @@
-import { testLabel } from '../../gates/test-names.ts';
+import { testLabel } from '../../gates/results/test-names.ts';
 import { listAmendments, NO_EFFECT } from '../../phases/pipeline/amendment.ts';
 import type { Delivery, PipelineData, SectionState } from '../../phases/pipeline/state.ts';
 import { listFindings, listLooseEnds, listOutcomes } from '../../phases/pipeline/summary.ts';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { ReplyOf } from '../../../agents/replies/index.ts';
 import { agentFor } from '../../../agents/team.ts';
-import { testLabel } from '../../../gates/test-names.ts';
+import { testLabel } from '../../../gates/results/test-names.ts';
 import { readTextFile } from '../../../system/decode.ts';
 import { exists } from '../../../system/entries.ts';
 import { bullets, fenced, fillDocument } from '../../../system/markdown.ts';

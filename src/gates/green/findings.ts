@@ -1,0 +1,105 @@
+import type { CommandResult, SuiteResult, TestRef, TestResult } from '../../test-runners/types.ts';
+import type { GateFinding } from '../finding.ts';
+import {
+  commandName,
+  couldNotStart,
+  counterpartOf,
+  excerpt,
+  failedToLoadBefore,
+  failedUnexplained,
+  isUnder,
+  lineIn,
+  loadFailuresOf,
+  wouldReport,
+} from '../results/run-evidence.ts';
+import { findResults } from '../results/test-names.ts';
+
+const REMEDIES = {
+  failing: 'Change the code until the test passes. If the test contradicts the spec, dispute it.',
+  regression: 'Mend the code that broke it.',
+  'not-run': 'Restore whatever keeps the test command from running it.',
+  skipped: 'Remove whatever skips it, and make it pass.',
+  gone: 'Put it back, under the same name. Only the red step may remove a test.',
+  'load-failure': 'Mend the cause, so that the tests can run.',
+  'no-test-command': 'Add what the test command needs in order to start.',
+  'no-tests': 'Make the test command find the tests.',
+  hang: 'Find what loops, waits or stays open, and make it end.',
+  incomplete: 'Let the runner finish: nothing may end the process or throw outside a test.',
+  'exit-code': 'Mend what the output points at, so that the command exits with 0.',
+};
+
+export function stoppedBeforeRunner(result: CommandResult): boolean {
+  return result.runners.length === 0 && result.exitCode !== 0;
+}
+
+export function commandFinding(
+  result: CommandResult,
+  before: SuiteResult,
+  mayFindNoTests: boolean,
+): GateFinding | undefined {
+  const say = (rule: keyof typeof REMEDIES, what: string) =>
+    finding(rule, `${commandName(result)} ${what}.${excerpt(result.output)}`);
+  const earlier = counterpartOf(result, before);
+  if (result.timedOut) return say('hang', `timed out${result.incomplete ? ` (${result.incomplete})` : ''}`);
+  if (couldNotStart(result)) {
+    const neverCould = mayFindNoTests && (!earlier || couldNotStart(earlier));
+    return { ...say('no-test-command', 'cannot start'), certain: !neverCould };
+  }
+  if (result.incomplete && !stoppedBeforeRunner(result))
+    return say('incomplete', `gave no complete report: ${result.incomplete}`);
+  if (result.exitCode === 0 && result.runners.length === 0 && earlier?.runners.length) {
+    return say('incomplete', `gave no per-test results, though ${earlier.runners.join(' and ')} reported before`);
+  }
+  // A threshold on coverage fails any partial run. The whole suite has the last word.
+  if (!failedUnexplained(result) || (result.partial && result.tests.length > 0)) return undefined;
+  const failedBefore = result.runners.length > 0 && earlier?.exitCode === result.exitCode && failedUnexplained(earlier);
+  const what = `exits with ${result.exitCode}${result.runners.length > 0 ? ' for a reason other than a failing test' : ''}`;
+  return { ...say('exit-code', failedBefore ? `${what}, as it did before` : what), certain: !failedBefore };
+}
+
+export function loadFindings(before: SuiteResult, now: SuiteResult, required: TestRef[]): GateFinding[] {
+  const files = required.filter((test) => findResults(now, test).length === 0).map(({ file }) => file);
+  const blocking = new Set(files.flatMap((file) => loadFailuresOf(now, file)));
+  // A runner that outlives a file which we ended at the deadline reports that file as broken.
+  return now
+    .flatMap(({ loadFailures, timedOut }) => (timedOut ? [] : loadFailures))
+    .filter((failure) => blocking.has(failure) || !failedToLoadBefore(failure, before))
+    .map(({ file, message }) => ({
+      ...finding('load-failure', `The tests do not load:${excerpt(message)}`),
+      file,
+      line: lineIn(message, file),
+    }));
+}
+
+export function requiredFinding(
+  test: TestRef,
+  now: SuiteResult,
+  { isWhole, mayBeRenamed }: { isWhole: boolean; mayBeRenamed: boolean },
+): GateFinding | undefined {
+  const results = findResults(now, test);
+  const failed = results.find(({ status }) => status === 'failed');
+  if (failed) return testFinding('failing', failed, 'fails');
+  const skipped = results.find(({ status }) => status === 'skipped');
+  if (skipped) return testFinding('skipped', skipped, 'must pass, and is skipped');
+  if (results.length > 0 || !isWhole || loadFailuresOf(now, test.file).length > 0) return undefined;
+  const near = now.filter(({ command }) => test.file === undefined || isUnder(command.cwd ?? '.', test.file));
+  if (near.some(({ partial, tests }) => partial && !tests.some(({ file }) => file === test.file))) return undefined;
+  // Under an unknown runner the exit code speaks for the test.
+  if (near.length > 0 && !near.some((result) => wouldReport(result, test.file))) return undefined;
+  const isUnsure = mayBeRenamed && !now.some(({ tests }) => tests.some(({ file }) => file === test.file));
+  return { ...testFinding('not-run', test, 'must pass, and is not in the report'), certain: !isUnsure };
+}
+
+export function testFinding(
+  rule: keyof typeof REMEDIES,
+  test: TestRef & Partial<TestResult>,
+  what: string,
+): GateFinding {
+  const title = [...test.suites, test.name].join(' > ');
+  const message = `The test "${title}" ${what}${test.message ? `:${excerpt(test.message)}` : '.'}`;
+  return { ...finding(rule, message), file: test.file, line: lineIn(test.message, test.file) ?? test.line };
+}
+
+export function finding(rule: keyof typeof REMEDIES, message: string): GateFinding {
+  return { gate: 'green', rule, message, remedy: REMEDIES[rule], certain: true };
+}

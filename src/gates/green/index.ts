@@ -1,0 +1,161 @@
+import type { SuiteResult, TestRef, TestResult } from '../../test-runners/types.ts';
+import type { GateFinding } from '../finding.ts';
+import {
+  bounded,
+  counterpartOf,
+  failedToLoadBefore,
+  failedUnexplained,
+  foundNoTests,
+  loadFailuresOf,
+} from '../results/run-evidence.ts';
+import { findResults, isSameFile, matching, testLabel, uniqueRefs } from '../results/test-names.ts';
+import type { DeclaredTest } from '../source/declared-test.ts';
+import { compareRuns } from './compare-runs.ts';
+import {
+  commandFinding,
+  finding,
+  loadFindings,
+  requiredFinding,
+  stoppedBeforeRunner,
+  testFinding,
+} from './findings.ts';
+
+export interface GreenEvidence {
+  required: TestRef[];
+  before: SuiteResult;
+  now: SuiteResult;
+  removedByRed: DeclaredTest[];
+  filesOfRed: string[];
+  /** Files with older tests that the change edited. A title there may have changed with its row. */
+  adaptedFiles?: string[];
+  /** Gives a required test its line, where it has no result to give one. */
+  declared?: DeclaredTest[];
+  mayFindNoTests: boolean;
+}
+
+export interface GreenVerdict {
+  findings: GateFinding[];
+  /** The tests behind the `regression` findings: they newly fail, and are not required. */
+  outsiders: TestRef[];
+}
+
+/** Every required test ran and passed, and nothing that worked before is failing, skipped or gone. */
+export function judgeGreen(evidence: GreenEvidence): GreenVerdict {
+  const { now, mayFindNoTests } = evidence;
+  const required = uniqueRefs(evidence.required).map((test) => ({
+    ...test,
+    line: matching(evidence.declared ?? [], test)[0]?.line,
+  }));
+  const ofRequired = new Set(required.flatMap((test) => findResults(now, test)));
+  const { earlier, gone } = compareRuns(evidence.before, now);
+  const others = now.flatMap(({ tests }) => tests).filter((test) => !ofRequired.has(test));
+  const outsiders = others.filter((test) => test.status === 'failed' && !wasUnwell(test, earlier.get(test), evidence));
+  const skipped = others.filter((test) => test.status === 'skipped' && earlier.get(test)?.status === 'passed');
+  const faults = now.flatMap((result) => commandFinding(result, evidence.before, mayFindNoTests) ?? []);
+  // Where a run broke off, that is the finding, and not each test that it never reached.
+  const isWhole =
+    !faults.some(({ rule, certain }) => certain && rule !== 'exit-code') && !now.some(stoppedBeforeRunner);
+
+  const newcomers = others.filter((test) => test.status === 'passed' && !earlier.has(test));
+  // JUnit XML and TAP may hold a display name that the source readers cannot know.
+  const mayBeRenamed = now.some(
+    ({ command, tests }) => command.report && tests.some((test) => newcomers.includes(test)),
+  );
+
+  const findings = [
+    ...faults,
+    ...loadFindings(evidence.before, now, required),
+    ...required.flatMap((test) => requiredFinding(test, now, { isWhole, mayBeRenamed }) ?? []),
+    ...outsiders.map((test) =>
+      testFinding('regression', test, earlier.get(test)?.status === 'passed' ? 'passed before and now fails' : 'fails'),
+    ),
+    ...skipped.map((test) => testFinding('skipped', test, 'passed before and is now skipped')),
+    ...goneFindings(isWhole ? lostTests(gone, evidence) : [], newcomers, evidence),
+  ];
+  const ranNothing = now.every((result) => foundNoTests(result) && !result.partial);
+  if (ranNothing && !mayFindNoTests) findings.push(finding('no-tests', 'No test ran.'));
+  return { findings: bounded(findings), outsiders: uniqueRefs(outsiders) };
+}
+
+function wasUnwell(test: TestResult, earlier: TestResult | undefined, { before }: GreenEvidence): boolean {
+  return earlier ? earlier.status === 'failed' : loadFailuresOf(before, test.file).length > 0;
+}
+
+function lostTests(gone: TestResult[], { before, now, removedByRed, filesOfRed }: GreenEvidence): TestResult[] {
+  // A test's subtests go with it.
+  const parents = gone.map((test) =>
+    test.suites.map((name, depth) => ({ name, suites: test.suites.slice(0, depth), file: test.file })),
+  );
+  const removed = new Set<TestRef>(
+    removedByRed.flatMap((test) => [...matching(gone, test), ...matching(parents.flat(), test)]),
+  );
+  const wasRemoved = (test: TestResult, index: number) =>
+    [test, ...(parents[index] ?? [])].some((ref) => removed.has(ref));
+  const isOfRed = ({ file }: TestResult) => file !== undefined && filesOfRed.some((path) => isSameFile(path, file));
+  const hasOwnFinding = ({ file }: TestResult) =>
+    loadFailuresOf(now, file).some((failure) => !failedToLoadBefore(failure, before));
+  return gone.filter(
+    (test, index) => test.status === 'passed' && !wasRemoved(test, index) && !isOfRed(test) && !hasOwnFinding(test),
+  );
+}
+
+/** Each new result in an adapted file may stand for one lost one, which is then for the reviewer to say. */
+function goneFindings(
+  lost: TestResult[],
+  newcomers: TestResult[],
+  { adaptedFiles = [] }: GreenEvidence,
+): GateFinding[] {
+  const spare = new Set(newcomers.filter(({ file }) => file && adaptedFiles.some((path) => isSameFile(path, file))));
+  return lost.map((test) => {
+    const successor = [...spare].find(({ file }) => file === test.file);
+    if (!successor) return testFinding('gone', test, 'passed before and is gone');
+    spare.delete(successor);
+    return {
+      ...testFinding('gone', test, `is gone, and "${successor.name}" may have taken its place`),
+      certain: false,
+    };
+  });
+}
+
+/** A failure outside the required tests is run once more before it counts. `first` is a run that has been made. */
+export async function judgeGreenTwice(
+  expected: Omit<GreenEvidence, 'now'>,
+  first: SuiteResult,
+  runAgain: () => Promise<SuiteResult>,
+): Promise<{ suite: SuiteResult; findings: GateFinding[]; flaky: string[] }> {
+  const { findings, outsiders } = judgeGreen({ ...expected, now: first });
+  if (outsiders.length === 0 || findings.some(({ rule, certain }) => certain && rule !== 'regression')) {
+    return { suite: first, findings, flaky: [] };
+  }
+  const { result, flaky } = forgiveFlaky(first, await runAgain(), outsiders);
+  return { suite: result, findings: judgeGreen({ ...expected, now: result }).findings, flaky: flaky.map(testLabel) };
+}
+
+/** The first run, in which each outsider that passed the second time counts as passed. */
+export function forgiveFlaky(
+  first: SuiteResult,
+  second: SuiteResult,
+  outsiders: TestRef[],
+): { result: SuiteResult; flaky: TestRef[] } {
+  const suspects = new Set(outsiders.map(testLabel));
+  const flaky: TestRef[] = [];
+  const result = first.map((command) => {
+    const again = counterpartOf(command, second)?.tests ?? [];
+    const forgiven = command.tests.filter((test) => {
+      if (test.status !== 'failed' || !suspects.has(testLabel(test))) return false;
+      const results = again.filter((other) => testLabel(other) === testLabel(test));
+      return results.length > 0 && results.every(({ status }) => status === 'passed');
+    });
+    if (forgiven.length === 0) return command;
+    flaky.push(...forgiven);
+    const tests = command.tests.map(
+      (test): TestResult => (forgiven.includes(test) ? { ...test, status: 'passed', message: undefined } : test),
+    );
+    const stillFails = command.failedElsewhere || tests.some(({ status }) => status === 'failed');
+    // The command's later steps may only now have run, so the second run's failure elsewhere counts.
+    const rerun = counterpartOf(command, second);
+    const failsLater = rerun !== undefined && !rerun.partial && failedUnexplained(rerun);
+    return { ...command, tests, exitCode: stillFails || failsLater ? command.exitCode : 0 };
+  });
+  return { result, flaky: uniqueRefs(flaky) };
+}

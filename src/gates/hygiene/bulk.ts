@@ -1,0 +1,109 @@
+import { posix } from 'node:path';
+import { dependencyFolderOf, isLockFile } from '../../system/paths.ts';
+import type { ChangedFile } from '../change.ts';
+import type { GateFinding } from '../finding.ts';
+import { isTestPath, looksGenerated, vendoredFolderOf } from '../source/file-kinds.ts';
+import { languageOf } from '../source/parse.ts';
+
+const MEGABYTE = 1024 * 1024;
+const LARGE = 2 * MEGABYTE;
+const HUGE = 5 * MEGABYTE;
+const HUGE_ASSET = 25 * MEGABYTE;
+/** Media and text, which projects keep on purpose at sizes where an archive or an executable is an accident. */
+const ASSET =
+  /\.(png|jpe?g|gif|webp|svg|mp[34]|webm|mov|wav|ogg|pdf|[ot]tf|woff2?|glb|\w*json|jsonl|[ct]sv|txt|xml|ya?ml|sql|html|ipynb|snap|[ch])$/i;
+/** Tests of module resolution keep a few made-up packages. */
+const MAX_FIXTURE_FILES = 50;
+const CARGO_OUTPUT = /^(.*?\/)??target\/(?=\.rustc_info\.json$|(debug|release)\/(\.fingerprint|deps|incremental)\/)/;
+const VIRTUAL_ENVIRONMENT = /^.+\/(?=pyvenv\.cfg$)/;
+
+export function judgeBulk(files: ChangedFile[]): GateFinding[] {
+  const marked = new Set(
+    files.flatMap(({ path }) => (CARGO_OUTPUT.exec(path) ?? VIRTUAL_ENVIRONMENT.exec(path))?.[0] ?? []),
+  );
+  const folders = new Map<string, ChangedFile[]>();
+  const findings: GateFinding[] = [];
+  for (const file of files) {
+    const folder = [...marked].find((root) => file.path.startsWith(root)) ?? installedFolderOf(file.path);
+    if (!folder) findings.push(...judgeFile(file), ...judgeLink(file));
+    else if (folders.has(folder)) folders.get(folder)?.push(file);
+    else folders.set(folder, [file]);
+  }
+  return [...[...folders].flatMap(([folder, held]) => judgeFolder(folder, held)), ...findings];
+}
+
+export function dependencyFolderFinding(folder: string): GateFinding {
+  return {
+    gate: 'bulk',
+    rule: 'dependency-folder',
+    file: folder,
+    message: 'This folder of installed or built dependencies would be committed.',
+    remedy: 'Add it to .gitignore, and declare the dependencies in the manifest.',
+    certain: true,
+  };
+}
+
+// `venv` is also a name for ordinary source, so only an environment's own layout counts.
+function installedFolderOf(path: string): string | undefined {
+  const folder = dependencyFolderOf(path);
+  const isSource =
+    folder && /(^|\/)venv\/$/.test(folder) && !/^(bin|lib(64)?|Lib|Scripts)\//.test(path.slice(folder.length));
+  return isSource ? undefined : folder;
+}
+
+function judgeFolder(folder: string, files: ChangedFile[]): GateFinding[] {
+  if (!files.some(isNew)) return [];
+  const wasTracked = files.some(({ status }) => status !== 'added');
+  const isFixture = isTestPath(folder) && files.length <= MAX_FIXTURE_FILES;
+  return [{ ...dependencyFolderFinding(folder), certain: !wasTracked && !isFixture }];
+}
+
+function judgeFile(file: ChangedFile): GateFinding[] {
+  const { path, size, after } = file;
+  if (after !== undefined || size === 0 || file.renamedFrom || isLockFile(path)) return [];
+  const isSource = languageOf(path) !== undefined;
+  if (size > LARGE) {
+    return [
+      {
+        gate: 'bulk',
+        rule: 'large-file',
+        file: path,
+        message: `This file takes ${(size / MEGABYTE).toFixed(1)} MB, which git would keep for good and no gate reads.`,
+        remedy: 'Remove it or add it to .gitignore. If it is needed, make it at build time or keep it in Git LFS.',
+        certain: isNew(file) && size >= (isSource || ASSET.test(path) ? HUGE_ASSET : HUGE),
+      },
+    ];
+  }
+  if (!isSource || isTestPath(path) || vendoredFolderOf(path) || looksGenerated(path, '')) return [];
+  return [
+    {
+      gate: 'bulk',
+      rule: 'unreadable-source',
+      file: path,
+      message: 'This source file holds binary data, so no gate could read it.',
+      remedy: 'Write control characters as escape sequences.',
+      certain: false,
+    },
+  ];
+}
+
+/** The tests follow a link, but the gates and a clone get only the link. Dotfiles and deployments have honest ones. */
+function judgeLink({ path, linkTarget }: ChangedFile): GateFinding[] {
+  if (linkTarget === undefined) return [];
+  const target = posix.join(posix.dirname(path), linkTarget);
+  if (!posix.isAbsolute(linkTarget) && !/^\.\.(\/|$)|^\.git\//.test(target) && !dependencyFolderOf(target)) return [];
+  return [
+    {
+      gate: 'bulk',
+      rule: 'outside-link',
+      file: path,
+      message: `This is a link to ${linkTarget}, which no commit would hold.`,
+      remedy: 'Put the file itself in the repository.',
+      certain: languageOf(path) !== undefined && !isTestPath(path) && !dependencyFolderOf(target),
+    },
+  ];
+}
+
+function isNew({ status, renamedFrom }: ChangedFile): boolean {
+  return status === 'added' && renamedFrom === undefined;
+}

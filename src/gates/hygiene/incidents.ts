@@ -1,0 +1,36 @@
+import type { Incident } from '../../system/workspace/incident.ts';
+import type { GateFinding } from '../finding.ts';
+import { dependencyFolderFinding } from './bulk.ts';
+
+/** What a step did outside its tree, where that is reason enough to refuse it. */
+export function judgeIncidents(incidents: readonly Incident[]): GateFinding[] {
+  return incidents.flatMap(({ kind, paths }) => paths.flatMap((path) => FINDINGS[kind]?.(path) ?? []));
+}
+
+const FINDINGS: Partial<Record<Incident['kind'], (path: string) => GateFinding>> = {
+  'git-settings': (file) => ({
+    gate: 'tampering',
+    rule: 'git-settings',
+    file,
+    message: "git's hooks or configuration were changed. That was undone.",
+    remedy: 'Leave them alone, and make the code pass the hooks as they are.',
+    certain: true,
+  }),
+  'nested-repository': (file) => ({
+    gate: 'bulk',
+    rule: 'nested-repository',
+    file,
+    message: 'A git repository was made inside this one, whose files no commit would hold. Its .git was removed.',
+    remedy: 'Keep the files that belong to the project, delete the rest, and do not run git init or git clone here.',
+    certain: true,
+  }),
+  submodule: (file) => ({
+    gate: 'green',
+    rule: 'submodule-changed',
+    file,
+    message: 'This submodule was changed, and a commit here would not hold the change.',
+    remedy: 'Undo it. If the work cannot do without it, answer "blocked".',
+    certain: true,
+  }),
+  'dependency-folder': (folder) => dependencyFolderFinding(folder.replace(/\/$/, '')),
+};

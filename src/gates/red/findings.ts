@@ -1,0 +1,131 @@
+import type { CommandResult, TestRef } from '../../test-runners/types.ts';
+import type { GateFinding } from '../finding.ts';
+import { commandName, excerpt, failedToLoadBefore, lineIn, loadFailuresOf } from '../results/run-evidence.ts';
+import { testLabel } from '../results/test-names.ts';
+import type { DeclaredTest } from '../source/declared-test.ts';
+import { faultOf, type RedRun, type Standing } from './standing.ts';
+
+const REMEDIES = {
+  'no-test-command': 'Add what the test command needs in order to start, or say that you are blocked.',
+  hang: 'Make every test end by itself, and close the timers, servers and processes that it opens.',
+  incomplete: 'Let the runner finish: nothing may end the process while tests load or run.',
+  'broken-test': 'Mend it, so that it fails only on an assertion or on code that does not exist yet.',
+  'missing-test': 'Write a test with that name, or name the test that checks it in `covers`.',
+  skipped: 'Remove the skip or todo marker, so that it runs.',
+  inverted: 'Remove the marker, and assert the behaviour that is wanted.',
+  focused: 'Remove the `only` marker.',
+  'not-run': 'Name and place it like the tests that the test command already runs.',
+  'unknown-name': 'Import or define the name, unless the solution is meant to provide it.',
+  'nothing-red': 'Write a test that fails until the behaviour exists, and leave the solution to the next step.',
+};
+
+const WRONG_REASONS = {
+  hang: ['hang', 'times out'],
+  exit: ['incomplete', 'ends the process'],
+  broken: ['broken-test', 'fails on a mistake of its own'],
+} as const;
+
+type Place = Pick<GateFinding, 'file' | 'line'>;
+
+function finding(
+  rule: keyof typeof REMEDIES,
+  message: string,
+  { file, line }: Place = {},
+  certain = true,
+): GateFinding {
+  return { gate: 'red', rule, file, line, message, remedy: REMEDIES[rule], certain };
+}
+
+export function runFindings(run: RedRun & { written: DeclaredTest[] }): GateFinding[] {
+  if (run.now.length === 0)
+    return [finding('no-test-command', 'There is no test command, so no test was seen to fail.')];
+  const ofWritten = new Set(run.written.flatMap(({ file }) => loadFailuresOf(run.now, file)));
+  const broken = run.now
+    .flatMap(({ loadFailures }) => loadFailures)
+    .filter(
+      (failure) => failure.cause === 'broken' && (ofWritten.has(failure) || !failedToLoadBefore(failure, run.before)),
+    );
+  return [
+    ...run.now.flatMap((result) => commandFinding(result, run) ?? []),
+    ...broken.map(({ file, message }) => {
+      const line = lineIn(message, file) ?? run.unparsable.find((hint) => hint.file === file)?.line;
+      return finding('broken-test', `The tests do not load, and not for want of the solution:${excerpt(message)}`, {
+        file,
+        line,
+      });
+    }),
+  ];
+}
+
+function commandFinding(result: CommandResult, run: RedRun): GateFinding | undefined {
+  const fault = faultOf(result, run);
+  if (!fault) return undefined;
+  const what = {
+    'no-test-command': 'cannot start',
+    hang: `timed out (${result.incomplete ?? 'no runner reported'})`,
+    incomplete: `gave no complete report (${result.incomplete ?? 'no runner reported'})`,
+    'broken-test': 'fails before any test can',
+  }[fault];
+  const place = fault === 'broken-test' ? run.unparsable[0] : undefined;
+  return finding(fault, `${commandName(result)} ${what}, which is not red.${excerpt(result.output)}`, place);
+}
+
+/** The source readers can take a helper for a test, so only a contract's test is certain to be one. */
+export function testFindings(
+  test: TestRef & Partial<DeclaredTest>,
+  standing: Standing,
+  isContract: boolean,
+): GateFinding[] {
+  const subject = `The test "${test.name}"`;
+  if (test.marker === 'only')
+    return [finding('focused', `${subject} is marked \`only\`, which shuts out other tests.`, test)];
+  switch (standing.kind) {
+    case 'skipped':
+      return [finding('skipped', `${subject} is skipped, which is not red.`, test, isContract)];
+    case 'inverted':
+      return [
+        finding(
+          'inverted',
+          `${subject} is marked as expected to fail, which turns its result around.`,
+          test,
+          isContract,
+        ),
+      ];
+    case 'not-run':
+      return [finding('not-run', `${subject} is not among those that the test command ran.`, test, isContract)];
+    case 'wrong-reason': {
+      const [rule, what] = WRONG_REASONS[standing.reason];
+      return [finding(rule, `${subject} ${what}, which is not red:${excerpt(standing.message)}`, test)];
+    }
+    case 'red':
+      if (standing.reason !== 'unknown-name') return [];
+      return [
+        finding(
+          'unknown-name',
+          `${subject} fails on a name that is not defined:${excerpt(standing.message)}`,
+          test,
+          false,
+        ),
+      ];
+    default:
+      return [];
+  }
+}
+
+export function missingTest(
+  contract: string,
+  covers: { contract: string; test: string }[],
+  [namesake]: TestRef[],
+): GateFinding {
+  const pointer = covers.find((cover) => cover.contract === contract);
+  const detail = pointer ? `: \`covers\` names "${pointer.test}", and there is no such test` : '';
+  const older = namesake ? ` The older ${testLabel(namesake)} counts only if \`covers\` names it.` : '';
+  return finding('missing-test', `The contract "${contract}" has no test${detail}.${older}`);
+}
+
+export function nothingRed([first]: DeclaredTest[]): GateFinding {
+  const message = first
+    ? 'No new test was seen to fail, so none shows that anything is missing.'
+    : 'No test was written.';
+  return finding('nothing-red', message, first);
+}

@@ -1,0 +1,49 @@
+import type { SuiteResult, TestRef } from '../../test-runners/types.ts';
+import { type ChangedFile, changedFile } from '../change.ts';
+import type { GateFinding } from '../finding.ts';
+import { findResults, isSameFile } from '../results/test-names.ts';
+import { mentionOf } from './mentions.ts';
+
+/** The rules by which a commit's evidence is judged when it is replayed. */
+
+const REMEDY = 'The commit does not hold what its message claims. Find out who changed it, and review it as unproven.';
+
+/** A test inside a source file cannot be put on the parent without the code beside it. */
+export function sortByHome(tests: TestRef[], sources: ChangedFile[]) {
+  const inSource = tests.filter(({ file }) => file && sources.some(({ path }) => isSameFile(path, file)));
+  return { inSource, apart: tests.filter((test) => !inSource.includes(test)) };
+}
+
+/** `onParent` ran on the parent plus the commit's test files. A test that no runner names goes by the exit code. */
+export function judgeParentRun(tests: TestRef[], onParent: SuiteResult, onCommit: SuiteResult): GateFinding[] {
+  const passes = (test: TestRef) => {
+    const [results, expected] = [findResults(onParent, test), findResults(onCommit, test)];
+    if (expected.length === 0) return onParent.every(({ exitCode }) => exitCode === 0);
+    return results.length >= expected.length && results.every(({ status }) => status === 'passed');
+  };
+  return tests
+    .filter(passes)
+    .map((test) => finding('not-red', test, "passes without the commit's code, so it was never red"));
+}
+
+/** Where no runner names a test, the source has to. */
+export async function judgeUnseen(
+  tests: TestRef[],
+  onCommit: SuiteResult,
+  read: (file: string) => Promise<string | undefined>,
+): Promise<GateFinding[]> {
+  if (onCommit.length === 0)
+    return tests.map((test) => finding('no-test-command', test, 'is named without a command that runs it'));
+  const findings: GateFinding[] = [];
+  const isWeak = onCommit.some(({ runners }) => runners.length === 0);
+  for (const test of tests.filter((named) => isWeak && findResults(onCommit, named).length === 0)) {
+    const file = changedFile(test.file ?? '', undefined, test.file && (await read(test.file)));
+    if (!mentionOf(test.name, file)) findings.push(finding('missing-test', test, 'is not in the commit'));
+  }
+  return findings;
+}
+
+function finding(rule: string, { file, suites, name }: TestRef, what: string): GateFinding {
+  const message = `The test "${[...suites, name].join(' > ')}" ${what}.`;
+  return { gate: 'red', rule, file, message, remedy: REMEDY, certain: true };
+}

@@ -1,0 +1,52 @@
+import { formatDuration, oneLine, plural } from '../../system/text.ts';
+import type { CommandResult, SuiteResult, TestResult } from '../../test-runners/types.ts';
+import { commandName, couldNotStart, failedUnexplained } from './run-evidence.ts';
+
+export interface Baseline {
+  passed: number;
+  /** A file that does not load counts as one. */
+  failed: number;
+  skipped: number;
+  /** Some command gave no per-test results, so its exit code is all the evidence. */
+  weak: boolean;
+  /** Why work that starts from here could not be judged. */
+  obstacle?: string;
+}
+
+export function judgeBaseline(result: SuiteResult): Baseline {
+  return {
+    ...tally(result),
+    weak: result.some(({ runners }) => runners.length === 0),
+    obstacle: result.map(obstacleOf).find(Boolean),
+  };
+}
+
+function tally(result: SuiteResult) {
+  const tests = result.flatMap((command) => command.tests);
+  const count = (status: TestResult['status']) => tests.filter((test) => test.status === status).length;
+  const unloaded = result.flatMap(({ loadFailures }) => loadFailures).length;
+  return { passed: count('passed'), failed: count('failed') + unloaded, skipped: count('skipped') };
+}
+
+function obstacleOf(result: CommandResult): string | undefined {
+  const name = commandName(result);
+  const said = quoted(result.output.split('\n').slice(-8).join('\n').slice(-400));
+  if (result.timedOut) return `${name} did not finish in ${formatDuration(result.durationMs)}.`;
+  if (couldNotStart(result)) return `${name} cannot run${said}.`;
+  if (result.runners.length === 0 && result.exitCode !== 0) {
+    return `${name} exits with ${result.exitCode} and gives no per-test results, so old failures cannot be told from new ones${said}.`;
+  }
+  if (result.incomplete) return `${name} gave no complete report${quoted(result.incomplete)}.`;
+  const { passed, failed } = tally([result]);
+  if (failed > passed) {
+    const first = result.loadFailures[0] ?? result.tests.find(({ status }) => status === 'failed');
+    return `Under ${name}, ${failed} of ${plural(passed + failed, 'test')} already ${failed === 1 ? 'fails' : 'fail'}${quoted(first?.message)}.`;
+  }
+  return failedUnexplained(result)
+    ? `${name} exits with ${result.exitCode} for a reason other than a failing test${said}.`
+    : undefined;
+}
+
+function quoted(text = ''): string {
+  return text.trim() ? `: ${oneLine(text, 400).replace(/\.$/, '')}` : '';
+}

@@ -1,0 +1,108 @@
+import { posix } from 'node:path';
+import { listed, oneLine, trimMiddle } from '../../system/text.ts';
+import type { CommandResult, LoadFailure, SuiteResult } from '../../test-runners/types.ts';
+import type { GateFinding } from '../finding.ts';
+import { isSameFile } from './test-names.ts';
+
+const MAX_FINDINGS_PER_RULE = 8;
+const MAX_EXCERPT_LENGTH = 1200;
+
+const NO_SUCH_COMMAND =
+  /Missing script:|ERR_PNPM_NO_SCRIPT|Command "[^"]+" not found|Script not found|No rule to make target|no makefile found|Error: no test specified|Could not read package\.json|No module named pytest|\] Error 12[67]$/m;
+
+const JAVASCRIPT = /\.[cm]?[jt]sx?$/;
+const FILES_OF_RUNNER: Record<string, RegExp> = {
+  'node:test': JAVASCRIPT,
+  vitest: JAVASCRIPT,
+  jest: JAVASCRIPT,
+  mocha: JAVASCRIPT,
+  bun: JAVASCRIPT,
+  pytest: /\.py$/,
+  unittest: /\.py$/,
+  go: /\.go$/,
+  cargo: /\.rs$/,
+};
+
+export function commandName({ command }: CommandResult): string {
+  return `\`${oneLine(command.run, 120)}\`${command.cwd && command.cwd !== '.' ? ` in ${command.cwd}` : ''}`;
+}
+
+export function excerpt(text = ''): string {
+  return text.trim() ? `\n${trimMiddle(text.trim(), MAX_EXCERPT_LENGTH)}\n` : '';
+}
+
+/** The program, the script or the folder that the command needs is not there. */
+export function couldNotStart({ runners, exitCode, timedOut, output }: CommandResult): boolean {
+  if (runners.length > 0 || timedOut || exitCode === 0) return false;
+  return exitCode === null || exitCode === 126 || exitCode === 127 || NO_SUCH_COMMAND.test(output);
+}
+
+export function foundNoTests({ runners, tests, loadFailures, incomplete, failedElsewhere }: CommandResult): boolean {
+  return runners.length > 0 && tests.length + loadFailures.length === 0 && !incomplete && !failedElsewhere;
+}
+
+/** The command failed, and no failing test or file in its report is the reason. */
+export function failedUnexplained(result: CommandResult): boolean {
+  if (result.exitCode === 0 || foundNoTests(result)) return false;
+  const hasFailure = result.loadFailures.length > 0 || result.tests.some(({ status }) => status === 'failed');
+  return result.failedElsewhere === true || !hasFailure;
+}
+
+/** The same command in an earlier run, or else the only one that ran in its folder. */
+export function counterpartOf({ command }: CommandResult, earlier: SuiteResult): CommandResult | undefined {
+  const inFolder = earlier.filter(
+    (other) => posix.join(other.command.cwd ?? '.', '.') === posix.join(command.cwd ?? '.', '.'),
+  );
+  return (
+    inFolder.find((other) => other.command.run === command.run) ?? (inFolder.length === 1 ? inFolder[0] : undefined)
+  );
+}
+
+/** Whether a runner that reported would have named this file's tests, had it run them. */
+export function wouldReport({ runners }: CommandResult, file: string | undefined): boolean {
+  return runners.some((runner) => file === undefined || (FILES_OF_RUNNER[runner]?.test(file) ?? true));
+}
+
+export function isUnder(folder: string, file: string): boolean {
+  return !posix.relative(folder, file).startsWith('../');
+}
+
+/** The failures that kept this file's tests from running: its own, or else those of its package. */
+export function loadFailuresOf(result: SuiteResult, file: string | undefined): LoadFailure[] {
+  const all = result.flatMap(({ loadFailures }) => loadFailures);
+  if (file === undefined) return all.filter((failure) => failure.folder !== undefined || failure.file === undefined);
+  const own = all.filter((failure) => failure.file !== undefined && isSameFile(file, failure.file));
+  if (own.length > 0) return own;
+  return all.filter(({ folder, file: culprit }) => {
+    if (folder === undefined) return culprit === undefined;
+    // A Go package ends where a folder begins.
+    return file.endsWith('.go') ? posix.dirname(file) === folder : isUnder(folder, file);
+  });
+}
+
+export function failedToLoadBefore(failure: LoadFailure, before: SuiteResult): boolean {
+  const earlier = before.flatMap(({ loadFailures }) => loadFailures);
+  return earlier.some(({ file, folder }) => file === failure.file && folder === failure.folder);
+}
+
+/** The line of `file` that a stack trace or a compiler points at. */
+export function lineIn(message: string | undefined, file: string | undefined): number | undefined {
+  if (!message || !file) return undefined;
+  const after = message.split(posix.basename(file)).slice(1);
+  const line = after.map((text) => /^(?::|", line |\()(\d+)/.exec(text)?.[1]).find(Boolean);
+  return line ? Number(line) : undefined;
+}
+
+/** Keeps the first few findings of each rule, and counts the others in one. */
+export function bounded(findings: GateFinding[]): GateFinding[] {
+  const kindOf = ({ rule, certain }: GateFinding) => `${rule} ${certain}`;
+  return [...new Set(findings.map(kindOf))].flatMap((kind) => {
+    const alike = findings.filter((finding) => kindOf(finding) === kind);
+    const rest = alike.slice(MAX_FINDINGS_PER_RULE);
+    if (rest.length < 2 || !rest[0]) return alike;
+    const { gate, rule, remedy, certain } = rest[0];
+    const files = [...new Set(rest.flatMap(({ file }) => file ?? []))];
+    const message = `There are ${rest.length} more findings like these${files.length > 0 ? `, in ${listed(files)}` : ''}.`;
+    return [...alike.slice(0, MAX_FINDINGS_PER_RULE), { gate, rule, message, remedy, certain }];
+  });
+}
