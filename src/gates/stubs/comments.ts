@@ -15,6 +15,9 @@ const PROSE =
 /** All of a heading in a program that keeps todos, as in "TODO API routes". It may still be a terse marker. */
 const HEADING =
   /^( (REST|API|CRUD|data|models?|schema|types?|store|service|repository|controller|router|routes?|endpoints?|handlers?|component|manager|layer|operations)){1,3}\.?$/i;
+/** What leads up to a marker that is shown as an example. Only "e.g." does so without the sign that opens a comment. */
+const QUOTING =
+  /\be\.g\.[,:]?\s*$|\b(e\.g\.|i\.e\.|examples?|for instance|such as|like|as in)[,:]?\s*(\/[/*]+|#+|(<!)?--)\s*$/i;
 const ORDER = /^\W*(implement|fix|add|handle|finish|remove|replace|write|make|support|complete|fill|validate)\b/i;
 
 /** What an agent writes in place of the work. */
@@ -55,8 +58,9 @@ export function judgeComment({ text, line }: Comment, isProduct: boolean): Match
 function findMarker(line: string): { word: string; certain: boolean } | undefined {
   const words = withoutQuotes(line);
   const markers = [...words.matchAll(MARKER)].flatMap(({ 0: word, index }) => {
-    const certain = weighMarker(word, words.slice(0, index), words.slice(index + word.length));
-    return certain === undefined ? [] : { word: word.toUpperCase(), certain };
+    const before = words.slice(0, index);
+    const certain = weighMarker(word, before, words.slice(index + word.length));
+    return certain === undefined ? [] : { word: word.toUpperCase(), certain: certain && !QUOTING.test(before) };
   });
   return markers.find(({ certain }) => certain) ?? markers[0];
 }
