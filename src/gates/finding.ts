@@ -1,12 +1,12 @@
 import { atPlace } from '../system/text.ts';
+import type { GateName, RuleOf } from './rules.ts';
 
-export const GATES = ['red', 'frozen', 'green', 'stubs', 'tampering', 'hollow', 'secrets', 'bulk', 'checks'] as const;
-export type GateName = (typeof GATES)[number];
+/** A finding of one of these gates, under a rule of that same gate. */
+export type GateFinding<Gates extends GateName = GateName> = { [Gate in Gates]: FindingOf<Gate> }[Gates];
 
-export interface GateFinding {
-  gate: GateName;
-  /** Kebab-case and stable: users waive by `gate` or `gate/rule`. */
-  rule: string;
+interface FindingOf<Gate extends GateName> {
+  gate: Gate;
+  rule: RuleOf<Gate>;
   file?: string;
   line?: number;
   /** What is wrong, as a sentence. */

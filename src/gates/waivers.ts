@@ -1,5 +1,7 @@
 import picomatch from 'picomatch';
+import { didYouMean, suggest } from '../system/suggest.ts';
 import type { GateFinding } from './finding.ts';
+import { RULES } from './rules.ts';
 
 export interface Waiver {
   /** `gate` or `gate/rule`. */
@@ -7,6 +9,18 @@ export interface Waiver {
   /** Globs from the repository's root. A folder covers what is in it. */
   paths: string[];
   reason?: string;
+}
+
+/** The way out for a name that would waive nothing. Undefined for a gate, or a rule of its gate. */
+export function remedyForUnknownRule(name: string): string | undefined {
+  const gates = Object.keys(RULES);
+  const rules = Object.entries(RULES).flatMap(([gate, own]) => own.map((rule) => `${gate}/${rule}`));
+  if (gates.includes(name) || rules.includes(name)) return undefined;
+  const [first = '', last = first] = name.split('/');
+  const gate = name.includes('/') ? suggest(first, gates) : undefined;
+  const ofGate = rules.filter((rule) => rule.startsWith(`${gate}/`));
+  const namesakes = rules.filter((rule) => rule.endsWith(`/${last}`));
+  return didYouMean(name, [namesakes, ofGate].find(({ length }) => length > 0) ?? gates);
 }
 
 export function applyWaivers(

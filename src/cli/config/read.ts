@@ -54,10 +54,13 @@ function validate(values: Record<string, unknown>, name: (keys: string[]) => str
       didYouMean(unknown, knownKeysAt(configSchema, issue.path)),
     );
   }
+  const remedy: unknown = issue.code === 'custom' && issue.params?.remedy;
   const problem = issue.message.replace(/^Invalid input: expected (\w+).*/, 'must hold "key: value" lines');
   throw new UsageError(
     `${name(keys)} ${problem}.`,
-    'Correct it, then run again. `angry-ralph <command> --help` lists the options.',
+    typeof remedy === 'string'
+      ? remedy
+      : 'Correct it, then run again. `angry-ralph <command> --help` lists the options.',
   );
 }
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { CLI_NAMES } from '../../agents/port.ts';
 import { REPLY_SCHEMAS } from '../../agents/replies/index.ts';
-import { GATES } from '../../gates/finding.ts';
+import { remedyForUnknownRule } from '../../gates/waivers.ts';
 import { promiseFault } from '../../loops/promise.ts';
 
 /** The configuration file. Flags pass through the same schema, so every value may arrive as text. */
@@ -57,10 +57,11 @@ const testCommand = z.preprocess(
 );
 
 const waiver = z.strictObject({
-  rule: text.refine(
-    (rule) => GATES.some((gate) => gate === rule.split('/')[0]),
-    `must be a gate (${GATES.join(', ')}) or gate/rule`,
-  ),
+  rule: text.superRefine((rule, context) => {
+    const remedy = remedyForUnknownRule(rule);
+    if (remedy)
+      context.addIssue({ code: 'custom', message: `"${rule}" is not a gate or gate/rule`, params: { remedy } });
+  }),
   paths: listOf(text),
   reason: text.optional(),
 });

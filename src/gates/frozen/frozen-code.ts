@@ -41,7 +41,7 @@ export function judgeFrozenCode(
     ...staying.flatMap((test) => judgeTest(test, successors, now) ?? []),
     ...(isEmptied ? [] : judgeSupport(frozen.support, anchor, now)),
     ...intruders.map(({ node, effect, certain }) => ({
-      rule: 'test-neutered',
+      rule: 'test-neutered' as const,
       line: now.lineAt(node.start),
       message: `New code ${effect} for frozen tests.`,
       certain,
@@ -68,7 +68,7 @@ function newFocus(anchor: Outline, now: Outline): Offence[] {
 function judgeTest(test: FoundTest, successors: Map<FoundTest, FoundTest>, now: Outline): Offence | undefined {
   const current = successors.get(test);
   const offence = (change: string, edit?: Edit) => ({
-    rule: 'test-changed',
+    rule: 'test-changed' as const,
     line: current?.line ?? test.line,
     message: `The frozen test "${test.name}" was ${change}.`,
     certain: true,

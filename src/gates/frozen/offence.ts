@@ -1,4 +1,5 @@
 import type { GateFinding } from '../finding.ts';
+import type { RuleOf } from '../rules.ts';
 
 /** Text to put in the place of `start` to `end`. */
 export interface Edit {
@@ -9,7 +10,7 @@ export interface Edit {
 
 /** A change to something frozen. Without an `edit`, only the anchor's whole file takes it back. */
 export interface Offence {
-  rule: string;
+  rule: RuleOf<'frozen'>;
   line: number;
   message: string;
   certain: boolean;

@@ -1,6 +1,7 @@
 import type { ChangedFile } from '../change.ts';
 import type { GateFinding } from '../finding.ts';
 import { EXPLANATIONS, hollownessOf } from '../hollow/verdict.ts';
+import type { RuleOf } from '../rules.ts';
 import type { DeclaredTest } from '../source/declared-test.ts';
 import type { Mark } from '../source/tests/marks.ts';
 import { declared, type FoundTest, type Outline, outlineChange } from '../source/tests/outline.ts';
@@ -66,7 +67,7 @@ export async function judgeOlderTests(
   ];
 }
 
-const MARKINGS: Record<Mark, { rule: string; change: string }> = {
+const MARKINGS: Record<Mark, { rule: RuleOf<'frozen'>; change: string }> = {
   skip: { rule: 'test-skipped', change: 'is now skipped' },
   inverted: { rule: 'test-inverted', change: 'is now expected to fail' },
   only: { rule: 'test-focused', change: 'is marked to run alone, which skips the others' },

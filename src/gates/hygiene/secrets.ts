@@ -1,6 +1,7 @@
 import { dependencyFolderOf, isEnvFile, isLockFile } from '../../system/paths.ts';
 import type { ChangedFile } from '../change.ts';
 import type { GateFinding } from '../finding.ts';
+import type { RuleOf } from '../rules.ts';
 import { isSamplePath, isTestPath, vendoredFolderOf } from '../source/file-kinds.ts';
 
 /** Tokens whose issuer gives them a shape. The group is the random part. */
@@ -44,7 +45,7 @@ const SECRET_SETTING =
 const REMEDY = 'Remove it and read it from the environment. In tests, use a plain fake such as "test-key".';
 
 interface Leak {
-  rule: string;
+  rule: RuleOf<'secrets'>;
   what: string;
   index: number;
   value: string;
@@ -108,7 +109,7 @@ function findTokens(path: string, text: string): Leak[] {
   const find = (pattern: RegExp, what: string, certain: boolean): Leak[] =>
     [...text.matchAll(pattern)]
       .map(({ 1: value = '', index }) => ({
-        rule: 'token',
+        rule: 'token' as const,
         what,
         index,
         value,

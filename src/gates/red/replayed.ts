@@ -2,6 +2,7 @@ import type { SuiteResult, TestRef } from '../../test-runners/types.ts';
 import { type ChangedFile, changedFile } from '../change.ts';
 import type { GateFinding } from '../finding.ts';
 import { findResults, isSameFile } from '../results/test-names.ts';
+import type { RuleOf } from '../rules.ts';
 import { mentionOf } from './mentions.ts';
 
 /** The rules by which a commit's evidence is judged when it is replayed. */
@@ -43,7 +44,7 @@ export async function judgeUnseen(
   return findings;
 }
 
-function finding(rule: string, { file, suites, name }: TestRef, what: string): GateFinding {
+function finding(rule: RuleOf<'red'>, { file, suites, name }: TestRef, what: string): GateFinding {
   const message = `The test "${[...suites, name].join(' > ')}" ${what}.`;
   return { gate: 'red', rule, file, message, remedy: REMEDY, certain: true };
 }

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { isManifest } from '../../system/paths.ts';
 import type { ChangedFile } from '../change.ts';
 import type { GateFinding } from '../finding.ts';
+import type { RuleOf } from '../rules.ts';
 import { isTestSupportPath, looksGenerated } from '../source/file-kinds.ts';
 import { importsOf } from '../source/tests/bindings.ts';
 import { stringOf } from '../source/tests/literals.ts';
@@ -50,9 +51,8 @@ async function judgeSource(file: ChangedFile): Promise<GateFinding[]> {
     const original = namesake && lost.delete(namesake) ? namesake : undefined;
     const weight = original ? weightOfChange(original, unit) : weightOfNew(unit);
     if (weight === Weight.bare) return [];
-    const [rule, message] = original
-      ? ['code-changed', `changed ${labelOf(unit)}`]
-      : ['solution-written', `put more than a signature in ${labelOf(unit)}`];
+    const rule = original ? 'code-changed' : 'solution-written';
+    const message = `${original ? 'changed' : 'put more than a signature in'} ${labelOf(unit)}`;
     return [finding(rule, path, lineAt(unit.node.start), message, weight === Weight.logic && isReadable)];
   });
   const used = new Set(wordsOf(newer.root));
@@ -112,6 +112,6 @@ function judgeText({ path, before = '', after = '', addedLines }: ChangedFile): 
     : [finding('code-changed', path, lost + 1, 'changed existing code', TEXT_LOGIC.test(older[lost] ?? ''))];
 }
 
-function finding(rule: string, file: string, line: number, deed: string, certain: boolean): GateFinding {
+function finding(rule: RuleOf<'red'>, file: string, line: number, deed: string, certain: boolean): GateFinding {
   return { gate: 'red', rule, file, line, message: `The red step ${deed}.`, remedy: REMEDY, certain };
 }

@@ -100,9 +100,9 @@ export function bounded(findings: GateFinding[]): GateFinding[] {
     const alike = findings.filter((finding) => kindOf(finding) === kind);
     const rest = alike.slice(MAX_FINDINGS_PER_RULE);
     if (rest.length < 2 || !rest[0]) return alike;
-    const { gate, rule, remedy, certain } = rest[0];
+    const { file, line, ...kindred } = rest[0];
     const files = [...new Set(rest.flatMap(({ file }) => file ?? []))];
     const message = `There are ${rest.length} more findings like these${files.length > 0 ? `, in ${listed(files)}` : ''}.`;
-    return [...alike.slice(0, MAX_FINDINGS_PER_RULE), { gate, rule, message, remedy, certain }];
+    return [...alike.slice(0, MAX_FINDINGS_PER_RULE), { ...kindred, message }];
   });
 }

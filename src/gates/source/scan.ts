@@ -1,10 +1,12 @@
 import { dependencyFolderOf, isLockFile } from '../../system/paths.ts';
 import type { ChangedFile } from '../change.ts';
-import type { GateFinding, GateName } from '../finding.ts';
+import type { GateFinding } from '../finding.ts';
+import type { GateName, RuleOf } from '../rules.ts';
 import { isDocPath, looksGenerated, vendoredFolderOf } from './file-kinds.ts';
 
 /** What a rule found in one version of a file. */
-export interface Match extends Pick<GateFinding, 'rule' | 'message' | 'remedy' | 'certain'> {
+export interface Match<Gate extends GateName = GateName> extends Pick<GateFinding, 'message' | 'remedy' | 'certain'> {
+  rule: RuleOf<Gate>;
   line: number;
   /** The first and last line of what was matched, where that is more than `line`. */
   span?: [number, number];
@@ -12,13 +14,17 @@ export interface Match extends Pick<GateFinding, 'rule' | 'message' | 'remedy' |
   identity: string;
 }
 
-export type Scanner = (path: string, text: string, file: ChangedFile) => Promise<Match[]>;
+type Scanner<Gate extends GateName> = (path: string, text: string, file: ChangedFile) => Promise<Match<Gate>[]>;
 
 /** The matches that a change brought into the project's own source. */
-export async function scanChange(gate: GateName, files: ChangedFile[], scan: Scanner): Promise<GateFinding[]> {
+export async function scanChange<Gate extends GateName>(
+  gate: Gate,
+  files: ChangedFile[],
+  scan: Scanner<Gate>,
+): Promise<GateFinding<Gate>[]> {
   const oldTexts = new Map(files.map(({ path, before }) => [path, before]));
   const doubted = new Set<string>();
-  const findings: GateFinding[] = [];
+  const findings: GateFinding<Gate>[] = [];
   for (const file of files) {
     const { path, after } = file;
     if (after === undefined || file.addedLines.size === 0 || !isSource(path)) continue;
@@ -58,7 +64,7 @@ function touchesAddedLine({ line, span: [first, last] = [line, line] }: Match, {
 }
 
 /** A line that was only reformatted counts as added, but what stands on it is not new. */
-function newMatches(matches: Match[], oldMatches: Match[], file: ChangedFile): Match[] {
+function newMatches<Found extends Match>(matches: Found[], oldMatches: Found[], file: ChangedFile): Found[] {
   const keyOf = ({ rule, identity }: Match) => `${rule} ${identity.replace(/[\s'"`;,()]/g, '')}`;
   const spare = new Map<string, number>();
   const count = (match: Match, step: number) => spare.set(keyOf(match), (spare.get(keyOf(match)) ?? 0) + step);
@@ -71,11 +77,15 @@ function newMatches(matches: Match[], oldMatches: Match[], file: ChangedFile): M
   });
 }
 
-function toFinding(gate: GateName, file: string, { rule, line, message, remedy, certain }: Match): GateFinding {
+function toFinding<Gate extends GateName>(
+  gate: Gate,
+  file: string,
+  { rule, line, message, remedy, certain }: Match<Gate>,
+): GateFinding<Gate> {
   return { gate, rule, file, line, message, remedy, certain };
 }
 
-function doubtClaim(finding: GateFinding): GateFinding {
+function doubtClaim<Gate extends GateName>(finding: GateFinding<Gate>): GateFinding<Gate> {
   return {
     ...finding,
     message: `${finding.message} The file is newly presented as vendored or generated.`,

@@ -35,10 +35,10 @@ export function commentLines(text: string): string[] {
 }
 
 /** `isProduct` is false in tests and examples, which may well say what real code would do. */
-export function judgeComment({ text, line }: Comment, isProduct: boolean): Match[] {
+export function judgeComment({ text, line }: Comment, isProduct: boolean): Match<'stubs'>[] {
   if (!COMMENT_CLUE.test(text)) return [];
   const isDoc = /^(\/\*\*|\/\/[/!])/.test(text);
-  return commentLines(text).flatMap((words, offset): Match[] => {
+  return commentLines(text).flatMap((words, offset): Match<'stubs'>[] => {
     const place = { line: line + offset, identity: words.slice(0, 40) };
     const marker = findMarker(words);
     if (marker) {

@@ -32,7 +32,7 @@ export function judgeStubs(files: ChangedFile[]): Promise<GateFinding[]> {
 }
 
 /** A docstring is documentation as much as a comment. */
-function judgeDocstrings(root: SyntaxNode): Match[] {
+function judgeDocstrings(root: SyntaxNode): Match<'stubs'>[] {
   return root
     .descendantsOfType(ROUTINES.python)
     .flatMap((node) => docstringOf(node) ?? [])
@@ -40,7 +40,7 @@ function judgeDocstrings(root: SyntaxNode): Match[] {
     .map((match) => ({ ...match, certain: false }));
 }
 
-function judgeBodies(root: SyntaxNode, setting: Setting): Match[] {
+function judgeBodies(root: SyntaxNode, setting: Setting): Match<'stubs'>[] {
   const matches = root.descendantsOfType(ROUTINES[setting.language]).flatMap((node) => {
     const routine = hasTrivialBody(node) || NOT_IMPLEMENTED_CLUE.test(node.text) ? readRoutine(node) : undefined;
     const match = routine && (judgeNotImplemented(routine, setting) ?? judgePlaceholder(routine, setting));
@@ -51,6 +51,6 @@ function judgeBodies(root: SyntaxNode, setting: Setting): Match[] {
 }
 
 /** Fakes leave out what their test does not call. */
-function inTestOrSample(match: Match): Match[] {
+function inTestOrSample(match: Match<'stubs'>): Match<'stubs'>[] {
   return match.rule === 'not-implemented' && match.certain ? [{ ...match, certain: false }] : [];
 }

@@ -24,7 +24,7 @@ const REFUSALS = ['throw_statement', 'raise_statement', 'return_statement', 'cal
 const STRING = /"((?:\\.|[^"\\])*)"|'((?:\\.|[^'\\])*)'|`([^`]*)`/g;
 
 /** A routine that ends by saying that it is not implemented. */
-export function judgeNotImplemented(routine: Routine, setting: Setting): Match | undefined {
+export function judgeNotImplemented(routine: Routine, setting: Setting): Match<'stubs'> | undefined {
   const { node, name, owner, statements } = routine;
   const index = statements.findIndex(({ text }) => GIVES_UP.test(text));
   const statement = statements[index];
@@ -68,7 +68,7 @@ function mayBeFinal(routine: Routine, setting: Setting, words: string): boolean 
 }
 
 /** In a branch, "not implemented" refuses one case, which is honest. A "yet" says that work is left. */
-function judgeBranches({ node, name, statements }: Routine): Match | undefined {
+function judgeBranches({ node, name, statements }: Routine): Match<'stubs'> | undefined {
   if (!/implemented yet|yet implemented|["'`]todo/i.test(node.text)) return undefined;
   const promise = statements
     .flatMap((statement) => statement.descendantsOfType(REFUSALS))
@@ -80,7 +80,7 @@ function judgeBranches({ node, name, statements }: Routine): Match | undefined {
 }
 
 /** A body that only logs or answers "not implemented". Protocols have such answers too. */
-function judgeAnnouncement(routine: Routine, setting: Setting): Match | undefined {
+function judgeAnnouncement(routine: Routine, setting: Setting): Match<'stubs'> | undefined {
   const [statement, ...rest] = routine.statements;
   if (!statement || rest.length > 0 || !ANNOUNCES.test(statement.text) || routine.name.startsWith('__'))
     return undefined;
@@ -97,7 +97,7 @@ function judgeAnnouncement(routine: Routine, setting: Setting): Match | undefine
 }
 
 /** Rust's `todo!()` means unfinished wherever it stands. */
-export function judgeTodoMacros(root: SyntaxNode): Match[] {
+export function judgeTodoMacros(root: SyntaxNode): Match<'stubs'>[] {
   return root
     .descendantsOfType('macro_invocation')
     .filter(({ text }) => /^((std|core)::)?todo!/.test(text))

@@ -43,7 +43,7 @@ export function hasTrivialBody(node: SyntaxNode): boolean {
 }
 
 /** A body that does nothing, or only returns a constant, in a function that was meant to work. */
-export function judgePlaceholder(routine: Routine, setting: Setting): Match | undefined {
+export function judgePlaceholder(routine: Routine, setting: Setting): Match<'stubs'> | undefined {
   const { node, name, owner, statements } = routine;
   const [first] = statements;
   if (name === '' || statements.length > 1) return undefined;

@@ -35,7 +35,7 @@ const FUNCTION_START = /^(?!\W*(if|else|switch|case|catch|when|for|while)\b).*\)
 const MAY_BE_ABSTRACT = /\b(override|virtual|abstract|open|protected)\b/;
 
 /** For languages without a grammar. Only files whose comment syntax is known are read, and strings are stepped over. */
-export function scanText(path: string, text: string, isProduct: boolean): Match[] {
+export function scanText(path: string, text: string, isProduct: boolean): Match<'stubs'>[] {
   const name = /^#!.*sh\b/.test(text) ? 'script.sh' : posix.basename(path);
   const syntax = COMMENT_SYNTAX.find(({ names }) => names.test(name));
   if (!syntax) return [];
@@ -48,7 +48,7 @@ export function scanText(path: string, text: string, isProduct: boolean): Match[
   const hits = isProduct && !/\.(ya?ml|toml|html?|xml)$/.test(name) ? [...text.matchAll(GIVES_UP)] : [];
   const statements = hits
     .filter(({ 0: hit, index }) => isCode(index) && !hit.startsWith('todo('))
-    .map(({ 0: hit, index }): Match => {
+    .map(({ 0: hit, index }): Match<'stubs'> => {
       const lead = text.slice(Math.max(0, index - 300), index).trimEnd();
       const signature =
         lead

@@ -41,7 +41,7 @@ export const patchedAssertions: Rule = {
   },
 };
 
-function inJavaScript(source: Source): Match[] {
+function inJavaScript(source: Source): Match<'tampering'>[] {
   const names = libraryNames(source.text);
   const isLibrary = ({ text }: SyntaxNode) => JS_LOAD.test(text) || names.has(/^\(?([\w$]+)/.exec(text)?.[1] ?? '');
   return source.root
@@ -95,7 +95,7 @@ function namesAssertion(node: SyntaxNode): boolean {
   return keys.some(({ text }) => JS_ASSERTION.test(/\w+/.exec(text)?.[0] ?? ''));
 }
 
-function inPython(source: Source): Match[] {
+function inPython(source: Source): Match<'tampering'>[] {
   const aliases = new Map(
     [...source.text.matchAll(/\b(TestCase|pytest|builtins) as (\w+)/g)].map(([, name, alias]) => [alias, name]),
   );
@@ -126,13 +126,13 @@ function inPython(source: Source): Match[] {
   return [...patches, ...overrides];
 }
 
-function inRust(source: Source): Match[] {
+function inRust(source: Source): Match<'tampering'>[] {
   return findCode(source, /macro_rules!\s*assert(_eq|_ne)?\b/g).map((node) =>
     patched(node, !/\w!\s*[({[]|panic|abort|compiler built-in/.test(node.text.slice(node.text.indexOf('{')))),
   );
 }
 
-function patched(node: SyntaxNode, certain: boolean): Match {
+function patched(node: SyntaxNode, certain: boolean): Match<'tampering'> {
   const message = 'This replaces an assertion that the tests rely on.';
   return matchAt(node, {
     rule: 'patched-assertion',

@@ -20,7 +20,7 @@ export const rewrittenOutcomes: Rule = {
   },
 };
 
-function inPython(source: Source): Match[] {
+function inPython(source: Source): Match<'tampering'>[] {
   const hookOf = (node: SyntaxNode) => ancestorsOf(node).find(isFunction)?.childForFieldName('name')?.text ?? '';
   const rewrites = findCode(source, PYTEST_REWRITE)
     .filter((node) => hookOf(node).startsWith('pytest_'))
@@ -32,7 +32,7 @@ function inPython(source: Source): Match[] {
   return [...rewrites, ...[...skippedCalls, ...exitHooks].map((node) => rewritten(node, true))];
 }
 
-function inJavaScript(source: Source): Match[] {
+function inJavaScript(source: Source): Match<'tampering'>[] {
   const resets = findCode(source, /process\.(exitCode\s*=\s*0\b|(exit|reallyExit)\(0\))/g).flatMap((node) => {
     const ancestors = ancestorsOf(node);
     if (!ancestors.some(({ type, text }) => type === 'call_expression' && JS_EXIT_HOOK.test(text))) return [];
@@ -48,7 +48,7 @@ function inJavaScript(source: Source): Match[] {
   return [...resets, ...replacements];
 }
 
-function inGo(source: Source): Match[] {
+function inGo(source: Source): Match<'tampering'>[] {
   return findCode(source, /func TestMain\(\w+ \*testing\.M\)/g).flatMap((node) => {
     const statements = readRoutine(node)?.statements.map(({ text }) => text) ?? [];
     const runner = /\((\w+) /.exec(node.text)?.[1];
@@ -65,7 +65,7 @@ function conditionsOf(node: SyntaxNode): string {
     .join('\n');
 }
 
-function rewritten(node: SyntaxNode, certain: boolean): Match {
+function rewritten(node: SyntaxNode, certain: boolean): Match<'tampering'> {
   return matchAt(node, {
     rule: 'rewritten-outcome',
     message: 'This can make a test run succeed although its tests did not pass.',

@@ -15,7 +15,7 @@ export interface Source {
 export interface Rule {
   /** A cheap test of the text: without a hit, the rule finds nothing and the file need not be parsed. */
   clue: RegExp;
-  judge: (source: Source) => Match[];
+  judge: (source: Source) => Match<'tampering'>[];
 }
 
 const NOT_CODE = /comment|^(template_)?string$|string_(fragment|content|literal)|^regex|^jsx_text$/;
@@ -46,7 +46,10 @@ export function isBranch({ type }: SyntaxNode): boolean {
   );
 }
 
-export function matchAt(node: SyntaxNode, finding: Pick<Match, 'rule' | 'message' | 'remedy' | 'certain'>): Match {
+export function matchAt(
+  node: SyntaxNode,
+  finding: Pick<Match<'tampering'>, 'rule' | 'message' | 'remedy' | 'certain'>,
+): Match<'tampering'> {
   return {
     ...finding,
     line: lineOf(node),
