@@ -1,6 +1,7 @@
 import type { Workplace } from '../agents/workplace.ts';
 import { storeOf } from '../state/store.ts';
 import { UsageError } from '../system/errors.ts';
+import { requireUnlockedIndex } from '../system/git/index-lock.ts';
 import type { Location } from '../system/git/locate.ts';
 import { IDENTITY_REMEDY, readIdentity } from '../system/git/repository.ts';
 import { type OpenOptions, openWorkspace } from '../system/workspace/open.ts';
@@ -27,9 +28,10 @@ export function guardedCheckout(makesCommits: boolean): Site<unknown, Workspace>
   return {
     open: ({ location, data: _data, ...options }) =>
       openWorkspace({ root: location.root, gitDir: location.gitDir ?? '', store: storeOf(location), ...options }),
-    async prepare(workspace, settings, { beforeCommitting }) {
+    async prepare(workspace, settings, { location, beforeCommitting }) {
       if (!makesCommits) return;
       await requireIdentity(workspace);
+      await requireUnlockedIndex(location.gitDir ?? '');
       await beforeCommitting?.(settings);
       if (settings.branch) await workspace.switchTo(settings.branch);
     },

@@ -4,6 +4,7 @@ import { pause } from '../clock.ts';
 import { exists } from '../entries.ts';
 import { isObject, readJson, writeAtomically } from '../files.ts';
 import { Git, nulTerminated } from '../git/git.ts';
+import { LOCK_POLL_MS, LOCK_POLLS } from '../git/index-lock.ts';
 import { readGitStatus } from '../git/status.ts';
 import { dependencyFolderOf } from '../paths.ts';
 import { Attic } from './attic.ts';
@@ -14,8 +15,6 @@ import type { Incident } from './incident.ts';
 import { PathSet } from './path-set.ts';
 import { type Capture, OWN_FOLDERS, Snapshots } from './snapshots.ts';
 
-const INDEX_LOCK_POLL_MS = 100;
-const INDEX_LOCK_POLLS = 50;
 /** HEAD cannot be detached before the first commit. Each worktree has refs/worktree to itself. */
 const UNBORN_REF = 'refs/worktree/unborn';
 
@@ -190,11 +189,11 @@ export class Checkout {
     const args = ['reset', '--quiet', this.headTree, `--pathspec-from-file=${list}`, '--pathspec-file-nul'];
     // Editors and shell prompts take the index's lock for a moment whenever HEAD moves.
     let polls = 0;
-    while (polls < INDEX_LOCK_POLLS && (await this.git.textIfOk(args)) === undefined) {
+    while (polls < LOCK_POLLS && (await this.git.textIfOk(args)) === undefined) {
       polls += 1;
-      await pause(INDEX_LOCK_POLL_MS);
+      await pause(LOCK_POLL_MS);
     }
-    if (polls === INDEX_LOCK_POLLS) await this.git.text(args);
+    if (polls === LOCK_POLLS) await this.git.text(args);
     this.behindHead.clear();
   }
 }

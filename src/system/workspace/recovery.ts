@@ -1,5 +1,7 @@
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { exists, statOf } from '../entries.ts';
+import { indexLockOf } from '../git/index-lock.ts';
 import { operationFiles } from '../git/repository.ts';
 import { readGitStatus } from '../git/status.ts';
 import { captureFiles, revertPaths } from '../git/trees.ts';
@@ -19,6 +21,10 @@ export async function recover(checkout: Checkout, quietSince: number | undefined
   const wasWriting = checkout.isWriting;
   const isLater = (path: string) => quietSince !== undefined && changedAt(path) > quietSince;
   const isUsers = (path: string) => !wasWriting || isLater(path);
+
+  // A git that was killed with the step has left its lock behind.
+  const lock = indexLockOf(checkout.gitDir);
+  if (wasWriting && quietSince !== undefined && exists(lock) && !isLater(lock)) rmSync(lock, { force: true });
 
   const incidents = await putBackHead(git, checkout.gitDir, checkout.attic, await rightfulHead(git, recordedHead));
   const rightful = await readHead(git);

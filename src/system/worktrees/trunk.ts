@@ -3,6 +3,7 @@ import { pause } from '../clock.ts';
 import { exists } from '../entries.ts';
 import { NeedsPerson } from '../errors.ts';
 import type { Git } from '../git/git.ts';
+import { LOCK_POLL_MS, LOCK_POLLS } from '../git/index-lock.ts';
 import { readGitStatus } from '../git/status.ts';
 import { Limiter } from '../limiter.ts';
 import { readHead } from '../workspace/head.ts';
@@ -10,8 +11,6 @@ import { UserFileInTheWay } from '../workspace/incident.ts';
 import { PathSet } from '../workspace/path-set.ts';
 
 const FAST_FORWARD = ['--ff-only', '--quiet', '--no-overwrite-ignore', '--no-autostash', '--no-verify-signatures'];
-const LOCK_POLL_MS = 100;
-const LOCK_POLLS = 50;
 
 /** The user's branch, on which worktrees land their commits one at a time while the user goes on working. */
 export class Trunk {
@@ -39,7 +38,6 @@ export class Trunk {
         return true;
       } catch (error) {
         if (isCheckedOut) await this.refuseChanged(paths);
-        // Editors and shell prompts take git's locks for a moment.
         if (polls === LOCK_POLLS) throw error;
         await pause(LOCK_POLL_MS);
       }
