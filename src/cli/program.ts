@@ -2,7 +2,7 @@ import { Argument, Command, Option } from 'commander';
 import { RUN_KINDS } from '../state/store.ts';
 import { explainMisuse } from './arguments.ts';
 import type { CommandInput } from './input.ts';
-import { addLoopCommands, ITERATION_OPTIONS } from './loops/options.ts';
+import { addLoopCommands, ITERATION_OPTIONS, WORK_OPTIONS } from './loops/options.ts';
 import {
   AGENT_OPTIONS,
   DIAGNOSIS_OPTIONS,
@@ -53,6 +53,7 @@ export function createProgram(finish: (exitCode: number) => void): Command {
   };
   const running = (command: Command, groups = PIPELINE_OPTIONS) =>
     withOptions(command.option('--detach', 'start it in the background'), groups);
+  const kind = () => new Option('--kind <kind>', 'the latest run of this kind').choices(RUN_KINDS);
   const pipeline = () => import('./commands/pipeline.ts');
 
   running(
@@ -101,11 +102,10 @@ export function createProgram(finish: (exitCode: number) => void): Command {
       'resume',
       'go on with the unfinished run, with the flags that it had',
       () => import('./commands/resume.ts'),
-    ).addOption(new Option('--kind <kind>', 'the latest run of this kind').choices(RUN_KINDS)),
-    [...PIPELINE_OPTIONS, ITERATION_OPTIONS],
+    ).addOption(kind()),
+    [...PIPELINE_OPTIONS, DIAGNOSIS_OPTIONS, ITERATION_OPTIONS, WORK_OPTIONS],
   );
   add('cancel', 'end the run in this checkout; its plan and commits stay', () => import('./commands/cancel.ts'));
-  const kind = ['--kind <kind>', 'the latest run of this kind, such as pipeline or fix'] as const;
   add('status', 'where the run stands', () => import('./commands/status.ts')).option(
     '--watch',
     'keep showing it until the run stops',
@@ -117,10 +117,10 @@ export function createProgram(finish: (exitCode: number) => void): Command {
     .addOption(
       new Option('--pr', 'push the branch and open a pull request with gh').conflicts(['out', 'markdown', 'watch']),
     )
-    .option(...kind);
+    .addOption(kind());
   add('log [section]', 'what the agents were told and did; also by step or call', () => import('./commands/log.ts'))
     .option('--full', 'every prompt and reply, also with no section')
-    .option(...kind);
+    .addOption(kind());
   add('init', 'write a commented angry-ralph.yaml from what is found here', () => import('./commands/init.ts'))
     .option('--force', 'replace the file if it exists')
     .option('--schema', 'write only the JSON Schema for editors');

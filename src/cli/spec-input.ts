@@ -21,7 +21,7 @@ export async function readSpecArguments(input: CommandInput): Promise<NamedSpec>
     const path = pathOf(cwd, typed);
     const stat = unlessMissing(() => statSync(path));
     const issue = !stat && parseIssue(typed);
-    if (typed === '-') named.copies.push(copyOf(STDIN, await readStdin('spec')));
+    if (typed === '-') named.copies.push(copyOf(STDIN, await readPipedSpec()));
     else if (issue) named.copies.push(await fetchIssue(issue, cwd));
     else if (!stat && /^https?:\/\//.test(typed))
       throw new UsageError(`${typed} is no GitHub issue, and no other address is fetched.`, 'Save the page as a file.');
@@ -34,6 +34,12 @@ export async function readSpecArguments(input: CommandInput): Promise<NamedSpec>
     named.sources.push(...named.copies.slice(-1).map(({ source }) => source));
   }
   return named;
+}
+
+async function readPipedSpec(): Promise<string> {
+  const text = await readStdin('spec');
+  if (text.trim() === '') throw new UsageError('No spec came on stdin.', 'Pipe one in, or name its file.');
+  return text;
 }
 
 /** What the run itself writes cannot be its spec, or each of its steps would be a change to take up. */

@@ -34,7 +34,9 @@ export default function init({ options }: CommandInput): number {
     const parts = [value ?? 'none found'].flat().map((part) => (typeof part === 'string' ? part : part.run));
     return `  ${key.padEnd(9)}  ${parts.join(', ')}`;
   });
-  const next = 'Commit both. Check the set-up with `angry-ralph doctor`, then run `angry-ralph <spec>`.';
+  const next = detected.builder
+    ? 'Commit both. Check the set-up with `angry-ralph doctor`, then run `angry-ralph <spec>`.'
+    : 'A run needs a builder. Install claude, codex or gemini, or name your own in the file. Then check with `angry-ralph doctor`.';
   const text = [`Wrote ${shown(file)}, and ${shown(schema)} for editors.`, '', ...lines, '', next].join('\n');
   printResult(options, { file, schema, detected }, text);
   return EXIT.done;

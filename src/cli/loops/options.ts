@@ -35,6 +35,16 @@ export const ITERATION_OPTIONS: OptionGroup = [
   ],
 ];
 
+export const WORK_OPTIONS: OptionGroup = [
+  'Failures in work:',
+  [
+    [
+      '--max-consecutive-failures <n>',
+      `stop after this many iterations in a row with no usable reply (default: ${max_consecutive_failures})`,
+    ],
+  ],
+];
+
 const repeated = (value: string, earlier: string[] = []) => [...earlier, value];
 
 export function addLoopCommands(add: Add, running: Running): void {
@@ -66,10 +76,6 @@ export function addLoopCommands(add: Add, running: Running): void {
     .option(...deadline)
     .option('--progress-scope <pathspec>', 'where a change counts as progress; repeatable (default: .)', repeated)
     .option('--progress-artifact', 'keep a file for each iteration on what changed in scope')
-    .option(
-      '--max-consecutive-failures <n>',
-      `stop after this many iterations in a row with no usable reply (default: ${max_consecutive_failures})`,
-    )
     .option('--state-dir <dir>', `where the loop's files go (default: ${state_dir})`)
     .option('--events-format <format>', 'tsv (events.log), jsonl (events.jsonl) or both (default: both)')
     .option('--reviewers <a,b>', 'the first that is installed reviews (default: the builder, in a fresh call)')
@@ -78,7 +84,7 @@ export function addLoopCommands(add: Add, running: Running): void {
     .option('--reclaim-stale-lock', "take the state folder's lock although its metadata is unreadable")
     // The ralph-wiggum-codex runner demands it beside --max-iterations 0.
     .addOption(new Option('--allow-unbounded').hideHelp());
-  running(work, [ITERATION_OPTIONS, AGENTS, LIMIT_OPTIONS]);
+  running(work, [ITERATION_OPTIONS, WORK_OPTIONS, AGENTS, LIMIT_OPTIONS]);
 
   const prompt = add(
     'prompt [idea...]',

@@ -74,6 +74,13 @@ describe('diagnose', () => {
     expect(demo.verdicts().slice(2)).toEqual(['H3 confirmed', 'H4 eliminated']);
   });
 
+  it('takes another number of causes on resume', async () => {
+    const demo = buggy({ hypothesize: allWrong });
+    expectExit(await demo.cli('diagnose', SYMPTOM, '--auto', '--max-calls', '1'), 4);
+    expectExit(await demo.cli('resume', '--max-calls', 'none', '--max-hypotheses', '1'), 1);
+    expect(demo.verdicts()).toEqual(['H1 eliminated']);
+  });
+
   it('interviews the user, and tests the list as they have edited it', async () => {
     const asks = { reply: { summary: 'Low.', questions: [{ question: 'Since when?' }] } };
     const demo = buggy({ investigate: asks, hypothesize: allWrong, experiment: { reply: { test: showsBug } } });

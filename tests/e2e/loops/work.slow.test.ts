@@ -82,6 +82,14 @@ describe('the other ends', () => {
     expect(calls('work')).toHaveLength(4);
   });
 
+  test('failures in a row, whose limit resume can change', async () => {
+    const { work, cli, calls } = working({ exit: 1, stderr: 'segfault in the model' });
+    expectExit(await work('--max-consecutive-failures', '1'), 1);
+    const { stderr } = expectExit(await cli('resume', '--max-consecutive-failures', '2'), 1);
+    expect(stderr).toContain('2 consecutive failures');
+    expect(calls('work')).toHaveLength(3);
+  });
+
   test('a review that says nothing, which is never a SHIP', async () => {
     const { work } = working(COMPLETE, { text: '' });
     expect(expectExit(await work('--max-consecutive-failures', '1'), 1).stderr).toContain('The reply was empty');

@@ -19,7 +19,8 @@ describe('init', () => {
       'pnpm-lock.yaml': '',
     });
     const bin = folder({ codex: '#!/bin/sh\nexit 1', gemini: '#!/bin/sh\nexit 1' });
-    expectExit(await angryRalph(root, ['init'], { env: { PATH: `${bin}${delimiter}${process.env.PATH}` } }), 0);
+    const env = { PATH: `${bin}${delimiter}${process.env.PATH}` };
+    expect(expectExit(await angryRalph(root, ['init'], { env }), 0).stdout).toContain('angry-ralph <spec>');
     expect(readConfigFile(join(root, 'angry-ralph.yaml'))).toMatchObject({
       builder: 'codex',
       reviewers: ['gemini'],
@@ -29,6 +30,12 @@ describe('init', () => {
     });
     const [, schema] = /^# yaml-language-server: \$schema=(.*)/.exec(read(root, 'angry-ralph.yaml'));
     expect(JSON.parse(read(root, schema))).toEqual(configJsonSchema());
+  });
+
+  it('asks for a builder, and suggests no run, where it finds none', async () => {
+    const { stdout } = expectExit(await angryRalph(folder({}), ['init']), 0);
+    expect(stdout).toContain('A run needs a builder');
+    expect(stdout).not.toContain('<spec>');
   });
 
   it('replaces a file only when told to, and its examples are valid', async () => {

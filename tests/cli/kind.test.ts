@@ -1,0 +1,11 @@
+import { expect, it } from 'vitest';
+import { angryRalph, expectExit } from '../support/product.ts';
+import { folder } from '../support/repository.ts';
+
+it.each(['resume', 'report', 'log'])(
+  '%s refuses a --kind that does not exist, and names the choices',
+  async (command) => {
+    const { stderr } = expectExit(await angryRalph(folder({}), [command, '--kind', 'fixes']), 2);
+    expect(stderr).toMatch(/fixes.*pipeline.*diagnose/s);
+  },
+);
