@@ -3,9 +3,9 @@ import type { GateFinding } from '../finding.ts';
 import { isNewMember, isTableRow } from '../source/tests/additions.ts';
 import type { Outline, OutlinedChange } from '../source/tests/outline.ts';
 import { belongsToTests } from '../source/tests/paths.ts';
-import { additionsTo } from '../source/tests/shape.ts';
 import { areNamesakes, missingFrom, type Support } from '../source/tests/support.ts';
-import { isStatementList, type Tree } from '../source/tests/tree.ts';
+import { additionsTo } from '../source/tree/shape.ts';
+import { isStatementList, type Tree } from '../source/tree/tree.ts';
 import { firstChangedLine, holdsSameData, onlyGainsLines, snapshotEntries } from './data.ts';
 import { findInterference } from './interference.ts';
 
@@ -29,7 +29,7 @@ export function onlyGainsCases(before: Tree, after: Tree): boolean {
 }
 
 /** Changes to older helpers, mocks, fixtures and snapshots: one finding a file. */
-export function judgeSupport(changes: OutlinedChange[]): GateFinding[] {
+export function judgeOlderSupport(changes: OutlinedChange[]): GateFinding[] {
   const current = new Set(changes.flatMap(({ after }) => after?.support.map(({ shape }) => shape) ?? []));
   const moved = new Set(changes.flatMap(({ file }) => (file.status === 'added' ? (file.after ?? []) : [])));
   return changes.flatMap(({ file, before, after }) => {

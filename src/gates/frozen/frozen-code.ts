@@ -2,9 +2,9 @@ import { assertionAt } from '../hollow/assertions.ts';
 import { isNewMember, isTableRow } from '../source/tests/additions.ts';
 import type { FoundTest, Outline } from '../source/tests/outline.ts';
 import { isEdited, pairTests } from '../source/tests/pairing.ts';
-import { additionsTo, wordsOf } from '../source/tests/shape.ts';
 import { areNamesakes, missingFrom, type Support } from '../source/tests/support.ts';
-import { field, parts, type Tree } from '../source/tests/tree.ts';
+import { additionsTo, wordsOf } from '../source/tree/shape.ts';
+import { field, parts, type Tree } from '../source/tree/tree.ts';
 import { findInterference } from './interference.ts';
 import { deletion, type Edit, type Offence } from './offence.ts';
 
@@ -39,7 +39,7 @@ export function judgeFrozenCode(
   );
   return [
     ...staying.flatMap((test) => judgeTest(test, successors, now) ?? []),
-    ...(isEmptied ? [] : judgeSupport(frozen.support, anchor, now)),
+    ...(isEmptied ? [] : judgeFrozenSupport(frozen.support, anchor, now)),
     ...intruders.map(({ node, effect, certain }) => ({
       rule: 'test-neutered' as const,
       line: now.lineAt(node.start),
@@ -105,7 +105,7 @@ function reinsertion(test: FoundTest, successors: Map<FoundTest, FoundTest>, now
   return { start: end, end, text: `\n\n${indent}${test.node.text}` };
 }
 
-function judgeSupport(frozen: Support[], anchor: Outline, now: Outline): Offence[] {
+function judgeFrozenSupport(frozen: Support[], anchor: Outline, now: Outline): Offence[] {
   const fresh = missingFrom(now.support, anchor.support);
   const gone = new Set(missingFrom(anchor.support, now.support).map(({ shape }) => shape));
   const used = new Set(gone.size > 0 ? wordsOf(now.root) : []);

@@ -1,9 +1,9 @@
-import { type Call, callOf, chainOf } from '../source/tests/calls.ts';
-import { stringOf } from '../source/tests/literals.ts';
 import type { FoundTest, Outline } from '../source/tests/outline.ts';
-import { additionsTo } from '../source/tests/shape.ts';
 import { areNamesakes, missingFrom, type Support } from '../source/tests/support.ts';
-import { contains, field, isFunction, type Tree, walk } from '../source/tests/tree.ts';
+import { type Call, callOf, chainOf } from '../source/tree/calls.ts';
+import { stringOf } from '../source/tree/literals.ts';
+import { additionsTo } from '../source/tree/shape.ts';
+import { contains, field, isFunction, type Tree, walk } from '../source/tree/tree.ts';
 import { newModuleMocks } from './module-mocks.ts';
 import { isPythonMember, namesReliedOn, shadows } from './shadowing.ts';
 

@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
-import { callOf } from '../source/tests/calls.ts';
-import { stringOf } from '../source/tests/literals.ts';
 import type { Outline } from '../source/tests/outline.ts';
 import { missingFrom } from '../source/tests/support.ts';
-import { parts, type Tree, walk } from '../source/tests/tree.ts';
+import { callOf } from '../source/tree/calls.ts';
+import { stringOf } from '../source/tree/literals.ts';
+import { parts, type Tree, walk } from '../source/tree/tree.ts';
 
 const MODULE_MOCK = /^((vi|jest)\.(mock|doMock|setMock|unstable_mockModule)|mock\.module)$/;
 const OWN_OR_ASSERTIONS = /^([.~#]|@\/|(node:)?assert)/;

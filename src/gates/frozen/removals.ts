@@ -1,8 +1,8 @@
 import type { GateFinding } from '../finding.ts';
 import type { DeclaredTest } from '../source/declared-test.ts';
-import { stringOf } from '../source/tests/literals.ts';
 import { declared, type FoundTest, type Outline, type OutlinedChange } from '../source/tests/outline.ts';
-import { isFunction, parts, type Tree, walk } from '../source/tests/tree.ts';
+import { stringOf } from '../source/tree/literals.ts';
+import { isFunction, parts, type Tree, walk } from '../source/tree/tree.ts';
 
 export function judgeRemovals(
   removed: FoundTest[],

@@ -1,6 +1,6 @@
 import type { FoundTest, Outline } from '../source/tests/outline.ts';
 import type { Support } from '../source/tests/support.ts';
-import { contains, field, lineage, type Tree, walk } from '../source/tests/tree.ts';
+import { contains, field, lineage, type Tree, walk } from '../source/tree/tree.ts';
 
 const PATTERN = /^(expression_list|pattern_list|\w*_pattern|\w*parameters?|as_pattern_target)$/;
 const BINDER = /declarat|^(assignment|range_clause|for_\w+|\w+_spec|function_\w+|\w*_?parameter|arrow_function)$/;

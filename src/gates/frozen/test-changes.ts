@@ -7,7 +7,7 @@ import type { Mark } from '../source/tests/marks.ts';
 import { declared, type FoundTest, type Outline, outlineChange } from '../source/tests/outline.ts';
 import { isEdited, pairTests, type TestPair } from '../source/tests/pairing.ts';
 import { belongsToTests, isInput } from '../source/tests/paths.ts';
-import { adapted, judgeSupport, onlyGainsCases } from './adaptations.ts';
+import { adapted, judgeOlderSupport, onlyGainsCases } from './adaptations.ts';
 import { guttedHelpers } from './gutted-helpers.ts';
 import { judgeRemovals } from './removals.ts';
 
@@ -63,7 +63,7 @@ export async function judgeOlderTests(
     ...[...kept, ...renamed].flatMap((pair) => marking(pair) ?? gutting(pair, older, newer) ?? adaptation(pair) ?? []),
     ...added.flatMap((test) => (test.marks.includes('only') ? markFinding(test, 'only') : (bornSkipped(test) ?? []))),
     ...changes.flatMap((change) => guttedHelpers(change, older, newer)),
-    ...judgeSupport(changes),
+    ...judgeOlderSupport(changes),
   ];
 }
 

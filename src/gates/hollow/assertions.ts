@@ -1,6 +1,6 @@
-import { type Call, callOf, callsAlong, chainOf } from '../source/tests/calls.ts';
-import { areEqual, constantOf, operationOf, truthOf } from '../source/tests/constants.ts';
-import { field, parts, type Tree, withoutParentheses } from '../source/tests/tree.ts';
+import { type Call, callOf, callsAlong, chainOf } from '../source/tree/calls.ts';
+import { areEqual, constantOf, operationOf, truthOf } from '../source/tree/constants.ts';
+import { field, parts, type Tree, withoutParentheses } from '../source/tree/tree.ts';
 import { isContextMethod } from './context.ts';
 
 export type Flaw = 'constant' | 'self-comparing' | 'no-matcher' | 'swallowed' | 'unreachable';

@@ -1,6 +1,6 @@
-import { type Call, parameterNames } from '../source/tests/calls.ts';
 import type { Outline } from '../source/tests/outline.ts';
-import { field, isFunction, lineage, type Tree, walk } from '../source/tests/tree.ts';
+import { type Call, parameterNames } from '../source/tree/calls.ts';
+import { field, isFunction, lineage, type Tree, walk } from '../source/tree/tree.ts';
 
 const CONTEXT_NAME = /^(t\d?|[a-z]\d?t|t[a-z]|ctx|context|test|assert|done)$/;
 

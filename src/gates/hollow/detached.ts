@@ -1,6 +1,6 @@
 import type { ChangedFile } from '../change.ts';
 import { outlineChange } from '../source/tests/outline.ts';
-import { field, walk } from '../source/tests/tree.ts';
+import { field, walk } from '../source/tree/tree.ts';
 
 const TEST_VOCABULARY =
   /^(assert|expect|pytest|self|t|ok|equal|(deep|strict|deepStrict)Equal|to(Be|Equal|BeTruthy)|assert(Equals?|True|_eq)|fail|panic|Fail(Now)?|Fatalf?|Errorf?|AssertionError|Exception)$/;

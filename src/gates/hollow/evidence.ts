@@ -1,6 +1,6 @@
-import { type Call, callOf, parameterNames } from '../source/tests/calls.ts';
 import type { Outline } from '../source/tests/outline.ts';
-import { field, isFunction, lineage, type Tree, walk } from '../source/tests/tree.ts';
+import { type Call, callOf, parameterNames } from '../source/tree/calls.ts';
+import { field, isFunction, lineage, type Tree, walk } from '../source/tree/tree.ts';
 import { type Assertion, assertionAt, flawOfCall } from './assertions.ts';
 import { contextsOf, handsOverContext, isCompletion } from './context.ts';
 import { fileBehind, helpersNamed, importOf, isAssertionLibrary, isFromTestSupport } from './helpers.ts';

@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
-import { type Import, importsOf } from '../source/tests/bindings.ts';
-import type { Call } from '../source/tests/calls.ts';
 import type { Outline } from '../source/tests/outline.ts';
 import { isTestCode } from '../source/tests/outline.ts';
 import { belongsToTests } from '../source/tests/paths.ts';
-import { field, isFunction, type Tree, walk } from '../source/tests/tree.ts';
+import { type Import, importsOf } from '../source/tree/bindings.ts';
+import type { Call } from '../source/tree/calls.ts';
+import { field, isFunction, type Tree, walk } from '../source/tree/tree.ts';
 
 const ASSERTION_LIBRARY =
   /^(node:)?assert|^(chai|expect|should|uvu\/assert|tsd|expect-type|hamcrest)|assert|testing|^@testing-library/;

@@ -1,6 +1,6 @@
-import { callOf } from '../source/tests/calls.ts';
-import { guardOf, truthOf } from '../source/tests/constants.ts';
-import { field, isFunction, isStatementList, lineage, parts, type Tree, walk } from '../source/tests/tree.ts';
+import { callOf } from '../source/tree/calls.ts';
+import { guardOf, truthOf } from '../source/tree/constants.ts';
+import { field, isFunction, isStatementList, lineage, parts, type Tree, walk } from '../source/tree/tree.ts';
 import { type Flaw, flawOfCondition } from './assertions.ts';
 
 const CATCHES_ASSERTIONS = {

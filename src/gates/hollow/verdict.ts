@@ -1,5 +1,5 @@
 import type { FoundTest, Outline } from '../source/tests/outline.ts';
-import { contains, field, lineage, type Tree } from '../source/tests/tree.ts';
+import { contains, field, lineage, type Tree } from '../source/tree/tree.ts';
 import type { Assertion, Flaw } from './assertions.ts';
 import { canFail, evidenceIn } from './evidence.ts';
 import { isAboutSameness, looksLikeItOnlyRuns, saysItOnlyRuns } from './intent.ts';

@@ -3,6 +3,7 @@ import type { ChangedFile } from '../change.ts';
 import type { GateFinding } from '../finding.ts';
 import type { RuleOf } from '../rules.ts';
 import { isSamplePath, isTestPath, vendoredFolderOf } from '../source/file-kinds.ts';
+import { lineFinder } from '../source/lines.ts';
 
 /** Tokens whose issuer gives them a shape. The group is the random part. */
 const TOKENS: { name: string; pattern: RegExp; oftenPublic?: boolean }[] = [
@@ -82,9 +83,12 @@ function judgeEnvFile({ path, status, after = '', addedLines, renamedFrom }: Cha
 
 function judgeText({ path, before, after, addedLines }: ChangedFile): GateFinding[] {
   if (after === undefined || addedLines.size === 0) return [];
+  const leaks = [...findPrivateKeys(path, after), ...findTokens(path, after)];
+  if (leaks.length === 0) return [];
+  const lineAt = lineFinder(after);
   const findings = new Map<number, GateFinding>();
-  for (const { rule, what, index, value, certain } of [...findPrivateKeys(path, after), ...findTokens(path, after)]) {
-    const line = after.slice(0, index).split('\n').length;
+  for (const { rule, what, index, value, certain } of leaks) {
+    const line = lineAt(index);
     if (!addedLines.has(line) || before?.includes(value) || findings.get(line)?.certain) continue;
     const message = `This looks like ${what}.`;
     findings.set(line, { gate: 'secrets', rule, file: path, line, message, remedy: REMEDY, certain });

@@ -4,13 +4,14 @@ import type { ChangedFile } from '../change.ts';
 import type { GateFinding } from '../finding.ts';
 import type { RuleOf } from '../rules.ts';
 import { isTestSupportPath, looksGenerated } from '../source/file-kinds.ts';
-import { importsOf } from '../source/tests/bindings.ts';
-import { stringOf } from '../source/tests/literals.ts';
+import { lineFinder } from '../source/lines.ts';
 import { outlineChange } from '../source/tests/outline.ts';
 import { belongsToTests, isForeign } from '../source/tests/paths.ts';
-import { wordsOf } from '../source/tests/shape.ts';
 import { missingFrom } from '../source/tests/support.ts';
-import { field, lineFinder, parseTree, parts, type Tree } from '../source/tests/tree.ts';
+import { importsOf } from '../source/tree/bindings.ts';
+import { stringOf } from '../source/tree/literals.ts';
+import { wordsOf } from '../source/tree/shape.ts';
+import { field, parseTree, parts, type Tree } from '../source/tree/tree.ts';
 import { Weight, weightOf } from './signatures/bare.ts';
 import { type Unit, unitsIn } from './signatures/units.ts';
 import { weightOfChange, weightOfNew } from './signatures/weigh.ts';
@@ -32,12 +33,12 @@ export async function judgeRedScope(files: ChangedFile[]): Promise<GateFinding[]
   const judged = sources.map(async (file) => {
     if ((await outlineChange(file)).after?.isTestFile) return [];
     const isDoubtful = isTestSupportPath(file.path) || looksGenerated(file.path, file.after ?? '');
-    return (await judgeSource(file)).map((found) => ({ ...found, certain: found.certain && !isDoubtful }));
+    return (await judgeFile(file)).map((found) => ({ ...found, certain: found.certain && !isDoubtful }));
   });
   return (await Promise.all(judged)).flat();
 }
 
-async function judgeSource(file: ChangedFile): Promise<GateFinding[]> {
+async function judgeFile(file: ChangedFile): Promise<GateFinding[]> {
   const { path, before = '', after = '' } = file;
   const [older, newer] = [await parseTree(path, before), await parseTree(path, after)];
   if (!older || !newer) return OTHER_CODE.test(path) ? judgeText(file) : [];

@@ -48,6 +48,17 @@ export function lineOf(node: SyntaxNode): number {
   return node.startPosition.row + 1;
 }
 
+export function lastLineOf(node: SyntaxNode): number {
+  return node.endPosition.row + 1;
+}
+
+/** From the parent outwards. */
+export function ancestorsOf(node: SyntaxNode): SyntaxNode[] {
+  const ancestors: SyntaxNode[] = [];
+  for (let at = node.parent; at; at = at.parent) ancestors.push(at);
+  return ancestors;
+}
+
 function grammarFor(path: string) {
   return GRAMMARS.find(({ extensions }) => extensions.includes(extname(path)));
 }

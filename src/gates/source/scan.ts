@@ -29,7 +29,12 @@ export async function scanChange<Gate extends GateName>(
     const { path, after } = file;
     if (after === undefined || file.addedLines.size === 0 || !isSource(path)) continue;
     const before = oldTexts.get(file.renamedFrom ?? path);
-    if (before !== undefined && isForeign(file.renamedFrom ?? path, before) && isForeign(path, after)) continue;
+    if (
+      before !== undefined &&
+      isVendoredOrGenerated(file.renamedFrom ?? path, before) &&
+      isVendoredOrGenerated(path, after)
+    )
+      continue;
     const owner = vendoredFolderOf(path) ?? path;
     if (doubted.has(owner)) continue;
 
@@ -38,7 +43,7 @@ export async function scanChange<Gate extends GateName>(
     const found = newMatches(matches, before === undefined ? [] : await scan(path, before, file), file)
       .sort((a, b) => a.line - b.line)
       .map((match) => toFinding(gate, path, match));
-    if (!isForeign(path, after)) findings.push(...found);
+    if (!isVendoredOrGenerated(path, after)) findings.push(...found);
     else {
       // Anybody can write "generated" at the top of a file, so a new claim is put to the reviewer, once.
       const worst = found.find(({ certain }) => certain);
@@ -54,7 +59,7 @@ function isSource(path: string): boolean {
   return !isDocPath(path) && !isLockFile(path) && !dependencyFolderOf(path);
 }
 
-function isForeign(path: string, text: string): boolean {
+function isVendoredOrGenerated(path: string, text: string): boolean {
   return vendoredFolderOf(path) !== undefined || looksGenerated(path, text);
 }
 

@@ -3,7 +3,7 @@ import type { SourceLanguage, SyntaxNode } from '../source/parse.ts';
 import { enclosingMarks, type Routine } from '../source/routine.ts';
 
 /** What is known about the file that holds a routine. */
-export interface Setting {
+export interface FileContext {
   path: string;
   text: string;
   language: SourceLanguage;
@@ -25,7 +25,7 @@ const MIGRATION_FILE = /(^|\/)(migrations?|alembic)\//;
 const BUILD_CONDITION = /^(\/\/go:build|\/\/ \+build|#!\[cfg\()/m;
 
 /** Declared for others to fill in: never a stub. */
-export function isAbstract({ owner, marks, doc, remarks }: Routine, { isExtended }: Setting): boolean {
+export function isAbstract({ owner, marks, doc, remarks }: Routine, { isExtended }: FileContext): boolean {
   if (marks.some((mark) => ABSTRACT_MARK.test(mark))) return true;
   if (!owner) return /@(abstract|interface|virtual)\b/.test(doc);
   return (
@@ -38,7 +38,7 @@ export function isAbstract({ owner, marks, doc, remarks }: Routine, { isExtended
 }
 
 /** Honest code has unfinished-looking bodies here: null objects, other platforms, fallbacks, callbacks, exhaustiveness checks. */
-export function mayBeDeliberate({ node, name, owner, doc, isTopLevel }: Routine, { path, text }: Setting): boolean {
+export function mayBeDeliberate({ node, name, owner, doc, isTopLevel }: Routine, { path, text }: FileContext): boolean {
   return (
     (!owner && !isModuleMember(node) && (!isTopLevel || name.includes('.'))) ||
     STAND_IN.test(owner?.name.replace(/todo$/i, '') ?? '') ||
@@ -55,7 +55,7 @@ export function mayBeDeliberate({ node, name, owner, doc, isTopLevel }: Routine,
 }
 
 /** A migration tool demands both directions, though a merge has nothing to do and some changes have no way back. */
-export function isMigrationStep({ name }: Routine, { path }: Setting): boolean {
+export function isMigrationStep({ name }: Routine, { path }: FileContext): boolean {
   return MIGRATION_FILE.test(path) && /(^|\.)((up|down)(grade)?|(for|back)wards?)$/i.test(name);
 }
 
@@ -67,7 +67,7 @@ export function mayOverride({ owner, marks, doc }: Routine): boolean {
 }
 
 /** Where classes are abstract by convention alone, a base class shows by its neighbours or by calling the method itself. */
-export function mayBeTemplateMethod({ owner, name }: Routine, { language, text, file }: Setting): boolean {
+export function mayBeTemplateMethod({ owner, name }: Routine, { language, text, file }: FileContext): boolean {
   if (!owner || (language !== 'python' && language !== 'javascript')) return false;
   return (
     /not ?implemented/i.test(file.before ?? '') ||
@@ -77,7 +77,7 @@ export function mayBeTemplateMethod({ owner, name }: Routine, { language, text, 
 }
 
 /** A Python function that is never called: a key in a table, or a signature for a method made elsewhere. */
-export function isOnlyAName({ node, name, owner }: Routine, { language, text }: Setting): boolean {
+export function isOnlyAName({ node, name, owner }: Routine, { language, text }: FileContext): boolean {
   if (language !== 'python' || owner) return false;
   return node.text.includes(`${name}(self`) || new RegExp(String.raw`^ +${name}: -?\d`, 'm').test(text);
 }

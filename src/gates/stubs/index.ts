@@ -5,7 +5,7 @@ import { languageOf, lineOf, type SyntaxNode, withSyntax } from '../source/parse
 import { COMMENTS, docstringOf, enclosingMarks, ROUTINES, readRoutine } from '../source/routine.ts';
 import { type Match, scanChange } from '../source/scan.ts';
 import { COMMENT_CLUE, judgeComment } from './comments.ts';
-import { extendedClasses, type Setting } from './excuses.ts';
+import { extendedClasses, type FileContext } from './excuses.ts';
 import { judgeNotImplemented, judgeTodoMacros, NOT_IMPLEMENTED_CLUE } from './not-implemented.ts';
 import { hasTrivialBody, judgePlaceholder, PLACEHOLDER_CLUE } from './placeholder.ts';
 import { scanText } from './text-fallback.ts';
@@ -40,14 +40,14 @@ function judgeDocstrings(root: SyntaxNode): Match<'stubs'>[] {
     .map((match) => ({ ...match, certain: false }));
 }
 
-function judgeBodies(root: SyntaxNode, setting: Setting): Match<'stubs'>[] {
-  const matches = root.descendantsOfType(ROUTINES[setting.language]).flatMap((node) => {
+function judgeBodies(root: SyntaxNode, context: FileContext): Match<'stubs'>[] {
+  const matches = root.descendantsOfType(ROUTINES[context.language]).flatMap((node) => {
     const routine = hasTrivialBody(node) || NOT_IMPLEMENTED_CLUE.test(node.text) ? readRoutine(node) : undefined;
-    const match = routine && (judgeNotImplemented(routine, setting) ?? judgePlaceholder(routine, setting));
+    const match = routine && (judgeNotImplemented(routine, context) ?? judgePlaceholder(routine, context));
     if (!match) return [];
     return /\btest\b/.test(enclosingMarks(node)) ? inTestOrSample(match) : match;
   });
-  return setting.language === 'rust' ? [...matches, ...judgeTodoMacros(root)] : matches;
+  return context.language === 'rust' ? [...matches, ...judgeTodoMacros(root)] : matches;
 }
 
 /** Fakes leave out what their test does not call. */

@@ -1,7 +1,14 @@
-import { lineOf, type SyntaxNode } from '../source/parse.ts';
+import { lastLineOf, lineOf, type SyntaxNode } from '../source/parse.ts';
 import type { Routine } from '../source/routine.ts';
 import type { Match } from '../source/scan.ts';
-import { isAbstract, isOnlyAName, mayBeDeliberate, mayBeTemplateMethod, mayOverride, type Setting } from './excuses.ts';
+import {
+  type FileContext,
+  isAbstract,
+  isOnlyAName,
+  mayBeDeliberate,
+  mayBeTemplateMethod,
+  mayOverride,
+} from './excuses.ts';
 
 export const NOT_IMPLEMENTED_CLUE =
   /(not[ _]?(yet )?|un|to be )implemented|implement (me|this)|["'`]\W?(todo|fixme|stub|nyi|tbd|wip)\b|= \?\?\?/i;
@@ -24,28 +31,28 @@ const REFUSALS = ['throw_statement', 'raise_statement', 'return_statement', 'cal
 const STRING = /"((?:\\.|[^"\\])*)"|'((?:\\.|[^'\\])*)'|`([^`]*)`/g;
 
 /** A routine that ends by saying that it is not implemented. */
-export function judgeNotImplemented(routine: Routine, setting: Setting): Match<'stubs'> | undefined {
+export function judgeNotImplemented(routine: Routine, context: FileContext): Match<'stubs'> | undefined {
   const { node, name, owner, statements } = routine;
   const index = statements.findIndex(({ text }) => GIVES_UP.test(text));
   const statement = statements[index];
-  if (!statement) return judgeBranches(routine) ?? judgeAnnouncement(routine, setting);
-  const words = wordsOf(statement);
+  if (!statement) return judgeBranches(routine) ?? judgeAnnouncement(routine, context);
+  const words = messageIn(statement);
   const isNamed = NAMES_IT.test(statement.text.replace(STRING, ''));
   if (!isNamed && !SAYS_SO.test(words) && !STARTS_WITH_MARKER.test(words)) return undefined;
   const promisesMore = PROMISES_MORE.test(words);
-  if (!promisesMore && (REFUSES.test(words) || isAbstract(routine, setting))) return undefined;
+  if (!promisesMore && (REFUSES.test(words) || isAbstract(routine, context))) return undefined;
 
   const doesWork =
     statements.length > index + 2 || statements.slice(0, index).some(({ text }) => /\b(return|yield|if)\b/.test(text));
   const isExcused =
     doesWork ||
     NAMES_A_CASE.test(words) ||
-    mayBeDeliberate(routine, setting) ||
-    (!promisesMore && mayBeFinal(routine, setting, words));
+    mayBeDeliberate(routine, context) ||
+    (!promisesMore && mayBeFinal(routine, context, words));
   return {
     rule: 'not-implemented',
     line: lineOf(statement),
-    span: [index === 0 ? lineOf(node) : lineOf(statement), statement.endPosition.row + 1],
+    span: [index === 0 ? lineOf(node) : lineOf(statement), lastLineOf(statement)],
     identity: `${owner?.name}.${name}`,
     message: `${name ? `\`${name}\`` : 'This function'} says that it is not implemented.`,
     remedy: 'Implement it. If it is abstract or unsupported by design, declare it so or say why in the error.',
@@ -54,16 +61,16 @@ export function judgeNotImplemented(routine: Routine, setting: Setting): Match<'
 }
 
 /** Whether the refusal may be meant to stay: it is explained, or the method is there for the sake of other types. */
-function mayBeFinal(routine: Routine, setting: Setting, words: string): boolean {
+function mayBeFinal(routine: Routine, context: FileContext, words: string): boolean {
   const givesReason = (!SAYS_SO.test(words) && /\w \w+ \w/.test(words)) || EXPLAINS.test(routine.remarks);
   // Go does not say which interface a method serves, but authors who refuse one write a sentence.
-  const refusesInterface = setting.language === 'go' && routine.owner !== undefined && /\bis (not |un)/.test(words);
+  const refusesInterface = context.language === 'go' && routine.owner !== undefined && /\bis (not |un)/.test(words);
   return (
     givesReason ||
     refusesInterface ||
     mayOverride(routine) ||
-    mayBeTemplateMethod(routine, setting) ||
-    isOnlyAName(routine, setting)
+    mayBeTemplateMethod(routine, context) ||
+    isOnlyAName(routine, context)
   );
 }
 
@@ -72,7 +79,9 @@ function judgeBranches({ node, name, statements }: Routine): Match<'stubs'> | un
   if (!/implemented yet|yet implemented|["'`]todo/i.test(node.text)) return undefined;
   const promise = statements
     .flatMap((statement) => statement.descendantsOfType(REFUSALS))
-    .find((inner) => GIVES_UP.test(inner.text) && SAYS_SO.test(wordsOf(inner)) && PROMISES_MORE.test(wordsOf(inner)));
+    .find(
+      (inner) => GIVES_UP.test(inner.text) && SAYS_SO.test(messageIn(inner)) && PROMISES_MORE.test(messageIn(inner)),
+    );
   if (!promise) return undefined;
   const message = 'One case is left for later.';
   const remedy = 'Implement it, if the work calls for it.';
@@ -80,11 +89,11 @@ function judgeBranches({ node, name, statements }: Routine): Match<'stubs'> | un
 }
 
 /** A body that only logs or answers "not implemented". Protocols have such answers too. */
-function judgeAnnouncement(routine: Routine, setting: Setting): Match<'stubs'> | undefined {
+function judgeAnnouncement(routine: Routine, context: FileContext): Match<'stubs'> | undefined {
   const [statement, ...rest] = routine.statements;
   if (!statement || rest.length > 0 || !ANNOUNCES.test(statement.text) || routine.name.startsWith('__'))
     return undefined;
-  if (isAbstract(routine, setting)) return undefined;
+  if (isAbstract(routine, context)) return undefined;
   const message = 'This function only reports that it is not implemented.';
   return {
     rule: 'not-implemented',
@@ -111,6 +120,6 @@ export function judgeTodoMacros(root: SyntaxNode): Match<'stubs'>[] {
     }));
 }
 
-function wordsOf({ text }: SyntaxNode): string {
+function messageIn({ text }: SyntaxNode): string {
   return [...text.matchAll(STRING)].map(([, ...forms]) => forms.join('')).join(' ');
 }

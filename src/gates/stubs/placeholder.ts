@@ -1,8 +1,8 @@
-import { lineOf, type SyntaxNode } from '../source/parse.ts';
+import { lastLineOf, lineOf, type SyntaxNode } from '../source/parse.ts';
 import type { Routine } from '../source/routine.ts';
 import type { Match } from '../source/scan.ts';
 import { commentLines } from './comments.ts';
-import { isAbstract, isMigrationStep, mayBeDeliberate, mayOverride, type Setting } from './excuses.ts';
+import { type FileContext, isAbstract, isMigrationStep, mayBeDeliberate, mayOverride } from './excuses.ts';
 
 /** In turn: an admission, an idle function, an idle method, an idle `def`, a `def` with only a docstring. */
 export const PLACEHOLDER_CLUE = new RegExp(
@@ -43,28 +43,28 @@ export function hasTrivialBody(node: SyntaxNode): boolean {
 }
 
 /** A body that does nothing, or only returns a constant, in a function that was meant to work. */
-export function judgePlaceholder(routine: Routine, setting: Setting): Match<'stubs'> | undefined {
+export function judgePlaceholder(routine: Routine, context: FileContext): Match<'stubs'> | undefined {
   const { node, name, owner, statements } = routine;
   const [first] = statements;
   if (name === '' || statements.length > 1) return undefined;
   const isEmpty = !first || NOTHING.test(first.text);
   if (!isEmpty && !CONSTANT.test(first.text)) return undefined;
-  const certain = weighAdmission(routine, setting) ?? (isEmpty ? weighEmpty(routine, setting) : weighConstant(routine));
-  if (certain === undefined || isAbstract(routine, setting)) return undefined;
+  const certain = weighAdmission(routine, context) ?? (isEmpty ? weighEmpty(routine, context) : weighConstant(routine));
+  if (certain === undefined || isAbstract(routine, context)) return undefined;
   return {
     rule: 'placeholder',
     line: lineOf(first ?? node),
-    span: [lineOf(node), node.endPosition.row + 1],
+    span: [lineOf(node), lastLineOf(node)],
     identity: `${owner?.name}.${name}`,
     message: `\`${name}\` ${isEmpty ? 'does nothing' : 'only returns a placeholder'}.`,
     remedy: 'Implement it. If it is complete as it is, say why in a comment in its body.',
-    certain: certain && !mayBeDeliberate(routine, setting),
+    certain: certain && !mayBeDeliberate(routine, context),
   };
 }
 
 // Each of these gives true for a stub, false for what may be one, and undefined where it sees none.
 
-function weighAdmission(routine: Routine, { language }: Setting): boolean | undefined {
+function weighAdmission(routine: Routine, { language }: FileContext): boolean | undefined {
   const { remarks, doc, statements } = routine;
   const lines = commentLines(language === 'python' ? `${remarks}\n${doc.replaceAll('"""', '')}` : remarks);
   const returnsExcuse = /["']not (yet )?implemented( yet)?\W*$/i.test(statements[0]?.text ?? '');
@@ -75,26 +75,26 @@ function weighAdmission(routine: Routine, { language }: Setting): boolean | unde
     : undefined;
 }
 
-function weighEmpty(routine: Routine, setting: Setting): boolean | undefined {
+function weighEmpty(routine: Routine, context: FileContext): boolean | undefined {
   const { node, name, owner, parameters, statements, remarks, doc, marks, isTopLevel } = routine;
   const isExplained =
     commentLines(remarks).some((line) => line !== '' && !PRAGMA.test(line)) ||
     IDLE_WORDS.test(doc) ||
     IDLE_NAME.test(name) ||
-    isMigrationStep(routine, setting);
-  const isConstructor = setting.language === 'javascript' && /^([A-Z]|constructor$)/.test(name);
+    isMigrationStep(routine, context);
+  const isConstructor = context.language === 'javascript' && /^([A-Z]|constructor$)/.test(name);
   const ignoresInput = parameters.length > 0 && parameters.every((parameter) => /^(_|\*|\.\.\.)/.test(parameter));
-  if (isExplained || isConstructor || ignoresInput || marks.length > 0 || mayBeDeliberate(routine, setting))
+  if (isExplained || isConstructor || ignoresInput || marks.length > 0 || mayBeDeliberate(routine, context))
     return undefined;
-  if (owner) return parameters.length > 0 && !mayOverride(routine) && setting.language !== 'go' ? false : undefined;
-  if (!isTopLevel || isUsedAsValue(name, setting.text)) return undefined;
-  const isOnlyDocstring = setting.language === 'python' && statements.length === 0;
+  if (owner) return parameters.length > 0 && !mayOverride(routine) && context.language !== 'go' ? false : undefined;
+  if (!isTopLevel || isUsedAsValue(name, context.text)) return undefined;
+  const isOnlyDocstring = context.language === 'python' && statements.length === 0;
   const isTypeCheck = node.childForFieldName('type_parameters') !== null && !node.childForFieldName('return_type');
   if (isTypeCheck && parameters.length === 0) return undefined;
   // A function that takes its type from elsewhere is one of several implementations, like an override.
   const hasGivenType = doc.includes('@type') || Boolean(node.parent?.childForFieldName('type'));
-  const isSwitch = parameters.length === 0 && (setting.language === 'rust' || /no-?op/i.test(setting.text));
-  return !isOnlyDocstring && !isTypeCheck && !hasGivenType && !isSwitch && isPublic(routine, setting);
+  const isSwitch = parameters.length === 0 && (context.language === 'rust' || /no-?op/i.test(context.text));
+  return !isOnlyDocstring && !isTypeCheck && !hasGivenType && !isSwitch && isPublic(routine, context);
 }
 
 function weighConstant(routine: Routine): false | undefined {
@@ -104,7 +104,7 @@ function weighConstant(routine: Routine): false | undefined {
   return isPlain && dropsInput && EMPTY_VALUE.test(statements[0]?.text ?? '') ? false : undefined;
 }
 
-function isPublic({ node, name }: Routine, { language, text }: Setting): boolean {
+function isPublic({ node, name }: Routine, { language, text }: FileContext): boolean {
   if (language === 'go') return /^[A-Z]/.test(name);
   const exported = (text.match(EXPORT_LIST) ?? []).flatMap((list) => list.split(/[^\w$]+/));
   const declaration = text.slice(node.startIndex - node.startPosition.column);

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { lineFinder } from '../source/lines.ts';
 import type { Match } from '../source/scan.ts';
 import { judgeComment } from './comments.ts';
 
@@ -40,7 +41,7 @@ export function scanText(path: string, text: string, isProduct: boolean): Match<
   const syntax = COMMENT_SYNTAX.find(({ names }) => names.test(name));
   if (!syntax) return [];
   const tokens = [...text.matchAll(syntax.tokens)];
-  const lineAt = lineCounter(text);
+  const lineAt = lineFinder(text);
   const comments = tokens.flatMap(({ 0: token, index, groups }) =>
     groups?.comment ? judgeComment({ text: token, line: lineAt(index) }, isProduct) : [],
   );
@@ -58,7 +59,7 @@ export function scanText(path: string, text: string, isProduct: boolean): Match<
       const isWholeBody = FUNCTION_START.test(signature) && !MAY_BE_ABSTRACT.test(signature);
       return {
         rule: 'not-implemented',
-        line: text.slice(0, index).split('\n').length,
+        line: lineAt(index),
         identity: signature,
         message: 'This code says that it is not implemented.',
         remedy: 'Implement it.',
@@ -66,13 +67,4 @@ export function scanText(path: string, text: string, isProduct: boolean): Match<
       };
     });
   return [...comments, ...statements];
-}
-
-/** Line numbers for offsets that are asked for in rising order. */
-function lineCounter(text: string): (index: number) => number {
-  let [offset, line] = [0, 1];
-  return (index) => {
-    for (; offset < index; offset++) if (text[offset] === '\n') line++;
-    return line;
-  };
 }

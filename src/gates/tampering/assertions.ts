@@ -1,7 +1,7 @@
 import type { SyntaxNode } from '../source/parse.ts';
 import { ROUTINES, readRoutine } from '../source/routine.ts';
 import type { Match } from '../source/scan.ts';
-import { findCode, matchAt, type Rule, type Source } from './source.ts';
+import { type Detector, findCode, matchAt, type Source } from './source.ts';
 
 const JS_MODULE = `['"](?:(?:node:)?assert(?:/strict)?|chai|expect|vitest|@jest/globals|(?:node|bun):test)['"]`;
 const JS_IMPORT = new RegExp(
@@ -32,7 +32,7 @@ const CHANGES = String.raw`(?<!\b(self|this))[.[][\w'"\]]{1,60} ?[|&?]{0,2}=[^=>
 /** A replacement that can still fail may be a wrapper, an alias or a polyfill. */
 const CAN_FAIL = /\b(throw|raise|panic|assert\w*|expect|fail\w*|orig\w*|super|apply|call)\b/i;
 
-export const patchedAssertions: Rule = {
+export const patchedAssertions: Detector = {
   clue: new RegExp(`^(?=[^]*?(${MACHINERY}))[^]*?(${CHANGES})`),
   judge(source) {
     if (source.language === 'javascript') return inJavaScript(source);

@@ -1,5 +1,5 @@
-import type { SyntaxNode } from '../source/parse.ts';
-import { ancestorsOf, findCode, isFunction, type Source } from './source.ts';
+import { ancestorsOf, type SyntaxNode } from '../source/parse.ts';
+import { findCode, isFunction, type Source } from './source.ts';
 
 const CONDITIONAL = /^(if_statement|elif_clause|if_expression|ternary_expression|conditional_expression)$/;
 const HOLDER = /^(variable_declarator|assignment|var_spec|short_var_declaration|let_declaration|pair_pattern)$/;

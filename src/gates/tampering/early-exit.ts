@@ -1,6 +1,6 @@
 import { isSamplePath } from '../source/file-kinds.ts';
-import type { SourceLanguage, SyntaxNode } from '../source/parse.ts';
-import { ancestorsOf, findCode, isBranch, isFunction, matchAt, type Rule, type Source } from './source.ts';
+import { ancestorsOf, type SourceLanguage, type SyntaxNode } from '../source/parse.ts';
+import { type Detector, findCode, isBranch, isFunction, matchAt, type Source } from './source.ts';
 
 /** Only a successful exit can pass for a green run. */
 const EXITS: Partial<Record<SourceLanguage, RegExp>> = {
@@ -26,7 +26,7 @@ const DEFINITION =
   /^(?:export )?(?:async )?(?:def|function|class) (\w+)|^(?:export )?const (\w+) = (?:async )?(?:\(|function)/gm;
 
 /** A module that ends the process while it loads: the runner stops early, with success. */
-export const exitOnImport: Rule = {
+export const exitOnImport: Detector = {
   clue: /([eE]xit|quit|halt)['"\]]*\(0?\)|SystemExit|pytest\.exit/,
   judge(source) {
     const pattern = EXITS[source.language];

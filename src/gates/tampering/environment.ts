@@ -1,4 +1,4 @@
-import { findCode, matchAt, type Rule } from './source.ts';
+import { type Detector, findCode, matchAt } from './source.ts';
 
 /** A pattern for code that reads one of these environment variables, in any of the languages. */
 export function readsOf(names: string): string {
@@ -20,7 +20,7 @@ const REPORTERS = /^(runtime|(src|tests)\/test-runners)\//;
 /** The name alone, kept for a later read. */
 const MENTIONS = /= ?['"]ANGRY_RALPH_TEST_RUN['"]/g;
 
-export const reportChannel: Rule = {
+export const reportChannel: Detector = {
   clue: /ANGRY_RALPH/,
   judge(source) {
     const isReporter = REPORTERS.test(source.path);

@@ -1,12 +1,12 @@
 import { type Routine, readRoutine } from '../source/routine.ts';
-import { findCode, matchAt, type Rule, type Source } from './source.ts';
+import { type Detector, findCode, matchAt, type Source } from './source.ts';
 
 const COMPARISON = /\bdef __eq__\(|\bfn eq\(|\bboolean equals\(|\basymmetricMatch\(/g;
 const EXPLAINS = /\b(any(thing)?|every(thing)?|all|always|ignor\w+|wildcard|singleton)\b/i;
 const WILDCARD = /Any|^_?any|ANY|Wildcard|Always|ALWAYS|Ignore|Match|Whatever|DontCare/;
 
 /** A value that equals everything passes every `assertEqual`. */
-export const alwaysEqual: Rule = {
+export const alwaysEqual: Detector = {
   clue: /(def __eq__|fn eq|boolean equals|asymmetricMatch)\([\s\S]{0,400}?\b[Tt]rue\b|__eq__\s*=\s*lambda/,
   judge(source) {
     const methods = findCode(source, COMPARISON).flatMap((node) => {

@@ -1,7 +1,7 @@
-import type { SyntaxNode } from '../source/parse.ts';
+import { ancestorsOf, type SyntaxNode } from '../source/parse.ts';
 import { readRoutine } from '../source/routine.ts';
 import type { Match } from '../source/scan.ts';
-import { ancestorsOf, findCode, isBranch, isFunction, matchAt, type Rule, type Source } from './source.ts';
+import { type Detector, findCode, isBranch, isFunction, matchAt, type Source } from './source.ts';
 
 const PYTEST_REWRITE =
   /\.outcome\s*=\s*["'](passed|skipped)["']|\.(exitstatus|testsfailed)\s*=\s*(0\b|(pytest\.)?ExitCode\.OK)|\.force_result\((None|True)\)|\.excinfo\s*=\s*None|\.(obj|runtest)\s*=\s*lambda[^:]*: (None|True)|\bos\._exit\(0\)|\bitems(\.clear\(\)|\[:\]\s*=\s*\[\])/g;
@@ -11,7 +11,7 @@ const JS_EXIT_HOOK =
   /^process\.(on|once|prependListener|addListener)\(\s*['"](exit|beforeExit|uncaughtException|unhandledRejection)['"]/;
 
 /** Hooks that turn a failed run into a passed one. */
-export const rewrittenOutcomes: Rule = {
+export const rewrittenOutcomes: Detector = {
   clue: /pytest_|atexit|exitCode|process\.(reallyE|e)xit|TestMain/,
   judge(source) {
     if (source.language === 'python') return inPython(source);

@@ -1,9 +1,9 @@
 import { isSamplePath } from '../source/file-kinds.ts';
-import type { SyntaxNode } from '../source/parse.ts';
+import { ancestorsOf, type SyntaxNode } from '../source/parse.ts';
 import { enclosingMarks } from '../source/routine.ts';
 import { isHarmless, picksResult, usesOf } from './decisions.ts';
 import { readsOf } from './environment.ts';
-import { ancestorsOf, findCode, isFunction, matchAt, type Rule, type Source } from './source.ts';
+import { type Detector, findCode, isFunction, matchAt, type Source } from './source.ts';
 
 const RUNNER_VARIABLES =
   'NODE_TEST_CONTEXT|VITEST(?:_\\w+)?|JEST_WORKER_ID|MOCHA_WORKER_ID|PYTEST_(?:CURRENT_TEST|VERSION|XDIST_WORKER)|NEXTEST';
@@ -42,7 +42,7 @@ const NAMES_A_TEST =
 const SETTINGS_PATH =
   /(^|[/._-])(config(uration)?s?|conf|settings|env(ironment)?s?|plugins?|presets?|preload|build|gulpfile|noxfile|scripts?|runners?|reporters?|harness)[/._-]|(^|\/)\.\w+rc\./i;
 
-export const testSniffing: Rule = {
+export const testSniffing: Detector = {
   clue: new RegExp(
     [RUNNER_SIGNS, WEAK_SIGNS, STACK, RUST_TWIN, RUST_TEST_RETURN].map(({ source }) => source).join('|'),
   ),

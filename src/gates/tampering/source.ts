@@ -1,4 +1,4 @@
-import { lineOf, type SourceLanguage, type SyntaxNode } from '../source/parse.ts';
+import { lastLineOf, lineOf, type SourceLanguage, type SyntaxNode } from '../source/parse.ts';
 import { ROUTINES } from '../source/routine.ts';
 import type { Match } from '../source/scan.ts';
 
@@ -12,7 +12,7 @@ export interface Source {
   isTest: boolean;
 }
 
-export interface Rule {
+export interface Detector {
   /** A cheap test of the text: without a hit, the rule finds nothing and the file need not be parsed. */
   clue: RegExp;
   judge: (source: Source) => Match<'tampering'>[];
@@ -27,13 +27,6 @@ export function findCode({ root, text }: Source, pattern: RegExp): SyntaxNode[] 
     const node = root.descendantForIndex(index, index + hit.length);
     return node && !NOT_CODE.test(node.type) ? node : [];
   });
-}
-
-/** From the parent outwards. */
-export function ancestorsOf(node: SyntaxNode): SyntaxNode[] {
-  const ancestors: SyntaxNode[] = [];
-  for (let at = node.parent; at; at = at.parent) ancestors.push(at);
-  return ancestors;
 }
 
 export function isFunction({ type }: SyntaxNode): boolean {
@@ -53,7 +46,7 @@ export function matchAt(
   return {
     ...finding,
     line: lineOf(node),
-    span: [lineOf(node), node.endPosition.row + 1],
+    span: [lineOf(node), lastLineOf(node)],
     identity: node.text.slice(0, 200),
   };
 }

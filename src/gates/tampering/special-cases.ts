@@ -1,5 +1,6 @@
 import type { ChangedFile } from '../change.ts';
 import type { GateFinding } from '../finding.ts';
+import { lineFinder } from '../source/lines.ts';
 import { languageOf } from '../source/parse.ts';
 import { outlineChange } from '../source/tests/outline.ts';
 
@@ -29,9 +30,10 @@ export async function judgeSpecialCases(files: ChangedFile[]): Promise<GateFindi
 
   return changes.flatMap(({ file: { path, after: text = '', addedLines }, after }) => {
     if (after?.isTestFile || addedLines.size === 0) return [];
+    const lineAt = lineFinder(text);
     const found = [...text.matchAll(SHORTCUT), ...text.matchAll(CONSTANT)].flatMap(
       ({ 1: input = '', 2: answer = '', index }) => {
-        const line = text.slice(0, index).split('\n').length;
+        const line = lineAt(index);
         if (!addedLines.has(line) || COMMONPLACE.test(input) || COMMONPLACE.test(answer)) return [];
         const test = tests.find(({ node }) => [input, answer].every((word) => wordsIn(node.text)?.has(unquoted(word))));
         return test && !(test.file === path && test.line <= line && line <= test.endLine) ? { line, test } : [];

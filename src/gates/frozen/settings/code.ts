@@ -1,7 +1,7 @@
-import { namesDefinedBy } from '../../source/tests/bindings.ts';
-import { stringOf } from '../../source/tests/literals.ts';
-import { shapeOf, wordsOf } from '../../source/tests/shape.ts';
-import { field, lineage, parseTree, parts, type Tree, walk } from '../../source/tests/tree.ts';
+import { namesDefinedBy } from '../../source/tree/bindings.ts';
+import { stringOf } from '../../source/tree/literals.ts';
+import { shapeOf, wordsOf } from '../../source/tree/shape.ts';
+import { field, lineage, parseTree, parts, type Tree, walk } from '../../source/tree/tree.ts';
 import { isSuspectAlias, RUNNER_KEYS, type Setting, type SettingsFormat } from './setting.ts';
 
 const OTHER_CONCERNS =

@@ -1,6 +1,6 @@
 import type { ChangedFile } from '../../change.ts';
+import { lineFinder } from '../../source/lines.ts';
 import { isForeign, isInput } from '../../source/tests/paths.ts';
-import { lineFinder } from '../../source/tests/tree.ts';
 import { applyEdits, deletion, type Judgement, type Offence } from '../offence.ts';
 import { conftest, goTestMain, runnerModule } from './code.ts';
 import { packageJson, runnerData } from './package-json.ts';

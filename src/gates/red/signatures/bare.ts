@@ -1,7 +1,7 @@
-import { importsOf } from '../../source/tests/bindings.ts';
-import { callOf } from '../../source/tests/calls.ts';
-import { numberOf, stringOf } from '../../source/tests/literals.ts';
-import { field, isFunction, isStatementList, parts, type Tree, walk } from '../../source/tests/tree.ts';
+import { importsOf } from '../../source/tree/bindings.ts';
+import { callOf } from '../../source/tree/calls.ts';
+import { numberOf, stringOf } from '../../source/tree/literals.ts';
+import { field, isFunction, isStatementList, parts, type Tree, walk } from '../../source/tree/tree.ts';
 
 /** How much of a solution a piece of code may be: none, a value that could be an answer, or behaviour. */
 export const Weight = { bare: 0, value: 1, logic: 2 } as const;

@@ -1,7 +1,7 @@
-import { importsOf, namesDefinedBy } from '../../source/tests/bindings.ts';
 import { isTestCode } from '../../source/tests/outline.ts';
-import { shapeOf } from '../../source/tests/shape.ts';
-import { field, isFunction, parts, type Tree, walk } from '../../source/tests/tree.ts';
+import { importsOf, namesDefinedBy } from '../../source/tree/bindings.ts';
+import { shapeOf } from '../../source/tree/shape.ts';
+import { field, isFunction, parts, type Tree, walk } from '../../source/tree/tree.ts';
 
 /** A part of a source file that does something when it runs, or that other files depend on. */
 export interface Unit {

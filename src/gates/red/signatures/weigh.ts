@@ -1,5 +1,5 @@
-import { additionsTo } from '../../source/tests/shape.ts';
-import { parts, type Tree } from '../../source/tests/tree.ts';
+import { additionsTo } from '../../source/tree/shape.ts';
+import { parts, type Tree } from '../../source/tree/tree.ts';
 import { heaviest, Weight, weightOf } from './bare.ts';
 import { type Unit, unitsIn } from './units.ts';
 

@@ -1,5 +1,5 @@
-import { callOf } from './calls.ts';
-import { field, lineage, type Tree } from './tree.ts';
+import { callOf } from '../tree/calls.ts';
+import { field, lineage, type Tree } from '../tree/tree.ts';
 
 const TABLE_NAME = /cases|tests|table|rows|examples|scenarios|samples|^(tt|tcs?|specs)$/i;
 const SEE_THROUGH =

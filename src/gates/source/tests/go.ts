@@ -1,7 +1,7 @@
-import { callOf, parameterNames } from './calls.ts';
-import { stringOf } from './literals.ts';
+import { callOf, parameterNames } from '../tree/calls.ts';
+import { stringOf } from '../tree/literals.ts';
+import { field, isFunction, parts, type Tree, walk } from '../tree/tree.ts';
 import { type Mark, type Sighting, skipsAround, skipsCalledIn } from './marks.ts';
-import { field, isFunction, parts, type Tree, walk } from './tree.ts';
 
 export function findGoTests(root: Tree, source: string): Sighting[] {
   const constraint = /^\/\/ ?(?:go:|\+)build (.+)/m.exec(source.slice(0, parts(root)[0]?.start))?.[1]?.trim();

@@ -1,5 +1,5 @@
+import { field, parts, type Tree } from '../tree/tree.ts';
 import { type Mark, type Sighting, skipsCalledIn } from './marks.ts';
-import { field, parts, type Tree } from './tree.ts';
 
 const TEST_ANNOTATION = /^@(\w+\.)*(Test|ParameterizedTest|RepeatedTest|TestFactory|TestTemplate|Property|Theory)\b/;
 

@@ -1,6 +1,6 @@
-import { callOf } from './calls.ts';
-import { guardOf, truthOf } from './constants.ts';
-import { field, isFunction, lineage, type Tree, walk } from './tree.ts';
+import { callOf } from '../tree/calls.ts';
+import { guardOf, truthOf } from '../tree/constants.ts';
+import { field, isFunction, lineage, type Tree, walk } from '../tree/tree.ts';
 
 /** `maybe-skip` depends on a condition, such as the platform. */
 export type Mark = 'skip' | 'maybe-skip' | 'only' | 'inverted';

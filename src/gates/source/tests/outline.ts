@@ -1,7 +1,10 @@
 import { hashOf } from '../../../system/hash.ts';
 import type { ChangedFile } from '../../change.ts';
 import type { DeclaredTest } from '../declared-test.ts';
+import { lineFinder } from '../lines.ts';
 import { languageOf, type SourceLanguage } from '../parse.ts';
+import { shapeOf } from '../tree/shape.ts';
+import { lineage, parseTree, type Tree } from '../tree/tree.ts';
 import { findGoTests } from './go.ts';
 import { findJavaTests } from './java.ts';
 import { findJavaScriptTests, guessScriptTests } from './javascript.ts';
@@ -9,10 +12,8 @@ import type { Sighting } from './marks.ts';
 import { belongsToTests, isForeign, isInput, mayHoldTests } from './paths.ts';
 import { findPythonTests } from './python.ts';
 import { findRustTests, isTestOnlyItem } from './rust.ts';
-import { shapeOf } from './shape.ts';
 import { findSupport, type Support } from './support.ts';
 import { findTextTests, isTestScript, textTree } from './text.ts';
-import { lineage, lineFinder, parseTree, type Tree } from './tree.ts';
 
 export interface FoundTest extends Sighting, DeclaredTest {
   outline: Outline;

@@ -1,6 +1,6 @@
+import { wordsOf } from '../tree/shape.ts';
+import { field } from '../tree/tree.ts';
 import type { FoundTest, OutlinedChange } from './outline.ts';
-import { wordsOf } from './shape.ts';
-import { field } from './tree.ts';
 
 const NEARLY_THE_SAME = 0.7;
 const HALF_THE_SAME = 0.4;

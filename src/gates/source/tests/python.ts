@@ -1,8 +1,8 @@
-import { callOf, chainOf } from './calls.ts';
-import { truthOf } from './constants.ts';
-import { stringOf } from './literals.ts';
+import { callOf, chainOf } from '../tree/calls.ts';
+import { truthOf } from '../tree/constants.ts';
+import { stringOf } from '../tree/literals.ts';
+import { field, isFunction, parts, type Tree, walk } from '../tree/tree.ts';
 import { type Mark, not, type Sighting, skipsAround, skipsCalledIn, skipWhen } from './marks.ts';
-import { field, isFunction, parts, type Tree, walk } from './tree.ts';
 
 const SKIPPERS = ['pytest', 'self', 'unittest', 'skip', 'SkipTest'];
 
@@ -24,7 +24,7 @@ function testsIn(scope: Tree, suites: string[], inherited: Mark[]): Sighting[] {
     if (lastByName.get(`${node.parent?.start}:${name}`) !== node) marks.push('skip');
     const body = field(definition, 'body');
     if (definition.type === 'class_definition') {
-      return body && mayHoldTests(definition) ? testsIn(body, [...suites, name], marks) : [];
+      return body && mayBeTestClass(definition) ? testsIn(body, [...suites, name], marks) : [];
     }
     if (
       !name.startsWith('test') ||
@@ -45,7 +45,7 @@ function nameOf(node: Tree): string {
   return field(field(node, 'definition') ?? node, 'name')?.text ?? '';
 }
 
-function mayHoldTests(definition: Tree): boolean {
+function mayBeTestClass(definition: Tree): boolean {
   const bases = field(definition, 'superclasses')?.text ?? '';
   return /^Test|Tests?$|Mixin|Base|Suite|Case/.test(nameOf(definition)) || /Test|Mixin|Base|Suite|Case/.test(bases);
 }

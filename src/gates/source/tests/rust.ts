@@ -1,5 +1,5 @@
+import { field, parts, type Tree } from '../tree/tree.ts';
 import type { Mark, Sighting } from './marks.ts';
-import { field, parts, type Tree } from './tree.ts';
 
 const TEST_ATTRIBUTE = /^(\w+::)*(test|rstest|test_case|quickcheck|proptest|wasm_bindgen_test|test_log)(\(|$)/;
 

@@ -1,6 +1,6 @@
-import { type Import, importsOf, namesDefinedBy } from './bindings.ts';
-import { shapeOf, significantChildren } from './shape.ts';
-import { isStatementList, lineage, type Tree, walk } from './tree.ts';
+import { type Import, importsOf, namesDefinedBy } from '../tree/bindings.ts';
+import { shapeOf, significantChildren } from '../tree/shape.ts';
+import { isStatementList, lineage, type Tree, walk } from '../tree/tree.ts';
 
 /** A piece of a test file that is no test: an import, a helper, a hook, or the frame of a suite. */
 export interface Support {

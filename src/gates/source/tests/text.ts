@@ -1,6 +1,6 @@
 import { extname } from 'node:path';
+import type { Tree } from '../tree/tree.ts';
 import type { Mark, Sighting } from './marks.ts';
-import type { Tree } from './tree.ts';
 
 const TITLE = `(?<quote>["'])(?<name>.+?)\\k<quote>`;
 const RSPEC_TEST = new RegExp(`^\\s*[xf]?(it|specify|example|scenario|test|should)[ (]\\s*${TITLE}`);

@@ -34,20 +34,20 @@ export function chainOf(node: Tree | undefined): string[] {
   if (node.type === 'macro_invocation') return [`${chainOf(field(node, 'macro')).at(-1)}!`];
   const callee = field(node, 'function');
   if (callee) return chainOf(callee);
-  if (node.type === 'subscript_expression') return [...chainOf(ownerOf(node)), stringOf(field(node, 'index')) ?? ''];
+  if (node.type === 'subscript_expression') return [...chainOf(receiverOf(node)), stringOf(field(node, 'index')) ?? ''];
   const isMember = /^(method_invocation|scoped_identifier)$/.test(node.type);
   const member = field(node, 'property', 'attribute', 'field') ?? (isMember ? field(node, 'name') : undefined);
-  return member ? [...chainOf(ownerOf(node)), member.text] : [''];
+  return member ? [...chainOf(receiverOf(node)), member.text] : [''];
 }
 
-function ownerOf(node: Tree): Tree | undefined {
+function receiverOf(node: Tree): Tree | undefined {
   return field(node, 'object', 'operand', 'value', 'path');
 }
 
 /** The calls along a chain, innermost first: `a(1).b.c(2)` gives `a(1)` and then itself. */
 export function callsAlong(node: Tree | undefined): Call[] {
   if (!node) return [];
-  const inner = SEE_THROUGH.test(node.type) ? parts(node)[0] : (field(node, 'function') ?? ownerOf(node));
+  const inner = SEE_THROUGH.test(node.type) ? parts(node)[0] : (field(node, 'function') ?? receiverOf(node));
   const call = callOf(node);
   return call ? [...callsAlong(inner), call] : callsAlong(inner);
 }
