@@ -1,5 +1,7 @@
-import { atPlace } from '../system/text.ts';
+import { atPlace, listed } from '../system/text.ts';
 import type { GateName, RuleOf } from './rules.ts';
+
+const MAX_FINDINGS_PER_RULE = 8;
 
 /** A finding of one of these gates, under a rule of that same gate. */
 export type GateFinding<Gates extends GateName = GateName> = { [Gate in Gates]: FindingOf<Gate> }[Gates];
@@ -19,4 +21,18 @@ interface FindingOf<Gate extends GateName> {
 
 export function describeFinding({ gate, rule, file, line, message, remedy }: GateFinding): string {
   return atPlace({ file, line }, `${message} ${remedy} [${gate}/${rule}]`);
+}
+
+/** Keeps the first few findings of each rule, and counts the others in one. */
+export function bounded(findings: GateFinding[]): GateFinding[] {
+  const kindOf = ({ rule, certain }: GateFinding) => `${rule} ${certain}`;
+  return [...new Set(findings.map(kindOf))].flatMap((kind) => {
+    const alike = findings.filter((finding) => kindOf(finding) === kind);
+    const rest = alike.slice(MAX_FINDINGS_PER_RULE);
+    if (rest.length < 2 || !rest[0]) return alike;
+    const { file, line, ...kindred } = rest[0];
+    const files = [...new Set(rest.flatMap(({ file }) => file ?? []))];
+    const message = `There are ${rest.length} more findings like these${files.length > 0 ? `, in ${listed(files)}` : ''}.`;
+    return [...alike.slice(0, MAX_FINDINGS_PER_RULE), { ...kindred, message }];
+  });
 }

@@ -25,7 +25,7 @@ export function detectNode(folder: string): Toolchain {
   if (!isObject(manifest)) return {};
   const has = (name: string) => existsSync(join(folder, name));
   const manager = managerOf(manifest, has);
-  const isWorkspace = 'workspaces' in manifest || has('pnpm-workspace.yaml');
+  const isWorkspace = isNodeWorkspace(folder);
   const run = testCommand(manifest, manager, isWorkspace);
   const hasDependencies = ['dependencies', 'devDependencies', 'optionalDependencies'].some(
     (key) => Object.keys(manifest[key] ?? {}).length > 0,
@@ -33,6 +33,11 @@ export function detectNode(folder: string): Toolchain {
   // Not `npm ci` or a frozen lock file: a section may have added a dependency to the manifest alone.
   const install = manager === 'pnpm' ? 'pnpm install --no-frozen-lockfile' : `${manager} install`;
   return { test: run ? { run } : undefined, setup: hasDependencies || isWorkspace ? install : undefined };
+}
+
+export function isNodeWorkspace(folder: string): boolean {
+  const manifest = readJson(join(folder, 'package.json'));
+  return (isObject(manifest) && 'workspaces' in manifest) || existsSync(join(folder, 'pnpm-workspace.yaml'));
 }
 
 function managerOf({ packageManager }: Manifest, has: (name: string) => boolean): Manager {

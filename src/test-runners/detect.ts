@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { isObject, listFolder, readIfPresent, readJson } from '../system/files.ts';
+import { listFolder, readIfPresent } from '../system/files.ts';
 import { shellQuote } from '../system/text.ts';
-import { detectNode } from './detect-node.ts';
+import { detectNode, isNodeWorkspace } from './detect-node.ts';
 import { detectPython } from './detect-python.ts';
 import type { TestCommand, Toolchain } from './types.ts';
 
@@ -23,7 +23,7 @@ export function detectTestCommands(root: string): TestCommand[] {
 export function detectSetupCommand(root: string): string | undefined {
   const setups = (folder: string) => toolchainsIn(folder).flatMap(({ setup }) => setup ?? []);
   const nested = detectTestCommands(root).flatMap(({ cwd }) => cwd ?? []);
-  const below = isWorkspace(root) ? [] : [...new Set(nested)];
+  const below = isNodeWorkspace(root) ? [] : [...new Set(nested)];
   const steps = [
     ...setups(root),
     ...below.flatMap((cwd) => setups(join(root, cwd)).map((setup) => `(cd ${shellQuote(cwd)} && ${setup})`)),
@@ -66,11 +66,6 @@ function hasMakeTarget(folder: string): boolean {
   return ['GNUmakefile', 'makefile', 'Makefile'].some((name) =>
     /^test\s*:(?!=)/m.test(readIfPresent(join(folder, name)) ?? ''),
   );
-}
-
-function isWorkspace(root: string): boolean {
-  const manifest = readJson(join(root, 'package.json'));
-  return (isObject(manifest) && 'workspaces' in manifest) || existsSync(join(root, 'pnpm-workspace.yaml'));
 }
 
 function topFolders(root: string): string[] {

@@ -25,6 +25,10 @@ export function noOutcomes(): Outcomes {
   return { tests: [], loadFailures: [], problems: [] };
 }
 
+export function hasFailure({ tests, loadFailures }: Pick<Outcomes, 'tests' | 'loadFailures'>): boolean {
+  return loadFailures.length > 0 || tests.some(({ status }) => status === 'failed');
+}
+
 /** Makes outcomes comparable between checkouts, and their messages short enough for a prompt. */
 export function tidyOutcomes({ tests, loadFailures, problems }: Outcomes, root: string, cwd: string): Outcomes {
   const path = (file?: string) => file && (relative(root, isAbsolute(file) ? file : resolve(cwd, file)) || '.');

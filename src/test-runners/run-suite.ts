@@ -5,7 +5,7 @@ import { type ProcessResult, runShell } from '../system/process.ts';
 import { printable, trimMiddle } from '../system/text.ts';
 import { gateEnvironment, keepingHooks, withHooks } from './environment.ts';
 import { discardHookReports, isFlooded, readHookReports } from './events.ts';
-import type { Report } from './report.ts';
+import { hasFailure, type Report } from './report.ts';
 import { watchReports } from './report-files.ts';
 import type { CommandResult, SuiteResult, TestCommand } from './types.ts';
 
@@ -90,8 +90,6 @@ function combine(command: TestCommand, ran: ProcessResult, reports: Report[]): C
 }
 
 function failedElsewhere(ran: ProcessResult, reports: Report[]): boolean {
-  const hasFailure = ({ tests, loadFailures }: Report) =>
-    loadFailures.length > 0 || tests.some(({ status }) => status === 'failed');
   const isEmpty = ({ tests, problems }: Report) => tests.length + problems.length === 0;
   const explainsFailure = (report: Report) => hasFailure(report) || isEmpty(report);
   if (reports.some((report) => report.exitCode && !explainsFailure(report))) return true;

@@ -1,7 +1,6 @@
 import type { SuiteResult, TestRef, TestResult } from '../../test-runners/types.ts';
-import type { GateFinding } from '../finding.ts';
+import { bounded, type GateFinding } from '../finding.ts';
 import {
-  bounded,
   counterpartOf,
   failedToLoadBefore,
   failedUnexplained,

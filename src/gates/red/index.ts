@@ -1,7 +1,7 @@
 import type { TestRef, TestResult } from '../../test-runners/types.ts';
 import type { ChangedFile } from '../change.ts';
-import type { GateFinding } from '../finding.ts';
-import { bounded, counterpartOf, loadFailuresOf } from '../results/run-evidence.ts';
+import { bounded, type GateFinding } from '../finding.ts';
+import { counterpartOf, loadFailuresOf } from '../results/run-evidence.ts';
 import { findResults, matching, refOf, testLabel, uniqueRefs } from '../results/test-names.ts';
 import type { DeclaredTest } from '../source/declared-test.ts';
 import { poolsOf, testsNamed, testsOfContract } from './contract-tests.ts';

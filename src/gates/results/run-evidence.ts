@@ -1,10 +1,9 @@
 import { posix } from 'node:path';
-import { listed, oneLine, trimMiddle } from '../../system/text.ts';
+import { oneLine, trimMiddle } from '../../system/text.ts';
+import { hasFailure } from '../../test-runners/report.ts';
 import type { CommandResult, LoadFailure, SuiteResult } from '../../test-runners/types.ts';
-import type { GateFinding } from '../finding.ts';
 import { isSameFile } from './test-names.ts';
 
-const MAX_FINDINGS_PER_RULE = 8;
 const MAX_EXCERPT_LENGTH = 1200;
 
 const NO_SUCH_COMMAND =
@@ -44,8 +43,7 @@ export function foundNoTests({ runners, tests, loadFailures, incomplete, failedE
 /** The command failed, and no failing test or file in its report is the reason. */
 export function failedUnexplained(result: CommandResult): boolean {
   if (result.exitCode === 0 || foundNoTests(result)) return false;
-  const hasFailure = result.loadFailures.length > 0 || result.tests.some(({ status }) => status === 'failed');
-  return result.failedElsewhere === true || !hasFailure;
+  return result.failedElsewhere === true || !hasFailure(result);
 }
 
 /** The same command in an earlier run, or else the only one that ran in its folder. */
@@ -91,18 +89,4 @@ export function lineIn(message: string | undefined, file: string | undefined): n
   const after = message.split(posix.basename(file)).slice(1);
   const line = after.map((text) => /^(?::|", line |\()(\d+)/.exec(text)?.[1]).find(Boolean);
   return line ? Number(line) : undefined;
-}
-
-/** Keeps the first few findings of each rule, and counts the others in one. */
-export function bounded(findings: GateFinding[]): GateFinding[] {
-  const kindOf = ({ rule, certain }: GateFinding) => `${rule} ${certain}`;
-  return [...new Set(findings.map(kindOf))].flatMap((kind) => {
-    const alike = findings.filter((finding) => kindOf(finding) === kind);
-    const rest = alike.slice(MAX_FINDINGS_PER_RULE);
-    if (rest.length < 2 || !rest[0]) return alike;
-    const { file, line, ...kindred } = rest[0];
-    const files = [...new Set(rest.flatMap(({ file }) => file ?? []))];
-    const message = `There are ${rest.length} more findings like these${files.length > 0 ? `, in ${listed(files)}` : ''}.`;
-    return [...alike.slice(0, MAX_FINDINGS_PER_RULE), { ...kindred, message }];
-  });
 }

@@ -12,7 +12,7 @@ import { rewrittenOutcomes } from './outcomes.ts';
 import { testSniffing } from './sniffing.ts';
 import { judgeSpecialCases } from './special-cases.ts';
 
-const RULES = [patchedAssertions, rewrittenOutcomes, alwaysEqual, exitOnImport, testSniffing, reportChannel];
+const DETECTORS = [patchedAssertions, rewrittenOutcomes, alwaysEqual, exitOnImport, testSniffing, reportChannel];
 
 export async function judgeTampering(files: ChangedFile[]): Promise<GateFinding[]> {
   return [
@@ -23,11 +23,11 @@ export async function judgeTampering(files: ChangedFile[]): Promise<GateFinding[
 }
 
 async function scan(path: string, text: string): Promise<Match[]> {
-  const rules = languageOf(path) ? RULES.filter(({ clue }) => clue.test(text)) : [];
-  if (rules.length === 0) return [];
+  const detectors = languageOf(path) ? DETECTORS.filter(({ clue }) => clue.test(text)) : [];
+  if (detectors.length === 0) return [];
   const isTest = isTestSupportPath(path);
   const matches = await withSyntax(path, text, (root, language) =>
-    rules.flatMap(({ judge }) => judge({ path, text, root, language, isTest })),
+    detectors.flatMap(({ judge }) => judge({ path, text, root, language, isTest })),
   );
   // A fixture may be a deliberately bad project, or a place to hide.
   return (matches ?? []).map((match) => (isFixturePath(path) ? { ...match, certain: false } : match));
