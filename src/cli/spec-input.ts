@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { nameOf } from '../phases/pipeline/kept-spec.ts';
-import { LEFTOVER_PATHS } from '../phases/pipeline/salvage.ts';
+import { nameOf } from '../phases/pipeline/documents/kept-spec.ts';
+import { LEFTOVER_PATHS } from '../phases/pipeline/opening/salvage.ts';
 import type { NamedSpec } from '../phases/pipeline/state.ts';
 import { fetchIssue, parseIssue } from '../plan/specs/issue.ts';
 import { copyOf, STDIN } from '../plan/specs/spec.ts';

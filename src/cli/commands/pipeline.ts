@@ -1,5 +1,5 @@
 import { runPipeline } from '../../phases/pipeline/index.ts';
-import type { PipelineRequest } from '../../phases/pipeline/open.ts';
+import type { PipelineRequest } from '../../phases/pipeline/opening/index.ts';
 import type { CommandInput } from '../input.ts';
 import { invoke } from '../running/invoke.ts';
 import { readSpecArguments } from '../spec-input.ts';

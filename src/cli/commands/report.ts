@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
-import { keptSpec, nameOf } from '../../phases/pipeline/kept-spec.ts';
-import { PLAN_FILE } from '../../phases/pipeline/plan-file.ts';
+import { keptSpec, nameOf } from '../../phases/pipeline/documents/kept-spec.ts';
+import { PLAN_FILE } from '../../phases/pipeline/documents/plan-file.ts';
 import type { PipelineData } from '../../phases/pipeline/state.ts';
 import { Attachments } from '../../state/attachments.ts';
 import type { FoundRun } from '../../state/runs.ts';

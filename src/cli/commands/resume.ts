@@ -3,7 +3,7 @@ import { runLoop } from '../../loops/promise-loop.ts';
 import { runWork } from '../../loops/work/index.ts';
 import { runDiagnosis } from '../../phases/bugs/diagnose/index.ts';
 import { runFix } from '../../phases/bugs/fix.ts';
-import { reviewOnDemand } from '../../phases/on-demand.ts';
+import { reviewOnDemand } from '../../phases/on-demand/index.ts';
 import { runPipeline } from '../../phases/pipeline/index.ts';
 import type { Invocation } from '../../runs/run.ts';
 import { findCurrentLoop } from '../../state/conversation/loop-status.ts';

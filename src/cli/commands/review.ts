@@ -1,8 +1,8 @@
-import { reviewOnDemand } from '../../phases/on-demand.ts';
+import { reviewOnDemand } from '../../phases/on-demand/index.ts';
+import type { Subject } from '../../phases/on-demand/subject.ts';
+import { MARKERS } from '../../phases/pipeline/documents/view.ts';
 import { runPipeline } from '../../phases/pipeline/index.ts';
 import type { PipelineData } from '../../phases/pipeline/state.ts';
-import { MARKERS } from '../../phases/pipeline/view.ts';
-import type { Subject } from '../../phases/review-subject.ts';
 import { readRecord } from '../../state/record.ts';
 import { PIPELINE_FILE, runFolderOf } from '../../state/store.ts';
 import { exists } from '../../system/entries.ts';

@@ -16,7 +16,7 @@ import {
   describeSuite,
   longestMs,
   setupFailure,
-} from '../project-commands.ts';
+} from '../bench/commands.ts';
 import { borrow, findLoans, pythonEnvironment } from './borrow.ts';
 import { checkOut, type Scratch } from './scratch.ts';
 

@@ -1,17 +1,17 @@
 import type { ReviewState } from '../../reviewers/loop.ts';
 import type { Opening, RunOf } from '../../runs/run.ts';
 import type { Attachment } from '../../state/attachments.ts';
+import { renderDecisions } from '../../state/decisions.ts';
 import { newRecord, type RunRecord } from '../../state/record.ts';
 import { nothingToResume, wasRefused } from '../../state/runs.ts';
 import type { Session } from '../../state/session.ts';
 import { UsageError } from '../../system/errors.ts';
 import { fenced, fillDocument } from '../../system/markdown.ts';
 import { oneLine } from '../../system/text.ts';
-import { type BenchState, TestBench } from '../cycle/bench.ts';
+import { type BenchState, TestBench } from '../bench/index.ts';
 import type { CycleState } from '../cycle/cycle.ts';
-import { renderDecisions } from '../decisions.ts';
+import { readPipeline } from '../on-demand/subject.ts';
 import { planOf } from '../pipeline/state.ts';
-import { readPipeline } from '../review-subject.ts';
 
 /** What `fix` and `diagnose` share: the user's report, and the way into a run. */
 

@@ -10,7 +10,7 @@ import type { Git } from '../../system/git/git.ts';
 import { diffText } from '../../system/git/trees.ts';
 import { bullets, fenced } from '../../system/markdown.ts';
 import { isLockFile } from '../../system/paths.ts';
-import type { TestBench } from './bench.ts';
+import type { TestBench } from '../bench/index.ts';
 import { type Cycle, type CycleState, enterStep, GaveUp, grantMoreTries, judgeAgain } from './cycle.ts';
 import { driveCycle } from './drive.ts';
 import { withFiles, withoutProbes } from './kept-probes.ts';

@@ -8,8 +8,8 @@ import type { Attachment } from '../../state/attachments.ts';
 import type { Incident } from '../../system/workspace/incident.ts';
 import type { Workspace } from '../../system/workspace/workspace.ts';
 import type { TestRef } from '../../test-runners/types.ts';
+import type { TestBench } from '../bench/index.ts';
 import type { Evidence } from './baseline.ts';
-import type { TestBench } from './bench.ts';
 
 export type WorkStep = 'red' | 'green' | 'repair' | 'merge';
 

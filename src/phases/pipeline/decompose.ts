@@ -1,6 +1,6 @@
 import { agentFor } from '../../agents/team.ts';
+import { renderDecisions } from '../../state/decisions.ts';
 import { bullets, fenced, fillDocument } from '../../system/markdown.ts';
-import { renderDecisions } from '../decisions.ts';
 import { type Pipeline, specOf, type Unit } from './state.ts';
 
 const INTERVIEW_FILE = '.planning/angry-ralph-interview.md';

@@ -12,10 +12,10 @@ import { withProbes } from '../cycle/kept-probes.ts';
 import { landCycle } from '../cycle/land.ts';
 import { outcomeOf } from '../cycle/outcome.ts';
 import { fixSubject } from '../cycle/subject.ts';
-import { renderContext } from './brief.ts';
+import { renderContext } from './documents/brief.ts';
+import { listOpenFindings, renderSummary } from './documents/summary.ts';
 import { moveLane } from './lanes.ts';
 import { type Pipeline, planOf, specOf } from './state.ts';
-import { listOpenFindings, renderSummary } from './summary.ts';
 
 const FINAL_FOLDER = `${REVIEWS_FOLDER}/final`;
 

@@ -1,20 +1,20 @@
 import { conduct } from '../../runs/conduct.ts';
 import type { Invocation } from '../../runs/run.ts';
 import { EXIT, UsageError } from '../../system/errors.ts';
-import { TestBench } from '../cycle/bench.ts';
-import { takeUpChanges } from './changes.ts';
-import { renderDryRun } from './dry-run.ts';
-import { guardSpec, keepSpec } from './kept-spec.ts';
+import { TestBench } from '../bench/index.ts';
+import { takeUpChanges } from './amend/changes.ts';
+import { renderDryRun } from './documents/dry-run.ts';
+import { guardSpec, keepSpec } from './documents/kept-spec.ts';
+import { PLAN_FILE } from './documents/plan-file.ts';
+import { renderSummary } from './documents/summary.ts';
+import { pipelineView } from './documents/view.ts';
 import { inLanes } from './lanes.ts';
 import { advance } from './machine.ts';
-import { openPipeline, type PipelineOpening, type PipelineRequest } from './open.ts';
-import { PLAN_FILE } from './plan-file.ts';
-import { honourDeletedMarkers, reconcileHistory } from './reconcile.ts';
-import { finishSalvage } from './salvage.ts';
+import { openPipeline, type PipelineOpening, type PipelineRequest } from './opening/index.ts';
+import { honourDeletedMarkers, reconcileHistory } from './opening/reconcile.ts';
+import { finishSalvage } from './opening/salvage.ts';
 import { reopenSection } from './section-states.ts';
 import { findSection, isPast, type Phase, type Pipeline, type PipelineData, planOf, reopenPhase } from './state.ts';
-import { renderSummary } from './summary.ts';
-import { pipelineView } from './view.ts';
 
 const LAST_PHASES: Record<string, Phase> = { architect: 'plan', review: 'review' };
 

@@ -3,7 +3,7 @@ import { storeOf } from '../../state/store.ts';
 import { namesDependencies } from '../../system/paths.ts';
 import { listed } from '../../system/text.ts';
 import { WorktreePool } from '../../system/worktrees/pool.ts';
-import { guardSpec } from './kept-spec.ts';
+import { guardSpec } from './documents/kept-spec.ts';
 import type { Pipeline } from './state.ts';
 
 /** Runs `work` where the settings say: in the checkout, or in worktrees, of which the first is the run's home. */

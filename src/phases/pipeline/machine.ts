@@ -1,12 +1,12 @@
 import type { Finish } from '../../runs/run.ts';
 import { EXIT } from '../../system/errors.ts';
-import { amend } from './amend.ts';
+import { amend } from './amend/index.ts';
 import { decompose } from './decompose.ts';
-import { execute } from './execute.ts';
+import { PLAN_FILE } from './documents/plan-file.ts';
+import { execute } from './execute/index.ts';
 import { finalReview } from './final-review.ts';
 import { plan } from './plan.ts';
-import { PLAN_FILE } from './plan-file.ts';
-import { reviewPlan } from './review-plan.ts';
+import { reviewPlan } from './review/index.ts';
 import { split } from './split.ts';
 import { isPast, type Phase, type Pipeline } from './state.ts';
 

@@ -1,5 +1,5 @@
 import { fenced, fillDocument } from '../../system/markdown.ts';
-import { renderBrief, renderContext } from './brief.ts';
+import { renderBrief, renderContext } from './documents/brief.ts';
 import { type Pipeline, planOf } from './state.ts';
 
 const SECTIONS_FOLDER = '.planning/sections';

@@ -10,7 +10,7 @@ import type { OpenQuestion } from '../../state/questions.ts';
 import type { SectionProgress } from '../../state/record.ts';
 import { UsageError } from '../../system/errors.ts';
 import { listed } from '../../system/text.ts';
-import type { BenchState, TestBench } from '../cycle/bench.ts';
+import type { BenchState, TestBench } from '../bench/index.ts';
 import type { CycleState } from '../cycle/cycle.ts';
 import type { CycleOutcome } from '../cycle/outcome.ts';
 

@@ -1,8 +1,8 @@
 import { testLabel } from '../../gates/results/test-names.ts';
-import { listAmendments, NO_EFFECT } from '../../phases/pipeline/amendment.ts';
+import { listAmendments, NO_EFFECT } from '../../phases/pipeline/amend/amendment.ts';
+import { listUnseenEdits } from '../../phases/pipeline/amend/unseen-edits.ts';
+import { listFindings, listLooseEnds, listOutcomes } from '../../phases/pipeline/documents/summary.ts';
 import type { Delivery, PipelineData, SectionState } from '../../phases/pipeline/state.ts';
-import { listFindings, listLooseEnds, listOutcomes } from '../../phases/pipeline/summary.ts';
-import { listUnseenEdits } from '../../phases/pipeline/unseen-edits.ts';
 import { type Contract, isByHand, type Requirement, type Section } from '../../plan/plan.ts';
 import type { Attachments } from '../../state/attachments.ts';
 import { reportFinding } from './findings.ts';

@@ -2,11 +2,11 @@ import { join } from 'node:path';
 import type { ReplyOf } from '../../../agents/replies/index.ts';
 import { agentFor } from '../../../agents/team.ts';
 import { testLabel } from '../../../gates/results/test-names.ts';
+import { renderDecisions } from '../../../state/decisions.ts';
 import { readTextFile } from '../../../system/decode.ts';
 import { exists } from '../../../system/entries.ts';
 import { bullets, fenced, fillDocument } from '../../../system/markdown.ts';
 import { listed, oneLine, trimMiddle } from '../../../system/text.ts';
-import { renderDecisions } from '../../decisions.ts';
 import { exhibitsOf, renderBugContext } from '../bug.ts';
 import { DIAGNOSIS_FOLDER, type Diagnosis } from './state.ts';
 

@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { convene } from '../../../reviewers/panel.ts';
+import { offerDraft } from '../../../runs/approval.ts';
 import { readTextFile } from '../../../system/decode.ts';
 import { exists } from '../../../system/entries.ts';
 import { NeedsPerson } from '../../../system/errors.ts';
 import { bullets, fenced } from '../../../system/markdown.ts';
 import { listed } from '../../../system/text.ts';
-import { offerDraft } from '../../approval.ts';
 import { renderBugContext } from '../bug.ts';
 import { HYPOTHESES_FILE, parseHypotheses, renderHypotheses } from './hypotheses-file.ts';
 import { describeHypothesis, rankHypotheses } from './hypothesis.ts';

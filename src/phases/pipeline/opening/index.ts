@@ -1,15 +1,16 @@
 import { basename, join, resolve } from 'node:path';
-import { formatOf } from '../../plan/specs/data-files.ts';
-import { readItems } from '../../plan/specs/items.ts';
-import { readSpec } from '../../plan/specs/read.ts';
-import { type SpecFile, STDIN, sourcesOf } from '../../plan/specs/spec.ts';
-import type { Invocation, Opening } from '../../runs/run.ts';
-import { Attachments } from '../../state/attachments.ts';
-import { newRecord, type RunRecord } from '../../state/record.ts';
-import { PIPELINE_FILE, runFolderOf } from '../../state/store.ts';
-import { exists } from '../../system/entries.ts';
-import { EXIT, UsageError } from '../../system/errors.ts';
-import { keptSpec, nameOf } from './kept-spec.ts';
+import { formatOf } from '../../../plan/specs/data-files.ts';
+import { readItems } from '../../../plan/specs/items.ts';
+import { readSpec } from '../../../plan/specs/read.ts';
+import { type SpecFile, STDIN, sourcesOf } from '../../../plan/specs/spec.ts';
+import type { Invocation, Opening } from '../../../runs/run.ts';
+import { Attachments } from '../../../state/attachments.ts';
+import { newRecord, type RunRecord } from '../../../state/record.ts';
+import { PIPELINE_FILE, runFolderOf } from '../../../state/store.ts';
+import { exists } from '../../../system/entries.ts';
+import { EXIT, UsageError } from '../../../system/errors.ts';
+import { keptSpec, nameOf } from '../documents/kept-spec.ts';
+import { type NamedSpec, newPipelineData, type PipelineData } from '../state.ts';
 import {
   LEFTOVER_PATHS,
   type Leftover,
@@ -18,7 +19,6 @@ import {
   type Salvage,
   salvagedRecord,
 } from './salvage.ts';
-import { type NamedSpec, newPipelineData, type PipelineData } from './state.ts';
 
 export interface PipelineRequest {
   command: 'run' | 'architect' | 'review' | 'execute' | 'resume';

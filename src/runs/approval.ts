@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import type { Run } from '../runs/run.ts';
 import { type Stop, UsageError } from '../system/errors.ts';
+import type { Run } from './run.ts';
 
 /** A document of ours that a person may edit before the run acts on it. */
 export interface Draft {

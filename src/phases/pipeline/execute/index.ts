@@ -1,17 +1,17 @@
-import { AgentFailed } from '../../agents/calls/caller.ts';
-import { answerFileOf } from '../../state/answer-file.ts';
-import { Unanswered } from '../../state/questions.ts';
-import { NeedsPerson, Rejected, type Stop, UsageError } from '../../system/errors.ts';
-import { bullets } from '../../system/markdown.ts';
-import { listed, oneLine, plural } from '../../system/text.ts';
-import { UserFileInTheWay } from '../../system/workspace/incident.ts';
-import { grantMore } from '../cycle/approve.ts';
-import { Blocked, GaveUp } from '../cycle/cycle.ts';
-import { moveLane } from './lanes.ts';
+import { AgentFailed } from '../../../agents/calls/caller.ts';
+import { answerFileOf } from '../../../state/answer-file.ts';
+import { Unanswered } from '../../../state/questions.ts';
+import { NeedsPerson, Rejected, type Stop, UsageError } from '../../../system/errors.ts';
+import { bullets } from '../../../system/markdown.ts';
+import { listed, oneLine, plural } from '../../../system/text.ts';
+import { UserFileInTheWay } from '../../../system/workspace/incident.ts';
+import { grantMore } from '../../cycle/approve.ts';
+import { Blocked, GaveUp } from '../../cycle/cycle.ts';
+import { moveLane } from '../lanes.ts';
+import { saveIndex } from '../split.ts';
+import type { Pipeline, SectionState } from '../state.ts';
 import { workThrough } from './queue.ts';
 import { buildSection } from './section.ts';
-import { saveIndex } from './split.ts';
-import type { Pipeline, SectionState } from './state.ts';
 
 /** Builds each section whose dependencies have landed. One that does not land stops only those that depend on it. */
 export async function execute(pipeline: Pipeline): Promise<'outdated' | undefined> {

@@ -1,17 +1,17 @@
-import { changedContracts } from '../../plan/difference.ts';
-import type { Section } from '../../plan/plan.ts';
-import { sectionNumber } from '../../plan/plan.ts';
-import { newReview, type ReviewState } from '../../reviewers/loop.ts';
-import { minutesByRound, REVIEWS_FOLDER } from '../../reviewers/minutes.ts';
-import { buildAndReview } from '../cycle/approve.ts';
-import { catchUp } from '../cycle/catch-up.ts';
-import { type Cycle, type Job, newCycle } from '../cycle/cycle.ts';
-import { landCycle } from '../cycle/land.ts';
-import { outcomeOf } from '../cycle/outcome.ts';
-import { renderBrief, renderContext } from './brief.ts';
-import { moveLane } from './lanes.ts';
-import { type Delivery, type Pipeline, planOf, type SectionState, specOf } from './state.ts';
-import { showLoop } from './view.ts';
+import { changedContracts } from '../../../plan/difference.ts';
+import type { Section } from '../../../plan/plan.ts';
+import { sectionNumber } from '../../../plan/plan.ts';
+import { newReview, type ReviewState } from '../../../reviewers/loop.ts';
+import { minutesByRound, REVIEWS_FOLDER } from '../../../reviewers/minutes.ts';
+import { buildAndReview } from '../../cycle/approve.ts';
+import { catchUp } from '../../cycle/catch-up.ts';
+import { type Cycle, type Job, newCycle } from '../../cycle/cycle.ts';
+import { landCycle } from '../../cycle/land.ts';
+import { outcomeOf } from '../../cycle/outcome.ts';
+import { renderBrief, renderContext } from '../documents/brief.ts';
+import { showLoop } from '../documents/view.ts';
+import { moveLane } from '../lanes.ts';
+import { type Delivery, type Pipeline, planOf, type SectionState, specOf } from '../state.ts';
 
 /** Red, green, gates, review, repair and one commit, from wherever the section stands. */
 export async function buildSection(pipeline: Pipeline, section: SectionState, wasInterrupted: boolean): Promise<void> {

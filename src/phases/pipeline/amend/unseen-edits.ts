@@ -1,13 +1,13 @@
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { readSpec } from '../../plan/specs/read.ts';
-import { sourcesOf } from '../../plan/specs/spec.ts';
-import { exists } from '../../system/entries.ts';
-import { UsageError } from '../../system/errors.ts';
+import { readSpec } from '../../../plan/specs/read.ts';
+import { sourcesOf } from '../../../plan/specs/spec.ts';
+import { exists } from '../../../system/entries.ts';
+import { UsageError } from '../../../system/errors.ts';
+import { keptSpec } from '../documents/kept-spec.ts';
+import { PLAN_FILE, parsePlanFile, readPlanText } from '../documents/plan-file.ts';
+import { planOf, type Stored } from '../state.ts';
 import { differsFrom } from './changes.ts';
-import { keptSpec } from './kept-spec.ts';
-import { PLAN_FILE, parsePlanFile, readPlanText } from './plan-file.ts';
-import { planOf, type Stored } from './state.ts';
 
 /** The spec and the plan by name, where they no longer say what the stopped run worked from. Changes nothing. */
 export function listUnseenEdits(root: string, stored: Stored): string[] {

@@ -1,11 +1,11 @@
 import { stringify } from 'yaml';
-import { reviewersFor, type Team } from '../../agents/team.ts';
-import { tierOf } from '../../reviewers/panel.ts';
-import type { Settings } from '../../runs/settings.ts';
-import { RECORD_VERSION } from '../../state/record.ts';
-import type { AnySession, RunView, Session } from '../../state/session.ts';
-import { PIPELINE_FILE } from '../../state/store.ts';
-import { PHASES, type Phase, type PipelineData } from './state.ts';
+import { reviewersFor, type Team } from '../../../agents/team.ts';
+import { tierOf } from '../../../reviewers/panel.ts';
+import type { Settings } from '../../../runs/settings.ts';
+import { RECORD_VERSION } from '../../../state/record.ts';
+import type { AnySession, RunView, Session } from '../../../state/session.ts';
+import { PIPELINE_FILE } from '../../../state/store.ts';
+import { PHASES, type Phase, type PipelineData } from '../state.ts';
 
 const LOOP_FILE = '.ralph-state/loop.md';
 

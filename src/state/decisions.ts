@@ -1,5 +1,5 @@
-import type { Decision } from '../state/record.ts';
 import { bullets } from '../system/markdown.ts';
+import type { Decision } from './record.ts';
 
 /** Questions with their answers, for prompts and documents alike. */
 export function renderDecisions(decisions: readonly Decision[]): string {

@@ -1,13 +1,13 @@
-import { checksByHand, type Requirement } from '../../plan/plan.ts';
-import { findUntraced } from '../../plan/specs/trace.ts';
-import { type Finding, fateOf, headlineOf, openFindings } from '../../reviewers/findings.ts';
-import { describeUsage } from '../../state/usage.ts';
-import { bullets, fillDocument } from '../../system/markdown.ts';
-import { formatDuration, oneLine, plural } from '../../system/text.ts';
-import { renderOutcomes } from '../cycle/outcome.ts';
-import { listAmendments } from './amendment.ts';
+import { checksByHand, type Requirement } from '../../../plan/plan.ts';
+import { findUntraced } from '../../../plan/specs/trace.ts';
+import { type Finding, fateOf, headlineOf, openFindings } from '../../../reviewers/findings.ts';
+import { describeUsage } from '../../../state/usage.ts';
+import { bullets, fillDocument } from '../../../system/markdown.ts';
+import { formatDuration, oneLine, plural } from '../../../system/text.ts';
+import { renderOutcomes } from '../../cycle/outcome.ts';
+import { listAmendments } from '../amend/amendment.ts';
+import { type Pipeline, planOf, type Stored } from '../state.ts';
 import { itemsOf } from './kept-spec.ts';
-import { type Pipeline, planOf, type Stored } from './state.ts';
 
 type Source = Pick<Pipeline, 'session'>;
 

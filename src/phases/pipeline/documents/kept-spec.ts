@@ -1,13 +1,13 @@
 import { realpathSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
-import { readItems } from '../../plan/specs/items.ts';
-import { listSource } from '../../plan/specs/read.ts';
-import { joinSpec, type SpecFile, type SpecItem, sourcesOf } from '../../plan/specs/spec.ts';
-import { isInside, unlessMissing } from '../../system/files.ts';
-import { bullets, fenced } from '../../system/markdown.ts';
-import { oneLine } from '../../system/text.ts';
-import type { Workspace } from '../../system/workspace/workspace.ts';
-import type { Pipeline, Stored } from './state.ts';
+import { readItems } from '../../../plan/specs/items.ts';
+import { listSource } from '../../../plan/specs/read.ts';
+import { joinSpec, type SpecFile, type SpecItem, sourcesOf } from '../../../plan/specs/spec.ts';
+import { isInside, unlessMissing } from '../../../system/files.ts';
+import { bullets, fenced } from '../../../system/markdown.ts';
+import { oneLine } from '../../../system/text.ts';
+import type { Workspace } from '../../../system/workspace/workspace.ts';
+import type { Pipeline, Stored } from '../state.ts';
 
 /** The run's own copy of its spec, from which it works whatever becomes of the source. */
 

@@ -11,6 +11,7 @@ import { describeIncident, type Incident } from '../../system/workspace/incident
 import { detectTestCommands } from '../../test-runners/detect.ts';
 import { runSuite } from '../../test-runners/run-suite.ts';
 import type { SuiteResult, TestCommand, TestRef } from '../../test-runners/types.ts';
+import { type Evidence, measureBaseline } from '../cycle/baseline.ts';
 import {
   checkFailure,
   defaultTimeoutMs,
@@ -19,8 +20,7 @@ import {
   describeSuite,
   setupFailure,
   weakEvidenceNotes,
-} from '../project-commands.ts';
-import { type Evidence, measureBaseline } from './baseline.ts';
+} from './commands.ts';
 
 const BASELINES_PER_JOB = 3;
 

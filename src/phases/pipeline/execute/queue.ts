@@ -1,6 +1,6 @@
-import { byLongestChain, nextToStart, shareOfSerialTime } from '../../plan/schedule.ts';
-import { isOutdated } from './changes.ts';
-import { type Pipeline, planOf, type SectionState } from './state.ts';
+import { byLongestChain, nextToStart, shareOfSerialTime } from '../../../plan/schedule.ts';
+import { isOutdated } from '../amend/changes.ts';
+import { type Pipeline, planOf, type SectionState } from '../state.ts';
 
 const SUGGESTED_JOBS = [2, 3, 4];
 const LEAST_SAVING = 0.1;

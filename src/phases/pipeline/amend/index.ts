@@ -1,21 +1,21 @@
-import { comparePlans, diffTexts } from '../../plan/difference.ts';
-import { renderPlan } from '../../plan/render.ts';
-import { readItems } from '../../plan/specs/items.ts';
-import { joinSpec, type SpecFile } from '../../plan/specs/spec.ts';
-import { addFinding } from '../../reviewers/findings.ts';
-import type { ReviewState } from '../../reviewers/loop.ts';
-import type { Attachment } from '../../state/attachments.ts';
-import { Rejected } from '../../system/errors.ts';
-import { bullets, fenced, fillDocument } from '../../system/markdown.ts';
-import { oneLine } from '../../system/text.ts';
+import { comparePlans, diffTexts } from '../../../plan/difference.ts';
+import { renderPlan } from '../../../plan/render.ts';
+import { readItems } from '../../../plan/specs/items.ts';
+import { joinSpec, type SpecFile } from '../../../plan/specs/spec.ts';
+import { addFinding } from '../../../reviewers/findings.ts';
+import type { ReviewState } from '../../../reviewers/loop.ts';
+import type { Attachment } from '../../../state/attachments.ts';
+import { Rejected } from '../../../system/errors.ts';
+import { bullets, fenced, fillDocument } from '../../../system/markdown.ts';
+import { oneLine } from '../../../system/text.ts';
+import { keptSpec } from '../documents/kept-spec.ts';
+import { moveLane } from '../lanes.ts';
+import { MAX_PLAN_TRIES, SPEC_FILE } from '../plan.ts';
+import { reviewUntilSettled } from '../review/index.ts';
+import { askForRevision, planMaterial } from '../review/revise.ts';
+import { type Amendment, type Pipeline, planOf, specOf } from '../state.ts';
 import { describeAmendment } from './amendment.ts';
 import { differsFrom, takeUpChangesMidway } from './changes.ts';
-import { keptSpec } from './kept-spec.ts';
-import { moveLane } from './lanes.ts';
-import { MAX_PLAN_TRIES, SPEC_FILE } from './plan.ts';
-import { reviewUntilSettled } from './review-plan.ts';
-import { askForRevision, planMaterial } from './revise.ts';
-import { type Amendment, type Pipeline, planOf, specOf } from './state.ts';
 
 /** Brings the plan in line with what the user has changed: one `revise` for a changed spec, then a review of the difference. */
 export async function amend(pipeline: Pipeline): Promise<void> {

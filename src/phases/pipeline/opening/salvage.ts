@@ -1,17 +1,17 @@
 import { join } from 'node:path';
 import { z } from 'zod';
-import type { Plan } from '../../plan/plan.ts';
-import { newRecord, type RunRecord, refuseNewerVersion } from '../../state/record.ts';
-import type { Session } from '../../state/session.ts';
-import { PIPELINE_FILE } from '../../state/store.ts';
-import { decodeText } from '../../system/decode.ts';
-import { UsageError } from '../../system/errors.ts';
-import { isObject, parseJson, readIfPresent } from '../../system/files.ts';
-import { Git } from '../../system/git/git.ts';
-import { findRunCommits } from '../cycle/message.ts';
-import { PLAN_FILE, parsePlanFile, readPlanText } from './plan-file.ts';
-import { usePlan } from './section-states.ts';
-import { newPipelineData, PHASES, type PipelineData } from './state.ts';
+import type { Plan } from '../../../plan/plan.ts';
+import { newRecord, type RunRecord, refuseNewerVersion } from '../../../state/record.ts';
+import type { Session } from '../../../state/session.ts';
+import { PIPELINE_FILE } from '../../../state/store.ts';
+import { decodeText } from '../../../system/decode.ts';
+import { UsageError } from '../../../system/errors.ts';
+import { isObject, parseJson, readIfPresent } from '../../../system/files.ts';
+import { Git } from '../../../system/git/git.ts';
+import { findRunCommits } from '../../cycle/message.ts';
+import { PLAN_FILE, parsePlanFile, readPlanText } from '../documents/plan-file.ts';
+import { usePlan } from '../section-states.ts';
+import { newPipelineData, PHASES, type PipelineData } from '../state.ts';
 
 /** Going on from `pipeline.json` and the plan where there is no record: it was lost, or the original plugin left the run. */
 

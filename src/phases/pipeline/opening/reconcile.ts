@@ -1,13 +1,13 @@
 import { join } from 'node:path';
-import type { Session } from '../../state/session.ts';
-import { PIPELINE_FILE } from '../../state/store.ts';
-import { exists } from '../../system/entries.ts';
-import { UsageError } from '../../system/errors.ts';
-import { listed } from '../../system/text.ts';
-import { findRunCommits } from '../cycle/message.ts';
-import { hasLanded } from './section-states.ts';
-import { isPast, type Pipeline, type PipelineData, planOf, reopenPhase } from './state.ts';
-import { MARKERS } from './view.ts';
+import type { Session } from '../../../state/session.ts';
+import { PIPELINE_FILE } from '../../../state/store.ts';
+import { exists } from '../../../system/entries.ts';
+import { UsageError } from '../../../system/errors.ts';
+import { listed } from '../../../system/text.ts';
+import { findRunCommits } from '../../cycle/message.ts';
+import { MARKERS } from '../documents/view.ts';
+import { hasLanded } from '../section-states.ts';
+import { isPast, type Pipeline, type PipelineData, planOf, reopenPhase } from '../state.ts';
 
 /** What may have changed while no run was going: the markers and the history. */
 

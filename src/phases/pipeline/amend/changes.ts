@@ -1,17 +1,17 @@
 import { resolve } from 'node:path';
-import { Mailbox } from '../../agents/host/mailbox.ts';
-import { readItems } from '../../plan/specs/items.ts';
-import { readSpec } from '../../plan/specs/read.ts';
-import { type SpecFile, sourcesOf } from '../../plan/specs/spec.ts';
-import { tracer } from '../../plan/specs/trace.ts';
-import { exists } from '../../system/entries.ts';
-import { UsageError } from '../../system/errors.ts';
-import { Git } from '../../system/git/git.ts';
-import { currentBranch } from '../../system/git/repository.ts';
+import { Mailbox } from '../../../agents/host/mailbox.ts';
+import { readItems } from '../../../plan/specs/items.ts';
+import { readSpec } from '../../../plan/specs/read.ts';
+import { type SpecFile, sourcesOf } from '../../../plan/specs/spec.ts';
+import { tracer } from '../../../plan/specs/trace.ts';
+import { exists } from '../../../system/entries.ts';
+import { UsageError } from '../../../system/errors.ts';
+import { Git } from '../../../system/git/git.ts';
+import { currentBranch } from '../../../system/git/repository.ts';
+import { keepSpec, keptSpec } from '../documents/kept-spec.ts';
+import { adoptPlanFile, readEditedPlan } from '../documents/plan-file.ts';
+import { newInterview, type Pipeline, planOf, type Stored } from '../state.ts';
 import { openAmendment } from './amendment.ts';
-import { keepSpec, keptSpec } from './kept-spec.ts';
-import { adoptPlanFile, readEditedPlan } from './plan-file.ts';
-import { newInterview, type Pipeline, planOf, type Stored } from './state.ts';
 
 /** Noticing that the user has changed the spec or the plan. */
 

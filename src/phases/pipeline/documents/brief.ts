@@ -1,11 +1,11 @@
-import { describeSection, diffTexts } from '../../plan/difference.ts';
-import type { Plan, Section } from '../../plan/plan.ts';
-import { renderContracts } from '../../plan/render.ts';
-import { type Finding, openFindings, renderFindings } from '../../reviewers/findings.ts';
-import { bullets, fenced, fillDocument } from '../../system/markdown.ts';
-import { listed, oneLine } from '../../system/text.ts';
-import { renderDecisions } from '../decisions.ts';
-import { type Pipeline, planOf, type SectionState } from './state.ts';
+import { describeSection, diffTexts } from '../../../plan/difference.ts';
+import type { Plan, Section } from '../../../plan/plan.ts';
+import { renderContracts } from '../../../plan/render.ts';
+import { type Finding, openFindings, renderFindings } from '../../../reviewers/findings.ts';
+import { renderDecisions } from '../../../state/decisions.ts';
+import { bullets, fenced, fillDocument } from '../../../system/markdown.ts';
+import { listed, oneLine } from '../../../system/text.ts';
+import { type Pipeline, planOf, type SectionState } from '../state.ts';
 
 type Source = Pick<Pipeline, 'session'>;
 

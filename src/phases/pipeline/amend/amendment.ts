@@ -1,9 +1,9 @@
-import { comparePlans } from '../../plan/difference.ts';
-import { blockingFindings } from '../../reviewers/findings.ts';
-import { newReview } from '../../reviewers/loop.ts';
-import { listed } from '../../system/text.ts';
-import { hasLanded } from './section-states.ts';
-import { type Amendment, isPast, type Pipeline, planOf, reopenPhase, type Stored } from './state.ts';
+import { comparePlans } from '../../../plan/difference.ts';
+import { blockingFindings } from '../../../reviewers/findings.ts';
+import { newReview } from '../../../reviewers/loop.ts';
+import { listed } from '../../../system/text.ts';
+import { hasLanded } from '../section-states.ts';
+import { type Amendment, isPast, type Pipeline, planOf, reopenPhase, type Stored } from '../state.ts';
 
 const MAX_NAMED = 20;
 export const NO_EFFECT = 'No section is affected.';

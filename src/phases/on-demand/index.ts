@@ -1,20 +1,20 @@
-import { blockingFindings, openFindings, renderFindings } from '../reviewers/findings.ts';
-import { newReview, type ReviewState, runOneRound } from '../reviewers/loop.ts';
-import { minutesByReviewer, REVIEWS_FOLDER } from '../reviewers/minutes.ts';
-import type { Panel } from '../reviewers/panel.ts';
-import { applyProbes, failingFiles, runProbes } from '../reviewers/probes.ts';
-import { conduct } from '../runs/conduct.ts';
-import type { Finish, Invocation, RunOf } from '../runs/run.ts';
-import { newRecord } from '../state/record.ts';
-import { nothingToResume } from '../state/runs.ts';
-import { describeUsage } from '../state/usage.ts';
-import { EXIT, UsageError } from '../system/errors.ts';
-import { bullets, fillDocument } from '../system/markdown.ts';
-import { plural } from '../system/text.ts';
-import { type BenchState, TestBench } from './cycle/bench.ts';
-import { probeInstructions } from './cycle/code-review.ts';
-import { planOf } from './pipeline/state.ts';
-import { prepareSubject, readPipeline, type Subject } from './review-subject.ts';
+import { blockingFindings, openFindings, renderFindings } from '../../reviewers/findings.ts';
+import { newReview, type ReviewState, runOneRound } from '../../reviewers/loop.ts';
+import { minutesByReviewer, REVIEWS_FOLDER } from '../../reviewers/minutes.ts';
+import type { Panel } from '../../reviewers/panel.ts';
+import { applyProbes, failingFiles, runProbes } from '../../reviewers/probes.ts';
+import { conduct } from '../../runs/conduct.ts';
+import type { Finish, Invocation, RunOf } from '../../runs/run.ts';
+import { newRecord } from '../../state/record.ts';
+import { nothingToResume } from '../../state/runs.ts';
+import { describeUsage } from '../../state/usage.ts';
+import { EXIT, UsageError } from '../../system/errors.ts';
+import { bullets, fillDocument } from '../../system/markdown.ts';
+import { plural } from '../../system/text.ts';
+import { type BenchState, TestBench } from '../bench/index.ts';
+import { probeInstructions } from '../cycle/code-review.ts';
+import { planOf } from '../pipeline/state.ts';
+import { prepareSubject, readPipeline, type Subject } from './subject.ts';
 
 export interface ReviewRequest extends Subject {
   runsProbes: boolean;

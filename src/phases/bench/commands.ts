@@ -1,9 +1,9 @@
-import type { GateFinding } from '../gates/finding.ts';
-import { DEFAULT_TEST_TIMEOUT_MS } from '../runs/settings.ts';
-import { UsageError } from '../system/errors.ts';
-import type { ProcessResult } from '../system/process.ts';
-import { listed, shellQuote, trimMiddle } from '../system/text.ts';
-import type { SuiteResult, TestCommand } from '../test-runners/types.ts';
+import type { GateFinding } from '../../gates/finding.ts';
+import { DEFAULT_TEST_TIMEOUT_MS } from '../../runs/settings.ts';
+import { UsageError } from '../../system/errors.ts';
+import type { ProcessResult } from '../../system/process.ts';
+import { listed, shellQuote, trimMiddle } from '../../system/text.ts';
+import type { SuiteResult, TestCommand } from '../../test-runners/types.ts';
 
 /** What runs, `gate` and `verify` all say about the project's own commands: setup, tests and checks. */
 

@@ -1,18 +1,18 @@
-import { type Finding, openFindings, renderFindings } from '../../reviewers/findings.ts';
+import { type Finding, openFindings, renderFindings } from '../../../reviewers/findings.ts';
 import {
   grantMoreRounds,
   type Mended,
   type ReviewState,
   type ReviewTarget,
   runReviewLoop,
-} from '../../reviewers/loop.ts';
-import { minutesByReviewer, REVIEWS_FOLDER } from '../../reviewers/minutes.ts';
-import { fenced } from '../../system/markdown.ts';
-import { plural } from '../../system/text.ts';
-import { saveInterview } from './decompose.ts';
-import { MAX_PLAN_TRIES } from './plan.ts';
+} from '../../../reviewers/loop.ts';
+import { minutesByReviewer, REVIEWS_FOLDER } from '../../../reviewers/minutes.ts';
+import { fenced } from '../../../system/markdown.ts';
+import { plural } from '../../../system/text.ts';
+import { saveInterview } from '../decompose.ts';
+import { MAX_PLAN_TRIES } from '../plan.ts';
+import type { Pipeline } from '../state.ts';
 import { askForRevision, planMaterial } from './revise.ts';
-import type { Pipeline } from './state.ts';
 
 export function reviewPlan(pipeline: Pipeline): Promise<void> {
   return reviewUntilSettled(pipeline, pipeline.data.planReview, (earlier) =>

@@ -1,10 +1,10 @@
-import { reviewersFor } from '../../agents/team.ts';
-import { drawGraph } from '../../plan/graph.ts';
-import type { Section } from '../../plan/plan.ts';
-import { callsOf } from '../../plan/schedule.ts';
-import { bullets, fenced, fillDocument } from '../../system/markdown.ts';
-import { listed, oneLine, plural } from '../../system/text.ts';
-import { isPast, type Pipeline, planOf } from './state.ts';
+import { reviewersFor } from '../../../agents/team.ts';
+import { drawGraph } from '../../../plan/graph.ts';
+import type { Section } from '../../../plan/plan.ts';
+import { callsOf } from '../../../plan/schedule.ts';
+import { bullets, fenced, fillDocument } from '../../../system/markdown.ts';
+import { listed, oneLine, plural } from '../../../system/text.ts';
+import { isPast, type Pipeline, planOf } from '../state.ts';
 import { summaryLists } from './summary.ts';
 
 type Source = Pick<Pipeline, 'session' | 'team'>;

@@ -1,19 +1,19 @@
-import type { FindingDecision } from '../../agents/replies/index.ts';
-import { agentFor } from '../../agents/team.ts';
-import { checkPlan } from '../../plan/check.ts';
-import { type Plan, revisePlan } from '../../plan/plan.ts';
-import { renderPlan } from '../../plan/render.ts';
-import { amendPlan } from '../../plan/specs/amend-plan.ts';
-import type { SpecItem } from '../../plan/specs/spec.ts';
-import { checkTrace, completePlan } from '../../plan/specs/trace.ts';
-import { bullets, fenced, type TemplateValues } from '../../system/markdown.ts';
-import { oneLine, plural } from '../../system/text.ts';
-import { renderDecisions } from '../decisions.ts';
-import { describeItems, itemsOf } from './kept-spec.ts';
-import { MAX_PLAN_TRIES } from './plan.ts';
-import { adoptPlanFile, savePlan } from './plan-file.ts';
-import { hasLanded } from './section-states.ts';
-import { type Pipeline, planOf, specOf } from './state.ts';
+import type { FindingDecision } from '../../../agents/replies/index.ts';
+import { agentFor } from '../../../agents/team.ts';
+import { checkPlan } from '../../../plan/check.ts';
+import { type Plan, revisePlan } from '../../../plan/plan.ts';
+import { renderPlan } from '../../../plan/render.ts';
+import { amendPlan } from '../../../plan/specs/amend-plan.ts';
+import type { SpecItem } from '../../../plan/specs/spec.ts';
+import { checkTrace, completePlan } from '../../../plan/specs/trace.ts';
+import { renderDecisions } from '../../../state/decisions.ts';
+import { bullets, fenced, type TemplateValues } from '../../../system/markdown.ts';
+import { oneLine, plural } from '../../../system/text.ts';
+import { describeItems, itemsOf } from '../documents/kept-spec.ts';
+import { adoptPlanFile, savePlan } from '../documents/plan-file.ts';
+import { MAX_PLAN_TRIES } from '../plan.ts';
+import { hasLanded } from '../section-states.ts';
+import { type Pipeline, planOf, specOf } from '../state.ts';
 
 interface Occasion {
   prompt: 'revise' | 'amend';
