@@ -1,4 +1,5 @@
 import { UsageError } from '../system/errors.ts';
+import { didYouMean } from '../system/suggest.ts';
 import { findProgram } from './adapters/inspect.ts';
 import { INSTALL_COMMANDS } from './adapters/remedies.ts';
 import { type AgentProfile, CLI_NAMES } from './port.ts';
@@ -8,7 +9,7 @@ const REVIEWER_PREFERENCE = ['gemini', 'codex', 'claude'];
 const SESSION_VARIABLES: Record<string, string> = { claude: 'CLAUDE_CODE_SESSION_ID', codex: 'CODEX_THREAD_ID' };
 const MOST_DEFAULT_REVIEWERS = 2;
 
-/** What the user asked for. Every name is a key of `profiles`. */
+/** What the user asked for. */
 export interface TeamWishes {
   profiles: ReadonlyMap<string, AgentProfile>;
   builder?: string;
@@ -17,6 +18,7 @@ export interface TeamWishes {
   fallback: string[];
 }
 
+/** Every name is a key of `profiles`. */
 export interface Team extends TeamWishes {
   builder: string;
   reviewers: string[];
@@ -26,6 +28,7 @@ export interface Team extends TeamWishes {
 
 /** Fills in what the user left open from what is installed. Any one CLI is enough. */
 export function pickTeam(wishes: TeamWishes, root: string): Team {
+  refuseUnknown(wishes);
   const isPresent = (name: string) => {
     const profile = wishes.profiles.get(name);
     return profile !== undefined && (profile.kind === 'host' || findProgram(profile, root) !== undefined);
@@ -37,8 +40,9 @@ export function pickTeam(wishes: TeamWishes, root: string): Team {
       `Install one (${INSTALL_COMMANDS.claude}), or name another with --builder; \`--builder host\` needs none.`,
     );
   }
-  const missing = [builder, ...Object.values(wishes.steps)].find((name) => !isPresent(name));
-  if (missing) throw notInstalled(missing, wishes.profiles.get(missing));
+  if (!isPresent(builder)) throw notInstalled(builder, wishes, '--builder');
+  for (const [step, name] of Object.entries(wishes.steps))
+    if (!isPresent(name)) throw notInstalled(name, wishes, `steps.${step}`);
 
   const others = REVIEWER_PREFERENCE.filter(
     (name) => !isSameProgram(wishes.profiles.get(builder), name) && isPresent(name),
@@ -69,11 +73,23 @@ function isSameProgram(profile: AgentProfile | undefined, cli: string): boolean 
   return profile?.kind === 'cli' && profile.cli === cli;
 }
 
-function notInstalled(name: string, profile: AgentProfile | undefined): UsageError {
+function refuseUnknown({ profiles, builder, reviewers, fallback, steps }: TeamWishes): void {
+  const unknown = [builder ?? [], reviewers ?? [], fallback, Object.values(steps)]
+    .flat()
+    .find((name) => !profiles.has(name));
+  if (!unknown) return;
+  throw new UsageError(
+    `"${unknown}" is an unknown agent.`,
+    `${didYouMean(unknown, [...profiles.keys()])} Others are defined under agents in angry-ralph.yaml.`,
+  );
+}
+
+function notInstalled(name: string, { profiles }: TeamWishes, setting: string): UsageError {
+  const profile = profiles.get(name);
   if (profile?.kind === 'cli') {
     return new UsageError(
       `The agent ${name} cannot be started: ${profile.bin ?? profile.cli} was not found.`,
-      `Install it (${INSTALL_COMMANDS[profile.cli]}), or choose another agent with --builder.`,
+      `Install it (${INSTALL_COMMANDS[profile.cli]}), or choose another agent with ${setting}.`,
     );
   }
   const program = profile?.kind === 'command' ? profile.command[0] : name;

@@ -9,6 +9,7 @@ import { exists } from '../system/entries.ts';
 import { createMask } from '../system/secrets.ts';
 import type { Course, Invocation } from './run.ts';
 import type { Settings } from './settings.ts';
+import { wishesFor } from './steps.ts';
 
 export async function chooseRecord<Data>({ location, flags }: Invocation, definition: Course<Data>) {
   const folder = runFolderOf(location, definition.kind);
@@ -35,7 +36,8 @@ export function resolveCrew(
 ): { settings: Settings; team: Team } {
   const settings = resolveSettings(record.flags);
   const { replayFrom } = settings.calls;
-  return { settings, team: replayFrom ? recordedTeam(replayFrom) : pickTeam(settings.team, location.root) };
+  const team = replayFrom ? recordedTeam(replayFrom) : pickTeam(wishesFor(record.kind, settings.team), location.root);
+  return { settings, team };
 }
 
 export function beginSession<Data>(

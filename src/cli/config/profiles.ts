@@ -1,7 +1,6 @@
 import { type AgentProfile, CLI_NAMES } from '../../agents/port.ts';
 import type { TeamWishes } from '../../agents/team.ts';
 import { UsageError } from '../../system/errors.ts';
-import { didYouMean } from '../../system/suggest.ts';
 import type { Config } from './schema.ts';
 
 const BUILT_IN = [...CLI_NAMES, 'host'] as const;
@@ -9,15 +8,6 @@ const BUILT_IN = [...CLI_NAMES, 'host'] as const;
 export function resolveTeamWishes({ agents = {}, builder, reviewers, fallback = [], steps = {} }: Config): TeamWishes {
   const profiles = new Map([...BUILT_IN, ...Object.keys(agents)].map((name) => [name, resolveProfile(name, agents)]));
   const assigned = Object.entries(steps).flatMap(([step, agent]) => (agent ? [[step, agent] as const] : []));
-  const unknown = [builder ?? [], reviewers ?? [], fallback, assigned.map(([, agent]) => agent)]
-    .flat()
-    .find((name) => !profiles.has(name));
-  if (unknown) {
-    throw new UsageError(
-      `"${unknown}" is an unknown agent.`,
-      `${didYouMean(unknown, [...profiles.keys()])} Others are defined under agents in angry-ralph.yaml.`,
-    );
-  }
   return { profiles, builder, reviewers, fallback, steps: Object.fromEntries(assigned) };
 }
 

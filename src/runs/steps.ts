@@ -1,0 +1,22 @@
+import type { Step } from '../agents/replies/index.ts';
+import type { TeamWishes } from '../agents/team.ts';
+import type { RunKind } from '../state/store.ts';
+
+const CYCLE: Step[] = ['red', 'green', 'repair', 'merge', 'judge'];
+const REVIEWS: Step[] = ['review-plan', 'review-section', 'review-final'];
+
+export const STEPS_OF: Record<RunKind, Step[]> = {
+  pipeline: ['decompose', 'plan', 'revise', ...REVIEWS, ...CYCLE],
+  review: REVIEWS,
+  fix: CYCLE,
+  diagnose: ['investigate', 'hypothesize', 'experiment', 'review-fix', ...CYCLE],
+  loop: ['loop'],
+  work: ['work', 'work-review'],
+  prompt: ['prompt-plan', 'prompt-draft', 'prompt-critique', 'prompt-final'],
+};
+
+/** Who is named for the steps of other kinds of run need not be at hand. */
+export function wishesFor(kind: RunKind, wishes: TeamWishes): TeamWishes {
+  const steps = Object.entries(wishes.steps).filter(([step]) => STEPS_OF[kind].includes(step as Step));
+  return { ...wishes, steps: Object.fromEntries(steps) };
+}
