@@ -5,6 +5,7 @@ import { listFolder } from '../system/files.ts';
 import type { Location } from '../system/git/locate.ts';
 import { timeDigits } from '../system/text.ts';
 import { Documents } from './documents.ts';
+import { journalPathOf } from './journal.ts';
 import { type RunKind, runFolderOf, storeOf } from './store.ts';
 
 /**
@@ -24,6 +25,8 @@ export function archiveRun(location: Location, kind: RunKind, strays?: readonly 
       if (listFolder(join(root, parent)).length === 0) rmdirSync(join(root, parent));
     }
   }
+  // The next run would go on writing this journal, which only a pipeline that is being salvaged should.
+  if (kind !== 'pipeline') rmSync(join(root, journalPathOf(kind)), { force: true });
   if (exists(folder)) moveEntry(folder, archive);
   return relative(root, archive);
 }
