@@ -1,10 +1,13 @@
 import { dirname, join, relative, resolve } from 'node:path';
 import { exists } from '../../system/entries.ts';
-import { EXIT, UsageError } from '../../system/errors.ts';
+import { asStop, EXIT, UsageError } from '../../system/errors.ts';
 import { writeAtomically, writeJson } from '../../system/files.ts';
 import { CONFIG_FILE } from '../../system/paths.ts';
+import { printable } from '../../system/text.ts';
 import { printResult } from '../../ui/result.ts';
 import { configJsonSchema } from '../config/json-schema.ts';
+import { readUserConfig } from '../config/read.ts';
+import type { Config } from '../config/schema.ts';
 import { detect, renderStarterFile } from '../config/starter-file.ts';
 import { type CommandInput, placeOf } from '../input.ts';
 
@@ -27,17 +30,37 @@ export default function init({ options }: CommandInput): number {
     );
   }
 
-  const detected = detect(location.root);
+  const own = ownConfig();
+  const detected = detect(location.root, own);
   writeJson(schema, configJsonSchema());
   writeAtomically(file, renderStarterFile(detected, relative(dirname(file), schema)));
+  const notes: Record<string, string | undefined> = {
+    builder: own.builder && `${own.builder}, from your own configuration`,
+    reviewers: own.reviewers
+      ? `${own.reviewers.join(', ') || 'none'}, from your own configuration`
+      : own.builder && 'left open',
+  };
   const lines = Object.entries(detected).map(([key, value]) => {
-    const parts = [value ?? 'none found'].flat().map((part) => (typeof part === 'string' ? part : part.run));
+    const parts = [value ?? notes[key] ?? 'none found']
+      .flat()
+      .map((part) => (typeof part === 'string' ? part : part.run));
     return `  ${key.padEnd(9)}  ${parts.join(', ')}`;
   });
-  const next = detected.builder
-    ? 'Commit both. Check the set-up with `angry-ralph doctor`, then run `angry-ralph <spec>`.'
-    : 'A run needs a builder. Install claude, codex or gemini, or name your own in the file. Then check with `angry-ralph doctor`.';
+  const next =
+    (detected.builder ?? own.builder)
+      ? 'Commit both. Check the set-up with `angry-ralph doctor`, then run `angry-ralph <spec>`.'
+      : 'A run needs a builder. Install claude, codex or gemini, or name your own in the file. Then check with `angry-ralph doctor`.';
   const text = [`Wrote ${shown(file)}, and ${shown(schema)} for editors.`, '', ...lines, '', next].join('\n');
   printResult(options, { file, schema, detected }, text);
   return EXIT.done;
+}
+
+/** A fault in it is no reason to leave the project without its file. */
+function ownConfig(): Config {
+  try {
+    return readUserConfig();
+  } catch (error) {
+    process.stderr.write(printable(`warning: ${asStop(error).message}\n`));
+    return {};
+  }
 }

@@ -1,3 +1,6 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
 import { isNode, isPair, LineCounter, parseDocument, visit } from 'yaml';
 import { z } from 'zod';
 import { readTextFile } from '../../system/decode.ts';
@@ -5,6 +8,12 @@ import { UsageError } from '../../system/errors.ts';
 import { isObject } from '../../system/files.ts';
 import { didYouMean } from '../../system/suggest.ts';
 import { type Config, configSchema } from './schema.ts';
+
+/** What holds for all of this user's projects. */
+export function readUserConfig(): Config {
+  const path = join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'angry-ralph', 'config.yaml');
+  return existsSync(path) ? readConfigFile(path) : {};
+}
 
 export function readConfigFile(path: string): Config {
   const lineCounter = new LineCounter();

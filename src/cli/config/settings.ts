@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { Flags } from '../../runs/run.ts';
 import type { Settings } from '../../runs/settings.ts';
@@ -9,20 +8,18 @@ import { detectTestCommands } from '../../test-runners/detect.ts';
 import { DEFAULTS } from '../options.ts';
 import { resolveLoopSettings } from './loops.ts';
 import { resolveTeamWishes } from './profiles.ts';
-import { readConfigFile, readFlags } from './read.ts';
+import { readConfigFile, readFlags, readUserConfig } from './read.ts';
 import type { Config } from './schema.ts';
 
 const SECOND = 1000;
 
 /** A flag beats the project's file, which beats the user's. */
 export function resolveSettings(root: string, { config: namedFile, ...flags }: Flags): Settings {
-  const userFile = join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'angry-ralph', 'config.yaml');
-  const projectFile = join(root, CONFIG_FILE);
-  const files =
-    typeof namedFile === 'string'
-      ? [...[userFile].filter(existsSync), namedFile]
-      : [userFile, projectFile].filter(existsSync);
-  const config = { ...DEFAULTS, ...[...files.map(readConfigFile), readFlags(flags)].reduce(overlay) };
+  const projectFiles = typeof namedFile === 'string' ? [namedFile] : [join(root, CONFIG_FILE)].filter(existsSync);
+  const config = {
+    ...DEFAULTS,
+    ...[readUserConfig(), ...projectFiles.map(readConfigFile), readFlags(flags)].reduce(overlay),
+  };
   if (config.record && config.replay)
     throw new UsageError('--record and --replay were both given.', 'Use one of them.');
 

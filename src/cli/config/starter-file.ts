@@ -9,15 +9,20 @@ import { packagePath } from '../../system/package.ts';
 import { which } from '../../system/which.ts';
 import { detectSetupCommand, detectTestCommands } from '../../test-runners/detect.ts';
 import { resolveTeamWishes } from './profiles.ts';
+import type { Config } from './schema.ts';
 
 const CHECK_SCRIPTS = ['lint', 'typecheck', 'type-check', 'check'];
 const PACKAGE_MANAGERS = /^(npm|pnpm|yarn|bun)\b/;
 
 type Detected = ReturnType<typeof detect>;
 
-/** Looks at files and the PATH, and runs nothing. */
-export function detect(root: string) {
-  const team = CLI_NAMES.some((name) => which(name)) ? pickTeam(resolveTeamWishes({}), root) : undefined;
+/**
+ * Looks at files and the PATH, and runs nothing. The project's file would beat the user's own, so it leaves open who
+ * works where that one has a say; and who reviews depends on who builds.
+ */
+export function detect(root: string, own: Config) {
+  const isOpen = !own.builder && CLI_NAMES.some((name) => which(name));
+  const team = isOpen ? pickTeam(resolveTeamWishes({}), root) : undefined;
   const commands = detectTestCommands(root).map((command) => (command.cwd || command.report ? command : command.run));
   const manifest = readJson(join(root, 'package.json'));
   const scripts = isObject(manifest) && isObject(manifest.scripts) ? manifest.scripts : {};
@@ -26,7 +31,7 @@ export function detect(root: string) {
   const unlessEmpty = <T>(items: T[] = []) => (items.length > 0 ? items : undefined);
   return {
     builder: team?.builder,
-    reviewers: unlessEmpty(team?.reviewers),
+    reviewers: own.reviewers ? undefined : unlessEmpty(team?.reviewers),
     test: commands.length === 1 ? commands[0] : unlessEmpty(commands),
     setup: detectSetupCommand(root),
     checks: unlessEmpty(checks),

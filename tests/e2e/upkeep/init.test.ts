@@ -38,6 +38,21 @@ describe('init', () => {
     expect(stdout).not.toContain('<spec>');
   });
 
+  it.each([
+    ['builder: mine', {}, /builder +mine, from your own[\s\S]*angry-ralph <spec>/],
+    ['reviewers: none', { builder: 'codex' }, /reviewers +none, from your own/],
+    ['bulder: mine', { builder: 'codex', reviewers: ['gemini'] }, /warning: .*bulder is an unknown key/],
+  ])("does not override the user's own %s", async (own, written, said) => {
+    const root = folder({});
+    const bin = folder({ codex: '#!/bin/sh\nexit 1', gemini: '#!/bin/sh\nexit 1' });
+    const env = {
+      PATH: `${bin}${delimiter}${process.env.PATH}`,
+      XDG_CONFIG_HOME: folder({ 'angry-ralph/config.yaml': own }),
+    };
+    expect(expectExit(await angryRalph(root, ['init'], { env }), 0).output).toMatch(said);
+    expect(readConfigFile(join(root, 'angry-ralph.yaml'))).toEqual(written);
+  });
+
   it('replaces a file only when told to, and its examples are valid', async () => {
     const root = folder({ 'angry-ralph.yaml': 'builder: mine\n' });
     expect(expectExit(await angryRalph(root, ['init']), 2).stderr).toContain('--force');
