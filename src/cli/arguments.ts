@@ -1,5 +1,4 @@
 import type { Command } from 'commander';
-import { didYouMean } from '../system/suggest.ts';
 
 /** Flags may stand before the command. The parser would give them to `run`, and take the command for its spec. */
 export function commandFirst(program: Command, args: readonly string[]): string[] {
@@ -13,16 +12,4 @@ export function commandFirst(program: Command, args: readonly string[]): string[
     else if (!word.startsWith('-')) break;
   }
   return [...args];
-}
-
-/** The parser's own complaint, unless we know better what was meant. */
-export function explainMisuse(program: Command, complaint: string): string {
-  const [, typed, choices] = /value '(.*)' is invalid for argument .* Allowed choices are (.*)\./.exec(complaint) ?? [];
-  if (typed && choices) return `error: "${typed}" is not known here.\n${didYouMean(typed, choices.split(', '))}\n`;
-
-  const [, flag] = /unknown option '(--[\w-]+)/.exec(complaint) ?? [];
-  const owners = program.commands.filter(({ options }) => flag && options.some(({ long }) => long === flag));
-  if (owners.length === 0) return complaint;
-  const names = owners.map((command) => command.name()).join(', ');
-  return `error: ${flag} is an unknown option for this command.\nIt goes with: ${names}.\n`;
 }

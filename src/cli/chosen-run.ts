@@ -1,5 +1,5 @@
 import { readLoop } from '../state/conversation/loop-file.ts';
-import { type FoundRun, findCurrentRun, listRuns } from '../state/runs.ts';
+import { type FoundRun, findCurrentRun, listRuns, wasRefused } from '../state/runs.ts';
 import { UsageError } from '../system/errors.ts';
 import type { Location } from '../system/git/locate.ts';
 import { listed } from '../system/text.ts';
@@ -7,8 +7,10 @@ import type { Options } from './input.ts';
 
 /** The run that a command looks at: the one of `--kind`, else the current one. */
 export function chooseRun(location: Location, { kind }: Options): FoundRun {
-  const runs = listRuns(location);
-  const run = kind ? runs.find(({ record }) => record.kind === kind) : (findCurrentRun(location) ?? runs[0]);
+  const current = findCurrentRun(location);
+  // A run that was refused at the door has nothing to show, unless it is the one that `status` speaks of.
+  const runs = listRuns(location).filter(({ record }) => record.id === current?.record.id || !wasRefused(record));
+  const run = kind ? runs.find(({ record }) => record.kind === kind) : (current ?? runs[0]);
   if (run) return run;
   if (runs.length === 0 && readLoop(location.root)) {
     throw new UsageError(

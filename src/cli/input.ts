@@ -15,10 +15,6 @@ export interface CommandInput {
   name: string;
   args: string[];
   options: Options;
-  /** Every command's name, for suggestions. */
-  commands: string[];
-  /** The usages of a command's flags, such as `--jobs <n>`. */
-  flagsOf(command: string): string[];
 }
 
 /** Where a command works: `cwd` for the paths that the user typed, and the repository around it. */

@@ -17,10 +17,8 @@ export async function main(): Promise<number> {
     await program.parseAsync(commandFirst(program, process.argv.slice(2)), { from: 'user' });
     return exitCode;
   } catch (error) {
-    if (error instanceof CommanderError) {
-      tellStarter({ exit_code: EXIT.usage, message: error.message.replace(/^error: /, ''), remedy: 'See --help.' });
-      return error.exitCode === 0 ? EXIT.done : EXIT.usage;
-    }
+    // The parser has shown its help: as was asked, or for want of a command.
+    if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.usage;
     const { exitCode: exit_code, message, remedy } = asStop(error);
     tellStarter({ exit_code, message, remedy });
     if (program.opts().json) process.stdout.write(`${JSON.stringify({ type: 'error', exit_code, message, remedy })}\n`);

@@ -1,6 +1,13 @@
-/** Flags that are also configuration keys: `--max-tdd-iterations` is `max_tdd_iterations`. Free of imports, for a quick start. */
+import { LOOP_DEFAULTS } from '../loops/defaults.ts';
 
-export type OptionGroup = [heading: string, options: [flags: string, help: string][]];
+/** Flags that commands share. Most are also configuration keys: `--max-tdd-iterations` is `max_tdd_iterations`. */
+
+export type Flag = [
+  usage: string,
+  help: string,
+  traits?: { choices?: readonly string[]; conflicts?: string[]; repeats?: boolean },
+];
+export type OptionGroup = [heading: string, flags: Flag[]];
 
 export const DEFAULTS = {
   jobs: 1,
@@ -15,7 +22,8 @@ export const DEFAULTS = {
   commit_message: 'feat(section-{number}): {name}',
 };
 
-export const FRESH = ['--fresh', 'archive the earlier run and start anew'] as const;
+export const FRESH: Flag = ['--fresh', 'archive the earlier run and start anew'];
+export const DETACH: Flag = ['--detach', 'start it in the background'];
 
 export const AGENT_OPTIONS: OptionGroup = [
   'Agents:',
@@ -23,7 +31,7 @@ export const AGENT_OPTIONS: OptionGroup = [
     ['--auto', 'ask nothing: take the safest usual answer and write it down'],
     ['--no-auto', 'ask again, in a run that was started with --auto'],
     ['--builder <name>', 'who plans and builds: claude, codex, gemini, host or a configured agent'],
-    ['--reviewers <a,b>', 'who reviews, or none (default: the other installed CLIs)'],
+    ['--reviewers <a,b>', 'who reviews, or none (default: up to two other installed CLIs)'],
     ['--fallback <a,b>', 'who stands in for an agent that is at its usage limit'],
     ['--notify <command>', 'run this when the run ends, pauses or needs a person'],
     ['--record <dir>', "save each call's reply and file changes"],
@@ -34,10 +42,10 @@ export const AGENT_OPTIONS: OptionGroup = [
 export const TEST_OPTIONS: OptionGroup = [
   'Tests:',
   [
-    ['--test <command>', 'the test command (default: what the repository shows, else the plan)'],
+    ['--test <command>', "the test command (default: what the repository shows, else the plan's)"],
     ['--test-report <glob>', 'the JUnit XML or TAP that it writes, for a runner that is not built in'],
     ['--setup <command>', 'installs dependencies; runs again when a manifest changes'],
-    ['--test-timeout-seconds <n>', 'deadline of one run (default: 900, or three times the baseline)'],
+    ['--test-timeout-seconds <n>', 'deadline of one test run (default: 900, or three times the baseline)'],
     ['--allow-failing-baseline', 'go on although the tests mostly fail or cannot run at the start'],
   ],
 ];
@@ -75,6 +83,25 @@ const JOB_OPTIONS: OptionGroup = [
   ],
 ];
 
+export const ITERATION_OPTIONS: OptionGroup = [
+  'Iterations:',
+  [
+    [
+      '--max-iterations <n>',
+      `stop after this many; 0 never does (default: ${LOOP_DEFAULTS.loop_iterations} for loop, ${LOOP_DEFAULTS.work_iterations} for work)`,
+    ],
+    [
+      '--max-stagnant-iterations <n>',
+      `stop after this many in a row without a change; 0 never does (default: ${LOOP_DEFAULTS.max_stagnant_iterations})`,
+    ],
+    [
+      '--max-consecutive-failures <n>',
+      `for work: stop after this many in a row with no usable reply (default: ${LOOP_DEFAULTS.max_consecutive_failures})`,
+    ],
+    ['--sleep-seconds <n>', 'wait this long between iterations (default: 0)'],
+  ],
+];
+
 export const LIMIT_OPTIONS: OptionGroup = [
   'Deadlines and budgets:',
   [
@@ -92,5 +119,5 @@ export const LIMIT_OPTIONS: OptionGroup = [
   ],
 ];
 
-export const RUN_OPTIONS = [AGENT_OPTIONS, TEST_OPTIONS, BUILD_OPTIONS, LIMIT_OPTIONS];
+export const BUG_OPTIONS = [AGENT_OPTIONS, TEST_OPTIONS, BUILD_OPTIONS, LIMIT_OPTIONS];
 export const PIPELINE_OPTIONS = [AGENT_OPTIONS, TEST_OPTIONS, BUILD_OPTIONS, JOB_OPTIONS, LIMIT_OPTIONS];

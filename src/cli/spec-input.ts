@@ -11,6 +11,7 @@ import { isInside, unlessMissing } from '../system/files.ts';
 import { didYouMean, suggest } from '../system/suggest.ts';
 import { type CommandInput, placeOf } from './input.ts';
 import { readStdin } from './stdin.ts';
+import { COMMANDS } from './usage/index.ts';
 
 /** What the arguments name. Stdin and issues are read here, once; files are read by the run. */
 export async function readSpecArguments(input: CommandInput): Promise<NamedSpec> {
@@ -21,7 +22,7 @@ export async function readSpecArguments(input: CommandInput): Promise<NamedSpec>
     const path = pathOf(cwd, typed);
     const stat = unlessMissing(() => statSync(path));
     const issue = !stat && parseIssue(typed);
-    if (typed === '-') named.copies.push(copyOf(STDIN, await readPipedSpec()));
+    if (typed === '-') named.copies.push(copyOf(STDIN, await readStdin('spec')));
     else if (issue) named.copies.push(await fetchIssue(issue, cwd));
     else if (!stat && /^https?:\/\//.test(typed))
       throw new UsageError(`${typed} is no GitHub issue, and no other address is fetched.`, 'Save the page as a file.');
@@ -34,12 +35,6 @@ export async function readSpecArguments(input: CommandInput): Promise<NamedSpec>
     named.sources.push(...named.copies.slice(-1).map(({ source }) => source));
   }
   return named;
-}
-
-async function readPipedSpec(): Promise<string> {
-  const text = await readStdin('spec');
-  if (text.trim() === '') throw new UsageError('No spec came on stdin.', 'Pipe one in, or name its file.');
-  return text;
 }
 
 /** What the run itself writes cannot be its spec, or each of its steps would be a change to take up. */
@@ -57,11 +52,11 @@ function pathOf(cwd: string, typed: string): string {
   return existsSync(resolve(cwd, typed)) ? resolve(cwd, typed) : resolve(cwd, typed.replace(/^@/, ''));
 }
 
-function refuseSlips({ name, args, commands }: CommandInput, cwd: string): void {
+function refuseSlips({ name, args }: CommandInput, cwd: string): void {
   const [first] = args;
   if (first === undefined) {
     throw new UsageError(
-      'No spec was named.',
+      'No spec was given.',
       'Run `angry-ralph <spec>`, or `angry-ralph resume` to go on with a run.',
     );
   }
@@ -70,6 +65,7 @@ function refuseSlips({ name, args, commands }: CommandInput, cwd: string): void 
     throw new UsageError(`The spec ${first} does not exist.`, 'Quote a path that has spaces in it.');
   // `run` is the default command, so a mistyped command arrives here as a spec.
   if (name !== 'run' || !/^[a-z-]+$/.test(first)) return;
+  const commands = [...Object.keys(COMMANDS), 'help'];
   if (commands.includes(first))
     throw new UsageError(
       `${first} is a command of its own, and no spec.`,

@@ -1,12 +1,12 @@
 import type { TimedEvent } from '../state/events.ts';
 import { readJournal } from '../state/journal.ts';
 import { findCurrentRun } from '../state/runs.ts';
-import { readStatus, type Status } from '../state/status.ts';
 import type { Location } from '../system/git/locate.ts';
 import { formatClock, oneLine, printable } from '../system/text.ts';
 import { describeEvent } from '../ui/log-line.ts';
 import { printResult } from '../ui/result.ts';
-import { describeStatus } from '../ui/status.ts';
+import { describeStatus, type ShownStatus } from '../ui/status.ts';
+import { currentStatus } from './current-status.ts';
 import type { Options } from './input.ts';
 import { watch } from './watch.ts';
 
@@ -19,7 +19,7 @@ export function watchStatus(location: Location, options: Options): Promise<void>
   let shown = '';
   let linesDrawn = 0;
   return watch(() => {
-    const status = readStatus(location);
+    const status = currentStatus(location);
     const isRunning = status.state === 'running';
     const news = JSON.stringify({ ...status, active_ms: undefined });
     if (redraws) {
@@ -39,7 +39,7 @@ export function watchStatus(location: Location, options: Options): Promise<void>
 }
 
 /** Cut to the screen, since a line that wraps or scrolls away could not be drawn over. */
-function liveLines(location: Location, status: Status): string[] {
+function liveLines(location: Location, status: ShownStatus): string[] {
   const [columns, rows] = [process.stdout.columns || 80, process.stdout.rows || 24];
   const run = findCurrentRun(location);
   const recent = (run ? readJournal(location.root, run) : []).slice(-50).flatMap(logLine).slice(-RECENT_EVENTS);

@@ -7,7 +7,6 @@ import { findCurrentRun } from './runs.ts';
 import { PIPELINE_FILE, type RunKind } from './store.ts';
 import { noUsage, type UsageSummary } from './usage.ts';
 
-/** As `status --json` prints it. */
 export interface Status {
   state: RunState | 'none';
   kind: RunKind | null;

@@ -2,9 +2,16 @@ import type { Status } from '../state/status.ts';
 import { describeUsage } from '../state/usage.ts';
 import { formatDuration } from '../system/text.ts';
 
-export function describeStatus(status: Status): string {
+/** As `status --json` prints it. */
+export interface ShownStatus extends Status {
+  spec_edited: boolean;
+}
+
+const SPEC_EDITED = 'The spec has changed since the run read it. `angry-ralph resume` takes up any difference.';
+
+export function describeStatus(status: ShownStatus): string {
   const { state, kind, phase, review_tier, sections, usage, pid, message, remedy } = status;
-  if (state === 'none') return 'No run here. Start one with `angry-ralph <spec>`.';
+  if (state === 'none') return 'There is no run here. Start one with `angry-ralph <spec>`.';
   const width = Math.max(0, ...sections.map(({ id }) => id.length));
   const inPhase = phase && phase !== 'complete' ? `, in the ${phase} phase` : '';
   const isUnreviewed = kind === 'fix' || kind === 'loop' || kind === 'prompt';
@@ -19,6 +26,7 @@ export function describeStatus(status: Status): string {
       `  ${id.padEnd(width)}  ${progress.padEnd(7)}  ${commit?.slice(0, 7) ?? ''}`.trimEnd(),
     ),
     state === 'complete' ? [] : [message, remedy].filter(Boolean),
+    status.spec_edited ? [SPEC_EDITED] : [],
   ];
   return paragraphs
     .filter((lines) => lines.length > 0)

@@ -5,7 +5,7 @@ import { folder } from '../support/repository.ts';
 it.each(['resume', 'report', 'log'])(
   '%s refuses a --kind that does not exist, and names the choices',
   async (command) => {
-    const { stderr } = expectExit(await angryRalph(folder({}), [command, '--kind', 'fixes']), 2);
-    expect(stderr).toMatch(/fixes.*pipeline.*diagnose/s);
+    const { stderr } = expectExit(await angryRalph(folder({}), [command, '--kind', 'bugs']), 2);
+    expect(stderr).toMatch(/bugs.*pipeline.*diagnose/s);
   },
 );

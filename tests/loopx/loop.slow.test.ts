@@ -131,7 +131,8 @@ describe('the command line', () => {
   test.each([
     [[], 'Create .loopx/default.sh'],
     [['-n', '-1'], 'whole number'],
-    [['-n', '1.5'], 'whole number'],
+    [['-n', '1.5'], '--max-iterations must be a whole number, 0 or more.\nSee `loopx --help`.'],
+    [['env', 'lst'], '"lst" is an unknown command.\nDid you mean list?'],
     [['--shel', 'x'], 'Did you mean --shell'],
     [['a', 'b'], 'too many arguments'],
     [['a', '--', 'true'], 'exclude each other'],

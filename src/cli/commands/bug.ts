@@ -10,27 +10,30 @@ import { isInside } from '../../system/files.ts';
 import { trimMiddle } from '../../system/text.ts';
 import { type CommandInput, placeOf } from '../input.ts';
 import { invoke } from '../running/invoke.ts';
+import { readStdin } from '../stdin.ts';
 
 const MAX_EXHIBIT_LENGTH = 100_000;
 const MAX_EXHIBIT_MEGABYTES = 50;
 
 /** `fix` and `diagnose`. */
-export default function bug({ name, args, options }: CommandInput): Promise<number> {
+export default async function bug({ name, args, options }: CommandInput): Promise<number> {
   const { cwd, location } = placeOf(options);
   // A sentence may begin with an @ too.
   const isFile = (argument: string) =>
     /^@\S+$/.test(argument) || (/^@./.test(argument) && exists(resolve(cwd, argument.slice(1))));
-  const text = args
+  const typed = args
     .filter((argument) => !isFile(argument))
     .join(' ')
     .trim();
-  if (text === '') {
+  if (typed === '') {
     throw new UsageError(
       `\`${name}\` needs to be told what is wrong.`,
       `Run \`angry-ralph ${name} [@file…] "what happens, and what should"\`.`,
     );
   }
   const exhibits = args.filter(isFile).map((argument) => readExhibit(location.root, resolve(cwd, argument.slice(1))));
+  // With --detach it is the run in the background that reads stdin.
+  const text = typed === '-' && !options.detach ? (await readStdin('description')).trim() : typed;
   const request: BugRequest = { text, exhibits, fresh: options.fresh === true };
   return invoke(options, (invocation) => (name === 'fix' ? runFix : runDiagnosis)(invocation, request));
 }

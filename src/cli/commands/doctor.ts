@@ -1,9 +1,9 @@
 import { examine } from '../../phases/doctor.ts';
 import { EXIT } from '../../system/errors.ts';
 import { printResult } from '../../ui/result.ts';
+import { flagsOf } from '../config/flags.ts';
 import { resolveSettings } from '../config/settings.ts';
 import { type CommandInput, placeOf } from '../input.ts';
-import { flagsOf } from '../running/invoke.ts';
 
 const MARKS = { ok: 'ok  ', note: 'note', fault: 'FAIL' };
 

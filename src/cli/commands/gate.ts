@@ -3,10 +3,10 @@ import { gateChange } from '../../phases/audit/gate.ts';
 import { EXIT } from '../../system/errors.ts';
 import { annotateGate, describeGate } from '../../ui/audit.ts';
 import { printResult } from '../../ui/result.ts';
+import { flagsOf } from '../config/flags.ts';
 import { resolveSettings } from '../config/settings.ts';
 import { type CommandInput, placeOf } from '../input.ts';
 import { audit } from '../running/audit.ts';
-import { flagsOf } from '../running/invoke.ts';
 
 export default async function gate({ options }: CommandInput): Promise<number> {
   const { location } = placeOf(options);

@@ -1,4 +1,3 @@
-import { text as readStream } from 'node:stream/consumers';
 import { addNote, standingNotes, withdrawNotes } from '../../state/notes.ts';
 import type { FoundRun } from '../../state/runs.ts';
 import { EXIT, UsageError } from '../../system/errors.ts';
@@ -7,6 +6,7 @@ import { plural } from '../../system/text.ts';
 import { printResult } from '../../ui/result.ts';
 import { chooseRun } from '../chosen-run.ts';
 import { type CommandInput, placeOf } from '../input.ts';
+import { readStdin } from '../stdin.ts';
 
 const MAX_NOTE_LENGTH = 20_000;
 
@@ -31,7 +31,7 @@ export default async function note({ args, options }: CommandInput): Promise<num
 
 async function textOf(args: string[]): Promise<string> {
   const typed = args.join(' ');
-  const text = (typed === '-' ? await readStream(process.stdin) : typed).trim();
+  const text = (typed === '-' ? await readStdin('note') : typed).trim();
   if (!text) throw new UsageError('The note is empty.', 'Run `angry-ralph note "<text>"`.');
   if (text.length <= MAX_NOTE_LENGTH) return text;
   throw new UsageError(

@@ -5,6 +5,6 @@ import { invokeWithText } from '../loops/input.ts';
 export default function prompt(input: CommandInput): Promise<number> {
   const fresh = input.options.fresh === true;
   return invokeWithText(input, { label: 'idea' }, (invocation, cwd, idea) =>
-    improvePrompt(invocation, idea && { cwd, idea: idea.text, fresh }),
+    improvePrompt(invocation, { cwd, idea: idea?.text, fresh }),
   );
 }

@@ -1,16 +1,16 @@
 import { resolve } from 'node:path';
-import { buffer } from 'node:stream/consumers';
 import { Mailbox } from '../../agents/host/mailbox.ts';
-import { MAX_REPLY_BYTES, MAX_REPLY_MEGABYTES } from '../../agents/port.ts';
+import { MAX_REPLY_MEGABYTES } from '../../agents/port.ts';
 import type { Step } from '../../agents/replies/index.ts';
 import { readReply } from '../../agents/replies/read.ts';
 import { resolveAnswer } from '../../state/answer-file.ts';
 import { listRuns } from '../../state/runs.ts';
-import { decodeText, readTextFile } from '../../system/decode.ts';
+import { readTextFile } from '../../system/decode.ts';
 import { EXIT, UsageError } from '../../system/errors.ts';
 import { printResult } from '../../ui/result.ts';
 import { type CommandInput, placeOf } from '../input.ts';
 import { requireOutsideSandbox } from '../sandbox.ts';
+import { readStdin } from '../stdin.ts';
 
 export default async function reply({ args: [id = '', typed], options }: CommandInput): Promise<number> {
   const { cwd, location } = placeOf(options);
@@ -42,13 +42,6 @@ export default async function reply({ args: [id = '', typed], options }: Command
 }
 
 async function readAnswer(cwd: string, file: string | undefined): Promise<string> {
-  if (file !== undefined && file !== '-')
-    return readTextFile(resolve(cwd, file), { label: 'reply', maxMegabytes: MAX_REPLY_MEGABYTES });
-  if (process.stdin.isTTY) process.stderr.write('Paste the reply, then press Ctrl-D on an empty line.\n');
-  const bytes = await buffer(process.stdin);
-  if (bytes.length > MAX_REPLY_BYTES)
-    throw new UsageError(`The reply is too large: the limit is ${MAX_REPLY_MEGABYTES} MB.`, 'Cut it down.');
-  const text = decodeText(bytes);
-  if (!text?.trim()) throw new UsageError('No text came on stdin.', 'Pipe the reply in, or name its file with --file.');
-  return text;
+  if (file === undefined || file === '-') return readStdin('reply', MAX_REPLY_MEGABYTES);
+  return readTextFile(resolve(cwd, file), { label: 'reply', maxMegabytes: MAX_REPLY_MEGABYTES });
 }

@@ -4,13 +4,13 @@ import { EXIT, UsageError } from '../../system/errors.ts';
 import { didYouMean } from '../../system/suggest.ts';
 import { type CommandInput, placeOf } from '../input.ts';
 import { slashLoop } from '../slash/loop.ts';
-import { RUN_COMMANDS, slashRun } from '../slash/run.ts';
+import { SLASH_RUNS, slashRun } from '../slash/run.ts';
 
-const LOOP_COMMANDS = ['ralph-loop', 'ralph-loop-file'];
+const SLASH_LOOPS = ['ralph-loop', 'ralph-loop-file'];
 
 /** What the plugin's command files run. The user's arguments come through a file, never on this command line. */
-export default async function slash({ args: [name = ''], options, flagsOf }: CommandInput): Promise<number> {
-  const names = [...LOOP_COMMANDS, ...Object.keys(RUN_COMMANDS)];
+export default async function slash({ args: [name = ''], options }: CommandInput): Promise<number> {
+  const names = [...SLASH_LOOPS, ...Object.keys(SLASH_RUNS)];
   if (!names.includes(name)) throw new UsageError(`The plugin has no command ${name}.`, didYouMean(name, names));
   const session = hostSession();
   if (!session) {
@@ -31,7 +31,7 @@ export default async function slash({ args: [name = ''], options, flagsOf }: Com
     );
   }
   const transcript = takeTyped(typedFileOf(place.location.root, `transcript-${session}`)) || undefined;
-  const call = { name, typed, session, transcript, flagsOf, ...place };
-  process.stdout.write(`${(LOOP_COMMANDS.includes(name) ? slashLoop(call) : await slashRun(call)).trimEnd()}\n`);
+  const call = { name, typed, session, transcript, ...place };
+  process.stdout.write(`${(SLASH_LOOPS.includes(name) ? slashLoop(call) : await slashRun(call)).trimEnd()}\n`);
   return EXIT.done;
 }

@@ -2,10 +2,10 @@ import { verifyRange } from '../../phases/audit/verify.ts';
 import { EXIT } from '../../system/errors.ts';
 import { describeVerify } from '../../ui/audit.ts';
 import { printResult } from '../../ui/result.ts';
+import { flagsOf } from '../config/flags.ts';
 import { resolveSettings } from '../config/settings.ts';
 import { type CommandInput, placeOf } from '../input.ts';
 import { audit } from '../running/audit.ts';
-import { flagsOf } from '../running/invoke.ts';
 
 export default async function verify({ args: [range = 'HEAD'], options }: CommandInput): Promise<number> {
   const { location } = placeOf(options);

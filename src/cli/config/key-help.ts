@@ -1,5 +1,4 @@
-import { ITERATION_OPTIONS } from '../loops/options.ts';
-import { DIAGNOSIS_OPTIONS, PIPELINE_OPTIONS } from '../options.ts';
+import { DIAGNOSIS_OPTIONS, ITERATION_OPTIONS, PIPELINE_OPTIONS } from '../options.ts';
 
 const FROM_FLAGS = [...PIPELINE_OPTIONS, DIAGNOSIS_OPTIONS, ITERATION_OPTIONS]
   .flatMap(([, options]) => options)
@@ -32,7 +31,6 @@ export const KEY_HELP: Record<string, string> = {
   'waivers.paths': 'The globs for which it is lifted.',
   'waivers.reason': 'Why, for whoever reads this file.',
   max_iterations: 'The most iterations of loop and work; 0 is unlimited.',
-  max_consecutive_failures: 'For work: stop after this many iterations in a row with no usable reply.',
   completion_promise: 'For loop: what the agent gives when it is done.',
   validate_cmd: 'For loop and work: commands that must pass before the work counts as done.',
   progress_scope: 'For work: the git pathspecs in which a change counts as progress.',

@@ -46,15 +46,11 @@ async function readOne(cwd: string, argument: string | undefined, ways: Ways): P
   }
   if (!given[0]) return undefined;
   const [way, typed] = [given[0][0], String(given[0][1])];
-  if (typed === '-') return filled(await readStdin(label), label);
+  if (typed === '-') return { text: await readStdin(label) };
   if (way in files) return readSource(findPath(cwd, typed), { label });
   const path = typed.startsWith('@') && !(way in texts) && findPath(cwd, typed.slice(1));
   // "@acme/ui is broken" is text.
   if (path && (!/\s/.test(typed) || existsSync(path))) return readSource(path, { label });
-  return filled(typed, label);
-}
-
-function filled(text: string, label: string): Source {
-  if (text.trim() === '') throw new UsageError(`The ${label} is empty.`, 'Say what is to be done.');
-  return { text };
+  if (typed.trim() === '') throw new UsageError(`The ${label} is empty.`, 'Say what is to be done.');
+  return { text: typed };
 }

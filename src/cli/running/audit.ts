@@ -2,12 +2,11 @@ import type { Progress } from '../../phases/audit/scratch-bench.ts';
 import { Stop } from '../../system/errors.ts';
 import type { Location } from '../../system/git/locate.ts';
 import { oneLine } from '../../system/text.ts';
-import { abortOnSignals, forgetGitLocation } from './invoke.ts';
+import { prepareProcess } from './process.ts';
 
 /** Runs `gate` or `verify`, which take no lock and leave nothing to resume. */
 export async function audit<T>(location: Location, work: (progress: Progress) => Promise<T>): Promise<T> {
-  forgetGitLocation();
-  const signal = abortOnSignals(location);
+  const signal = prepareProcess(location);
   try {
     const result = await work({ signal, say: (line) => process.stderr.write(`${oneLine(line)}\n`) });
     signal.throwIfAborted();

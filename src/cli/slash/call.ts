@@ -1,8 +1,7 @@
 import type { Location } from '../../system/git/locate.ts';
-import type { CommandInput } from '../input.ts';
 
 /** One of the plugin's commands, as a user typed it in a conversation. */
-export interface SlashCall extends Pick<CommandInput, 'flagsOf'> {
+export interface SlashCall {
   name: string;
   typed: string;
   session: string;

@@ -12,7 +12,7 @@ import type { SlashCall } from './call.ts';
 import { flagValue, parseTyped } from './typed.ts';
 
 const OPTIONS = {
-  '--prompt-file <path>': 'take the task from a file, read again every iteration',
+  '--prompt-file <file>': 'take the task from a file, read again every iteration',
   '--max-iterations <n>': `stop after this many; 0 never does (default: ${LOOP_DEFAULTS.loop_iterations})`,
   '--completion-promise <text>': `what Claude gives when the task is done (default: ${DEFAULT_PROMISE})`,
   '--resume': 'go on with the loop that was cut short, cancelled or capped',

@@ -8,11 +8,14 @@ import { findCurrentRun, listRuns } from '../../state/runs.ts';
 import { UsageError } from '../../system/errors.ts';
 import { packagePath } from '../../system/package.ts';
 import { startDetached } from '../running/detach.ts';
+import { BUG_COMMANDS } from '../usage/building.ts';
+import { COMMANDS, type CommandName } from '../usage/index.ts';
+import { allFlags } from '../usage/usage.ts';
 import type { SlashCall } from './call.ts';
 import { parseTyped, type Typed, wordsOf } from './typed.ts';
 
 /** The CLI's command behind each of the plugin's. */
-export const RUN_COMMANDS: Record<string, string> = {
+export const SLASH_RUNS: Record<string, CommandName> = {
   'angry-ralph': 'run',
   'angry-architect': 'architect',
   'angry-review': 'review',
@@ -21,14 +24,12 @@ export const RUN_COMMANDS: Record<string, string> = {
   'angry-diagnose': 'diagnose',
 };
 
-const BUG_COMMANDS = ['fix', 'diagnose'];
-
 /** Starts a run with the conversation as its builder, or hands it the live one. Gives what it is to be told. */
 export async function slashRun(call: SlashCall): Promise<string> {
   const { name, typed, session, location } = call;
-  const command = RUN_COMMANDS[name] as string;
-  const flags = call.flagsOf(command).filter((usage) => usage !== '--detach');
-  const given = parseTyped(typed, BUG_COMMANDS.includes(command) ? [...flags, '@file'] : flags);
+  const command = SLASH_RUNS[name] as CommandName;
+  const flags = allFlags(COMMANDS[command]).flatMap(([usage]) => (usage === '--detach' ? [] : usage));
+  const given = parseTyped(typed, command in BUG_COMMANDS ? [...flags, '@file'] : flags);
   if (given.flags.includes('--help')) return `${helpOf(command)}\nNo run was started.`;
 
   const loop = readLoop(location.root);
@@ -62,7 +63,7 @@ function commandLine(command: string, { flags, files, text }: Typed, { cwd, loca
   const own = ['--cwd', cwd, '--builder', 'host', ...flags];
   if (command === 'run' && text === '')
     return ['resume', '--kind', findCurrentRun(location)?.record.kind ?? 'pipeline', ...own];
-  const isOneWord = BUG_COMMANDS.includes(command) || existsSync(resolve(cwd, text.replace(/^@/, '')));
+  const isOneWord = command in BUG_COMMANDS || existsSync(resolve(cwd, text.replace(/^@/, '')));
   const words = isOneWord ? [...files, text] : wordsOf(text);
   return [command, ...own, '--', ...words.filter(Boolean)];
 }

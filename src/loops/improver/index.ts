@@ -4,6 +4,7 @@ import { agentFor } from '../../agents/team.ts';
 import { announceCalls } from '../../runs/announce.ts';
 import type { Finish, Invocation, Opening } from '../../runs/run.ts';
 import { newRecord, type RunRecord } from '../../state/record.ts';
+import { nothingToResume } from '../../state/runs.ts';
 import { describeUsage } from '../../state/usage.ts';
 import { EXIT, NeedsPerson, UsageError } from '../../system/errors.ts';
 import { conductInFolder } from '../conduct.ts';
@@ -15,7 +16,8 @@ const GO_ON = 'Go on';
 
 export interface ImproverRequest {
   cwd: string;
-  idea: string;
+  /** With none, it goes on with the last one. */
+  idea?: string;
   fresh: boolean;
 }
 
@@ -27,7 +29,7 @@ export function improvePrompt(invocation: Invocation, request?: ImproverRequest)
       phases: STAGES,
       progress: ({ finished }) => ({ phase: STAGES[finished] ?? 'complete', sections: [] }),
     }),
-    open: async (stored) => open(request?.fresh ? undefined : stored(), request),
+    open: async (stored) => open(request?.fresh && request.idea ? undefined : stored(), request),
     announce(run) {
       const agents = STAGES.map((stage) => agentFor(run.team, `prompt-${stage}`));
       announceCalls(run, agents);
@@ -45,8 +47,9 @@ export function improvePrompt(invocation: Invocation, request?: ImproverRequest)
 function open(stored: RunRecord<ImproverData> | undefined, request?: ImproverRequest): Opening<ImproverData> {
   const unfinished = stored?.state === 'complete' ? undefined : stored;
   const idea = withoutTags(request?.idea ?? '');
-  if (!request && stored) return { record: stored };
-  if (!request || idea === '')
+  if (stored && request?.idea === undefined) return { record: stored };
+  if (!request) throw nothingToResume('prompt');
+  if (idea === '')
     throw new UsageError('No idea was given, or it is empty.', 'Run `angry-ralph prompt "<rough idea>"`.');
   const { cwd } = request;
   if (unfinished?.data.idea === idea && unfinished.data.cwd === cwd) return { record: unfinished };

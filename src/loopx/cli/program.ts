@@ -1,5 +1,6 @@
 import { Command, InvalidArgumentError } from 'commander';
 import { messageOf, UsageError } from '../../system/errors.ts';
+import { refuseMisuse } from '../../system/misuse.ts';
 import { printable } from '../../system/text.ts';
 import type { Start } from '../loop.ts';
 import { FOLDER, faultsOf, listScripts } from '../scripts.ts';
@@ -20,20 +21,19 @@ export async function runProgram(argv: string[]): Promise<void> {
       "[options] [script]\n       loopx [options] -- <command> [args...]\n       loopx [options] --shell '<pipeline>'",
     )
     .argument('[script]', 'the first script (default: "default")')
-    .option('-n, --max-iterations <count>', 'stop after this many runs; 0 only validates', count)
-    .option(
-      '-e, --env-file <file>',
-      'add the variables of this file; may be repeated',
-      (file, files: string[] = []) => [...files, file],
-    )
+    .option('-n, --max-iterations <n>', 'stop after this many runs; 0 only validates', count)
+    .option('-e, --env-file <file>', 'add the variables of this file; repeatable', (file, files: string[] = []) => [
+      ...files,
+      file,
+    ])
     .option('--shell <pipeline>', 'loop this shell command line')
-    .version(PACKAGE_VERSION)
+    .version(PACKAGE_VERSION, '-V, --version', 'print the version')
+    .helpOption('-h, --help', 'print this help')
     .helpCommand(false)
     .enablePositionalOptions()
-    .addHelpText('after', describeScripts)
-    .showHelpAfterError('Run it with --help to see the usage.')
-    .exitOverride();
+    .addHelpText('after', describeScripts);
   addSubcommands(program);
+  refuseMisuse(program);
 
   // Commander drops the "--" that tells a command from a script's name.
   const split = program.commands.some((command) => command.name() === argv[0]) ? -1 : argv.indexOf('--');

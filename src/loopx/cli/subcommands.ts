@@ -33,7 +33,7 @@ export function addSubcommands(program: Command): void {
   program
     .command('install <url>')
     .description('download one script into .loopx/')
-    .option('--timeout-seconds <seconds>', 'give up after this long without data', seconds, 10)
+    .option('--timeout-seconds <n>', 'give up after this long without data', seconds, 10)
     .action(async (url: string, { timeoutSeconds }: { timeoutSeconds: number }) => {
       const { installScript } = await import('../install.ts');
       const { name, file } = await installScript(url, process.cwd(), timeoutSeconds);

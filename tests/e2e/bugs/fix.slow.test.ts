@@ -24,6 +24,12 @@ describe('fix', () => {
     expectExit(await demo.cli('verify', 'HEAD~1..HEAD'), 0);
   });
 
+  it('takes what is wrong from stdin', async () => {
+    const demo = buggy();
+    expectExit(await angryRalph(demo.root, ['fix', '-'], { env: demo.env, input: `${SYMPTOM}\n` }), 0);
+    expect(demo.commits()).toEqual([SUBJECT]);
+  });
+
   it('commits nothing without a test that fails first and passes after, and has more tries on resume', async () => {
     const passing = checks('price', 4, 4);
     const fixedEarly = { files: { ...red.files, ...fixed.files } };

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { expectExit, project } from '../../support/product.ts';
 import { folder } from '../../support/repository.ts';
+import { hasTmux, terminal } from '../../support/terminal.ts';
 import { COMPLETE, review } from './support.ts';
 
 const DOCS = 'docs/prompt-improver-spec';
@@ -44,6 +45,24 @@ test('it pauses twice, hears what the person edited and said, and resumes', asyn
   expect([read(FINAL).includes('- It has one line.'), has(DRAFT)]).toEqual([true, false]);
   expect(read(`${DOCS}/artifacts/walkthrough.md`)).toContain('Counted the lines.');
   expect(calls()).toHaveLength(4);
+});
+
+test.skipIf(!hasTmux)('at a terminal each pause is a question, and an edit or a remark is heard', async () => {
+  const demo = project({ script });
+  const tty = terminal(demo, ['prompt', 'notes, somehow']);
+  await tty.sees(/Review the plan in[\s\S]*Something else/);
+  expect(demo.steps()).toEqual(['prompt-plan']);
+  demo.write({ [PLAN]: `${demo.read(PLAN)}\nIn plain text only.\n` });
+  tty.press('Enter');
+
+  await tty.sees(/Review the draft in[\s\S]*Something else/);
+  expect(demo.calls('prompt-draft')[0].prompt).toContain('In plain text only.');
+  tty.press('Down', 'Enter');
+  await tty.sees(/Your answer/);
+  tty.press('Keep it short.', 'Enter');
+
+  expect(await tty.sees(/exit 0/)).toContain('angry-ralph work');
+  expect(demo.calls('prompt-final')[0].prompt).toContain('Keep it short.');
 });
 
 test('--auto goes through, overwrites no earlier prompt, and prints a work command that runs', async () => {

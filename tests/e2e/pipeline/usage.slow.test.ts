@@ -26,6 +26,12 @@ describe('bad usage', () => {
     [['spec.md'], { 'angry-ralph.yaml': 'agents:\n  claude: { modle: opus }\n' }, /agents\.claude\.modle[\s\S]*model/],
     [['spec.md'], { 'angry-ralph.yaml': 'test: [a\n' }, /angry-ralph\.yaml, line \d: the YAML is not valid/],
     [['spec.md'], { '.angry-ralph/prompts/gren.md': 'x' }, /gren\.md overrides no prompt[\s\S]*green\.md/],
+    [['spec.md', '--jobs'], {}, /^error: --jobs needs a value\.\nSee `angry-ralph run --help`\.\n$/],
+    [['log', '--kind', 'fx'], {}, /"fx" is not known here.\nDid you mean fix\?/],
+    [['report', '--pr', '--out', 'a'], {}, /^error: --pr cannot be used with --out\.\n/],
+    [['architect'], {}, /^error: No spec was given\.\n/],
+    [['fix', '-'], {}, /The description on stdin is empty/],
+    [['resume', '--kind', 'prompt'], {}, /There is no prompt run to go on with/],
     [['execute'], {}, /no run here/],
     [['resume'], {}, /no run here/],
     [['next'], {}, /no run here/],
@@ -83,6 +89,21 @@ describe('--json', () => {
     expect(events.at(-1)).toMatchObject({ type: 'run_ended', exit_code: 0 });
     expect(stdout).toBe(demo.read('.ralph-state/events.jsonl'));
   });
+});
+
+describe('--json, on bad usage', () => {
+  it.each([[['status', '--nope']], [['reply']], [['stauts']]])(
+    'prints the refusal of %j as an object',
+    async (args) => {
+      const { stdout } = expectExit(await angryRalph(folder(), [...args, '--json']), 2);
+      expect(JSON.parse(stdout)).toEqual({
+        type: 'error',
+        exit_code: 2,
+        message: expect.any(String),
+        remedy: expect.any(String),
+      });
+    },
+  );
 });
 
 describe('--version', () => {

@@ -106,7 +106,7 @@ it.each([
   [['TODO.md'], { 'TODO.md': '# To do\n\n- [x] All\n' }, 'nothing to build'],
   [['.'], {}, 'holds the whole project'],
   [['.planning'], { '.planning/a.md': 'A' }, 'its own documents'],
-  [['-'], {}, 'No spec came on stdin'],
+  [['-'], {}, 'The spec on stdin is empty'],
   [['spec.md', 'more.md'], {}, 'more.md does not exist'],
   [['my', 'spec.md'], { 'my spec.md': 'A' }, 'Quote a path'],
 ])('refuses %j before any call', async (args, files, message) => {

@@ -3,6 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { expectExit, feature, implementation, project, until } from '../../support/product.ts';
 import { writeFiles } from '../../support/repository.ts';
 import { hasTmux, terminal } from '../../support/terminal.ts';
+import { looping, PROMISING, WORKING } from '../loops/support.ts';
 
 const double = feature('double');
 
@@ -28,6 +29,38 @@ describe('log', () => {
     }
     expect(JSON.parse((await demo.cli('log', 'plan', '--json')).stdout).calls).toMatchObject([{ unit: 'all' }]);
     expect(expectExit(await demo.cli('log', 'duble'), 2).stderr).toContain('Did you mean double?');
+  });
+});
+
+describe('log, after earlier runs', () => {
+  it('shows only the calls of the latest loop', async () => {
+    const demo = looping([WORKING, PROMISING]);
+    expectExit(await demo.cli('loop', 'One.'), 0);
+    demo.setScript({ loop: PROMISING });
+    expectExit(await demo.cli('loop', 'Two.'), 0);
+    expect(JSON.parse((await demo.cli('log', '--json')).stdout).calls).toMatchObject([{ result: 'answered' }]);
+  });
+
+  it('agrees with status that a review which was refused is no run', async () => {
+    const demo = project();
+    expectExit(await demo.cli('review', 'plan'), 2);
+    for (const args of [['log'], ['report'], ['note', 'Hello.']])
+      expect(expectExit(await demo.cli(...args), 2).stderr).toContain('There is no run here.');
+  });
+});
+
+describe('status', () => {
+  it('says that the spec has changed, until the run has read it again', async () => {
+    const demo = project({ files: { 'specs/a.md': '# Spec\n\nFunctions that multiply.\n' } });
+    expectExit(await demo.cli('architect', 'specs'), 0);
+    const isEdited = async () => (await demo.status()).spec_edited;
+    expect(await isEdited()).toBe(false);
+    demo.write({ 'specs/b.json': '\0' });
+    expect(await isEdited()).toBe(true);
+    demo.write({ 'specs/b.json': null, 'specs/a.md': '# Spec\n\n\nFunctions that multiply.\n' });
+    expect((await demo.cli('status')).stdout).toContain('The spec has changed since the run read it.');
+    expectExit(await demo.cli('architect', 'specs'), 0);
+    expect(await isEdited()).toBe(false);
   });
 });
 

@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { readItems } from '../../../plan/specs/items.ts';
-import { listSource } from '../../../plan/specs/read.ts';
+import { listSource } from '../../../plan/specs/sources.ts';
 import { joinSpec, type SpecFile, type SpecItem, sourcesOf } from '../../../plan/specs/spec.ts';
 import { isInside, unlessMissing } from '../../../system/files.ts';
 import { bullets, fenced } from '../../../system/markdown.ts';

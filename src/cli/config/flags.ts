@@ -1,0 +1,21 @@
+import { resolve } from 'node:path';
+import type { Flags } from '../../runs/run.ts';
+import { type Options, placeOf } from '../input.ts';
+import { readFlags } from './read.ts';
+import { configSchema } from './schema.ts';
+
+const PATH_FLAGS = ['config', 'record', 'replay'];
+
+/** The options that are settings, by their configuration keys. Refuses a bad value before anything else happens. */
+export function flagsOf(options: Options): Flags {
+  const { cwd } = placeOf(options);
+  const flags: Flags = {};
+  for (const [name, value] of Object.entries(options)) {
+    const key = name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+    if (key === 'config' || key in configSchema.shape)
+      flags[key] = PATH_FLAGS.includes(key) ? resolve(cwd, String(value)) : value;
+  }
+  const { config: _file, ...settings } = flags;
+  readFlags(settings);
+  return flags;
+}

@@ -1,0 +1,37 @@
+import { join } from 'node:path';
+import type { PipelineData } from '../phases/pipeline/state.ts';
+import { readSources } from '../plan/specs/sources.ts';
+import { sourcesOf } from '../plan/specs/spec.ts';
+import { Attachments } from '../state/attachments.ts';
+import { readRecord } from '../state/record.ts';
+import { readStatus } from '../state/status.ts';
+import { runFolderOf } from '../state/store.ts';
+import { UsageError } from '../system/errors.ts';
+import type { Location } from '../system/git/locate.ts';
+import type { ShownStatus } from '../ui/status.ts';
+
+/** A live run watches its spec itself. */
+export function currentStatus(location: Location): ShownStatus {
+  const status = readStatus(location);
+  const isStopped = status.kind === 'pipeline' && status.state !== 'running';
+  return { ...status, spec_edited: isStopped && isSpecEdited(location) };
+}
+
+/** By the text alone. Telling whether an edit asks for any work takes parsers that would slow every `status`. */
+function isSpecEdited(location: Location): boolean {
+  const folder = runFolderOf(location, 'pipeline');
+  const name = readRecord<PipelineData>(folder)?.data.specFiles;
+  const kept = name && unlessRefused(() => new Attachments(join(folder, 'attachments')).get(name));
+  if (!kept) return false;
+  const current = unlessRefused(() => readSources(location.root, sourcesOf(kept), kept));
+  return JSON.stringify(current) !== JSON.stringify(kept);
+}
+
+function unlessRefused<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof UsageError) return undefined;
+    throw error;
+  }
+}
