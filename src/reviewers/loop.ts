@@ -3,6 +3,7 @@ import type { FindingDecision } from '../agents/replies/index.ts';
 import type { Attachment } from '../state/attachments.ts';
 import type { OpenQuestion, Questions } from '../state/questions.ts';
 import { fenced } from '../system/markdown.ts';
+import { update } from '../system/update.ts';
 import { type Finding, fateOf, openFindings, renderFindings } from './findings.ts';
 import { isSameTitle } from './likeness.ts';
 import { mergeRound } from './merge.ts';
@@ -61,7 +62,7 @@ export function newReview(afterRound = 0): ReviewState {
 }
 
 export function grantMoreRounds(state: ReviewState): void {
-  Object.assign(state, { stage: 'mend', countFrom: state.round, hasAsked: false });
+  update(state, { stage: 'mend', countFrom: state.round, hasAsked: false });
 }
 
 /** Review, mend and review again, until nothing is open, nothing moves, or the cap is reached. */
@@ -97,7 +98,7 @@ async function hearRound(context: ReviewContext, target: Omit<ReviewTarget, 'men
   const asked = new Map(panel.reviews.flatMap(({ reply }) => reply.questions).map((open) => [open.question, open]));
   for (const { question } of session.record.decisions) asked.delete(question);
   state.findings = mergeRound(state.findings, panel, team.builder);
-  Object.assign(state, {
+  update(state, {
     round,
     hasAsked: false,
     questions: [...asked.values()],

@@ -1,4 +1,5 @@
 import { hashOf } from '../system/hash.ts';
+import { update } from '../system/update.ts';
 import { addFinding, type Finding, isGraver, openFindings, type RaisedFinding, type Review } from './findings.ts';
 import { findSame, isSameTitle } from './likeness.ts';
 
@@ -17,11 +18,11 @@ export function mergeRound(earlier: readonly Finding[], round: Round, builder: s
       const candidates = findings.filter((finding) => !raisedNow.get(finding)?.has(reviewer));
       const finding = findSame(raised, candidates) ?? addFinding(findings, raised);
       if (finding.status === 'closed' && restsOnSettledProbes(raised, review, finding)) continue;
-      if (raisedNow.has(finding)) Object.assign(finding, joinAccounts(finding, raised, reviewer));
-      else Object.assign(finding, raised, { title: finding.title });
+      if (raisedNow.has(finding)) update(finding, joinAccounts(finding, raised, reviewer));
+      else update(finding, { ...raised, title: finding.title });
       raisedNow.set(finding, (raisedNow.get(finding) ?? new Set<string>()).add(reviewer));
       finding.sources = [...new Set([...finding.sources, reviewer])];
-      if (finding.status === 'closed') Object.assign(finding, { status: 'open', probe: undefined });
+      if (finding.status === 'closed') update(finding, { status: 'open', probe: undefined });
     }
   }
   for (const before of openFindings(earlier)) {
@@ -58,7 +59,7 @@ function wasHeard({ sources, severity, decision }: Finding, { reviews, absences 
 }
 
 /** Likeness can err, so the second reviewer's words are kept. */
-function joinAccounts(finding: Finding, raised: RaisedFinding, reviewer: string): Partial<Finding> {
+function joinAccounts(finding: Finding, raised: RaisedFinding, reviewer: string) {
   const addsNothing = isSameTitle(finding.title, raised.title) && finding.detail.includes(raised.detail);
   const account = addsNothing ? '' : `\nIn the words of ${reviewer}: ${raised.title}. ${raised.detail}`;
   const { file, line } = finding.file ? finding : raised;

@@ -4,6 +4,7 @@ import { reviewersFor, type Team } from '../agents/team.ts';
 import type { Tier } from '../state/record.ts';
 import type { AnySession } from '../state/session.ts';
 import { Rejected } from '../system/errors.ts';
+import { update } from '../system/update.ts';
 
 export type ReviewStep = 'review-plan' | 'review-section' | 'review-final' | 'review-fix';
 
@@ -62,7 +63,7 @@ export async function convene<S extends Step>(
 
   const answered = voices().filter((name) => name !== team.builder);
   panel.tier = tierOf(answered.length);
-  Object.assign(session.record, { tier: panel.tier, reviewers: answered });
+  update(session.record, { tier: panel.tier, reviewers: answered });
   return panel;
 }
 

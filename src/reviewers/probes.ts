@@ -3,6 +3,7 @@ import type { ProbeVerdict } from '../gates/results/probe.ts';
 import { testLabel } from '../gates/results/test-names.ts';
 import type { AnySession } from '../state/session.ts';
 import { trimMiddle } from '../system/text.ts';
+import { update } from '../system/update.ts';
 import type { TestRef } from '../test-runners/types.ts';
 import { addFinding, type Finding } from './findings.ts';
 import { digestOf, findByTitle } from './merge.ts';
@@ -82,7 +83,7 @@ export function applyProbes(findings: Finding[], panel: Panel, judged: readonly 
     const earlier = finding.status === 'open' ? finding.probe : undefined;
     const message = [earlier?.message, trimMiddle(result.message, MAX_MESSAGE_LENGTH)].filter(Boolean).join('\n');
     const provenBy = [...(finding.provenBy ?? []), digestOf(probe)];
-    Object.assign(finding, { status: 'open', probe: { path: earlier?.path ?? path, message }, provenBy });
+    update(finding, { status: 'open', probe: { path: earlier?.path ?? path, message }, provenBy });
     kept.push({ path, reviewer, finding: finding.id, tests: result.tests });
   }
   for (const { probe, result } of judged) {

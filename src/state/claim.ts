@@ -2,12 +2,13 @@ import { appendFileSync, mkdirSync, rmSync } from 'node:fs';
 import { uptime } from 'node:os';
 import { join } from 'node:path';
 import { statOf } from '../system/entries.ts';
-import { isObject, listFolder, parseJson, readIfPresent } from '../system/files.ts';
+import { listFolder, parseJson, readIfPresent } from '../system/files.ts';
 import type { Location } from '../system/git/locate.ts';
 import { observeChildren } from '../system/process.ts';
-import { identifySelf, isAlive } from '../system/process-table.ts';
+import { identifySelf, isAlive, type ProcessIdentity } from '../system/process-table.ts';
 import { endTree, PLUMBING_TAG, type ProcessTree } from '../system/process-tree.ts';
 import { startReaper } from '../system/reaper.ts';
+import { hasShape, isNumber, isText, orAbsent } from '../system/shape.ts';
 import { QuietMark } from '../system/workspace/quiet-mark.ts';
 import { acquireLock } from './lock.ts';
 import { type RunKind, storeOf } from './store.ts';
@@ -15,6 +16,12 @@ import { type RunKind, storeOf } from './store.ts';
 /** Its last whole line holds. Appending costs far less than replacing a file. */
 const CHILDREN = 'children.jsonl';
 const QUIET_STAMP = 'quiet-since';
+
+const isTree = hasShape<ProcessTree>({
+  leader: orAbsent(hasShape<ProcessIdentity>({ pid: isNumber, started: isText })),
+  since: isText,
+  tag: orAbsent(isText),
+});
 
 /** The sole right to run in a checkout, with nothing of an earlier run still alive in it. */
 export interface Claim {
@@ -65,7 +72,7 @@ export async function claimCheckout(location: Location, kind: RunKind): Promise<
 /** Once a group's leader is gone its number proves nothing, least of all after a reboot, so only the tag counts. */
 async function endOrphans(folder: string): Promise<boolean> {
   const stored = readIfPresent(join(folder, CHILDREN))?.split('\n').map(parseJson).findLast(Array.isArray);
-  const trees = (stored ?? []).filter(isObject) as unknown as ProcessTree[];
+  const trees = (stored ?? []).filter(isTree);
   const certain = trees.map(({ leader, ...tree }) => (leader && isAlive(leader) ? { ...tree, leader } : tree));
   return (await Promise.all(certain.map((tree) => endTree(tree)))).includes(true);
 }

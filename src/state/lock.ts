@@ -1,14 +1,18 @@
 import { linkSync, mkdirSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { codeOf, UsageError } from '../system/errors.ts';
-import { isObject, listFolder, readJson, unlessMissing } from '../system/files.ts';
+import { listFolder, readJson, unlessMissing } from '../system/files.ts';
 import { identifySelf, isAlive, type ProcessIdentity } from '../system/process-table.ts';
+import { hasShape, isNumber, isText } from '../system/shape.ts';
 import type { RunKind } from './store.ts';
 
 export interface LockHolder extends ProcessIdentity {
-  kind: RunKind;
+  kind: string;
   since: string;
 }
+
+// Any kind will do: one that only a newer version knows holds the lock all the same.
+const isHolder = hasShape<LockHolder>({ pid: isNumber, started: isText, kind: isText, since: isText });
 
 /**
  * One run a checkout. The lock is a series of numbered files, of which the highest counts.
@@ -49,9 +53,8 @@ function generations(folder: string): number[] {
 }
 
 function liveHolder(file: string): LockHolder | undefined {
-  const stored = readJson(file);
-  const holder = isObject(stored) && typeof stored.pid === 'number' ? (stored as unknown as LockHolder) : undefined;
-  return holder && isAlive(holder) ? holder : undefined;
+  const holder = readJson(file);
+  return isHolder(holder) && isAlive(holder) ? holder : undefined;
 }
 
 function tryLink(from: string, to: string): boolean {

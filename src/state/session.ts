@@ -5,6 +5,7 @@ import { exists } from '../system/entries.ts';
 import { EXIT, type Stop } from '../system/errors.ts';
 import type { Location } from '../system/git/locate.ts';
 import type { Mask } from '../system/secrets.ts';
+import { update } from '../system/update.ts';
 import { Attachments } from './attachments.ts';
 import { Documents } from './documents.ts';
 import type { Listener, RunEvent, TimedEvent } from './events.ts';
@@ -70,7 +71,7 @@ export class Session<Data> {
     const { record } = this;
     // What a failed run could not do gets new calls, not the stored replies that it failed on.
     if (record.state === 'failed') record.epoch += 1;
-    Object.assign(record, { state: 'running', end: undefined, openQuestions: [] });
+    update(record, { state: 'running', end: undefined, openQuestions: [] });
     rmSync(cancelRequestOf(this.location), { force: true });
     this.save();
     const phases = [...this.options.view.phases];

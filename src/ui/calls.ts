@@ -1,4 +1,5 @@
-import { CallStore, callName, type StoredCall } from '../agents/calls/store.ts';
+import { CallStore, callName } from '../agents/calls/store.ts';
+import type { StoredCall } from '../agents/calls/stored-call.ts';
 import { REPLY_SCHEMAS, type Step } from '../agents/replies/index.ts';
 import { readReply } from '../agents/replies/read.ts';
 import type { CallFields, GateFindingFields, TimedEvent } from '../state/events.ts';

@@ -12,7 +12,7 @@ import type { Team } from '../team.ts';
 import type { Workplace } from '../workplace.ts';
 import type { Dispatcher } from './dispatcher.ts';
 import { Patience } from './patience.ts';
-import type { StoredCall } from './store.ts';
+import type { StoredCall } from './stored-call.ts';
 
 const WAIT_SLICE_MS = 1000;
 

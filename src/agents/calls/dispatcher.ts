@@ -17,7 +17,8 @@ import type { Workplace } from '../workplace.ts';
 import { type Budget, enforceBudget } from './budget.ts';
 import { removePromptFolder, writeCallFiles } from './prompt-folder.ts';
 import { createReplayAgent, recordCall, startRecording } from './recording.ts';
-import { CallStore, callName, type StoredCall } from './store.ts';
+import { CallStore, callName } from './store.ts';
+import type { StoredCall } from './stored-call.ts';
 
 export interface CallPolicy {
   idleMs: number;

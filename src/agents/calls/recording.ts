@@ -8,7 +8,8 @@ import { diffText } from '../../system/git/trees.ts';
 import type { Mask } from '../../system/secrets.ts';
 import type { Agent, Outcome } from '../port.ts';
 import type { Team } from '../team.ts';
-import { callName, type StoredCall } from './store.ts';
+import { callName } from './store.ts';
+import { bareOutcomeSchema, type StoredCall } from './stored-call.ts';
 
 const RECORDING_VERSION = 1;
 const MANIFEST = 'recording.json';
@@ -20,12 +21,6 @@ const manifestSchema = z.object({
   steps: z.record(z.string(), z.string()),
   fallback: z.array(z.string()),
 });
-
-const recordedCallSchema = z.union([
-  z.object({ kind: z.literal('reply'), text: z.string() }),
-  z.object({ kind: z.enum(['limit', 'timeout', 'passing', 'failed']), message: z.string() }),
-  z.object({ kind: z.literal('needs-person'), message: z.string(), remedy: z.string() }),
-]);
 
 export function startRecording(folder: string, { builder, reviewers, steps, fallback }: Team): void {
   writeJson(join(folder, MANIFEST), { version: RECORDING_VERSION, builder, reviewers, steps, fallback });
@@ -39,7 +34,7 @@ export async function recordCall(folder: string, call: StoredCall, git: Git, mas
     const patch = (await diffText(git, call.before, call.after, ['--binary', '--full-index'])).toString('latin1');
     writeAtomically(`${base}.patch`, Buffer.from(mask(patch), 'latin1'));
   }
-  writeJson(`${base}.json`, recordedCallSchema.parse(call.outcome));
+  writeJson(`${base}.json`, bareOutcomeSchema.parse(call.outcome));
 }
 
 /** The team as it was when the recording was made. None of its members needs to be installed. */
@@ -67,7 +62,7 @@ export function createReplayAgent(name: string, folder: string, git: Git): Agent
     name,
     async call(request): Promise<Outcome> {
       const base = join(folder, callName(request));
-      const stored = recordedCallSchema.safeParse(readJson(`${base}.json`));
+      const stored = bareOutcomeSchema.safeParse(readJson(`${base}.json`));
       if (!stored.success) throw new UsageError(`The recording ${folder} has no call ${callName(request)}.`, remedy);
       if (exists(`${base}.patch`)) {
         const applied = await git.textIfOk(['apply', '--whitespace=nowarn', `${base}.patch`]);

@@ -1,27 +1,13 @@
 import { closeSync, openSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { addUsage, noUsage, type UsageSummary } from '../../state/usage.ts';
-import { isObject, listFolder, readJson, writeAtomically, writeJson } from '../../system/files.ts';
+import { listFolder, readJson, writeAtomically, writeJson } from '../../system/files.ts';
 import { hashOf } from '../../system/hash.ts';
 import type { Mask } from '../../system/secrets.ts';
-import type { Incident } from '../../system/workspace/incident.ts';
-import type { CallKey, Outcome } from '../port.ts';
+import type { CallKey } from '../port.ts';
+import { type StoredCall, storedCallSchema } from './stored-call.ts';
 
 const MAX_TRANSCRIPT_BYTES = 32 * 1024 * 1024;
-
-export interface StoredCall extends CallKey {
-  /** The place in the run that made the call. A resumed run that comes to the same place finds the call again. */
-  occasion: string;
-  startedAt: string;
-  durationMs: number;
-  outcome: Outcome;
-  /** Not the agent's fault, and not counted against anything: a usage limit, or a machine that slept. */
-  uncharged?: boolean;
-  /** For a step that may write: the trees that it took and left. */
-  before?: string;
-  after?: string;
-  incidents: Incident[];
-}
 
 /** Such as `green.section-02-parse.claude.1`. Safe as a file name. */
 export function callName({ step, section, unit, agent, attempt }: CallKey): string {
@@ -91,9 +77,9 @@ export class CallStore {
     if (!call.uncharged) this.charged += 1;
   }
 
+  /** A damaged call counts as one that never finished, and so is made again if the run still needs it. */
   private read(name: string): StoredCall | undefined {
-    const stored = readJson(join(this.folder, name, 'call.json'));
-    return isObject(stored) && isObject(stored.outcome) ? (stored as unknown as StoredCall) : undefined;
+    return storedCallSchema.safeParse(readJson(join(this.folder, name, 'call.json'))).data;
   }
 }
 

@@ -17,7 +17,7 @@ export function createHostAgent(name: string, runId: string, mailbox: Mailbox, a
     async call(request) {
       const id = hostRequestId(runId, request);
       const { step, section = null, access, workspace, promptFile, schemaFile = null } = request;
-      mailbox.post({
+      const posted = {
         id,
         step,
         section,
@@ -26,12 +26,15 @@ export function createHostAgent(name: string, runId: string, mailbox: Mailbox, a
         prompt_file: promptFile,
         schema_file: schemaFile,
         pid: process.pid,
-      });
+      };
+      mailbox.post(posted);
       announce(id);
       request.onActivity('waiting for `angry-ralph next`');
       for (;;) {
         const text = mailbox.replyTo(id);
         if (text !== undefined) return { kind: 'reply', text };
+        // Nobody could collect a request whose file was damaged or deleted, and the run would wait for ever.
+        if (!mailbox.holds(id)) mailbox.post(posted);
         await pause(POLL_MS, request.signal);
       }
     },

@@ -1,7 +1,8 @@
 import { rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { ownByStarter } from '../../state/conversation/owner.ts';
-import { isObject, listFolder, readIfPresent, readJson, writeAtomically, writeJson } from '../../system/files.ts';
+import { listFolder, readIfPresent, readJson, writeAtomically, writeJson } from '../../system/files.ts';
+import { hasShape, isNumber, isOneOf, isText, orNull } from '../../system/shape.ts';
 
 /** A call that waits for a host agent, as `next --json` prints it. */
 export interface HostRequest {
@@ -15,6 +16,17 @@ export interface HostRequest {
   /** The process that waits for it. One that has since been replaced may have been after something else. */
   pid: number;
 }
+
+const isRequest = hasShape<HostRequest>({
+  id: isText,
+  step: isText,
+  section: orNull(isText),
+  access: isOneOf(['read', 'write']),
+  workspace: isText,
+  prompt_file: isText,
+  schema_file: orNull(isText),
+  pid: isNumber,
+});
 
 const REQUEST = '.request.json';
 const REPLY = '.reply.txt';
@@ -37,12 +49,16 @@ export class Mailbox {
     writeJson(join(this.folder, request.id + REQUEST), request);
   }
 
-  /** Answered ones included. */
+  holds(id: string): boolean {
+    return isRequest(readJson(join(this.folder, id + REQUEST)));
+  }
+
+  /** Answered ones included, damaged ones not. */
   requests(): HostRequest[] {
     const files = listFolder(this.folder)
       .filter((name) => name.endsWith(REQUEST))
       .sort();
-    return files.map((name) => readJson(join(this.folder, name))).filter(isObject) as unknown as HostRequest[];
+    return files.map((name) => readJson(join(this.folder, name))).filter(isRequest);
   }
 
   waiting(): HostRequest[] {

@@ -2,6 +2,7 @@ import { readChange } from '../../gates/change.ts';
 import { compareTests } from '../../gates/frozen/test-changes.ts';
 import { mergeChange } from '../../system/git/trees.ts';
 import { listed } from '../../system/text.ts';
+import { update } from '../../system/update.ts';
 import { type Cycle, type CycleState, doneWithoutCall, enterStep, judgeAgain, type Merge, newCycle } from './cycle.ts';
 import { takeLockFilesFromTip } from './merge.ts';
 import { findRunCommits } from './message.ts';
@@ -43,10 +44,10 @@ export async function catchUp(
     state.merge?.mayRemove ??
     (conflicts.length > 0 ? (await compareTests(await readChange(git, state.base, state.anchor))).removed : []);
 
-  Object.assign(state, { baseCommit: head.commit, base: headTree, anchor: anchor.tree, tree: work.tree });
+  update(state, { baseCommit: head.commit, base: headTree, anchor: anchor.tree, tree: work.tree });
   state.shelved = state.shelved && shelved ? { ...state.shelved, tree: shelved } : undefined;
   if (!hasChanged || !state.accepted) return undefined;
-  Object.assign(state.accepted, { tree: accepted ?? work.tree, isStale: true });
+  update(state.accepted, { tree: accepted ?? work.tree, isStale: true });
   if (!isFinished) judgeAgain(state, work.tree);
   else if (work.tree !== headTree) enterMerge(state, { mayRemove, conflicts }, work.conflicts.length > 0);
   if (work.conflicts.length > 0) {
@@ -69,6 +70,6 @@ function restart({ run, job, state }: Cycle): 'restarted' {
     `${job.label} starts again, since newer commits conflict with its work (kept as the tree ${state.tree}).`,
   );
   const blank = { accepted: undefined, pending: undefined, setback: undefined, shelved: undefined, repair: undefined };
-  Object.assign(state, blank, newCycle(job.kind, run.workspace), { isApproved: false });
+  update(state, { ...blank, ...newCycle(job.kind, run.workspace), isApproved: false });
   return 'restarted';
 }

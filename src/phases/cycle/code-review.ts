@@ -10,6 +10,7 @@ import type { Git } from '../../system/git/git.ts';
 import { diffText } from '../../system/git/trees.ts';
 import { bullets, fenced } from '../../system/markdown.ts';
 import { isLockFile } from '../../system/paths.ts';
+import { update } from '../../system/update.ts';
 import type { TestBench } from '../bench/index.ts';
 import { type Cycle, type CycleState, enterStep, GaveUp, grantMoreTries, judgeAgain } from './cycle.ts';
 import { driveCycle } from './drive.ts';
@@ -62,7 +63,7 @@ export async function probeCycle({ run, bench, job, state }: Cycle, review: Revi
   const judged = await runProbes(session, { workspace, bench, section: job.section }, panel, review.findings);
   const anchor = await withFiles(workspace, state.anchor, failingFiles(judged));
   const tree = await withFiles(workspace, state.tree, failingFiles(judged));
-  Object.assign(state, { anchor, tree, probes: [...state.probes, ...applyProbes(review.findings, panel, judged)] });
+  update(state, { anchor, tree, probes: [...state.probes, ...applyProbes(review.findings, panel, judged)] });
 }
 
 /** One `repair` step, through the gates. Undefined where the tries ran out; the last accepted tree still stands. */
@@ -112,6 +113,6 @@ export async function fallBackToAccepted({ run: { workspace }, state }: Cycle): 
   const anchor = await withoutProbes(workspace, state.anchor, unmet);
   const probes = state.probes.filter((probe) => !unmet.includes(probe));
   enterStep(state, 'repair');
-  Object.assign(state, { step: 'accepted', tree: accepted.tree, anchor, probes, shelved: undefined });
+  update(state, { step: 'accepted', tree: accepted.tree, anchor, probes, shelved: undefined });
   if (accepted.isStale) judgeAgain(state, accepted.tree);
 }

@@ -5,6 +5,7 @@ import type { DeclaredTest } from '../../gates/source/declared-test.ts';
 import type { KeptProbe } from '../../reviewers/probes.ts';
 import type { Run } from '../../runs/run.ts';
 import type { Attachment } from '../../state/attachments.ts';
+import { update } from '../../system/update.ts';
 import type { Incident } from '../../system/workspace/incident.ts';
 import type { Workspace } from '../../system/workspace/workspace.ts';
 import type { TestRef } from '../../test-runners/types.ts';
@@ -156,7 +157,7 @@ export function turnOf({ baseCommit, repair, turn }: CycleState): string {
 }
 
 export function enterStep(state: CycleState, step: WorkStep): void {
-  Object.assign(state, { step, tries: 0, pending: undefined, setback: undefined });
+  update(state, { step, tries: 0, pending: undefined, setback: undefined });
 }
 
 export function grantMoreTries(state: CycleState): void {

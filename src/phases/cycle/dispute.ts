@@ -7,6 +7,7 @@ import type { KeptProbe } from '../../reviewers/probes.ts';
 import { diffText, mergeChange, revertPaths } from '../../system/git/trees.ts';
 import { fenced } from '../../system/markdown.ts';
 import { trimMiddle } from '../../system/text.ts';
+import { update } from '../../system/update.ts';
 import { type Cycle, type CycleState, type Dispute, enterStep, turnOf } from './cycle.ts';
 import { withoutProbes, withProbes } from './kept-probes.ts';
 import { noteRefusal } from './setback.ts';
@@ -37,10 +38,10 @@ export async function settleDispute(cycle: Cycle, pending: NonNullable<CycleStat
   if (!upheld)
     noteRefusal(state, `You disputed "${test}". ${judge} judged it against the spec, and it stands: ${reason}`);
   else if (probe) await dropProbe(cycle, probe, dispute, work);
-  else if (job.kind !== 'feature' || state.step === 'red' || state.step === 'accepted') state.pending = undefined;
+  else if (job.kind !== 'feature' || (state.step !== 'green' && state.step !== 'repair')) state.pending = undefined;
   else {
     const tree = await withoutProbes(run.workspace, state.anchor, state.probes);
-    Object.assign(state, { shelved: { tree: work, step: state.step }, tree });
+    update(state, { shelved: { tree: work, step: state.step }, tree });
     enterStep(state, 'red');
   }
   state.disputes.push(dispute);
@@ -54,7 +55,7 @@ export async function unshelve({ run: { workspace }, state }: Cycle): Promise<vo
   const replayed = merged?.conflicts.length === 0 ? merged.tree : undefined;
   if (replayed) await workspace.pin(replayed);
   enterStep(state, replayed ? (state.shelved?.step ?? 'green') : 'green');
-  Object.assign(state, { anchor, tree: replayed ?? anchor, shelved: undefined });
+  update(state, { anchor, tree: replayed ?? anchor, shelved: undefined });
 }
 
 /** A dispute that names no test may still leave no doubt: there is only one, or its words name only one. */
@@ -114,7 +115,7 @@ async function dropProbe({ run, state }: Cycle, probe: KeptProbe, dispute: Dispu
   const disputed = testsNamed(dispute.test, probe.tests).length;
   const findings = state.probes.filter(({ path }) => path === probe.path).map(({ finding }) => finding);
   dispute.probe = { findings, hadOtherFailures: disputed > 0 && disputed < probe.tests.length };
-  Object.assign(state, { anchor, tree, probes: state.probes.filter(({ path }) => path !== probe.path) });
+  update(state, { anchor, tree, probes: state.probes.filter(({ path }) => path !== probe.path) });
   // The builder may have stopped at the dispute, so it is called again where the repair holds anything else.
   const isAllOfIt = state.repair?.ids.every((id) => findings.includes(id)) && !dispute.probe.hadOtherFailures;
   state.pending = isAllOfIt && state.pending ? { ...state.pending, status: 'done' } : undefined;

@@ -3,6 +3,7 @@ import { agentFor } from '../../agents/team.ts';
 import { NeedsPerson } from '../../system/errors.ts';
 import { fenced } from '../../system/markdown.ts';
 import { oneLine, plural } from '../../system/text.ts';
+import { update } from '../../system/update.ts';
 import { Blocked, type Cycle, GaveUp, grantMoreTries, turnOf, type WorkStep } from './cycle.ts';
 import { settleDispute, unshelve } from './dispute.ts';
 import { judgeGreenStep } from './judge-green.ts';
@@ -47,7 +48,7 @@ async function callBuilder(cycle: Cycle, step: WorkStep): Promise<void> {
     onlyAsks(answer, run.workspace.tree === state.tree) || (step === 'merge' && reply.status === 'dispute');
   const status = needsPerson ? 'blocked' : reply.status;
   const covers = new Map([...state.covers, ...reply.covers].map((cover) => [cover.contract, cover]));
-  Object.assign(state, {
+  update(state, {
     tree: run.workspace.tree,
     turn: state.turn + 1,
     tries: state.tries + 1,
@@ -76,7 +77,7 @@ export async function judge(cycle: Cycle, step: WorkStep): Promise<void> {
     }
   } else if (step === 'red') await unshelve(cycle);
   // The tries and the setback stay, so that a commit hook's refusals count as further tries of this step.
-  else Object.assign(state, { step: 'accepted', tree: run.workspace.tree, pending: undefined, merge: undefined });
+  else update(state, { step: 'accepted', tree: run.workspace.tree, pending: undefined, merge: undefined });
 }
 
 function onlyAsks({ isPlainText, reply }: Answer<WorkStep>, changedNothing: boolean): boolean {
@@ -84,7 +85,7 @@ function onlyAsks({ isPlainText, reply }: Answer<WorkStep>, changedNothing: bool
 }
 
 function block({ run, job, state }: Cycle, reason: string): never {
-  Object.assign(state, { blocked: reason, pending: undefined, userFileClashes: 0 });
+  update(state, { blocked: reason, pending: undefined, userFileClashes: 0 });
   run.questions.leaveOpen(`blocked/${job.label}/${state.turn}`, blockQuestion(job.label, reason));
   throw new Blocked(reason);
 }

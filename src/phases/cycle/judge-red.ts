@@ -10,6 +10,7 @@ import { judgeRedScope } from '../../gates/red/scope.ts';
 import { testLabel } from '../../gates/results/test-names.ts';
 import { sortFindings } from '../../gates/sort-findings.ts';
 import { listed } from '../../system/text.ts';
+import { update } from '../../system/update.ts';
 import type { Cycle, CycleState } from './cycle.ts';
 import { enforceFrozen } from './frozen.ts';
 import type { Verdict } from './setback.ts';
@@ -65,7 +66,7 @@ export async function judgeRedStep(cycle: Cycle): Promise<Verdict> {
 
   const { blocking, doubts, waived } = sorted();
   if (blocking.length > 0) return { blocking, output: now.map(({ output }) => output).join('\n') };
-  Object.assign(state, { proofs, red, redFindings: { doubts: doubts.filter(({ gate }) => gate === 'red'), waived } });
+  update(state, { proofs, red, redFindings: { doubts: doubts.filter(({ gate }) => gate === 'red'), waived } });
   bench.noticeWeakEvidence(now);
   const guards = proofs.filter(({ guard }) => guard).map(({ test }) => testLabel(test));
   if (guards.length > 0)

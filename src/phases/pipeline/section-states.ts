@@ -1,5 +1,6 @@
 import { fingerprintOf } from '../../plan/difference.ts';
 import { type Plan, sectionId, sectionNumber } from '../../plan/plan.ts';
+import { update } from '../../system/update.ts';
 import type { Pipeline, SectionState } from './state.ts';
 
 /** Makes `plan` the run's. A section that has landed keeps its id and its commit, also if the plan no longer has it. */
@@ -21,7 +22,7 @@ export function usePlan({ session, data }: Pick<Pipeline, 'session' | 'data'>, p
   });
   const leftOver = [...started.values()].filter(hasLanded).map((section) => {
     const fingerprint = section.isRebuild ? (section.builtAs?.fingerprint ?? '') : section.fingerprint;
-    return Object.assign(section, { fingerprint, ...SETTLED });
+    return update(section, { fingerprint, ...SETTLED });
   });
   data.plan = session.attachments.put(plan);
   data.sections = [...leftOver, ...planned];
@@ -31,7 +32,7 @@ export function usePlan({ session, data }: Pick<Pipeline, 'session' | 'data'>, p
 export function reopenSection({ session }: Pick<Pipeline, 'session'>, section: SectionState): void {
   const reviewRounds = section.review?.round ?? section.reviewRounds;
   const isRebuild = hasLanded(section) || undefined;
-  Object.assign(section, { status: 'pending', isRebuild, reviewRounds, cycle: undefined, review: undefined });
+  update(section, { status: 'pending', isRebuild, reviewRounds, cycle: undefined, review: undefined });
   session.record.epoch += 1;
 }
 
@@ -39,7 +40,13 @@ export function hasLanded({ status, isRebuild }: SectionState): boolean {
   return status === 'done' || isRebuild === true;
 }
 
-const SETTLED = { status: 'done', isRebuild: undefined, builtAs: undefined, cycle: undefined, review: undefined };
+const SETTLED = {
+  status: 'done',
+  isRebuild: undefined,
+  builtAs: undefined,
+  cycle: undefined,
+  review: undefined,
+} as const;
 
 /** For a section whose entry or requirements have changed. */
 function follow({ session, data }: Pick<Pipeline, 'session' | 'data'>, section: SectionState, fingerprint: string) {
@@ -47,9 +54,10 @@ function follow({ session, data }: Pick<Pipeline, 'session' | 'data'>, section: 
     // A plan made from nothing words everything anew, which is no reason to build it all again.
     const remedy = `Build it again with \`angry-ralph execute --rebuild ${section.name}\`.`;
     session.notice('warning', `${section.id} changed in the plan after it landed. ${remedy}`);
-    return Object.assign(section, { fingerprint });
+    return update(section, { fingerprint });
   }
   if (section.status === 'done' && data.plan) section.builtAs = { fingerprint: section.fingerprint, plan: data.plan };
   reopenSection({ session }, section);
-  return Object.assign(section, { fingerprint }, section.builtAs?.fingerprint === fingerprint && SETTLED);
+  section.fingerprint = fingerprint;
+  return section.builtAs?.fingerprint === fingerprint ? update(section, SETTLED) : section;
 }

@@ -10,6 +10,7 @@ import type { OpenQuestion } from '../../state/questions.ts';
 import type { SectionProgress } from '../../state/record.ts';
 import { UsageError } from '../../system/errors.ts';
 import { listed } from '../../system/text.ts';
+import { update } from '../../system/update.ts';
 import type { BenchState, TestBench } from '../bench/index.ts';
 import type { CycleState } from '../cycle/cycle.ts';
 import type { CycleOutcome } from '../cycle/outcome.ts';
@@ -146,7 +147,7 @@ export function reopenPhase(data: PipelineData, phase: Phase): void {
   data.phase = phase;
   data.completedPhases = data.completedPhases.filter((other) => !isRedone(other));
   if (isRedone('decompose'))
-    Object.assign(data, { interview: newInterview(), unitPlans: [], plan: undefined, amendment: undefined });
+    update(data, { interview: newInterview(), unitPlans: [], plan: undefined, amendment: undefined });
   if (!isRedone('review')) return;
   data.planReview = newReview((data.amendment?.review ?? data.planReview).round);
   if (data.amendment) data.amendment.review = undefined;

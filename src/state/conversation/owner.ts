@@ -1,5 +1,6 @@
 import { join } from 'node:path';
-import { isObject, readJson, writeJson } from '../../system/files.ts';
+import { readJson, writeJson } from '../../system/files.ts';
+import { hasShape, isNumber, isText, orAbsent } from '../../system/shape.ts';
 import { hostSession } from './host.ts';
 
 /** The conversation that does a run's host steps, and that the Stop hook therefore holds. */
@@ -12,9 +13,16 @@ export interface Owner {
   heldAt?: string;
 }
 
+const isOwner = hasShape<Owner>({
+  session: isText,
+  pid: isNumber,
+  holds: orAbsent(isNumber),
+  heldAt: orAbsent(isText),
+});
+
 export function readOwner(runFolder: string): Owner | undefined {
   const stored = readJson(join(runFolder, 'owner.json'));
-  return isObject(stored) ? (stored as unknown as Owner) : undefined;
+  return isOwner(stored) ? stored : undefined;
 }
 
 export function writeOwner(runFolder: string, owner: Owner): void {

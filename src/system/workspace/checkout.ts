@@ -2,11 +2,12 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { pause } from '../clock.ts';
 import { exists } from '../entries.ts';
-import { isObject, readJson, writeAtomically } from '../files.ts';
+import { readJson, writeAtomically } from '../files.ts';
 import { Git, nulTerminated } from '../git/git.ts';
 import { LOCK_POLL_MS, LOCK_POLLS } from '../git/index-lock.ts';
 import { readGitStatus } from '../git/status.ts';
 import { dependencyFolderOf } from '../paths.ts';
+import { hasShape, isListOf, isOneOf, isText, orAbsent, orNull } from '../shape.ts';
 import { Attic } from './attic.ts';
 import { Belongings } from './belongings.ts';
 import type { GitSettings } from './git-settings.ts';
@@ -19,7 +20,8 @@ import { type Capture, OWN_FOLDERS, Snapshots } from './snapshots.ts';
 const UNBORN_REF = 'refs/worktree/unborn';
 
 /** `lent`: a host agent is at work, and may go on while no process of ours is alive. */
-export type Activity = 'none' | 'reading' | 'writing' | 'lent';
+const ACTIVITIES = ['none', 'reading', 'writing', 'lent'] as const;
+type Activity = (typeof ACTIVITIES)[number];
 
 interface StoredCheckout {
   root: string;
@@ -30,6 +32,16 @@ interface StoredCheckout {
   outside: string[];
   behindHead?: string[];
 }
+
+const isStoredCheckout = hasShape<StoredCheckout>({
+  root: isText,
+  head: hasShape<Head>({ branch: orNull(isText), commit: orNull(isText) }),
+  tree: isText,
+  activity: isOneOf(ACTIVITIES),
+  user: isListOf(isText),
+  outside: isListOf(isText),
+  behindHead: orAbsent(isListOf(isText)),
+});
 
 /** What is known about the working folder. It is on disk for as long as a run has the folder, to recover from a crash. */
 export class Checkout {
@@ -72,11 +84,14 @@ export class Checkout {
   /** False where the last run left in good order. */
   load(): boolean {
     const stored = readJson(join(this.folder, 'state.json'));
-    if (!isObject(stored) || !isObject(stored.head) || typeof stored.tree !== 'string') return false;
-    const { root, user, outside, behindHead, ...rest } = stored as unknown as StoredCheckout;
-    Object.assign(this, rest, { user: new PathSet(user), outside: new PathSet(outside) });
-    this.behindHead = new Set(behindHead);
-    this.wasMoved = root !== this.git.root;
+    if (!isStoredCheckout(stored)) return false;
+    this.head = stored.head;
+    this.tree = stored.tree;
+    this.activity = stored.activity;
+    this.user = new PathSet(stored.user);
+    this.outside = new PathSet(stored.outside);
+    this.behindHead = new Set(stored.behindHead);
+    this.wasMoved = stored.root !== this.git.root;
     return true;
   }
 
@@ -148,7 +163,8 @@ export class Checkout {
     const head = { branch: commit ? null : UNBORN_REF, commit };
     const [headTree] = await Promise.all([this.git.treeOf(commit), setHead(this.git, head)]);
     const paths = (await this.git.changes(this.headTree, headTree)).map(({ path }) => path);
-    Object.assign(this, { head, headTree });
+    this.head = head;
+    this.headTree = headTree;
     this.save(this.activity);
     await this.resetUserIndex(paths);
     return paths;

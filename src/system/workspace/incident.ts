@@ -1,4 +1,5 @@
 import { NeedsPerson } from '../errors.ts';
+import { hasShape, isListOf, isText, orAbsent } from '../shape.ts';
 import { listed, shellQuote } from '../text.ts';
 
 const MAX_PATHS_IN_COMMAND = 50;
@@ -23,6 +24,12 @@ const DESCRIPTIONS = {
   'nested-repository': 'made a git repository inside this one; its .git was moved aside',
   submodule: 'changed a submodule, which a commit here would not hold',
 };
+
+export const isIncident = hasShape<Incident>({
+  kind: (kind): kind is Incident['kind'] => isText(kind) && Object.hasOwn(DESCRIPTIONS, kind),
+  paths: isListOf(isText),
+  savedAt: orAbsent(isText),
+});
 
 /** A sentence with `who` as its subject. */
 export function describeIncident(who: string, { kind, paths, savedAt }: Incident): string {

@@ -5,6 +5,7 @@ import { switchBranch } from '../git/repository.ts';
 import { revertPaths } from '../git/trees.ts';
 import { Limiter } from '../limiter.ts';
 import { namesDependencies } from '../paths.ts';
+import { update } from '../update.ts';
 import type { Checkout } from './checkout.ts';
 import { type CommitRequest, type CommitResult, runCommit } from './commit.ts';
 import { type Head, readHead, setHead } from './head.ts';
@@ -181,7 +182,7 @@ export class Workspace {
       return { kind: 'rewritten' };
     }
     const paths = (await git.changes(this.headTree, judged)).map(({ path }) => path);
-    Object.assign(checkout, { head, headTree: judged });
+    update(checkout, { head, headTree: judged });
     await checkout.resetUserIndex(paths);
     await this.discardOutput(judged);
     return { kind: 'committed', commit: head.commit };

@@ -2,6 +2,7 @@ import { delimiter, join, relative } from 'node:path';
 import { exists } from '../entries.ts';
 import { isInside } from '../files.ts';
 import { dependencyFolderOf, namesDependencies } from '../paths.ts';
+import { update } from '../update.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { bringDependencies } from './provisions.ts';
 import { findImportPaths } from './python.ts';
@@ -34,7 +35,7 @@ export class Worktree {
   /** Sets what agents and tests find in their environment. To be done again after an install. */
   async prepareEnvironment(): Promise<void> {
     const { env, root } = this.workspace;
-    Object.assign(env, { TMPDIR: this.tempFolder, ANGRY_RALPH_SLOT: String(this.slot) });
+    update(env, { TMPDIR: this.tempFolder, ANGRY_RALPH_SLOT: String(this.slot) });
     for (const name of PATH_VARIABLES) {
       const paths = process.env[name]?.split(delimiter);
       if (paths) env[name] = paths.map((path) => this.counterpartOf(path) ?? path).join(delimiter);

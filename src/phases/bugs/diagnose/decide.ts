@@ -4,6 +4,7 @@ import { agentFor } from '../../../agents/team.ts';
 import { freePath, type TestFile, tryTestFile } from '../../../reviewers/trial.ts';
 import { fenced } from '../../../system/markdown.ts';
 import { trimMiddle } from '../../../system/text.ts';
+import { update } from '../../../system/update.ts';
 import type { Hypothesis, Verdict } from './hypothesis.ts';
 import { caseMaterial, saveHypotheses } from './propose.ts';
 import type { Diagnosis } from './state.ts';
@@ -69,7 +70,7 @@ async function experiment(diagnosis: Diagnosis, hypothesis: Hypothesis): Promise
   });
   try {
     const { reply } = await caller.ask({ step: 'experiment', agent: agentFor(team, 'experiment'), turn: id, prompt });
-    if (reply.test) Object.assign(hypothesis, { tests: [reply.test], verdict: undefined });
+    if (reply.test) update(hypothesis, { tests: [reply.test], verdict: undefined });
     else session.notice('info', `No test can decide ${id}: ${reply.reason}`);
   } catch (error) {
     if (!(error instanceof AgentFailed)) throw error;

@@ -7,6 +7,7 @@ import { readTextFile } from '../../../system/decode.ts';
 import { exists } from '../../../system/entries.ts';
 import { bullets, fenced, fillDocument } from '../../../system/markdown.ts';
 import { listed, oneLine, trimMiddle } from '../../../system/text.ts';
+import { update } from '../../../system/update.ts';
 import { exhibitsOf, renderBugContext } from '../bug.ts';
 import { DIAGNOSIS_FOLDER, type Diagnosis } from './state.ts';
 
@@ -32,7 +33,7 @@ export async function investigate(diagnosis: Diagnosis): Promise<void> {
         turn: inquiry.round,
         prompt,
       });
-      Object.assign(inquiry, { round: inquiry.round + 1, reply: session.attachments.put(reply) });
+      update(inquiry, { round: inquiry.round + 1, reply: session.attachments.put(reply) });
       session.save();
     }
     const reply = session.attachments.get(inquiry.reply as NonNullable<typeof inquiry.reply>);

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { RunView, Session } from '../../../state/session.ts';
 import { exists } from '../../../system/entries.ts';
+import { update } from '../../../system/update.ts';
 import { type DiagnosisData, isPast, PHASES, type Phase } from './state.ts';
 
 const MARKERS_FOLDER = '.ralph-state/phases';
@@ -22,7 +23,7 @@ export function honourDeletedMarkers({ location: { root }, record, data }: Sessi
   const phase = PHASES.find((passed) => isPast(data, passed) && !exists(join(root, markerOf(passed))));
   if (!phase) return;
   record.epoch += 1;
-  Object.assign(data, { phase, stage: 'propose', hypotheses: [], cycle: undefined, review: undefined });
+  update(data, { phase, stage: 'propose', hypotheses: [], cycle: undefined, review: undefined });
   if (phase === 'investigate') data.inquiry = { round: 0 };
 }
 

@@ -6,6 +6,7 @@ import { exists } from '../../../system/entries.ts';
 import { NeedsPerson } from '../../../system/errors.ts';
 import { bullets, fenced } from '../../../system/markdown.ts';
 import { listed } from '../../../system/text.ts';
+import { update } from '../../../system/update.ts';
 import { renderBugContext } from '../bug.ts';
 import { HYPOTHESES_FILE, parseHypotheses, renderHypotheses } from './hypotheses-file.ts';
 import { describeHypothesis, rankHypotheses } from './hypothesis.ts';
@@ -27,7 +28,7 @@ export async function proposeCauses(diagnosis: Diagnosis): Promise<void> {
   const { reviews } = await convene(diagnosis, { step: 'hypothesize', turn, prompt });
   const { kept, leftOut } = rankHypotheses(reviews, data.hypotheses, settings.maxHypotheses);
   if (leftOut.length > 0) session.notice('info', `Left out by --max-hypotheses: ${listed(leftOut)}.`);
-  Object.assign(data, {
+  update(data, {
     proposals: turn,
     hypotheses: [...data.hypotheses, ...kept],
     stage: kept.length > 0 ? 'offer' : 'test',

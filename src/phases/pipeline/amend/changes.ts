@@ -8,6 +8,7 @@ import { exists } from '../../../system/entries.ts';
 import { UsageError } from '../../../system/errors.ts';
 import { Git } from '../../../system/git/git.ts';
 import { currentBranch } from '../../../system/git/repository.ts';
+import { update } from '../../../system/update.ts';
 import { keepSpec, keptSpec } from '../documents/kept-spec.ts';
 import { adoptPlanFile, readEditedPlan } from '../documents/plan-file.ts';
 import { newInterview, type Pipeline, planOf, type Stored } from '../state.ts';
@@ -61,7 +62,7 @@ function takeUpSpec(pipeline: Pipeline, files: SpecFile[] | undefined): void {
   if (isChanged && data.plan) openAmendment(pipeline, 'spec');
   else if (isChanged) {
     session.record.epoch += 1;
-    Object.assign(data, { phase: 'decompose', completedPhases: [], unitPlans: [], interview: newInterview() });
+    update(data, { phase: 'decompose', completedPhases: [], unitPlans: [], interview: newInterview() });
   }
   keepSpec(pipeline, files);
   session.save();

@@ -8,6 +8,7 @@ import type { Attachment } from '../../../state/attachments.ts';
 import { Rejected } from '../../../system/errors.ts';
 import { bullets, fenced, fillDocument } from '../../../system/markdown.ts';
 import { oneLine } from '../../../system/text.ts';
+import { update } from '../../../system/update.ts';
 import { keptSpec } from '../documents/kept-spec.ts';
 import { moveLane } from '../lanes.ts';
 import { MAX_PLAN_TRIES, SPEC_FILE } from '../plan.ts';
@@ -84,7 +85,7 @@ function specDifference(pipeline: Pipeline, since: Attachment<SpecFile[]> | unde
 /** Its findings join those of the plan's first review, so that what stays open reaches the builders and the summary. */
 function fileReview({ data: { planReview } }: Pipeline, { round, findings }: ReviewState): void {
   planReview.round = round;
-  for (const { id: _id, ...finding } of findings) Object.assign(addFinding(planReview.findings, finding), finding);
+  for (const { id: _id, ...finding } of findings) update(addFinding(planReview.findings, finding), finding);
 }
 
 function close(pipeline: Pipeline, amendment: Amendment, isVoid: boolean): void {

@@ -4,6 +4,7 @@ import { Unanswered } from '../../../state/questions.ts';
 import { NeedsPerson, Rejected, type Stop, UsageError } from '../../../system/errors.ts';
 import { bullets } from '../../../system/markdown.ts';
 import { listed, oneLine, plural } from '../../../system/text.ts';
+import { update } from '../../../system/update.ts';
 import { UserFileInTheWay } from '../../../system/workspace/incident.ts';
 import { grantMore } from '../../cycle/approve.ts';
 import { Blocked, GaveUp } from '../../cycle/cycle.ts';
@@ -25,7 +26,7 @@ export async function execute(pipeline: Pipeline): Promise<'outdated' | undefine
   let agentFailures = 0;
   const ending = await workThrough(pipeline, async (section, slot) => {
     const wasInterrupted = section.status === 'running';
-    Object.assign(section, { status: 'running', reason: undefined, slot: pipeline.laneAt && slot });
+    update(section, { status: 'running', reason: undefined, slot: pipeline.laneAt && slot });
     session.emit({ type: 'section_started', section: section.id });
     const lane = (await pipeline.laneAt?.(slot)) ?? pipeline;
     try {

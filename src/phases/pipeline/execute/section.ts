@@ -3,6 +3,7 @@ import type { Section } from '../../../plan/plan.ts';
 import { sectionNumber } from '../../../plan/plan.ts';
 import { newReview, type ReviewState } from '../../../reviewers/loop.ts';
 import { minutesByRound, REVIEWS_FOLDER } from '../../../reviewers/minutes.ts';
+import { update } from '../../../system/update.ts';
 import { buildAndReview } from '../../cycle/approve.ts';
 import { catchUp } from '../../cycle/catch-up.ts';
 import { type Cycle, type Job, newCycle } from '../../cycle/cycle.ts';
@@ -49,12 +50,15 @@ export async function buildSection(pipeline: Pipeline, section: SectionState, wa
   if (commit) data.commits.push({ commit, subject });
   else session.notice('info', `${section.id} needed no change, so nothing was committed.`);
   data.branch = (worktree?.trunk ?? workspace.head).branch;
-  Object.assign(section, {
+  update(section, {
     status: 'done',
     commit: commit ?? section.commit,
     delivery: session.attachments.put(delivery),
+    reviewRounds: review.round,
+    cycle: undefined,
+    review: undefined,
+    isRebuild: undefined,
   });
-  Object.assign(section, { reviewRounds: review.round, cycle: undefined, review: undefined, isRebuild: undefined });
 }
 
 function jobFor(pipeline: Pipeline, state: SectionState): Job {

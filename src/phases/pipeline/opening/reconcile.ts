@@ -4,6 +4,7 @@ import { PIPELINE_FILE } from '../../../state/store.ts';
 import { exists } from '../../../system/entries.ts';
 import { UsageError } from '../../../system/errors.ts';
 import { listed } from '../../../system/text.ts';
+import { update } from '../../../system/update.ts';
 import { findRunCommits } from '../../cycle/message.ts';
 import { MARKERS } from '../documents/view.ts';
 import { hasLanded } from '../section-states.ts';
@@ -36,19 +37,27 @@ export async function reconcileHistory({ session, workspace, data }: Pipeline): 
   }
   if (lost.length > 0) {
     session.notice('warning', `No longer in the history, and so built again: ${listed(lost.map(({ id }) => id))}.`);
-    const unbuilt = { status: 'pending', commit: null, delivery: undefined, isRebuild: undefined, builtAs: undefined };
-    for (const section of lost) Object.assign(section, unbuilt, section.isRebuild && { cycle: undefined });
+    for (const section of lost) {
+      if (section.isRebuild) section.cycle = undefined;
+      update(section, {
+        status: 'pending',
+        commit: null,
+        delivery: undefined,
+        isRebuild: undefined,
+        builtAs: undefined,
+      });
+    }
     const planned = new Set(planOf({ session }).sections.map(({ name }) => name));
     data.sections = data.sections.filter((section) => planned.has(section.name) || !lost.includes(section));
     session.record.epoch += 1;
     reopenPhase(data, 'execute');
   }
   for (const section of data.sections.filter(({ id, cycle, isRebuild }) => commitOf(id) && !cycle && !isRebuild)) {
-    Object.assign(section, { status: 'done', commit: commitOf(section.id) });
+    update(section, { status: 'done', commit: commitOf(section.id) ?? null });
   }
   // Killed while it landed: should an amendment now reopen it, that is on top of this commit.
   for (const section of data.sections.filter(({ id, cycle }) => cycle?.isCommitting && commitOf(id))) {
-    if (section.commit !== commitOf(section.id)) Object.assign(section, { isRebuild: true, builtAs: undefined });
+    if (section.commit !== commitOf(section.id)) update(section, { isRebuild: true, builtAs: undefined });
   }
   const underWay = new Set([
     ...data.sections.filter(({ cycle }) => cycle?.isCommitting).map(({ id }) => id),

@@ -8,6 +8,7 @@ import { decodeText } from '../../../system/decode.ts';
 import { UsageError } from '../../../system/errors.ts';
 import { isObject, parseJson, readIfPresent } from '../../../system/files.ts';
 import { Git } from '../../../system/git/git.ts';
+import { update } from '../../../system/update.ts';
 import { findRunCommits } from '../../cycle/message.ts';
 import { PLAN_FILE, parsePlanFile, readPlanText } from '../documents/plan-file.ts';
 import { usePlan } from '../section-states.ts';
@@ -74,7 +75,7 @@ export function salvagedRecord({ leftover }: Salvage, specFile: string): RunReco
   const isReviewed = ['split', 'execute', 'final_review', 'complete'].includes(leftover.current_phase);
   const phase = isReviewed ? 'split' : 'review';
   const record = newRecord('pipeline', newPipelineData(specFile));
-  Object.assign(record.data, { phase, completedPhases: PHASES.slice(0, PHASES.indexOf(phase)) });
+  update(record.data, { phase, completedPhases: PHASES.slice(0, PHASES.indexOf(phase)) });
   return { ...record, id: leftover.run_id ?? record.id, flags: leftover.mode === 'auto' ? { auto: true } : {} };
 }
 
@@ -85,7 +86,7 @@ export function finishSalvage(session: Session<PipelineData>, { plan, planText, 
   usePlan({ session, data }, plan);
   data.baseTree = baseTree;
   for (const section of data.sections.filter(({ name }) => completed.has(name))) {
-    Object.assign(section, { status: 'done', commit: completed.get(section.name) });
+    update(section, { status: 'done', commit: completed.get(section.name) ?? null });
   }
 }
 
