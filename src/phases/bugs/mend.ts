@@ -13,7 +13,7 @@ import { driveCycle, waitForPerson } from '../cycle/drive.ts';
 import { withFiles } from '../cycle/kept-probes.ts';
 import { landCycle } from '../cycle/land.ts';
 import { outcomeOf, renderOutcomes } from '../cycle/outcome.ts';
-import { fixSubject } from '../cycle/subject.ts';
+import { fixBody, fixSubject } from '../cycle/subject.ts';
 import { type BugRun, renderBugContext } from './bug.ts';
 
 export interface Treatment {
@@ -70,6 +70,7 @@ function jobFor(run: BugRun, { brief }: Treatment): Job {
     spec: () => run.data.text,
     contracts: [],
     files: [],
+    commitBody: fixBody(run.data.text),
     prompts: { red: 'fix-red', green: 'fix-green' },
   };
 }

@@ -38,6 +38,8 @@ export interface Job {
   mustLeaveTestCommand?: boolean;
   /** Tests written since this tree hold still too. */
   frozenSince?: string;
+  /** What its commit says between the subject and the trailers. */
+  commitBody?: string;
   /** The prompt for a step, where it is not the one of the step's name. */
   prompts?: Partial<Record<WorkStep, string>>;
   onPrompt?(iteration: number, prompt: string): void;

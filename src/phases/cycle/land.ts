@@ -52,7 +52,7 @@ async function tryToLand(cycle: Cycle, subject: string, trailers: Trailers): Pro
   session.save();
 
   const parent = { commit: workspace.head.commit, tree: workspace.headTree };
-  const message = writeMessage(subject, trailers, state);
+  const message = writeMessage([subject, job.commitBody].filter(Boolean).join('\n\n'), trailers, state);
   const result = await workspace.commit({
     message,
     env: bench.env,

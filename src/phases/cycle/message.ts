@@ -22,7 +22,7 @@ export interface Trailers {
 
 /** The evidence travels in the commit, so that it can be replayed from git alone. */
 export function writeMessage(
-  subject: string,
+  prose: string,
   { run, section, test, setup, reviewers }: Trailers,
   state: CycleState,
 ): string {
@@ -42,7 +42,7 @@ export function writeMessage(
     ...[...new Set(waived)].map((value): [string, string] => ['Ralph-Waived', value]),
     ['Ralph-Reviewed-By', reviewers.join(', ')],
   ];
-  return `${subject}\n\n${trailers.flatMap(([key, value]) => (value ? writeTrailer(key, value) : [])).join('\n')}\n`;
+  return `${prose}\n\n${trailers.flatMap(([key, value]) => (value ? writeTrailer(key, value) : [])).join('\n')}\n`;
 }
 
 /** What a commit says of itself. */

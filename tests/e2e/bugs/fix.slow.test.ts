@@ -30,6 +30,17 @@ describe('fix', () => {
     expect(demo.commits()).toEqual([SUBJECT]);
   });
 
+  it('quotes in the commit a report that is too long for its subject', async () => {
+    const demo = buggy();
+    expectExit(
+      await demo.cli('fix', 'Prices are a cent too low. A basket of 2.6 is charged as 2, and should be 3.'),
+      0,
+    );
+    expect(demo.git('log', '-1', '--format=%B')).toMatch(
+      /^fix: prices are a cent too low\n\n> Prices are .*\n> .*be 3\.\n\nRalph-Run: /,
+    );
+  });
+
   it('commits nothing without a test that fails first and passes after, and has more tries on resume', async () => {
     const passing = checks('price', 4, 4);
     const fixedEarly = { files: { ...red.files, ...fixed.files } };
