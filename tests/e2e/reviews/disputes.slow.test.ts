@@ -22,6 +22,9 @@ describe('a disputed test', () => {
     const { stdout } = expectExit(await demo.run(), 0);
 
     expect(workSteps(demo)).toEqual(['red', 'green', 'judge', 'red', 'green']);
+    expect(demo.calls('green')[1].prompt).toMatch(
+      /These override the contracts\..*has been rewritten.*contradicts the spec/s,
+    );
     expect(demo.calls('judge')).toMatchObject([
       { agent: 'critic', prompt: expect.stringContaining('Functions that multiply') },
     ]);
