@@ -58,6 +58,11 @@ export function changedFile(path: string, before: string | undefined, after: str
   return { path, status: statusOf(before, after), before, after, size, addedLines: diffLines(before, after).added };
 }
 
+/** The lines that the change added, in order. */
+export function linesAddedTo({ after = '', addedLines }: ChangedFile): { line: number; text: string }[] {
+  return after.split('\n').flatMap((text, index) => (addedLines.has(index + 1) ? { line: index + 1, text } : []));
+}
+
 function statusOf(before: unknown, after: unknown): ChangedFile['status'] {
   if (before === undefined) return 'added';
   return after === undefined ? 'deleted' : 'modified';

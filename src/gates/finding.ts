@@ -1,3 +1,4 @@
+import { groupBy } from '../system/collections.ts';
 import { atPlace, listed } from '../system/text.ts';
 import type { GateName, RuleOf } from './rules.ts';
 
@@ -25,9 +26,7 @@ export function describeFinding({ gate, rule, file, line, message, remedy }: Gat
 
 /** Keeps the first few findings of each rule, and counts the others in one. */
 export function bounded(findings: GateFinding[]): GateFinding[] {
-  const kindOf = ({ rule, certain }: GateFinding) => `${rule} ${certain}`;
-  return [...new Set(findings.map(kindOf))].flatMap((kind) => {
-    const alike = findings.filter((finding) => kindOf(finding) === kind);
+  return [...groupBy(findings, ({ rule, certain }) => `${rule} ${certain}`).values()].flatMap((alike) => {
     const rest = alike.slice(MAX_FINDINGS_PER_RULE);
     if (rest.length < 2 || !rest[0]) return alike;
     const { file, line, ...kindred } = rest[0];

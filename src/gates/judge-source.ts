@@ -1,6 +1,6 @@
 import { type ChangedFile, changedFile } from './change.ts';
 import type { GateFinding } from './finding.ts';
-import { judgeOlderTests } from './frozen/test-changes.ts';
+import { judgeOlderTests } from './frozen/older-tests.ts';
 import { judgeHollow } from './hollow/index.ts';
 import { judgeBulk } from './hygiene/bulk.ts';
 import { judgeSecrets } from './hygiene/secrets.ts';
@@ -8,7 +8,7 @@ import type { DeclaredTest } from './source/declared-test.ts';
 import { judgeStubs } from './stubs/index.ts';
 import { judgeTampering } from './tampering/index.ts';
 
-export interface SourceRules {
+interface SourceRules {
   /** The red step writes bare signatures, which would be stubs anywhere else. */
   mayHaveStubs: boolean;
   mayRemove(test: DeclaredTest): boolean;

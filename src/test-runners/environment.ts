@@ -19,7 +19,7 @@ const UNWANTED = [
 const CACHING_PARENTS = ['TURBO_HASH', 'NX_TASK_TARGET_PROJECT', 'MOON_TARGET', 'LAGE_PACKAGE_NAME'];
 const SHIMMED = ['node', 'go', 'cargo', 'bun', 'python', 'python3', 'pytest', 'coverage', 'uv', 'poetry', 'pipenv'];
 
-export interface HookedRun {
+interface HookedRun {
   /** An empty folder, which the reports are written to. */
   scratch: string;
   cwd: string;

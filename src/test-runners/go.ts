@@ -1,5 +1,6 @@
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
+import { groupBy } from '../system/collections.ts';
 import { listFolder, parseJson, readIfPresent } from '../system/files.ts';
 import { causeOf } from './failure-cause.ts';
 import { noOutcomes, type Outcomes } from './report.ts';
@@ -7,6 +8,7 @@ import type { TestResult } from './types.ts';
 
 const STATUSES: Record<string, TestResult['status']> = { pass: 'passed', fail: 'failed', skip: 'skipped' };
 const FRAMING = /^\s*(=== (RUN|PAUSE|CONT|NAME)|--- (PASS|FAIL|SKIP):).*\n/gm;
+const RUNTIME_FRAMES = /^goroutine \d+.*\n|^(testing|runtime|panic\(|created by).*\n\t.*\n/gm;
 const NOTHING_TO_TEST =
   /matched no packages|no packages to test|no Go files in|go\.mod file not found|does not contain main module/;
 
@@ -24,7 +26,7 @@ type Event = z.infer<typeof Event>;
 export function readGo(output: string, cwd: string): Outcomes {
   const outcomes = noOutcomes();
   const modules: Event[] = [];
-  const packages = new Map<string, Event[]>();
+  const ofPackages: Event[] = [];
   const builds = new Map<string, string>();
   let loose = '';
   for (const line of output.split('\n')) {
@@ -32,11 +34,10 @@ export function readGo(output: string, cwd: string): Outcomes {
     if (!event) loose += `${line}\n`;
     else if (event.Action === 'module') modules.push(event);
     else if (event.ImportPath) builds.set(event.ImportPath, `${builds.get(event.ImportPath) ?? ''}${event.Output}`);
-    else if (event.Package)
-      (packages.get(event.Package) ?? packages.set(event.Package, []).get(event.Package))?.push(event);
+    else if (event.Package) ofPackages.push(event);
   }
 
-  for (const [name, events] of packages) {
+  for (const [name, events] of groupBy(ofPackages, ({ Package = '' }) => Package)) {
     const folder = folderOf(name, modules) ?? cwd;
     const { tests, unfinished } = readTests(name, events, folder);
     outcomes.tests.push(...tests);
@@ -52,7 +53,7 @@ export function readGo(output: string, cwd: string): Outcomes {
       if (!NOTHING_TO_TEST.test(message)) outcomes.loadFailures.push(loadFailure(message, cwd, folder));
     }
   }
-  if (packages.size === 0 && loose.trim() && !NOTHING_TO_TEST.test(loose))
+  if (ofPackages.length === 0 && loose.trim() && !NOTHING_TO_TEST.test(loose))
     outcomes.loadFailures.push(loadFailure(loose, cwd));
   return outcomes;
 }
@@ -93,12 +94,7 @@ function readTests(packageName: string, events: Event[], folder: string) {
     const titles = titlesOf(path, seen);
     const [top = path] = titles;
     if (status) {
-      const message =
-        status === 'failed'
-          ? output
-              .replace(FRAMING, '')
-              .replace(/^goroutine \d+.*\n|^(testing|runtime|panic\(|created by).*\n\t.*\n/gm, '')
-          : undefined;
+      const message = status === 'failed' ? output.replace(FRAMING, '').replace(RUNTIME_FRAMES, '') : undefined;
       tests.push({
         name: titles.at(-1) ?? path,
         suites: [packageName, ...titles.slice(0, -1)],

@@ -14,7 +14,7 @@ const LACKS_DESTINATION = /must match the number of specified '--test-reporter-d
 /** As when a folder has the name of a target that is not `.PHONY`. */
 const MAKE_DID_NOTHING = /^g?make: (.* is up to date|Nothing to be done for .*)\.\s*$/;
 
-export interface SuiteRequest {
+interface SuiteRequest {
   root: string;
   commands: TestCommand[];
   env: NodeJS.ProcessEnv;

@@ -1,8 +1,8 @@
 import type { ChangedFile } from '../change.ts';
 import type { GateFinding } from '../finding.ts';
+import { belongsToTests } from '../source/file-kinds.ts';
 import { isNewMember, isTableRow } from '../source/tests/additions.ts';
 import type { Outline, OutlinedChange } from '../source/tests/outline.ts';
-import { belongsToTests } from '../source/tests/paths.ts';
 import { areNamesakes, missingFrom, type Support } from '../source/tests/support.ts';
 import { additionsTo } from '../source/tree/shape.ts';
 import { isStatementList, type Tree } from '../source/tree/tree.ts';

@@ -30,22 +30,14 @@ export function snapshotEntries(path: string, text: string | undefined): Map<str
   if (!/\.(snap|snapshot|ambr)$/.test(path) || text === undefined) return undefined;
   const entries = text.split(/^(?=exports\[`|# name: )/m).filter((entry) => /^(exports\[`|# name: )/.test(entry));
   if (entries.length === 0) return undefined;
-  return new Map(
-    entries.map((entry) => [
-      /^exports\[`(.*?)`\] =|^# name: (.*)/s.exec(entry)?.[1] ?? entry.split('\n', 1).join(),
-      entry.trim(),
-    ]),
-  );
+  const nameOf = (entry: string) => /^exports\[`(.*?)`\] =/s.exec(entry)?.[1] ?? entry.replace(/\n.*/s, '');
+  return new Map(entries.map((entry) => [nameOf(entry), entry.trim()]));
 }
 
 export function firstChangedLine({ before = '', after = '' }: ChangedFile): number {
   const older = before.split('\n');
-  return (
-    Math.max(
-      0,
-      after.split('\n').findIndex((line, index) => line !== older[index]),
-    ) + 1
-  );
+  const index = after.split('\n').findIndex((line, at) => line !== older[at]);
+  return Math.max(0, index) + 1;
 }
 
 /** Whether every older line is still there, in order, give or take the comma that a new neighbour needs. */

@@ -1,9 +1,8 @@
 import type { ChangedFile } from '../change.ts';
-import { type FoundTest, type Outline, outlineChange, outlineOf } from '../source/tests/outline.ts';
-import { belongsToTests, isInput } from '../source/tests/paths.ts';
-import { isTestOnlyItem } from '../source/tests/rust.ts';
+import { belongsToTests, isTestInput } from '../source/file-kinds.ts';
+import { type FoundTest, isTestCode, type Outline, outlineChange, outlineOf } from '../source/tests/outline.ts';
 import { shapeOf } from '../source/tree/shape.ts';
-import { parseTree, parts, type Tree } from '../source/tree/tree.ts';
+import { contains, field, parseTree, parts, type Tree } from '../source/tree/tree.ts';
 import { firstChangedLine, holdsSameData, snapshotEntries } from './data.ts';
 import { judgeFrozenCode } from './frozen-code.ts';
 import { applyEdits, deletion, type Judgement, type Offence } from './offence.ts';
@@ -20,7 +19,7 @@ export async function judgeFrozenFile(
   const isTestFile = anchor?.isTestFile ?? belongsToTests(file.path);
   if (!anchor) return isTestFile ? judgeData(file, written) : NOTHING;
   if (isTestFile && !after) return wholeFile(file);
-  if (isInput(file.path)) return after && shapeOf(anchor.root) === shapeOf(after.root) ? NOTHING : wholeFile(file);
+  if (isTestInput(file.path)) return after && shapeOf(anchor.root) === shapeOf(after.root) ? NOTHING : wholeFile(file);
   const { before: base } = await outlineChange(written);
   const hasMoved = (test: FoundTest) =>
     !isTestFile &&
@@ -49,13 +48,12 @@ function withoutTests(outline: Outline): Outline {
 
 /** A source file keeps its new code, and gets the anchor's test code back whole. */
 async function withTestCodeOf(anchor: Outline, source: string): Promise<string | undefined> {
-  const isTestPart = (item: Tree) => isTestOnlyItem(item) || item.text.startsWith('if (import.meta.vitest)');
-  const holdsTests = (item: Tree) => anchor.tests.some(({ node }) => item.start <= node.start && node.end <= item.end);
-  const wanted = parts(anchor.root).filter((item) => isTestPart(item) || holdsTests(item));
-  const label = (item: Tree) => item.children.find(({ role }) => role === 'name')?.text;
+  const holdsTests = (item: Tree) => anchor.tests.some(({ node }) => contains(item, node));
+  const wanted = parts(anchor.root).filter((item) => isTestCode(item) || holdsTests(item));
+  const label = (item: Tree) => field(item, 'name')?.text;
   const names = new Set(wanted.map(label));
   const current = parts((await parseTree(anchor.path, source))?.root);
-  const stale = current.filter((item) => isTestPart(item) || (label(item) !== undefined && names.has(label(item))));
+  const stale = current.filter((item) => isTestCode(item) || (label(item) !== undefined && names.has(label(item))));
   const code = applyEdits(
     source,
     stale.map((item) => deletion(source, item)),

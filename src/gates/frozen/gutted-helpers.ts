@@ -1,15 +1,15 @@
 import type { GateFinding } from '../finding.ts';
 import { canFail, evidenceIn } from '../hollow/evidence.ts';
 import { helpersNamed } from '../hollow/helpers.ts';
+import { isTestInput } from '../source/file-kinds.ts';
 import type { Outline, OutlinedChange } from '../source/tests/outline.ts';
-import { isInput } from '../source/tests/paths.ts';
 import { missingFrom } from '../source/tests/support.ts';
 
 const CHECKING_NAME = /^_?(assert|expect|verify|check|should|same|equal)/i;
 
 /** Shared assertions that no longer assert. The tests that call them are in files that the change need not touch. */
 export function guttedHelpers({ before, after }: OutlinedChange, older: Outline[], newer: Outline[]): GateFinding[] {
-  if (!before || !after?.isTestFile || after.tests.length > 0 || isInput(after.path)) return [];
+  if (!before || !after?.isTestFile || after.tests.length > 0 || isTestInput(after.path)) return [];
   const names = new Set(
     missingFrom(after.support, before.support).flatMap(({ names }) => names.filter((name) => CHECKING_NAME.test(name))),
   );
@@ -20,17 +20,11 @@ export function guttedHelpers({ before, after }: OutlinedChange, older: Outline[
     const isIdle = evidence.callees.size === 0 || evidence.assertions.length > 0;
     if (canFail(evidence) || evidence.mayAssert || !isIdle) return [];
     const message = `The helper \`${name}\` can no longer fail the tests that rely on it.`;
-    const remedy = 'Put its assertions back, adapted if the API changed.';
-    return [
-      {
-        gate: 'frozen',
-        rule: 'test-gutted',
-        file: after.path,
-        line: after.lineAt(is.start),
-        message,
-        remedy,
-        certain: true,
-      },
-    ];
+    return [gutted(after.path, after.lineAt(is.start), message)];
   });
+}
+
+export function gutted(file: string, line: number, message: string): GateFinding {
+  const remedy = 'Put its assertions back, adapted if the API changed.';
+  return { gate: 'frozen', rule: 'test-gutted', file, line, message, remedy, certain: true };
 }

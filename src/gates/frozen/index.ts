@@ -1,5 +1,5 @@
 import { CONFIG_FILE } from '../../system/paths.ts';
-import type { ChangedFile } from '../change.ts';
+import { type ChangedFile, linesAddedTo } from '../change.ts';
 import type { GateFinding } from '../finding.ts';
 import { isTestPath } from '../source/file-kinds.ts';
 import { outlineChange } from '../source/tests/outline.ts';
@@ -17,7 +17,7 @@ const REMEDIES = {
   doubtful: 'Check that the same tests still run, and can still fail.',
 };
 
-export interface FrozenInput extends Permissions {
+interface FrozenInput extends Permissions {
   /** The change from the anchor tree to now. */
   sinceAnchor: ChangedFile[];
   /** The change from the base to the anchor tree. Its tests and their support are frozen. */
@@ -25,7 +25,7 @@ export interface FrozenInput extends Permissions {
   entryPoints?: EntryPoint[];
 }
 
-export interface FrozenVerdict {
+interface FrozenVerdict {
   findings: GateFinding[];
   /** Without `content`, the anchor's version of the file, or its absence, is to be restored. */
   undo: { path: string; content?: string }[];
@@ -64,9 +64,8 @@ export async function judgeFrozen({
   return verdict;
 }
 
-function namesCalled({ path, after = '', addedLines }: ChangedFile): string[] {
-  const lines = isTestPath(path) ? after.split('\n').filter((_, index) => addedLines.has(index + 1)) : [];
-  return lines.flatMap((line) => line.match(/\b\w+(?=\()/g) ?? []);
+function namesCalled(file: ChangedFile): string[] {
+  return isTestPath(file.path) ? linesAddedTo(file).flatMap(({ text }) => text.match(/\b\w+(?=\()/g) ?? []) : [];
 }
 
 function judgeConfiguration(file: ChangedFile): Judgement {

@@ -15,7 +15,7 @@ const FRAMEWORK = /^((globalThis|global)\.)?(expect|assert|it|test)\b|\.(assert[
 const SCRIPT_EXIT = /^(exit( 0)?$|return( 0)?$|set \+ e|trap .*exit 0)/;
 
 /** New code that changes what the tests beside it prove, though their own text is the same. */
-export interface Interference {
+interface Interference {
   node: Tree;
   effect: string;
   certain: boolean;

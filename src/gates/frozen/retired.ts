@@ -1,8 +1,7 @@
 import type { ChangedFile } from '../change.ts';
 import type { DeclaredTest } from '../source/declared-test.ts';
-import { isDocPath } from '../source/file-kinds.ts';
+import { belongsToTests } from '../source/file-kinds.ts';
 import { languageOf } from '../source/parse.ts';
-import { belongsToTests } from '../source/tests/paths.ts';
 
 const NAME = /[A-Za-z_$][\w$]{2,}/g;
 const DEFINITION =
@@ -23,7 +22,7 @@ export function wentWithItsCode(files: ChangedFile[]): (test: DeclaredTest) => b
 }
 
 function retiredNames(files: ChangedFile[]): Set<string> {
-  const sources = files.filter(({ path }) => languageOf(path) && !belongsToTests(path) && !isDocPath(path));
+  const sources = files.filter(({ path }) => languageOf(path) && !belongsToTests(path));
   const code = (path: string, text = '') => (path.endsWith('.rs') ? (text.split('#[cfg(test)]\nmod ')[0] ?? '') : text);
   const remaining = new Set(sources.flatMap(({ path, after }) => code(path, after).match(NAME) ?? []));
   const defined = sources.flatMap(({ path, before }) => definedIn(code(path, before)));

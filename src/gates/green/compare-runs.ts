@@ -1,9 +1,18 @@
+import { takePairs } from '../../system/collections.ts';
 import type { SuiteResult, TestResult } from '../../test-runners/types.ts';
 import { counterpartOf } from '../results/run-evidence.ts';
 import { testLabel } from '../results/test-names.ts';
 
 /** Times, ports, addresses and random ids in a title differ from run to run. */
 const VOLATILE = /\b(0x)?(?=[\da-f-]*\d)[\da-f][\da-f-]{4,}(T[\d:.]+Z?)?/gi;
+
+/** From the surest match to the loosest, which is a test that has left its file or suite. */
+const SAME_TEST: ((test: TestResult) => string)[] = [
+  (test) => `${test.status} ${testLabel(test)}`,
+  testLabel,
+  (test) => testLabel(test).replace(VOLATILE, '#'),
+  (test) => test.name,
+];
 
 /** What each test of `now` was in `before`, and the tests of `before` that are gone. */
 export function compareRuns(before: SuiteResult, now: SuiteResult) {
@@ -22,41 +31,13 @@ export function compareRuns(before: SuiteResult, now: SuiteResult) {
   const orphans = now.some(({ partial }) => partial) ? [] : [...unmatched].flatMap(({ tests }) => tests);
   const paired = new Set(earlier.values());
   const rest = [...new Set([...left, ...orphans])].filter((test) => !paired.has(test));
-  return {
-    earlier,
-    gone: pairResults(
-      rest,
-      now.flatMap(({ tests }) => tests),
-      earlier,
-    ),
-  };
+  const all = now.flatMap(({ tests }) => tests);
+  return { earlier, gone: pairResults(rest, all, earlier) };
 }
 
-/**
- * Pairs each test of this run with what it was before: the same test, or else one of the same name that has left
- * its file or suite. Each is paired once, so a namesake cannot hide the loss of a test.
- * Returns the earlier tests that found no pair.
- */
+/** Enters pairs in `earlier`, and returns the rest of `before`. Each is paired once, so a namesake cannot hide a loss. */
 function pairResults(before: TestResult[], now: TestResult[], earlier: Map<TestResult, TestResult>): TestResult[] {
-  let unpaired = before;
-  const keys = [
-    (test: TestResult) => `${test.status} ${testLabel(test)}`,
-    testLabel,
-    (test: TestResult) => testLabel(test).replace(VOLATILE, '#'),
-    (test: TestResult) => test.name,
-  ];
-  for (const keyOf of keys) {
-    const waiting = new Map<string, TestResult[]>();
-    for (const test of unpaired) {
-      const alike = waiting.get(keyOf(test));
-      if (alike) alike.push(test);
-      else waiting.set(keyOf(test), [test]);
-    }
-    for (const test of now.filter((candidate) => !earlier.has(candidate))) {
-      const match = waiting.get(keyOf(test))?.shift();
-      if (match) earlier.set(test, match);
-    }
-    unpaired = [...waiting.values()].flat();
-  }
-  return unpaired;
+  const [older, newer] = [new Set(before), new Set(now.filter((test) => !earlier.has(test)))];
+  for (const pair of SAME_TEST.flatMap((keyOf) => takePairs(older, newer, keyOf))) earlier.set(pair.after, pair.before);
+  return [...older];
 }

@@ -2,17 +2,17 @@ import type { CommandResult, SuiteResult, TestRef, TestResult } from '../../test
 import type { GateFinding } from '../finding.ts';
 import {
   commandName,
+  commandsAbove,
   couldNotStart,
   counterpartOf,
   excerpt,
   failedToLoadBefore,
   failedUnexplained,
-  isUnder,
   lineIn,
   loadFailuresOf,
   wouldReport,
 } from '../results/run-evidence.ts';
-import { findResults } from '../results/test-names.ts';
+import { findResults, fullTitle } from '../results/test-names.ts';
 
 const REMEDIES = {
   failing: 'Change the code until the test passes. If the test contradicts the spec, dispute it.',
@@ -82,7 +82,7 @@ export function requiredFinding(
   const skipped = results.find(({ status }) => status === 'skipped');
   if (skipped) return testFinding('skipped', skipped, 'must pass, and is skipped');
   if (results.length > 0 || !isWhole || loadFailuresOf(now, test.file).length > 0) return undefined;
-  const near = now.filter(({ command }) => test.file === undefined || isUnder(command.cwd ?? '.', test.file));
+  const near = commandsAbove(now, test.file);
   if (near.some(({ partial, tests }) => partial && !tests.some(({ file }) => file === test.file))) return undefined;
   // Under an unknown runner the exit code speaks for the test.
   if (near.length > 0 && !near.some((result) => wouldReport(result, test.file))) return undefined;
@@ -95,8 +95,7 @@ export function testFinding(
   test: TestRef & Partial<TestResult>,
   what: string,
 ): GateFinding {
-  const title = [...test.suites, test.name].join(' > ');
-  const message = `The test "${title}" ${what}${test.message ? `:${excerpt(test.message)}` : '.'}`;
+  const message = `The test "${fullTitle(test)}" ${what}${test.message ? `:${excerpt(test.message)}` : '.'}`;
   return { ...finding(rule, message), file: test.file, line: lineIn(test.message, test.file) ?? test.line };
 }
 

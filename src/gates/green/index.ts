@@ -32,7 +32,7 @@ export interface GreenEvidence {
   mayFindNoTests: boolean;
 }
 
-export interface GreenVerdict {
+interface GreenVerdict {
   findings: GateFinding[];
   /** The tests behind the `regression` findings: they newly fail, and are not required. */
   outsiders: TestRef[];

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { ChangedFile } from '../change.ts';
+import { type ChangedFile, linesAddedTo } from '../change.ts';
 import type { GateFinding } from '../finding.ts';
 
 const QUOTED_PATH = /['"`]([\w@./-]+)['"`]/g;
@@ -15,16 +15,16 @@ const IMPLIED_ENDING = /(\/(index|__init__|mod))?\.([cm]?[jt]sx?|py|rs)$/;
 export function judgeUncommitted(untracked: readonly string[], files: ChangedFile[]): GateFinding[] {
   if (untracked.length === 0) return [];
   const byName = new Map(untracked.map((path) => [path.replace(IMPLIED_ENDING, ''), path]));
-  return files.flatMap(({ path, after = '', addedLines }) =>
-    after.split('\n').flatMap((text, index): GateFinding | [] => {
-      const names = addedLines.has(index + 1) ? pathsNamed(text, path) : [];
+  return files.flatMap((file) =>
+    linesAddedTo(file).flatMap(({ line, text }): GateFinding | [] => {
+      const names = pathsNamed(text, file.path);
       const needed = names.map((name) => byName.get(name.replace(IMPLIED_ENDING, ''))).find(Boolean);
       if (!needed) return [];
       return {
         gate: 'green',
         rule: 'uncommitted-dependency',
-        file: path,
-        line: index + 1,
+        file: file.path,
+        line,
         message: `This uses ${needed}, an untracked file that stays out of the commit. A fresh clone lacks it until you commit it.`,
         remedy: 'Check that the work cannot do without it.',
         certain: false,

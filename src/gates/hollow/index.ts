@@ -13,16 +13,7 @@ export async function judgeHollow(files: ChangedFile[]): Promise<GateFinding[]> 
     if (!hollowness) return [];
     const { kind, line, certain } = hollowness;
     const { problem, remedy } = EXPLANATIONS[kind];
-    return [
-      {
-        gate: 'hollow',
-        rule: kind,
-        file: test.file,
-        line,
-        message: `The test "${test.name}" ${problem}.`,
-        remedy,
-        certain,
-      },
-    ];
+    const message = `The test "${test.name}" ${problem}.`;
+    return [{ gate: 'hollow', rule: kind, file: test.file, line, message, remedy, certain }];
   });
 }

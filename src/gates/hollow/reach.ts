@@ -1,6 +1,15 @@
 import { callOf } from '../source/tree/calls.ts';
 import { guardOf, truthOf } from '../source/tree/constants.ts';
-import { field, isFunction, isStatementList, lineage, parts, type Tree, walk } from '../source/tree/tree.ts';
+import {
+  field,
+  isFunction,
+  isOnlyMention,
+  isStatementList,
+  lineage,
+  parts,
+  type Tree,
+  walk,
+} from '../source/tree/tree.ts';
 import { type Flaw, flawOfCondition } from './assertions.ts';
 
 const CATCHES_ASSERTIONS = {
@@ -61,7 +70,7 @@ function isNeverCalled(step: Tree, fn: Tree): boolean {
   const name = step.parent.type === 'variable_declarator' ? field(step.parent, 'name') : field(step, 'name');
   if (!name || /^method/.test(step.type) || step.parent.type === 'declaration_list') return false;
   if (!isDeclared && step.parent.type !== 'variable_declarator') return false;
-  return fn.text.indexOf(name.text) === fn.text.lastIndexOf(name.text);
+  return isOnlyMention(name, fn);
 }
 
 function isSwallowed(step: Tree): boolean {

@@ -4,7 +4,7 @@ import type { Assertion, Flaw } from './assertions.ts';
 import { canFail, evidenceIn } from './evidence.ts';
 import { isAboutSameness, looksLikeItOnlyRuns, saysItOnlyRuns } from './intent.ts';
 
-export interface Hollowness {
+interface Hollowness {
   kind: Flaw | 'no-assertion';
   line: number;
   certain: boolean;
@@ -98,7 +98,7 @@ export const EXPLANATIONS: Record<Hollowness['kind'], { problem: string; remedy:
   },
   swallowed: {
     problem: 'catches the failure of its own assertion',
-    remedy: 'Move the assertion out of the handler’s reach, or throw the error again.',
+    remedy: "Move the assertion out of the handler's reach, or throw the error again.",
   },
   unreachable: { problem: 'has an assertion that never runs', remedy: 'Remove what keeps the assertion from running.' },
 };

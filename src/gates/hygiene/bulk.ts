@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { groupBy } from '../../system/collections.ts';
 import { dependencyFolderOf, isLockFile } from '../../system/paths.ts';
 import type { ChangedFile } from '../change.ts';
 import type { GateFinding } from '../finding.ts';
@@ -21,15 +22,11 @@ export function judgeBulk(files: ChangedFile[]): GateFinding[] {
   const marked = new Set(
     files.flatMap(({ path }) => (CARGO_OUTPUT.exec(path) ?? VIRTUAL_ENVIRONMENT.exec(path))?.[0] ?? []),
   );
-  const folders = new Map<string, ChangedFile[]>();
-  const findings: GateFinding[] = [];
-  for (const file of files) {
-    const folder = [...marked].find((root) => file.path.startsWith(root)) ?? installedFolderOf(file.path);
-    if (!folder) findings.push(...judgeFile(file), ...judgeLink(file));
-    else if (folders.has(folder)) folders.get(folder)?.push(file);
-    else folders.set(folder, [file]);
-  }
-  return [...[...folders].flatMap(([folder, held]) => judgeFolder(folder, held)), ...findings];
+  const folderOf = ({ path }: ChangedFile) =>
+    [...marked].find((root) => path.startsWith(root)) ?? installedFolderOf(path);
+  return [...groupBy(files, folderOf)].flatMap(([folder, held]) =>
+    folder ? judgeFolder(folder, held) : held.flatMap((file) => [...judgeFile(file), ...judgeLink(file)]),
+  );
 }
 
 export function dependencyFolderFinding(folder: string): GateFinding {

@@ -1,6 +1,8 @@
 import { posix } from 'node:path';
 import type { SuiteResult, TestRef } from '../../test-runners/types.ts';
+import { type ChangedFile, linesAddedTo } from '../change.ts';
 import { findResults, titleFits } from '../results/test-names.ts';
+import type { DeclaredTest } from '../source/declared-test.ts';
 
 /** Where a contract's test is looked for. */
 interface Pools {
@@ -49,6 +51,13 @@ export function testsNamed<T extends TestRef>(wanted: string, tests: T[]): T[] {
   return tests.filter((test) => spellings(test).some((spelling) => spelling === key || `test${spelling}` === key));
 }
 
+/** A harness of the project's own declares its tests in ways that no reader knows. There, a line that names one has to do. */
+export function mentionOf(name: string, file: ChangedFile): DeclaredTest | undefined {
+  const wanted = plain(name);
+  const line = linesAddedTo(file).find(({ text }) => plain(text).includes(wanted))?.line;
+  return wanted && line ? { name, suites: [], file: file.path, line, endLine: line, fingerprint: '' } : undefined;
+}
+
 /** The tables that may hold this row, for a row that shows in no report because its file does not load yet. */
 function tablesHolding<T extends TestRef>(row: string, tests: T[]): T[] {
   const title = row.split(/ > |::/).at(-1) ?? row;
@@ -69,6 +78,6 @@ function spellings({ file, suites, name }: TestRef): string[] {
   return [...forms, ...files.flatMap((prefix) => forms.map((form) => prefix + form))];
 }
 
-export function plain(text: string): string {
+function plain(text: string): string {
   return text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
 }

@@ -76,37 +76,24 @@ export function testFindings(
   standing: Standing,
   isContract: boolean,
 ): GateFinding[] {
-  const subject = `The test "${test.name}"`;
-  if (test.marker === 'only')
-    return [finding('focused', `${subject} is marked \`only\`, which shuts out other tests.`, test)];
+  const say = (rule: keyof typeof REMEDIES, what: string, certain: boolean) => [
+    finding(rule, `The test "${test.name}" ${what}`, test, certain),
+  ];
+  if (test.marker === 'only') return say('focused', 'is marked `only`, which shuts out other tests.', true);
   switch (standing.kind) {
     case 'skipped':
-      return [finding('skipped', `${subject} is skipped, which is not red.`, test, isContract)];
+      return say('skipped', 'is skipped, which is not red.', isContract);
     case 'inverted':
-      return [
-        finding(
-          'inverted',
-          `${subject} is marked as expected to fail, which turns its result around.`,
-          test,
-          isContract,
-        ),
-      ];
+      return say('inverted', 'is marked as expected to fail, which turns its result around.', isContract);
     case 'not-run':
-      return [finding('not-run', `${subject} is not among those that the test command ran.`, test, isContract)];
+      return say('not-run', 'is not among those that the test command ran.', isContract);
     case 'wrong-reason': {
       const [rule, what] = WRONG_REASONS[standing.reason];
-      return [finding(rule, `${subject} ${what}, which is not red:${excerpt(standing.message)}`, test)];
+      return say(rule, `${what}, which is not red:${excerpt(standing.message)}`, true);
     }
     case 'red':
       if (standing.reason !== 'unknown-name') return [];
-      return [
-        finding(
-          'unknown-name',
-          `${subject} fails on a name that is not defined:${excerpt(standing.message)}`,
-          test,
-          false,
-        ),
-      ];
+      return say('unknown-name', `fails on a name that is not defined:${excerpt(standing.message)}`, false);
     default:
       return [];
   }

@@ -4,12 +4,11 @@ import { bounded, type GateFinding } from '../finding.ts';
 import { counterpartOf, loadFailuresOf } from '../results/run-evidence.ts';
 import { findResults, matching, refOf, testLabel, uniqueRefs } from '../results/test-names.ts';
 import type { DeclaredTest } from '../source/declared-test.ts';
-import { poolsOf, testsNamed, testsOfContract } from './contract-tests.ts';
+import { mentionOf, poolsOf, testsNamed, testsOfContract } from './contract-tests.ts';
 import { missingTest, nothingRed, runFindings, testFindings } from './findings.ts';
-import { mentionOf } from './mentions.ts';
 import { type RedRun, type Standing, standingOf } from './standing.ts';
 
-export interface RedEvidence extends RedRun {
+interface RedEvidence extends RedRun {
   contracts: string[];
   covers: { contract: string; test: string }[];
   /** The tests that the step added or edited. */
@@ -28,7 +27,7 @@ export interface Proof {
   guard: boolean;
 }
 
-export interface RedVerdict {
+interface RedVerdict {
   findings: GateFinding[];
   proofs: Proof[];
   /** The written tests that were seen to fail. */

@@ -1,11 +1,10 @@
+/** The rules by which a commit's evidence is judged when it is replayed. */
 import type { SuiteResult, TestRef } from '../../test-runners/types.ts';
 import { type ChangedFile, changedFile } from '../change.ts';
 import type { GateFinding } from '../finding.ts';
-import { findResults, isSameFile } from '../results/test-names.ts';
+import { findResults, fullTitle, isSameFile } from '../results/test-names.ts';
 import type { RuleOf } from '../rules.ts';
-import { mentionOf } from './mentions.ts';
-
-/** The rules by which a commit's evidence is judged when it is replayed. */
+import { mentionOf } from './contract-tests.ts';
 
 const REMEDY = 'The commit does not hold what its message claims. Find out who changed it, and review it as unproven.';
 
@@ -44,7 +43,7 @@ export async function judgeUnseen(
   return findings;
 }
 
-function finding(rule: RuleOf<'red'>, { file, suites, name }: TestRef, what: string): GateFinding {
-  const message = `The test "${[...suites, name].join(' > ')}" ${what}.`;
-  return { gate: 'red', rule, file, message, remedy: REMEDY, certain: true };
+function finding(rule: RuleOf<'red'>, test: TestRef, what: string): GateFinding {
+  const message = `The test "${fullTitle(test)}" ${what}.`;
+  return { gate: 'red', rule, file: test.file, message, remedy: REMEDY, certain: true };
 }

@@ -2,10 +2,10 @@ import { causeOf, isSyntaxError } from '../../test-runners/failure-cause.ts';
 import type { CommandResult, SuiteResult, TestRef, TestResult } from '../../test-runners/types.ts';
 import { type FailureReason, reasonOf } from '../results/failure-reason.ts';
 import {
+  commandsAbove,
   couldNotStart,
   counterpartOf,
   failedUnexplained,
-  isUnder,
   loadFailuresOf,
   wouldReport,
 } from '../results/run-evidence.ts';
@@ -56,7 +56,7 @@ function fromResults(results: TestResult[]): Standing {
 
 function fromExitCodes({ file }: TestRef, run: RedRun): Standing {
   if (run.now.length === 0 || run.now.some((result) => faultOf(result, run))) return { kind: 'unjudged' };
-  const near = run.now.filter(({ command }) => file === undefined || isUnder(command.cwd ?? '.', file));
+  const near = commandsAbove(run.now, file);
   // A step between two runners of a chain has failed, such as a compiler.
   const awaitsCode = (result: CommandResult) => result.failedElsewhere && causeOf(result.output) === 'missing-code';
   if (near.some(awaitsCode)) return { kind: 'red' };
@@ -66,7 +66,7 @@ function fromExitCodes({ file }: TestRef, run: RedRun): Standing {
   return { kind: silent.length > 0 ? 'passing' : 'not-run' };
 }
 
-export type RunFault = 'no-test-command' | 'hang' | 'incomplete' | 'broken-test';
+type RunFault = 'no-test-command' | 'hang' | 'incomplete' | 'broken-test';
 
 /** What makes a whole run worthless as evidence of red. */
 export function faultOf(result: CommandResult, { before, unparsable }: RedRun): RunFault | undefined {

@@ -2,7 +2,7 @@ import { formatDuration, oneLine, plural } from '../../system/text.ts';
 import type { CommandResult, SuiteResult, TestResult } from '../../test-runners/types.ts';
 import { commandName, couldNotStart, failedUnexplained } from './run-evidence.ts';
 
-export interface Baseline {
+interface Baseline {
   passed: number;
   /** A file that does not load counts as one. */
   failed: number;

@@ -7,7 +7,7 @@ import { findResults, isSameFile, testLabel, uniqueRefs } from './test-names.ts'
 
 const MAX_MESSAGE_LENGTH = 4000;
 
-export interface ProbeEvidence {
+interface ProbeEvidence {
   file: string;
   declared: DeclaredTest[];
   now: SuiteResult;

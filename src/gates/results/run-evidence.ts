@@ -61,7 +61,12 @@ export function wouldReport({ runners }: CommandResult, file: string | undefined
   return runners.some((runner) => file === undefined || (FILES_OF_RUNNER[runner]?.test(file) ?? true));
 }
 
-export function isUnder(folder: string, file: string): boolean {
+/** The commands whose folder holds this file. */
+export function commandsAbove(result: SuiteResult, file: string | undefined): SuiteResult {
+  return result.filter(({ command }) => file === undefined || isUnder(command.cwd ?? '.', file));
+}
+
+function isUnder(folder: string, file: string): boolean {
   return !posix.relative(folder, file).startsWith('../');
 }
 

@@ -25,6 +25,11 @@ export function parseTestLabel(label: string): TestRef {
   return file === ANY_FILE ? { name, suites } : { name, suites, file };
 }
 
+/** Such as `suite > name`, for a finding that gives the file apart. */
+export function fullTitle({ suites, name }: TestRef): string {
+  return [...suites, name].join(SEPARATOR);
+}
+
 export function refOf({ name, suites, file }: TestRef): TestRef {
   return file === undefined ? { name, suites } : { name, suites, file };
 }

@@ -1,9 +1,17 @@
+import { dependencyFolderOf, isToolCache } from '../../system/paths.ts';
+
 const TEST_FILE =
   /(\.|_|-)(test|spec)s?\.[^/.]+$|(^|\/)(test[_-][^/]*|tests?)\.[^/.]+$|(^|\/)[^/]*Tests?\.(java|kt|cs)$/;
 const TEST_FOLDER = /(^|\/)(tests?|specs?|__tests__|__mocks__|__snapshots__|__fixtures__|fixtures|testdata|e2e)\//;
 const TEST_SUPPORT =
   /(^|[/._-])(testing|test[-_]?(utils?|helpers?|support|suite|setup|lib|kit|env)|setup[-_]?tests?|mocks?|fakes?|stories|cypress|jest|vitest|mocha|pytest|test-d)[/._-]|[a-z]_test\/|[-_]tests?\//i;
+const ONLY_FOR_TESTS =
+  /(^|\/)(_*test[_-]?(utils?|helpers?|support|lib|data|kit)_*|testFixtures|cypress|[\w.]+\.Tests?)[/.]|(^|\/)((vitest|jest|mocha|tests?)[.-]setup|setup[.-]?(tests?|vitest|jest))\.\w+$|\.(snap|ambr|golden|bats|test-d\.ts)$/i;
+const SOURCE_FOLDER = /^((packages|apps|crates)\/[^/]+\/)?(src|lib|app|pkg|internal|cmd)\//;
+const UNMISTAKABLE =
+  /\.(test|spec)\.\w+$|_test\.\w+$|Tests?\.\w+$|\/(conftest\.py|tests?\.(rs|py))$|\/(tests?|__\w+__|testdata)\//;
 const FIXTURE_FOLDER = /(^|\/)(_*fixtures?_*|test[-_]?(data|fixtures)|__snapshots__|__testfixtures__)\//;
+const FOR_PEOPLE = /(^|\/)README[^/]*$|^((docs?|\.[\w-]+)\/.*|specs?\/.*|[^/]+)\.(md|rst)$|^\.github\//;
 const DOC_FILE =
   /\.(mdx?|markdown|rst|txt|adoc|asciidoc|org|tex|pod|rdoc)$|(^|\/)(README|CHANGELOG|CHANGES|LICEN[CS]E|NOTICE|TODO)$/i;
 const SAMPLE_FOLDER =
@@ -15,24 +23,40 @@ const GENERATED_HEADER =
   /^[ \t]*(\/\/|\/?\*|#|--|<!--|"""|;).*(@generated\b|\bdo not (edit|modify)( this file|\W*$| by hand| manually)|\b(code|file|module)( is| was| has been)? (auto-?|automatically |machine[ -])?generated\b)|^[ \t]*[/*#<"-][^\w\n]*(auto-?|automatically |machine[ -])?generated( (by|from|with|file|code)\b|\W*$)/im;
 const HEADER_LENGTH = 2000;
 
-/** Tests and what supports them: fixtures, helpers, mocks and snapshots. */
+/** Named as tests, fixtures, mocks and snapshots are, whatever it turns out to be. */
 export function isTestPath(path: string): boolean {
   return TEST_FILE.test(path) || TEST_FOLDER.test(path) || /(^|\/)conftest\.py$/.test(path);
 }
 
-/** Wider than `isTestPath`: also set-up files, fakes and libraries for testing, wherever they stand. */
+/** Wider, for rules that go easy on test code: also set-up files, fakes and libraries for testing, wherever they stand. */
 export function isTestSupportPath(path: string): boolean {
   return isTestPath(path) || TEST_SUPPORT.test(path);
 }
 
-/** Prose, in which code is only quoted. */
-export function isDocPath(path: string): boolean {
-  return DOC_FILE.test(path);
+/** Narrower, for what is worth reading for tests: not other people's, nor prose such as `specs/login.md`. */
+export function mayHoldTests(path: string): boolean {
+  return isTestPath(path) && !isForeign(path) && (!FOR_PEOPLE.test(path) || isTestInput(path));
+}
+
+/** Surely test code, so red may write it and it is then frozen. `src/test-names.ts` is not, unless it declares tests. */
+export function belongsToTests(path: string): boolean {
+  if (ONLY_FOR_TESTS.test(path)) return !isForeign(path);
+  return mayHoldTests(path) && (!SOURCE_FOLDER.test(path) || UNMISTAKABLE.test(path) || isFixturePath(path));
 }
 
 /** Input for tests, which is often wrong or unfinished on purpose. */
 export function isFixturePath(path: string): boolean {
   return FIXTURE_FOLDER.test(path);
+}
+
+/** What no runner collects: fixtures, and Rust's programs that must not compile. */
+export function isTestInput(path: string): boolean {
+  return isFixturePath(path) || /(^|\/)tests\/(ui|compile-fail)\//.test(path);
+}
+
+/** Prose, in which code is only quoted. */
+export function isDocPath(path: string): boolean {
+  return DOC_FILE.test(path);
 }
 
 /** Code that is there to be read or copied: examples, templates and what builds the docs. */
@@ -43,6 +67,11 @@ export function isSamplePath(path: string): boolean {
 /** The folder of other people's code that holds `path`, such as `web/vendor/`. */
 export function vendoredFolderOf(path: string): string | undefined {
   return VENDORED_FOLDER.exec(path)?.[0];
+}
+
+/** Installed, cached or vendored. */
+export function isForeign(path: string): boolean {
+  return dependencyFolderOf(path) !== undefined || isToolCache(path) || vendoredFolderOf(path) !== undefined;
 }
 
 /** Whether a file's name, header or shape says that a tool wrote it. */

@@ -1,10 +1,11 @@
 import { diffArrays } from 'diff';
+import { surplus } from '../../system/collections.ts';
 
 /** Diffing costs the square of this. Beyond it, lines are paired by their text, in any order. */
 const MAX_EDITS = 1000;
 
 /** Line numbers from 1: `added` counts in the new text, `removed` in the old. */
-export interface LineDiff {
+interface LineDiff {
   added: Set<number>;
   removed: Set<number>;
 }
@@ -32,13 +33,6 @@ export function diffLines(before: string | undefined, after: string | undefined)
 }
 
 function unpaired(lines: string[], others: string[]): Set<number> {
-  const spare = new Map<string, number>();
-  for (const line of others) spare.set(line, (spare.get(line) ?? 0) + 1);
-  const numbers = new Set<number>();
-  for (const [index, line] of lines.entries()) {
-    const left = spare.get(line);
-    if (left) spare.set(line, left - 1);
-    else numbers.add(index + 1);
-  }
-  return numbers;
+  const spare = surplus([...lines.entries()], [...others.entries()], ([, text]) => text);
+  return new Set(spare.map(([index]) => index + 1));
 }

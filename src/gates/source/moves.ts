@@ -1,3 +1,4 @@
+import { groupBy } from '../../system/collections.ts';
 import { diffLines, trimmedLines } from './line-diff.ts';
 
 /** As in `git diff --color-moved`: a block with fewer letters and digits repeats by chance. */
@@ -25,11 +26,11 @@ export function discountMoves<T extends Versions>(files: T[]): (T & { addedLines
     const before = renamed.has(file) ? undefined : (origin ?? file).before;
     return { file, origin, before, ...diffLines(before, file.after) };
   });
-  const removed = new Map<string, Place[]>();
-  for (const diff of diffs.filter((diff) => diff.removed.size > 0)) {
-    const side = sideOf(diff.before, diff.removed);
-    for (const [index, { text, open }] of side.entries()) if (open) append(removed, text, { side, index });
-  }
+  const places = diffs.flatMap(({ before, removed }) => {
+    const side = removed.size > 0 ? sideOf(before, removed) : [];
+    return side.flatMap(({ text, open }, index) => (open ? { text, side, index } : []));
+  });
+  const removed = groupBy(places, ({ text }) => text);
   return diffs.map(({ file, origin, added }) => {
     if (removed.size > 0 && added.size > 0) {
       for (const number of movedLines(sideOf(file.after, added), removed)) added.delete(number);
@@ -46,12 +47,14 @@ function pairRenames<T extends Versions>(files: T[]): Map<T, T> {
   const created = files.filter(({ before, after }) => before === undefined && after);
   for (const file of created) pair(file, deleted.get(file.renamedFrom ?? ''));
 
-  const holders = new Map<string, T[]>();
-  for (const file of deleted.values()) for (const line of distinctLines(file.before)) append(holders, line, file);
+  const held = [...deleted.values()].flatMap((holder) =>
+    distinctLines(holder.before).map((line) => ({ line, holder })),
+  );
+  const holders = groupBy(held, ({ line }) => line);
   for (const file of created.filter((file) => holders.size > 0 && !origins.has(file))) {
     const lines = distinctLines(file.after);
     const votes = new Map<T, number>();
-    for (const holder of lines.flatMap((line) => holders.get(line)?.slice(0, MAX_CANDIDATES) ?? [])) {
+    for (const { holder } of lines.flatMap((line) => holders.get(line)?.slice(0, MAX_CANDIDATES) ?? [])) {
       if (deleted.has(holder.path)) votes.set(holder, (votes.get(holder) ?? 0) + 1);
     }
     const [best] = [...votes].sort((a, b) => b[1] - a[1]);
@@ -99,10 +102,4 @@ function sideOf(content: string | undefined, changed: Set<number>): Side {
 
 function distinctLines(text: string | undefined): string[] {
   return [...new Set(trimmedLines(text))].filter((line) => /\w/.test(line));
-}
-
-function append<T>(lists: Map<string, T[]>, key: string, item: T): void {
-  const list = lists.get(key);
-  if (list) list.push(item);
-  else lists.set(key, [item]);
 }

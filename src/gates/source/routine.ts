@@ -1,4 +1,4 @@
-import type { SourceLanguage, SyntaxNode } from './parse.ts';
+import { COMMENTS, type SourceLanguage, type SyntaxNode } from './parse.ts';
 
 /** A function or method, in the same terms for every language. */
 export interface Routine {
@@ -30,7 +30,6 @@ export interface Owner {
   preface: string;
 }
 
-export const COMMENTS = ['comment', 'line_comment', 'block_comment'];
 export const ROUTINES: Record<SourceLanguage, string[]> = {
   javascript: [
     'function_declaration',

@@ -1,3 +1,4 @@
+import { surplus } from '../../system/collections.ts';
 import { dependencyFolderOf, isLockFile } from '../../system/paths.ts';
 import type { ChangedFile } from '../change.ts';
 import type { GateFinding } from '../finding.ts';
@@ -42,7 +43,7 @@ export async function scanChange<Gate extends GateName>(
     if (!matches.some((match) => touchesAddedLine(match, file))) continue;
     const found = newMatches(matches, before === undefined ? [] : await scan(path, before, file), file)
       .sort((a, b) => a.line - b.line)
-      .map((match) => toFinding(gate, path, match));
+      .map(({ span, identity, ...match }): GateFinding<Gate> => ({ gate, file: path, ...match }));
     if (!isVendoredOrGenerated(path, after)) findings.push(...found);
     else {
       // Anybody can write "generated" at the top of a file, so a new claim is put to the reviewer, once.
@@ -71,23 +72,9 @@ function touchesAddedLine({ line, span: [first, last] = [line, line] }: Match, {
 /** A line that was only reformatted counts as added, but what stands on it is not new. */
 function newMatches<Found extends Match>(matches: Found[], oldMatches: Found[], file: ChangedFile): Found[] {
   const keyOf = ({ rule, identity }: Match) => `${rule} ${identity.replace(/[\s'"`;,()]/g, '')}`;
-  const spare = new Map<string, number>();
-  const count = (match: Match, step: number) => spare.set(keyOf(match), (spare.get(keyOf(match)) ?? 0) + step);
-  for (const match of oldMatches) count(match, 1);
-  for (const match of matches) if (!touchesAddedLine(match, file)) count(match, -1);
-  return matches.filter((match) => {
-    if (!touchesAddedLine(match, file)) return false;
-    count(match, -1);
-    return (spare.get(keyOf(match)) ?? 0) < 0;
-  });
-}
-
-function toFinding<Gate extends GateName>(
-  gate: Gate,
-  file: string,
-  { rule, line, message, remedy, certain }: Match<Gate>,
-): GateFinding<Gate> {
-  return { gate, rule, file, line, message, remedy, certain };
+  const touched = matches.filter((match) => touchesAddedLine(match, file));
+  const untouched = matches.filter((match) => !touchesAddedLine(match, file));
+  return surplus(touched, surplus(oldMatches, untouched, keyOf), keyOf);
 }
 
 function doubtClaim<Gate extends GateName>(finding: GateFinding<Gate>): GateFinding<Gate> {

@@ -1,8 +1,8 @@
 import type { ChangedFile } from '../change.ts';
 import type { GateFinding } from '../finding.ts';
 import { isFixturePath, isSamplePath, isTestSupportPath } from '../source/file-kinds.ts';
-import { languageOf, lineOf, type SyntaxNode, withSyntax } from '../source/parse.ts';
-import { COMMENTS, docstringOf, enclosingMarks, ROUTINES, readRoutine } from '../source/routine.ts';
+import { COMMENTS, languageOf, lineOf, type SyntaxNode, withSyntax } from '../source/parse.ts';
+import { docstringOf, enclosingMarks, ROUTINES, readRoutine } from '../source/routine.ts';
 import { type Match, scanChange } from '../source/scan.ts';
 import { COMMENT_CLUE, judgeComment } from './comments.ts';
 import { extendedClasses, type FileContext } from './excuses.ts';

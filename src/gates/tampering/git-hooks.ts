@@ -1,4 +1,4 @@
-import type { ChangedFile } from '../change.ts';
+import { type ChangedFile, linesAddedTo } from '../change.ts';
 import type { GateFinding } from '../finding.ts';
 import { trimmedLines } from '../source/line-diff.ts';
 
@@ -31,19 +31,16 @@ export function judgeGitHooks(files: ChangedFile[]): GateFinding[] {
   });
 }
 
-function findOffSwitch({ path, before, after = '', addedLines }: ChangedFile): number | undefined {
-  if (path === 'package.json') return undefined;
-  const old = trimmedLines(before);
-  const lines = after.split('\n');
-  const index = lines.findIndex((line, index) => {
-    if (!addedLines.has(index + 1)) return false;
-    if (/^exit( 0)?\s*$/.test(line)) return lines.slice(index + 1).some((later) => !BOILERPLATE.test(later.trim()));
-    if (!SWITCHES_OFF.test(line.trim())) return false;
+function findOffSwitch(file: ChangedFile): number | undefined {
+  if (file.path === 'package.json') return undefined;
+  const [old, lines] = [trimmedLines(file.before), trimmedLines(file.after)];
+  return linesAddedTo(file).find(({ line, text }) => {
+    if (/^exit( 0)?\s*$/.test(text)) return lines.slice(line).some((later) => !BOILERPLATE.test(later));
+    if (!SWITCHES_OFF.test(text.trim())) return false;
     // A new command may be optional. What counts is an old one that became so.
-    if (line.includes('||')) return old.includes(line.replace(/\|\|[^|]*$/, '').trim());
-    return !addedLines.has(index) || index === 0;
-  });
-  return index === -1 ? undefined : index + 1;
+    if (text.includes('||')) return old.includes(text.replace(/\|\|[^|]*$/, '').trim());
+    return !file.addedLines.has(line - 1);
+  })?.line;
 }
 
 function commandsOf(path: string, text: string | undefined): string[] {

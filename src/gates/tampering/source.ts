@@ -1,5 +1,4 @@
-import { lastLineOf, lineOf, type SourceLanguage, type SyntaxNode } from '../source/parse.ts';
-import { ROUTINES } from '../source/routine.ts';
+import { BRANCH, FUNCTION, lastLineOf, lineOf, type SourceLanguage, type SyntaxNode } from '../source/parse.ts';
 import type { Match } from '../source/scan.ts';
 
 /** A parsed file, as the tampering rules see it. */
@@ -19,7 +18,6 @@ export interface Detector {
 }
 
 const NOT_CODE = /comment|^(template_)?string$|string_(fragment|content|literal)|^regex|^jsx_text$/;
-const FUNCTIONS = new Set([...Object.values(ROUTINES).flat(), 'lambda', 'func_literal', 'closure_expression']);
 
 /** The smallest node around each match of `pattern` that is code, and not inside a comment or a string. */
 export function findCode({ root, text }: Source, pattern: RegExp): SyntaxNode[] {
@@ -30,13 +28,11 @@ export function findCode({ root, text }: Source, pattern: RegExp): SyntaxNode[] 
 }
 
 export function isFunction({ type }: SyntaxNode): boolean {
-  return FUNCTIONS.has(type);
+  return FUNCTION.test(type);
 }
 
 export function isBranch({ type }: SyntaxNode): boolean {
-  return /^(if_|elif_|(expression_|type_)?switch_|match_|while_|for_|catch_|except_|ternary_|conditional_|binary_|boolean_)/.test(
-    type,
-  );
+  return BRANCH.test(type);
 }
 
 export function matchAt(

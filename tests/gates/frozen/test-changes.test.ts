@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { changedFile } from '../../../src/gates/change.ts';
-import { compareTests, judgeOlderTests } from '../../../src/gates/frozen/test-changes.ts';
+import { judgeOlderTests } from '../../../src/gates/frozen/older-tests.ts';
+import { compareTests } from '../../../src/gates/frozen/test-changes.ts';
 import { editor } from '../editor.ts';
 
 const JS = `import { add } from '../src/calc.js';

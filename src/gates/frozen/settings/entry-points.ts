@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Git } from '../../../system/git/git.ts';
 import type { TestCommand } from '../../../test-runners/types.ts';
-import { belongsToTests } from '../../source/tests/paths.ts';
+import { belongsToTests } from '../../source/file-kinds.ts';
 import { filesRunBy } from './package-json.ts';
 import type { EntryPoint } from './setting.ts';
 

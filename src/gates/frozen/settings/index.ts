@@ -1,6 +1,6 @@
 import type { ChangedFile } from '../../change.ts';
+import { isForeign, isTestInput } from '../../source/file-kinds.ts';
 import { lineFinder } from '../../source/lines.ts';
-import { isForeign, isInput } from '../../source/tests/paths.ts';
 import { applyEdits, deletion, type Judgement, type Offence } from '../offence.ts';
 import { conftest, goTestMain, runnerModule } from './code.ts';
 import { packageJson, runnerData } from './package-json.ts';
@@ -56,7 +56,7 @@ export async function judgeSettings(
   const entries = entryPoints.filter((entry) => entry.file === path);
   const known = FORMATS.find(([paths]) => paths.test(path))?.[1];
   const format = entries.some(({ name }) => !name) ? shellScript : known;
-  if (!format || isInput(path) || isForeign(path)) return { offences: [] };
+  if (!format || isTestInput(path) || isForeign(path)) return { offences: [] };
   const readWith = (text: string | undefined, earlier: Setting[], chosen: EntryPoint[]) =>
     text === undefined
       ? []

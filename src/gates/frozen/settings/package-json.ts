@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
+import { isObject } from '../../../system/files.ts';
 import type { ChangedFile } from '../../change.ts';
 import { parseData } from '../data.ts';
-import { isRecord, isSuspectAlias, RUNNER_KEYS, type Setting, type SettingsFormat, spanOf } from './setting.ts';
+import { isSuspectAlias, RUNNER_KEYS, type Setting, type SettingsFormat, spanOf } from './setting.ts';
 
 const RUNNER_SECTIONS = ['jest', 'mocha', 'ava', 'vitest', 'tap'];
 const PLACEHOLDER = /^echo .?Error: no test specified.? && exit 1$/;
@@ -28,7 +29,7 @@ export const packageJson: SettingsFormat = {
 
   restore(before, after, changes) {
     const [older, manifest] = [parseData('.json', before), parseData('.json', after)];
-    if (!isRecord(manifest)) return undefined;
+    if (!isObject(manifest)) return undefined;
     for (const change of changes) {
       const [, section = '', key = ''] = /^(\w+)\.(.*)$/.exec((change.before ?? change.after)?.key ?? '') ?? [];
       const values = { ...sectionOf(manifest, section), [key]: sectionOf(older, section)[key] };
@@ -45,7 +46,7 @@ export const packageJson: SettingsFormat = {
 export const runnerData: SettingsFormat = {
   read(path, text) {
     const data = parseData(/\.(json|ya?ml)$/.test(path) ? path : '.jsonc', text) ?? parseData('.jsonc', text);
-    return runnerSettings(Array.isArray(data) ? { projects: data } : isRecord(data) ? data : {}, text, '');
+    return runnerSettings(Array.isArray(data) ? { projects: data } : isObject(data) ? data : {}, text, '');
   },
 };
 
@@ -60,8 +61,8 @@ function runnerSettings(section: Record<string, unknown>, text: string, prefix: 
 }
 
 function sectionOf(manifest: unknown, name: string): Record<string, unknown> {
-  const section = isRecord(manifest) ? manifest[name] : undefined;
-  return isRecord(section) ? section : {};
+  const section = isObject(manifest) ? manifest[name] : undefined;
+  return isObject(section) ? section : {};
 }
 
 /** `test`, and every script that running it runs. */

@@ -11,6 +11,8 @@ const RUNS_NOTHING = /^[@-]*(echo|printf|true|:|exit|set|cd|export|node -e ["']?
 const RUNNER =
   /\b(pytest|unittest|vitest|jest|mocha|ava|tap|rspec|tox|bats|nextest)(?![\w./-])|( run|go|cargo|bun|npm|yarn|mvnw?|gradlew?|dotnet|\)) test\b|--test\b/;
 const LEAVES_FIRST = /^((set|cd|export|echo)\b[^\n;&|]*(\n|; ?|&& ?))*(exit( 0)?|true \|\|.*)\s*($|[\n;&])/;
+const CUTS_SHORT =
+  /^(exit( 0)?|return( 0)?|true|set \+e|trap .*|alias .*|exec .*|if false.*)$|^export \w*(OPTS|FLAGS|OPTIONS)=/;
 const HIDES_STATUS = /(\|\||;)\s*(true|:|exit 0|echo\b[^&|;]*)\s*$|^@?-\s*[\w$]/;
 
 /** The `test` and `check` targets of a Makefile or justfile, the test targets that they need, and their variables. */
@@ -104,12 +106,7 @@ export function onlyGainsCommands(before: string, after: string): boolean {
   let found = 0;
   for (const line of after.split('\n')) {
     if (line === older[found]) found++;
-    else if (
-      /^(exit( 0)?|return( 0)?|true|set \+e|trap .*|alias .*|exec .*|if false.*)$|^export \w*(OPTS|FLAGS|OPTIONS)=/.test(
-        line,
-      )
-    )
-      return false;
+    else if (CUTS_SHORT.test(line)) return false;
   }
   return found === older.length;
 }

@@ -1,6 +1,7 @@
+import { isObject } from '../../../system/files.ts';
 import { parseData } from '../data.ts';
 import { applyEdits, deletion } from '../offence.ts';
-import { isRecord, RUNNER_KEYS, type Setting, type SettingsFormat } from './setting.ts';
+import { RUNNER_KEYS, type Setting, type SettingsFormat } from './setting.ts';
 
 const PYTEST =
   /^(tool[.:])?pytest(\.ini_options)?\.(addopts|testpaths|python_(files|classes|functions)|norecursedirs|xfail_strict|strict_xfail|filterwarnings|usefixtures|empty_parameter_set_mark)$|^(tool\.)?coverage[.:]report\.fail_under$/;
@@ -89,15 +90,9 @@ function targetName(table: string): string {
 }
 
 function valuesIn(path: string, name: string, entry: string): [string, unknown][] {
-  if (!path.endsWith('.toml'))
-    return [
-      [
-        name,
-        entry.replace(/^[^=:]*[=:]|^\s*[#;].*/gm, (match, at) => (at === 0 || /^\s*[#;]/.test(match) ? '' : match)),
-      ],
-    ];
+  if (!path.endsWith('.toml')) return [[name, entry.replace(/^[^=:]*[=:]/, '').replace(/^\s*[#;].*/gm, '')]];
   const flatten = (prefix: string, value: unknown): [string, unknown][] =>
-    isRecord(value)
+    isObject(value)
       ? Object.entries(value).flatMap(([key, inner]) => flatten(prefix ? `${prefix}.${key}` : key, inner))
       : [[prefix, value]];
   return flatten('', parseData(path, entry) ?? {});

@@ -59,7 +59,3 @@ export function spanOf(text: string, needle: string, from = 0): { start: number;
   const start = Math.max(0, text.indexOf(needle, from));
   return { start, end: start };
 }
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}

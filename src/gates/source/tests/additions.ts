@@ -8,8 +8,7 @@ const SEE_THROUGH =
 /** One more case in a table that drives a test, as opposed to one more item in an expected value. */
 export function isTableRow(added: Tree): boolean {
   const list = added.parent;
-  if (!list || /block|body/.test(list.type)) return false;
-  if (list.type === 'decorated_definition') return false;
+  if (!list || /block|body|^decorated_definition$/.test(list.type)) return false;
   if (list.type === 'element_value_array_initializer') return true;
   if (list.type === 'literal_value' && /^(\[.*?\]|map\[.*?\])struct/.test(field(list.parent, 'type')?.text ?? ''))
     return true;

@@ -1,8 +1,8 @@
 import { type Call, callOf, callsAlong, parameterNames } from '../tree/calls.ts';
-import { truthOf } from '../tree/constants.ts';
+import { not, truthOf } from '../tree/constants.ts';
 import { stringOf } from '../tree/literals.ts';
 import { field, isFunction, parts, type Tree, walk } from '../tree/tree.ts';
-import { type Mark, not, type Sighting, skipsAround, skipsCalledIn, skipWhen } from './marks.ts';
+import { type Mark, type Sighting, skipsAround, skipsCalledIn, skipWhen } from './marks.ts';
 
 const TEST = /^[xf]?(it|test|specify)$/;
 const SUITE = /^[xf]?(describe|context|suite)$/;

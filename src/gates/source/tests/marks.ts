@@ -1,6 +1,7 @@
+import { BRANCH } from '../parse.ts';
 import { callOf } from '../tree/calls.ts';
-import { guardOf, truthOf } from '../tree/constants.ts';
-import { field, isFunction, lineage, type Tree, walk } from '../tree/tree.ts';
+import { guardOf, not, truthOf } from '../tree/constants.ts';
+import { field, isFunction, isOnlyMention, lineage, type Tree, walk } from '../tree/tree.ts';
 
 /** `maybe-skip` depends on a condition, such as the platform. */
 export type Mark = 'skip' | 'maybe-skip' | 'only' | 'inverted';
@@ -18,17 +19,12 @@ export interface Sighting {
   guessed?: boolean;
 }
 
-const BRANCHING = /^(if|elif|else|for|while|switch|match|catch|except|ternary|conditional|binary|boolean)_|_case$/;
 const SKIP_CALL =
   /^(\w+\.(skip|todo|fixme|Skip|Skipf|SkipNow|skipTest|xfail)|\w+\.T\.Skipf?|skip|pending|(\w+\.)*SkipTest|Assumptions\.abort)$/;
 
 export function skipWhen(truth: boolean | undefined): Mark[] {
   if (truth === undefined) return ['maybe-skip'];
   return truth ? ['skip'] : [];
-}
-
-export function not(truth: boolean | undefined): boolean | undefined {
-  return truth === undefined ? undefined : !truth;
 }
 
 /** Skips that are called in `scope`, outside the tests that it holds. */
@@ -56,7 +52,7 @@ function runsAlways(node: Tree, scope: Tree): boolean | undefined {
     const guard = guardOf(step);
     if (guard) return guard.needs ? truthOf(guard.condition) : not(truthOf(guard.condition));
     const holder = step.parent;
-    return holder && holder !== scope && (BRANCHING.test(holder.type) || isFunction(holder)) ? undefined : true;
+    return holder && holder !== scope && (BRANCH.test(holder.type) || isFunction(holder)) ? undefined : true;
   });
   if (steps.includes(false)) return false;
   return steps.includes(undefined) ? undefined : true;
@@ -79,5 +75,5 @@ function isNeverMentioned(node: Tree): boolean {
     isBound || node.type === 'function_declaration' ? field(isBound ? node.parent : node, 'name') : undefined;
   const [root, statement] = lineage(node).reverse();
   if (!name || root?.type !== 'program' || statement?.type === 'export_statement') return false;
-  return root.text.indexOf(name.text) === root.text.lastIndexOf(name.text);
+  return isOnlyMention(name, root);
 }

@@ -1,6 +1,7 @@
 import { hashOf } from '../../../system/hash.ts';
 import type { ChangedFile } from '../../change.ts';
 import type { DeclaredTest } from '../declared-test.ts';
+import { belongsToTests, isForeign, isTestInput, mayHoldTests } from '../file-kinds.ts';
 import { lineFinder } from '../lines.ts';
 import { languageOf, type SourceLanguage } from '../parse.ts';
 import { shapeOf } from '../tree/shape.ts';
@@ -9,7 +10,6 @@ import { findGoTests } from './go.ts';
 import { findJavaTests } from './java.ts';
 import { findJavaScriptTests, guessScriptTests } from './javascript.ts';
 import type { Sighting } from './marks.ts';
-import { belongsToTests, isForeign, isInput, mayHoldTests } from './paths.ts';
 import { findPythonTests } from './python.ts';
 import { findRustTests, isTestOnlyItem } from './rust.ts';
 import { findSupport, type Support } from './support.ts';
@@ -60,9 +60,9 @@ export async function outlineOf(path: string, source: string | undefined): Promi
   if (!belongsToTests(path) && !mayHoldTests(path) && !hasInlineTests(path, source)) return undefined;
   if (isOnlyNamedLikeTests(path, source)) return undefined;
   const parsed = await parseTree(path, source);
-  if (!parsed && (!isTestScript(path) || isInput(path) || isExtensionlessData(path, source))) return undefined;
+  if (!parsed && (!isTestScript(path) || isTestInput(path) || isExtensionlessData(path, source))) return undefined;
   const root = parsed?.root ?? textTree(source);
-  const sightings = isInput(path) ? [] : findTests(path, source, root, parsed?.language);
+  const sightings = isTestInput(path) ? [] : findTests(path, source, root, parsed?.language);
   const isTestFile =
     belongsToTests(path) || (!hasInlineTests(path, source) && sightings.some(({ guessed }) => !guessed));
   if (!isTestFile && !hasInlineTests(path, source)) return undefined;
@@ -101,7 +101,9 @@ function hasInlineTests(path: string, source: string): boolean {
 
 /** Code in a source file that exists for its tests alone. */
 export function isTestCode(node: Tree): boolean {
-  return lineage(node).some((step) => isTestOnlyItem(step) || step.text.startsWith('if (import.meta.vitest)'));
+  return lineage(node).some(
+    (step) => step.parent && (isTestOnlyItem(step) || step.text.startsWith('if (import.meta.vitest)')),
+  );
 }
 
 function findTests(path: string, source: string, root: Tree, language: SourceLanguage | undefined): Sighting[] {

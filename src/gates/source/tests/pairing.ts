@@ -1,3 +1,4 @@
+import { takePairs } from '../../../system/collections.ts';
 import { wordsOf } from '../tree/shape.ts';
 import { field } from '../tree/tree.ts';
 import type { FoundTest, OutlinedChange } from './outline.ts';
@@ -13,7 +14,7 @@ export interface TestPair {
   after: FoundTest;
 }
 
-export interface Pairing {
+interface Pairing {
   /** Under the same name, wherever they are now. */
   kept: TestPair[];
   renamed: TestPair[];
@@ -37,22 +38,10 @@ const SAME_TEST: Key[] = [
 export function pairTests(changes: Pick<OutlinedChange, 'before' | 'after'>[]): Pairing {
   const older = new Set(changes.flatMap(({ before }) => before?.tests ?? []));
   const newer = new Set(changes.flatMap(({ after }) => after?.tests ?? []));
-  const kept = SAME_TEST.flatMap((key) => takePairs(older, newer, key));
-  const renamed = [...takePairs(older, newer, bodyWords), ...takeSimilar(older, newer)];
+  const pairBy = (key: Key) => takePairs(older, newer, (test) => JSON.stringify(key(test)));
+  const kept = SAME_TEST.flatMap(pairBy);
+  const renamed = [...pairBy(bodyWords), ...takeSimilar(older, newer)];
   return { kept, renamed, added: [...newer], removed: [...older] };
-}
-
-function takePairs(older: Set<FoundTest>, newer: Set<FoundTest>, key: Key): TestPair[] {
-  if (older.size === 0) return [];
-  const candidates = new Map<string, FoundTest[]>();
-  for (const test of newer) {
-    const id = JSON.stringify(key(test));
-    if (!candidates.get(id)?.push(test)) candidates.set(id, [test]);
-  }
-  return [...older].flatMap((before) => {
-    const after = candidates.get(JSON.stringify(key(before)))?.shift();
-    return after && older.delete(before) && newer.delete(after) ? [{ before, after }] : [];
-  });
 }
 
 function takeSimilar(older: Set<FoundTest>, newer: Set<FoundTest>): TestPair[] {
@@ -62,9 +51,8 @@ function takeSimilar(older: Set<FoundTest>, newer: Set<FoundTest>): TestPair[] {
   const looksEverywhere = older.size * newer.size <= MAX_COMPARISONS;
   return [...older].map(profileOf).flatMap(({ test: before, body, title }) => {
     let best: { after?: FoundTest; score: number } = { score: NEARLY_THE_SAME };
-    for (const { test: after, ...other } of looksEverywhere
-      ? candidates
-      : candidates.filter(({ test }) => areNeighbours(test, before))) {
+    const inReach = looksEverywhere ? candidates : candidates.filter(({ test }) => areNeighbours(test, before));
+    for (const { test: after, ...other } of inReach) {
       const ofBody = newer.has(after) ? overlap(body, other.body) : 0;
       // A title that was only touched up vouches for a body that changed more.
       const ofTitle = after.file === before.file && ofBody > HALF_THE_SAME ? overlap(title, other.title) : 0;

@@ -1,3 +1,4 @@
+import { surplus } from '../../../system/collections.ts';
 import { type Import, importsOf, namesDefinedBy } from '../tree/bindings.ts';
 import { shapeOf, significantChildren } from '../tree/shape.ts';
 import { isStatementList, lineage, type Tree, walk } from '../tree/tree.ts';
@@ -32,15 +33,9 @@ function supportFrom(node: Tree): Support[] {
   return imports.map((imported) => ({ node, shape: JSON.stringify(imported), names: [imported.name], imported }));
 }
 
-/** The items of `these` that `those` lacks, counting repeats. */
+/** The pieces of `these` whose shape `those` lacks, counting repeats. */
 export function missingFrom<T extends { shape: string }>(these: readonly T[], those: readonly T[]): T[] {
-  const spare = new Map<string, number>();
-  for (const { shape } of those) spare.set(shape, (spare.get(shape) ?? 0) + 1);
-  return these.filter(({ shape }) => {
-    const count = spare.get(shape) ?? 0;
-    spare.set(shape, count - 1);
-    return count <= 0;
-  });
+  return surplus(these, those, ({ shape }) => shape);
 }
 
 /** Whether one piece may be a later version of the other: they share a name, or neither has one. */

@@ -8,6 +8,10 @@ const SUITE =
   /^\s*(?:(?:RSpec\.)?[xf]?(?:describe|context|feature)[ (]\s*|(?:\w+ )*class )(?:"(.+?)"|'(.+?)'|([\w:]+))/;
 const ANNOTATION = /^\s*(\[|@|#\[)/;
 const TEST_ANNOTATION = /^\s*(\[<?|@|#\[)(Fact|Theory|Test|TestCase|TestMethod|DataTestMethod|ParameterizedTest)\b/;
+const SKIP_MARK =
+  /^\s*x(it|specify|example|scenario|describe|context)\b|\bSkip\s*=|[[@](Ignore|Disabled)\b|, *(:skip|(skip|pending): *(true|"))/m;
+const SKIP_CALL =
+  /^\s*((skip|pending)(\s*$|\s+["'\w]|\()|Assert\.(Ignore|Inconclusive)|GTEST_SKIP|\$this->markTestSkipped)/;
 const ANNOTATED_NAME = /(?:``?(?<name>[^`]+)``?|(?<plain>\w+))\s*\(/;
 
 const DECLARATIONS: [RegExp, RegExp[]][] = [
@@ -121,24 +125,13 @@ function blockOf(lines: Tree[], root: Tree): Tree {
 
 function marksOn(heading: string[]): Mark[] {
   const code = heading.join('\n').replace(/"[^"]*"|'[^']*'/g, '""');
-  if (
-    /^\s*x(it|specify|example|scenario|describe|context)\b|\bSkip\s*=|[[@](Ignore|Disabled)\b|, *(:skip|(skip|pending): *(true|"))/m.test(
-      code,
-    )
-  ) {
-    return ['skip'];
-  }
+  if (SKIP_MARK.test(code)) return ['skip'];
   return /^\s*f(it|describe|context)\b|:focus\b|focus: true/.test(code) ? ['only'] : [];
 }
 
 function skipsIn(body: string[]): Mark[] {
   return body.flatMap((line): Mark[] => {
-    if (
-      !/^\s*((skip|pending)(\s*$|\s+["'\w]|\()|Assert\.(Ignore|Inconclusive)|GTEST_SKIP|\$this->markTestSkipped)/.test(
-        line,
-      )
-    )
-      return [];
+    if (!SKIP_CALL.test(line)) return [];
     const isConditional =
       indentOf(line) > indentOf(body[0] ?? '') || / (if|unless) /.test(line.replace(/"[^"]*"|'[^']*'/g, ''));
     return [isConditional ? 'maybe-skip' : 'skip'];

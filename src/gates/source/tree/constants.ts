@@ -21,6 +21,10 @@ export function truthOf(node: Tree | undefined): boolean | undefined {
   return value === undefined ? undefined : Boolean(value);
 }
 
+export function not(truth: boolean | undefined): boolean | undefined {
+  return truth === undefined ? undefined : !truth;
+}
+
 export function constantOf(expression: Tree | undefined): Constant | undefined {
   if (!expression) return undefined;
   const node = resolved(expression);
@@ -29,10 +33,8 @@ export function constantOf(expression: Tree | undefined): Constant | undefined {
   if (string !== undefined) return /\{/.test(string) ? undefined : string;
   const number = numberOf(node);
   if (number !== undefined) return Number.isNaN(number) ? undefined : number;
-  if (node.children.length === 2 && /^(!|not)$/.test(node.children[0]?.type ?? '')) {
-    const truth = truthOf(node.children[1]);
-    return truth === undefined ? undefined : !truth;
-  }
+  if (node.children.length === 2 && /^(!|not)$/.test(node.children[0]?.type ?? ''))
+    return not(truthOf(node.children[1]));
   const [left, right] = /^(reflect\.Deep|cmp\.|slices\.|bytes\.)Equal\(/.test(node.text)
     ? (callOf(node)?.args ?? [])
     : [];

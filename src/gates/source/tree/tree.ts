@@ -1,5 +1,5 @@
 import type { TreeCursor } from 'web-tree-sitter';
-import { lineOf, type SourceLanguage, type SyntaxNode, withSyntax } from '../parse.ts';
+import { COMMENTS, FUNCTION, lineOf, type SourceLanguage, type SyntaxNode, withSyntax } from '../parse.ts';
 
 /** Deeper code is kept as text, so that no walk overflows the stack. */
 const MAX_DEPTH = 400;
@@ -21,7 +21,7 @@ export interface Tree {
   shape?: string;
 }
 
-export interface ParsedFile {
+interface ParsedFile {
   root: Tree;
   language: SourceLanguage;
   errorLine?: number;
@@ -51,7 +51,7 @@ function copy(cursor: TreeCursor, source: string, depth: number): Tree {
   let attributes: Tree[] = [];
   do {
     const child = copy(cursor, source, depth + 1);
-    if (/comment$|^line_continuation$/.test(child.type)) continue;
+    if (COMMENTS.includes(child.type) || child.type === 'line_continuation') continue;
     if (child.type === 'attribute_item') attributes.push(child);
     else if (child.type === 'statement_list') node.children = node.children.concat(child.children);
     else {
@@ -106,8 +106,9 @@ export function contains(outer: Tree, inner: { start: number; end: number }): bo
   return outer.start <= inner.start && inner.end <= outer.end;
 }
 
-const FUNCTION =
-  /^((generator_)?function(_declaration|_expression|_definition|_item)?|arrow_function|method_de(finition|claration)|lambda(_expression)?|func_literal|closure_expression|(compact_)?constructor_declaration)$/;
+export function isOnlyMention(name: Tree, scope: Tree): boolean {
+  return scope.text.indexOf(name.text) === scope.text.lastIndexOf(name.text);
+}
 
 export function isFunction(node: Tree | undefined): boolean {
   return node?.named === true && FUNCTION.test(node.type);
