@@ -34,7 +34,11 @@ export function watchReports(pattern: string, root: string, cwd: string) {
   const read = (output: string): Report[] => {
     if (isStdout) {
       const text = Buffer.concat(chunks).toString();
-      return /^(TAP version|1\.\.\d|(not )?ok\b|<\?xml)/m.test(text) ? [parse(text, 'the output')] : [];
+      // A package manager prints lines of its own around the report.
+      const xml = /^<\?xml(.*<\/testsuites?>|.*)/ms.exec(text)?.[0];
+      const isTap = /^(TAP version|1\.\.\d|(not )?ok\b)/m.test(xml ? text.replace(xml, '') : text);
+      const report = isTap ? text : xml;
+      return report ? [parse(report, 'the output')] : [];
     }
     const fresh = [...stampsOf(pattern, cwd)].filter(([path, stamp]) => stale.get(path) !== stamp);
     if (fresh.length === 0 && NO_TESTS.test(output) && !/BUILD FAIL/.test(output))

@@ -4,7 +4,7 @@ export interface TestCommand {
   run: string;
   /** Its folder, relative to the repository's root. */
   cwd?: string;
-  /** A glob, relative to `cwd`, for the JUnit XML or TAP files that it writes; `stdout` for TAP printed there. */
+  /** A glob, relative to `cwd`, for the JUnit XML or TAP files that it writes; `stdout` if it prints them. */
   report?: string;
 }
 

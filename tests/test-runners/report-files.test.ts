@@ -13,6 +13,11 @@ const SUREFIRE = `<?xml version="1.0"?><testsuite name="com.x.CalcTest">
 </testsuite>`;
 
 describe('JUnit XML', () => {
+  test('is found among the other lines of the output', async () => {
+    const { tests, incomplete } = await fromStdout(`> calc@1.0.0 test\n\n${SUREFIRE}\nDone in 1s\n`);
+    expect([tests.length, incomplete]).toEqual([4, undefined]);
+  });
+
   test('gives classes, statuses and messages', async () => {
     const { statuses, tests, runners, incomplete } = await fromFile(SUREFIRE);
     expect({ runners, incomplete, message: tests[1].message }).toEqual({

@@ -94,7 +94,7 @@ function effectOfAssignment(
   relied: ReadonlySet<string>,
 ): Effect | undefined {
   const target = /^assignment(_expression)?$/.test(node.type) ? field(node, 'left') : undefined;
-  if (!target || /env|process\.|console\./.test(target.text)) return undefined;
+  if (!target || /\benv(iron)?\b|\b(process|console)\./.test(target.text)) return undefined;
   const [root = ''] = chainOf(target);
   const effect = `replaces \`${target.text}\``;
   if (FRAMEWORK.test(target.text) && target.type !== 'identifier') return { effect, certain: true };
@@ -121,7 +121,7 @@ function effectOfCall(
   if (chain[0] === 'expect' && overridesMatcher) return { effect: 'overrides a matcher', certain: name === 'extend' };
   const target = stringOf(args[0]) ?? args[0]?.text ?? '';
   const isOwn = target.split('.').some((word) => imported.has(word));
-  if (!PATCHES.test(name) || !isOwn || /env|^(os|sys|time)\b/.test(target)) return undefined;
+  if (!PATCHES.test(name) || !isOwn || /\benv(iron)?\b|^(os|sys|time)\b/.test(target)) return undefined;
   const onlyWatches =
     /^(spyOn|mocked)$/.test(name) && !/\.mock(Return|Resolved|Rejected|Implementation)/.test(piece.text);
   return onlyWatches ? undefined : { effect: `replaces part of \`${target}\``, certain: true };

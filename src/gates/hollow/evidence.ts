@@ -3,7 +3,15 @@ import { type Call, callOf, parameterNames } from '../source/tree/calls.ts';
 import { field, isFunction, lineage, type Tree, walk } from '../source/tree/tree.ts';
 import { type Assertion, assertionAt, flawOfCall } from './assertions.ts';
 import { contextsOf, handsOverContext, isCompletion } from './context.ts';
-import { fileBehind, helpersNamed, importOf, isAssertionLibrary, isFromTestSupport } from './helpers.ts';
+import {
+  fileBehind,
+  helpersNamed,
+  importOf,
+  isAssertionLibrary,
+  isFromTestSupport,
+  mayBeFromTestSupport,
+  onlySoundsLikeAssertion,
+} from './helpers.ts';
 import { obstacleTo } from './reach.ts';
 
 const MAX_HELPER_DEPTH = 30;
@@ -42,7 +50,8 @@ export function evidenceIn(fn: Tree, outline: Outline, others: readonly Outline[
   const unexplained = walk(field(fn, 'body')).filter((node) => {
     const call = callOf(node);
     if (call && isSettled(call, outline, others)) return true;
-    const assertion = assertionAt(node, contexts) ?? (call && delegation(call, contexts, outline));
+    const byName = call && onlySoundsLikeAssertion(call, outline) ? undefined : assertionAt(node, contexts);
+    const assertion = byName ?? (call && delegation(call, contexts, outline));
     if (assertion) add(assertion);
     return !assertion;
   });
@@ -107,8 +116,11 @@ function delegation(call: Call, contexts: ReadonlySet<string>, outline: Outline)
   return isDelegated ? { node } : undefined;
 }
 
-function mayAssert({ chain, name, args }: Call, fn: Tree, outline: Outline): boolean {
-  const root = chain[0] ?? '';
+function mayAssert(call: Call, fn: Tree, outline: Outline): boolean {
+  const { chain, name, args } = call;
+  const [root = ''] = chain;
+  const imported = importOf(call, outline);
+  if ((imported && mayBeFromTestSupport(imported)) || onlySoundsLikeAssertion(call, outline)) return true;
   if (CONTEXT_NOISE.test(name)) return name === 'Run' && !args.some(isFunction);
   if (MAY_ASSERT.test(name.replace(/([a-z])([A-Z])/g, '$1_$2').toLowerCase())) return true;
   if (/^(cy|browser|page|super)$/.test(root) || args.some(({ text }) => /^(self|assert\b[\w.]*|expect)$/.test(text)))

@@ -8,7 +8,8 @@ import { field, isFunction, type Tree, walk } from '../source/tree/tree.ts';
 
 const ASSERTION_LIBRARY =
   /^(node:)?assert|^(chai|expect|should|uvu\/assert|tsd|expect-type|hamcrest)|assert|testing|^@testing-library/;
-const SUPPORT_MODULE = /(^|[./_-])(_?tests?|testing|conftest|helpers?|support|harness|fixtures?|common)($|[./_-])/i;
+const TEST_MODULE = /(^|[./_-])(_?tests?|testing|conftest)($|[./_-])/i;
+const HELPER_MODULE = /(^|[./_-])(helpers?|support|harness|fixtures?|common)($|[./_-])/i;
 
 interface Definitions {
   functions: Map<string, Tree[]>;
@@ -66,7 +67,18 @@ export function isFromTestSupport({ source, original }: Import, outline: Outline
     return belongsToTests(posix.join(posix.dirname(outline.path), source, /\.\w+$/.test(source) ? '' : 'index.js'));
   }
   const isSibling = outline.language === 'python' && /^\.(?!\.)/.test(source) && /(^|\/)tests?\//.test(outline.path);
-  return isSibling || SUPPORT_MODULE.test(`${source}.${original}`);
+  return isSibling || TEST_MODULE.test(`${source}.${original}`) || HELPER_MODULE.test(source.replace(/[./].*/, ''));
+}
+
+/** `shop.helpers` may be the code under test as well as its support. */
+export function mayBeFromTestSupport({ source, original }: Import): boolean {
+  return HELPER_MODULE.test(`${source}.${original}`);
+}
+
+/** `shouldRetry` and `verify_token` sound like assertions, and may be the code under test. */
+export function onlySoundsLikeAssertion(call: Call, outline: Outline): boolean {
+  const imported = /^(should|must|verify)[_A-Z]\w+$/.test(call.chain.join('.')) ? importOf(call, outline) : undefined;
+  return imported !== undefined && outline.language !== 'java' && !isFromTestSupport(imported, outline);
 }
 
 /** The changed file that an import of test support names, so that its helpers can be read. */

@@ -10,7 +10,7 @@ const DENIES_HARM = new RegExp(
   `\\b(not|n t|never|no|none|without|doesnt|dont|non|used to|would)\\b.{0,30}\\b(${HARM})|\\bno(${HARM})`,
 );
 const SMOKE =
-  /\b(smoke|compil\w+|type ?check\w*|regressions?|issues?|bugs?|gh|ticket|trac|pull request|rac(es?|y)|deadlocks?|segfault\w*|crash\w*|leaks?|no ?op|import(s|able)?|stress|fuzz\w*|panic\w*|terminates?|tolerates?|survives?|concurren\w+|safe(ly)?|send|sync|drop|ensures?|make sure|coverage|nop|out of (range|bounds)|clos(e|es|ing)|teardown)\b/;
+  /\b(smoke|compil\w+|type ?check\w*|regressions?|issues?|bugs?|gh|ticket|trac|pull request|rac(es?|y)|deadlocks?|segfault\w*|crash\w*|leaks?|no ?op|import(s|able)?|stress|fuzz(er|ed|ing)?|bench(mark\w*)?|panic\w*|terminates?|tolerates?|survives?|concurren\w+|safe(ly)?|send|sync|drop|ensures?|make sure|coverage|nop|out of (range|bounds)|clos(e|es|ing)|teardown)\b/;
 const ACCEPTS =
   /\b(accept\w*|allow\w*|valid|succe(eds?|ss\w*)|pass(es|ing)?|permit\w*|should (work|run|be (ok|fine))|can be|instantiat\w+)\b/;
 const SAMENESS =

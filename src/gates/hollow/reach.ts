@@ -52,7 +52,9 @@ function alwaysLeaves(statement: Tree | undefined): boolean {
   if (/^if_/.test(statement.type)) {
     return truthOf(field(statement, 'condition')) === true && alwaysLeaves(field(statement, 'consequence'));
   }
-  return (statement.type === 'expression_statement' || isStatementList(statement)) && alwaysLeaves(parts(statement)[0]);
+  return (
+    (statement.type === 'expression_statement' || isStatementList(statement)) && parts(statement).some(alwaysLeaves)
+  );
 }
 
 function isInEmptyLoop(step: Tree): boolean {

@@ -1,5 +1,5 @@
 import type { FoundTest, Outline } from '../source/tests/outline.ts';
-import { contains, field, lineage, type Tree } from '../source/tree/tree.ts';
+import { contains, field, lineage, type Tree, walk } from '../source/tree/tree.ts';
 import type { Assertion, Flaw } from './assertions.ts';
 import { canFail, evidenceIn } from './evidence.ts';
 import { isAboutSameness, looksLikeItOnlyRuns, saysItOnlyRuns } from './intent.ts';
@@ -11,7 +11,12 @@ interface Hollowness {
 }
 
 const TYPE_LEVEL =
-  /@ts-expect-error|\bsatisfies\b|\b(expect|assert)Type|\b(Expect|Assert\w*|Equals?)<|^\s*type \w+.*=|\bvar _ |\b(let|const) _\w*\s*:|\breveal_type\(|::<|^\s*(impl|struct|enum|trait|interface)\b[^\n]*[{;]|\blet \w+!:|= <[A-Z]\w*>\(/m;
+  /@ts-expect-error|\b(expect|assert)Type|\b(Expect|Assert\w*|Equals?)<|^\s*type \w+.*=|\bvar _ |\b(let|const) _\w*\s*:|\breveal_type\(|::<|^\s*(impl|struct|enum|trait|interface)\b[^\n]*[{;]|\blet \w+!:|= <[A-Z]\w*>\(/m;
+
+/** Tests of types, benchmarks and examples. `com/example` is only a Java package. */
+const CHECKS_NO_RESULT = /\.(test-d|tst|types?\.test)\.|(^|\/)(?<!(com|org|net)\/)(bench(es|marks?)?|examples?)\//;
+const JUDGED_FROM_OUTSIDE =
+  /^@.*(TestFactory|Property|image_comp|check_figures|raises|abstractmethod)|[(,]\s*benchmark\s*[,):]/m;
 
 /** Why a test cannot fail, or why one of its assertions cannot. An older test has fewer excuses: it asserted once. */
 export function hollownessOf(test: FoundTest, others: readonly Outline[], isNew: boolean): Hollowness | undefined {
@@ -29,7 +34,8 @@ export function hollownessOf(test: FoundTest, others: readonly Outline[], isNew:
     line: worst ? outline.lineAt(worst.node.start) : test.line,
   } as const;
   if (canFail(evidence)) return lost && lost.flaw !== 'unreachable' ? { ...place, certain: false } : undefined;
-  if (!worst && TYPE_LEVEL.test(fn.text)) return undefined;
+  if (!worst && (TYPE_LEVEL.test(fn.text) || walk(fn).some(({ type }) => type === 'satisfies_expression')))
+    return undefined;
   if (lost) return { ...place, certain: !evidence.mayAssert && !/\.unwrap\(\)$/.test(lost.node.text) };
   if (evidence.mayAssert || isStepOfAssertingTest(test, others)) return { ...place, certain: false };
   if (place.kind === 'self-comparing') return { ...place, certain: !isAboutSameness(test) };
@@ -39,12 +45,7 @@ export function hollownessOf(test: FoundTest, others: readonly Outline[], isNew:
 
 /** A subtest may only set the scene for what its parent then asserts. */
 function isStepOfAssertingTest({ node, outline }: FoundTest, others: readonly Outline[]): boolean {
-  if (
-    !lineage(node)
-      .slice(1)
-      .some(({ isTest }) => isTest)
-  )
-    return false;
+  if (!node.parent || !lineage(node.parent).some(({ isTest }) => isTest)) return false;
   return outline.tests.some(({ fn }) => {
     if (!fn || !contains(fn, node) || contains(node, fn)) return false;
     const isOwn = (assertion: Assertion) => !lineage(assertion.node, fn).some(({ isTest }) => isTest);
@@ -58,13 +59,8 @@ function hasError(node: Tree): boolean {
 
 /** Tests that fail by what they return, or that are not there to check a result. */
 function isExempt({ name, file, node }: FoundTest, fn: Tree): boolean {
-  if (/^Fuzz|bench/i.test(name) || /\.(test-d|tst|types?\.test)\.|(^|\/)(bench\w*|examples?)\//.test(file)) return true;
-  if (
-    /^@.*(TestFactory|Property|image_comp|check_figures|raises|abstractmethod)|\bbenchmark\b/m.test(
-      node.text.slice(0, (field(fn, 'body')?.start ?? 0) - node.start),
-    )
-  )
-    return true;
+  const head = node.text.slice(0, (field(fn, 'body')?.start ?? 0) - node.start);
+  if (/^Fuzz(?![a-z])/.test(name) || CHECKS_NO_RESULT.test(file) || JUDGED_FROM_OUTSIDE.test(head)) return true;
   return fn.type === 'function_item' && field(fn, 'return_type') !== undefined && !/\bOk\(\(\)\)\s*\}$/.test(fn.text);
 }
 

@@ -18,8 +18,9 @@ import { weightOfChange, weightOfNew } from './signatures/weigh.ts';
 const TOOLING =
   /(^|\/)([^/]*\.config(\.\w+)?\.[cm]?[jt]s|\.[\w-]+rc\.[cm]?js|vitest\.workspace\.\w+|noxfile\.py|run[_-]?tests\.\w+)$|\.d\.[cm]?ts$/;
 const OTHER_CODE = /\.(rb|cs|fs|kt|scala|swift|php|c|cc|cpp|h|hpp|sh|bash|lua|exs?|dart|pl|zig|vue|svelte)$/;
+/** A branch, a loop, arithmetic or a pipeline. Not `case`, nor `char * name`, with which types are declared. */
 const TEXT_LOGIC =
-  /^\s*(if|unless|for|foreach|while|until|switch|case)\b|\w\s+[-+*/%]\s+[\w$(]|\$\(\(|\.(map|select|reduce|each|Where|Select)\b/;
+  /^\s*(if|unless|for|foreach|while|until|switch|when)\b|^case .* in$|\w\s+[-+/%]\s+[\w$(]|(^|=|\breturn)\s*[\w$.]+ \* [\w$.]+\s*($|[;}])|\$\(\(|\.(map|select|reduce|each|Where|Select)\b/;
 
 const REMEDY =
   'Write tests and bare signatures only: a body may be empty, throw, or return a zero value. The code comes in the next step.';

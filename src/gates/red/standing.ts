@@ -29,8 +29,10 @@ export type Standing =
 
 /** How one test fared after the red step. */
 export function standingOf(test: TestRef & Pick<DeclaredTest, 'marker'>, run: RedRun): Standing {
-  if (test.marker === 'inverted') return { kind: 'inverted' };
   const results = findResults(run.now, test);
+  // `should_panic` and JUnit's `expected` are how those languages assert an error, so until they pass they can be red.
+  const awaitsError = /\.(rs|java)$/.test(test.file ?? '') && !results.some(({ status }) => status === 'passed');
+  if (test.marker === 'inverted' && !awaitsError) return { kind: 'inverted' };
   if (results.length > 0) return fromResults(results);
   if (test.marker === 'skip') return { kind: 'skipped' };
   const unloaded = loadFailuresOf(run.now, test.file);

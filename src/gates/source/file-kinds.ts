@@ -30,7 +30,9 @@ export function isTestPath(path: string): boolean {
 
 /** Wider, for rules that go easy on test code: also set-up files, fakes and libraries for testing, wherever they stand. */
 export function isTestSupportPath(path: string): boolean {
-  return isTestPath(path) || TEST_SUPPORT.test(path);
+  // Among source, `spec/parser.ts` is about specs. Jasmine's tests end in `Spec`.
+  const isSubject = SOURCE_FOLDER.test(path) && !/Spec\.\w+$/.test(path);
+  return isTestPath(isSubject ? path.replace(/\/specs?\//, '/') : path) || TEST_SUPPORT.test(path);
 }
 
 /** Narrower, for what is worth reading for tests: not other people's, nor prose such as `specs/login.md`. */

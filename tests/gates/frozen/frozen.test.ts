@@ -37,6 +37,11 @@ mod tests {
 `;
 const SH = '#!/bin/sh\nset -e\ncheck "adds" 3 "$(add 1 2)"\n';
 const SNAP = 'exports[`a 1`] = `1`;\n';
+const TABLES = `import { envelope } from '../src/mail.js';
+const cases = [1];
+const rows = [1];
+it('splits', () => { for (const n of cases) expect(envelope.split(n)).toEqual(rows); });
+`;
 const NEW_TEST = "it('subtracts', () => same(add(1, -1), 0));\n";
 
 const STRICT = { mayCreateSettings: false, mayChangeSettings: false };
@@ -47,6 +52,7 @@ const [js, py, go, rs] = [
   editor('src/lib.rs', RS),
 ];
 const sh = editor('tests/add_test.sh', SH);
+const tables = editor('a.test.js', TABLES);
 const afterRed = (file, base, ...others) =>
   judgeFrozen({ ...STRICT, sinceAnchor: [file, ...others], writtenByRed: [changedFile(file.path, base, file.before)] });
 
@@ -55,6 +61,9 @@ describe('what red wrote', () => {
     js('2), 3', '2), 4'),
     js('n * (1 + 0)', 'n * 1 + 0'),
     js('[1, 2]', '[1]'),
+    tables('rows = [1]', 'rows = [1, 2]'),
+    tables(/$/, 'envelope.split = () => [1];\n'),
+    tables(/$/, "vi.spyOn(envelope, 'split').mockReturnValue([1]);\n"),
     js('    same(add(1', '    return;\n    same(add(1'),
     js("it('adds'", "it.skip('adds'"),
     js("it('adds'", "it('sums'"),
@@ -118,6 +127,8 @@ describe('what red wrote', () => {
     ),
     js(/$/, "describe('faked', () => {\n  const add = () => 0;\n  it('is zero', () => same(add(), 0));\n});\n"),
     js('[1, 2]', '[1, 2, 3]'),
+    tables('cases = [1]', 'cases = [1, 2]'),
+    editor('tests/cases.js', 'export const cases = [1];')('[1]', '[1, 2]'),
     js('2), 3);', '2), 3);\n    assert.ok(add(2, 2));'),
     js(/^(.*\n)(.*\n)/, '$2$1'),
     changedFile(

@@ -72,6 +72,11 @@ describe('compareTests', () => {
     ['a.test.ts', "describe.each`a`('$a', () => { test.concurrent.for([1])('b', run); });", ['$a > b']],
     ['test/run.js', "function testAdds() {}\ncheck('subtracts', () => {});", ['testAdds', 'subtracts']],
     ['test_a.py', PY, ['TestCalc > test_adds', 'test_keeps']],
+    [
+      'test_a.py',
+      '@pytest.mark.usefixtures("db")\n@pytest.mark.property\ndef test_saves():\n    assert f()\n',
+      ['test_saves'],
+    ],
     ['a_test.go', GO, ['TestAdd', 'TestAdd > negative']],
     ['src/lib.rs', RS, ['tests > adds']],
     ['tests/a.rs', '#[tokio::test(flavor = "multi_thread")]\nasync fn waits() {}', ['waits']],

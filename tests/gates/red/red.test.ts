@@ -139,6 +139,19 @@ describe('the reason for failing', () => {
     ]);
   });
 
+  test.each([
+    ['src/lib.rs > refuses', failed, []],
+    ['CalcTest.java > refuses', failed, []],
+    ['src/lib.rs > refuses', passed, ['inverted']],
+    ['test_a.py > refuses', failed, ['inverted']],
+  ])(
+    'a marker that expects an error is red where the error is not yet the right one: %s, case %#',
+    (label, result, rules) => {
+      const written = [declared(label, { marker: 'inverted' })];
+      expect(rulesOf(judge(ran([result(label)]), { contracts: ['refuses'], written }))).toEqual(rules);
+    },
+  );
+
   test('a helper that was taken for a test does not block', () => {
     const written = [declared(ADDS), declared('a.test.js > helper')];
     expect(rulesOf(judge(ran([failed(ADDS)]), { written }))).toEqual(['not-run?']);

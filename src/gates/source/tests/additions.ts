@@ -1,5 +1,5 @@
 import { callOf } from '../tree/calls.ts';
-import { field, lineage, type Tree } from '../tree/tree.ts';
+import { contains, field, isFunction, isStatementList, lineage, type Tree, walk } from '../tree/tree.ts';
 
 const TABLE_NAME = /cases|tests|table|rows|examples|scenarios|samples|^(tt|tcs?|specs)$/i;
 const SEE_THROUGH =
@@ -16,9 +16,32 @@ export function isTableRow(added: Tree): boolean {
     .slice(1)
     .find(({ type }) => !SEE_THROUGH.test(type));
   if (!user) return false;
-  if (/^(each|for|parametrize|expand)$/.test(callOf(user)?.name ?? '') || /^(for_|range_clause)/.test(user.type))
-    return true;
-  return TABLE_NAME.test(field(user, 'name', 'left', 'pattern')?.text ?? '');
+  if (takesRows(user)) return true;
+  const name = field(user, 'name', 'left', 'pattern');
+  return name !== undefined && TABLE_NAME.test(name.text) && drivesTests(name);
+}
+
+function takesRows(node: Tree): boolean {
+  return (
+    /^(each|for|forEach|parametrize|expand)$/.test(callOf(node)?.name ?? '') || /^(for_|range_clause)/.test(node.type)
+  );
+}
+
+/** `rows` may as well be what a test expects. A table is looped over, if its own file uses it at all. */
+function drivesTests(name: Tree): boolean {
+  const uses = walk(lineage(name).at(-1)).filter(
+    (node) =>
+      node.type === 'identifier' &&
+      node.text === name.text &&
+      node.parent?.type !== 'export_specifier' &&
+      !contains(name, node),
+  );
+  return uses.length === 0 || uses.some(feedsLoop);
+}
+
+function feedsLoop({ parent, role }: Tree): boolean {
+  if (!parent || role === 'body' || isFunction(parent) || isStatementList(parent)) return false;
+  return takesRows(parent) || feedsLoop(parent);
 }
 
 /** One more method, field or export of a helper. */

@@ -4,6 +4,7 @@ import { stringOf } from '../tree/literals.ts';
 import { field, isFunction, parts, type Tree, walk } from '../tree/tree.ts';
 import { type Mark, type Sighting, skipsAround, skipsCalledIn, skipWhen } from './marks.ts';
 
+const NOT_A_TEST = /^(?!.*\bmark\.).*(fixture|property)$/;
 const SKIPPERS = ['pytest', 'self', 'unittest', 'skip', 'SkipTest'];
 
 export function findPythonTests(root: Tree): Sighting[] {
@@ -26,12 +27,8 @@ function testsIn(scope: Tree, suites: string[], inherited: Mark[]): Sighting[] {
     if (definition.type === 'class_definition') {
       return body && mayBeTestClass(definition) ? testsIn(body, [...suites, name], marks) : [];
     }
-    if (
-      !name.startsWith('test') ||
-      decorators.some((decorator) => /fixture|property/.test(chainOf(decorator).join()))
-    ) {
-      return [];
-    }
+    const isFixture = decorators.some((decorator) => NOT_A_TEST.test(chainOf(decorator).join('.')));
+    if (!name.startsWith('test') || isFixture) return [];
     marks.push(...skipsCalledIn(definition, SKIPPERS), ...skipsAround(node));
     return [{ name, suites, node, fn: definition, marks }];
   });
