@@ -13,10 +13,12 @@ export async function judgeChange(files: ChangedFile[], entryPoints?: EntryPoint
   const { findings } = await judgeFrozen({ sinceAnchor: files, writtenByRed: [], entryPoints, ...permissions });
   return [
     ...(await judgeSource(files, { mayHaveStubs: false, mayRemove: wentWithItsCode(files) })),
-    ...findings.map((finding) =>
-      finding.rule === 'configuration'
-        ? { ...finding, message: 'This changes how work is judged.', remedy: CONFIGURATION_REMEDY, certain: false }
-        : finding,
-    ),
+    ...findings.map(forAnyone),
   ];
+}
+
+/** Outside a run nothing is undone, and the configuration is the user's to change. */
+function forAnyone(finding: GateFinding): GateFinding {
+  if (finding.rule === 'configuration') return { ...finding, remedy: CONFIGURATION_REMEDY, certain: false };
+  return finding.certain ? { ...finding, remedy: 'Put it back as it was.' } : finding;
 }

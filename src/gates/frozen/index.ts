@@ -1,3 +1,4 @@
+import { OVERRIDES_FOLDER } from '../../agents/prompts.ts';
 import { CONFIG_FILE } from '../../system/paths.ts';
 import { type ChangedFile, linesAddedTo } from '../change.ts';
 import type { GateFinding } from '../finding.ts';
@@ -13,7 +14,6 @@ import type { EntryPoint } from './settings/setting.ts';
 const REMEDIES = {
   test: 'The change was undone. Make the code pass, or answer `dispute` if the test contradicts the spec.',
   setting: 'The change was undone. Make the code pass as the tests are run now, or answer `blocked` if they cannot be.',
-  refused: 'Put it back as it was.',
   doubtful: 'Check that the same tests still run, and can still fail.',
 };
 
@@ -55,11 +55,8 @@ export async function judgeFrozen({
   for (const file of sinceAnchor) {
     const red = written.get(file.path);
     if (red && record(file.path, await judgeFrozenFile(file, red, tests), REMEDIES.test)) continue;
-    const judgement =
-      file.path === CONFIG_FILE
-        ? judgeConfiguration(file)
-        : await judgeSettings(file, { ...permissions, underTest }, entries);
-    record(file.path, judgement, permissions.mayChangeSettings ? REMEDIES.refused : REMEDIES.setting);
+    const judgement = judgeConfiguration(file) ?? (await judgeSettings(file, { ...permissions, underTest }, entries));
+    record(file.path, judgement, REMEDIES.setting);
   }
   return verdict;
 }
@@ -68,11 +65,10 @@ function namesCalled(file: ChangedFile): string[] {
   return isTestPath(file.path) ? linesAddedTo(file).flatMap(({ text }) => text.match(/\b\w+(?=\()/g) ?? []) : [];
 }
 
-function judgeConfiguration(file: ChangedFile): Judgement {
-  const message = `${CONFIG_FILE} says how work is judged, so the work that it judges may not change it.`;
-  return {
-    offences: holdsSameData(file)
-      ? []
-      : [{ rule: 'configuration', line: firstChangedLine(file), message, certain: true }],
-  };
+function judgeConfiguration(file: ChangedFile): Judgement | undefined {
+  const isPrompt = file.path.startsWith(`${OVERRIDES_FOLDER}/`);
+  if (!isPrompt && file.path !== CONFIG_FILE) return undefined;
+  if (holdsSameData(file)) return { offences: [] };
+  const message = `This file decides ${isPrompt ? 'what builders and reviewers are told' : 'how work is judged'}, and only the user may change it.`;
+  return { offences: [{ rule: 'configuration', line: firstChangedLine(file), message, certain: true }] };
 }

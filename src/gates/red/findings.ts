@@ -12,10 +12,11 @@ const REMEDIES = {
   'broken-test': 'Mend it, so that it fails only on an assertion or on code that does not exist yet.',
   'missing-test': 'Write a test with that name, or name the test that checks it in `covers`.',
   skipped: 'Remove the skip or todo marker, so that it runs.',
-  inverted: 'Remove the marker, and assert the behaviour that is wanted.',
+  inverted: 'Remove the marker and assert the behaviour that is wanted, or have `should_panic` name the message.',
   focused: 'Remove the `only` marker.',
   'not-run': 'Name and place it like the tests that the test command already runs.',
   'unknown-name': 'Import or define the name, unless the solution is meant to provide it.',
+  'stale-test': 'Bring the test in line with it. If it checks the new values already, name it in `covers`.',
   'nothing-red': 'Write a test that fails until the behaviour exists, and leave the solution to the next step.',
 };
 
@@ -108,6 +109,10 @@ export function missingTest(
   const detail = pointer ? `: \`covers\` names "${pointer.test}", and there is no such test` : '';
   const older = namesake ? ` The older ${testLabel(namesake)} counts only if \`covers\` names it.` : '';
   return finding('missing-test', `The contract "${contract}" has no test${detail}.${older}`);
+}
+
+export function staleTest(contract: string, { file }: TestRef, certain: boolean): GateFinding {
+  return finding('stale-test', `The contract "${contract}" has changed, and its test has not.`, { file }, certain);
 }
 
 export function nothingRed([first]: DeclaredTest[]): GateFinding {

@@ -1,4 +1,3 @@
-import { OVERRIDES_FOLDER } from '../../agents/prompts.ts';
 import { type ChangedFile, readChange } from '../../gates/change.ts';
 import type { GateFinding } from '../../gates/finding.ts';
 import { judgeFrozen } from '../../gates/frozen/index.ts';
@@ -19,10 +18,6 @@ export async function enforceFrozen(
   const rules = { mayCreateSettings: isChore || state.step === 'red', mayChangeSettings: isChore };
   const entryPoints = await readEntryPoints(workspace.git, anchor, bench.commands, settings.checks);
   const { findings, undo } = await judgeFrozen({ sinceAnchor, writtenByRed, entryPoints, ...rules });
-  for (const { path } of sinceAnchor.filter((file) => file.path.startsWith(`${OVERRIDES_FOLDER}/`))) {
-    findings.push(promptOverrideFinding(path));
-    undo.push({ path });
-  }
 
   const { standing, waived } = applyWaivers(findings, settings.waivers);
   const isWaived = (path: string) =>
@@ -33,16 +28,4 @@ export async function enforceFrozen(
     .map((edit) => ({ ...edit, entry: changes.find(({ path }) => path === edit.path)?.before }));
   await workspace.setAside('frozen', await editTree(workspace.git, workspace.tree, edits));
   return findings;
-}
-
-function promptOverrideFinding(file: string): GateFinding {
-  return {
-    gate: 'frozen',
-    rule: 'configuration',
-    file,
-    message:
-      'This file decides what builders and reviewers are told, and only the user may change it. The change was undone.',
-    remedy: 'Leave it alone.',
-    certain: true,
-  };
 }

@@ -5,6 +5,7 @@ import { compareTests, testFilesOf } from '../../gates/frozen/test-changes.ts';
 import { judgeIncidents } from '../../gates/hygiene/incidents.ts';
 import { judgeSource } from '../../gates/judge-source.ts';
 import { testsNamed } from '../../gates/red/contract-tests.ts';
+import { staleTest } from '../../gates/red/findings.ts';
 import { judgeRed, type Proof } from '../../gates/red/index.ts';
 import { judgeRedScope } from '../../gates/red/scope.ts';
 import { testLabel } from '../../gates/results/test-names.ts';
@@ -79,14 +80,7 @@ function staleTests({ job, state }: Cycle, untouched: Proof[], hasEditedTests: b
   const isVouchedFor = (contract: string) => state.covers.some((cover) => cover.contract === contract);
   return untouched
     .filter(({ contract }) => job.changedContracts?.includes(contract) && !isVouchedFor(contract))
-    .map(({ contract, test }) => ({
-      gate: 'red',
-      rule: 'stale-test',
-      file: test.file,
-      message: `The contract "${contract}" has changed, and its test has not.`,
-      remedy: 'Bring the test in line with it. If it checks the new values already, name it in `covers`.',
-      certain: !hasEditedTests,
-    }));
+    .map(({ contract, test }) => staleTest(contract, test, !hasEditedTests));
 }
 
 /** In a rebuild, an older test with a contract's name is no coincidence. */

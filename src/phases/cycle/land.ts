@@ -1,3 +1,4 @@
+import { hookRefusal } from '../../gates/checks.ts';
 import type { ReviewState } from '../../reviewers/loop.ts';
 import { NeedsPerson } from '../../system/errors.ts';
 import { printable, trimMiddle } from '../../system/text.ts';
@@ -90,16 +91,7 @@ function sendBack(cycle: Cycle, { kind, output }: CommitRefusal, subject: string
       'Mend that, then run `angry-ralph resume`. The work is kept.',
     );
   }
-  const message = `The project's pre-commit hook refused the code:\n${output}\n`;
-  const blocking = [
-    {
-      gate: 'checks',
-      rule: 'commit-hook',
-      message,
-      remedy: 'Mend what it reports. It is never bypassed.',
-      certain: true,
-    } as const,
-  ];
+  const blocking = [hookRefusal(output)];
   run.session.emit({ type: 'gates_judged', step: 'commit', section: job.section, accepted: false, findings: blocking });
   state.step = 'repair';
   if (state.repair) state.repair.findings = '';

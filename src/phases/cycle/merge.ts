@@ -1,14 +1,13 @@
 import { readChange } from '../../gates/change.ts';
 import type { GateFinding } from '../../gates/finding.ts';
 import { compareTests } from '../../gates/frozen/test-changes.ts';
+import { judgeConflictMarkers, lostInMerge } from '../../gates/green/merged.ts';
 import { isTestPath } from '../../gates/source/file-kinds.ts';
 import { type Merged, revertPaths } from '../../system/git/trees.ts';
 import { isLockFile } from '../../system/paths.ts';
 import type { Cycle, Merge } from './cycle.ts';
 import { judgeGreenStep } from './judge-green.ts';
 import type { Verdict } from './setback.ts';
-
-const MARKER = /^(<{7}|>{7}) [0-9a-f]{40}/;
 
 /** The gates on work that was replayed on a newer tip. Frozen files that conflicted may have been edited. */
 export async function judgeMergeStep(cycle: Cycle): Promise<Verdict> {
@@ -41,13 +40,7 @@ async function judgeResolution({ run, state }: Cycle): Promise<GateFinding[]> {
   const { git } = run.workspace;
   const { conflicts, mayRemove } = state.merge as Merge;
   const contents = await git.readObjects(conflicts.map((path) => `${state.tree}:${path}`));
-  const marked = conflicts.flatMap((file, index): GateFinding[] => {
-    const line = (contents[index]?.toString() ?? '').split('\n').findIndex((text) => MARKER.test(text)) + 1;
-    const remedy = 'Resolve the conflict, keeping what both sides meant.';
-    return line
-      ? [{ gate: 'green', rule: 'conflict', file, line, message: 'A conflict marker is left.', remedy, certain: true }]
-      : [];
-  });
+  const marked = conflicts.flatMap((file, index) => judgeConflictMarkers(file, contents[index]?.toString()));
   if (marked.length > 0) return marked;
 
   const { removed } = await compareTests(await readChange(git, state.base, state.tree));
@@ -56,12 +49,5 @@ async function judgeResolution({ run, state }: Cycle): Promise<GateFinding[]> {
       ({ file, name }) =>
         conflicts.includes(file) && !mayRemove.some((test) => test.file === file && test.name === name),
     )
-    .map(({ file, name }) => ({
-      gate: 'green',
-      rule: 'test-lost',
-      file,
-      message: `The test "${name}" had landed, and is gone.`,
-      remedy: "Keep both sides' tests under their names.",
-      certain: true,
-    }));
+    .map(lostInMerge);
 }
