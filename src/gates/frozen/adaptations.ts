@@ -1,9 +1,9 @@
 import type { ChangedFile } from '../change.ts';
 import type { GateFinding } from '../finding.ts';
 import { belongsToTests } from '../source/file-kinds.ts';
-import { isNewMember, isTableRow } from '../source/tests/additions.ts';
-import type { Outline, OutlinedChange } from '../source/tests/outline.ts';
-import { areNamesakes, missingFrom, type Support } from '../source/tests/support.ts';
+import { isNewMember, isTableRow } from '../source/outline/additions.ts';
+import type { Outline, OutlinedChange } from '../source/outline/index.ts';
+import { areNamesakes, missingFrom, type Support } from '../source/outline/support.ts';
 import { additionsTo } from '../source/tree/shape.ts';
 import { isStatementList, type Tree } from '../source/tree/tree.ts';
 import { firstChangedLine, holdsSameData, onlyGainsLines, snapshotEntries } from './data.ts';

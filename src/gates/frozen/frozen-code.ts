@@ -1,8 +1,8 @@
 import { assertionAt } from '../hollow/assertions.ts';
-import { isNewMember, isTableRow } from '../source/tests/additions.ts';
-import type { FoundTest, Outline } from '../source/tests/outline.ts';
-import { isEdited, pairTests } from '../source/tests/pairing.ts';
-import { areNamesakes, missingFrom, type Support } from '../source/tests/support.ts';
+import { isNewMember, isTableRow } from '../source/outline/additions.ts';
+import type { FoundTest, Outline } from '../source/outline/index.ts';
+import { isEdited, pairTests } from '../source/outline/pairing.ts';
+import { areNamesakes, missingFrom, type Support } from '../source/outline/support.ts';
 import { additionsTo, wordsOf } from '../source/tree/shape.ts';
 import { field, parts, type Tree } from '../source/tree/tree.ts';
 import { findInterference } from './interference.ts';

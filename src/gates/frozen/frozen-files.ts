@@ -1,6 +1,6 @@
 import type { ChangedFile } from '../change.ts';
 import { belongsToTests, isTestInput } from '../source/file-kinds.ts';
-import { type FoundTest, isTestCode, type Outline, outlineChange, outlineOf } from '../source/tests/outline.ts';
+import { type FoundTest, isTestCode, type Outline, outlineChange, outlineOf } from '../source/outline/index.ts';
 import { shapeOf } from '../source/tree/shape.ts';
 import { contains, field, parseTree, parts, type Tree } from '../source/tree/tree.ts';
 import { firstChangedLine, holdsSameData, snapshotEntries } from './data.ts';

@@ -2,8 +2,8 @@ import type { GateFinding } from '../finding.ts';
 import { canFail, evidenceIn } from '../hollow/evidence.ts';
 import { helpersNamed } from '../hollow/helpers.ts';
 import { isTestInput } from '../source/file-kinds.ts';
-import type { Outline, OutlinedChange } from '../source/tests/outline.ts';
-import { missingFrom } from '../source/tests/support.ts';
+import type { Outline, OutlinedChange } from '../source/outline/index.ts';
+import { missingFrom } from '../source/outline/support.ts';
 
 const CHECKING_NAME = /^_?(assert|expect|verify|check|should|same|equal)/i;
 

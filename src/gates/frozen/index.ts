@@ -3,7 +3,7 @@ import { CONFIG_FILE } from '../../system/paths.ts';
 import { type ChangedFile, linesAddedTo } from '../change.ts';
 import type { GateFinding } from '../finding.ts';
 import { isTestPath } from '../source/file-kinds.ts';
-import { outlineChange } from '../source/tests/outline.ts';
+import { outlineChange } from '../source/outline/index.ts';
 import { firstChangedLine, holdsSameData } from './data.ts';
 import { judgeFrozenFile } from './frozen-files.ts';
 import { findingOf, type Judgement } from './offence.ts';

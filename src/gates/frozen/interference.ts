@@ -1,5 +1,5 @@
-import type { FoundTest, Outline } from '../source/tests/outline.ts';
-import { areNamesakes, missingFrom, type Support } from '../source/tests/support.ts';
+import type { FoundTest, Outline } from '../source/outline/index.ts';
+import { areNamesakes, missingFrom, type Support } from '../source/outline/support.ts';
 import { type Call, callOf, chainOf } from '../source/tree/calls.ts';
 import { stringOf } from '../source/tree/literals.ts';
 import { additionsTo } from '../source/tree/shape.ts';

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import type { Outline } from '../source/tests/outline.ts';
-import { missingFrom } from '../source/tests/support.ts';
+import type { Outline } from '../source/outline/index.ts';
+import { missingFrom } from '../source/outline/support.ts';
 import { callOf } from '../source/tree/calls.ts';
 import { stringOf } from '../source/tree/literals.ts';
 import { parts, type Tree, walk } from '../source/tree/tree.ts';

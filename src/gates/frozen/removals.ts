@@ -1,6 +1,6 @@
 import type { GateFinding } from '../finding.ts';
 import type { DeclaredTest } from '../source/declared-test.ts';
-import { declared, type FoundTest, type Outline, type OutlinedChange } from '../source/tests/outline.ts';
+import { declared, type FoundTest, type Outline, type OutlinedChange } from '../source/outline/index.ts';
 import { stringOf } from '../source/tree/literals.ts';
 import { isFunction, parts, type Tree, walk } from '../source/tree/tree.ts';
 

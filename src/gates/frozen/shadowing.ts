@@ -1,5 +1,5 @@
-import type { FoundTest, Outline } from '../source/tests/outline.ts';
-import type { Support } from '../source/tests/support.ts';
+import type { FoundTest, Outline } from '../source/outline/index.ts';
+import type { Support } from '../source/outline/support.ts';
 import { contains, field, lineage, type Tree, walk } from '../source/tree/tree.ts';
 
 const PATTERN = /^(expression_list|pattern_list|\w*_pattern|\w*parameters?|as_pattern_target)$/;

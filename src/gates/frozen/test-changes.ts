@@ -1,8 +1,8 @@
 import type { ChangedFile } from '../change.ts';
 import type { DeclaredTest } from '../source/declared-test.ts';
 import { belongsToTests, isTestInput } from '../source/file-kinds.ts';
-import { declared, outlineChange } from '../source/tests/outline.ts';
-import { isEdited, pairTests } from '../source/tests/pairing.ts';
+import { declared, outlineChange } from '../source/outline/index.ts';
+import { isEdited, pairTests } from '../source/outline/pairing.ts';
 
 /** The tests of the changed files. A renamed test is `removed` under its old name and `added` under its new one. */
 interface TestChanges {

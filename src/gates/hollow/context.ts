@@ -1,4 +1,4 @@
-import type { Outline } from '../source/tests/outline.ts';
+import type { Outline } from '../source/outline/index.ts';
 import { type Call, parameterNames } from '../source/tree/calls.ts';
 import { field, isFunction, lineage, type Tree, walk } from '../source/tree/tree.ts';
 

@@ -1,5 +1,5 @@
 import type { ChangedFile } from '../change.ts';
-import { outlineChange } from '../source/tests/outline.ts';
+import { outlineChange } from '../source/outline/index.ts';
 import { field, walk } from '../source/tree/tree.ts';
 
 const TEST_VOCABULARY =

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { belongsToTests } from '../source/file-kinds.ts';
-import type { Outline } from '../source/tests/outline.ts';
-import { isTestCode } from '../source/tests/outline.ts';
+import type { Outline } from '../source/outline/index.ts';
+import { isTestCode } from '../source/outline/index.ts';
 import { type Import, importsOf } from '../source/tree/bindings.ts';
 import type { Call } from '../source/tree/calls.ts';
 import { field, isFunction, type Tree, walk } from '../source/tree/tree.ts';

@@ -1,7 +1,7 @@
 import type { ChangedFile } from '../change.ts';
 import type { GateFinding } from '../finding.ts';
-import { outlineChange } from '../source/tests/outline.ts';
-import { pairTests } from '../source/tests/pairing.ts';
+import { outlineChange } from '../source/outline/index.ts';
+import { pairTests } from '../source/outline/pairing.ts';
 import { EXPLANATIONS, hollownessOf } from './verdict.ts';
 
 /** A new test must be able to fail. An older one that no longer can is `judgeOlderTests`' finding. */

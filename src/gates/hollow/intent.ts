@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { FoundTest, Outline } from '../source/tests/outline.ts';
+import type { FoundTest, Outline } from '../source/outline/index.ts';
 
 /** With this many different calls, a test plays a scenario through, and any of them may check something. */
 const SCENARIO_CALLS = 5;

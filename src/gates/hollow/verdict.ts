@@ -1,4 +1,4 @@
-import type { FoundTest, Outline } from '../source/tests/outline.ts';
+import type { FoundTest, Outline } from '../source/outline/index.ts';
 import { contains, field, lineage, type Tree, walk } from '../source/tree/tree.ts';
 import type { Assertion, Flaw } from './assertions.ts';
 import { canFail, evidenceIn } from './evidence.ts';

@@ -1,8 +1,8 @@
 import type { ChangedFile } from '../change.ts';
 import type { GateFinding } from '../finding.ts';
 import { lineFinder } from '../source/lines.ts';
+import { outlineChange } from '../source/outline/index.ts';
 import { languageOf } from '../source/parse.ts';
-import { outlineChange } from '../source/tests/outline.ts';
 
 const LITERAL = String.raw`-?\d[\d_.]*\b|"[^"\n]{1,80}"|'[^'\n]{1,80}'`;
 /** `if (n === 3) return 6`, in any of the languages. */

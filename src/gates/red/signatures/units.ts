@@ -1,4 +1,4 @@
-import { isTestCode } from '../../source/tests/outline.ts';
+import { isTestCode } from '../../source/outline/index.ts';
 import { importsOf, namesDefinedBy } from '../../source/tree/bindings.ts';
 import { shapeOf } from '../../source/tree/shape.ts';
 import { field, isFunction, parts, type Tree, walk } from '../../source/tree/tree.ts';

@@ -1,7 +1,7 @@
 import { takePairs } from '../../../system/collections.ts';
 import { wordsOf } from '../tree/shape.ts';
 import { field } from '../tree/tree.ts';
-import type { FoundTest, OutlinedChange } from './outline.ts';
+import type { FoundTest, OutlinedChange } from './index.ts';
 
 const NEARLY_THE_SAME = 0.7;
 const HALF_THE_SAME = 0.4;
