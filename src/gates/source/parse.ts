@@ -6,7 +6,7 @@ import { packagePath } from '../../system/package.ts';
 
 /**
  * A node inside the parser. Stubs and tampering search all changed source for a few places, comments among them, and
- * use these. The gates that compare versions need a `Tree`, which outlives the parser and takes much longer to make.
+ * use these. The gates that compare versions need a `Tree`, which outlives the parser and has no comments, but is slower to make.
  */
 export type SyntaxNode = Node;
 /** TypeScript and JSX count as `javascript`: their grammars share its node types. */

@@ -43,7 +43,15 @@ export async function scanChange<Gate extends GateName>(
     if (!matches.some((match) => touchesAddedLine(match, file))) continue;
     const found = newMatches(matches, before === undefined ? [] : await scan(path, before, file), file)
       .sort((a, b) => a.line - b.line)
-      .map(({ span, identity, ...match }): GateFinding<Gate> => ({ gate, file: path, ...match }));
+      .map(
+        ({ rule, line, span, identity, ...verdict }): GateFinding<Gate> => ({
+          gate,
+          rule,
+          file: path,
+          line,
+          ...verdict,
+        }),
+      );
     if (!isVendoredOrGenerated(path, after)) findings.push(...found);
     else {
       // Anybody can write "generated" at the top of a file, so a new claim is put to the reviewer, once.
