@@ -1,3 +1,5 @@
+import { ERROR_PREFIX } from './plan-format.ts';
+
 export interface Contract {
   /** Its test's name, give or take case and separators. */
   name: string;
@@ -84,11 +86,23 @@ export function revisePlan(plan: Plan, revision: Revision): Plan {
   ];
   const isRemoved = (name: string) =>
     revision.remove.includes(name) && !revision.sections.some((section) => section.name === name);
+  const revised = revision.sections.map((section) => keepErrorContracts(plan, section));
   return {
     overview: revision.overview?.trim() || plan.overview,
     test_command: revision.test_command?.trim() || plan.test_command,
     setup_command: plan.setup_command,
     requirements: upsert(plan.requirements, revision.requirements, ({ id }) => id),
-    sections: upsert(plan.sections, revision.sections, ({ name }) => name).filter(({ name }) => !isRemoved(name)),
+    sections: upsert(plan.sections, revised, ({ name }) => name).filter(({ name }) => !isRemoved(name)),
   };
+}
+
+/** A model that repeats a failure may write `Error: `. That is the same contract, and must not have its test rewritten. */
+function keepErrorContracts(plan: Plan, section: Section): Section {
+  const before = plan.sections.find(({ name }) => name === section.name)?.contracts ?? [];
+  const contracts = section.contracts.map((contract) => {
+    const expected = contract.expected.replace(/^error: */i, ERROR_PREFIX);
+    const isRepeated = before.some((old) => old.name === contract.name && old.expected === expected);
+    return isRepeated ? { ...contract, expected } : contract;
+  });
+  return { ...section, contracts };
 }

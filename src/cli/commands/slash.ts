@@ -16,7 +16,7 @@ export default async function slash({ args: [name = ''], options }: CommandInput
   if (!session) {
     throw new UsageError(
       '`slash` serves the Claude Code plugin, and CLAUDE_CODE_SESSION_ID is not set.',
-      'In Claude Code, update it. Elsewhere, use the commands of `angry-ralph --help`.',
+      'Update Claude Code, or run the same work from a terminal: `angry-ralph --help` lists the commands.',
     );
   }
 
