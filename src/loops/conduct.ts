@@ -21,7 +21,7 @@ export interface FolderData {
 
 export type FolderRun<Data> = RunOf<Data, OpenFolder>;
 
-export interface FolderCourse<Data> extends Course<Data, OpenFolder> {
+interface FolderCourse<Data> extends Course<Data, OpenFolder> {
   /** The last chance to refuse the run, before an earlier one is archived. */
   check?(cwd: string, settings: Settings): Promise<void>;
   announce(run: Run<OpenFolder>): void;

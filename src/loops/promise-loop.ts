@@ -24,7 +24,7 @@ import { failed, nameResults, showResults, validate } from './validate.ts';
 
 const MAX_LAST_MESSAGE = 4000;
 
-export interface LoopRequest {
+interface LoopRequest {
   cwd: string;
   prompt: Source;
   fresh: boolean;

@@ -8,7 +8,7 @@ import { fileAndLine, formatClock, formatDuration, listed, oneLine } from '../sy
 import { claimOf, resultOf, type TracedCall, traceCalls } from './calls.ts';
 
 /** As `log --json` prints a call. */
-export interface LoggedCall {
+interface LoggedCall {
   call: string;
   step: string;
   section: string | null;

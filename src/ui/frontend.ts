@@ -4,7 +4,7 @@ import { formatClock, printable } from '../system/text.ts';
 import { describeEnding } from './ending.ts';
 import { describeEvent } from './log-line.ts';
 
-export interface Frontend {
+interface Frontend {
   listener: Listener;
   /** Only at a terminal. */
   prompter?: Prompter;
@@ -12,7 +12,7 @@ export interface Frontend {
   close(): Promise<void> | void;
 }
 
-export interface FrontendOptions {
+interface FrontendOptions {
   json: boolean;
   /** Aborts when the run is stopped. */
   signal: AbortSignal;

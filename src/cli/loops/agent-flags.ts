@@ -4,7 +4,7 @@ import type { TeamWishes } from '../../agents/team.ts';
 import type { Invocation } from '../../runs/run.ts';
 import type { RunKind } from '../../state/store.ts';
 
-export interface AgentFlags {
+interface AgentFlags {
   model?: string;
   codex_bin?: string;
 }

@@ -14,7 +14,7 @@ import { type ImproverData, type ImproverRun, STAGES } from './state.ts';
 
 const GO_ON = 'Go on';
 
-export interface ImproverRequest {
+interface ImproverRequest {
   cwd: string;
   /** With none, it goes on with the last one. */
   idea?: string;

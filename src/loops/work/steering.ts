@@ -9,7 +9,7 @@ import { FILES, type StateFolder } from './state-folder.ts';
 
 const MAX_FEEDBACK = 20_000;
 
-export interface Steering {
+interface Steering {
   objective: string;
   acceptance: string;
   feedback: string;

@@ -11,7 +11,7 @@ export interface Row {
   children: Row[];
 }
 
-export interface Moment {
+interface Moment {
   now: number;
   /** Lines of the terminal. A view that is taller cannot be redrawn. */
   height: number;

@@ -6,7 +6,7 @@ import { Board } from './board.ts';
 import { layOut } from './rows.ts';
 import { Screen } from './screen.ts';
 
-export interface LiveView {
+interface LiveView {
   take(event: TimedEvent): void;
   /** Takes the view off the screen for as long as `use` needs the terminal. */
   lend<T>(use: () => Promise<T>): Promise<T>;

@@ -5,7 +5,7 @@ import type { Commit, Work } from './model.ts';
 
 const MAX_COMMITS = 5000;
 
-export interface History {
+interface History {
   branch: string | null;
   /** From the run's first commit to the branch's tip, oldest first: what a merge would bring. */
   commits: Commit[];
