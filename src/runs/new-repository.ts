@@ -3,8 +3,8 @@ import { claimCheckout } from '../state/claim.ts';
 import { stateAfter } from '../state/session.ts';
 import { runFolderOf, storeOf } from '../state/store.ts';
 import { exists, moveEntry } from '../system/entries.ts';
-import { asStop, UsageError } from '../system/errors.ts';
-import { type Location, locate } from '../system/git/locate.ts';
+import { asStop } from '../system/errors.ts';
+import { type Location, locate, notInRepository } from '../system/git/locate.ts';
 import { initRepository } from '../system/git/repository.ts';
 import { beginSession, chooseRecord, resolveCrew } from './opening.ts';
 import type { Invocation, RunDefinition } from './run.ts';
@@ -15,11 +15,7 @@ export async function offerRepository<Data>(
   definition: RunDefinition<Data>,
 ): Promise<Location | number> {
   const { location } = invocation;
-  const noRepository = new UsageError(
-    `${location.root} is not in a git repository.`,
-    'Run `git init` here, or go to your project.',
-  );
-  if (definition.kind !== 'pipeline') throw noRepository;
+  if (definition.kind !== 'pipeline') throw notInRepository(location);
   const { record, isResumed } = await chooseRecord(invocation, definition);
   const crew = resolveCrew(invocation, record);
 
@@ -32,7 +28,7 @@ export async function offerRepository<Data>(
       options: { yes: 'Yes, run git init', no: 'No, stop' },
       auto: 'yes',
     });
-    if (choice === 'no') throw noRepository;
+    if (choice === 'no') throw notInRepository(location);
     await initRepository(location.root);
     begun?.session.save();
   } catch (error) {

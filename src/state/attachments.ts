@@ -12,8 +12,11 @@ export type Attachment<T> = string & { readonly holds?: T };
 /** Large values that never change, such as a plan or a suite's results. They stay out of the record, which is written often. */
 export class Attachments {
   private readonly cache = new Recent<unknown>(MAX_CACHED);
+  private readonly folder: string;
 
-  constructor(private readonly folder: string) {}
+  constructor(runFolder: string) {
+    this.folder = join(runFolder, 'attachments');
+  }
 
   put<T>(value: T): Attachment<T> {
     const text = JSON.stringify(value);

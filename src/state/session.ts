@@ -1,5 +1,4 @@
 import { rmSync } from 'node:fs';
-import { join } from 'node:path';
 import { awakeMs } from '../system/clock.ts';
 import { exists } from '../system/entries.ts';
 import { EXIT, type Stop } from '../system/errors.ts';
@@ -50,7 +49,7 @@ export class Session<Data> {
     ({ location: this.location, record: this.record, signal: this.signal, mask: this.mask } = options);
     this.folder = runFolderOf(this.location, this.record.kind);
     this.documents = new Documents(this.location.root, this.folder);
-    this.attachments = new Attachments(join(this.folder, 'attachments'));
+    this.attachments = new Attachments(this.folder);
     this.activeBefore = this.record.activeMs;
   }
 

@@ -13,7 +13,7 @@ export function describeStatus(status: ShownStatus): string {
   const { state, kind, phase, review_tier, sections, usage, pid, message, remedy } = status;
   if (state === 'none') return 'There is no run here. Start one with `angry-ralph <spec>`.';
   const width = Math.max(0, ...sections.map(({ id }) => id.length));
-  const inPhase = phase && phase !== 'complete' ? `, in the ${phase} phase` : '';
+  const inPhase = phase && phase !== 'complete' ? `, in the ${phase.replace('_', ' ')} phase` : '';
   const isUnreviewed = kind === 'fix' || kind === 'loop' || kind === 'prompt';
   const paragraphs = [
     [

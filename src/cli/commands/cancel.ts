@@ -13,7 +13,7 @@ export default async function cancel({ options }: CommandInput): Promise<number>
   const endedLoop = cancelLoop(location.root);
   const cancelled = endedRun || endedLoop;
   const endings = [
-    endedRun && 'Cancelled. The plan and the commits are kept; go on with `angry-ralph resume`.',
+    endedRun && 'The run is cancelled. Its work is kept; go on with `angry-ralph resume`.',
     endedLoop && 'The loop in Claude Code is cancelled. Its work is kept; go on with `/ralph-loop --resume`.',
   ];
   const text = endings.filter(Boolean).join('\n') || 'Nothing is running here.';

@@ -66,7 +66,7 @@ function headlineOf({ verdict }: Report): string {
 
 function refuseInputs({ root }: Location, { record, folder }: FoundRun, file: string): void {
   if (record.kind !== 'pipeline') return;
-  const session = { data: record.data as PipelineData, attachments: new Attachments(join(folder, 'attachments')) };
+  const session = { data: record.data as PipelineData, attachments: new Attachments(folder) };
   const name = nameOf(root, file);
   if (name !== PLAN_FILE && !keptSpec({ session }).some((spec) => spec.name === name && !spec.isCopy)) return;
   throw new UsageError(

@@ -67,9 +67,7 @@ function validate(values: Record<string, unknown>, name: (keys: string[]) => str
   const problem = issue.message.replace(/^Invalid input: expected (\w+).*/, 'must hold "key: value" lines');
   throw new UsageError(
     `${name(keys)} ${problem}.`,
-    typeof remedy === 'string'
-      ? remedy
-      : 'Correct it, then run again. `angry-ralph <command> --help` lists the options.',
+    typeof remedy === 'string' ? remedy : 'Correct it, then run again.',
   );
 }
 

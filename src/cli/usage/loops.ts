@@ -43,11 +43,12 @@ export const LOOP_COMMANDS = {
       ['--codex-bin <path>', 'the codex program'],
       ['--resume', 'go on with the earlier run'],
       ['--reclaim-stale-lock', "take the state folder's lock although its metadata is unreadable"],
+      ['--fresh', 'what it does anyway', { conflicts: ['resume'] }],
       ['--allow-unbounded', 'what the ralph-wiggum-codex runner demands beside --max-iterations 0'],
       DETACH,
     ],
     groups: [ITERATION_OPTIONS, AGENT_OPTIONS, LIMIT_OPTIONS],
-    unlisted: ['--auto', '--allow-unbounded'],
+    unlisted: ['--auto', '--fresh', '--allow-unbounded'],
     reworded: {
       '--builder': `who works: ${BUILDER} (default: codex, if installed)`,
       '--reviewers': 'the first that is installed reviews (default: the builder, in a fresh call)',

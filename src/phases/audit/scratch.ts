@@ -2,9 +2,8 @@ import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { copyEntry } from '../../system/entries.ts';
-import { UsageError } from '../../system/errors.ts';
 import { Git } from '../../system/git/git.ts';
-import type { Location } from '../../system/git/locate.ts';
+import { type Location, notInRepository } from '../../system/git/locate.ts';
 
 /** A throwaway repository that shares the user's objects, so that nothing is ever written to theirs. */
 export interface Scratch {
@@ -16,8 +15,9 @@ export interface Scratch {
   folder: string;
 }
 
-export async function withScratch<T>({ root, gitDir }: Location, work: (scratch: Scratch) => Promise<T>): Promise<T> {
-  if (!gitDir) throw new UsageError(`${root} is not in a git repository.`, 'Run this in one, or name one with --cwd.');
+export async function withScratch<T>(location: Location, work: (scratch: Scratch) => Promise<T>): Promise<T> {
+  const { root, gitDir } = location;
+  if (!gitDir) throw notInRepository(location);
   const query = ['rev-parse', '--show-object-format', '--git-path', 'objects', '--git-path', 'shallow'];
   const [format, objects = '', shallow = ''] = (await new Git(root).text(query)).split('\n');
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'angry-ralph-scratch-')));

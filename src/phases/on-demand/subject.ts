@@ -123,7 +123,7 @@ async function findStart(
   }
   if (base !== undefined)
     throw new UsageError(
-      `"${base}" is not a commit that shares history with HEAD.`,
+      `--base ${base} names no commit that shares history with HEAD.`,
       'Give --base a branch or a commit.',
     );
   if (isDirty) return { tree: await git.treeOf(head), name: 'HEAD' };

@@ -167,7 +167,7 @@ export function findSection(sections: readonly SectionState[], wanted: string): 
   if (found) return found;
   throw new UsageError(
     `The plan has no section "${wanted}".`,
-    `Name one of: ${listed(
+    `Use one of: ${listed(
       sections.map(({ id }) => id),
       20,
     )}.`,

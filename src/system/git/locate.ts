@@ -1,5 +1,6 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { UsageError } from '../errors.ts';
 import { readIfPresent } from '../files.ts';
 
 export interface Location {
@@ -24,4 +25,8 @@ function gitDirOf(root: string): string | undefined {
   const isLink = statSync(dotGit, { throwIfNoEntry: false })?.isFile();
   const gitDir = isLink ? resolve(root, readIfPresent(dotGit)?.replace('gitdir:', '').trim() ?? '') : dotGit;
   return existsSync(join(gitDir, 'HEAD')) ? gitDir : undefined;
+}
+
+export function notInRepository({ root }: Location): UsageError {
+  return new UsageError(`${root} is not in a git repository.`, 'Run `git init` here, or name your project with --cwd.');
 }

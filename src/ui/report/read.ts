@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import type { BugData } from '../../phases/bugs/bug.ts';
 import type { PipelineData } from '../../phases/pipeline/state.ts';
 import type { ReviewState } from '../../reviewers/loop.ts';
@@ -48,12 +47,7 @@ export async function readReport({ root }: Location, found: FoundRun, { atHead =
 function workOf(root: string, { record, folder, state }: FoundRun, calls: readonly TracedCall[]): Work {
   switch (record.kind) {
     case 'pipeline':
-      return pipelineWork(
-        root,
-        record.data as PipelineData,
-        new Attachments(join(folder, 'attachments')),
-        state === 'running',
-      );
+      return pipelineWork(root, record.data as PipelineData, new Attachments(folder), state === 'running');
     case 'fix':
     case 'diagnose':
       return bugWork(record.data as BugData);

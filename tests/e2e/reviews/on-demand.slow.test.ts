@@ -60,7 +60,7 @@ describe('review code, with no plan', () => {
       [['section', 'double'], 'no plan here'],
       [['section'], 'No section was named'],
       [['code', 'double'], '`review code` takes no name'],
-      [['code', '--base', 'nowhere'], '"nowhere" is not a commit'],
+      [['code', '--base', 'nowhere'], '--base nowhere names no commit'],
       [['code', '--base', 'HEAD'], 'Nothing has changed'],
     ];
     for (const [args, message] of refusals)

@@ -74,7 +74,7 @@ function refuseFinished(files: SpecFile[]): void {
 
 /** The run's own sources, perhaps with more. Stdin has no name, so it goes by its first line. */
 function isSameSpec(location: Invocation['location'], { data }: Stored, { sources, copies }: NamedSpec): boolean {
-  const attachments = new Attachments(join(runFolderOf(location, 'pipeline'), 'attachments'));
+  const attachments = new Attachments(runFolderOf(location, 'pipeline'));
   const kept = keptSpec({ session: { data, attachments } });
   const titleOf = (files: SpecFile[]) => /\S.*/.exec(files.find(({ source }) => source === STDIN)?.text ?? '')?.[0];
   if (kept.length === 0) return data.specFile === sources.join(', ');

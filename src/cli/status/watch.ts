@@ -1,14 +1,14 @@
-import type { TimedEvent } from '../state/events.ts';
-import { readJournal } from '../state/journal.ts';
-import { findCurrentRun } from '../state/runs.ts';
-import type { Location } from '../system/git/locate.ts';
-import { formatClock, oneLine, printable } from '../system/text.ts';
-import { describeEvent } from '../ui/log-line.ts';
-import { printResult } from '../ui/result.ts';
-import { describeStatus, type ShownStatus } from '../ui/status.ts';
-import { currentStatus } from './current-status.ts';
-import type { Options } from './input.ts';
-import { watch } from './watch.ts';
+import type { TimedEvent } from '../../state/events.ts';
+import { readJournal } from '../../state/journal.ts';
+import { findCurrentRun } from '../../state/runs.ts';
+import type { Location } from '../../system/git/locate.ts';
+import { formatClock, oneLine, printable } from '../../system/text.ts';
+import { describeEvent } from '../../ui/log-line.ts';
+import { printResult } from '../../ui/result.ts';
+import { describeStatus, type ShownStatus } from '../../ui/status.ts';
+import type { Options } from '../input.ts';
+import { watch } from '../watch.ts';
+import { currentStatus } from './current.ts';
 
 const RECENT_EVENTS = 5;
 

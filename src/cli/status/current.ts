@@ -1,14 +1,13 @@
-import { join } from 'node:path';
-import type { PipelineData } from '../phases/pipeline/state.ts';
-import { readSources } from '../plan/specs/sources.ts';
-import { sourcesOf } from '../plan/specs/spec.ts';
-import { Attachments } from '../state/attachments.ts';
-import { readRecord } from '../state/record.ts';
-import { readStatus } from '../state/status.ts';
-import { runFolderOf } from '../state/store.ts';
-import { UsageError } from '../system/errors.ts';
-import type { Location } from '../system/git/locate.ts';
-import type { ShownStatus } from '../ui/status.ts';
+import type { PipelineData } from '../../phases/pipeline/state.ts';
+import { readSources } from '../../plan/specs/sources.ts';
+import { sourcesOf } from '../../plan/specs/spec.ts';
+import { Attachments } from '../../state/attachments.ts';
+import { readRecord } from '../../state/record.ts';
+import { readStatus } from '../../state/status.ts';
+import { runFolderOf } from '../../state/store.ts';
+import { UsageError } from '../../system/errors.ts';
+import type { Location } from '../../system/git/locate.ts';
+import type { ShownStatus } from '../../ui/status.ts';
 
 /** A live run watches its spec itself. */
 export function currentStatus(location: Location): ShownStatus {
@@ -21,7 +20,7 @@ export function currentStatus(location: Location): ShownStatus {
 function isSpecEdited(location: Location): boolean {
   const folder = runFolderOf(location, 'pipeline');
   const name = readRecord<PipelineData>(folder)?.data.specFiles;
-  const kept = name && unlessRefused(() => new Attachments(join(folder, 'attachments')).get(name));
+  const kept = name && unlessRefused(() => new Attachments(folder).get(name));
   if (!kept) return false;
   const current = unlessRefused(() => readSources(location.root, sourcesOf(kept), kept));
   return JSON.stringify(current) !== JSON.stringify(kept);
