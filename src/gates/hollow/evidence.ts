@@ -119,8 +119,7 @@ function delegation(call: Call, contexts: ReadonlySet<string>, outline: Outline)
 function mayAssert(call: Call, fn: Tree, outline: Outline): boolean {
   const { chain, name, args } = call;
   const [root = ''] = chain;
-  const imported = importOf(call, outline);
-  if ((imported && mayBeFromTestSupport(imported)) || onlySoundsLikeAssertion(call, outline)) return true;
+  if (mayBeFromTestSupport(call, outline) || onlySoundsLikeAssertion(call, outline)) return true;
   if (CONTEXT_NOISE.test(name)) return name === 'Run' && !args.some(isFunction);
   if (MAY_ASSERT.test(name.replace(/([a-z])([A-Z])/g, '$1_$2').toLowerCase())) return true;
   if (/^(cy|browser|page|super)$/.test(root) || args.some(({ text }) => /^(self|assert\b[\w.]*|expect)$/.test(text)))

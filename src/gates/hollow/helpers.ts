@@ -66,13 +66,21 @@ export function isFromTestSupport({ source, original }: Import, outline: Outline
   if (outline.language === 'javascript' && source.startsWith('.')) {
     return belongsToTests(posix.join(posix.dirname(outline.path), source, /\.\w+$/.test(source) ? '' : 'index.js'));
   }
-  const isSibling = outline.language === 'python' && /^\.(?!\.)/.test(source) && /(^|\/)tests?\//.test(outline.path);
+  // In Rust's own `tests/`, the crate is the test itself.
+  const isSibling =
+    outline.language === 'rust'
+      ? /^crate\b/.test(source) && /^((?!src\/)[^/]+\/)*tests\//.test(outline.path)
+      : outline.language === 'python' && /^\.(?!\.)/.test(source) && /(^|\/)tests?\//.test(outline.path);
   return isSibling || TEST_MODULE.test(`${source}.${original}`) || HELPER_MODULE.test(source.replace(/[./].*/, ''));
 }
 
-/** `shop.helpers` may be the code under test as well as its support. */
-export function mayBeFromTestSupport({ source, original }: Import): boolean {
-  return HELPER_MODULE.test(`${source}.${original}`);
+/** `shop.helpers` may be the code under test as well as its support, and a wildcard does not say what it brings. */
+export function mayBeFromTestSupport(call: Call, outline: Outline): boolean {
+  const named = importOf(call, outline);
+  const wildcards = outline.support.flatMap(({ imported }) => (imported?.name === '*' ? imported : []));
+  return (named ? [named] : call.chain.length === 1 ? wildcards : []).some(
+    (imported) => HELPER_MODULE.test(`${imported.source}.${imported.original}`) || isFromTestSupport(imported, outline),
+  );
 }
 
 /** `shouldRetry` and `verify_token` sound like assertions, and may be the code under test. */
