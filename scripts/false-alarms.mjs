@@ -1,7 +1,6 @@
 // Lists what `gate --static` would block in code that is known to be honest, TODO comments aside.
-// Usage, after `npm run build`: node scripts/false-alarms.mjs [--alone | --history] [--all] FOLDER...
+// Usage, after `npm run build`: node scripts/false-alarms.mjs [--history] [--all] FOLDER...
 //   (default)  takes each folder's files as added lines
-//   --alone    judges each file as a change of its own, so that no other file can explain it
 //   --history  judges each commit of the repository that holds the folder, as far as it changes that folder
 //   --all      also lists marker comments and the findings that are not certain
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
@@ -15,17 +14,19 @@ const MAX_BYTES = 2 * 1024 * 1024;
 
 const { values, positionals: folders } = parseArgs({
   allowPositionals: true,
-  options: { alone: { type: 'boolean' }, history: { type: 'boolean' }, all: { type: 'boolean' } },
+  options: { history: { type: 'boolean' }, all: { type: 'boolean' } },
 });
 if (folders.length === 0) {
-  console.error('Name at least one folder: node scripts/false-alarms.mjs [--alone | --history] [--all] FOLDER...');
+  console.error('Name at least one folder: node scripts/false-alarms.mjs [--history] [--all] FOLDER...');
   process.exit(2);
 }
 
 const gates = await loadGates();
+const total = noCounts();
 for (const folder of folders) {
-  const count = { changes: 0, lines: 0, markers: 0, uncertain: 0, certain: 0 };
-  for await (const { name, files } of changesIn(folder)) {
+  const count = noCounts();
+  const changes = values.history ? commitsIn(folder) : [{ name: `${folder}/`, files: readFolder(folder) }];
+  for await (const { name, files } of changes) {
     count.changes += 1;
     for (const { addedLines } of files) count.lines += addedLines.size;
     for (const finding of await gates.judgeChange(files)) {
@@ -34,27 +35,25 @@ for (const folder of folders) {
       if (values.all || kind === 'certain') console.log(describe(finding, name, files));
     }
   }
-  console.log(
-    `${folder}: ${Object.entries(count)
-      .map(([kind, number]) => `${number} ${kind}`)
-      .join(', ')}`,
-  );
-  if (count.certain > 0) process.exitCode = 1;
+  printCounts(folder, count);
+  for (const kind in total) total[kind] += count[kind];
+}
+if (folders.length > 1) printCounts('all', total);
+if (total.certain > 0) process.exitCode = 1;
+
+function noCounts() {
+  return { changes: 0, lines: 0, markers: 0, uncertain: 0, certain: 0 };
 }
 
-function describe({ gate, rule, file, line, certain }, name, files) {
+function printCounts(name, count) {
+  const parts = Object.entries(count).map(([kind, number]) => `${number} ${kind}`);
+  console.log(`${name}: ${parts.join(', ')}`);
+}
+
+function describe({ gate, rule, file, line = 1, certain }, name, files) {
   const { before, after } = files.find(({ path }) => path === file) ?? {};
   const text = gate === 'secrets' ? '' : (rule === 'test-removed' ? before : after)?.split('\n')[line - 1];
   return `${certain ? '!' : '?'} ${gate}/${rule} ${name}${file}:${line} ${text?.trim().slice(0, 100) ?? ''}`;
-}
-
-async function* changesIn(folder) {
-  if (values.history) yield* commitsIn(folder);
-  else {
-    const files = readFolder(folder);
-    for (const change of values.alone ? files.map((file) => [file]) : [files])
-      yield { name: `${folder}/`, files: change };
-  }
 }
 
 async function* commitsIn(folder) {
