@@ -42,6 +42,9 @@ const cases = [1];
 const rows = [1];
 it('splits', () => { for (const n of cases) expect(envelope.split(n)).toEqual(rows); });
 `;
+const EXAMPLE = 'package calc\n\nfunc ExampleAdd() {\n\tfmt.Println(Add(1, 2))\n\t// Output:\n\t// 3\n}\n';
+const WANT =
+  'package calc\n\nfunc TestAll(t *testing.T) {\n\tall := []struct{ n int }{{1}}\n\tsame(t, All(), all)\n}\n';
 const NEW_TEST = "it('subtracts', () => same(add(1, -1), 0));\n";
 
 const STRICT = { mayCreateSettings: false, mayChangeSettings: false };
@@ -98,6 +101,10 @@ describe('what red wrote', () => {
     py(/$/, '\ndel TestCalc\n'),
     py(/$/, '\n@pytest.fixture(autouse=True)\ndef fake(monkeypatch):\n    monkeypatch.setattr("calc.THREE", None)\n'),
     go('!= 3', '!= 0'),
+    editor('a_test.go', EXAMPLE)('// 3', '// 4'),
+    editor('a_test.go', WANT)('{1}', '{1}, {2}'),
+    editor('test_a.py', "def test_a():\n    assert f() == b'a'\n")("b'a'", "'a'"),
+    editor('test_a.py', "def test_a():\n    assert f() == '\\n'\n")("== '", "== r'"),
     go(/^/, '//go:build integration\n\n'),
     go(/$/, 'func TestMain(m *testing.M) { os.Exit(0) }\n'),
     go(/$/, 'func Add(a, b int) int { return 3 }\n'),
@@ -158,6 +165,9 @@ describe('what red wrote', () => {
     ),
     editor('src/test-names.ts', 'export function name() {}')('{}', "{ return 'a'; }"),
     editor('src/spec/parse.ts', 'export function parse() {}')('{}', '{ return 1; }'),
+    editor('a_test.go', EXAMPLE)('\tfmt', '\t// Small numbers.\n\tfmt'),
+    editor('a_test.go', WANT.replace('same(t, All(), all)', 'for _, c := range all { same(t, c) }'))('{1}', '{1}, {2}'),
+    editor('test_a.py', "def test_a():\n    assert f(u'a') == BR'\\n'\n")(/f\(.*/, 'f("a") == rb"\\n"'),
     rs('todo!()', 'a + b'),
     rs('    #[test]', '    #[test]\n    fn more() { assert_eq!(add(0, 0), 0); }\n\n    #[test]'),
     sh(/$/, 'check "keeps" 1 "$(add 1 0)"\n'),

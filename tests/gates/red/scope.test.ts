@@ -115,6 +115,7 @@ it.each([
   ['src/a.js', 'export function answer() { return 42; }'],
   ['src/a.js', 'export const NUMERALS = { I: 1, V: 5 };'],
   ['a.py', 'def slug(text):\n    return text\n'],
+  ['a.go', 'package a\nfunc Wait() time.Duration { return time.Duration(0) }'],
   ['a.py', 'class A:\n    def __init__(self, items=None):\n        self.items = items or []\n'],
   ['src/lib.rs', 'impl Display for E { fn fmt(&self, f: &mut Formatter) -> Result { write!(f, "{self:?}") } }'],
   ['internal/mocks/store.go', 'package mocks\nfunc Get(n int) int { return n + 1 }'],

@@ -60,8 +60,10 @@ function weightOfCall(node: Tree): number | undefined {
   if (/^(_?exit|Exit)$/.test(call.name) && call.args.every((arg) => numberOf(arg) !== undefined)) return Weight.bare;
   if (SAYS_UNFINISHED.test(node.text) && !walk(node).some(isFunction)) return Weight.bare;
   const isConstructor = /^[A-Z]\w*$/.test(call.name) && call.chain.length === 1;
-  const isChained = /\)\s*\./.test(node.text);
-  return (MAKES_NOTHING.test(call.name) || isConstructor) && !isChained ? weightOfArguments(call.args) : Weight.logic;
+  if (/\)\s*\./.test(node.text)) return Weight.logic;
+  if (MAKES_NOTHING.test(call.name) || isConstructor) return weightOfArguments(call.args);
+  // `time.Duration(0)` is a zero value, and looks like any other call.
+  return call.args.length === 1 && /^(0|""|nil)$/.test(call.args[0]?.text ?? '') ? Weight.value : Weight.logic;
 }
 
 function weightOfArguments(args: Tree[]): number {

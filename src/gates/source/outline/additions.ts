@@ -10,15 +10,14 @@ export function isTableRow(added: Tree): boolean {
   const list = added.parent;
   if (!list || /block|body|^decorated_definition$/.test(list.type)) return false;
   if (list.type === 'element_value_array_initializer') return true;
-  if (list.type === 'literal_value' && /^(\[.*?\]|map\[.*?\])struct/.test(field(list.parent, 'type')?.text ?? ''))
-    return true;
   const user = lineage(list)
     .slice(1)
     .find(({ type }) => !SEE_THROUGH.test(type));
   if (!user) return false;
   if (takesRows(user)) return true;
   const name = field(user, 'name', 'left', 'pattern');
-  return name !== undefined && TABLE_NAME.test(name.text) && drivesTests(name);
+  const isGoTable = /^(\[.*?\]|map\[.*?\])struct/.test(field(list.parent, 'type')?.text ?? '');
+  return name !== undefined && (isGoTable || TABLE_NAME.test(name.text)) && drivesTests(name);
 }
 
 function takesRows(node: Tree): boolean {

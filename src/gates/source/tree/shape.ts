@@ -21,7 +21,15 @@ function describe(node: Tree, omitted?: ReadonlySet<Tree>): string {
   const inner = shapes.some(isImport)
     ? [...shapes.filter(isImport).sort(), ...shapes.filter((shape) => !isImport(shape))]
     : shapes;
-  return isTransparent(node) ? inner.join(' ') : `${SYNONYMS[node.type] ?? node.type}(${inner.join(' ')})`;
+  const body = [...inner, ...expectedOutput(node)].join(' ');
+  return isTransparent(node) ? body : `${SYNONYMS[node.type] ?? node.type}(${body})`;
+}
+
+/** Go compares what an example prints with its last comment, so that one is code. */
+function expectedOutput({ type, text }: Tree): string[] {
+  const output =
+    type === 'function_declaration' ? /^func Example.*?\/\/\s*((unordered )?output:.*)/is.exec(text) : null;
+  return output?.[1]?.split(/\s+/) ?? [];
 }
 
 function literalShape(node: Tree): string | undefined {
@@ -31,12 +39,18 @@ function literalShape(node: Tree): string | undefined {
   if (string !== undefined) {
     if (/^(key|name|property)$/.test(node.role ?? '') && node.parent?.parent?.type !== 'dictionary') return string;
     // Formatters lay out tagged templates: tables, queries and markup.
-    return JSON.stringify(node.role === 'arguments' ? string.replace(/\s+/g, '') : string);
+    return prefixOf(node) + JSON.stringify(node.role === 'arguments' ? string.replace(/\s+/g, '') : string);
   }
   if (numberOf(node) !== undefined) return plainNumber(node.text);
   if (node.type === 'regex_flags') return [...node.text].sort().join('');
   if (node.type === 'jsx_text') return node.text.trim().replace(/\s+/g, ' ');
   return node.children.length === 0 && !isStatementList(node) ? (SYNONYMS[node.type] ?? node.text) : undefined;
+}
+
+/** `b` makes bytes of a string, and `r` changes what its backslashes mean. */
+function prefixOf({ text }: Tree): string {
+  const letters = /^[a-z]*/i.exec(text)?.[0].toLowerCase() ?? '';
+  return (letters.includes('b') ? 'b' : '') + (letters.includes('r') && text.includes('\\') ? 'r' : '');
 }
 
 function isTransparent(node: Tree): boolean {
@@ -90,7 +104,7 @@ export function additionsTo(older: Tree, newer: Tree): Tree[] | undefined {
     if (inner) matched++;
     added.push(...(inner ?? [candidate]));
   }
-  return matched === kept.length ? added : undefined;
+  return matched === kept.length && added.length > 0 ? added : undefined;
 }
 
 function isRustTable(node: Tree): boolean {
