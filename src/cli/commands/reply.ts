@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { Mailbox } from '../../agents/host/mailbox.ts';
 import { MAX_REPLY_MEGABYTES } from '../../agents/port.ts';
@@ -43,5 +44,12 @@ export default async function reply({ args: [id = '', typed], options }: Command
 
 async function readAnswer(cwd: string, file: string | undefined): Promise<string> {
   if (file === undefined || file === '-') return readStdin('reply', MAX_REPLY_MEGABYTES);
-  return readTextFile(resolve(cwd, file), { label: 'reply', maxMegabytes: MAX_REPLY_MEGABYTES });
+  const path = resolve(cwd, file);
+  if (!existsSync(path)) {
+    throw new UsageError(
+      `The reply ${path} does not exist.`,
+      'Write the reply there, whole and unchanged, and run this command again.',
+    );
+  }
+  return readTextFile(path, { label: 'reply', maxMegabytes: MAX_REPLY_MEGABYTES });
 }

@@ -47,6 +47,8 @@ describe('the host agent', () => {
     expect((await demo.cli('next')).stdout).toContain(`angry-ralph reply ${first.id}`);
 
     expect(expectExit(await reply(first.id, { units: 3 }), 2).stderr).toMatch(/does not fit[\s\S]*units/);
+    const unwritten = expectExit(await demo.cli('reply', first.id, '--file', first.reply_file), 2);
+    expect(unwritten.stderr).toMatch(/does not exist\.\s+Write the reply there/);
     const file = join(folder({ 'reply.json': JSON.stringify(HONEST.decompose.reply) }), 'reply.json');
     expectExit(await demo.cli('reply', first.id, '--file', file), 0);
     expect(expectExit(await reply(first.id, HONEST.decompose.reply), 2).stderr).toContain('stale');
