@@ -1,66 +1,46 @@
-import { existsSync, mkdirSync, readlinkSync, realpathSync, rmSync, statSync, symlinkSync } from 'node:fs';
-import { basename, delimiter, dirname, join, relative, resolve } from 'node:path';
+import { existsSync, realpathSync, rmSync, statSync, symlinkSync } from 'node:fs';
+import { basename, delimiter, dirname, join } from 'node:path';
+import { bringDependencyFolder, linkPackages, listDependencyFolders } from '../../system/dependencies/folders.ts';
 import { copyEntry, exists, statOf } from '../../system/entries.ts';
-import { isInside, listFolder } from '../../system/files.ts';
+import { listFolder } from '../../system/files.ts';
 import type { Git } from '../../system/git/git.ts';
-import { dependencyFolderOf, isEnvFile } from '../../system/paths.ts';
-import { relocateVirtualEnvironment } from '../../system/worktrees/python.ts';
+import { readGitStatus } from '../../system/git/status.ts';
+import { isEnvFile } from '../../system/paths.ts';
 
-/** What tests need and no tree holds: installed dependencies, submodules and ignored `.env` files. */
-export async function findLoans(source: Git): Promise<string[]> {
-  const list = async (...flags: string[]) =>
-    (await source.fields(['ls-files', '-z', ...flags])).map((path) => path.replace(/\/$/, ''));
-  const untracked = ['--others', '--directory', '--exclude-standard'];
-  const ignored = await list(...untracked, '--ignored');
-  const isInstalled = (path: string) => dependencyFolderOf(`${path}/`) === `${path}/`;
-  const submodules = (await list('--stage')).filter((entry) => entry.startsWith('160000 '));
-  return [
-    ...[...ignored, ...(await list(...untracked))].filter(isInstalled),
-    ...ignored.filter((path) => (isEnvFile(path) || basename(path) === 'vendor') && !isInstalled(path)),
-    ...submodules.map((entry) => entry.slice(entry.indexOf('\t') + 1)),
-  ];
+export interface Loans {
+  dependencies: string[];
+  /** Submodules, and ignored `.env` files and `vendor` folders. */
+  others: string[];
 }
 
-/** Makes `paths` of the user's tree available in the copy, where it lacks them. Gives those that it did. */
-export function borrow(paths: string[], root: string, copy: string): string[] {
-  return paths.filter((path) => {
+/** What tests need and no tree holds. */
+export async function findLoans(source: Git): Promise<Loans> {
+  const [status, index] = await Promise.all([readGitStatus(source), source.fields(['ls-files', '-z', '--stage'])]);
+  const ignored = status.ignored.map((path) => path.replace(/\/$/, ''));
+  const submodules = index.filter((entry) => entry.startsWith('160000 '));
+  return {
+    dependencies: listDependencyFolders(status),
+    others: [
+      ...ignored.filter((path) => isEnvFile(path) || basename(path) === 'vendor'),
+      ...submodules.map((entry) => entry.slice(entry.indexOf('\t') + 1)),
+    ],
+  };
+}
+
+/** Makes the loans from the user's tree available in the copy, where it lacks them. Gives the paths that it did. */
+export async function borrow({ dependencies, others }: Loans, root: string, copy: string): Promise<string[]> {
+  const borrowed: string[] = [];
+  for (const path of [...dependencies, ...others]) {
     const [from, to] = [join(root, path), join(copy, path)];
     const isMissing = !exists(to) || (statOf(to)?.isDirectory() && listFolder(to).length === 0);
-    if (!isMissing || !existsSync(from) || !existsSync(dirname(to))) return false;
+    if (!isMissing || !existsSync(from) || !existsSync(dirname(to))) continue;
     rmSync(to, { recursive: true, force: true });
-    if (basename(path) === 'node_modules') mirror(from, to, root, copy);
-    else if (existsSync(join(from, 'pyvenv.cfg'))) mirrorEnvironment(from, to, root, copy);
-    else if (statSync(from).isFile()) copyEntry(realpathSync(from), to);
+    if (statSync(from).isFile()) copyEntry(realpathSync(from), to);
+    else if (dependencies.includes(path)) await bringDependencyFolder(path, { from: root, to: copy }, linkPackages);
     else symlinkSync(from, to);
-    return true;
-  });
-}
-
-/** Package by package, so that a workspace's links lead into the copy, and tools keep their caches there. */
-function mirror(from: string, to: string, root: string, copy: string): void {
-  mkdirSync(to);
-  for (const name of listFolder(from).filter((entry) => !/^\.(cache|vite.*|tmp)$/.test(entry))) {
-    const entry = join(from, name);
-    const target = statOf(entry)?.isSymbolicLink() ? resolve(from, readlinkSync(entry)) : entry;
-    const isOwnPackage = isInside(root, target) && !dependencyFolderOf(relative(root, target));
-    if (name.startsWith('@') && target === entry) mirror(entry, join(to, name), root, copy);
-    else symlinkSync(isOwnPackage ? join(copy, relative(root, target)) : entry, join(to, name));
+    borrowed.push(path);
   }
-}
-
-/** Its scripts and editable installs are rewritten for the copy, since some put themselves before PYTHONPATH. */
-function mirrorEnvironment(from: string, to: string, root: string, copy: string): void {
-  const visit = (path: string) => {
-    mkdirSync(join(to, path));
-    for (const entry of listFolder(join(from, path)).map((name) => join(path, name))) {
-      const stat = statOf(join(from, entry));
-      if (stat?.isDirectory() && /^(bin|lib(\/[^/]+(\/site-packages)?)?)$/.test(entry)) visit(entry);
-      else if (stat?.isDirectory()) symlinkSync(join(from, entry), join(to, entry));
-      else copyEntry(join(from, entry), join(to, entry));
-    }
-  };
-  visit('');
-  relocateVirtualEnvironment(to, root, copy);
+  return borrowed;
 }
 
 /** An editable install points at the user's tree, and uv would point the user's environment at the copy. */

@@ -13,7 +13,7 @@ import type { Location } from '../../system/git/locate.ts';
 import { plural } from '../../system/text.ts';
 import { detectTestCommands } from '../../test-runners/detect.ts';
 import type { SuiteResult } from '../../test-runners/types.ts';
-import { describeSuite, flakyNotes, unusableBaseline, weakEvidenceNotes } from '../bench/commands.ts';
+import { describeSuite, flakyNotes, unusableBaseline, weakEvidenceNotes } from '../bench/messages.ts';
 import { type GateSettings, type SettingsSource, settingsAtBase } from './base-settings.ts';
 import { withScratch } from './scratch.ts';
 import { type Progress, ScratchBench, type Stage } from './scratch-bench.ts';

@@ -10,7 +10,7 @@ import { sortFindings } from '../../gates/sort-findings.ts';
 import type { Git } from '../../system/git/git.ts';
 import { revertPaths } from '../../system/git/trees.ts';
 import type { SuiteResult, TestRef } from '../../test-runners/types.ts';
-import { describeCommands, flakyNotes, weakEvidenceNotes } from '../bench/commands.ts';
+import { describeCommands, flakyNotes, weakEvidenceNotes } from '../bench/messages.ts';
 import type { Claims } from '../cycle/message.ts';
 import type { Commit } from './commits.ts';
 import type { ScratchBench, Stage } from './scratch-bench.ts';

@@ -1,23 +1,20 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { GateFinding } from '../../gates/finding.ts';
-import { dependencyFolderOf, namesDependencies } from '../../system/paths.ts';
-import { type ProcessResult, runShell } from '../../system/process.ts';
+import { dependencyFolderOf } from '../../system/paths.ts';
 import { createMask, withoutAgentCredentials } from '../../system/secrets.ts';
 import { formatDuration } from '../../system/text.ts';
 import { detectSetupCommand } from '../../test-runners/detect.ts';
-import { runSuite } from '../../test-runners/run-suite.ts';
 import type { SuiteResult, TestCommand } from '../../test-runners/types.ts';
 import {
-  checkFailure,
   defaultTimeoutMs,
-  describeCommands,
-  describeExit,
-  describeSuite,
+  failingChecks,
+  type Installation,
+  isInstalled,
   longestMs,
-  setupFailure,
-} from '../bench/commands.ts';
-import { borrow, findLoans, pythonEnvironment } from './borrow.ts';
+  ProjectShell,
+} from '../bench/shell.ts';
+import { borrow, findLoans, type Loans, pythonEnvironment } from './borrow.ts';
 import { checkOut, type Scratch } from './scratch.ts';
 
 export interface Progress {
@@ -40,9 +37,9 @@ export class ScratchBench {
   private readonly mask = createMask(process.env);
   private label = '';
   private slowestMs = 0;
-  private loans?: string[];
+  private loans?: Loans;
   private borrowed: string[] = [];
-  private installed?: { tree: string; command: string; made: Set<string> };
+  private installed?: Installation & { made: Set<string> };
 
   constructor(
     private readonly scratch: Scratch,
@@ -67,61 +64,46 @@ export class ScratchBench {
       this.installed?.made.has(path) || existsSync(join(this.root, path, 'CACHEDIR.TAG'));
     for (const path of await this.untracked()) if (!isKept(path)) this.remove(path);
 
-    const hasDependencies = this.loans.some((path) => dependencyFolderOf(`${path}/`));
+    const hasDependencies = this.loans.dependencies.some((path) => dependencyFolderOf(`${path}/`));
     const command = setup ?? (hasDependencies ? undefined : detectSetupCommand(this.root));
     const failures = command ? await this.install(command, tree) : [];
-    this.borrowed = borrow(this.loans, source.root, this.root);
+    this.borrowed = await borrow(this.loans, source.root, this.root);
     // A command that was only guessed may fail and leave the tests able to run.
     return failures.map((failure) => ({ ...failure, certain: setup !== undefined }));
   }
 
   async tests(commands: TestCommand[], only?: string[]): Promise<SuiteResult> {
-    const { root, env, timeoutMs } = this;
-    const suite = await runSuite({ root, commands, env, timeoutMs, signal: this.progress.signal, only });
+    if (commands.length === 0) return [];
+    const suite = await this.shell.tests(commands, only);
     if (!suite.some(({ timedOut }) => timedOut)) this.slowestMs = Math.max(this.slowestMs, longestMs(suite));
-    if (commands.length > 0) this.report(describeCommands(commands), describeSuite(suite), longestMs(suite));
-    return JSON.parse(this.mask(JSON.stringify(suite))) as SuiteResult;
+    return suite;
   }
 
-  /** Gives a finding for each check that fails, by its command. */
-  async checks(commands: string[]): Promise<Map<string, GateFinding>> {
-    const failures = new Map<string, GateFinding>();
-    for (const command of commands) {
-      const result = await this.shell(command);
-      if (result.exitCode !== 0) failures.set(command, checkFailure(command, result));
-    }
-    return failures;
+  checks(commands: string[]): Promise<Map<string, GateFinding>> {
+    return failingChecks(commands, (command) => this.shell.check(command));
   }
 
-  private get env(): NodeJS.ProcessEnv {
-    return pythonEnvironment(withoutAgentCredentials(process.env), this.borrowed, this.root);
-  }
-
-  private get timeoutMs(): number {
-    return this.fixedTimeoutMs ?? defaultTimeoutMs(this.slowestMs);
+  private get shell(): ProjectShell {
+    const { root, mask, label, progress } = this;
+    return new ProjectShell({
+      root,
+      env: pythonEnvironment(withoutAgentCredentials(process.env), this.borrowed, root),
+      timeoutMs: this.fixedTimeoutMs ?? defaultTimeoutMs(this.slowestMs),
+      signal: progress.signal,
+      mask,
+      emit(event) {
+        if (event.type === 'command_finished')
+          progress.say(`${label}: ${event.command}: ${event.result} (${formatDuration(event.duration_ms)})`);
+      },
+    });
   }
 
   private async install(command: string, tree: string): Promise<GateFinding[]> {
-    if (this.installed?.command === command) {
-      const changes = await this.scratch.source.changes(this.installed.tree, tree);
-      if (!changes.some(({ path }) => namesDependencies(path))) return [];
-    }
+    if (await isInstalled(this.scratch.source, { command, tree }, this.installed)) return [];
     this.installed = undefined;
-    const result = await this.shell(command);
-    if (result.exitCode !== 0) return [setupFailure(command, result)];
-    this.installed = { tree, command, made: new Set(await this.untracked()) };
-    return [];
-  }
-
-  private async shell(command: string): Promise<ProcessResult> {
-    const { root: cwd, env, timeoutMs: deadlineMs } = this;
-    const result = await runShell(command, { cwd, env, deadlineMs, signal: this.progress.signal });
-    this.report(command, describeExit(result), result.durationMs);
-    return { ...result, output: this.mask(result.output) };
-  }
-
-  private report(command: string, result: string, durationMs: number): void {
-    this.progress.say(`${this.label}: ${command}: ${result} (${formatDuration(durationMs)})`);
+    const failures = await this.shell.setup(command);
+    if (failures.length === 0) this.installed = { tree, command, made: new Set(await this.untracked()) };
+    return failures;
   }
 
   private untracked(): Promise<string[]> {

@@ -1,26 +1,15 @@
 import type { GateFinding } from '../../gates/finding.ts';
 import type { Run } from '../../runs/run.ts';
 import type { Attachment } from '../../state/attachments.ts';
-import type { CommandFields } from '../../state/events.ts';
-import { awakeMs } from '../../system/clock.ts';
 import { Limiter } from '../../system/limiter.ts';
-import { dependencyFolderOf, namesDependencies } from '../../system/paths.ts';
-import { type ProcessResult, runShell } from '../../system/process.ts';
+import { dependencyFolderOf } from '../../system/paths.ts';
 import { withoutAgentCredentials } from '../../system/secrets.ts';
 import { describeIncident, type Incident } from '../../system/workspace/incident.ts';
 import { detectTestCommands } from '../../test-runners/detect.ts';
-import { runSuite } from '../../test-runners/run-suite.ts';
 import type { SuiteResult, TestCommand, TestRef } from '../../test-runners/types.ts';
-import { type Evidence, measureBaseline } from '../cycle/baseline.ts';
-import {
-  checkFailure,
-  defaultTimeoutMs,
-  describeCommands,
-  describeExit,
-  describeSuite,
-  setupFailure,
-  weakEvidenceNotes,
-} from './commands.ts';
+import { type Evidence, measureBaseline } from './baseline.ts';
+import { describeCommands, weakEvidenceNotes } from './messages.ts';
+import { defaultTimeoutMs, failingChecks, type Installation, isInstalled, ProjectShell } from './shell.ts';
 
 const BASELINES_PER_JOB = 3;
 
@@ -30,7 +19,7 @@ export interface BenchState {
   /** The latest trees on which work began or landed. Sections that go side by side stand on different ones. */
   baselines?: { key: string; evidence: Attachment<Evidence> }[];
   baselineMs?: number;
-  installed?: { tree: string; command: string };
+  installed?: Installation;
 }
 
 export interface PlannedCommands {
@@ -131,49 +120,25 @@ export class TestBench {
   async install(section?: string): Promise<GateFinding[]> {
     const { workspace, worktree } = this.run;
     const { setup: command, place } = this;
-    if (!command) return [];
-    if (place.installed?.command === command) {
-      const changes = await workspace.git.changes(place.installed.tree, workspace.tree);
-      if (!changes.some(({ path }) => namesDependencies(path))) return [];
-    }
+    if (!command || (await isInstalled(workspace.git, { command, tree: workspace.tree }, place.installed))) return [];
     place.installed = undefined;
-    const { value: result } = await workspace.install(() => this.shell({ purpose: 'setup', command, section }, true));
-    if (result.exitCode !== 0) return [setupFailure(command, result)];
+    const { value: failures } = await workspace.install(() =>
+      this.shell(section).setup(command, { keepDaemons: true }),
+    );
+    if (failures.length > 0) return failures;
     await Promise.all([workspace.pin(workspace.tree), worktree?.prepareEnvironment()]);
     place.installed = { tree: workspace.tree, command };
     return [];
   }
 
-  async tests(section?: string, only?: string[]): Promise<SuiteResult> {
-    const { session, workspace } = this.run;
-    const { commands, env, timeoutMs } = this;
-    const fields = { purpose: 'tests', command: this.description, section } as const;
-    const request = { root: workspace.root, commands, env, timeoutMs, signal: session.signal, only };
-    const timed = async () => {
-      const startedAt = awakeMs();
-      session.emit({ type: 'command_started', ...fields });
-      const ran = await runSuite(request);
-      session.emit({
-        type: 'command_finished',
-        ...fields,
-        result: describeSuite(ran),
-        duration_ms: awakeMs() - startedAt,
-      });
-      return ran;
-    };
-    const suite = await this.watch(fields, () => this.common.suiteRuns.run(timed));
-    return JSON.parse(session.mask(JSON.stringify(suite))) as SuiteResult;
+  tests(section?: string, only?: string[]): Promise<SuiteResult> {
+    const run = () => this.shell(section).tests(this.commands, only);
+    return this.watch(this.description, () => this.common.suiteRuns.run(run));
   }
 
-  /** Gives a finding for each check that fails, by its command. */
-  async checks(section?: string): Promise<Map<string, GateFinding>> {
-    const failures = new Map<string, GateFinding>();
-    for (const command of this.run.settings.checks) {
-      const fields = { purpose: 'check', command, section } as const;
-      const result = await this.watch(fields, () => this.shell(fields));
-      if (result.exitCode !== 0) failures.set(command, checkFailure(command, result));
-    }
-    return failures;
+  checks(section?: string): Promise<Map<string, GateFinding>> {
+    const shell = this.shell(section);
+    return failingChecks(this.run.settings.checks, (command) => this.watch(command, () => shell.check(command)));
   }
 
   noticeWeakEvidence(suite: SuiteResult): void {
@@ -184,7 +149,7 @@ export class TestBench {
     return JSON.stringify([tree, this.commands, this.run.settings.checks]);
   }
 
-  private async watch<T>({ command }: CommandFields, work: () => Promise<T>): Promise<T> {
+  private async watch<T>(command: string, work: () => Promise<T>): Promise<T> {
     const { session, workspace } = this.run;
     const { value, incidents } = await workspace.run(work);
     for (const incident of incidents) session.notice('warning', describeIncident(`\`${command}\``, incident));
@@ -193,18 +158,18 @@ export class TestBench {
     return value;
   }
 
-  private async shell(fields: CommandFields, keepDaemons = false): Promise<ProcessResult> {
+  private shell(section?: string): ProjectShell {
+    const { env, timeoutMs } = this;
     const { session, workspace } = this.run;
-    session.emit({ type: 'command_started', ...fields });
-    const spec = {
-      cwd: workspace.root,
-      env: this.env,
-      deadlineMs: this.timeoutMs,
-      signal: session.signal,
-      keepDaemons,
-    };
-    const result = await runShell(fields.command, spec);
-    session.emit({ type: 'command_finished', ...fields, result: describeExit(result), duration_ms: result.durationMs });
-    return { ...result, output: session.mask(result.output) };
+    const { signal, mask } = session;
+    return new ProjectShell({
+      root: workspace.root,
+      env,
+      timeoutMs,
+      signal,
+      mask,
+      section,
+      emit: (event) => session.emit(event),
+    });
   }
 }

@@ -9,8 +9,8 @@ import { update } from '../../system/update.ts';
 import type { Incident } from '../../system/workspace/incident.ts';
 import type { Workspace } from '../../system/workspace/workspace.ts';
 import type { TestRef } from '../../test-runners/types.ts';
+import type { Evidence } from '../bench/baseline.ts';
 import type { TestBench } from '../bench/index.ts';
-import type { Evidence } from './baseline.ts';
 
 export type WorkStep = 'red' | 'green' | 'repair' | 'merge';
 

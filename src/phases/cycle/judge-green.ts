@@ -12,7 +12,7 @@ import { sortFindings } from '../../gates/sort-findings.ts';
 import type { DeclaredTest } from '../../gates/source/declared-test.ts';
 import { isTestPath } from '../../gates/source/file-kinds.ts';
 import type { SuiteResult, TestRef } from '../../test-runners/types.ts';
-import { flakyNotes } from '../bench/commands.ts';
+import { flakyNotes } from '../bench/messages.ts';
 import type { Cycle, CycleState } from './cycle.ts';
 import { enforceFrozen } from './frozen.ts';
 import { requiredTests } from './prompt.ts';

@@ -1,15 +1,14 @@
-import { mkdirSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
-import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
+import { mkdirSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import { bringDependencyFolder, listDependencyFolders } from '../dependencies/folders.ts';
 import { exists, statOf } from '../entries.ts';
 import { UsageError } from '../errors.ts';
-import { isInside, listFolder } from '../files.ts';
+import { isInside } from '../files.ts';
 import { Git } from '../git/git.ts';
 import { readGitStatus } from '../git/status.ts';
-import { dependencyFolderOf } from '../paths.ts';
 import { runProcess } from '../process.ts';
 import { findGitFiles } from '../workspace/git-settings.ts';
 import { OWN_FOLDERS } from '../workspace/snapshots.ts';
-import { relocateVirtualEnvironment } from './python.ts';
 
 export const INCLUDE_FILE = '.worktreeinclude';
 
@@ -28,14 +27,8 @@ export async function provision(from: string, to: string): Promise<void> {
 
 /** Copies, not links: an install in one worktree must not reach another. What `to` has besides stays. */
 export async function bringDependencies(from: string, to: string): Promise<void> {
-  const { ignored, untracked } = await readGitStatus(new Git(from));
-  const folders = [...ignored, ...untracked].flatMap((path) => dependencyFolderOf(`${path}/`) ?? []);
-  const metadata = ignored.filter((path) => path.endsWith('.egg-info/'));
-  for (const folder of new Set([...folders, ...metadata])) {
-    if (!exists(join(to, dirname(folder)))) continue;
-    await copy(join(from, folder), join(to, folder));
-    for (const link of packageLinksIn(from, folder)) retarget(link, from, to);
-    relocateVirtualEnvironment(join(to, folder), from, to);
+  for (const folder of listDependencyFolders(await readGitStatus(new Git(from)))) {
+    if (exists(join(to, dirname(folder)))) await bringDependencyFolder(folder, { from, to }, copy);
   }
 }
 
@@ -84,21 +77,4 @@ async function copy(from: string, to: string): Promise<void> {
       'Point TMPDIR at a disk with room for it, or run without --jobs and --worktree.',
     );
   }
-}
-
-/** Where workspaces and `npm link` put theirs: `name`, `@scope/name` and `.bin/name`. */
-function packageLinksIn(root: string, folder: string): string[] {
-  const entries = (path: string) => listFolder(join(root, path)).map((name) => join(path, name));
-  const all = entries(folder).flatMap((path) => (/\/(@[^/]+|\.bin)$/.test(path) ? entries(path) : path));
-  return all.filter((path) => statOf(join(root, path))?.isSymbolicLink());
-}
-
-/** A link into the project must lead to the worktree's code, and a link out of it to where it led before. */
-function retarget(link: string, from: string, to: string): void {
-  const written = readlinkSync(join(from, link));
-  const target = resolve(from, dirname(link), written);
-  const isInward = isInside(from, target);
-  if (isInward !== isAbsolute(written)) return;
-  rmSync(join(to, link));
-  symlinkSync(isInward ? join(to, relative(from, target)) : target, join(to, link));
 }

@@ -1,11 +1,11 @@
 import { delimiter, join, relative } from 'node:path';
+import { findImportPaths } from '../dependencies/python.ts';
 import { exists } from '../entries.ts';
 import { isInside } from '../files.ts';
 import { dependencyFolderOf, namesDependencies } from '../paths.ts';
 import { update } from '../update.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { bringDependencies } from './provisions.ts';
-import { findImportPaths } from './python.ts';
 import type { Trunk } from './trunk.ts';
 
 const PATH_VARIABLES = ['PATH', 'PYTHONPATH', 'NODE_PATH', 'VIRTUAL_ENV'];

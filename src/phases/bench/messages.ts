@@ -1,21 +1,10 @@
 import type { GateFinding } from '../../gates/finding.ts';
-import { DEFAULT_TEST_TIMEOUT_MS } from '../../runs/settings.ts';
 import { UsageError } from '../../system/errors.ts';
 import type { ProcessResult } from '../../system/process.ts';
 import { listed, shellQuote, trimMiddle } from '../../system/text.ts';
 import type { SuiteResult, TestCommand } from '../../test-runners/types.ts';
 
 /** What runs, `gate` and `verify` all say about the project's own commands: setup, tests and checks. */
-
-const BASELINE_TIME_FACTOR = 3;
-
-export function defaultTimeoutMs(baselineMs = 0): number {
-  return Math.max(DEFAULT_TEST_TIMEOUT_MS, BASELINE_TIME_FACTOR * baselineMs);
-}
-
-export function longestMs(suite: SuiteResult): number {
-  return Math.max(0, ...suite.map(({ durationMs }) => durationMs));
-}
 
 export function describeCommands(commands: readonly TestCommand[]): string {
   return commands.map(({ run, cwd }) => (cwd ? `(cd ${shellQuote(cwd)} && ${run})` : run)).join('; ');

@@ -9,7 +9,8 @@ import type { Incident } from '../../system/workspace/incident.ts';
 import { INCLUDE_FILE } from '../../system/worktrees/provisions.ts';
 import { detectSetupCommand } from '../../test-runners/detect.ts';
 import type { SuiteResult, TestCommand, TestRef } from '../../test-runners/types.ts';
-import { longestMs, unusableBaseline } from '../bench/commands.ts';
+import { unusableBaseline } from './messages.ts';
+import { longestMs } from './shell.ts';
 
 /** What running everything showed about one tree. */
 export interface Evidence {
