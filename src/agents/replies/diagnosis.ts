@@ -28,7 +28,7 @@ const hypothesis = z.object({
   unobvious: z.preprocess((value) => value ?? false, z.boolean()),
   evidence_for: list(z.string()),
   evidence_against: list(z.string()),
-  test: testFile,
+  test: nullable(testFile).describe('Null only where you can think of no test that would decide it'),
 });
 
 // Refinements, since not every CLI takes `minItems` in a schema.

@@ -1,5 +1,5 @@
 import type { BugData } from '../../phases/bugs/bug.ts';
-import { describeSources, describeVerdict } from '../../phases/bugs/diagnose/hypothesis.ts';
+import { describeStatus } from '../../phases/bugs/diagnose/hypothesis.ts';
 import type { DiagnosisData } from '../../phases/bugs/diagnose/state.ts';
 import { outcomeOf } from '../../phases/cycle/outcome.ts';
 import type { ReviewState } from '../../reviewers/loop.ts';
@@ -20,7 +20,7 @@ export function bugWork({ text, cycle, review, landed, hypotheses = [] }: BugDat
   const causes = hypotheses.map((hypothesis) => ({
     where: hypothesis.id,
     text: hypothesis.title,
-    detail: `${describeSources(hypothesis)}; ${describeVerdict(hypothesis)}`,
+    detail: describeStatus(hypothesis),
   }));
   return {
     ...NOTHING,

@@ -54,6 +54,17 @@ describe('diagnose', () => {
     expect(demo.read('.planning/diagnosis/fix-report.md')).toContain('confirmed by a probe, and fixed');
   });
 
+  it('spends no call on a cause that came without a test, once another is confirmed', async () => {
+    const demo = buggy(
+      { hypothesize: proposes(cause('The cache is stale'), roundsDown, zeroIsOdd) },
+      { reviewers: [] },
+    );
+    const { stdout } = expectExit(await demo.cli('diagnose', SYMPTOM, '--auto'), 0);
+    expect(demo.steps()).toEqual(['investigate', 'hypothesize', 'green', 'review-fix']);
+    expect(demo.verdicts()).toEqual(['H1 undecided', 'H2 confirmed', 'H3 eliminated']);
+    expect(stdout + demo.read(LIST)).not.toContain('seen only by');
+  });
+
   it('commits nothing over an open CRITICAL', async () => {
     const demo = buggy({ 'review-fix@critic': review([finding('CRITICAL', 'Refunds round the wrong way')]) });
     expect(expectExit(await demo.cli('diagnose', SYMPTOM, '--auto'), 1).stdout).toContain('Refunds round');

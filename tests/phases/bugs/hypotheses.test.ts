@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { DIAGNOSIS_REPLIES } from '../../../src/agents/replies/diagnosis.ts';
 import { parseHypotheses, renderHypotheses } from '../../../src/phases/bugs/diagnose/hypotheses-file.ts';
-import { rankHypotheses } from '../../../src/phases/bugs/diagnose/hypothesis.ts';
+import { describeStatus, rankHypotheses } from '../../../src/phases/bugs/diagnose/hypothesis.ts';
 
 const cause = (title, more = {}) => ({
   title,
@@ -26,6 +26,16 @@ describe('ranking', () => {
 
   it("goes by agreement, then evidence, then the reviewers' own order", () => {
     expect(rank(said).map(({ title }) => title)).toEqual(['shared', 'proven', 'first', 'second', 'locale', 'clock']);
+  });
+
+  it('keeps a cause that came without a test', () => {
+    const kept = rank({ a: [cause('first'), { title: 'untested' }, odd('clock')] });
+    expect(kept.map(({ tests }) => tests.length)).toEqual([1, 0, 1]);
+  });
+
+  it('says who saw a cause only where several reviewers were heard', () => {
+    expect(describeStatus(rank(said)[1])).toBe('not tested yet; seen only by a');
+    expect(describeStatus(rank({ a: said.a })[1])).toBe('not tested yet');
   });
 
   it('holds a place for an unobvious cause, where there is room', () => {

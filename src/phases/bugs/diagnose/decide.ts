@@ -11,11 +11,12 @@ import type { Diagnosis } from './state.ts';
 
 const MAX_MESSAGE_LENGTH = 1500;
 
-/** Runs each deciding test. A test that decides nothing is written again, once, and only while no cause is confirmed. */
+/** Runs each deciding test. One that is missing or decides nothing is written, once, and only while no cause is confirmed. */
 export async function testHypotheses(diagnosis: Diagnosis): Promise<void> {
   const { hypotheses } = diagnosis.data;
   for (const hypothesis of hypotheses.filter(({ verdict }) => !verdict)) {
-    if (hypothesis.tests.length === 0) await experiment(diagnosis, hypothesis);
+    // The user's own cause is always worth a call.
+    if (hypothesis.tests.length === 0 && hypothesis.sources.length === 0) await experiment(diagnosis, hypothesis);
     await decide(diagnosis, hypothesis);
   }
   for (const hypothesis of hypotheses.filter(

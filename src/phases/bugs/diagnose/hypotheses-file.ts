@@ -5,7 +5,7 @@ import type { TestFile } from '../../../reviewers/trial.ts';
 import { UsageError } from '../../../system/errors.ts';
 import { fenced, fillDocument } from '../../../system/markdown.ts';
 import { oneLine } from '../../../system/text.ts';
-import { describeSources, describeVerdict, type Hypothesis, nextNumber } from './hypothesis.ts';
+import { describeStatus, type Hypothesis, nextNumber } from './hypothesis.ts';
 import { DIAGNOSIS_FOLDER } from './state.ts';
 
 export const HYPOTHESES_FILE = `${DIAGNOSIS_FOLDER}/hypotheses.md`;
@@ -17,7 +17,7 @@ const STATUS_LINE = /^Status: .*\n?/gm;
 export function renderHypotheses(hypotheses: readonly Hypothesis[]): string {
   const parts = hypotheses.flatMap((hypothesis) => [
     `## ${hypothesis.id}: ${hypothesis.title}`,
-    `Status: ${describeVerdict(hypothesis)}; ${describeSources(hypothesis)}.`,
+    `Status: ${describeStatus(hypothesis)}.`,
     hypothesis.notes,
     ...hypothesis.tests.map(
       ({ path, content }) => `### Test: ${oneLine(path)}\n\n${fenced(content, posix.extname(path).replace(/\W/g, ''))}`,
@@ -53,6 +53,7 @@ export function parseHypotheses(text: string, known: readonly Hypothesis[]): Hyp
       id: before?.id ?? `H${nextNumber([...known, ...hypotheses])}`,
       title: part.title.replace(NUMBERED, '') || 'Untitled',
       sources: before?.sources ?? [],
+      hadOneReviewer: before?.hadOneReviewer,
       notes,
     });
   }

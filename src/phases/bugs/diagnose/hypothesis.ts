@@ -20,6 +20,8 @@ export interface Hypothesis {
   title: string;
   /** The reviewers who proposed it. None where the user did. */
   sources: string[];
+  /** Only one reviewer was heard, so that who saw it says nothing. */
+  hadOneReviewer?: boolean;
   /** The place, the mechanism and the evidence, in Markdown. */
   notes: string;
   tests: TestFile[];
@@ -28,7 +30,8 @@ export interface Hypothesis {
   hadExperiment?: boolean;
 }
 
-type Proposal = ReplyOf<'hypothesize'>['hypotheses'][number] & { reviewer: string; position: number };
+type Proposed = ReplyOf<'hypothesize'>['hypotheses'][number];
+type Proposal = Proposed & { reviewer: string; position: number };
 
 interface Group extends Claim {
   proposals: Proposal[];
@@ -41,9 +44,11 @@ export function rankHypotheses(
   most: number,
 ): { kept: Hypothesis[]; leftOut: string[] } {
   const tried = new Set(earlier.flatMap(({ tests }) => tests.map(digestOf)));
+  const isNew = ({ title, test }: Proposed) =>
+    test ? !tried.has(digestOf(test)) : !earlier.some((other) => isSameTitle(other.title, title));
   const groups: Group[] = [];
   for (const { reviewer, reply } of reviews) {
-    for (const [position, proposed] of reply.hypotheses.filter(({ test }) => !tried.has(digestOf(test))).entries()) {
+    for (const [position, proposed] of reply.hypotheses.filter(isNew).entries()) {
       const proposal = { ...proposed, reviewer, position };
       const ofOthers = groups.filter(({ proposals }) => proposals.every((other) => other.reviewer !== reviewer));
       const same = findSame(proposal, ofOthers);
@@ -59,8 +64,9 @@ export function rankHypotheses(
   const unobvious = groups.find(({ proposals }) => proposals.some((proposal) => proposal.unobvious));
   if (unobvious && most >= ROOM_FOR_UNOBVIOUS && !kept.includes(unobvious)) kept.splice(-1, 1, unobvious);
   const first = nextNumber(earlier);
+  const hadOneReviewer = new Set(reviews.map(({ reviewer }) => reviewer)).size === 1;
   return {
-    kept: kept.map((group, index) => asHypothesis(group, `H${first + index}`)),
+    kept: kept.map((group, index) => ({ ...asHypothesis(group, `H${first + index}`), hadOneReviewer })),
     leftOut: groups.filter((group) => !kept.includes(group)).map(({ title }) => oneLine(title, 100)),
   };
 }
@@ -69,21 +75,27 @@ export function nextNumber(hypotheses: readonly Hypothesis[]): number {
   return Math.max(0, ...hypotheses.map(({ id }) => Number(id.slice(1)))) + 1;
 }
 
-export function describeSources({ sources }: Hypothesis): string {
+/** Its verdict, and where it came from. */
+export function describeStatus(hypothesis: Hypothesis): string {
+  const verdict = describeVerdict(hypothesis);
+  return hypothesis.hadOneReviewer ? verdict : `${verdict}; ${describeSources(hypothesis)}`;
+}
+
+function describeSources({ sources }: Hypothesis): string {
   if (sources.length === 0) return 'added by the user';
   return sources.length === 1 ? `seen only by ${sources[0]}` : `seen by ${sources.join(' and ')}`;
 }
 
-export function describeVerdict({ verdict }: Hypothesis): string {
+function describeVerdict({ verdict }: Hypothesis): string {
   if (!verdict) return 'not tested yet';
   if (verdict.kind === 'confirmed') return `confirmed, since ${verdict.test.path} fails`;
   return verdict.kind === 'eliminated'
     ? 'eliminated, since its test passes'
-    : `undecided (${oneLine(verdict.reason, 300)})`;
+    : `undecided: ${oneLine(verdict.reason, 300).replace(/\.$/, '')}`;
 }
 
 export function describeHypothesis(hypothesis: Hypothesis): string {
-  return `${hypothesis.id}: ${hypothesis.title} (${describeSources(hypothesis)}): ${describeVerdict(hypothesis)}`;
+  return `${hypothesis.id}: ${hypothesis.title} (${describeStatus(hypothesis)})`;
 }
 
 function weightOf({ proposals }: Group): number {
@@ -104,12 +116,13 @@ function asHypothesis(group: Group, id: string): Hypothesis {
     ...evidence_for.map((evidence) => `For: ${evidence}`),
     ...evidence_against.map((evidence) => `Against: ${evidence}`),
   ]);
+  const tests = proposals.flatMap(({ test }) => test ?? []);
   const lines = [...(group.file ? [`Where: ${fileAndLine(group)}`] : []), ...new Set(notes)];
   return {
     id,
     title: oneLine(title, 200),
     sources: [...new Set(proposals.map(({ reviewer }) => reviewer))],
     notes: bullets(lines.map((line) => oneLine(line))),
-    tests: [...new Map(proposals.map(({ test }) => [digestOf(test), test])).values()],
+    tests: [...new Map(tests.map((test) => [digestOf(test), test])).values()],
   };
 }
