@@ -39,6 +39,11 @@ export function addFinding(findings: Finding[], raised: RaisedFinding): Finding 
   return finding;
 }
 
+/** The findings of two reviews of one thing as one list, in which the later are numbered on. */
+export function joinFindings(earlier: readonly Finding[] = [], later: readonly Finding[] = []): Finding[] {
+  return [...earlier, ...later].map((finding, index) => ({ ...finding, id: `F${index + 1}` }));
+}
+
 export function fateOf({ status, severity, decision, probe }: Finding): string {
   if (status === 'refuted') return 'refuted by a probe';
   if (status === 'overruled') return 'overruled by the user';

@@ -19,17 +19,18 @@ export interface CycleOutcome {
   disputes: Dispute[];
 }
 
-export function outcomeOf({ proofs, accepted, disputes }: CycleState): CycleOutcome {
-  const distinct = (findings: GateFinding[] = []) => [
-    ...new Map(findings.map((finding) => [describeFinding(finding), finding])).values(),
+/** `earlier` is that of the commit on which this work was built again. It is still in the history, and so is still told. */
+export function outcomeOf({ proofs, accepted, disputes }: CycleState, earlier?: CycleOutcome): CycleOutcome {
+  const distinct = (before: GateFinding[] = [], now: GateFinding[] = []) => [
+    ...new Map([...before, ...now].map((finding) => [describeFinding(finding), finding])).values(),
   ];
   return {
     proofs,
     guards: proofs.filter(({ guard }) => guard).map(({ test }) => testLabel(test)),
-    departures: distinct(accepted?.doubts).filter(({ rule }) => REPORTED_DOUBTS.includes(rule)),
-    waived: distinct(accepted?.waived),
-    flaky: accepted?.flaky ?? [],
-    disputes,
+    departures: distinct(earlier?.departures, accepted?.doubts).filter(({ rule }) => REPORTED_DOUBTS.includes(rule)),
+    waived: distinct(earlier?.waived, accepted?.waived),
+    flaky: [...new Set([...(earlier?.flaky ?? []), ...(accepted?.flaky ?? [])])],
+    disputes: [...(earlier?.disputes ?? []), ...disputes],
   };
 }
 

@@ -42,6 +42,22 @@ describe('a disputed test', () => {
     expect(demo.commits()).toEqual([]);
   });
 
+  it('is still in the summary after a rebuild, as are the open findings', async () => {
+    const demo = reviewed(
+      {
+        'green:double': [disputes(CONTRACT), double.green],
+        judge: rules(false, 'It is right.'),
+        'review-section': review([finding('WARNING', 'Slow for large numbers')]),
+      },
+      { max_section_review_iterations: 1 },
+    );
+    expectExit(await demo.run(), 0);
+    demo.setScript({ 'red:double': {}, 'green:double': {} });
+    const { stdout } = expectExit(await demo.cli('execute', '--rebuild', 'double'), 0);
+    expect(stdout).toContain(`"${CONTRACT}" stands (critic): It is right.`);
+    expect(stdout).toMatch(/section-01-double: F1 .*Slow for large numbers.*; open/);
+  });
+
   it('need not be named where the words of the dispute leave no doubt', async () => {
     const another = { 'test/zero.test.js': testFile('double', 'zero stays', 'assert.equal(double(0), 0);') };
     const unnamed = (summary) => ({ reply: { status: 'dispute', summary } });

@@ -2,13 +2,12 @@ import { comparePlans, diffTexts } from '../../../plan/difference.ts';
 import { renderPlan } from '../../../plan/render.ts';
 import { readItems } from '../../../plan/specs/items.ts';
 import { joinSpec, type SpecFile } from '../../../plan/specs/spec.ts';
-import { addFinding } from '../../../reviewers/findings.ts';
+import { joinFindings } from '../../../reviewers/findings.ts';
 import type { ReviewState } from '../../../reviewers/loop.ts';
 import type { Attachment } from '../../../state/attachments.ts';
 import { Rejected } from '../../../system/errors.ts';
 import { bullets, fenced, fillDocument } from '../../../system/markdown.ts';
 import { oneLine } from '../../../system/text.ts';
-import { update } from '../../../system/update.ts';
 import { keptSpec } from '../documents/kept-spec.ts';
 import { moveLane } from '../lanes.ts';
 import { MAX_PLAN_TRIES, SPEC_FILE } from '../plan.ts';
@@ -85,7 +84,7 @@ function specDifference(pipeline: Pipeline, since: Attachment<SpecFile[]> | unde
 /** Its findings join those of the plan's first review, so that what stays open reaches the builders and the summary. */
 function fileReview({ data: { planReview } }: Pipeline, { round, findings }: ReviewState): void {
   planReview.round = round;
-  for (const { id: _id, ...finding } of findings) update(addFinding(planReview.findings, finding), finding);
+  planReview.findings = joinFindings(planReview.findings, findings);
 }
 
 function close(pipeline: Pipeline, amendment: Amendment, isVoid: boolean): void {

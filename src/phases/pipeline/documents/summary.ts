@@ -1,6 +1,6 @@
 import { checksByHand, type Requirement } from '../../../plan/plan.ts';
 import { findUntraced } from '../../../plan/specs/trace.ts';
-import { type Finding, fateOf, headlineOf, openFindings } from '../../../reviewers/findings.ts';
+import { type Finding, fateOf, headlineOf, joinFindings, openFindings } from '../../../reviewers/findings.ts';
 import { describeUsage } from '../../../state/usage.ts';
 import { bullets, fillDocument } from '../../../system/markdown.ts';
 import { formatDuration, oneLine, plural } from '../../../system/text.ts';
@@ -92,9 +92,7 @@ export function listOpenFindings(source: Source): FindingGroup[] {
 
 export function listOutcomes({ session: { data, attachments } }: Stored) {
   return [
-    ...data.sections.flatMap(({ id, status, delivery }) =>
-      status === 'done' && delivery ? { label: id, outcome: attachments.get(delivery) } : [],
-    ),
+    ...data.sections.flatMap(({ id, delivery }) => (delivery ? { label: id, outcome: attachments.get(delivery) } : [])),
     ...data.final.repairs.map((repair) => ({ label: 'final repair', outcome: attachments.get(repair) })),
   ];
 }
@@ -105,7 +103,7 @@ export function listFindings({ session }: Stored): FindingGroup[] {
     { where: 'plan', findings: data.planReview.findings },
     ...data.sections.map(({ id, review, delivery }) => ({
       where: id,
-      findings: review?.findings ?? (delivery ? attachments.get(delivery).findings : []),
+      findings: joinFindings(delivery ? attachments.get(delivery).findings : [], review?.findings),
     })),
     { where: 'final review', findings: data.final.review.findings },
   ];

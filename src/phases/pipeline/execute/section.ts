@@ -1,6 +1,7 @@
 import { changedContracts } from '../../../plan/difference.ts';
 import type { Section } from '../../../plan/plan.ts';
 import { sectionNumber } from '../../../plan/plan.ts';
+import { joinFindings } from '../../../reviewers/findings.ts';
 import { newReview, type ReviewState } from '../../../reviewers/loop.ts';
 import { minutesByRound, REVIEWS_FOLDER } from '../../../reviewers/minutes.ts';
 import { update } from '../../../system/update.ts';
@@ -101,5 +102,11 @@ async function describeDelivery(
 ): Promise<Delivery> {
   const changes = await run.workspace.git.changes(state.base, state.tree);
   const files = new Set([...(earlier?.files ?? []), ...changes.filter(({ after }) => after).map(({ path }) => path)]);
-  return { ...outcomeOf(state), summary: state.summary, files: [...files], covers: state.covers, findings };
+  return {
+    ...outcomeOf(state, earlier),
+    summary: state.summary,
+    files: [...files],
+    covers: state.covers,
+    findings: joinFindings(earlier?.findings, findings),
+  };
 }
