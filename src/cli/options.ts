@@ -111,7 +111,7 @@ export const LIMIT_OPTIONS: OptionGroup = [
     ],
     ['--hard-timeout-seconds <n>', `end any call after this long (default: ${DEFAULTS.hard_timeout_seconds})`],
     ['--timeout-retries <n>', `further tries after a timeout (default: ${DEFAULTS.timeout_retries})`],
-    ['--max-wait <time>', 'the longest wait for a usage limit, such as 90m (default: 6h)'],
+    ['--max-wait <time>', 'the longest wait for a usage limit or an outage, such as 90m (default: 6h)'],
     ['--max-cost <usd>', 'pause when the reported cost reaches this'],
     ['--max-tokens <n>', 'pause when this many tokens are used'],
     ['--max-duration <time>', 'pause when the run has been going this long'],

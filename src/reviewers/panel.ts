@@ -38,7 +38,8 @@ export async function convene<S extends Step>(
 ): Promise<Panel<ReplyOf<S>>> {
   const panel: Panel<ReplyOf<S>> = { tier: 'self-reflection', reviews: [], absences: [] };
   const hear = async (agents: string[]) => {
-    const results = await Promise.allSettled(agents.map((agent) => caller.ask({ ...request, agent })));
+    const ask = (agent: string) => caller.ask({ ...request, agent, hasStandIn: agent !== team.builder });
+    const results = await Promise.allSettled(agents.map(ask));
     for (const [index, result] of results.entries()) {
       const reviewer = agents[index] as string;
       if (result.status === 'fulfilled')

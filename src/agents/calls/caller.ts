@@ -26,6 +26,8 @@ export interface Request<S extends Step> {
   prompt: string;
   /** Further tries after a crash, for one who keeps a count of failures and wants none hidden. */
   crashRetries?: number;
+  /** Another agent is asked if this one fails, so an outage is not sat out. */
+  hasStandIn?: boolean;
 }
 
 export interface Answer<S extends Step> {
@@ -87,7 +89,7 @@ export class Caller {
         const read = readReply(step, outcome.text);
         if ('reply' in read) return { reply: read.reply, agent, isPlainText: read.isPlainText ?? false, incidents };
         problem = read.problem;
-        if (patience.after('malformed') === undefined) throw this.failure(call, problem);
+        if (!patience.allowsRetry('malformed')) throw this.failure(call, problem);
         this.session.notice('warning', `Asking ${agent} again for its ${step} reply. ${oneLine(problem, 200)}`);
         continue;
       }
@@ -104,10 +106,19 @@ export class Caller {
         this.limits.set(agent, { until: patience.endOfLimit(outcome, Date.now()), message: outcome.message });
         continue;
       }
-      const delay = patience.after(call.uncharged ? 'uncharged' : outcome.kind);
-      if (delay === undefined) throw this.failure(call, outcome.message);
-      if (delay > 0) await this.waitUntil(Date.now() + delay, agent, outcome.message);
+      const setback = call.uncharged ? 'uncharged' : outcome.kind;
+      if (setback === 'passing') {
+        const wait = patience.waitAfterPassing(this.toleratedOutageMs(agent, request));
+        if (wait === undefined) throw this.failure(call, outcome.message);
+        await this.waitUntil(Date.now() + wait, agent, outcome.message);
+      } else if (!patience.allowsRetry(setback)) throw this.failure(call, outcome.message);
     }
+  }
+
+  /** An agent that has never answered is more likely set up wrongly than cut off. */
+  private toleratedOutageMs(agent: string, { hasStandIn }: Request<Step>): number {
+    const { store, policy } = this.dispatcher;
+    return store.answered.has(agent) && !hasStandIn ? policy.maxWaitMs : 0;
   }
 
   /** Read for every call, since a person may add one at any time. */

@@ -24,7 +24,7 @@ export interface CallPolicy {
   idleMs: number;
   deadlineMs: number;
   timeoutRetries: number;
-  /** The longest that one request may wait for usage limits. */
+  /** The longest that one request may wait for usage limits, or for an outage to end. */
   maxWaitMs: number;
   budget: Budget;
   recordTo?: string;

@@ -23,6 +23,8 @@ export function callFiles(runFolder: string, name: string) {
 /** Every finished call of a run, each stored before it is acted on. */
 export class CallStore {
   readonly usage: UsageSummary = noUsage();
+  /** The agents that have given a reply. */
+  readonly answered = new Set<string>();
   charged = 0;
   private readonly folder: string;
   private readonly namesByOccasion = new Map<string, string[]>();
@@ -74,6 +76,7 @@ export class CallStore {
     this.names.add(callName(call));
     this.namesByOccasion.set(call.occasion, [...(this.namesByOccasion.get(call.occasion) ?? []), callName(call)]);
     addUsage(this.usage, call, call.outcome.usage);
+    if (call.outcome.kind === 'reply') this.answered.add(call.agent);
     if (!call.uncharged) this.charged += 1;
   }
 

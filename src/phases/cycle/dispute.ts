@@ -94,7 +94,7 @@ async function hear({ run, job, state }: Cycle, test: string, claim: string, aut
   });
   const request = { step: 'judge', section: job.section, turn: turnOf(state), prompt } as const;
   const ask = async (agent: string): Promise<Dispute> => {
-    const { reply, agent: judge } = await caller.ask({ ...request, agent });
+    const { reply, agent: judge } = await caller.ask({ ...request, agent, hasStandIn: agent !== team.builder });
     return { test, claim, judge, upheld: reply.test_is_wrong, reason: reply.reason };
   };
   const authorLast = (a: string, b: string) => Number(a === author) - Number(b === author);
