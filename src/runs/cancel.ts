@@ -4,7 +4,7 @@ import { Documents } from '../state/documents.ts';
 import { findLockHolder, type LockHolder } from '../state/lock.ts';
 import { writeRecord } from '../state/record.ts';
 import { type FoundRun, listRuns } from '../state/runs.ts';
-import { cancelRequestOf, storeOf } from '../state/store.ts';
+import { cancelRequestOf, pinOwnerOf, storeOf } from '../state/store.ts';
 import { pause } from '../system/clock.ts';
 import { codeOf } from '../system/errors.ts';
 import { writeAtomically } from '../system/files.ts';
@@ -62,7 +62,13 @@ async function clearUp(
   const { root, gitDir } = location;
   const claim = await claimCheckout(location, record.kind);
   try {
-    const options = { root, store: storeOf(location), quietSince: claim.quietSince, notify };
+    const options = {
+      root,
+      store: storeOf(location),
+      pinOwner: pinOwnerOf(location, record.kind),
+      quietSince: claim.quietSince,
+      notify,
+    };
     const workspace = gitDir ? await openWorkspace({ ...options, gitDir }) : undefined;
     const isUsers = (path: string) => workspace?.changedAfterCrash(path) ?? true;
     const wasBuilding =

@@ -6,6 +6,7 @@ import type { Workplace } from '../agents/workplace.ts';
 import { archiveRun } from '../state/archive.ts';
 import { type Claim, claimCheckout } from '../state/claim.ts';
 import { stateAfter } from '../state/session.ts';
+import { markEndUnsaved } from '../state/silent-end.ts';
 import { runFolderOf } from '../state/store.ts';
 import { asStop } from '../system/errors.ts';
 import { describeIncident } from '../system/workspace/incident.ts';
@@ -16,9 +17,9 @@ import { guardedCheckout, type Site } from './site.ts';
 
 /** Conducts a run whose work is judged before it stays. That takes a git repository. */
 export async function conduct<Data>(invocation: Invocation, definition: RunDefinition<Data>): Promise<number> {
-  const located = invocation.location.gitDir ? invocation.location : await offerRepository(invocation, definition);
+  const located = invocation.location.gitDir ? invocation : await offerRepository(invocation, definition);
   if (typeof located === 'number') return located;
-  return conductAt(guardedCheckout(definition.makesCommits), { ...invocation, location: located }, definition);
+  return conductAt(guardedCheckout(definition.makesCommits), located, definition);
 }
 
 /**
@@ -31,8 +32,12 @@ export async function conductAt<Data, Place extends Workplace>(
   definition: Course<Data, Place>,
 ): Promise<number> {
   const claim = await claimCheckout(invocation.location, definition.kind);
+  const claimedAt = new Date().toISOString();
   try {
     return await conductClaimed(site, invocation, definition, claim);
+  } catch (error) {
+    markEndUnsaved(runFolderOf(invocation.location, definition.kind), claimedAt);
+    throw error;
   } finally {
     claim.release();
   }
@@ -53,7 +58,8 @@ async function conductClaimed<Data, Place extends Workplace>(
   const earlyWarnings: string[] = [];
   let warn = (text: string): void => void earlyWarnings.push(text);
   const notify = (text: string) => warn(text);
-  const workspace = await site.open({ location, data: record.data, quietSince: claim.quietSince, keepLoan, notify });
+  const { kind, data } = record;
+  const workspace = await site.open({ location, kind, data, quietSince: claim.quietSince, keepLoan, notify });
 
   let run: RunOf<Data, Place>;
   let dispatcher: Dispatcher;
@@ -63,6 +69,7 @@ async function conductClaimed<Data, Place extends Workplace>(
     const prompts = new Prompts(location.root);
     await site.prepare?.(workspace, settings, invocation);
     const archive = displacesRun && archiveRun(location, definition.kind, strays);
+    if (archive) await site.afterArchiving?.(workspace);
     if (archive && strays) notices.push(`The earlier run was archived in ${archive}.`);
     const { session, questions } = beginSession(invocation, definition, { record, isResumed, settings, team });
     dispatcher = new Dispatcher(session, workspace, team, settings.calls);

@@ -4,16 +4,16 @@ import { stateAfter } from '../state/session.ts';
 import { runFolderOf, storeOf } from '../state/store.ts';
 import { exists, moveEntry } from '../system/entries.ts';
 import { asStop } from '../system/errors.ts';
-import { type Location, locate, notInRepository } from '../system/git/locate.ts';
+import { locate, notInRepository } from '../system/git/locate.ts';
 import { initRepository } from '../system/git/repository.ts';
 import { beginSession, chooseRecord, resolveCrew } from './opening.ts';
 import type { Invocation, RunDefinition } from './run.ts';
 
-/** Offers `git init`. Gives the new repository, or the exit code of a run that ended on the question. */
+/** Offers `git init`. Gives the invocation in the new repository, or the exit code of a run that ended on the question. */
 export async function offerRepository<Data>(
   invocation: Invocation,
   definition: RunDefinition<Data>,
-): Promise<Location | number> {
+): Promise<Invocation | number> {
   const { location } = invocation;
   if (definition.kind !== 'pipeline') throw notInRepository(location);
   const { record, isResumed } = await chooseRecord(invocation, definition);
@@ -51,5 +51,5 @@ export async function offerRepository<Data>(
     level: 'info',
     text: `Ran git init in ${location.root}.`,
   });
-  return repository;
+  return { ...invocation, location: repository, announcedRun: begun && record.id };
 }

@@ -41,7 +41,7 @@ export function resolveCrew(
 }
 
 export function beginSession<Data>(
-  { location, listener, signal, prompter }: Invocation,
+  { location, listener, signal, prompter, announcedRun }: Invocation,
   definition: Course<Data>,
   {
     record,
@@ -58,7 +58,8 @@ export function beginSession<Data>(
   definition.beforeStart?.(session, settings);
   session.documents.restoreMissing();
   const asked = record.openQuestions;
-  session.start(isResumed);
+  session.start();
+  if (record.id !== announcedRun) session.announce(isResumed);
   for (const { id } of asked) mailbox.withdraw(id);
   questions.publish();
   return { session, questions };

@@ -26,6 +26,8 @@ export interface Invocation {
   /** May refuse a run that makes commits, before it has begun. */
   beforeCommitting?(settings: Settings): Promise<void>;
   signal: AbortSignal;
+  /** The run that this process has already said it is at, in order to ask about `git init`. */
+  announcedRun?: string;
 }
 
 /** Everything that a phase works with. */

@@ -1,5 +1,5 @@
 import type { Workplace } from '../agents/workplace.ts';
-import { storeOf } from '../state/store.ts';
+import { pinOwnerOf, type RunKind, storeOf } from '../state/store.ts';
 import { UsageError } from '../system/errors.ts';
 import { requireUnlockedIndex } from '../system/git/index-lock.ts';
 import type { Location } from '../system/git/locate.ts';
@@ -12,6 +12,7 @@ import type { Settings } from './settings.ts';
 
 export interface Arrival<Data> extends Pick<OpenOptions, 'quietSince' | 'keepLoan' | 'notify'> {
   location: Location;
+  kind: RunKind;
   data: Data;
 }
 
@@ -20,14 +21,22 @@ export interface Site<Data, Place extends Workplace> {
   open(arrival: Arrival<Data>): Promise<Place>;
   /** The last chance to refuse the run, before its record is touched. */
   prepare?(place: Place, settings: Settings, invocation: Invocation): Promise<void>;
+  /** An earlier run of this kind has gone to the archive. */
+  afterArchiving?(place: Place): Promise<void>;
   announce(run: Run<Place>): void;
 }
 
 /** A repository in which only judged work stays, and the user's own is kept out of the agents' reach. */
 export function guardedCheckout(makesCommits: boolean): Site<unknown, Workspace> {
   return {
-    open: ({ location, data: _data, ...options }) =>
-      openWorkspace({ root: location.root, gitDir: location.gitDir ?? '', store: storeOf(location), ...options }),
+    open: ({ location, kind, data: _data, ...options }) =>
+      openWorkspace({
+        root: location.root,
+        gitDir: location.gitDir ?? '',
+        store: storeOf(location),
+        pinOwner: pinOwnerOf(location, kind),
+        ...options,
+      }),
     async prepare(workspace, settings, { location, beforeCommitting }) {
       if (!makesCommits) return;
       await requireIdentity(workspace);
@@ -35,6 +44,7 @@ export function guardedCheckout(makesCommits: boolean): Site<unknown, Workspace>
       await beforeCommitting?.(settings);
       if (settings.branch) await workspace.switchTo(settings.branch);
     },
+    afterArchiving: (workspace) => workspace.unpinAll(),
     announce: (run) => announceRun(run, makesCommits),
   };
 }

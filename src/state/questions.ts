@@ -34,7 +34,10 @@ export interface Choice<Key extends string> {
 }
 
 export class Unanswered extends NeedsPerson {
-  constructor(questions: readonly Question[], file: string) {
+  constructor(
+    readonly questions: readonly Question[],
+    file: string,
+  ) {
     super(
       `Waiting for your answer:\n${questions.map(({ text }) => `  ${oneLine(text, 400)}`).join('\n')}`,
       `Answer in ${file}, then run \`angry-ralph resume\`. With --auto, the safest usual answer is taken.`,

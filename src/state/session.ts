@@ -10,6 +10,7 @@ import { Documents } from './documents.ts';
 import type { Listener, RunEvent, TimedEvent } from './events.ts';
 import { journalPathOf } from './journal.ts';
 import { type Progress, type RunRecord, type RunState, writeRecord } from './record.ts';
+import { clearEndUnsaved } from './silent-end.ts';
 import { cancelRequestOf, runFolderOf } from './store.ts';
 
 /** How one kind of run shows its data. */
@@ -66,13 +67,18 @@ export class Session<Data> {
     return this.signal.aborted && exists(cancelRequestOf(this.location));
   }
 
-  start(resumed: boolean): void {
+  start(): void {
     const { record } = this;
     // What a failed run could not do gets new calls, not the stored replies that it failed on.
     if (record.state === 'failed') record.epoch += 1;
     update(record, { state: 'running', end: undefined, openQuestions: [] });
     rmSync(cancelRequestOf(this.location), { force: true });
     this.save();
+    clearEndUnsaved(this.folder);
+  }
+
+  announce(resumed: boolean): void {
+    const { record } = this;
     const phases = [...this.options.view.phases];
     const current = phases.indexOf(record.progress.phase ?? '');
     const finished_phases = current === -1 ? [] : phases.slice(0, current);

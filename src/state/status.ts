@@ -4,6 +4,7 @@ import type { Location } from '../system/git/locate.ts';
 import { describeLoop, findCurrentLoop } from './conversation/loop-status.ts';
 import { type RunState, refuseNewerVersion, type SectionProgress, type Tier } from './record.ts';
 import { findCurrentRun } from './runs.ts';
+import { explainSilentEnd } from './silent-end.ts';
 import { PIPELINE_FILE, type RunKind } from './store.ts';
 import { noUsage, type UsageSummary } from './usage.ts';
 
@@ -54,7 +55,7 @@ export function readStatus(location: Location): Status {
   }
 
   const { record, state, holder } = run;
-  const wasKilled = state === 'interrupted' && !record.end;
+  const end = record.end ?? (state === 'interrupted' ? explainSilentEnd(run.folder) : undefined);
   const settled = (section: SectionProgress) =>
     section.status === 'running' && state !== 'running' ? { ...section, status: 'pending' as const } : section;
   return {
@@ -68,7 +69,7 @@ export function readStatus(location: Location): Status {
     run: record.id,
     pid: holder?.pid ?? null,
     active_ms: record.activeMs,
-    message: wasKilled ? 'The run was killed.' : (record.end?.message ?? null),
-    remedy: wasKilled ? resume : (record.end?.remedy ?? null),
+    message: end?.message ?? null,
+    remedy: end?.remedy ?? null,
   };
 }

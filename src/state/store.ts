@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import type { Location } from '../system/git/locate.ts';
+import { hashOf } from '../system/hash.ts';
 
 export const RUN_KINDS = ['pipeline', 'review', 'fix', 'diagnose', 'loop', 'work', 'prompt'] as const;
 export type RunKind = (typeof RUN_KINDS)[number];
@@ -21,6 +22,11 @@ export function storePinOf({ root }: Location): string {
 /** Holds the current run of one kind: its record, calls and documents. */
 export function runFolderOf(location: Location, kind: RunKind): string {
   return join(storeOf(location), kind);
+}
+
+/** Linked worktrees have runs of their own, but share their refs. */
+export function pinOwnerOf({ gitDir }: Location, kind: RunKind): string {
+  return `${kind}-${hashOf(basename(gitDir ?? ''), 8)}`;
 }
 
 /** `cancel` leaves this file before it signals, so that the run can tell it from any other SIGTERM. */

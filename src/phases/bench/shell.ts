@@ -85,7 +85,9 @@ export async function failingChecks(
 /** Whether the same command has run, and no manifest or lock file has changed since. */
 export async function isInstalled(git: Git, wanted: Installation, last?: Installation): Promise<boolean> {
   if (last?.command !== wanted.command) return false;
-  return !(await git.changes(last.tree, wanted.tree)).some(({ path }) => namesDependencies(path));
+  // The earlier tree is gone where the user has dropped a finished run's refs.
+  const changes = await git.changes(last.tree, wanted.tree).catch(() => undefined);
+  return changes?.every(({ path }) => !namesDependencies(path)) ?? false;
 }
 
 export function defaultTimeoutMs(baselineMs = 0): number {

@@ -64,10 +64,11 @@ function enterMerge(state: CycleState, { mayRemove, conflicts }: Merge, needsAge
   if (!needsAgent) state.pending = doneWithoutCall();
 }
 
-function restart({ run, job, state }: Cycle): 'restarted' {
+async function restart({ run, job, state }: Cycle): Promise<'restarted'> {
+  const savedAt = await run.workspace.save('conflict', state.tree, state.baseCommit);
   run.session.notice(
     'warning',
-    `${job.label} starts again, since newer commits conflict with its work (kept as the tree ${state.tree}).`,
+    `${job.label} starts again, since newer commits conflict with its work. See that with: git show ${savedAt}`,
   );
   const blank = { accepted: undefined, pending: undefined, setback: undefined, shelved: undefined, repair: undefined };
   update(state, { ...blank, ...newCycle(job.kind, run.workspace), isApproved: false });

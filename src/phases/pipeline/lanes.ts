@@ -1,5 +1,5 @@
 import { Mailbox } from '../../agents/host/mailbox.ts';
-import { storeOf } from '../../state/store.ts';
+import { pinOwnerOf, storeOf } from '../../state/store.ts';
 import { namesDependencies } from '../../system/paths.ts';
 import { listed } from '../../system/text.ts';
 import { WorktreePool } from '../../system/worktrees/pool.ts';
@@ -12,6 +12,7 @@ export async function inLanes<T>(pipeline: Pipeline, work: (home: Pipeline) => P
   const options = {
     root: session.location.root,
     store: storeOf(session.location),
+    pinOwner: pinOwnerOf(session.location, 'pipeline'),
     keepLoans: new Mailbox(session.folder).requests().length > 0,
     notify: (message: string) => session.notice('warning', message),
   };

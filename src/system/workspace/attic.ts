@@ -9,19 +9,10 @@ import type { FileBackup } from './file-backup.ts';
 
 /** Where everything goes before it is rolled back, so that no work is destroyed, whoever wrote it. */
 export class Attic {
-  private readonly pinned = new Set<string>();
-
   constructor(
     private readonly git: Git,
     private readonly folder: string,
   ) {}
-
-  /** Keeps a tree that a record names from `git gc`. */
-  async pin(tree: string): Promise<void> {
-    if (this.pinned.has(tree)) return;
-    await this.git.text(['update-ref', `refs/angry-ralph/trees/${tree}`, tree]);
-    this.pinned.add(tree);
-  }
 
   /** Saves a tree as a commit on `parent`, and gives its ref. */
   async saveTree(label: string, tree: string, parent: string | null): Promise<string> {

@@ -14,6 +14,7 @@ import type { GitSettings } from './git-settings.ts';
 import { type Head, readHead, setHead } from './head.ts';
 import type { Incident } from './incident.ts';
 import { PathSet } from './path-set.ts';
+import { Pins } from './pins.ts';
 import { type Capture, OWN_FOLDERS, Snapshots } from './snapshots.ts';
 
 /** HEAD cannot be detached before the first commit. Each worktree has refs/worktree to itself. */
@@ -22,6 +23,17 @@ const UNBORN_REF = 'refs/worktree/unborn';
 /** `lent`: a host agent is at work, and may go on while no process of ours is alive. */
 const ACTIVITIES = ['none', 'reading', 'writing', 'lent'] as const;
 type Activity = (typeof ACTIVITIES)[number];
+
+export interface CheckoutOptions {
+  root: string;
+  gitDir: string;
+  /** Our folder under the git folder. */
+  store: string;
+  /** The name under which the run's trees are pinned. */
+  pinOwner: string;
+  /** For one of a run's worktrees. */
+  sharedSettings?: GitSettings;
+}
 
 interface StoredCheckout {
   root: string;
@@ -64,17 +76,19 @@ export class Checkout {
     readonly git: Git,
     readonly gitDir: string,
     readonly attic: Attic,
+    readonly pins: Pins,
     readonly belongings: Belongings,
     readonly snapshots: Snapshots,
     private readonly folder: string,
   ) {}
 
-  static async create(root: string, gitDir: string, store: string, sharedSettings?: GitSettings): Promise<Checkout> {
+  static async create({ root, gitDir, store, pinOwner, sharedSettings }: CheckoutOptions): Promise<Checkout> {
     const git = new Git(root);
     const folder = join(store, 'checkout');
     const attic = new Attic(git, join(store, 'attic'));
     const belongings = await Belongings.open(git, attic, folder, sharedSettings);
-    return new Checkout(git, gitDir, attic, belongings, new Snapshots(git, join(folder, 'snapshot-index')), folder);
+    const snapshots = new Snapshots(git, join(folder, 'snapshot-index'));
+    return new Checkout(git, gitDir, attic, new Pins(git, pinOwner), belongings, snapshots, folder);
   }
 
   get isWriting(): boolean {
@@ -124,7 +138,7 @@ export class Checkout {
   /** After a step: makes the working files hold `tree`, and notes that nothing is under way. */
   async settleOn(tree: string): Promise<void> {
     await this.snapshots.checkOut(tree);
-    if (tree !== this.tree) await this.attic.pin(tree);
+    if (tree !== this.tree) await this.pins.add(tree);
     this.tree = tree;
     this.save('none');
   }

@@ -1,28 +1,21 @@
 import { UsageError } from '../errors.ts';
 import { unfinishedOperation } from '../git/repository.ts';
-import { Checkout } from './checkout.ts';
-import type { GitSettings } from './git-settings.ts';
+import { Checkout, type CheckoutOptions } from './checkout.ts';
 import { QuietMark } from './quiet-mark.ts';
 import { isDeadStepsOperation, recover } from './recovery.ts';
 import { Workspace } from './workspace.ts';
 
-export interface OpenOptions {
-  root: string;
-  gitDir: string;
-  /** Our folder under the git folder. */
-  store: string;
+export interface OpenOptions extends CheckoutOptions {
   /** When the last process of a killed run ended, where that is known. */
   quietSince?: number;
   /** A host agent that has the folder goes on with it. */
   keepLoan?: boolean;
-  /** For one of a run's worktrees. */
-  sharedSettings?: GitSettings;
   notify(message: string): void;
 }
 
 export async function openWorkspace(options: OpenOptions): Promise<Workspace> {
-  const { root, gitDir, store, notify } = options;
-  const checkout = await Checkout.create(root, gitDir, store, options.sharedSettings);
+  const { gitDir, store, notify } = options;
+  const checkout = await Checkout.create(options);
   const leftOpen = checkout.load();
   // A host agent is no child of ours, so the end of our processes says nothing about it.
   const quietSince = checkout.activity === 'lent' || checkout.wasMoved ? undefined : options.quietSince;

@@ -95,7 +95,7 @@ export class Workspace {
     const paths = (await this.git.changes(this.tree, tree)).map(({ path }) => path);
     const inTheWay = paths.filter((path) => checkout.user.covers(path));
     if (inTheWay.length > 0) throw new UserFileInTheWay(inTheWay);
-    await checkout.attic.pin(tree);
+    await checkout.pins.add(tree);
     checkout.begin('writing');
     // Somebody may have edited a file since the last step.
     await this.keepChanges('Edits made between two steps', this.tree, (await checkout.capture()).tree);
@@ -105,14 +105,24 @@ export class Workspace {
   /** Goes back to `tree`, and gives the ref that holds what was there. */
   async setAside(label: string, tree = this.headTree): Promise<string | undefined> {
     if (tree === this.tree) return undefined;
-    const ref = await this.checkout.attic.saveTree(label, this.tree, this.head.commit);
+    const ref = await this.save(label, this.tree);
     await this.show(tree);
     return ref;
   }
 
+  /** Puts work in the attic, and gives its ref. */
+  save(label: string, tree: string, parent = this.head.commit): Promise<string> {
+    return this.checkout.attic.saveTree(label, tree, parent);
+  }
+
   /** Keeps a tree that a record is about to name. */
   pin(tree: string): Promise<void> {
-    return this.checkout.attic.pin(tree);
+    return this.checkout.pins.add(tree);
+  }
+
+  /** Lets go of the trees of the run that this one displaces. What is in the attic stays. */
+  unpinAll(): Promise<void> {
+    return this.checkout.pins.clear();
   }
 
   /** Lets an agent write. Afterwards `tree` is its work. */
@@ -215,7 +225,7 @@ export class Workspace {
   /** Saves what is about to be undone, since it may be a person's. */
   private async keepChanges(what: string, wanted: string, found: string, named = new Set<string>()): Promise<void> {
     if (found === wanted) return;
-    const ref = await this.checkout.attic.saveTree('changes', found, this.head.commit);
+    const ref = await this.save('changes', found);
     const changes = await this.git.changes(wanted, found);
     const paths = changes.map(({ path }) => path).filter((path) => !named.has(path));
     for (const path of paths) named.add(path);

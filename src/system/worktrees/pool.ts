@@ -11,20 +11,19 @@ import { Limiter } from '../limiter.ts';
 import { Attic } from '../workspace/attic.ts';
 import { GitSettings } from '../workspace/git-settings.ts';
 import { readHead } from '../workspace/head.ts';
-import { openWorkspace } from '../workspace/open.ts';
+import { type OpenOptions, openWorkspace } from '../workspace/open.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { provision } from './provisions.ts';
 import { Trunk } from './trunk.ts';
 import { type Siblings, Worktree } from './worktree.ts';
 
-export interface PoolOptions {
+export interface PoolOptions extends Pick<OpenOptions, 'pinOwner' | 'notify'> {
   /** The checkout. */
   root: string;
   /** Our folder under its git folder. */
   store: string;
   /** A host agent that has one of the worktrees goes on with it. */
   keepLoans?: boolean;
-  notify(message: string): void;
 }
 
 /** A run's worktrees, by slot. They are made when first needed, in a temp folder that the store remembers. */
@@ -115,8 +114,16 @@ export class WorktreePool {
   private openAt(slot: number, keepLoan = false): Promise<Workspace> {
     const { root, gitDir } = locate(this.rootOf(slot));
     if (!gitDir) throw new UsageError(`The worktree ${root} is damaged.`, 'Run `angry-ralph cancel`, then resume.');
-    const { notify } = this.options;
-    return openWorkspace({ root, gitDir, store: this.storeOf(slot), keepLoan, notify, sharedSettings: this.settings });
+    const { pinOwner, notify } = this.options;
+    return openWorkspace({
+      root,
+      gitDir,
+      store: this.storeOf(slot),
+      pinOwner,
+      keepLoan,
+      notify,
+      sharedSettings: this.settings,
+    });
   }
 
   private async adopt(workspace: Workspace, slot: number): Promise<Worktree> {

@@ -52,6 +52,13 @@ describe('a section', () => {
     expect(demo.calls('green').at(-1).prompt).toContain('Do not round.');
   });
 
+  it('that waits for an answer is named once in a line', async () => {
+    const demo = project({ script: { 'green:double': {} } });
+    const { stderr } = expectExit(await demo.cli('spec.md', '--max-tdd-iterations', '1'), 3);
+    expect(stderr).toContain('section-01-double, blocked: In its green step, 1 try did not pass the gates. What now?');
+    expect(stderr).not.toMatch(/blocked.*section-01-double/);
+  });
+
   it('is blocked, not done, when the agent only asks a question', async () => {
     const demo = project({ script: { 'red:double': { text: 'Which database?' } } });
     expect(expectExit(await demo.run(), 3).stderr).toContain('Which database?');
@@ -115,7 +122,7 @@ describe('an empty folder', () => {
     expect(expectExit(await demo.cli('spec.md'), 3).stderr).toContain('git init');
     expect(demo.has('.git')).toBe(false);
     demo.write({ '.planning/questions.md': `${demo.read('.planning/questions.md')}yes\n` });
-    expectExit(await demo.cli('resume'), 0);
+    expect(expectExit(await demo.cli('resume'), 0).stderr.match(/Resuming/g)).toHaveLength(1);
     expect(demo.commits()).toHaveLength(2);
   });
 

@@ -60,10 +60,16 @@ async function putDown({ session, workspace }: Pipeline, section: SectionState, 
   else if (error instanceof Blocked || error instanceof Unanswered || error instanceof UserFileInTheWay)
     section.status = 'blocked';
   else throw error;
-  section.reason = error instanceof UserFileInTheWay ? `${error.message} ${error.remedy}` : error.message;
+  section.reason = reasonOf(section, error);
   session.save();
   const savedAt = await workspace.setAside(section.id);
   if (savedAt) session.notice('info', `The work on ${section.id} so far is kept. See it with: git show ${savedAt}`);
+}
+
+/** Always shown beside the section's id, with which its questions begin too. */
+function reasonOf({ id }: SectionState, error: Error): string {
+  if (error instanceof Unanswered) return error.questions.map(({ text }) => text.replace(`${id}: `, '')).join(' ');
+  return error instanceof UserFileInTheWay ? `${error.message} ${error.remedy}` : error.message;
 }
 
 function tryAgain({ session, data }: Pipeline): void {

@@ -47,8 +47,10 @@ export async function runBroken({ flags, outcome }, traps) {
     const story = `after ${JSON.stringify(sprung)} in ${demo.root}:\n${result.output}`;
     assert.deepEqual(surprises, [], `Unexpected warnings ${story}`);
     if (result.code === 0) break;
-    if (trap?.fault) assert.match(result.stderr, /The disk is full/, story);
-    else assert.equal(result.signal, 'SIGKILL', `Exit ${result.code} ${story}`);
+    if (trap?.fault) {
+      assert.match(result.stderr, /The disk is full/, story);
+      assert.doesNotMatch((await demo.status()).message ?? '', /killed/, story);
+    } else assert.equal(result.signal, 'SIGKILL', `Exit ${result.code} ${story}`);
     sprung.push(...left.splice(left.indexOf(trap), 1));
     const events = journalOf(demo).slice(before);
     inFlight.push(...unfinishedCalls(events));
