@@ -88,7 +88,7 @@ export interface CommandProfile extends ProfileBase {
   command: string[];
 }
 
-export interface HostProfile extends ProfileBase {
+interface HostProfile extends ProfileBase {
   kind: 'host';
 }
 

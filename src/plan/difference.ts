@@ -6,7 +6,7 @@ import { renderSection } from './render.ts';
 
 const MAX_EDITS = 2000;
 
-export interface PlanDifference {
+interface PlanDifference {
   added: string[];
   changed: string[];
   removed: string[];

@@ -43,7 +43,7 @@ export interface ReviewTarget {
   mend(id: number, findings: readonly Finding[]): Promise<Mended | undefined>;
 }
 
-export interface ReviewContext extends PanelContext {
+interface ReviewContext extends PanelContext {
   prompts: Prompts;
   questions: Questions;
 }

@@ -3,7 +3,7 @@ import { update } from '../system/update.ts';
 import { addFinding, type Finding, isGraver, openFindings, type RaisedFinding, type Review } from './findings.ts';
 import { findSame, isSameTitle } from './likeness.ts';
 
-export interface Round {
+interface Round {
   reviews: readonly Review[];
   absences: readonly { reviewer: string }[];
 }

@@ -13,13 +13,13 @@ import { freePath, inconclusive, type Lab, type TestFile, tryTestFile } from './
 const MAX_PROBES_PER_REVIEW = 12;
 const MAX_MESSAGE_LENGTH = 1500;
 
-export interface Probe extends TestFile {
+interface Probe extends TestFile {
   reviewer: string;
   /** The title of the finding that it is to prove. */
   finding: string | null;
 }
 
-export interface JudgedProbe {
+interface JudgedProbe {
   probe: Probe;
   result: ProbeVerdict;
 }

@@ -3,7 +3,7 @@ import { type Stop, UsageError } from '../system/errors.ts';
 import type { Run } from './run.ts';
 
 /** A document of ours that a person may edit before the run acts on it. */
-export interface Draft {
+interface Draft {
   file: string;
   question: string;
   detail(): string;

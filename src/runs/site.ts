@@ -10,7 +10,7 @@ import { announceRun } from './announce.ts';
 import type { Invocation, Run } from './run.ts';
 import type { Settings } from './settings.ts';
 
-export interface Arrival<Data> extends Pick<OpenOptions, 'quietSince' | 'keepLoan' | 'notify'> {
+interface Arrival<Data> extends Pick<OpenOptions, 'quietSince' | 'keepLoan' | 'notify'> {
   location: Location;
   kind: RunKind;
   data: Data;

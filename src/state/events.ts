@@ -26,7 +26,7 @@ export interface GateFindingFields {
   remedy: string;
 }
 
-export interface ReviewFindingFields {
+interface ReviewFindingFields {
   id: string;
   severity: string;
   title: string;

@@ -25,7 +25,7 @@ export interface OpenQuestion {
   assumption?: string | null;
 }
 
-export interface Choice<Key extends string> {
+interface Choice<Key extends string> {
   question: string;
   detail?: string;
   options: Partial<Record<Key, string>>;

@@ -21,7 +21,7 @@ export interface RunView<Data> {
   publish?(session: Session<Data>): void;
 }
 
-export interface SessionOptions<Data> {
+interface SessionOptions<Data> {
   location: Location;
   record: RunRecord<Data>;
   view: RunView<Data>;

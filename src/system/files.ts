@@ -13,7 +13,7 @@ import {
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { codeOf } from './errors.ts';
 
-export interface WriteOptions {
+interface WriteOptions {
   mode?: number;
   /** Set to false for a file that can be made again, to save the wait for the disk. */
   durable?: boolean;

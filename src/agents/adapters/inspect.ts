@@ -18,7 +18,7 @@ const ENV_FILES = ['.env', '.gemini/.env'];
 type Login = 'yes' | 'no' | 'unknown';
 type Probe = (...args: string[]) => Promise<ProcessResult>;
 
-export interface Inspection {
+interface Inspection {
   path?: string;
   version?: string;
   /** `yes` means that a login or key is there. Only a model call could show that it is valid. */

@@ -10,7 +10,7 @@ export interface Budget {
   maxCalls?: number;
 }
 
-export interface Spent {
+interface Spent {
   usage: UsageTotals;
   activeMs: number;
   /** Charged calls, those in flight included. */

@@ -16,7 +16,7 @@ import type { StoredCall } from './stored-call.ts';
 
 const WAIT_SLICE_MS = 1000;
 
-export interface Request<S extends Step> {
+interface Request<S extends Step> {
   step: S;
   agent: string;
   section?: string;

@@ -31,7 +31,7 @@ export interface CallPolicy {
   replayFrom?: string;
 }
 
-export interface Dispatch extends Omit<CallKey, 'attempt'> {
+interface Dispatch extends Omit<CallKey, 'attempt'> {
   step: Step;
   occasion: string;
   prompt: string;

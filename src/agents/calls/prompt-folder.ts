@@ -5,7 +5,7 @@ import type { AnySession } from '../../state/session.ts';
 import { statOf } from '../../system/entries.ts';
 import { writeAtomically, writeJson } from '../../system/files.ts';
 
-export interface CallFiles {
+interface CallFiles {
   promptFile: string;
   schemaFile?: string;
   remove(): void;

@@ -7,7 +7,7 @@ import { REPLY_SCHEMAS, type ReplyOf, type Step, workReply } from './index.ts';
 const MAX_FALSE_STARTS = 200;
 const MAX_PLAIN_SUMMARY = 4000;
 
-export type ReadReply<S extends Step> = { reply: ReplyOf<S>; isPlainText?: boolean } | { problem: string };
+type ReadReply<S extends Step> = { reply: ReplyOf<S>; isPlainText?: boolean } | { problem: string };
 
 interface Span {
   start: number;

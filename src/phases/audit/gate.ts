@@ -19,7 +19,7 @@ import { withScratch } from './scratch.ts';
 import { type Progress, ScratchBench, type Stage } from './scratch-bench.ts';
 import { captureChange, findBase } from './working-change.ts';
 
-export interface GateRequest extends Progress, SettingsSource {
+interface GateRequest extends Progress, SettingsSource {
   location: Location;
   base?: string;
   /** The index that git would commit. */

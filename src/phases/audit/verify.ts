@@ -6,7 +6,7 @@ import { type Replay, replayCommit } from './replay.ts';
 import { withScratch } from './scratch.ts';
 import { type Progress, ScratchBench } from './scratch-bench.ts';
 
-export interface VerifyRequest extends Progress {
+interface VerifyRequest extends Progress {
   location: Location;
   range: string;
   /** The user's own commands, in place of those that the commits name. */

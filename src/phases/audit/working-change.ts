@@ -7,7 +7,7 @@ import { PathSet } from '../../system/workspace/path-set.ts';
 import { Snapshots } from '../../system/workspace/snapshots.ts';
 import type { Scratch } from './scratch.ts';
 
-export interface Base {
+interface Base {
   commit: string | null;
   tree: string;
 }

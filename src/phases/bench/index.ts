@@ -22,7 +22,7 @@ export interface BenchState {
   installed?: Installation;
 }
 
-export interface PlannedCommands {
+interface PlannedCommands {
   test_command: string | null;
   setup_command: string | null;
 }

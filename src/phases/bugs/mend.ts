@@ -16,7 +16,7 @@ import { outcomeOf, renderOutcomes } from '../cycle/outcome.ts';
 import { fixBody, fixSubject } from '../cycle/subject.ts';
 import { type BugRun, renderBugContext } from './bug.ts';
 
-export interface Treatment {
+interface Treatment {
   brief: string;
   /** Tests that are known to fail already. They face the red gates in place of a `red` call. */
   tests?: readonly TestFile[];

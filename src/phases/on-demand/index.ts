@@ -16,7 +16,7 @@ import { probeInstructions } from '../cycle/code-review.ts';
 import { planOf } from '../pipeline/state.ts';
 import { prepareSubject, readPipeline, type Subject } from './subject.ts';
 
-export interface ReviewRequest extends Subject {
+interface ReviewRequest extends Subject {
   runsProbes: boolean;
 }
 

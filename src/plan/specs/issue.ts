@@ -9,7 +9,7 @@ import { copyOf, type SpecFile } from './spec.ts';
 const DEADLINE_MS = 60_000;
 const issueSchema = z.object({ title: z.string(), body: z.string().nullish() });
 
-export interface Issue {
+interface Issue {
   /** As it is shown, and known again in a later command. */
   name: string;
   args: string[];

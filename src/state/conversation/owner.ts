@@ -4,7 +4,7 @@ import { hasShape, isNumber, isText, orAbsent } from '../../system/shape.ts';
 import { hostSession } from './host.ts';
 
 /** The conversation that does a run's host steps, and that the Stop hook therefore holds. */
-export interface Owner {
+interface Owner {
   session: string;
   /** The engine that it serves. Whoever starts the next one owns that. */
   pid: number;

@@ -3,7 +3,7 @@ import { PLUMBING_TAG, tagged } from '../process-tree.ts';
 import { Recent } from '../recent.ts';
 import { type GitResult, NOT_FOUND, runGit } from './launcher.ts';
 
-export interface GitOptions {
+interface GitOptions {
   input?: string | Uint8Array;
   env?: NodeJS.ProcessEnv;
   /** An exit code besides 0 that is no failure. */
@@ -16,7 +16,7 @@ export interface TreeEntry {
 }
 
 /** One path that differs between two trees. A side is absent where the path does not exist. */
-export interface PathChange {
+interface PathChange {
   path: string;
   before?: TreeEntry;
   after?: TreeEntry;

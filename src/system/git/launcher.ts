@@ -11,7 +11,7 @@ import { shellQuote } from '../text.ts';
  * then does. So a small shell that stays alive forks for us. Every word that it is given is quoted.
  */
 
-export interface GitCall {
+interface GitCall {
   args: readonly string[];
   cwd: string;
   /** Beside ours. */

@@ -6,7 +6,7 @@ import type { Attic } from './attic.ts';
 import { FileBackup } from './file-backup.ts';
 import type { Incident } from './incident.ts';
 
-export interface GitFiles {
+interface GitFiles {
   index: string;
   config: string;
   exclude: string;

@@ -9,7 +9,7 @@ import { PathSet } from './path-set.ts';
 export const OWN_FOLDERS = new PathSet(['.ralph-state/', '.planning/']);
 
 /** What a capture must not take. */
-export interface Exclusions {
+interface Exclusions {
   /** Never taken, tracked or not. */
   user: PathSet;
   /** Not taken unless tracked, whatever the ignore rules have become. */

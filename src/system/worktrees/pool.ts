@@ -17,7 +17,7 @@ import { provision } from './provisions.ts';
 import { Trunk } from './trunk.ts';
 import { type Siblings, Worktree } from './worktree.ts';
 
-export interface PoolOptions extends Pick<OpenOptions, 'pinOwner' | 'notify'> {
+interface PoolOptions extends Pick<OpenOptions, 'pinOwner' | 'notify'> {
   /** The checkout. */
   root: string;
   /** Our folder under its git folder. */

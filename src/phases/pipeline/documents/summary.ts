@@ -11,7 +11,7 @@ import { itemsOf } from './kept-spec.ts';
 
 type Source = Pick<Pipeline, 'session'>;
 
-export interface FindingGroup {
+interface FindingGroup {
   where: string;
   findings: Finding[];
 }
