@@ -24,18 +24,6 @@ export function findCycle(nodes: readonly Node[]): string[] | undefined {
   return undefined;
 }
 
-/** The scheduler: what may start now, in the plan's order. `setAside` names what has been tried and has not landed. */
-export function readyToStart<T extends Node>(
-  nodes: readonly T[],
-  landed: ReadonlySet<string>,
-  setAside: ReadonlySet<string>,
-): T[] {
-  return nodes.filter(
-    ({ name, depends_on }) =>
-      !landed.has(name) && !setAside.has(name) && depends_on.every((other) => landed.has(other)),
-  );
-}
-
 /** As a tree, with each node under the dependency that it waits for longest. The graph must have no cycle. */
 export function drawGraph(nodes: readonly Node[]): string {
   const dependencies = new Map(nodes.map(({ name, depends_on }) => [name, depends_on]));

@@ -1,7 +1,6 @@
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import { namesDependencies } from '../system/paths.ts';
-import { readyToStart } from './graph.ts';
 import type { Section } from './plan.ts';
 
 type Task = Pick<Section, 'name' | 'kind' | 'depends_on' | 'files'>;
@@ -31,6 +30,18 @@ export function byLongestChain<T extends Task>(tasks: readonly T[]): T[] {
     return known;
   };
   return tasks.toSorted((a, b) => chainOf(b) - chainOf(a));
+}
+
+/** What may start now, in the plan's order. `setAside` names what has been tried and has not landed. */
+export function readyToStart<T extends Pick<Task, 'name' | 'depends_on'>>(
+  tasks: readonly T[],
+  landed: ReadonlySet<string>,
+  setAside: ReadonlySet<string>,
+): T[] {
+  return tasks.filter(
+    ({ name, depends_on }) =>
+      !landed.has(name) && !setAside.has(name) && depends_on.every((other) => landed.has(other)),
+  );
 }
 
 /** The first of `tasks` whose dependencies have landed, and that keeps clear of those that are running. */

@@ -31,7 +31,13 @@ export function describeTier(tier: Tier, outsiders: readonly string[], builder: 
   return `${tier} (${joined.join(' and ')})`;
 }
 
-/** Asks the reviewers side by side. The builder joins where fewer than two others answer, or one drops out. */
+/** Who is asked first. The builder joins fewer than two others. */
+export function panelFor(team: Team, step: Step): string[] {
+  const outsiders = reviewersFor(team, step);
+  return outsiders.length >= 2 ? outsiders : [...outsiders, team.builder];
+}
+
+/** Asks the reviewers side by side. The builder stands in where one drops out. */
 export async function convene<S extends Step>(
   { session, caller, team }: PanelContext,
   request: { step: S; section?: string; turn: number; prompt: string },
@@ -48,12 +54,12 @@ export async function convene<S extends Step>(
     }
   };
 
-  const outsiders = reviewersFor(team, request.step);
-  await hear(outsiders.length >= 2 ? outsiders : [...outsiders, team.builder]);
+  const asked = panelFor(team, request.step);
+  await hear(asked);
   // Counted by who answered, since one fallback may have stood in for both reviewers.
   const voices = () => [...new Set(panel.reviews.map(({ reviewer }) => reviewer))];
   const isShort = panel.absences.length > 0 || voices().length < 2;
-  if (outsiders.length >= 2 && isShort && !voices().includes(team.builder)) await hear([team.builder]);
+  if (!asked.includes(team.builder) && isShort && !voices().includes(team.builder)) await hear([team.builder]);
   for (const { reviewer, reason } of panel.absences) session.notice('warning', `No review from ${reviewer}: ${reason}`);
   if (panel.reviews.length === 0) {
     throw new Rejected(

@@ -12,7 +12,7 @@ export interface CallFields {
 }
 
 export interface CommandFields {
-  purpose: 'tests' | 'setup' | 'check' | 'commit';
+  purpose: 'tests' | 'setup' | 'check';
   command: string;
   section?: string;
 }

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
-import { isObject, listFolder, readJson, writeJson } from '../system/files.ts';
+import { listFolder, readJson, writeJson } from '../system/files.ts';
+import { hasShape, isText, orAbsent } from '../system/shape.ts';
 import { timeDigits } from '../system/text.ts';
 
 /** A person's steer for the run's agents. */
@@ -9,6 +10,8 @@ export interface Note {
   text: string;
   withdrawnAt?: string;
 }
+
+const isNote = hasShape<Note>({ id: isText, time: isText, text: isText, withdrawnAt: orAbsent(isText) });
 
 /** Each note is a file of its own beside the record, so that adding one needs no lock. */
 export function addNote(runFolder: string, text: string): Note {
@@ -25,7 +28,7 @@ export function readNotes(runFolder: string): Note[] {
     .filter((name) => name.endsWith('.json'))
     .sort()
     .map((name) => readJson(join(folder, name)))
-    .filter((note): note is Note => isObject(note) && typeof note.text === 'string');
+    .filter(isNote);
 }
 
 export function standingNotes(runFolder: string): Note[] {

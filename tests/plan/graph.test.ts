@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { findCycle, readyToStart } from '../../src/plan/graph.ts';
+import { findCycle } from '../../src/plan/graph.ts';
+import { readyToStart } from '../../src/plan/schedule.ts';
 
 const SEEDED = { seed: 11, numRuns: 300 };
 

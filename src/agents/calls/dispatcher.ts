@@ -1,8 +1,5 @@
 import type { AnySession } from '../../state/session.ts';
 import { awakeMs, sleepCount } from '../../system/clock.ts';
-import { asStop } from '../../system/errors.ts';
-import { isInside, realPath } from '../../system/files.ts';
-import type { Git } from '../../system/git/git.ts';
 import { listed, oneLine } from '../../system/text.ts';
 import { AGENT_REFLOG_ACTION } from '../../system/workspace/head.ts';
 import { describeIncident, type Incident } from '../../system/workspace/incident.ts';
@@ -16,7 +13,8 @@ import type { Team } from '../team.ts';
 import type { Workplace } from '../workplace.ts';
 import { type Budget, enforceBudget } from './budget.ts';
 import { removePromptFolder, writeCallFiles } from './prompt-folder.ts';
-import { createReplayAgent, recordCall, startRecording } from './recording.ts';
+import { Recorder } from './recorder.ts';
+import { createReplayAgent } from './recording.ts';
 import { CallStore, callName } from './store.ts';
 import type { StoredCall } from './stored-call.ts';
 
@@ -41,9 +39,7 @@ interface Dispatch extends Omit<CallKey, 'attempt'> {
 export class Dispatcher {
   readonly store: CallStore;
   private readonly mailbox: Mailbox;
-  private readonly git: Git;
-  /** In a guarded checkout a recording would pass for an agent's work, and be undone. So it waits for the run to stop. */
-  private readonly recordsAtClose: boolean;
+  private readonly recorder?: Recorder;
   /** For each workspace: its calls in flight, and who has had it since it was last inspected. */
   private readonly visits = new Map<Workplace, { open: number; suspects: Set<string> }>();
 
@@ -53,12 +49,9 @@ export class Dispatcher {
     private readonly team: Team,
     readonly policy: CallPolicy,
   ) {
-    this.git = checkout.git;
-    this.recordsAtClose = Boolean(
-      policy.recordTo && checkout.setAside && isInside(checkout.git.root, realPath(policy.recordTo)),
-    );
     this.store = new CallStore(session.folder);
     this.mailbox = new Mailbox(session.folder);
+    if (policy.recordTo) this.recorder = new Recorder(policy.recordTo, session, checkout, team, this.store);
     session.record.usage = this.store.usage;
   }
 
@@ -67,7 +60,7 @@ export class Dispatcher {
     // A request whose reply was stored just before a crash is no longer waiting.
     const calls = this.mailbox.requests().length > 0 ? this.store.all() : [];
     for (const call of calls) this.mailbox.withdraw(hostRequestId(session.record.id, call));
-    if (!this.recordsAtClose) await this.recordAll();
+    await this.recorder?.open();
     for (const name of new Set([team.builder, ...team.reviewers, ...Object.values(team.steps), ...team.fallback])) {
       const profile = team.profiles.get(name);
       const key = profile?.kind === 'cli' && billedKey(profile, process.env);
@@ -84,11 +77,7 @@ export class Dispatcher {
     if (recall) this.mailbox.clear();
     if (this.mailbox.requests().length > 0) return;
     removePromptFolder(this.session);
-    if (!this.recordsAtClose) return;
-    await this.recordAll().catch((error) => {
-      const remedy = 'The calls are kept: run it again with another --record.';
-      this.session.notice('warning', `The recording was not written. ${asStop(error).message} ${remedy}`);
-    });
+    await this.recorder?.close();
   }
 
   enforceBudget(): void {
@@ -136,7 +125,7 @@ export class Dispatcher {
       duration_ms: durationMs,
       usage: session.usageTotals,
     });
-    if (!this.recordsAtClose) await this.record(call);
+    await this.recorder?.add(call);
     return call;
   }
 
@@ -202,15 +191,5 @@ export class Dispatcher {
     for (const incident of incidents)
       session.emit({ type: 'notice', level: 'warning', text: describeIncident(who, incident) });
     session.restoreDocuments(`a call to ${listed([...suspects])}`);
-  }
-
-  private async recordAll(): Promise<void> {
-    if (!this.policy.recordTo) return;
-    startRecording(this.policy.recordTo, this.team);
-    for (const call of this.store.all()) await this.record(call);
-  }
-
-  private async record(call: StoredCall): Promise<void> {
-    if (this.policy.recordTo) await recordCall(this.policy.recordTo, call, this.git, this.session.mask);
   }
 }

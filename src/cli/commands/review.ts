@@ -1,5 +1,5 @@
 import { reviewOnDemand } from '../../phases/on-demand/index.ts';
-import type { Subject } from '../../phases/on-demand/subject.ts';
+import type { Subject } from '../../phases/on-demand/material.ts';
 import { MARKERS } from '../../phases/pipeline/documents/view.ts';
 import { runPipeline } from '../../phases/pipeline/index.ts';
 import type { PipelineData } from '../../phases/pipeline/state.ts';

@@ -1,6 +1,7 @@
 import type { GateFinding } from '../../gates/finding.ts';
 import type { Run } from '../../runs/run.ts';
 import type { Attachment } from '../../state/attachments.ts';
+import { UsageError } from '../../system/errors.ts';
 import { Limiter } from '../../system/limiter.ts';
 import { dependencyFolderOf } from '../../system/paths.ts';
 import { withoutAgentCredentials } from '../../system/secrets.ts';
@@ -73,6 +74,11 @@ export class TestBench {
 
   get env(): NodeJS.ProcessEnv {
     return withoutAgentCredentials({ ...process.env, ...this.run.workspace.env });
+  }
+
+  requireCommands(why: string): void {
+    if (this.commands.length === 0)
+      throw new UsageError(`No test command is known for this project, and ${why}.`, 'Name one with --test.');
   }
 
   /**

@@ -5,13 +5,11 @@ import { renderDecisions } from '../../state/decisions.ts';
 import { newRecord, type RunRecord } from '../../state/record.ts';
 import { nothingToResume, wasRefused } from '../../state/runs.ts';
 import type { Session } from '../../state/session.ts';
-import { UsageError } from '../../system/errors.ts';
 import { fenced, fillDocument } from '../../system/markdown.ts';
 import { oneLine } from '../../system/text.ts';
-import { type BenchState, TestBench } from '../bench/index.ts';
+import type { BenchState, TestBench } from '../bench/index.ts';
 import type { CycleState } from '../cycle/cycle.ts';
-import { readPipeline } from '../on-demand/subject.ts';
-import { planOf } from '../pipeline/state.ts';
+import { benchBesidePipeline } from '../pipeline/planned-run.ts';
 
 /** What `fix` and `diagnose` share: the user's report, and the way into a run. */
 
@@ -71,18 +69,12 @@ export function exhibitsOf({ session, data }: BugRun): Exhibit[] {
   return data.exhibits ? session.attachments.get(data.exhibits) : [];
 }
 
-/** Before any model is paid, there must be tests that can run. A pipeline's plan may know their command. */
+/** Before any model is paid, there must be tests that can run. */
 export async function prepareBugRun<Data extends BugData>(run: RunOf<Data>): Promise<BugRun<Data>> {
   const { session } = run;
   const { data } = session;
-  const pipeline = readPipeline(session);
-  const bench = new TestBench(run, data.bench, () => pipeline && planOf(pipeline));
-  if (bench.commands.length === 0) {
-    throw new UsageError(
-      'No test command is known for this project, and a fix begins with a test.',
-      'Name one with --test.',
-    );
-  }
+  const bench = benchBesidePipeline(run, data.bench);
+  bench.requireCommands('a fix begins with a test');
   session.notice('info', `Test command: ${bench.description}`);
   if (!data.landed) await bench.baseline();
   return { ...run, data, bench };

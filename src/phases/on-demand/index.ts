@@ -8,13 +8,13 @@ import type { Finish, Invocation, RunOf } from '../../runs/run.ts';
 import { newRecord } from '../../state/record.ts';
 import { nothingToResume } from '../../state/runs.ts';
 import { describeUsage } from '../../state/usage.ts';
-import { EXIT, UsageError } from '../../system/errors.ts';
+import { EXIT } from '../../system/errors.ts';
 import { bullets, fillDocument } from '../../system/markdown.ts';
 import { plural } from '../../system/text.ts';
-import { type BenchState, TestBench } from '../bench/index.ts';
+import type { BenchState } from '../bench/index.ts';
 import { probeInstructions } from '../cycle/code-review.ts';
-import { planOf } from '../pipeline/state.ts';
-import { prepareSubject, readPipeline, type Subject } from './subject.ts';
+import { benchBesidePipeline, readPlannedRun } from '../pipeline/planned-run.ts';
+import { prepareSubject, type Subject } from './material.ts';
 
 interface ReviewRequest extends Subject {
   runsProbes: boolean;
@@ -62,12 +62,10 @@ function newReviewData(request: ReviewRequest): ReviewData {
 async function review(run: RunOf<ReviewData>): Promise<Finish> {
   const { session, workspace, prompts } = run;
   const { request, folder, review: state } = session.data;
-  const pipeline = readPipeline(session);
-  const bench = new TestBench(run, session.data.bench, () => pipeline && planOf(pipeline));
+  const bench = benchBesidePipeline(run, session.data.bench);
   const runsProbes = request.runsProbes && request.target !== 'plan';
-  if (runsProbes && bench.commands.length === 0)
-    throw new UsageError('--probes needs a test command, and none is known.', 'Name one with --test.');
-  const { step, section, material } = await prepareSubject(run, pipeline, request);
+  if (runsProbes) bench.requireCommands('--probes needs one');
+  const { step, section, material } = await prepareSubject(run, readPlannedRun(session), request);
   const probes = runsProbes ? probeInstructions(prompts, bench) : prompts.render('no-probes');
   const tryProbes = async (panel: Panel) => {
     const judged = await runProbes(session, { workspace, bench, section }, panel, state.findings);

@@ -7,15 +7,15 @@ import { offerDraft } from '../../runs/approval.ts';
 import { renderDecisions } from '../../state/decisions.ts';
 import { NeedsPerson, Rejected } from '../../system/errors.ts';
 import { bullets, fenced, fillDocument } from '../../system/markdown.ts';
-import { oneLine, plural } from '../../system/text.ts';
+import { oneLine } from '../../system/text.ts';
 import { describeRepository, renderUnits } from './decompose.ts';
 import { describeItems, itemsOf } from './documents/kept-spec.ts';
 import { adoptPlanFile, PLAN_FILE, savePlan } from './documents/plan-file.ts';
 import { noticeSaving } from './execute/queue.ts';
+import { MAX_PLAN_TRIES, sendBack } from './faults.ts';
 import { type Pipeline, planOf, specOf, type Unit } from './state.ts';
 
 export const SPEC_FILE = '.planning/angry-ralph-spec.md';
-export const MAX_PLAN_TRIES = 3;
 
 type UnitPlan = ReplyOf<'plan'>;
 
@@ -70,11 +70,6 @@ async function planUnit(pipeline: Pipeline, index: number, faults: string[]): Pr
       'Run `angry-ralph resume` to try again, or make the spec clearer and run it with --fresh.',
     );
   }
-  if (faults.length > 0)
-    session.notice(
-      'info',
-      `The plan goes back with ${plural(faults.length, 'fault')}: ${oneLine(faults.join(' '), 300)}`,
-    );
 
   const parts = unitPlansOf(pipeline);
   const others = joinPlans(parts.filter((_, other) => other !== index));
@@ -89,13 +84,7 @@ async function planUnit(pipeline: Pipeline, index: number, faults: string[]): Pr
     earlier_overview: fenced(others.overview, 'markdown'),
     earlier_sections: fenced(bullets(others.sections.map(({ name, scope }) => `${name}: ${oneLine(scope, 160)}`))),
     earlier_requirements: fenced(bullets(others.requirements.map(({ id, text }) => `${id}: ${oneLine(text, 100)}`))),
-    faults:
-      faults.length > 0
-        ? prompts.render('plan-faults', {
-            faults: fenced(bullets(faults)),
-            reply: fenced(JSON.stringify(parts[index]), 'json'),
-          })
-        : '',
+    faults: faults.length > 0 ? sendBack(pipeline, 'plan', parts[index], faults) : '',
   });
   const { reply } = await caller.ask({
     step: 'plan',

@@ -105,6 +105,9 @@ export interface Pipeline extends RunOf<PipelineData> {
   laneAt?(slot: number): Promise<Pipeline>;
 }
 
+/** A run whose session is at hand, with no workspace. */
+export type PlannedRun = Pick<Pipeline, 'session'>;
+
 /** All that a reader of the record has. */
 export type Stored = { session: Pick<Pipeline['session'], 'data' | 'attachments'> };
 
@@ -132,7 +135,7 @@ export function planOf({ session }: Stored): Plan {
   return session.attachments.get(session.data.plan as Attachment<Plan>);
 }
 
-export function specOf({ session }: Pick<Pipeline, 'session'>): string {
+export function specOf({ session }: Stored): string {
   return session.data.spec ? session.attachments.get(session.data.spec) : '';
 }
 

@@ -5,6 +5,7 @@ import { Attachments } from '../../state/attachments.ts';
 import { ofType, readJournal } from '../../state/journal.ts';
 import { readNotes } from '../../state/notes.ts';
 import type { FoundRun } from '../../state/runs.ts';
+import { explainSilentEnd } from '../../state/silent-end.ts';
 import { Git } from '../../system/git/git.ts';
 import type { Location } from '../../system/git/locate.ts';
 import { createMask } from '../../system/secrets.ts';
@@ -41,7 +42,8 @@ export async function readReport({ root }: Location, found: FoundRun, { atHead =
     rejections: listRejections(events, calls),
     timeline: buildTimeline(events, calls, state === 'running' ? new Date().toISOString() : undefined),
   };
-  return fitToShow({ verdict: judgeMerge(facts, record.end, work.isUnjudged), figures: listFigures(facts), ...facts });
+  const end = record.end ?? explainSilentEnd(folder);
+  return fitToShow({ verdict: judgeMerge(facts, end, work.isUnjudged), figures: listFigures(facts), ...facts });
 }
 
 function workOf(root: string, { record, folder, state }: FoundRun, calls: readonly TracedCall[]): Work {

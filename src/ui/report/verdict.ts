@@ -1,4 +1,4 @@
-import type { RunRecord } from '../../state/record.ts';
+import type { Ending } from '../../state/session.ts';
 import { plural } from '../../system/text.ts';
 import { usageCells } from './format.ts';
 import type { Figure, Report, Verdict } from './model.ts';
@@ -16,7 +16,11 @@ const ANSWERS: Record<Verdict['answer'], Pick<Verdict, 'tone' | 'headline'>> = {
 };
 
 /** "Yes" takes a complete run whose commits are all on the branch, with nothing left that asks for a look. */
-export function judgeMerge({ run, concerns, commits }: Facts, end: RunRecord['end'], isUnjudged = false): Verdict {
+export function judgeMerge(
+  { run, concerns, commits }: Facts,
+  end: Omit<Ending, 'exitCode'>,
+  isUnjudged = false,
+): Verdict {
   const say = (answer: Verdict['answer'], reason: string, remedy?: string) => ({
     answer,
     ...ANSWERS[answer],
@@ -28,13 +32,12 @@ export function judgeMerge({ run, concerns, commits }: Facts, end: RunRecord['en
       concerns.flatMap((concern) => (concern.weight === weight ? concern.tally : [])),
     );
   // The lines after the first are a list, which the concerns give in full.
-  const ending = end?.message.split('\n')[0]?.replace(/:$/, '.');
+  const ending = end.message.replace(/\n.*/s, '').replace(/:$/, '.');
 
   if (run.state === 'running') {
     return say('not-yet', `The run is going on${run.phase ? `, in its ${run.phase.replace('_', ' ')} phase` : ''}.`);
   }
-  if (!ending) return say('not-yet', 'The run was killed.', 'Go on with `angry-ralph resume`.');
-  if (run.state !== 'complete') return say(run.state === 'failed' ? 'no' : 'not-yet', ending, end?.remedy);
+  if (run.state !== 'complete') return say(run.state === 'failed' ? 'no' : 'not-yet', ending, end.remedy);
   if (tally('blocks')) return say('no', `The run is complete, but it has ${tally('blocks')}.`);
   if (isUnjudged)
     return say('unproven', `${ending} A loop's work goes through no gates.`, 'Put it to them with `angry-ralph gate`.');

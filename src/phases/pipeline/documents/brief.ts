@@ -5,12 +5,10 @@ import { type Finding, openFindings, renderFindings } from '../../../reviewers/f
 import { renderDecisions } from '../../../state/decisions.ts';
 import { bullets, fenced, fillDocument } from '../../../system/markdown.ts';
 import { listed, oneLine } from '../../../system/text.ts';
-import { type Pipeline, planOf, type SectionState } from '../state.ts';
-
-type Source = Pick<Pipeline, 'session'>;
+import { type PlannedRun, planOf, type SectionState } from '../state.ts';
 
 /** What every section shares. */
-export function renderContext(source: Source): string {
+export function renderContext(source: PlannedRun): string {
   const { record, data } = source.session;
   return fillDocument('context', {
     spec_file: data.specFile,
@@ -20,7 +18,7 @@ export function renderContext(source: Source): string {
 }
 
 /** One section and what its dependencies delivered: never the whole plan. */
-export function renderBrief(source: Source, { id, name, isRebuild, builtAs }: SectionState): string {
+export function renderBrief(source: PlannedRun, { id, name, isRebuild, builtAs }: SectionState): string {
   const plan = planOf(source);
   const section = plan.sections.find((other) => other.name === name) as Section;
   const requirements = section.requirements.map((wanted) => {
@@ -50,7 +48,7 @@ function describeChanges(before: Plan, plan: Plan, section: Section): string {
   return built ? fenced(diffTexts(describeSection(before, built), describeSection(plan, section)), 'diff') : '';
 }
 
-function describeDependency(source: Source, name: string): string {
+function describeDependency(source: PlannedRun, name: string): string {
   const { data, attachments } = source.session;
   const state = data.sections.find((section) => section.name === name);
   const delivery = state?.delivery && attachments.get(state.delivery);

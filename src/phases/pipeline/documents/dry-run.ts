@@ -1,7 +1,7 @@
-import { reviewersFor } from '../../../agents/team.ts';
 import { drawGraph } from '../../../plan/graph.ts';
 import type { Section } from '../../../plan/plan.ts';
 import { callsOf } from '../../../plan/schedule.ts';
+import { panelFor, type ReviewStep } from '../../../reviewers/panel.ts';
 import { bullets, fenced, fillDocument } from '../../../system/markdown.ts';
 import { listed, oneLine, plural } from '../../../system/text.ts';
 import { isPast, type Pipeline, planOf } from '../state.ts';
@@ -34,11 +34,7 @@ export function renderDryRun(source: Source): string {
 }
 
 function describeLeastCalls({ session: { data }, team }: Source, toBuild: readonly Section[]): string {
-  // The builder joins a panel of fewer than two.
-  const panel = (step: string) => {
-    const { length } = reviewersFor(team, step);
-    return length < 2 ? length + 1 : length;
-  };
+  const panel = (step: ReviewStep) => panelFor(team, step).length;
   const planReview = !isPast(data, 'review') || data.amendment ? panel('review-plan') : 0;
   const building = toBuild.reduce((sum, section) => sum + callsOf(section) - 1 + panel('review-section'), 0);
   const finalReview = toBuild.length > 0 || !data.final.reviewedTree ? panel('review-final') : 0;

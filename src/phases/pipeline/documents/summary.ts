@@ -6,10 +6,8 @@ import { bullets, fillDocument } from '../../../system/markdown.ts';
 import { formatDuration, oneLine, plural } from '../../../system/text.ts';
 import { renderOutcomes } from '../../cycle/outcome.ts';
 import { listAmendments } from '../amend/amendment.ts';
-import { type Pipeline, planOf, type Stored } from '../state.ts';
+import { type PlannedRun, planOf, type Stored } from '../state.ts';
 import { itemsOf } from './kept-spec.ts';
-
-type Source = Pick<Pipeline, 'session'>;
 
 interface FindingGroup {
   where: string;
@@ -17,7 +15,7 @@ interface FindingGroup {
 }
 
 /** The closing summary: what was built, what is open, and what was assumed, waived or disputed on the way. */
-export function renderSummary(source: Source): string {
+export function renderSummary(source: PlannedRun): string {
   const { record, data, activeMs } = source.session;
   const groups = listFindings(source);
   const fates = groups.flatMap(({ findings }) => findings.map(fateOf));
@@ -42,7 +40,7 @@ export function renderSummary(source: Source): string {
 }
 
 /** A run that stops with its plan has not failed to build anything. */
-function describeProgress({ session }: Source) {
+function describeProgress({ session }: PlannedRun) {
   const { sections, completedPhases } = session.data;
   const all = plural(sections.length, 'section');
   if (!completedPhases.includes('split') && sections.every(({ status }) => status === 'pending'))
@@ -56,7 +54,7 @@ function describeProgress({ session }: Source) {
 }
 
 /** What both the summary and the dry run tell. */
-export function summaryLists(source: Source) {
+export function summaryLists(source: PlannedRun) {
   const { record, data } = source.session;
   const { byHand, untraced, leftovers } = listLooseEnds(source);
   const named = (items: Requirement[]) => bullets(items.map(({ id, text }) => `${id}: ${oneLine(text, 300)}`));
@@ -85,7 +83,7 @@ export function listLooseEnds(source: Stored) {
   };
 }
 
-export function listOpenFindings(source: Source): FindingGroup[] {
+export function listOpenFindings(source: PlannedRun): FindingGroup[] {
   const groups = listFindings(source).map(({ where, findings }) => ({ where, findings: openFindings(findings) }));
   return groups.filter(({ findings }) => findings.length > 0);
 }

@@ -1,7 +1,7 @@
 import { AgentFailed } from '../../../agents/calls/caller.ts';
 import { answerFileOf } from '../../../state/answer-file.ts';
 import { Unanswered } from '../../../state/questions.ts';
-import { NeedsPerson, Rejected, type Stop, UsageError } from '../../../system/errors.ts';
+import { NeedsPerson, Rejected, type Stop } from '../../../system/errors.ts';
 import { bullets } from '../../../system/markdown.ts';
 import { listed, oneLine, plural } from '../../../system/text.ts';
 import { update } from '../../../system/update.ts';
@@ -83,8 +83,7 @@ function tryAgain({ session, data }: Pipeline): void {
 
 /** The plan's commands are the one thing from a model that reaches a shell, so they are shown before they run. */
 function announceCommands({ session, bench, data }: Pipeline): void {
-  if (bench.commands.length === 0)
-    throw new UsageError('No test command is known for this project.', 'Name one with --test.');
+  bench.requireCommands('no section can be judged without one');
   session.notice('info', `Test command: ${bench.description}`);
   if (bench.setup) session.notice('info', `Setup command: ${bench.setup}`);
   session.emit({

@@ -10,7 +10,7 @@ import { minutesByReviewer, REVIEWS_FOLDER } from '../../../reviewers/minutes.ts
 import { fenced } from '../../../system/markdown.ts';
 import { plural } from '../../../system/text.ts';
 import { saveInterview } from '../decompose.ts';
-import { MAX_PLAN_TRIES } from '../plan.ts';
+import { MAX_PLAN_TRIES } from '../faults.ts';
 import type { Pipeline } from '../state.ts';
 import { askForRevision, planMaterial } from './revise.ts';
 

@@ -8,10 +8,9 @@ import type { SpecItem } from '../../../plan/specs/spec.ts';
 import { checkTrace, completePlan } from '../../../plan/specs/trace.ts';
 import { renderDecisions } from '../../../state/decisions.ts';
 import { bullets, fenced, type TemplateValues } from '../../../system/markdown.ts';
-import { oneLine, plural } from '../../../system/text.ts';
 import { describeItems, itemsOf } from '../documents/kept-spec.ts';
 import { adoptPlanFile, savePlan } from '../documents/plan-file.ts';
-import { MAX_PLAN_TRIES } from '../plan.ts';
+import { MAX_PLAN_TRIES, sendBack } from '../faults.ts';
 import { hasLanded } from '../section-states.ts';
 import { type Pipeline, planOf, specOf } from '../state.ts';
 
@@ -37,7 +36,7 @@ export async function askForRevision(
   pipeline: Pipeline,
   { prompt: name, turn, itemsBefore = itemsOf(pipeline), ...occasion }: Occasion,
 ): Promise<{ changed: boolean; decisions: FindingDecision[] } | { faults: string[] }> {
-  const { session, caller, prompts, team, data } = pipeline;
+  const { caller, prompts, team, data } = pipeline;
   const items = itemsOf(pipeline);
   const landed = data.sections.filter(hasLanded);
   const material = {
@@ -65,14 +64,7 @@ export async function askForRevision(
       return { changed, decisions: reply.decisions };
     }
     if (tries + 1 === MAX_PLAN_TRIES) return { faults: found };
-    session.notice(
-      'info',
-      `The revision goes back with ${plural(found.length, 'fault')}: ${oneLine(found.join(' '), 300)}`,
-    );
-    faults = prompts.render('plan-faults', {
-      faults: fenced(bullets(found)),
-      reply: fenced(JSON.stringify(reply), 'json'),
-    });
+    faults = sendBack(pipeline, 'revision', reply, found);
   }
 }
 

@@ -1,9 +1,6 @@
 import type { ReviewStep } from '../../reviewers/panel.ts';
 import type { Run } from '../../runs/run.ts';
 import { renderDecisions } from '../../state/decisions.ts';
-import { readRecord } from '../../state/record.ts';
-import { type AnySession, Session } from '../../state/session.ts';
-import { runFolderOf } from '../../state/store.ts';
 import { UsageError } from '../../system/errors.ts';
 import type { Git } from '../../system/git/git.ts';
 import { captureEverything } from '../../system/git/trees.ts';
@@ -13,7 +10,7 @@ import { findRunCommits } from '../cycle/message.ts';
 import { renderRulings } from '../cycle/prompt.ts';
 import { renderBrief, renderContext } from '../pipeline/documents/brief.ts';
 import { readPlanText } from '../pipeline/documents/plan-file.ts';
-import { findSection, type Pipeline, type PipelineData, specOf } from '../pipeline/state.ts';
+import { findSection, type PlannedRun, specOf } from '../pipeline/state.ts';
 
 const DEFAULT_BRANCHES = ['origin/HEAD', 'main', 'master', 'origin/main', 'origin/master', '@{upstream}'];
 const NO_MATERIAL = { spec: '', context: '', requirements: '', carried: '', tests: '', doubts: '', rulings: '' };
@@ -26,20 +23,10 @@ export interface Subject {
   base?: string;
 }
 
-type PlannedRun = Pick<Pipeline, 'session'>;
-
 interface Prepared {
   step: ReviewStep;
   section?: string;
   material: TemplateValues;
-}
-
-/** The pipeline's run, to be read and not advanced. Undefined unless it has a plan. */
-export function readPipeline({ location, signal, mask }: AnySession): PlannedRun | undefined {
-  const record = readRecord<PipelineData>(runFolderOf(location, 'pipeline'));
-  if (!record?.data.plan) return undefined;
-  const view = { phases: [], progress: () => record.progress };
-  return { session: new Session({ location, record, view, listener: () => undefined, signal, mask }) };
 }
 
 export async function prepareSubject(run: Run, pipeline: PlannedRun | undefined, subject: Subject): Promise<Prepared> {

@@ -1,0 +1,22 @@
+import { bullets, fenced } from '../../system/markdown.ts';
+import { oneLine, plural } from '../../system/text.ts';
+import type { Pipeline } from './state.ts';
+
+export const MAX_PLAN_TRIES = 3;
+
+/** Says that a reply failed the plan's checks, and gives the part of the next prompt that tells its author. */
+export function sendBack(
+  { session, prompts }: Pipeline,
+  what: 'plan' | 'revision',
+  reply: unknown,
+  faults: string[],
+): string {
+  session.notice(
+    'info',
+    `The ${what} goes back with ${plural(faults.length, 'fault')}: ${oneLine(faults.join(' '), 300)}`,
+  );
+  return prompts.render('plan-faults', {
+    faults: fenced(bullets(faults)),
+    reply: fenced(JSON.stringify(reply), 'json'),
+  });
+}
