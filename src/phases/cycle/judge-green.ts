@@ -1,6 +1,7 @@
 import { type ChangedFile, readChange } from '../../gates/change.ts';
 import type { GateFinding } from '../../gates/finding.ts';
 import { compareTests } from '../../gates/frozen/test-changes.ts';
+import { judgeDelivery } from '../../gates/green/delivery.ts';
 import { type GreenEvidence, judgeGreenTwice } from '../../gates/green/index.ts';
 import { judgeUncommitted } from '../../gates/green/uncommitted.ts';
 import { judgeUndeclared } from '../../gates/green/undeclared.ts';
@@ -40,7 +41,8 @@ export async function judgeGreenStep(cycle: Cycle): Promise<Verdict> {
   const removedByRed = [...(await compareTests(writtenByRed)).removed, ...released];
   const mayRemove = (test: DeclaredTest) =>
     removedByRed.some(({ name, file }) => name === test.name && file === test.file);
-  findings.push(...(await judgeSource(files, { mayHaveStubs: false, mayRemove })), ...judgeDelivery(cycle, files));
+  findings.push(...(await judgeSource(files, { mayHaveStubs: false, mayRemove })));
+  if (!job.isRebuild && job.kind !== 'repair') findings.push(...judgeDelivery(files, job.files));
   const sorted = () => sortFindings(findings, settings.waivers);
   if (sorted().blocking.length === 0) findings.push(...(await bench.install(job.section)));
   if (sorted().blocking.length > 0) return sorted();
@@ -126,24 +128,4 @@ async function releasedTests({ job, state }: Cycle, frozen: ChangedFile[]): Prom
   if (wrong.length === 0) return [];
   const { added, edited } = await compareTests(frozen);
   return wrong.flatMap(({ test }) => testsNamed(test, [...added, ...edited]));
-}
-
-function judgeDelivery({ job, state }: Cycle, files: ChangedFile[]): GateFinding[] {
-  if (job.isRebuild || job.kind === 'repair') return [];
-  if (files.length === 0) {
-    const remedy = `Do the work${state.step === 'green' ? '' : ' again'}, or answer "blocked" and say what stops you.`;
-    return [{ gate: 'green', rule: 'no-change', message: 'No file was changed.', remedy, certain: true }];
-  }
-  const isTouched = (name: string) =>
-    files.some(({ path }) => path === name || path.startsWith(`${name.replace(/\/$/, '')}/`));
-  return job.files
-    .filter((name) => !isTouched(name.replace(/^\.\//, '')) && !name.includes('*'))
-    .map((file) => ({
-      gate: 'green',
-      rule: 'file-untouched',
-      file,
-      message: 'The plan names this file, and it was neither made nor changed.',
-      remedy: 'Check that nothing was left out.',
-      certain: false,
-    }));
 }
