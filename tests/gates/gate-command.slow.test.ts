@@ -142,6 +142,24 @@ describe('gate --static', () => {
     }
   });
 
+  it('judges the change that mends a misspelt waiver, and warns of the one that brings it in', async () => {
+    const misspelt = { 'angry-ralph.yaml': WAIVER['angry-ralph.yaml'].replace('marker', 'markr') };
+    const notes = (text) => [expect.stringMatching(text)];
+    expect(await gate(changed(WAIVER, misspelt), '--static')).toMatchObject({
+      code: 0,
+      notes: notes(/^angry-ralph.yaml at the base, line 1: .*markr.* left out/),
+    });
+    expect(await gate(changed({ ...STUB, ...WAIVER }, misspelt), '--static')).toMatchObject({ code: 1, waived: [] });
+    expect(await gate(changed(misspelt, WAIVER), '--static')).toMatchObject({
+      code: 0,
+      notes: notes(/Did you mean stubs\/marker/),
+    });
+    expect(await gate(changed(STUB, misspelt), '--static')).toMatchObject({
+      code: 2,
+      remedy: 'Did you mean stubs/marker?',
+    });
+  });
+
   it('leaves it to a reviewer when a test goes with the code that it tested', async () => {
     const report = await gate(changed({ [SOURCE]: null, [TEST]: null }), '--static');
     expect(report).toMatchObject({ code: 0, doubts: ['frozen/test-removed'] });

@@ -16,6 +16,8 @@ export interface SettingsSource {
 export interface GateSettings extends Settings {
   /** From a configuration that the base lacks. It counts only where the base shows no test command. */
   proposedTest?: TestCommand[];
+  /** What is wrong with the configuration, before the change or after it. */
+  notes: string[];
 }
 
 /** The project's configuration as the base has it, so that the change cannot waive a rule or swap the tests. */
@@ -25,20 +27,40 @@ export async function settingsAtBase(
   { flags, resolveSettings }: SettingsSource,
 ): Promise<GateSettings> {
   const file = typeof flags.config === 'string' ? flags.config : join(source.root, CONFIG_FILE);
-  if (!isInside(source.root, file)) return resolveSettings(flags);
+  if (!isInside(source.root, file)) return { ...resolveSettings(flags), notes: [] };
   const name = relative(source.root, file);
   const [content] = await source.readObjects([`${baseTree}:${name}`]);
   const config = join(folder, 'configuration-at-base');
-  writeFileSync(config, content ?? '');
-  let trusted: Settings;
-  try {
-    trusted = resolveSettings({ ...flags, config });
-  } catch (error) {
-    if (!(error instanceof Stop) || !error.message.includes(config)) throw error;
-    const remedy = `${error.remedy} If this change mends it, name a copy outside the repository with --config.`;
-    throw new Stop(error.exitCode, error.message.replace(config, `${name} at the base`), remedy);
+  const resolveFrom = (text: Buffer | string) => {
+    writeFileSync(config, text);
+    return resolveSettings({ ...flags, config });
+  };
+  const trusted = content && orFault(() => resolveFrom(content));
+  if (trusted && !(trusted instanceof Stop)) {
+    const changed = orFault(() => resolveSettings(flags));
+    return { ...trusted, notes: changed instanceof Stop ? [`${changed.message} ${changed.remedy}`] : [] };
   }
-  if (content) return trusted;
+
+  // One that cannot be read counts as none, which waives nothing. Otherwise the change that mends it could not be judged.
   const { test: proposedTest, checks, setup, testTimeoutMs } = resolveSettings(flags);
-  return { ...trusted, proposedTest, setup, testTimeoutMs, checks: [...new Set([...trusted.checks, ...checks])] };
+  const defaults = resolveFrom('');
+  const fault = trusted?.message.replace(config, `${name} at the base`);
+  const notes = fault ? [`${fault} That file was left out, and its waivers with it.`] : [];
+  return {
+    ...defaults,
+    proposedTest,
+    setup,
+    testTimeoutMs,
+    checks: [...new Set([...defaults.checks, ...checks])],
+    notes,
+  };
+}
+
+function orFault(resolve: () => Settings): Settings | Stop {
+  try {
+    return resolve();
+  } catch (error) {
+    if (error instanceof Stop) return error;
+    throw error;
+  }
 }

@@ -66,7 +66,8 @@ export function gateChange(request: GateRequest): Promise<GateReport> {
     }
     const sorted = sortFindings([...findings, ...ran.findings], settings.waivers);
     if (ran.unusable && sorted.blocking.length === 0) throw ran.unusable;
-    return { base: base.commit ?? base.tree, files: files.length, ...sorted, tests: ran.tests, notes: ran.notes };
+    const notes = [...settings.notes, ...ran.notes];
+    return { base: base.commit ?? base.tree, files: files.length, ...sorted, tests: ran.tests, notes };
   });
 }
 
