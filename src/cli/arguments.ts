@@ -1,15 +1,19 @@
-import type { Command } from 'commander';
+import { GLOBAL_FLAGS } from './options.ts';
+import { COMMANDS } from './usage/index.ts';
+import { allFlags } from './usage/usage.ts';
 
 /** Flags may stand before the command. The parser would give them to `run`, and take the command for its spec. */
-export function commandFirst(program: Command, args: readonly string[]): string[] {
-  const options = [program, ...program.commands].flatMap((command) => command.options);
-  const takesValue = (word: string) => options.some(({ long, required }) => required && long === word);
+export function commandFirst(args: readonly string[]): string[] {
   for (let index = 0; index < args.length && args[index] !== '--'; index++) {
     const word = args[index] ?? '';
+    if (Object.hasOwn(COMMANDS, word)) return [word, ...args.slice(0, index), ...args.slice(index + 1)];
+    if (!word.startsWith('-')) break;
     if (takesValue(word)) index += 1;
-    else if (program.commands.some((command) => command.name() === word))
-      return [word, ...args.slice(0, index), ...args.slice(index + 1)];
-    else if (!word.startsWith('-')) break;
   }
   return [...args];
+}
+
+function takesValue(flag: string): boolean {
+  const flags = [...GLOBAL_FLAGS, ...Object.values(COMMANDS).flatMap(allFlags)];
+  return flags.some(([shown]) => shown.startsWith(`${flag} <`));
 }

@@ -10,11 +10,12 @@ export async function main(): Promise<number> {
   // A closed pipe or a terminal that hung up must not keep a run from saving.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
   let exitCode: number = EXIT.done;
-  const program = createProgram((code) => {
+  const args = commandFirst(process.argv.slice(2));
+  const program = createProgram(args, (code) => {
     exitCode = code;
   });
   try {
-    await program.parseAsync(commandFirst(program, process.argv.slice(2)), { from: 'user' });
+    await program.parseAsync(args, { from: 'user' });
     return exitCode;
   } catch (error) {
     // The parser has shown its help: as was asked, or for want of a command.

@@ -22,6 +22,12 @@ export const DEFAULTS = {
   commit_message: 'feat(section-{number}): {name}',
 };
 
+export const GLOBAL_FLAGS: Flag[] = [
+  ['--cwd <dir>', 'work as if started in this folder'],
+  ['--config <file>', 'read this file in place of angry-ralph.yaml'],
+  ['--json', 'print JSON: one object, or one event a line from a command that runs'],
+];
+
 export const FRESH: Flag = ['--fresh', 'archive the earlier run and start anew'];
 export const DETACH: Flag = ['--detach', 'start it in the background'];
 

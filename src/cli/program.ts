@@ -1,9 +1,9 @@
 import { Argument, Command, Option } from 'commander';
 import { refuseMisuse } from '../system/misuse.ts';
 import type { CommandInput } from './input.ts';
-import type { Flag } from './options.ts';
-import { COMMANDS, type CommandName, PURPOSES } from './usage/index.ts';
-import type { Usage } from './usage/usage.ts';
+import { type Flag, GLOBAL_FLAGS } from './options.ts';
+import { COMMANDS, type CommandName, commandsListing, PURPOSES } from './usage/index.ts';
+import { isListed, nameOf, type Usage } from './usage/usage.ts';
 
 declare const PACKAGE_VERSION: string;
 
@@ -37,39 +37,40 @@ const LOADERS: Record<CommandName, Loader> = {
   slash: () => import('./commands/slash.ts'),
 };
 
-/** The parser for the whole command line. */
-export function createProgram(finish: (exitCode: number) => void): Command {
+/** The parser for these arguments. */
+export function createProgram(args: readonly string[], finish: (exitCode: number) => void): Command {
   const program: Command = new Command('angry-ralph')
     .description(
       'Turns a spec into reviewed, tested git commits. Models propose; the program runs the tests and decides.',
     )
     .usage('<spec...> [options]\n       angry-ralph <command> [options]')
-    .option('--cwd <dir>', 'work as if started in this folder')
-    .option('--config <file>', 'read this file in place of angry-ralph.yaml')
-    .option('--json', 'print JSON: one object, or one event a line from a command that runs')
-    .version(PACKAGE_VERSION, '-V, --version', 'print the version')
     .helpOption('-h, --help', 'print this help')
     .configureHelp({ showGlobalOptions: true, subcommandTerm: (command) => command.name() });
+  for (const [shown, help] of GLOBAL_FLAGS) program.option(shown, help);
+  program.version(PACKAGE_VERSION, '-V, --version', 'print the version');
 
   for (const [purpose, commands] of Object.entries(PURPOSES)) {
     for (const name of Object.keys(commands) as CommandName[]) {
       const command = program.command(name, { isDefault: name === 'run' }).helpGroup(purpose);
-      declare(command, COMMANDS[name]);
+      command.description(COMMANDS[name].summary);
+      // Declaring every command's flags would slow every start.
+      if (args.includes(name) || (name === 'run' && !Object.hasOwn(COMMANDS, args[0] ?? '')))
+        declare(command, COMMANDS[name]);
       command.action(async () => {
-        if (process.argv.length <= 2) program.help({ error: true });
+        if (args.length === 0) program.help({ error: true });
         const { default: start } = await LOADERS[name]();
         finish(await start({ name, args: command.args, options: command.optsWithGlobals() }));
       });
     }
   }
   program.commandsGroup('Set up:').helpCommand('help [command]', "print a command's arguments and options");
-  refuseMisuse(program);
+  refuseMisuse(program, commandsListing);
   return program;
 }
 
 function declare(command: Command, usage: Usage): void {
-  const { summary, args = [], synopsis = args.map(([shown]) => shown).join(' '), flags = [], groups = [] } = usage;
-  command.description(summary).usage(`${synopsis} [options]`.trimStart());
+  const { args = [], synopsis = args.map(([shown]) => shown).join(' '), flags = [], groups = [] } = usage;
+  command.usage(`${synopsis} [options]`.trimStart());
   for (const [shown, help, choices] of args) {
     const argument = new Argument(shown, help);
     command.addArgument(choices ? argument.choices(choices) : argument);
@@ -80,10 +81,10 @@ function declare(command: Command, usage: Usage): void {
   }
 }
 
-function optionOf([shown, help, traits = {}]: Flag, { unlisted = [], reworded = {} }: Usage): Option {
-  const [name = ''] = shown.split(' ');
-  const option = new Option(shown, `${reworded[name] ?? help}${traits.repeats ? '; repeatable' : ''}`);
+function optionOf(flag: Flag, usage: Usage): Option {
+  const [shown, help, traits = {}] = flag;
+  const option = new Option(shown, `${usage.reworded?.[nameOf(flag)] ?? help}${traits.repeats ? '; repeatable' : ''}`);
   if (traits.choices) option.choices(traits.choices);
   if (traits.repeats) option.argParser((value, earlier: string[] = []) => [...earlier, value]);
-  return option.conflicts(traits.conflicts ?? []).hideHelp(unlisted.includes(name.replace(/^--no-/, '--')));
+  return option.conflicts(traits.conflicts ?? []).hideHelp(!isListed(flag, usage));
 }

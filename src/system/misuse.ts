@@ -2,6 +2,9 @@ import type { Command } from 'commander';
 import { UsageError } from './errors.ts';
 import { didYouMean } from './suggest.ts';
 
+/** The commands that a flag goes with. */
+type Owners = (flag: string) => string[];
+
 const WAS_HELP = /^commander\.(help|helpDisplayed|version)$/;
 
 /** From the parser's words to ours, in order. */
@@ -17,21 +20,19 @@ const REWORDINGS: [RegExp, string][] = [
 ];
 
 /** Has the parser throw what it finds wrong as any other refusal. After help it still throws its own error. */
-export function refuseMisuse(command: Command): void {
+export function refuseMisuse(command: Command, ownersOf: Owners = () => []): void {
   command.configureOutput({ outputError: () => undefined }).exitOverride((error) => {
-    throw WAS_HELP.test(error.code) ? error : explain(command, error.message.replace(/^error: /, ''));
+    throw WAS_HELP.test(error.code) ? error : explain(command, error.message.replace(/^error: /, ''), ownersOf);
   });
-  command.commands.forEach(refuseMisuse);
+  for (const subcommand of command.commands) refuseMisuse(subcommand, ownersOf);
 }
 
-function explain(command: Command, complaint: string): UsageError {
+function explain(command: Command, complaint: string, ownersOf: Owners): UsageError {
   const [, typed, choices] = /(?:value|argument) '(.*?)' is invalid.* Allowed choices are (.*)\./.exec(complaint) ?? [];
   if (typed && choices) return new UsageError(`"${typed}" is not known here.`, didYouMean(typed, choices.split(', ')));
 
   const [, flag] = /^unknown option '(--[\w-]+)/.exec(complaint) ?? [];
-  const owners = (command.parent?.commands ?? [])
-    .filter(({ options }) => flag && options.some(({ long, hidden }) => long === flag && !hidden))
-    .map((owner) => owner.name());
+  const owners = flag ? ownersOf(flag) : [];
   if (owners.length > 0)
     return new UsageError(`${flag} is an unknown option for this command.`, `It goes with: ${owners.join(', ')}.`);
 

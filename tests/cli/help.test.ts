@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { COMMANDS } from '../../src/cli/usage/index.ts';
-import { allFlags } from '../../src/cli/usage/usage.ts';
+import { allFlags, nameOf } from '../../src/cli/usage/usage.ts';
 import { angryRalph, expectExit, project } from '../support/product.ts';
 import { folder } from '../support/repository.ts';
 
@@ -12,8 +12,17 @@ it('lists every command on one line, under its purpose', async () => {
   expect(stdout).not.toContain('Commands:');
 });
 
+it.each([[['help', 'fix']], [['--json', '--branch', 'status', 'fix', '-h']]])(
+  '%j shows the flags of fix',
+  async (args) => {
+    expect(expectExit(await angryRalph(folder(), args), 0).stdout).toMatch(
+      /^Usage: angry-ralph fix [\s\S]*--max-tdd-iterations/,
+    );
+  },
+);
+
 it.each(Object.entries(COMMANDS))('%s hides and rewords only flags that it has', (_, usage) => {
-  const names = allFlags(usage).map(([shown]) => shown.split(' ')[0]);
+  const names = allFlags(usage).map(nameOf);
   expect(names).toEqual(expect.arrayContaining([...(usage.unlisted ?? []), ...Object.keys(usage.reworded ?? {})]));
 });
 

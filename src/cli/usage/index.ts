@@ -1,7 +1,7 @@
 import { BUG_COMMANDS, SPEC_COMMANDS } from './building.ts';
 import { LOOP_COMMANDS } from './loops.ts';
 import { AUDIT_COMMANDS, HOST_COMMANDS, RUN_COMMANDS, SETUP_COMMANDS } from './upkeep.ts';
-import type { Usage } from './usage.ts';
+import { allFlags, isListed, nameOf, type Usage } from './usage.ts';
 
 /** Every command, under what a user wants to do. */
 export const PURPOSES = {
@@ -18,3 +18,10 @@ type Purpose = keyof typeof PURPOSES;
 export type CommandName = { [Each in Purpose]: keyof (typeof PURPOSES)[Each] }[Purpose];
 
 export const COMMANDS: Record<CommandName, Usage> = Object.assign({}, ...Object.values(PURPOSES));
+
+/** The commands in whose help a flag stands. */
+export function commandsListing(name: string): string[] {
+  return Object.entries(COMMANDS)
+    .filter(([, usage]) => allFlags(usage).some((flag) => nameOf(flag) === name && isListed(flag, usage)))
+    .map(([command]) => command);
+}

@@ -19,3 +19,12 @@ export interface Usage {
 export function allFlags({ flags = [], groups = [] }: Usage): Flag[] {
   return [...flags, ...groups.flatMap(([, grouped]) => grouped)];
 }
+
+/** Such as `--jobs`. */
+export function nameOf([shown]: Flag): string {
+  return shown.split(' ')[0] ?? '';
+}
+
+export function isListed(flag: Flag, { unlisted = [] }: Usage): boolean {
+  return !unlisted.includes(nameOf(flag).replace(/^--no-/, '--'));
+}
