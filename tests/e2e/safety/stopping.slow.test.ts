@@ -73,7 +73,7 @@ describe('stopping', () => {
 
   it('clears up after a killed run on cancel, and has nothing to do a second time', async () => {
     const demo = await killedRun({ action });
-    expect(expectExit(await demo.cli('cancel'), 0).stdout).toContain('Cancelled');
+    expect(expectExit(await demo.cli('cancel'), 0).stdout).toContain('The run is cancelled');
     expect(demo.git('status', '--porcelain')).toBe('');
     expect(demo.read(PLAN)).not.toContain('forged');
     expect(expectExit(await demo.cli('cancel'), 0).stdout).toContain('Nothing is running');
