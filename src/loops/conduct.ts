@@ -2,7 +2,6 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { conductAt } from '../runs/conduct.ts';
 import type { Course, Invocation, Run, RunOf } from '../runs/run.ts';
-import type { Settings } from '../runs/settings.ts';
 import { guardedCheckout, type Site } from '../runs/site.ts';
 import { findLockHolder } from '../state/lock.ts';
 import { runFolderOf, storeOf, storePinOf } from '../state/store.ts';
@@ -22,8 +21,6 @@ export interface FolderData {
 export type FolderRun<Data> = RunOf<Data, OpenFolder>;
 
 interface FolderCourse<Data> extends Course<Data, OpenFolder> {
-  /** The last chance to refuse the run, before an earlier one is archived. */
-  check?(cwd: string, settings: Settings): Promise<void>;
   announce(run: Run<OpenFolder>): void;
 }
 
@@ -39,7 +36,7 @@ export async function conductInFolder<Data extends FolderData>(
   }
 }
 
-function openSite<Data>({ kind, check, announce }: FolderCourse<Data>): Site<FolderData, OpenFolder> {
+function openSite<Data>({ kind, announce }: FolderCourse<Data>): Site<FolderData, OpenFolder> {
   return {
     async open(arrival) {
       const { location, data, keepLoan = false } = arrival;
@@ -52,7 +49,6 @@ function openSite<Data>({ kind, check, announce }: FolderCourse<Data>): Site<Fol
       return new OpenFolder(location, data.cwd, folders, keepLoan);
     },
     async prepare(folder, settings) {
-      await check?.(folder.root, settings);
       folder.spare(settings.calls.recordTo, ...OWN_OUTPUT);
     },
     announce(run) {

@@ -67,6 +67,7 @@ async function conductClaimed<Data, Place extends Workplace>(
     // Only now, since the recovery may have undone a dead agent's edit to the configuration.
     const { settings, team } = resolveCrew(invocation, record);
     const prompts = new Prompts(location.root);
+    await definition.check?.(workspace, settings);
     await site.prepare?.(workspace, settings, invocation);
     const archive = displacesRun && archiveRun(location, definition.kind, strays);
     if (archive) await site.afterArchiving?.(workspace);

@@ -65,6 +65,8 @@ export interface Course<Data, Place extends Workplace = Workplace> {
   view(settings: Settings, team: Team): RunView<Data>;
   /** `stored` reads this kind's current record, and may refuse it. */
   open(stored: () => RunRecord<Data> | undefined): Promise<Opening<Data>>;
+  /** May refuse the run, while an earlier one of its kind is still in place. */
+  check?(workspace: Place, settings: Settings): Promise<void>;
   /** Looks at the documents as people left them, before any is restored or written. */
   beforeStart?(session: Session<Data>, settings: Settings): void;
   drive(run: RunOf<Data, Place>): Promise<Finish>;

@@ -38,6 +38,9 @@ export function reviewOnDemand(invocation: Invocation, request?: ReviewRequest):
       if (record) return { record };
       throw nothingToResume('review');
     },
+    async check(workspace) {
+      if (request) await prepareSubject(workspace, readPlannedRun(invocation), request);
+    },
     drive: review,
     summarize({ session: { data, record } }) {
       if (!data.review.panel) return undefined;
@@ -65,7 +68,8 @@ async function review(run: RunOf<ReviewData>): Promise<Finish> {
   const bench = benchBesidePipeline(run, session.data.bench);
   const runsProbes = request.runsProbes && request.target !== 'plan';
   if (runsProbes) bench.requireCommands('--probes needs one');
-  const { step, section, material } = await prepareSubject(run, readPlannedRun(session), request);
+  const { step, section, material, notice } = await prepareSubject(workspace, readPlannedRun(session), request);
+  if (notice) session.notice('info', notice);
   const probes = runsProbes ? probeInstructions(prompts, bench) : prompts.render('no-probes');
   const tryProbes = async (panel: Panel) => {
     const judged = await runProbes(session, { workspace, bench, section }, panel, state.findings);
@@ -87,7 +91,7 @@ async function review(run: RunOf<ReviewData>): Promise<Finish> {
   session.emit({ type: 'phase_finished', phase: 'review' });
 
   const blocking = blockingFindings(state.findings).length;
-  const message = `The review has ${plural(openFindings(state.findings).length, 'open finding')}, ${blocking} critical. Nothing was changed.`;
+  const message = `The review has ${plural(openFindings(state.findings).length, 'open finding')}, ${blocking} blocking. Nothing was changed.`;
   return blocking > 0
     ? { state: 'failed', exitCode: EXIT.rejected, message }
     : { state: 'complete', exitCode: EXIT.done, message };

@@ -1,10 +1,10 @@
 import type { ReviewStep } from '../../reviewers/panel.ts';
-import type { Run } from '../../runs/run.ts';
 import { renderDecisions } from '../../state/decisions.ts';
 import { UsageError } from '../../system/errors.ts';
 import type { Git } from '../../system/git/git.ts';
 import { captureEverything } from '../../system/git/trees.ts';
 import { fenced, type TemplateValues } from '../../system/markdown.ts';
+import type { Workspace } from '../../system/workspace/workspace.ts';
 import { describeChange } from '../cycle/code-review.ts';
 import { findRunCommits } from '../cycle/message.ts';
 import { renderRulings } from '../cycle/prompt.ts';
@@ -27,26 +27,32 @@ interface Prepared {
   step: ReviewStep;
   section?: string;
   material: TemplateValues;
+  notice?: string;
 }
 
-export async function prepareSubject(run: Run, pipeline: PlannedRun | undefined, subject: Subject): Promise<Prepared> {
-  if (subject.target === 'code') return prepareCode(run, pipeline, subject.base);
+/** Only reads, and refuses a subject that is not there. */
+export async function prepareSubject(
+  workspace: Workspace,
+  pipeline: PlannedRun | undefined,
+  subject: Subject,
+): Promise<Prepared> {
+  if (subject.target === 'code') return prepareCode(workspace, pipeline, subject.base);
   if (!pipeline) {
     throw new UsageError(
       'There is no plan here to review.',
       'Make one with `angry-ralph architect <spec>`, or use `angry-ralph review code`.',
     );
   }
-  if (subject.target === 'section') return prepareSection(run, pipeline, subject.section ?? '');
+  if (subject.target === 'section') return prepareSection(workspace, pipeline, subject.section ?? '');
   const spec = fenced(specOf(pipeline), 'markdown');
   const decisions = fenced(renderDecisions(pipeline.session.record.decisions));
   return {
     step: 'review-plan',
-    material: { spec, decisions, plan: fenced(readPlanText(run.workspace.root), 'markdown') },
+    material: { spec, decisions, plan: fenced(readPlanText(workspace.root), 'markdown') },
   };
 }
 
-async function prepareSection({ workspace: { git } }: Run, pipeline: PlannedRun, name: string): Promise<Prepared> {
+async function prepareSection({ git }: Workspace, pipeline: PlannedRun, name: string): Promise<Prepared> {
   const { record, data, attachments } = pipeline.session;
   const section = findSection(data.sections, name);
   const found = (await findRunCommits(git, record.id)).filter((commit) => commit.section === section.id);
@@ -72,11 +78,10 @@ async function prepareSection({ workspace: { git } }: Run, pipeline: PlannedRun,
 }
 
 async function prepareCode(
-  { workspace, session }: Run,
+  { git, headTree }: Workspace,
   pipeline: PlannedRun | undefined,
   base?: string,
 ): Promise<Prepared> {
-  const { git, headTree } = workspace;
   const now = await captureEverything(git, headTree);
   const ofRun = pipeline?.session.data.commits.length ? pipeline.session.data.baseTree : undefined;
   const start =
@@ -85,13 +90,13 @@ async function prepareCode(
       : await findStart(git, base, now !== headTree);
   if (start.tree === now)
     throw new UsageError(`Nothing has changed since ${start.name}.`, 'Name where the change begins with --base REV.');
-  session.notice('info', `Reviewing the change since ${start.name}, uncommitted work included.`);
   const planned = pipeline && {
     spec: fenced(specOf(pipeline), 'markdown'),
     context: fenced(renderContext(pipeline), 'markdown'),
   };
   return {
     step: 'review-final',
+    notice: `Reviewing the change since ${start.name}, uncommitted work included.`,
     material: { ...NO_MATERIAL, ...planned, diff: await describeChange(git, start.tree, now) },
   };
 }

@@ -2,16 +2,18 @@ import type { Run } from '../../runs/run.ts';
 import { readRecord } from '../../state/record.ts';
 import { type AnySession, Session } from '../../state/session.ts';
 import { runFolderOf } from '../../state/store.ts';
+import { createMask } from '../../system/secrets.ts';
 import { type BenchState, TestBench } from '../bench/index.ts';
 import { type PipelineData, type PlannedRun, planOf } from './state.ts';
 
 /** The pipeline as other kinds of run see it: to be read, and not advanced. */
 
 /** Undefined unless there is one with a plan. */
-export function readPlannedRun({ location, signal, mask }: AnySession): PlannedRun | undefined {
+export function readPlannedRun({ location, signal }: Pick<AnySession, 'location' | 'signal'>): PlannedRun | undefined {
   const record = readRecord<PipelineData>(runFolderOf(location, 'pipeline'));
   if (!record?.data.plan) return undefined;
   const view = { phases: [], progress: () => record.progress };
+  const mask = createMask(process.env);
   return { session: new Session({ location, record, view, listener: () => undefined, signal, mask }) };
 }
 

@@ -43,6 +43,7 @@ describe('review code, with no plan', () => {
         .split('\n')
         .map((line) => JSON.parse(line));
       const { findings } = events.find(({ type }) => type === 'review_finished');
+      expect(events.at(-1).message).toContain(`1 open finding, ${exitCode} blocking.`);
       return [events.some(({ purpose }) => purpose === 'tests'), ...findings.map(({ status }) => status)];
     };
     expect(await report(0)).toEqual([false, 'open']);
@@ -53,8 +54,11 @@ describe('review code, with no plan', () => {
     );
   });
 
-  it('refuses what it cannot review before any call, and fails closed', async () => {
+  it('fails closed, and refuses what it cannot review before that displaces the last review', async () => {
     const demo = reviewed({ 'review-final': { exit: 1 } });
+    expect(expectExit(await demo.cli('review', 'code'), 1).stderr).toContain('nothing is approved');
+    const traces = () => [demo.read('.git/angry-ralph/review/record.json'), demo.calls()];
+    const before = traces();
     const refusals = [
       [['plan'], 'no plan here'],
       [['section', 'double'], 'no plan here'],
@@ -65,9 +69,8 @@ describe('review code, with no plan', () => {
     ];
     for (const [args, message] of refusals)
       expect(expectExit(await demo.cli('review', ...args), 2).stderr).toContain(message);
-    expect(demo.calls()).toEqual([]);
+    expect(traces()).toEqual(before);
     expect((await demo.status()).state).toBe('none');
-    expect(expectExit(await demo.cli('review', 'code'), 1).stderr).toContain('nothing is approved');
   });
 });
 
