@@ -27,7 +27,7 @@ export default async function reply({ args: [id = '', typed], options }: Command
     );
   }
 
-  const text = typed ?? (await readAnswer(cwd, options.file as string | undefined));
+  const text = typed === undefined || typed === '-' ? await readAnswer(cwd, options.file as string | undefined) : typed;
   const read = request && readReply(request.step as Step, text);
   if (read && 'problem' in read)
     throw new UsageError(`The reply does not fit. ${read.problem}`, `Correct it, and reply to ${id} again.`);

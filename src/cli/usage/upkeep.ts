@@ -99,7 +99,7 @@ export const HOST_COMMANDS = {
     summary: 'answer a request or a question',
     args: [
       ['<id>', 'as next printed it'],
-      ['[text]', 'the reply (default: stdin)'],
+      ['[text]', 'the reply; - or nothing reads stdin'],
     ],
     flags: [['--file <file>', 'read the reply from this file']],
   },

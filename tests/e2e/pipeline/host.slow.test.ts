@@ -75,7 +75,7 @@ describe('the host agent', () => {
     const { demo, next, serve } = await hosted({ script: { decompose } }, '--reviewers', 'host');
     const question = await next();
     expect(question).toMatchObject({ type: 'question', question: 'Which numbers?', options: ['Integers', 'Any'] });
-    expectExit(await demo.cli('reply', question.id, '2'), 0);
+    expectExit(await angryRalph(demo.root, ['reply', question.id, '-'], { env: demo.env, input: '2\n' }), 0);
     expect(await next()).toMatchObject({ step: 'review-plan', access: 'read' });
     expect(await serve()).toMatchObject({ type: 'end', exit_code: 0 });
     expect(demo.calls('plan')[0].prompt).toContain('answered: Any');
