@@ -15,6 +15,10 @@ export function isListOf<T>(isItem: Check<T>): Check<T[]> {
   return (value) => Array.isArray(value) && value.every(isItem);
 }
 
+export function isRecordOf<T>(isItem: Check<T>): Check<Record<string, T>> {
+  return (value): value is Record<string, T> => isObject(value) && Object.values(value).every(isItem);
+}
+
 export function orNull<T>(check: Check<T>): Check<T | null> {
   return (value) => value === null || check(value);
 }

@@ -1,12 +1,13 @@
 import { rmSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import type { Workplace } from '../../agents/workplace.ts';
-import { isInside, isObject, readJson, realPath, writeJson } from '../../system/files.ts';
+import { isInside, readJson, realPath, writeJson } from '../../system/files.ts';
 import type { Git } from '../../system/git/git.ts';
 import type { Location } from '../../system/git/locate.ts';
+import { hasShape, isListOf, isRecordOf, isText } from '../../system/shape.ts';
 import { Attic } from '../../system/workspace/attic.ts';
 import { FileBackup } from '../../system/workspace/file-backup.ts';
-import { putBackHead } from '../../system/workspace/head.ts';
+import { isHead, putBackHead } from '../../system/workspace/head.ts';
 import type { Incident } from '../../system/workspace/incident.ts';
 import type { Watched } from '../../system/workspace/workspace.ts';
 import { type Mark, Tracker } from './tracker.ts';
@@ -15,6 +16,13 @@ import { type Mark, Tracker } from './tracker.ts';
 interface Reading extends Mark {
   ignored: string[];
 }
+
+const isReading = hasShape<Reading>({
+  tree: isText,
+  head: isHead,
+  nested: isRecordOf(isText),
+  ignored: isListOf(isText),
+});
 
 /** A working folder in which all that a writing agent does stays: its edits, its commits, its unfinished work. */
 export class OpenFolder implements Workplace {
@@ -66,7 +74,7 @@ export class OpenFolder implements Workplace {
   async read<T>(work: () => Promise<T>): Promise<Watched<T>> {
     const lent = this.keepLoan ? readJson(this.readingFile) : undefined;
     this.keepLoan = false;
-    this.reading = isObject(lent) ? (lent as unknown as Reading) : await this.beginReading();
+    this.reading = isReading(lent) ? lent : await this.beginReading();
     const value = await work();
     return { value, incidents: await this.undoReader() };
   }

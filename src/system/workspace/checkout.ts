@@ -7,11 +7,11 @@ import { Git, nulTerminated } from '../git/git.ts';
 import { LOCK_POLL_MS, LOCK_POLLS } from '../git/index-lock.ts';
 import { readGitStatus } from '../git/status.ts';
 import { dependencyFolderOf } from '../paths.ts';
-import { hasShape, isListOf, isOneOf, isText, orAbsent, orNull } from '../shape.ts';
+import { hasShape, isListOf, isOneOf, isText, orAbsent } from '../shape.ts';
 import { Attic } from './attic.ts';
 import { Belongings } from './belongings.ts';
 import type { GitSettings } from './git-settings.ts';
-import { type Head, readHead, setHead } from './head.ts';
+import { type Head, isHead, readHead, setHead } from './head.ts';
 import type { Incident } from './incident.ts';
 import { PathSet } from './path-set.ts';
 import { Pins } from './pins.ts';
@@ -47,7 +47,7 @@ interface StoredCheckout {
 
 const isStoredCheckout = hasShape<StoredCheckout>({
   root: isText,
-  head: hasShape<Head>({ branch: orNull(isText), commit: orNull(isText) }),
+  head: isHead,
   tree: isText,
   activity: isOneOf(ACTIVITIES),
   user: isListOf(isText),

@@ -3,6 +3,7 @@ import { readIfPresent } from '../files.ts';
 import { type Git, isObjectId } from '../git/git.ts';
 import { locate } from '../git/locate.ts';
 import { currentBranch, unfinishedOperation } from '../git/repository.ts';
+import { hasShape, isText, orNull } from '../shape.ts';
 import type { Attic } from './attic.ts';
 import type { Incident } from './incident.ts';
 
@@ -17,6 +18,8 @@ export interface Head {
   /** Null before the first commit. */
   commit: string | null;
 }
+
+export const isHead = hasShape<Head>({ branch: orNull(isText), commit: orNull(isText) });
 
 export async function readHead(git: Git): Promise<Head> {
   const plain = readLooseHead(git.root);
