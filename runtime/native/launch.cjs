@@ -13,7 +13,7 @@ if (args.some((arg) => RUNS_NO_TESTS.test(arg) || (name === 'go' && arg === '-c'
   process.exitCode = spawnSync(program, args, { stdio: 'inherit' }).status ?? 1;
 } else {
   const report = start(name);
-  process.exitCode = require(`./${name}.cjs`)({ program, args, report, capture: capturer(`${report}.out`) });
+  process.exitCode = require(`./${name}.cjs`)({ args, report, capture: capturer(`${report}.out`) });
   emit({ type: 'end' });
 }
 

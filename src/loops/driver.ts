@@ -4,6 +4,7 @@ import type { RunView } from '../state/session.ts';
 import { pause } from '../system/clock.ts';
 import { EXIT, Rejected } from '../system/errors.ts';
 import { plural } from '../system/text.ts';
+import { update } from '../system/update.ts';
 import type { FolderData, FolderRun } from './conduct.ts';
 import type { Change, Mark } from './folder/tracker.ts';
 
@@ -89,7 +90,7 @@ export async function driveIterations(run: FolderRun<Iterations>, loop: Loop): P
     const stop = data.done ? undefined : stuck(data, loop, verdict);
     if (!stop) continue;
     // Whoever resumes has had a look, and gets the whole allowance again.
-    Object.assign(data, { stagnant: 0, failures: 0 });
+    update(data, { stagnant: 0, failures: 0 });
     throw stop;
   }
   session.emit({ type: 'phase_finished', phase: record.kind });

@@ -1,7 +1,6 @@
-import { describeExit } from '../agents/adapters/spawn.ts';
 import { DEFAULT_TEST_TIMEOUT_MS } from '../runs/settings.ts';
 import { fenced } from '../system/markdown.ts';
-import { runShell } from '../system/process.ts';
+import { describeExit, runShell, succeeded } from '../system/process.ts';
 import { withoutAgentCredentials } from '../system/secrets.ts';
 import { formatDuration, listed, oneLine, printable, trimMiddle } from '../system/text.ts';
 import type { FolderRun } from './conduct.ts';
@@ -23,7 +22,7 @@ export async function validate({ session, workspace, settings }: FolderRun<unkno
   for (const command of settings.loops.validateCommands) {
     session.emit({ type: 'command_started', purpose: 'check', command });
     const ran = await runShell(command, { cwd: workspace.root, env, deadlineMs, signal: session.signal });
-    const passed = ran.ending === 'exited' && ran.exitCode === 0;
+    const passed = succeeded(ran);
     const failure = ran.ending === 'deadline' ? `timed out after ${formatDuration(deadlineMs)}` : describeExit(ran);
     const result = passed ? 'passed' : failure;
     session.emit({ type: 'command_finished', purpose: 'check', command, result, duration_ms: ran.durationMs });

@@ -7,11 +7,11 @@ import type { Output } from './api.ts';
 import { environmentFor } from './env/environment.ts';
 import { readOutput } from './protocol.ts';
 import { FOLDER, faultsOf, listScripts, loadScripts, remedyForMissing } from './scripts.ts';
-import { commandStep, type Step, scriptStep, shellStep } from './step.ts';
+import { type CommandLine, commandStep, type Step, scriptStep, shellStep } from './step.ts';
 import { type Ending, Supervisor } from './supervisor.ts';
 import { MAX_MEGABYTES, Transcript } from './transcript.ts';
 
-export type Start = { script: string | undefined } | { command: [string, ...string[]] } | { shell: string };
+export type Start = { script: string | undefined } | { command: CommandLine } | { shell: string };
 
 export interface LoopOptions {
   root: string;

@@ -63,6 +63,12 @@ export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
+/** The nearest first, up to the file system's root. */
+export function foldersAbove(path: string): string[] {
+  const folder = dirname(path);
+  return folder === path ? [] : [folder, ...foldersAbove(folder)];
+}
+
 export function listFolder(path: string): string[] {
   return unlessMissing(() => readdirSync(path)) ?? [];
 }

@@ -186,6 +186,14 @@ function waitForEnding(child: ChildProcess, spec: ProcessSpec, lastOutputAt: () 
   });
 }
 
+export function succeeded({ ending, exitCode }: ProcessResult): boolean {
+  return ending === 'exited' && exitCode === 0;
+}
+
+export function describeExit({ exitCode }: ProcessResult): string {
+  return exitCode === null ? 'was ended by a signal' : `exited with code ${exitCode}`;
+}
+
 /** What a tool that failed had to say, fit for a message. */
 export function describeOutput({ output, ending }: ProcessResult, maxLength = 600): string {
   return ending === 'deadline' ? 'It did not answer in time.' : oneLine(createMask(process.env)(output), maxLength);

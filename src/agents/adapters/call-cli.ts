@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import { isObject, parseJson } from '../../system/files.ts';
-import type { ProcessResult } from '../../system/process.ts';
+import { describeExit, type ProcessResult } from '../../system/process.ts';
 import { type AgentRequest, type CliName, type CliProfile, MAX_REPLY_BYTES, type Outcome } from '../port.ts';
 import { classifyFault, classifyOutput, withoutNoise } from './classify.ts';
 import { launchClaude } from './claude/launch.ts';
@@ -10,7 +10,7 @@ import { launchCodex } from './codex/launch.ts';
 import { CodexReader } from './codex/reader.ts';
 import { launchGemini } from './gemini/launch.ts';
 import { GeminiReader } from './gemini/reader.ts';
-import { cutShort, describeExit, replyTooLong, runAgent } from './spawn.ts';
+import { cutShort, replyTooLong, runAgent } from './spawn.ts';
 
 const LINGER_GRACE_MS = 3000;
 const MAX_STRAY_LENGTH = 4000;

@@ -1,8 +1,9 @@
 import { OutputSample } from '../../system/output.ts';
+import { describeExit } from '../../system/process.ts';
 import { type AgentRequest, type CommandProfile, MAX_REPLY_BYTES, type Outcome } from '../port.ts';
 import { shortLine } from './actions.ts';
 import { classifyOutput } from './classify.ts';
-import { cutShort, describeExit, replyTooLong, runAgent } from './spawn.ts';
+import { cutShort, replyTooLong, runAgent } from './spawn.ts';
 
 /** Calls any program: the prompt is its stdin, and its stdout is the reply. */
 export async function callCommand(profile: CommandProfile, request: AgentRequest): Promise<Outcome> {

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { NeedsPerson } from '../../system/errors.ts';
-import { type ProcessResult, runProcess } from '../../system/process.ts';
+import { type ProcessResult, runProcess, succeeded } from '../../system/process.ts';
 import { oneLine } from '../../system/text.ts';
 import { which } from '../../system/which.ts';
 import type { CliName, CliProfile, SpawnedProfile } from '../port.ts';
@@ -118,10 +118,6 @@ function keysUsedBy(cli: CliName, env: NodeJS.ProcessEnv): string[] {
   const method = authMethod(env);
   if (method === 'vertex-ai') return ['GOOGLE_API_KEY'];
   return method === 'gemini-api-key' ? ['GEMINI_API_KEY'] : [];
-}
-
-function succeeded({ ending, exitCode }: ProcessResult): boolean {
-  return ending === 'exited' && exitCode === 0;
 }
 
 function reasonOf({ ending, output, exitCode }: ProcessResult): string {

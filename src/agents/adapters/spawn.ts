@@ -60,10 +60,6 @@ export function cutShort(profile: SpawnedProfile, request: AgentRequest, result:
   }
 }
 
-export function describeExit({ exitCode }: ProcessResult): string {
-  return exitCode === null ? 'was ended by a signal' : `exited with code ${exitCode}`;
-}
-
 export function replyTooLong(profile: SpawnedProfile): Outcome {
   return { kind: 'failed', message: `The reply from ${profile.name} is over the limit of ${MAX_REPLY_MEGABYTES} MB.` };
 }

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
-import { isObject, parseJson } from '../../system/files.ts';
+import { resolve } from 'node:path';
+import { foldersAbove, isObject, parseJson } from '../../system/files.ts';
 
 /** What Claude Code tells a hook. Any field may be missing. */
 export interface HookInput {
@@ -50,8 +50,6 @@ export function parseHookInput(json: string, env = process.env): HookInput {
 
 /** Where the session's loop or run may be. `cwd` follows the model's `cd`, even out of the project. */
 export function foldersAround({ cwd }: HookInput): string[] {
-  const upwards = (folder: string): string[] =>
-    folder === dirname(folder) ? [folder] : [folder, ...upwards(dirname(folder))];
   const starts = [cwd, resolve(process.env.CLAUDE_PROJECT_DIR || '.')];
-  return [...new Set(starts.flatMap(upwards))].filter(existsSync);
+  return [...new Set(starts.flatMap((start) => [start, ...foldersAbove(start)]))].filter(existsSync);
 }

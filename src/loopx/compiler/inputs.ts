@@ -1,5 +1,5 @@
 import { dirname, join, resolve } from 'node:path';
-import { parseJson, readIfPresent } from '../../system/files.ts';
+import { foldersAbove, parseJson, readIfPresent } from '../../system/files.ts';
 import { type Stamps, stampOf } from './stamps.ts';
 
 const SUFFIXES = ['.tsx', '.ts', '.jsx', '.js', '.mts', '.cts', '.json'];
@@ -40,9 +40,4 @@ export class Inputs {
       else this.addImport(base, path);
     }
   }
-}
-
-function foldersAbove(path: string): string[] {
-  const folder = dirname(path);
-  return folder === path ? [] : [folder, ...foldersAbove(folder)];
 }

@@ -35,17 +35,17 @@ export function readSources(root: string, sources: readonly string[], kept: read
 /** A file itself, or the documents in and below a folder, hidden ones left out. */
 export function listSource(root: string, source: string): string[] {
   const isFolder = unlessMissing(() => statSync(resolve(root, source)))?.isDirectory();
-  return isFolder ? listFolder(root, source) : [source];
+  return isFolder ? listDocuments(root, source) : [source];
 }
 
-function listFolder(root: string, folder: string): string[] {
+function listDocuments(root: string, folder: string): string[] {
   const rank = (name: string) => (FIRST.includes(name) ? FIRST.indexOf(name) : FIRST.length);
   const entries = readdirSync(resolve(root, folder), { withFileTypes: true })
     .filter(({ name }) => !name.startsWith('.') && name !== 'node_modules')
     .sort((a, b) => rank(a.name) - rank(b.name) || a.name.localeCompare(b.name, 'en', { numeric: true }));
   return entries.flatMap((entry) => {
     const name = join(folder, entry.name);
-    if (entry.isDirectory()) return listFolder(root, name);
+    if (entry.isDirectory()) return listDocuments(root, name);
     return SPEC_NAME.test(name) ? name : [];
   });
 }

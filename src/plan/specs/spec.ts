@@ -24,10 +24,10 @@ export interface SpecItem {
   parent?: string;
 }
 
-/** What one file gives. */
+/** What one file, or a whole spec, gives. */
 export interface Reading {
   items: SpecItem[];
-  /** The file without its done marks and its layout. Equal for two savings of the same spec. */
+  /** The text without its done marks and its layout. Equal for two savings of the same spec. */
   essence: string;
 }
 

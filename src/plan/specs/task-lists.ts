@@ -49,8 +49,8 @@ export function readTaskLists(file: SpecFile, data: unknown): Reading {
       const { data: task, error } = taskSchema.safeParse(entry);
       const [issue] = error?.issues ?? [];
       if (!task) throw refuse([...path, index, ...(issue?.path ?? [])], issue?.message ?? 'is not a task');
-      if (task.id && ids.size === ids.add(task.id).size)
-        throw refuse([...path, index, 'id'], `repeats the id ${task.id}`);
+      if (task.id && ids.has(task.id)) throw refuse([...path, index, 'id'], `repeats the id ${task.id}`);
+      if (task.id) ids.add(task.id);
 
       const criteria = (task.acceptanceCriteria ?? []).filter((criterion) => typeof criterion === 'string');
       const text = [task.title, task.description, task.details, task.testStrategy, ...criteria]

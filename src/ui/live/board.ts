@@ -1,6 +1,7 @@
 import type { TimedEvent } from '../../state/events.ts';
 import type { SectionProgress } from '../../state/record.ts';
 import type { UsageTotals } from '../../state/usage.ts';
+import { update } from '../../system/update.ts';
 
 /** Something that is going on now: a call, a command or a wait. */
 export interface Activity {
@@ -39,7 +40,9 @@ export class Board {
     const shown = section === undefined ? undefined : this.current?.sections.find(({ id }) => id === section);
     switch (event.type) {
       case 'run_started':
-        Object.assign(this, { kind: event.kind, since: now, usage: event.usage });
+        this.kind = event.kind;
+        this.since = now;
+        this.usage = event.usage;
         this.phases = event.phases.map((name) => ({
           name,
           isFinished: event.finished_phases.includes(name),
@@ -48,21 +51,20 @@ export class Board {
         return;
       case 'phase_started':
         this.current = this.phases.find(({ name }) => name === event.phase);
-        if (this.current) Object.assign(this.current, { isFinished: false, since: now });
+        if (this.current) update(this.current, { isFinished: false, since: now });
         return;
       case 'phase_finished':
-        if (this.current) Object.assign(this.current, { isFinished: true, tookMs: now - (this.current.since ?? now) });
+        if (this.current) update(this.current, { isFinished: true, tookMs: now - (this.current.since ?? now) });
         this.current = undefined;
         return;
       case 'sections_planned':
         if (this.current) this.current.sections = event.sections.map((planned) => ({ ...planned }));
         return;
       case 'section_started':
-        if (shown) Object.assign(shown, { status: 'running', since: now });
+        if (shown) update(shown, { status: 'running', since: now });
         return;
       case 'section_finished':
-        if (shown)
-          Object.assign(shown, { status: event.status, commit: event.commit, tookMs: now - (shown.since ?? now) });
+        if (shown) update(shown, { status: event.status, commit: event.commit, tookMs: now - (shown.since ?? now) });
         return;
       case 'call_started': {
         const title = `${event.step}${event.unit ? ` (${event.unit})` : ''}: ${event.agent}`;
@@ -73,9 +75,11 @@ export class Board {
         });
         return;
       }
-      case 'call_activity':
-        Object.assign(activities.get(event.call) ?? {}, { detail: event.text });
+      case 'call_activity': {
+        const activity = activities.get(event.call);
+        if (activity) activity.detail = event.text;
         return;
+      }
       case 'call_finished':
         this.usage = event.usage;
         activities.delete(event.call);

@@ -1,7 +1,7 @@
 import { stringify } from 'smol-toml';
 
 const READ_TOOLS = ['read_file', 'list_directory', 'glob', 'grep_search'];
-const WRITE_TOOLS = ['write_file', 'replace', 'run_shell_command'];
+export const WRITE_TOOLS = ['write_file', 'replace', 'run_shell_command'];
 
 /**
  * Denies every tool, then allows the few that the role needs. No approval mode is read-only by itself:

@@ -4,9 +4,10 @@ import { addDenial, describeAction } from '../actions.ts';
 import type { Fault } from '../classify.ts';
 import type { Conclusion, ReaderContext, StreamReader } from '../cli.ts';
 import { asCount, asFields, asText, type Fields } from '../fields.ts';
+import { WRITE_TOOLS } from './policy.ts';
 
 const MAX_OPEN_CALLS = 1000;
-const BEYOND_READING = ['write_file', 'replace', 'run_shell_command', 'enter_plan_mode', 'exit_plan_mode'];
+const BEYOND_READING = [...WRITE_TOOLS, 'enter_plan_mode', 'exit_plan_mode'];
 
 /** Its own codes, and HTTP statuses modulo 256. */
 const EXIT_CODES = new Map<number | null, Omit<Fault, 'message'>>([
