@@ -74,10 +74,10 @@ async function clearUp(
     const wasBuilding =
       record.state === 'running' && record.progress.sections.some(({ status }) => status !== 'pending');
     if (wasBuilding) for (const message of new Documents(root, folder).restoreAfterCrash(isUsers)) notify(message);
-    await workspace?.close();
+    const savedAt = (await workspace?.close())?.savedAt;
     if (gitDir) await WorktreePool.clearUp(options);
     new Mailbox(folder).clear();
-    writeRecord(folder, { ...record, state: 'interrupted', end: CANCELLED });
+    writeRecord(folder, { ...record, state: 'interrupted', end: { ...CANCELLED, savedAt } });
   } finally {
     claim.release();
   }

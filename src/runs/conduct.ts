@@ -9,7 +9,7 @@ import { stateAfter } from '../state/session.ts';
 import { markEndUnsaved } from '../state/silent-end.ts';
 import { runFolderOf } from '../state/store.ts';
 import { asStop } from '../system/errors.ts';
-import { describeIncident } from '../system/workspace/incident.ts';
+import { describeIncident, describeUnfinishedWork } from '../system/workspace/incident.ts';
 import { offerRepository } from './new-repository.ts';
 import { beginSession, chooseRecord, resolveCrew } from './opening.ts';
 import type { Course, Finish, Invocation, Run, RunDefinition, RunOf } from './run.ts';
@@ -95,23 +95,24 @@ async function conductClaimed<Data, Place extends Workplace>(
     const { exitCode, message, remedy } = asStop(run.session.signal.aborted ? run.session.signal.reason : error);
     finish = { exitCode, message, remedy, state: stateAfter(exitCode) };
   }
-  await wrapUp(run, dispatcher, finish);
-  run.session.end(finish.state, finish, definition.summarize(run, finish));
+  const savedAt = await wrapUp(run, dispatcher, finish);
+  run.session.end(finish.state, { ...finish, savedAt }, definition.summarize(run, finish));
   return finish.exitCode;
 }
 
+/** Gives the ref that holds the unfinished work, if there was any. */
 async function wrapUp(
   { session, workspace, questions }: Run<Workplace>,
   dispatcher: Dispatcher,
   { state }: Finish,
-): Promise<void> {
+): Promise<string | undefined> {
   const recall = state !== 'interrupted' || session.isCancelled;
   const { incidents, savedAt, wasWriting } = await workspace.close({ recall });
   await dispatcher.close({ recall });
   for (const incident of incidents) session.notice('warning', describeIncident('The interrupted step', incident));
-  if (savedAt)
-    session.notice('info', `Unfinished work was taken out of the working tree. See it with: git show ${savedAt}`);
+  if (savedAt) session.notice('info', describeUnfinishedWork(savedAt));
   if (wasWriting) session.restoreDocuments('the interrupted step');
   session.documents.restoreMissing();
   questions.publish();
+  return savedAt;
 }

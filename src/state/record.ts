@@ -55,7 +55,15 @@ export interface RunRecord<Data = unknown> {
   updatedAt: string;
   state: RunState;
   /** How it last ended. */
-  end?: { exitCode: number; message: string; remedy?: string; summary?: string; cancelled?: boolean };
+  end?: {
+    exitCode: number;
+    message: string;
+    remedy?: string;
+    summary?: string;
+    cancelled?: boolean;
+    /** The ref that holds what was taken out of the working tree. */
+    savedAt?: string;
+  };
   /** The flags that `resume` goes on with, by their configuration keys. */
   flags: Record<string, unknown>;
   /** Goes up when work is deliberately done again, so that stored replies are not taken for the new calls. */

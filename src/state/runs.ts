@@ -33,9 +33,9 @@ export function listRuns(location: Location): FoundRun[] {
 /** The run that a person means: the live one, else the latest that is unfinished, else the latest. */
 export function findCurrentRun(location: Location): FoundRun | undefined {
   const runs = listRuns(location).filter((run) => run.holder || !leftNothing(run));
-  // An errand that was given up on, or a review that was broken off, is left behind once anything else has run.
-  const isLeftBehind = ({ record: { kind }, state }: FoundRun, index: number) =>
-    index > 0 && (kind === 'review' || (state === 'failed' && ERRANDS.includes(kind)));
+  // An errand that failed or was cancelled, or a review that was broken off, is left behind once another has run.
+  const isLeftBehind = ({ record: { kind, end }, state }: FoundRun, index: number) =>
+    index > 0 && (kind === 'review' || (ERRANDS.includes(kind) && (state === 'failed' || end?.cancelled)));
   return runs.find((run, index) => run.holder || (run.state !== 'complete' && !isLeftBehind(run, index))) ?? runs[0];
 }
 

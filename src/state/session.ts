@@ -134,7 +134,7 @@ export class Session<Data> {
     for (const message of this.documents.restore(during)) this.notice('warning', message);
   }
 
-  end(state: RunState, { exitCode, message, remedy }: Ending, summary?: string): void {
+  end(state: RunState, { exitCode, message, remedy, savedAt }: Ending, summary?: string): void {
     this.record.state = state;
     this.record.end = {
       exitCode,
@@ -142,13 +142,14 @@ export class Session<Data> {
       remedy,
       summary: summary && this.mask(summary),
       cancelled: this.isCancelled || undefined,
+      savedAt,
     };
     this.save();
     this.emit({ type: 'run_ended', state, exit_code: exitCode, message, remedy, summary });
   }
 }
 
-export type Ending = Pick<Stop, 'exitCode' | 'message'> & { remedy?: string };
+export type Ending = Pick<Stop, 'exitCode' | 'message'> & { remedy?: string; savedAt?: string };
 
 export function stateAfter(exitCode: number): RunState {
   const states: Record<number, RunState> = {

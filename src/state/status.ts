@@ -3,7 +3,7 @@ import { isObject, readJson } from '../system/files.ts';
 import type { Location } from '../system/git/locate.ts';
 import { describeLoop, findCurrentLoop } from './conversation/loop-status.ts';
 import { type RunState, refuseNewerVersion, type SectionProgress, type Tier } from './record.ts';
-import { findCurrentRun } from './runs.ts';
+import { type FoundRun, findCurrentRun } from './runs.ts';
 import { explainSilentEnd } from './silent-end.ts';
 import { PIPELINE_FILE, type RunKind } from './store.ts';
 import { noUsage, type UsageSummary } from './usage.ts';
@@ -21,12 +21,15 @@ export interface Status {
   active_ms: number;
   message: string | null;
   remedy: string | null;
+  /** The ref that holds the unfinished work of a run that has stopped. */
+  saved_at?: string;
 }
 
-export function readStatus(location: Location): Status {
+/** Of `chosen`, or else of the current run. */
+export function readStatus(location: Location, chosen?: FoundRun): Status {
   const shown = readJson(join(location.root, PIPELINE_FILE));
   refuseNewerVersion(PIPELINE_FILE, isObject(shown) ? shown.version : undefined);
-  const run = findCurrentRun(location);
+  const run = chosen ?? findCurrentRun(location);
   const resume = 'Go on with `angry-ralph resume`.';
   const blank = {
     kind: null,
@@ -38,7 +41,7 @@ export function readStatus(location: Location): Status {
     pid: null,
     active_ms: 0,
   };
-  const loop = findCurrentLoop(location.root, run);
+  const loop = !chosen && findCurrentLoop(location.root, run);
   if (loop) return { ...blank, kind: 'loop', iteration: loop.iteration, ...describeLoop(loop) };
   if (!run) {
     if (!isObject(shown)) return { state: 'none', ...blank, message: null, remedy: null };
@@ -71,5 +74,6 @@ export function readStatus(location: Location): Status {
     active_ms: record.activeMs,
     message: end?.message ?? null,
     remedy: end?.remedy ?? null,
+    saved_at: record.end?.savedAt,
   };
 }

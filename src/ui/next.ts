@@ -6,7 +6,7 @@ import { shellQuote } from '../system/text.ts';
 type Request = Omit<HostRequest, 'pid'> & { reply_file: string };
 
 /** As `next --json` prints it. */
-export type Next = { state: RunState } & (
+export type Next = { state: RunState; warnings?: string[] } & (
   | ({ type: 'request'; schema: unknown; also_waiting: Request[] } & Request)
   | {
       type: 'question';
@@ -22,6 +22,10 @@ export type Next = { state: RunState } & (
 );
 
 export function describeNext(next: Next): string {
+  return [...(next.warnings ?? []).map((text) => `Warning for the user: ${text}`), describeStep(next)].join('\n\n');
+}
+
+function describeStep(next: Next): string {
   switch (next.type) {
     case 'request':
       return [next, ...next.also_waiting].map(describeRequest).join('\n\n');

@@ -1,6 +1,7 @@
 import type { Status } from '../state/status.ts';
 import { describeUsage } from '../state/usage.ts';
 import { formatDuration } from '../system/text.ts';
+import { describeUnfinishedWork } from '../system/workspace/incident.ts';
 
 /** As `status --json` prints it. */
 export interface ShownStatus extends Status {
@@ -10,7 +11,7 @@ export interface ShownStatus extends Status {
 const SPEC_EDITED = 'The spec has changed since the run read it. `angry-ralph resume` takes up any difference.';
 
 export function describeStatus(status: ShownStatus): string {
-  const { state, kind, phase, review_tier, sections, usage, pid, message, remedy } = status;
+  const { state, kind, phase, review_tier, sections, usage, pid, message, remedy, saved_at } = status;
   if (state === 'none') return 'There is no run here. Start one with `angry-ralph <spec>`.';
   const width = Math.max(0, ...sections.map(({ id }) => id.length));
   const inPhase = phase && phase !== 'complete' ? `, in the ${phase.replace('_', ' ')} phase` : '';
@@ -25,7 +26,7 @@ export function describeStatus(status: ShownStatus): string {
     sections.map(({ id, status: progress, commit }) =>
       `  ${id.padEnd(width)}  ${progress.padEnd(7)}  ${commit?.slice(0, 7) ?? ''}`.trimEnd(),
     ),
-    state === 'complete' ? [] : [message, remedy].filter(Boolean),
+    state === 'complete' ? [] : [message, remedy, saved_at && describeUnfinishedWork(saved_at)].filter(Boolean),
     status.spec_edited ? [SPEC_EDITED] : [],
   ];
   return paragraphs

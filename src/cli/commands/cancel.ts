@@ -1,7 +1,9 @@
 import { cancelRun } from '../../runs/cancel.ts';
 import { cancelLoop } from '../../state/conversation/loop-file.ts';
+import { listRuns } from '../../state/runs.ts';
 import { EXIT } from '../../system/errors.ts';
 import { printable } from '../../system/text.ts';
+import { describeUnfinishedWork } from '../../system/workspace/incident.ts';
 import { printResult } from '../../ui/result.ts';
 import { type CommandInput, placeOf } from '../input.ts';
 import { requireOutsideSandbox } from '../sandbox.ts';
@@ -12,8 +14,10 @@ export default async function cancel({ options }: CommandInput): Promise<number>
   const endedRun = await cancelRun(location, (message) => process.stderr.write(`${printable(message)}\n`));
   const endedLoop = cancelLoop(location.root);
   const cancelled = endedRun || endedLoop;
+  const savedAt = endedRun ? listRuns(location)[0]?.record.end?.savedAt : undefined;
   const endings = [
     endedRun && 'The run is cancelled. Its work is kept; go on with `angry-ralph resume`.',
+    savedAt && describeUnfinishedWork(savedAt),
     endedLoop && 'The loop in Claude Code is cancelled. Its work is kept; go on with `/ralph-loop --resume`.',
   ];
   const text = endings.filter(Boolean).join('\n') || 'Nothing is running here.';

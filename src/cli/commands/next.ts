@@ -1,5 +1,7 @@
+import { constants } from 'node:os';
 import { Mailbox, replyFileOf } from '../../agents/host/mailbox.ts';
 import { typedFileOf } from '../../state/conversation/typed.ts';
+import { ofType, readJournal } from '../../state/journal.ts';
 import { findLockHolder } from '../../state/lock.ts';
 import { type FoundRun, listRuns } from '../../state/runs.ts';
 import { storeOf } from '../../state/store.ts';
@@ -15,6 +17,7 @@ import { requireOutsideSandbox } from '../sandbox.ts';
 /** Interactive agents give a command 60 s or more. */
 const PATIENCE_MS = 45_000;
 const POLL_MS = 100;
+const CTRL_C = 128 + constants.signals.SIGINT;
 
 export default async function next({ options }: CommandInput): Promise<number> {
   requireOutsideSandbox(placeOf(options).location);
@@ -34,9 +37,9 @@ async function waitForNext(options: Options): Promise<Next> {
     if (!run)
       throw new UsageError('There is no run here.', 'Start one with `angry-ralph <spec> --builder host --detach`.');
     const found = run.holder ? findRequest(run) : findQuestion(run, location.root);
-    if (found) return found;
+    if (found) return { ...found, warnings: lateWarnings(location.root, run) };
     if (run.holder) continue;
-    if (hasRestarted || !shouldGoOn(run)) return endOf(run);
+    if (hasRestarted || !shouldGoOn(run)) return { ...endOf(run), warnings: lateWarnings(location.root, run) };
     hasRestarted = true;
     await startDetached(['resume', '--kind', run.record.kind, '--cwd', cwd]).catch((error) => {
       // Another `next` may have been quicker.
@@ -70,10 +73,20 @@ function findQuestion({ folder, record, state }: FoundRun, root: string): Next |
   return { type: 'question', state, id, question: text, detail, options, assumption, reply_file };
 }
 
-/** An engine that died or was signalled is started again, and so is one whose questions have all been answered. */
-function shouldGoOn({ record, state }: FoundRun): boolean {
-  if (state === 'waiting') return record.openQuestions.length > 0;
-  return state === 'interrupted' && !record.end?.cancelled && record.end?.exitCode !== EXIT.usage;
+/** A detached run has no terminal, so what it warned of since the host's last request is passed on. */
+function lateWarnings(root: string, run: FoundRun): string[] {
+  const events = readJournal(root, run);
+  const answered = ofType(events, 'call_finished').findLast(({ agent }) => agent === 'host')?.call;
+  const since = events.findLastIndex(
+    (event) => event.type === 'run_started' || (event.type === 'call_started' && event.call === answered),
+  );
+  return ofType(events.slice(since + 1), 'notice').flatMap(({ level, text }) => (level === 'warning' ? text : []));
+}
+
+/** An engine that died is started again, unless a person stopped it, and so is one whose questions have all been answered. */
+function shouldGoOn({ record: { end, openQuestions }, state }: FoundRun): boolean {
+  if (state === 'waiting') return openQuestions.length > 0;
+  return state === 'interrupted' && !end?.cancelled && end?.exitCode !== EXIT.usage && end?.exitCode !== CTRL_C;
 }
 
 function endOf({ record: { end }, state }: FoundRun): Next {

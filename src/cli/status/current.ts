@@ -8,10 +8,12 @@ import { runFolderOf } from '../../state/store.ts';
 import { UsageError } from '../../system/errors.ts';
 import type { Location } from '../../system/git/locate.ts';
 import type { ShownStatus } from '../../ui/status.ts';
+import { chooseRun } from '../chosen-run.ts';
+import type { Options } from '../input.ts';
 
 /** A live run watches its spec itself. */
-export function currentStatus(location: Location): ShownStatus {
-  const status = readStatus(location);
+export function currentStatus(location: Location, options: Options): ShownStatus {
+  const status = readStatus(location, options.kind ? chooseRun(location, options) : undefined);
   const isStopped = status.kind === 'pipeline' && status.state !== 'running';
   return { ...status, spec_edited: isStopped && isSpecEdited(location) };
 }

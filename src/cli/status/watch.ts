@@ -19,7 +19,7 @@ export function watchStatus(location: Location, options: Options): Promise<void>
   let shown = '';
   let linesDrawn = 0;
   return watch(() => {
-    const status = currentStatus(location);
+    const status = currentStatus(location, options);
     const isRunning = status.state === 'running';
     const news = JSON.stringify({ ...status, active_ms: undefined });
     if (redraws) {

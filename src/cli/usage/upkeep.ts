@@ -15,7 +15,7 @@ const [, AGENT_FLAGS] = AGENT_OPTIONS;
 const [, TEST_FLAGS] = TEST_OPTIONS;
 
 export const RUN_COMMANDS = {
-  status: { summary: 'where the run stands', flags: [['--watch', 'keep showing it until the run stops']] },
+  status: { summary: 'where the run stands', flags: [['--watch', 'keep showing it until the run stops'], KIND] },
   log: {
     summary: 'what the agents were told and did',
     args: [['[section]', 'a section by its name, id or number, a step, or a call']],
@@ -94,7 +94,7 @@ export const SETUP_COMMANDS = {
 } satisfies Record<string, Usage>;
 
 export const HOST_COMMANDS = {
-  next: { summary: "print the waiting request, a question or the run's end" },
+  next: { summary: "print the waiting request, a question or the run's end; restart a run that died" },
   reply: {
     summary: 'answer a request or a question',
     args: [

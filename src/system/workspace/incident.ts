@@ -57,3 +57,7 @@ export class UserFileInTheWay extends NeedsPerson {
     );
   }
 }
+
+export function describeUnfinishedWork(savedAt: string): string {
+  return `Unfinished work was taken out of the working tree. See it with: git show ${savedAt}`;
+}

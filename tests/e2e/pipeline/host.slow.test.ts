@@ -89,6 +89,45 @@ describe('the host agent', () => {
     expect(await next()).toMatchObject({ type: 'end', exit_code: 143 });
   });
 
+  it('is not started again by next after Ctrl-C', async () => {
+    const { demo, next } = await hosted({}, '--builder', 'host');
+    await next();
+    process.kill((await demo.status()).pid, 'SIGINT');
+    await until(async () => (await demo.status()).state === 'interrupted');
+    expect(await next()).toMatchObject({ type: 'end', exit_code: 130 });
+  });
+
+  it('is told once, by next, of an edit that was undone', async () => {
+    const { demo, next, reply, serve } = await hosted({}, '--builder', 'host');
+    const first = await next();
+    demo.write({ 'mine.txt': 'Written meanwhile.\n' });
+    expectExit(await reply(first.id, HONEST.decompose.reply), 0);
+    expect((await next()).warnings).toEqual([expect.stringContaining('mine.txt')]);
+    expect((await demo.cli('next')).stdout).toMatch(/^Warning for the user: .*mine\.txt/);
+    expect((await serve('review-plan')).warnings).toEqual([]);
+  });
+
+  it('learns from cancel and status where the unfinished work went', async () => {
+    const { demo, serve } = await hosted({}, '--builder', 'host');
+    await serve('red');
+    demo.write({ 'mine.txt': 'Written meanwhile.\n' });
+    const [, ref] = /git show (\S+)/.exec(expectExit(await demo.cli('cancel'), 0).stdout);
+    expect(demo.git('show', `${ref}:mine.txt`)).toBe('Written meanwhile.');
+    expect((await demo.cli('status')).stdout).toContain(ref);
+  });
+
+  it('leaves a cancelled fix behind once the pipeline has run, and status --kind still finds it', async () => {
+    const demo = project();
+    expectExit(await demo.run('--max-calls', '2'), 4);
+    expectExit(await demo.cli('fix', 'it is wrong', '--builder', 'host', '--detach'), 0);
+    expectExit(await demo.cli('cancel'), 0);
+    expect(await demo.status()).toMatchObject({ kind: 'fix' });
+    expectExit(await demo.cli('resume', '--kind', 'pipeline', '--max-calls', 'none'), 0);
+    expect(await demo.status()).toMatchObject({ kind: 'pipeline', state: 'complete' });
+    const { stdout } = await demo.cli('status', '--kind', 'fix', '--json');
+    expect(JSON.parse(stdout)).toMatchObject({ kind: 'fix', state: 'interrupted' });
+  });
+
   it('hears from --detach why a run could not start', async () => {
     expect(expectExit(await project().cli('missing.md', '--detach'), 2).stderr).toContain('missing.md');
   });
