@@ -94,7 +94,7 @@ export const SETUP_COMMANDS = {
 } satisfies Record<string, Usage>;
 
 export const HOST_COMMANDS = {
-  next: { summary: "print the waiting request, a question or the run's end; restart a run that died" },
+  next: { summary: 'print what the run waits for; restart it if it died' },
   reply: {
     summary: 'answer a request or a question',
     args: [
