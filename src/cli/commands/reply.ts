@@ -8,6 +8,7 @@ import { resolveAnswer } from '../../state/answer-file.ts';
 import { listRuns } from '../../state/runs.ts';
 import { readTextFile } from '../../system/decode.ts';
 import { EXIT, UsageError } from '../../system/errors.ts';
+import { oneLine } from '../../system/text.ts';
 import { printResult } from '../../ui/result.ts';
 import { type CommandInput, placeOf } from '../input.ts';
 import { requireOutsideSandbox } from '../sandbox.ts';
@@ -31,14 +32,19 @@ export default async function reply({ args: [id = '', typed], options }: Command
   const read = request && readReply(request.step as Step, text);
   if (read && 'problem' in read)
     throw new UsageError(`The reply does not fit. ${read.problem}`, `Correct it, and reply to ${id} again.`);
-  if (question && resolveAnswer(question, text) === undefined) {
+  const answer = question && resolveAnswer(question, text);
+  if (question && answer === undefined) {
     throw new UsageError(
       'That does not answer the question.',
       `Give ${question.isChoice ? 'the number of an option' : 'some text'}, and reply to ${id} again.`,
     );
   }
   mailbox.answer(id, text);
-  printResult(options, { type: 'accepted', id }, 'Accepted. Run `angry-ralph next` for what follows.');
+  // A number that is no option's may well be the answer itself, so it is taken, and the user is told.
+  const taken =
+    answer &&
+    ` as ${question.options.includes(answer) ? 'the option' : 'your own words, not an option:'} "${oneLine(answer, 200)}"`;
+  printResult(options, { type: 'accepted', id }, `Accepted${taken ?? ''}. Run \`angry-ralph next\` for what follows.`);
   return EXIT.done;
 }
 

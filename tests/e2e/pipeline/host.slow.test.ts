@@ -69,13 +69,22 @@ describe('the host agent', () => {
     expect(await serve('green')).toMatchObject({ type: 'end', exit_code: 0 });
   });
 
+  it('says that a number beyond the options was taken as it stands', async () => {
+    const questions = [{ question: 'How many retries?', options: ['None', 'Three'] }];
+    const demo = project({ script: { decompose: { reply: { ...HONEST.decompose.reply, questions } } } });
+    expectExit(await demo.cli('spec.md'), 3);
+    const [, id] = /## Question (\S+)/.exec(demo.read('.planning/questions.md'));
+    expect(expectExit(await demo.cli('reply', id, '7'), 0).stdout).toContain('your own words, not an option: "7"');
+  });
+
   it('reviews beside a spawned builder, and relays a question', async () => {
     const questions = [{ question: 'Which numbers?', options: ['Integers', 'Any'] }];
     const decompose = [{ reply: { ...HONEST.decompose.reply, questions } }, HONEST.decompose];
     const { demo, next, serve } = await hosted({ script: { decompose } }, '--reviewers', 'host');
     const question = await next();
     expect(question).toMatchObject({ type: 'question', question: 'Which numbers?', options: ['Integers', 'Any'] });
-    expectExit(await angryRalph(demo.root, ['reply', question.id, '-'], { env: demo.env, input: '2\n' }), 0);
+    const replied = await angryRalph(demo.root, ['reply', question.id, '-'], { env: demo.env, input: '2\n' });
+    expect(expectExit(replied, 0).stdout).toContain('Accepted as the option "Any".');
     expect(await next()).toMatchObject({ step: 'review-plan', access: 'read' });
     expect(await serve()).toMatchObject({ type: 'end', exit_code: 0 });
     expect(demo.calls('plan')[0].prompt).toContain('answered: Any');
