@@ -13,7 +13,7 @@ import { invoke } from '../running/invoke.ts';
 
 export default function review({ args: [typed, section], options }: CommandInput): Promise<number> {
   const { location } = placeOf(options);
-  const data = readRecord<PipelineData>(runFolderOf(location, 'pipeline'))?.data;
+  const { data, flags } = readRecord<PipelineData>(runFolderOf(location, 'pipeline')) ?? {};
   if ((typed === 'section') !== (section !== undefined)) {
     throw new UsageError(
       section === undefined ? 'No section was named.' : `\`review ${typed}\` takes no name.`,
@@ -25,7 +25,10 @@ export default function review({ args: [typed, section], options }: CommandInput
   }
   const target = (typed ?? (data?.plan && data.commits.length === 0 ? 'plan' : 'code')) as Subject['target'];
   const request = { target, section, base: options.base as string | undefined, runsProbes: options.probes === true };
-  return invoke(options, (invocation) => reviewOnDemand(invocation, request));
+  const isOfRun = target !== 'code' || (request.base === undefined && Boolean(data?.commits.length));
+  const config = isOfRun && flags?.config;
+  const inherited = typeof config === 'string' && exists(config) ? { config } : {};
+  return invoke({ ...inherited, ...options }, (invocation) => reviewOnDemand(invocation, request));
 }
 
 /** Also where the user has reopened the phase by deleting its marker. */

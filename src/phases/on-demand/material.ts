@@ -1,5 +1,7 @@
+import { join } from 'node:path';
 import type { ReviewStep } from '../../reviewers/panel.ts';
 import { renderDecisions } from '../../state/decisions.ts';
+import { exists } from '../../system/entries.ts';
 import { UsageError } from '../../system/errors.ts';
 import type { Git } from '../../system/git/git.ts';
 import { captureEverything } from '../../system/git/trees.ts';
@@ -9,7 +11,7 @@ import { describeChange } from '../cycle/code-review.ts';
 import { findRunCommits } from '../cycle/message.ts';
 import { renderRulings } from '../cycle/prompt.ts';
 import { renderBrief, renderContext } from '../pipeline/documents/brief.ts';
-import { readPlanText } from '../pipeline/documents/plan-file.ts';
+import { PLAN_FILE, readPlanText } from '../pipeline/documents/plan-file.ts';
 import { findSection, type PlannedRun, specOf } from '../pipeline/state.ts';
 
 const DEFAULT_BRANCHES = ['origin/HEAD', 'main', 'master', 'origin/main', 'origin/master', '@{upstream}'];
@@ -46,9 +48,10 @@ export async function prepareSubject(
   if (subject.target === 'section') return prepareSection(workspace, pipeline, subject.section ?? '');
   const spec = fenced(specOf(pipeline), 'markdown');
   const decisions = fenced(renderDecisions(pipeline.session.record.decisions));
+  const stored = exists(join(workspace.root, PLAN_FILE)) ? undefined : pipeline.session.documents.master(PLAN_FILE);
   return {
     step: 'review-plan',
-    material: { spec, decisions, plan: fenced(readPlanText(workspace.root), 'markdown') },
+    material: { spec, decisions, plan: fenced(stored ?? readPlanText(workspace.root), 'markdown') },
   };
 }
 

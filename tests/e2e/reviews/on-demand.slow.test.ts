@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { expectExit } from '../../support/product.ts';
@@ -75,6 +75,17 @@ describe('review code, with no plan', () => {
 });
 
 describe('a review beside a pipeline', () => {
+  it("uses the run's --config, and the stored plan where .planning is gone", async () => {
+    const demo = reviewed({});
+    const config = join(demo.stage, 'mine.yaml');
+    renameSync(join(demo.stage, 'angry-ralph/config.yaml'), config);
+    expectExit(await demo.run('--config', config), 0);
+    rmSync(join(demo.root, '.planning'), { recursive: true });
+    demo.setScript({ 'review-plan': critical });
+    expect(expectExit(await demo.cli('review', 'plan'), 1).stdout).toContain('Overflows');
+    expect(demo.calls().at(-1).prompt).toContain('double multiplies');
+  });
+
   it("is the plan's review phase where the run stands there, and otherwise only reports", async () => {
     const demo = reviewed({});
     expectExit(await demo.cli('architect', 'spec.md', '--auto'), 0);
