@@ -10,10 +10,15 @@ const CHECKED = {
   'in-source': 'inside a source file, checked on the commit alone',
 };
 
-export function describeGate({ base, files, blocking, doubts, waived, tests, notes }: GateReport): string {
+export function describeGate(
+  { base, files, blocking, doubts, waived, tests, notes }: GateReport,
+  isStaged: boolean,
+): string {
   const against = `against ${base.slice(0, 7)}`;
   if (files + blocking.length === 0)
-    return `No change ${against}. To judge commits, name where they begin with --base.`;
+    return isStaged
+      ? `Nothing is staged ${against}. Stage the change with \`git add\`, or leave out --staged.`
+      : `No change ${against}. To judge commits, name where they begin with --base.`;
   const counts = [
     `${plural(files, 'file')} ${against}`,
     tests ? `tests: ${tests}` : 'no tests run',

@@ -184,6 +184,11 @@ describe('gate --static', () => {
     expect((await gate(root, '--static')).findings).toEqual(['bulk/dependency-folder', 'secrets/env-file']);
   });
 
+  it('says so where nothing is staged', async () => {
+    const { stdout } = expectExit(await angryRalph(changed(STUB), ['gate', '--staged', '--static']), 0);
+    expect(stdout).toContain('Nothing is staged');
+  });
+
   it('as a pre-commit hook, judges only what is being committed', () => {
     const root = changed({ ...HARMLESS, ...STUB });
     writeFiles(root, {

@@ -30,7 +30,7 @@ export default async function gate({ options }: CommandInput): Promise<number> {
   printResult(
     options,
     { ok, ...facts, findings: blocking, doubts, waived },
-    [...annotations, describeGate(report)].join('\n'),
+    [...annotations, describeGate(report, options.staged === true)].join('\n'),
   );
   return ok ? EXIT.done : EXIT.rejected;
 }
