@@ -18,7 +18,12 @@ export const TOPICS = {
   assumed: topic('look', 'Assumed for you', 'assumption'),
   waived: topic('look', 'Waived by your configuration', 'waiver'),
   disputed: topic('look', 'Disputed tests', 'disputed test'),
-  departures: topic('look', 'Departures from older tests or the plan', 'departure'),
+  departures: topic(
+    'look',
+    'Differences from older tests or the plan',
+    'difference from older tests or the plan',
+    'differences from older tests or the plan',
+  ),
   doubts: topic('look', 'Doubts that no reviewer has seen', 'doubt'),
   flaky: topic('look', 'Flaky tests', 'flaky test'),
   rewritten: topic('look', 'Commits rewritten since they were judged', 'rewritten commit'),
