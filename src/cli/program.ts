@@ -1,8 +1,10 @@
 import { Argument, Command, Option } from 'commander';
+import { UsageError } from '../system/errors.ts';
 import { refuseMisuse } from '../system/misuse.ts';
 import type { CommandInput } from './input.ts';
 import { type Flag, GLOBAL_FLAGS } from './options.ts';
-import { COMMANDS, type CommandName, commandsListing, PURPOSES } from './usage/index.ts';
+import { adviseOnFlag, suggestCommand } from './slips.ts';
+import { COMMANDS, type CommandName, PURPOSES } from './usage/index.ts';
 import { isListed, nameOf, type Usage } from './usage/usage.ts';
 
 declare const PACKAGE_VERSION: string;
@@ -64,7 +66,13 @@ export function createProgram(args: readonly string[], finish: (exitCode: number
     }
   }
   program.commandsGroup('Set up:').helpCommand('help [command]', "print a command's arguments and options");
-  refuseMisuse(program, commandsListing);
+  // The parser answers `help <unknown>` with its whole help, and no word of why.
+  program.on('beforeHelp', () => {
+    const [first, topic = 'help'] = program.args;
+    if (first !== 'help' || topic === 'help' || topic.startsWith('-')) return;
+    throw new UsageError(`"${topic}" is an unknown command.`, suggestCommand(topic) ?? 'See `angry-ralph --help`.');
+  });
+  refuseMisuse(program, adviseOnFlag);
   return program;
 }
 

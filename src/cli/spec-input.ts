@@ -8,10 +8,10 @@ import { copyOf, STDIN } from '../plan/specs/spec.ts';
 import { readTextFile } from '../system/decode.ts';
 import { UsageError } from '../system/errors.ts';
 import { isInside, unlessMissing } from '../system/files.ts';
-import { didYouMean, suggest } from '../system/suggest.ts';
+import { oneLine } from '../system/text.ts';
 import { type CommandInput, placeOf } from './input.ts';
+import { COMMAND_NAMES, suggestCommand } from './slips.ts';
 import { readStdin } from './stdin.ts';
-import { COMMANDS } from './usage/index.ts';
 
 /** What the arguments name. Stdin and issues are read here, once; files are read by the run. */
 export async function readSpecArguments(input: CommandInput): Promise<NamedSpec> {
@@ -63,16 +63,18 @@ function refuseSlips({ name, args }: CommandInput, cwd: string): void {
   if (first === '-' || existsSync(pathOf(cwd, first))) return;
   if (args.length > 1 && existsSync(pathOf(cwd, args.join(' '))))
     throw new UsageError(`The spec ${first} does not exist.`, 'Quote a path that has spaces in it.');
+  if (/\s/.test(first) && !/\.\w+$|\/$/.test(first))
+    throw new UsageError(
+      `The spec "${oneLine(first, 80)}" does not exist: a spec is named by its path.`,
+      'To give the text itself, pipe it to `angry-ralph -`. To work on it with no plan, use `angry-ralph loop`.',
+    );
   // `run` is the default command, so a mistyped command arrives here as a spec.
   if (name !== 'run' || !/^[a-z-]+$/.test(first)) return;
-  const commands = [...Object.keys(COMMANDS), 'help'];
-  if (commands.includes(first))
+  if (COMMAND_NAMES.includes(first))
     throw new UsageError(
       `${first} is a command of its own, and no spec.`,
       `Run \`angry-ralph ${first}\`, without \`run\`.`,
     );
-  const remedy = suggest(first, commands)
-    ? didYouMean(first, commands)
-    : 'Check the path, or see `angry-ralph --help` for the commands.';
+  const remedy = suggestCommand(first) ?? 'Check the path, or see `angry-ralph --help` for the commands.';
   throw new UsageError(`"${first}" is an unknown command, and no spec file of that name exists.`, remedy);
 }

@@ -9,7 +9,10 @@ import { Stop } from '../system/errors.ts';
 import { Git } from '../system/git/git.ts';
 import type { Location } from '../system/git/locate.ts';
 import { IDENTITY_REMEDY, readIdentity, unfinishedOperation } from '../system/git/repository.ts';
+import { runShell, succeeded } from '../system/process.ts';
+import { shellQuote } from '../system/text.ts';
 import { detectTestCommands } from '../test-runners/detect.ts';
+import type { TestCommand } from '../test-runners/types.ts';
 
 const OLDEST_GIT = [2, 38] as const;
 const LOGINS = { yes: 'logged in', no: 'not logged in', unknown: 'login unknown' };
@@ -30,7 +33,7 @@ export async function examine(location: Location, settings: Settings): Promise<{
   const agents = await Promise.all(
     profiles.map((profile) => checkAgent(profile, needed.includes(profile.name), location.root)),
   );
-  const checks = [...agents, ...(await checkGit(location)), checkTests(location, settings)];
+  const checks = [...agents, ...(await checkGit(location)), await checkTests(location, settings)];
   if (team instanceof Stop)
     return {
       tier: null,
@@ -70,7 +73,7 @@ async function checkAgent(profile: AgentProfile, isNeeded: boolean, root: string
       detail: 'not found',
       fix: profile.kind === 'cli' ? INSTALL_COMMANDS[profile.cli] : `Correct agents.${name}.command.`,
     };
-  if (profile.kind !== 'cli') return { name, status: 'ok', detail: path };
+  if (profile.kind !== 'cli') return { name, status: 'ok', detail: `${path} (found, not run)` };
 
   const { version = 'version unknown', login, problems } = await inspectCli({ ...profile, bin: path });
   const key = billedKey(profile, process.env);
@@ -116,7 +119,7 @@ async function checkGit({ root, gitDir }: Location): Promise<Check[]> {
   ];
 }
 
-function checkTests({ root }: Location, settings: Settings): Check {
+async function checkTests({ root }: Location, settings: Settings): Promise<Check> {
   const name = 'test command';
   const commands = settings.test ?? detectTestCommands(root);
   if (commands.length === 0)
@@ -126,6 +129,17 @@ function checkTests({ root }: Location, settings: Settings): Check {
       detail: "none found; the plan's will be used",
       fix: 'To choose it yourself, set test in angry-ralph.yaml.',
     };
-  const detail = commands.map(({ run, cwd }) => (cwd ? `${run} (in ${cwd})` : run)).join('; ');
-  return { name, status: 'ok', detail: settings.test ? detail : `${detail} (detected)` };
+  const listed = commands.map(({ run, cwd }) => (cwd ? `${run} (in ${cwd})` : run)).join('; ');
+  const detail = `${listed} (${settings.test ? '' : 'detected, '}not run)`;
+  const missing = (await Promise.all(commands.map((command) => missingProgram(command, root)))).find(Boolean);
+  if (!missing) return { name, status: 'ok', detail };
+  const fix = 'Install it or correct the command, unless the setup command installs it.';
+  return { name, status: 'note', detail: `${detail}: ${missing} was not found`, fix };
+}
+
+/** The first word, where it is a plain name that the shell does not know. */
+async function missingProgram({ run, cwd = '.' }: TestCommand, root: string): Promise<string | undefined> {
+  const [, word] = /^\s*([\w./][\w./-]*)(?:\s|$)/.exec(run) ?? [];
+  if (!word) return undefined;
+  return succeeded(await runShell(`cd ${shellQuote(cwd)} && command -v ${word}`, { cwd: root })) ? undefined : word;
 }

@@ -64,7 +64,7 @@ export async function convene<S extends Step>(
   if (panel.reviews.length === 0) {
     throw new Rejected(
       `No review was to be had, so nothing is approved.\n${panel.absences.map(({ reason }) => reason).join('\n')}`,
-      `Check the agents with \`angry-ralph doctor\`, then run ${session.record.kind === 'review' ? 'the review again' : '`angry-ralph resume`'}.`,
+      `Mend what stopped the reviewers, then run ${session.record.kind === 'review' ? 'the review again' : '`angry-ralph resume`'}.`,
     );
   }
 

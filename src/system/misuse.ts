@@ -2,8 +2,8 @@ import type { Command } from 'commander';
 import { UsageError } from './errors.ts';
 import { didYouMean } from './suggest.ts';
 
-/** The commands that a flag goes with. */
-type Owners = (flag: string) => string[];
+/** The way out for a flag that a command does not have, where one is known. */
+type Advise = (flag: string, command: string) => string | undefined;
 
 const WAS_HELP = /^commander\.(help|helpDisplayed|version)$/;
 
@@ -20,21 +20,20 @@ const REWORDINGS: [RegExp, string][] = [
 ];
 
 /** Has the parser throw what it finds wrong as any other refusal. After help it still throws its own error. */
-export function refuseMisuse(command: Command, ownersOf: Owners = () => []): void {
+export function refuseMisuse(command: Command, advise?: Advise): void {
   command.configureOutput({ outputError: () => undefined }).exitOverride((error) => {
-    throw WAS_HELP.test(error.code) ? error : explain(command, error.message.replace(/^error: /, ''), ownersOf);
+    throw WAS_HELP.test(error.code) ? error : explain(command, error.message.replace(/^error: /, ''), advise);
   });
-  for (const subcommand of command.commands) refuseMisuse(subcommand, ownersOf);
+  for (const subcommand of command.commands) refuseMisuse(subcommand, advise);
 }
 
-function explain(command: Command, complaint: string, ownersOf: Owners): UsageError {
+function explain(command: Command, complaint: string, advise?: Advise): UsageError {
   const [, typed, choices] = /(?:value|argument) '(.*?)' is invalid.* Allowed choices are (.*)\./.exec(complaint) ?? [];
   if (typed && choices) return new UsageError(`"${typed}" is not known here.`, didYouMean(typed, choices.split(', ')));
 
   const [, flag] = /^unknown option '(--[\w-]+)/.exec(complaint) ?? [];
-  const owners = flag ? ownersOf(flag) : [];
-  if (owners.length > 0)
-    return new UsageError(`${flag} is an unknown option for this command.`, `It goes with: ${owners.join(', ')}.`);
+  const advice = flag && advise?.(flag, command.name());
+  if (advice) return new UsageError(`${flag} is an unknown option for this command.`, advice);
 
   const [, meant = `See \`${pathOf(command)} --help\`.`] = /\n\((Did you mean .*)\)$/.exec(complaint) ?? [];
   const message = REWORDINGS.reduce((text, [theirs, ours]) => text.replace(theirs, ours), complaint);

@@ -135,6 +135,7 @@ describe('the command line', () => {
     [['env', 'lst'], '"lst" is an unknown command.\nDid you mean list?'],
     [['--shel', 'x'], 'Did you mean --shell'],
     [['a', 'b'], 'too many arguments'],
+    [['-n', '2', 'echo', 'hi'], 'put -- before it: loopx -- echo hi'],
     [['a', '--', 'true'], 'exclude each other'],
     [['--'], 'command to loop is missing'],
     [['--shell', ' '], 'command to loop is missing'],

@@ -181,7 +181,7 @@ export class Caller {
   private failure({ agent, step }: StoredCall, cause: string): AgentFailed {
     return new AgentFailed(
       `${agent} gave no usable reply in the ${step} step. ${trimMiddle(cause, 1500)}`,
-      `Its transcripts are in ${this.session.folder}/calls. Check it with \`angry-ralph doctor\`, then run \`angry-ralph resume\`.`,
+      `Its transcripts are in ${this.session.folder}/calls. Mend what they show, then run \`angry-ralph resume\`.`,
     );
   }
 }

@@ -19,7 +19,13 @@ export default async function doctor({ options }: CommandInput): Promise<number>
   printResult(
     options,
     { ready, review_tier: tier, checks },
-    [...lines, '', ready ? 'Ready to run.' : 'Not ready: mend what is marked FAIL.'].join('\n'),
+    [
+      ...lines,
+      '',
+      ready
+        ? 'Ready to run, as far as can be told without calling an agent or running the tests.'
+        : 'Not ready: mend what is marked FAIL.',
+    ].join('\n'),
   );
   return ready ? EXIT.done : EXIT.usage;
 }

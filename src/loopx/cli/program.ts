@@ -1,7 +1,7 @@
 import { Command, InvalidArgumentError } from 'commander';
 import { messageOf, UsageError } from '../../system/errors.ts';
 import { refuseMisuse } from '../../system/misuse.ts';
-import { printable } from '../../system/text.ts';
+import { printable, shellQuote } from '../../system/text.ts';
 import type { Start } from '../loop.ts';
 import { FOLDER, faultsOf, listScripts } from '../scripts.ts';
 import { addSubcommands } from './subcommands.ts';
@@ -34,10 +34,19 @@ export async function runProgram(argv: string[]): Promise<void> {
     .addHelpText('after', describeScripts);
   addSubcommands(program);
   refuseMisuse(program);
+  // Refused below, with a better way out. Only now, or the subcommands would inherit it.
+  program.allowExcessArguments();
 
   // Commander drops the "--" that tells a command from a script's name.
   const split = program.commands.some((command) => command.name() === argv[0]) ? -1 : argv.indexOf('--');
   program.action(async (script: string | undefined, { maxIterations, envFile = [], shell }: Flags) => {
+    if (program.args.length > 1) {
+      const example = `loopx -- ${program.args.map(shellQuote).join(' ')}`;
+      throw new UsageError(
+        'There are too many arguments: a script takes none.',
+        `To loop a command, put -- before it: ${example}`,
+      );
+    }
     const start = startOf(script, shell, split === -1 ? undefined : argv.slice(split + 1));
     const { runLoop } = await import('./run.ts');
     process.exitCode = await runLoop(start, { envFiles: envFile, maxIterations });

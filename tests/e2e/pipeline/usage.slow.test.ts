@@ -6,6 +6,13 @@ import { folder, repository } from '../../support/repository.ts';
 describe('bad usage', () => {
   it.each([
     [['stauts'], {}, /unknown command[\s\S]*status/],
+    [['stop'], {}, /Did you mean cancel\?/],
+    [['plan', 'spec.md'], {}, /Did you mean architect\?/],
+    [['version'], {}, /Did you mean --version\?/],
+    [['help', 'nope'], {}, /^error: "nope" is an unknown command\.\n.*\n$/],
+    [['build me a todo app'], {}, /`angry-ralph -`.*`angry-ralph loop`/],
+    [['spec.md', '--dry-run'], {}, /`angry-ralph architect <spec>`/],
+    [['spec.md', '--model', 'opus'], {}, /agents\.<name>\.model/],
     [['spec.md', '--atuo'], {}, /--atuo[\s\S]*--auto/],
     [['run', 'status'], {}, /status is a command of its own/],
     [['--atuo', 'fix', 'it'], {}, /--atuo[\s\S]*--auto/],
@@ -117,6 +124,16 @@ describe('doctor', () => {
   it('is content with a configured agent, and names the test command and the tier', async () => {
     const { stdout } = expectExit(await project({ config: { reviewers: ['critic'] } }).cli('doctor'), 0);
     for (const text of ['node --test', 'partial', 'test@example.com', 'Ready to run']) expect(stdout).toContain(text);
+  });
+
+  it.each([
+    ['nosuchcmd -x', /note +test command +nosuchcmd -x \(not run\): nosuchcmd was not found\n +Fix: /],
+    ['cd . && nosuchcmd', /ok +test command .*\(not run\)\n/],
+    ['CI=1 node --test', /ok +test command .*\(not run\)\n/],
+  ])('claims no more than it checked of %s', async (command, line) => {
+    const { stdout } = expectExit(await project().cli('doctor', '--test', command), 0);
+    expect(stdout).toMatch(line);
+    expect(stdout).toContain('(found, not run)');
   });
 
   it('gives the fix for each thing that is wrong', async () => {
