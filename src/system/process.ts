@@ -190,7 +190,12 @@ export function succeeded({ ending, exitCode }: ProcessResult): boolean {
   return ending === 'exited' && exitCode === 0;
 }
 
-export function describeExit({ exitCode }: ProcessResult): string {
+/** How a process ended, worded to follow its name. */
+export function describeExit({
+  ending,
+  exitCode,
+}: Pick<ProcessResult, 'exitCode'> & Partial<Pick<ProcessResult, 'ending'>>): string {
+  if (ending === 'deadline') return 'timed out';
   return exitCode === null ? 'was ended by a signal' : `exited with code ${exitCode}`;
 }
 

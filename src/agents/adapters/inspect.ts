@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { NeedsPerson } from '../../system/errors.ts';
-import { type ProcessResult, runProcess, succeeded } from '../../system/process.ts';
+import { describeExit, type ProcessResult, runProcess, succeeded } from '../../system/process.ts';
 import { oneLine } from '../../system/text.ts';
 import { which } from '../../system/which.ts';
 import type { CliName, CliProfile, SpawnedProfile } from '../port.ts';
@@ -122,5 +122,5 @@ function keysUsedBy(cli: CliName, env: NodeJS.ProcessEnv): string[] {
 
 function reasonOf({ ending, output, exitCode }: ProcessResult): string {
   if (ending === 'deadline') return `no answer within ${PROBE_DEADLINE_MS / 1000} s`;
-  return oneLine(output.replace(/^WARNING.*$/gm, ''), 300) || `exit code ${exitCode}`;
+  return oneLine(output.replace(/^WARNING.*$/gm, ''), 300) || `it ${describeExit({ exitCode })}`;
 }

@@ -1,5 +1,5 @@
 import { messageOf } from '../../system/errors.ts';
-import { runShell } from '../../system/process.ts';
+import { describeExit, runShell } from '../../system/process.ts';
 import { createMask, withoutAgentCredentials } from '../../system/secrets.ts';
 import { formatDuration, oneLine, printable, trimMiddle } from '../../system/text.ts';
 import { withInputFile } from '../../system/with-input.ts';
@@ -36,7 +36,9 @@ export async function notify(command: string, notification: Notification, stop: 
       runShell(command, { cwd: told.root, env, stdinFile, deadlineMs, signal, keepDaemons: true }),
     );
     if (ending === 'deadline') return `The notify command was stopped after ${formatDuration(deadlineMs)}.`;
-    return exitCode === 0 ? undefined : `The notify command failed (exit ${exitCode}). ${oneLine(mask(output), 300)}`;
+    return exitCode === 0
+      ? undefined
+      : `The notify command ${describeExit({ exitCode })}. ${oneLine(mask(output), 300)}`;
   } catch (error) {
     return `The notify command did not finish: ${messageOf(error)}`;
   }

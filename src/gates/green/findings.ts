@@ -1,3 +1,4 @@
+import { describeExit } from '../../system/process.ts';
 import type { CommandResult, SuiteResult, TestRef, TestResult } from '../../test-runners/types.ts';
 import type { GateFinding } from '../finding.ts';
 import {
@@ -53,7 +54,7 @@ export function commandFinding(
   // A threshold on coverage fails any partial run. The whole suite has the last word.
   if (!failedUnexplained(result) || (result.partial && result.tests.length > 0)) return undefined;
   const failedBefore = result.runners.length > 0 && earlier?.exitCode === result.exitCode && failedUnexplained(earlier);
-  const what = `exits with ${result.exitCode}${result.runners.length > 0 ? ' for a reason other than a failing test' : ''}`;
+  const what = `${describeExit(result)}${result.runners.length > 0 ? ' for a reason other than a failing test' : ''}`;
   return { ...say('exit-code', failedBefore ? `${what}, as it did before` : what), certain: !failedBefore };
 }
 

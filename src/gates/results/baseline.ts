@@ -1,3 +1,4 @@
+import { describeExit } from '../../system/process.ts';
 import { formatDuration, oneLine, plural } from '../../system/text.ts';
 import type { CommandResult, SuiteResult, TestResult } from '../../test-runners/types.ts';
 import { commandName, couldNotStart, failedUnexplained } from './run-evidence.ts';
@@ -9,7 +10,7 @@ interface Baseline {
   skipped: number;
   /** Some command gave no per-test results, so its exit code is all the evidence. */
   weak: boolean;
-  /** Why work that starts from here could not be judged. */
+  /** Why work that starts from here could not be judged. It leaves the command's output to whoever shows it. */
   obstacle?: string;
 }
 
@@ -30,11 +31,10 @@ function tally(result: SuiteResult) {
 
 function obstacleOf(result: CommandResult): string | undefined {
   const name = commandName(result);
-  const said = quoted(result.output.split('\n').slice(-8).join('\n').slice(-400));
   if (result.timedOut) return `${name} did not finish in ${formatDuration(result.durationMs)}.`;
-  if (couldNotStart(result)) return `${name} cannot run${said}.`;
+  if (couldNotStart(result)) return `${name} cannot run.`;
   if (result.runners.length === 0 && result.exitCode !== 0) {
-    return `${name} exits with ${result.exitCode} and gives no per-test results, so old failures cannot be told from new ones${said}.`;
+    return `${name} ${describeExit(result)} and gives no per-test results, so old failures cannot be told from new ones.`;
   }
   if (result.incomplete) return `${name} gave no complete report${quoted(result.incomplete)}.`;
   const { passed, failed } = tally([result]);
@@ -43,7 +43,7 @@ function obstacleOf(result: CommandResult): string | undefined {
     return `Under ${name}, ${failed} of ${plural(passed + failed, 'test')} already ${failed === 1 ? 'fails' : 'fail'}${quoted(first?.message)}.`;
   }
   return failedUnexplained(result)
-    ? `${name} exits with ${result.exitCode} for a reason other than a failing test${said}.`
+    ? `${name} ${describeExit(result)} for a reason other than a failing test.`
     : undefined;
 }
 

@@ -10,7 +10,7 @@ import { judgeBaseline } from '../../gates/results/baseline.ts';
 import { type SortedFindings, sortFindings } from '../../gates/sort-findings.ts';
 import { isTestPath } from '../../gates/source/file-kinds.ts';
 import type { Location } from '../../system/git/locate.ts';
-import { plural } from '../../system/text.ts';
+import { oneLine, plural } from '../../system/text.ts';
 import { detectTestCommands } from '../../test-runners/detect.ts';
 import type { SuiteResult } from '../../test-runners/types.ts';
 import { describeSuite, flakyNotes, unusableBaseline, weakEvidenceNotes } from '../bench/messages.ts';
@@ -130,10 +130,6 @@ async function runTests(
   if (!stillUnusable || settings.allowFailingBaseline) return { findings, notes, tests: describeSuite(suite) };
   // Only what names a test can be laid at the change's door.
   const own = findings.filter(({ file }) => file !== undefined);
-  return {
-    findings: own,
-    notes: [...notes, obstacle],
-    tests: describeSuite(suite),
-    unusable: unusableBaseline(obstacle, before),
-  };
+  const unusable = unusableBaseline(obstacle, before);
+  return { findings: own, notes: [...notes, oneLine(unusable.message, 600)], tests: describeSuite(suite), unusable };
 }

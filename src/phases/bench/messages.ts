@@ -1,6 +1,7 @@
 import type { GateFinding } from '../../gates/finding.ts';
+import { judgeBaseline } from '../../gates/results/baseline.ts';
 import { UsageError } from '../../system/errors.ts';
-import type { ProcessResult } from '../../system/process.ts';
+import { describeExit, type ProcessResult } from '../../system/process.ts';
 import { listed, shellQuote, trimMiddle } from '../../system/text.ts';
 import type { SuiteResult, TestCommand } from '../../test-runners/types.ts';
 
@@ -21,11 +22,7 @@ export function checkFailure(command: string, result: ProcessResult): GateFindin
 }
 
 function describeFailure(command: string, result: ProcessResult): string {
-  return `\`${command}\` failed (${describeExit(result)}):\n${trimMiddle(result.output.trim(), 4000)}\n`;
-}
-
-export function describeExit({ ending, exitCode }: ProcessResult): string {
-  return ending === 'deadline' ? 'timed out' : `exit ${exitCode ?? 'by a signal'}`;
+  return `\`${command}\` ${describeExit(result)}:\n${trimMiddle(result.output.trim(), 4000)}\n`;
 }
 
 export function describeSuite(suite: SuiteResult): string {
@@ -34,7 +31,7 @@ export function describeSuite(suite: SuiteResult): string {
       const count = (status: string) => tests.filter((test) => test.status === status).length;
       const counts = ['passed', 'failed', 'skipped'].filter(count).map((status) => `${count(status)} ${status}`);
       if (loadFailures.length > 0) counts.push(`${loadFailures.length} not loaded`);
-      return timedOut ? 'timed out' : counts.join(', ') || `exit ${exitCode ?? 'by a signal'}`;
+      return timedOut ? 'timed out' : counts.join(', ') || describeExit({ exitCode });
     })
     .join('; ');
 }
@@ -55,7 +52,11 @@ export function flakyNotes(flaky: readonly string[]): string[] {
 
 /** `install` is a setup command that the repository shows and that has not been tried. */
 export function unusableBaseline(obstacle: string, suite: SuiteResult, install?: string): UsageError {
-  const output = trimMiddle(suite.map((result) => result.output.trim()).join('\n'), 1500);
+  const atFault = suite.filter((result) => judgeBaseline([result]).obstacle);
+  const output = trimMiddle(
+    (atFault.length > 0 ? atFault : suite).map((result) => result.output.trim()).join('\n'),
+    1500,
+  );
   return new UsageError(
     `The tests are in no state to build on, before any change. ${obstacle}\n${output}`,
     `Mend them${install ? ` (if dependencies are missing: --setup ${shellQuote(install)})` : ''}, ` +

@@ -4,11 +4,11 @@ import type { CommandFields, RunEvent } from '../../state/events.ts';
 import { awakeMs } from '../../system/clock.ts';
 import type { Git } from '../../system/git/git.ts';
 import { namesDependencies } from '../../system/paths.ts';
-import { type ProcessResult, runShell } from '../../system/process.ts';
+import { describeExit, type ProcessResult, runShell } from '../../system/process.ts';
 import type { Mask } from '../../system/secrets.ts';
 import { runSuite } from '../../test-runners/run-suite.ts';
 import type { SuiteResult, TestCommand } from '../../test-runners/types.ts';
-import { checkFailure, describeCommands, describeExit, describeSuite, setupFailure } from './messages.ts';
+import { checkFailure, describeCommands, describeSuite, setupFailure } from './messages.ts';
 
 const BASELINE_TIME_FACTOR = 3;
 

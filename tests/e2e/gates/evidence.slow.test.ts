@@ -24,6 +24,11 @@ describe('the baseline', () => {
     expect(demo.calls()).toEqual([]);
   });
 
+  it("shows the command's output once", async () => {
+    const { stderr } = expectExit(await project({ files: OLDER }).run('--test', 'echo down | tr a-z A-Z; exit 3'), 2);
+    expect(stderr.match(/DOWN/g)).toHaveLength(1);
+  });
+
   it('goes on with the flag, and its commit verifies', async () => {
     const demo = project({ files: { ...OLDER, 'src/half.js': implementation('half', 'n') } });
     expectExit(await demo.run('--allow-failing-baseline'), 0);

@@ -41,7 +41,7 @@ describe('notify', () => {
 
   it('never fails the run', async () => {
     const { stderr } = expectExit(await project().run('--notify', 'echo no display >&2; exit 9'), 0);
-    expect(stderr).toContain('warning: The notify command failed (exit 9). no display');
+    expect(stderr).toContain('warning: The notify command exited with code 9. no display');
   });
 
   it('ends a command that hangs', async () => {

@@ -20,7 +20,8 @@ test.each([
   [ran([passed('a > 1')], { timedOut: true }), 'did not finish in 1s'],
   [ran([passed('a > 1')], { incomplete: 'cut short' }), 'no complete report: cut short'],
   [ran([passed('a > 1')], { exitCode: 2, failedElsewhere: true }), 'other than a failing test'],
-  [unknown(127, 'sh: jest: not found'), 'cannot run: sh: jest: not found'],
+  [unknown(127, 'sh: jest: not found'), 'cannot run.'],
+  [ran([passed('a > 1')], { exitCode: null, failedElsewhere: true }), 'was ended by a signal'],
   [unknown(1), 'no per-test results'],
 ])('obstacle %#', (result, words) => {
   const healthy = ran(Array.from({ length: 9 }, (_, index) => passed(`b > ${index}`)));
