@@ -84,10 +84,10 @@ describe('text', () => {
   });
 
   it("of the plan's commands is shown before they first run", async () => {
-    const plan = planOf([double], { test_command: 'node --test test/', setup_command: 'echo installing' });
+    const plan = planOf([double], { test_command: 'node --no-warnings --test', setup_command: 'echo installing' });
     const demo = project({ config: { test: undefined }, script: { plan: { reply: plan } } });
     const [opening] = expectExit(await demo.run(), 0).stderr.split(/ (?:setup|tests): /);
-    expect(opening).toMatch(/Test command: node --test test\/\n.*Setup command: echo installing/);
+    expect(opening).toMatch(/Test command: node --no-warnings --test\n.*Setup command: echo installing/);
   });
 
   it("that is a key is masked everywhere, and the agents' keys reach no test or hook", async () => {
