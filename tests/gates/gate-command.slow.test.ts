@@ -49,7 +49,8 @@ describe('gate, with the tests', () => {
     [
       'sees a test that the script no longer selects',
       { 'package.json': FILES['package.json'].replace('--test', '--test --test-name-pattern=none') },
-      ['green/skipped'],
+      // Node 20 reports such a test as skipped, and Node 24 leaves it out.
+      [expect.stringMatching(/^green\/(skipped|gone)$/)],
     ],
     [
       'does not let the change swap the test command',
