@@ -21,8 +21,9 @@ export type Next = { state: RunState; warnings?: string[] } & (
   | { type: 'working' }
 );
 
+/** Warnings come last, since a driver goes by the first words. */
 export function describeNext(next: Next): string {
-  return [...(next.warnings ?? []).map((text) => `Warning for the user: ${text}`), describeStep(next)].join('\n\n');
+  return [describeStep(next), ...(next.warnings ?? []).map((text) => `Warning for the user: ${text}`)].join('\n\n');
 }
 
 function describeStep(next: Next): string {

@@ -112,7 +112,7 @@ describe('the host agent', () => {
     demo.write({ 'mine.txt': 'Written meanwhile.\n' });
     expectExit(await reply(first.id, HONEST.decompose.reply), 0);
     expect((await next()).warnings).toEqual([expect.stringContaining('mine.txt')]);
-    expect((await demo.cli('next')).stdout).toMatch(/^Warning for the user: .*mine\.txt/);
+    expect((await demo.cli('next')).stdout).toMatch(/^Request:.*\nWarning for the user: .*mine\.txt/s);
     expect((await serve('review-plan')).warnings).toEqual([]);
   });
 
