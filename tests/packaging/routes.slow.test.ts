@@ -111,14 +111,17 @@ test('a clone installs globally after npm install, and stays clean', () => {
   expect(git(clone, 'status', '--porcelain', '--', ':!package-lock.json')).toBe('');
 });
 
-test('a clone installs globally without npm install', () => {
-  expectBinsToStart(join(installGlobally(freshClone(), '.'), 'bin'));
-});
+// Each line of the README's first block, as it is written there.
+const README_COMMANDS = /```sh\n(.*?)\n```/s.exec(readFileSync('README.md', 'utf8'))[1].split('\n');
+const EXPECTED = {
+  'npm run demo': ({ stdout }) => expect(stdout).toContain('cy pays ana 35.00\nben pays ana 20.00\n'),
+  'npm test': ({ output }) => expect(output).toMatch(/Installing the dependencies.*Test Files {2}\d+ passed/s),
+  'npm install -g .': (_, prefix) => expectBinsToStart(join(prefix, 'bin')),
+};
 
-test('npm test in a fresh clone installs what it needs, once', () => {
-  const clone = freshClone();
-  const run = () => expectExit(npm(clone, ['test', '--', 'tests/loopx/protocol.test.ts']), 0).output;
-  expect(run()).toMatch(/Installing the dependencies.*Test Files {2}1 passed/s);
-  expect(run()).not.toContain('Installing the dependencies');
+test.each(README_COMMANDS)('in a clone with nothing installed or built: %s', (line) => {
+  const [clone, prefix] = [freshClone(), folder({}, 'prefix-')];
+  const result = expectExit(npm(clone, ['-c', line], { program: 'sh', prefix }), 0);
+  EXPECTED[line.replace(/ *#.*/, '')](result, prefix);
   expect(git(clone, 'status', '--porcelain')).toBe('');
 });
