@@ -9,9 +9,12 @@ const LAYERS = [
   ['phases'],
   ['loops', 'loopx'],
   ['runs'],
+  ['land'],
+  ['build'],
   ['reviewers'],
   ['gates'],
   ['agents', 'test-runners'],
+  ['workspace'],
   ['plan', 'state'],
   ['system'],
 ];
@@ -40,6 +43,14 @@ describe('the source', () => {
         .map((other) => `${file} -> ${other}`),
     );
     expect(wrong).toEqual([]);
+  });
+
+  it('builds without the run, its record or the branch', () => {
+    const reached = new Set(['src/build/build.ts']);
+    for (const file of reached) for (const other of graph.get(file)) reached.add(other);
+    expect(reached).toContain('src/gates/green/index.ts');
+    const forbidden = /^src\/(runs|land|phases)\/|^src\/state\/(record|session|questions|documents)\.ts$/;
+    expect([...reached].filter((file) => forbidden.test(file))).toEqual([]);
   });
 
   it('has no import cycles', () => {

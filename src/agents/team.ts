@@ -57,12 +57,15 @@ export function pickTeam(wishes: TeamWishes, root: string): Team {
   };
 }
 
-export function agentFor(team: Team, step: string): string {
+/** Who does which step. */
+export type Roles = Pick<Team, 'builder' | 'reviewers' | 'steps'>;
+
+export function agentFor(team: Roles, step: string): string {
   return team.steps[step] ?? team.builder;
 }
 
 /** Who reviews besides the builder. */
-export function reviewersFor(team: Team, step: string): string[] {
+export function reviewersFor(team: Roles, step: string): string[] {
   const named = team.steps[step];
   return (named ? [named] : team.reviewers).filter((name) => name !== team.builder);
 }

@@ -1,7 +1,7 @@
 import type { Git } from '../system/git/git.ts';
-import type { Closing, Watched } from '../system/workspace/workspace.ts';
+import type { StepResult, Writer } from '../workspace/workspace.ts';
 
-/** Where agents work, as far as making a call needs to know. */
+/** Where agents work, as far as making a call needs to know: a workspace, or the folder of a loop. */
 export interface Workplace {
   /** Where an agent starts. */
   readonly root: string;
@@ -11,11 +11,9 @@ export interface Workplace {
   readonly git: Git;
   /** What the working files held when last seen. */
   readonly tree: string;
-  /** `lend` is for a host agent, which may go on while no process of ours is alive. */
-  write<T>(work: () => Promise<T>, options: { lend: boolean }): Promise<Watched<T>>;
-  read<T>(work: () => Promise<T>): Promise<Watched<T>>;
-  close(options?: { recall?: boolean }): Promise<Closing>;
-  /** These two move between trees. A place in which all work stays, finished or not, has neither. */
-  show?(tree: string): Promise<void>;
-  setAside?(label: string, tree: string): Promise<unknown>;
+  write<T>(work: () => Promise<T>, writer: Writer): Promise<StepResult<T>>;
+  read<T>(work: () => Promise<T>): Promise<StepResult<T>>;
+  /** A loop keeps all work, finished or not, and has neither of these. */
+  restore?(tree: string): Promise<void>;
+  save?(label: string): Promise<string>;
 }

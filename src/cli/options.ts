@@ -60,6 +60,8 @@ const BUILD_OPTIONS: OptionGroup = [
   'Building:',
   [
     ['--branch <name>', 'commit on this branch, made from HEAD if it is new'],
+    ['--worktree', 'work in a private workspace, outside this checkout (the default)'],
+    ['--no-worktree', 'work in this checkout, which must be clean; for tests that only run at its path'],
     ['--pr', 'when the run is complete, push its branch and open a pull request with gh'],
     ['--no-pr', 'open none, in a run that was started with --pr'],
     [
@@ -82,9 +84,7 @@ export const DIAGNOSIS_OPTIONS: OptionGroup = [
 const JOB_OPTIONS: OptionGroup = [
   'Side by side:',
   [
-    ['--jobs <n>', `build this many independent sections at once, in git worktrees (default: ${DEFAULTS.jobs})`],
-    ['--worktree', 'keep the agents out of this checkout with one job too, so that you can go on editing'],
-    ['--no-worktree', 'work in this checkout again, in a run that was started with --worktree'],
+    ['--jobs <n>', `build this many independent sections at once, each in a workspace (default: ${DEFAULTS.jobs})`],
     ['--test-concurrency <n>', 'the most runs of the tests at once (default: one a job)'],
   ],
 ];

@@ -27,6 +27,7 @@ const LOADERS: Record<CommandName, Loader> = {
   report: () => import('./commands/report.ts'),
   note: () => import('./commands/note.ts'),
   cancel: () => import('./commands/cancel.ts'),
+  clean: () => import('./commands/clean.ts'),
   resume: () => import('./commands/resume.ts'),
   gate: () => import('./commands/gate.ts'),
   verify: () => import('./commands/verify.ts'),

@@ -1,27 +1,30 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { conductAt } from '../runs/conduct.ts';
-import type { Course, Invocation, Run, RunOf } from '../runs/run.ts';
-import { guardedCheckout, type Site } from '../runs/site.ts';
+import { OWN_OUTPUT } from '../runs/project.ts';
+import type { Course, Invocation, Place, PlaceOpener, Run, RunOf } from '../runs/run.ts';
 import { findLockHolder } from '../state/lock.ts';
 import { runFolderOf, storeOf, storePinOf } from '../state/store.ts';
 import { exists, moveEntry } from '../system/entries.ts';
 import { writeAtomically } from '../system/files.ts';
 import { type Location, locate } from '../system/git/locate.ts';
+import { listed } from '../system/text.ts';
+import { describeIncident } from '../workspace/incident.ts';
 import { OpenFolder } from './folder/open-folder.ts';
-
-/** Where our output is redirected to, on systems that tell. A log that grows is no progress. */
-const OWN_OUTPUT = ['/dev/fd/1', '/dev/fd/2'];
 
 export interface FolderData {
   /** Where the agents start. */
   cwd: string;
 }
 
-export type FolderRun<Data> = RunOf<Data, OpenFolder>;
+interface Folder extends Place {
+  workspace: OpenFolder;
+}
 
-interface FolderCourse<Data> extends Course<Data, OpenFolder> {
-  announce(run: Run<OpenFolder>): void;
+export type FolderRun<Data> = RunOf<Data, Folder>;
+
+interface FolderCourse<Data> extends Course<Data, Folder> {
+  announce(run: Run<Folder>): void;
 }
 
 /** Conducts a run in a folder that need not be a repository, and in which the agents' work stays. */
@@ -30,35 +33,47 @@ export async function conductInFolder<Data extends FolderData>(
   course: FolderCourse<Data>,
 ): Promise<number> {
   try {
-    return await conductAt(openSite(course), invocation, course);
+    return await conductAt(folderOpener(invocation.location, course), invocation, course);
   } finally {
     settleStore(invocation.location);
   }
 }
 
-function openSite<Data>({ kind, announce }: FolderCourse<Data>): Site<FolderData, OpenFolder> {
+function folderOpener<Data extends FolderData>(
+  location: Location,
+  { kind, announce }: FolderCourse<Data>,
+): PlaceOpener<Data, Folder> {
   return {
-    async open(arrival) {
-      const { location, data, keepLoan = false } = arrival;
-      const store = storeOf(location);
+    async open({ record, settings, keepHostWork, notify }) {
       if (!location.gitDir) writeAtomically(storePinOf(location), '', { durable: false });
-      // Left for later, a killed pipeline's recovery would take this run's work for its own, and set it aside.
-      else if (exists(join(store, 'checkout')))
-        await (await guardedCheckout(false).open({ ...arrival, keepLoan: false })).close();
-      const folders = { own: join(runFolderOf(location, kind), 'folder'), attic: join(store, 'attic') };
-      return new OpenFolder(location, data.cwd, folders, keepLoan);
+      const folders = { own: join(runFolderOf(location, kind), 'folder'), store: storeOf(location) };
+      const workspace = new OpenFolder(location, record.data.cwd, folders, keepHostWork);
+      // A log that grows is no progress.
+      workspace.spare(settings.calls.recordTo, ...OWN_OUTPUT);
+      const close = async () => {
+        for (const incident of await workspace.undoReader())
+          notify(describeIncident('The interrupted step', incident), 'undone');
+        return undefined;
+      };
+      return { workspace, close };
     },
-    async prepare(folder, settings) {
-      folder.spare(settings.calls.recordTo, ...OWN_OUTPUT);
-    },
-    announce(run) {
-      const { session, team } = run;
+    async start(run) {
+      const { session, workspace, team } = run;
       announce(run);
+      const saved = kind !== 'prompt' && session.record.usage.calls === 0 && (await workspace.saveUncommitted());
+      if (saved) session.notice('info', describeBackup(saved), 'set-aside');
       const builder = team.profiles.get(team.builder);
       if (session.record.flags.model && builder && builder.kind !== 'cli')
         session.notice('warning', `--model has no effect on ${builder.name}, which is not claude, codex or gemini.`);
     },
   };
+}
+
+function describeBackup({ ref, paths }: { ref: string; paths: string[] }): string {
+  return (
+    `Your uncommitted changes from before the run are saved in ${ref}: ${listed(paths)}. ` +
+    `To get a file back: git restore --source=${ref} -- FILE`
+  );
 }
 
 /** Where an agent has made a repository meanwhile, the store moves to where every command will now look for it. */

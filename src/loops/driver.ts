@@ -1,4 +1,4 @@
-import { AgentFailed } from '../agents/calls/caller.ts';
+import { AgentFailed } from '../agents/calls/ask.ts';
 import type { Finish } from '../runs/run.ts';
 import type { RunView } from '../state/session.ts';
 import { pause } from '../system/clock.ts';

@@ -1,4 +1,4 @@
-import { DEFAULT_TEST_TIMEOUT_MS } from '../runs/settings.ts';
+import { DEFAULT_TEST_TIMEOUT_MS } from '../build/commands/shell.ts';
 import { fenced } from '../system/markdown.ts';
 import { describeExit, runShell, succeeded } from '../system/process.ts';
 import { withoutAgentCredentials } from '../system/secrets.ts';

@@ -4,7 +4,7 @@ import type { AgentProfile } from '../agents/port.ts';
 import { pickTeam, reviewersFor, type Team } from '../agents/team.ts';
 import { describeTier, tierOf } from '../reviewers/panel.ts';
 import type { Settings } from '../runs/settings.ts';
-import type { Tier } from '../state/record.ts';
+import type { Tier } from '../state/events.ts';
 import { Stop } from '../system/errors.ts';
 import { Git } from '../system/git/git.ts';
 import type { Location } from '../system/git/locate.ts';

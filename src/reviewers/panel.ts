@@ -1,17 +1,15 @@
-import { AgentFailed, AgentUnavailable, type Caller } from '../agents/calls/caller.ts';
+import { AgentFailed, AgentUnavailable, type Ask } from '../agents/calls/ask.ts';
 import type { ReplyOf, ReviewReply, Step } from '../agents/replies/index.ts';
-import { reviewersFor, type Team } from '../agents/team.ts';
-import type { Tier } from '../state/record.ts';
-import type { AnySession } from '../state/session.ts';
+import { type Roles, reviewersFor } from '../agents/team.ts';
+import type { Emit, Tier } from '../state/events.ts';
 import { Rejected } from '../system/errors.ts';
-import { update } from '../system/update.ts';
 
 export type ReviewStep = 'review-plan' | 'review-section' | 'review-final' | 'review-fix';
 
-export interface PanelContext {
-  session: AnySession;
-  caller: Caller;
-  team: Team;
+export interface PanelPorts {
+  ask: Ask;
+  emit: Emit;
+  team: Roles;
 }
 
 export interface Panel<Reply = ReviewReply> {
@@ -32,20 +30,20 @@ export function describeTier(tier: Tier, outsiders: readonly string[], builder: 
 }
 
 /** Who is asked first. The builder joins fewer than two others. */
-export function panelFor(team: Team, step: Step): string[] {
+export function panelFor(team: Roles, step: Step): string[] {
   const outsiders = reviewersFor(team, step);
   return outsiders.length >= 2 ? outsiders : [...outsiders, team.builder];
 }
 
 /** Asks the reviewers side by side. The builder stands in where one drops out. */
 export async function convene<S extends Step>(
-  { session, caller, team }: PanelContext,
+  { ask, emit, team }: PanelPorts,
   request: { step: S; section?: string; turn: number; prompt: string },
 ): Promise<Panel<ReplyOf<S>>> {
   const panel: Panel<ReplyOf<S>> = { tier: 'self-reflection', reviews: [], absences: [] };
   const hear = async (agents: string[]) => {
-    const ask = (agent: string) => caller.ask({ ...request, agent, hasStandIn: agent !== team.builder });
-    const results = await Promise.allSettled(agents.map(ask));
+    const calls = agents.map((agent) => ask({ ...request, agent, hasStandIn: agent !== team.builder }));
+    const results = await Promise.allSettled(calls);
     for (const [index, result] of results.entries()) {
       const reviewer = agents[index] as string;
       if (result.status === 'fulfilled')
@@ -60,18 +58,17 @@ export async function convene<S extends Step>(
   const voices = () => [...new Set(panel.reviews.map(({ reviewer }) => reviewer))];
   const isShort = panel.absences.length > 0 || voices().length < 2;
   if (!asked.includes(team.builder) && isShort && !voices().includes(team.builder)) await hear([team.builder]);
-  for (const { reviewer, reason } of panel.absences) session.notice('warning', `No review from ${reviewer}: ${reason}`);
+  for (const { reviewer, reason } of panel.absences) {
+    emit({ type: 'notice', level: 'warning', text: `No review from ${reviewer}: ${reason}` });
+  }
   if (panel.reviews.length === 0) {
     throw new Rejected(
       `No review was to be had, so nothing is approved.\n${panel.absences.map(({ reason }) => reason).join('\n')}`,
-      `Mend what stopped the reviewers, then run ${session.record.kind === 'review' ? 'the review again' : '`angry-ralph resume`'}.`,
+      'Fix what stopped the reviewers, then run `angry-ralph resume`.',
     );
   }
 
-  const answered = voices().filter((name) => name !== team.builder);
-  panel.tier = tierOf(answered.length);
-  update(session.record, { tier: panel.tier, reviewers: answered });
-  return panel;
+  return { ...panel, tier: tierOf(voices().filter((name) => name !== team.builder).length) };
 }
 
 /** A reviewer that cannot log in is replaced. Without the builder nothing can go on. */

@@ -1,14 +1,15 @@
 import { posix } from 'node:path';
 import type { ProbeVerdict } from '../gates/results/probe.ts';
 import { testLabel } from '../gates/results/test-names.ts';
-import type { AnySession } from '../state/session.ts';
+import type { Emit } from '../state/events.ts';
 import { trimMiddle } from '../system/text.ts';
 import { update } from '../system/update.ts';
 import type { TestRef } from '../test-runners/types.ts';
 import { addFinding, type Finding } from './findings.ts';
+import type { ReviewState } from './loop.ts';
 import { digestOf, findByTitle } from './merge.ts';
 import type { Panel } from './panel.ts';
-import { freePath, inconclusive, type Lab, type TestFile, tryTestFile } from './trial.ts';
+import { freePath, inconclusive, type TestFile, type TestRunner, tryTestFile } from './trial.ts';
 
 const MAX_PROBES_PER_REVIEW = 12;
 const MAX_MESSAGE_LENGTH = 1500;
@@ -34,7 +35,14 @@ export interface KeptProbe {
 }
 
 /** Tries each probe of a round that has not had its say in an earlier one, and leaves none behind. */
-export async function runProbes(session: AnySession, lab: Lab, panel: Panel, findings: readonly Finding[]) {
+export async function runProbes(runner: TestRunner, emit: Emit, review: ReviewState) {
+  const findings = structuredClone(review.findings);
+  if (!review.panel) return { findings, kept: [], files: [] };
+  const judged = await judgeProbes(runner, emit, review.panel, findings);
+  return { findings, kept: applyProbes(findings, review.panel, judged), files: failingFiles(judged) };
+}
+
+async function judgeProbes(runner: TestRunner, emit: Emit, panel: Panel, findings: readonly Finding[]) {
   const settled = findings.flatMap(({ provenBy = [] }) => provenBy);
   const judged: JudgedProbe[] = [];
   for (const { reviewer, reply } of panel.reviews) {
@@ -46,11 +54,11 @@ export async function runProbes(session: AnySession, lab: Lab, panel: Panel, fin
       const result =
         index >= MAX_PROBES_PER_REVIEW
           ? inconclusive(`Only ${MAX_PROBES_PER_REVIEW} probes of a review are run.`)
-          : (twin?.result ?? (await tryTestFile(lab, probe, kept)));
+          : (twin?.result ?? (await tryTestFile(runner, probe, kept)));
       judged.push({ probe, result });
-      session.emit({
+      emit({
         type: 'probe_judged',
-        section: lab.section,
+        section: runner.section,
         path: probe.path,
         reviewer,
         verdict: result.verdict,
@@ -62,13 +70,13 @@ export async function runProbes(session: AnySession, lab: Lab, panel: Panel, fin
   return judged;
 }
 
-export function failingFiles(judged: readonly JudgedProbe[]): TestFile[] {
+function failingFiles(judged: readonly JudgedProbe[]): TestFile[] {
   const failing = judged.filter(({ result }) => result.verdict === 'failed');
   return [...new Map(failing.map(({ probe: { path, content } }) => [path, { path, content }])).values()];
 }
 
 /** A failing probe confirms its finding, or makes one. A passing one refutes it, unless another has failed. */
-export function applyProbes(findings: Finding[], panel: Panel, judged: readonly JudgedProbe[]): KeptProbe[] {
+function applyProbes(findings: Finding[], panel: Panel, judged: readonly JudgedProbe[]): KeptProbe[] {
   const claimOf = ({ finding }: Probe) => (finding ? findByTitle(findings, panel.reviews, finding) : undefined);
   const kept: KeptProbe[] = [];
   for (const { probe, result } of judged) {

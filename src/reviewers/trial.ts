@@ -2,7 +2,6 @@ import { join } from 'node:path';
 import { changedFile } from '../gates/change.ts';
 import { compareTests } from '../gates/frozen/test-changes.ts';
 import { findDetachedTest } from '../gates/hollow/detached.ts';
-import { judgeIncidents } from '../gates/hygiene/incidents.ts';
 import { judgeNewTestFile } from '../gates/judge-source.ts';
 import { judgeProbe, type ProbeVerdict } from '../gates/results/probe.ts';
 import { isTestPath } from '../gates/source/file-kinds.ts';
@@ -10,11 +9,9 @@ import { exists, statOf } from '../system/entries.ts';
 import { AS_PATHSPECS } from '../system/git/git.ts';
 import { editTree } from '../system/git/trees.ts';
 import { dependencyFolderOf, isManifest, parentFolders } from '../system/paths.ts';
-import type { Incident } from '../system/workspace/incident.ts';
-import { PathSet } from '../system/workspace/path-set.ts';
-import { OWN_FOLDERS } from '../system/workspace/snapshots.ts';
-import type { Workspace } from '../system/workspace/workspace.ts';
 import type { SuiteResult } from '../test-runners/types.ts';
+import { OWN_FOLDERS } from '../workspace/snapshots.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 
 const RUNNER_SETTINGS =
   /(^|\/)(conftest\.py|__init__\.py|[^/]*\.(config|setup)\.[^/]+|\.[^/]+)$|(^|\/)__(mocks|snapshots)__\//;
@@ -25,18 +22,23 @@ export interface TestFile {
   content: string;
 }
 
-export interface Lab {
+export interface TestRunner {
   workspace: Workspace;
   section?: string;
-  bench: { tests(section?: string, only?: string[]): Promise<SuiteResult>; incidents: Incident[] };
+  install(): Promise<unknown>;
+  tests(only?: string[]): Promise<SuiteResult>;
 }
 
 /**
  * Runs a reviewer's test file alone against the workspace's tree, and takes it out again. A failure must show twice,
  * the second time beside `kept`, the files that it would join in the suite: two that clash could never both pass.
  */
-export async function tryTestFile(lab: Lab, file: TestFile, kept: readonly TestFile[]): Promise<ProbeVerdict> {
-  const { workspace, bench, section } = lab;
+export async function tryTestFile(
+  runner: TestRunner,
+  file: TestFile,
+  kept: readonly TestFile[],
+): Promise<ProbeVerdict> {
+  const { workspace } = runner;
   const { path, content } = file;
   const refusal = await refusePath(path, workspace);
   if (refusal) return inconclusive(refusal);
@@ -48,16 +50,15 @@ export async function tryTestFile(lab: Lab, file: TestFile, kept: readonly TestF
   if (detached !== undefined) return inconclusive(`The test "${detached}" tries none of the code.`);
 
   const work = workspace.tree;
+  await runner.install();
   const { added: declared } = await compareTests([added]);
   const runBeside = async (others: readonly TestFile[]) => {
-    await workspace.show(await editTree(workspace.git, work, [...others, file]));
-    const now = await bench.tests(section, [path]);
-    const [harm] = judgeIncidents(bench.incidents.splice(0));
-    return harm ? inconclusive(harm.message) : judgeProbe({ file: path, declared, now });
+    await workspace.restore(await editTree(workspace.git, work, [...others, file]));
+    return judgeProbe({ file: path, declared, now: await runner.tests([path]) });
   };
   const first = await runBeside([]);
   const last = first.verdict === 'failed' ? await runBeside(kept) : first;
-  await workspace.show(work);
+  await workspace.restore(work);
 
   if (last.verdict !== 'passed') return last;
   if (first.verdict === 'failed') return inconclusive('It failed once, and not when run again.');
@@ -79,15 +80,14 @@ export function inconclusive(reason: string): ProbeVerdict {
   return { verdict: 'inconclusive', reason };
 }
 
-async function refusePath(path: string, { root, git, userPaths }: Workspace): Promise<string | undefined> {
+async function refusePath(path: string, { root, git }: Workspace): Promise<string | undefined> {
   const folders = parentFolders(path);
   const isNoFolder = (folder: string) => statOf(join(root, folder))?.isDirectory() === false;
   const isOtherRepository = (folder: string) => exists(join(root, folder, '.git'));
   if (UNSAFE_PATH.test(path) || folders.some((folder) => isNoFolder(folder) || isOtherRepository(folder))) {
     return 'Its path is not inside the workspace.';
   }
-  if (exists(join(root, path)) || new PathSet(userPaths).covers(path))
-    return 'It may only add a file, and this one exists.';
+  if (exists(join(root, path))) return 'It may only add a file, and this one exists.';
   const isNoTest =
     RUNNER_SETTINGS.test(path) || isManifest(path) || dependencyFolderOf(path) || OWN_FOLDERS.covers(path);
   if (!isTestPath(path) || isNoTest) return 'It may only be a test file.';

@@ -1,12 +1,15 @@
 import { reviewersFor } from '../agents/team.ts';
-import type { Workplace } from '../agents/workplace.ts';
 import { describeTier, tierOf } from '../reviewers/panel.ts';
+import { shortName } from '../system/git/repository.ts';
+import { readGitStatus } from '../system/git/status.ts';
+import { CONFIG_FILE, dependencyFolderOf, isToolCache } from '../system/paths.ts';
 import { listed } from '../system/text.ts';
-import type { Run } from './run.ts';
+import { OWN_FOLDERS } from '../workspace/snapshots.ts';
+import type { Place, Run } from './run.ts';
 
 /** What a person should know before walking away. */
-export function announceRun(run: Run, makesCommits: boolean): void {
-  const { session, workspace, team } = run;
+export async function announceRun(run: Run, makesCommits: boolean): Promise<void> {
+  const { session, workspace, branch, team } = run;
   const isReviewed = session.record.kind !== 'fix';
   const outsiders = isReviewed ? reviewersFor(team, 'review-plan') : [];
   const tier = describeTier(tierOf(outsiders.length), outsiders, team.builder);
@@ -14,20 +17,20 @@ export function announceRun(run: Run, makesCommits: boolean): void {
   for (const name of team.absent) session.notice('warning', `The reviewer ${name} is not installed, and is left out.`);
   announceCalls(run, [team.builder, ...outsiders]);
   if (!makesCommits) return;
-  const isAway = run.settings.worktree && session.record.kind === 'pipeline';
-  session.notice(
-    'info',
-    isAway
-      ? 'The agents work in worktrees, on what is committed. You may go on editing this checkout.'
-      : "Edits made in this checkout while the run goes on count as the agent's.",
-  );
-  if (workspace.userPaths.length > 0 && !isAway) {
+  if (workspace.isCheckout) {
+    session.notice(
+      'warning',
+      'The agents work in this checkout. Until the run stops, do not edit files, commit, stash or switch branch here: ' +
+        "that would be taken for an agent's work, or undone. You may edit the spec and the plan.",
+    );
+  } else {
+    const target = branch.name ? `on ${shortName(branch.name)}` : 'on HEAD';
     session.notice(
       'info',
-      `Your uncommitted changes are backed up and stay out of every commit: ${listed(workspace.userPaths)}.`,
+      `The agents work in a private workspace, so you can keep working here. Commits land ${target}.`,
     );
   }
-  if (!workspace.head.branch) {
+  if (!branch.name) {
     session.notice(
       'warning',
       'HEAD is detached, so the commits will be on no branch. Use --branch NAME to put them on one.',
@@ -35,8 +38,25 @@ export function announceRun(run: Run, makesCommits: boolean): void {
   }
 }
 
+/** Says, once in a run, which of the user's changes the agents and the tests do not see. */
+export async function noticeUnseenWork({ session, workspace, branch }: Run, remedy: string): Promise<void> {
+  if (workspace.isCheckout || session.record.usage.calls > 0) return;
+  const paths = await listUncommitted({ workspace, branch });
+  if (paths.length === 0) return;
+  session.notice('warning', `Uncommitted changes are not seen by the agents or the tests: ${listed(paths)}. ${remedy}`);
+}
+
+/** Without the files that the run reads from the checkout. */
+export async function listUncommitted({ workspace, branch }: Pick<Run, 'workspace' | 'branch'>): Promise<string[]> {
+  const { staged, modified, untracked } = await readGitStatus(branch.git);
+  const inputs = workspace.options.inputs(branch.git.root);
+  const isRead = (path: string) => inputs.covers(path) || OWN_FOLDERS.covers(path) || path === CONFIG_FILE;
+  const paths = new Set([...staged, ...modified, ...untracked]);
+  return [...paths].filter((path) => !isRead(path) && !dependencyFolderOf(path) && !isToolCache(path));
+}
+
 /** Where the calls to these agents will not be what the user may take them for. */
-export function announceCalls({ session, team, settings }: Run<Workplace>, agents: string[]): void {
+export function announceCalls({ session, team, settings }: Run<Place>, agents: string[]): void {
   const { replayFrom, budget } = settings.calls;
   if (replayFrom)
     session.notice('info', `Replaying ${replayFrom}: the replies are recorded; git, tests and gates are live.`);

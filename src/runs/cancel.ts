@@ -1,17 +1,18 @@
 import { Mailbox } from '../agents/host/mailbox.ts';
 import { claimCheckout } from '../state/claim.ts';
 import { Documents } from '../state/documents.ts';
+import { journalPathOf } from '../state/journal.ts';
 import { findLockHolder, type LockHolder } from '../state/lock.ts';
 import { writeRecord } from '../state/record.ts';
 import { type FoundRun, listRuns } from '../state/runs.ts';
-import { cancelRequestOf, pinOwnerOf, storeOf } from '../state/store.ts';
+import { cancelRequestOf, storeOf } from '../state/store.ts';
 import { pause } from '../system/clock.ts';
 import { codeOf } from '../system/errors.ts';
 import { writeAtomically } from '../system/files.ts';
 import type { Location } from '../system/git/locate.ts';
 import { isAlive } from '../system/process-table.ts';
-import { openWorkspace } from '../system/workspace/open.ts';
-import { WorktreePool } from '../system/worktrees/pool.ts';
+import type { Notify } from '../workspace/incident.ts';
+import { saveUnfinishedWork } from './recovery.ts';
 
 const POLL_MS = 50;
 /** Time for the run to end its children, which get 5 s, and to tidy up a large checkout. */
@@ -59,23 +60,15 @@ async function clearUp(
   { record, folder }: FoundRun,
   notify: (message: string) => void,
 ): Promise<void> {
-  const { root, gitDir } = location;
   const claim = await claimCheckout(location, record.kind);
   try {
-    const options = {
-      root,
-      store: storeOf(location),
-      pinOwner: pinOwnerOf(location, record.kind),
-      quietSince: claim.quietSince,
-      notify,
+    const documents = new Documents(location.root, folder);
+    const tell: Notify = (text, about) => {
+      const event = { time: new Date().toISOString(), type: 'notice', level: 'warning', text, about };
+      documents.append(journalPathOf(record.kind), `${JSON.stringify(event)}\n`);
+      notify(text);
     };
-    const workspace = gitDir ? await openWorkspace({ ...options, gitDir }) : undefined;
-    const isUsers = (path: string) => workspace?.changedAfterCrash(path) ?? true;
-    const wasBuilding =
-      record.state === 'running' && record.progress.sections.some(({ status }) => status !== 'pending');
-    if (wasBuilding) for (const message of new Documents(root, folder).restoreAfterCrash(isUsers)) notify(message);
-    const savedAt = (await workspace?.close())?.savedAt;
-    if (gitDir) await WorktreePool.clearUp(options);
+    const savedAt = await saveUnfinishedWork(location, record.kind, claim, tell);
     new Mailbox(folder).clear();
     writeRecord(folder, { ...record, state: 'interrupted', end: { ...CANCELLED, savedAt } });
   } finally {

@@ -2,14 +2,16 @@ import type { Caller } from '../agents/calls/caller.ts';
 import type { Prompts } from '../agents/prompts.ts';
 import type { Team } from '../agents/team.ts';
 import type { Workplace } from '../agents/workplace.ts';
-import type { Listener } from '../state/events.ts';
+import type { Branch } from '../land/branch.ts';
+import type { Listener, RunState } from '../state/events.ts';
 import type { Prompter, Questions } from '../state/questions.ts';
-import type { RunRecord, RunState } from '../state/record.ts';
+import type { RunRecord } from '../state/record.ts';
 import type { AnySession, Ending, RunView, Session } from '../state/session.ts';
 import type { RunKind } from '../state/store.ts';
 import type { Location } from '../system/git/locate.ts';
-import type { Workspace } from '../system/workspace/workspace.ts';
-import type { Worktree } from '../system/worktrees/worktree.ts';
+import type { Notify } from '../workspace/incident.ts';
+import type { Workspaces } from '../workspace/pool.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import type { Settings } from './settings.ts';
 
 /** Options by their configuration keys, with paths made absolute. */
@@ -30,21 +32,42 @@ export interface Invocation {
   announcedRun?: string;
 }
 
+/** Where a run works. */
+export interface Place {
+  workspace: Workplace;
+  /** Gives the ref that holds unfinished work. A host agent that is at work carries on, unless `recall` is set. */
+  close(options: { recall: boolean }): Promise<string | undefined>;
+}
+
+/** The place of a run whose work is judged before it reaches the user's branch. */
+export interface Project extends Place {
+  /** The first job's. */
+  workspace: Workspace;
+  workspaces: Workspaces;
+  branch: Branch;
+}
+
 /** Everything that a phase works with. */
-export interface Run<Place extends Workplace = Workspace> {
+export type Run<P extends Place = Project> = P & {
   session: AnySession;
-  workspace: Place;
-  /** Where the workspace is not the checkout. */
-  worktree?: Worktree;
   settings: Settings;
   team: Team;
   prompts: Prompts;
   caller: Caller;
   questions: Questions;
-}
+};
 
-export interface RunOf<Data, Place extends Workplace = Workspace> extends Run<Place> {
-  session: Session<Data>;
+export type RunOf<Data, P extends Place = Project> = Run<P> & { session: Session<Data> };
+
+/** How a kind of run comes by its place. */
+export interface PlaceOpener<Data, P extends Place> {
+  /** The last chance to refuse the run, before its record is touched. */
+  open(context: { record: RunRecord<Data>; settings: Settings; keepHostWork: boolean; notify: Notify }): Promise<P>;
+  /** An earlier run of this kind has gone to the archive. */
+  afterArchiving?(place: P): Promise<void>;
+  start(run: RunOf<Data, P>): Promise<void>;
+  /** Also called when the run stopped early. */
+  end?(run: RunOf<Data, P>): Promise<void>;
 }
 
 /** The record to go on with, which is either the stored one or a new one that displaces it. */
@@ -60,21 +83,25 @@ export interface Finish extends Ending {
 }
 
 /** One kind of run: the pipeline, a fix, a diagnosis, a review, a loop. */
-export interface Course<Data, Place extends Workplace = Workplace> {
+export interface Course<Data, P extends Place = Place> {
   kind: RunKind;
   view(settings: Settings, team: Team): RunView<Data>;
   /** `stored` reads this kind's current record, and may refuse it. */
   open(stored: () => RunRecord<Data> | undefined): Promise<Opening<Data>>;
   /** May refuse the run, while an earlier one of its kind is still in place. */
-  check?(workspace: Place, settings: Settings): Promise<void>;
+  check?(place: P, settings: Settings): Promise<void>;
   /** Looks at the documents as people left them, before any is restored or written. */
   beforeStart?(session: Session<Data>, settings: Settings): void;
-  drive(run: RunOf<Data, Place>): Promise<Finish>;
+  drive(run: RunOf<Data, P>): Promise<Finish>;
   /** The result, for stdout. Also called when the run stopped early. */
-  summarize(run: RunOf<Data, Place>, finish: Finish): string | undefined;
+  summarize(run: RunOf<Data, P>, finish: Finish): string | undefined;
 }
 
-/** A kind of run that works in a guarded checkout. */
-export interface RunDefinition<Data> extends Course<Data, Workspace> {
+/** A kind of run that works in workspaces. */
+export interface RunDefinition<Data> extends Course<Data, Project> {
   makesCommits: boolean;
+  /** The files under `root` that it works from, which no commit may change. */
+  inputs?(root: string): string[];
+  /** False where it needs a private workspace, whatever the settings say. */
+  canUseCheckout?(data: Data): boolean;
 }

@@ -3,15 +3,12 @@ import type { TeamWishes } from '../agents/team.ts';
 import type { Waiver } from '../gates/waivers.ts';
 import type { TestCommand } from '../test-runners/types.ts';
 
-/** For a run of the tests, a check or a validation command, where `testTimeoutMs` is absent. */
-export const DEFAULT_TEST_TIMEOUT_MS = 900_000;
-
 /** Flags and configuration files, resolved once. */
 export interface Settings {
   auto: boolean;
   branch?: string;
   jobs: number;
-  /** The agents work outside the checkout. More than one job implies it. */
+  /** The agents work in private workspaces. More than one job implies it. */
   worktree: boolean;
   testConcurrency: number;
   pr: boolean;

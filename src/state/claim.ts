@@ -9,8 +9,8 @@ import { identifySelf, isAlive, type ProcessIdentity } from '../system/process-t
 import { endTree, PLUMBING_TAG, type ProcessTree } from '../system/process-tree.ts';
 import { startReaper } from '../system/reaper.ts';
 import { hasShape, isNumber, isText, orAbsent } from '../system/shape.ts';
-import { QuietMark } from '../system/workspace/quiet-mark.ts';
 import { acquireLock } from './lock.ts';
+import { QuietMark } from './quiet-mark.ts';
 import { type RunKind, storeOf } from './store.ts';
 
 /** Its last whole line holds. Appending costs far less than replacing a file. */
@@ -32,7 +32,7 @@ export interface Claim {
   release(): void;
 }
 
-export async function claimCheckout(location: Location, kind: RunKind): Promise<Claim> {
+export async function claimCheckout(location: Location, kind: RunKind | 'clean'): Promise<Claim> {
   const store = storeOf(location);
   const unlock = acquireLock(store, kind);
   const processes = join(store, 'processes');

@@ -1,6 +1,14 @@
-import type { RunState, SectionProgress, Tier } from './record.ts';
 import type { RunKind } from './store.ts';
 import type { UsageTotals } from './usage.ts';
+
+export type Tier = 'adversarial' | 'partial' | 'self-reflection';
+export type RunState = 'running' | 'interrupted' | 'waiting' | 'paused' | 'failed' | 'complete';
+
+export interface SectionProgress {
+  id: string;
+  status: 'pending' | 'running' | 'done' | 'failed' | 'blocked' | 'skipped';
+  commit: string | null;
+}
 
 export interface CallFields {
   call: string;
@@ -99,8 +107,15 @@ export type RunEvent =
   | { type: 'hypothesis_judged'; id: string; title: string; sources: string[]; verdict: string; reason?: string }
   | { type: 'question_answered'; question: string; answer: string; assumed: boolean }
   | { type: 'committed'; commit: string; subject: string; section?: string }
-  /** `about: 'evidence'` marks what makes the tests' verdict weaker than usual. */
-  | { type: 'notice'; level: 'info' | 'warning'; text: string; about?: 'evidence' };
+  | { type: 'notice'; level: 'info' | 'warning'; text: string; about?: NoticeTopic };
+
+/**
+ * Marks a notice that the report repeats: weaker evidence than usual, a change that was undone and asks for a look,
+ * an agent's leftovers that were set aside, or what the checkout needs.
+ */
+export type NoticeTopic = 'evidence' | 'undone' | 'set-aside' | 'checkout';
+
+export type Emit = (event: RunEvent) => void;
 
 export type TimedEvent = RunEvent & { time: string };
 export type Listener = (event: TimedEvent) => void;

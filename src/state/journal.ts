@@ -1,6 +1,6 @@
 import { isObject, parseJson } from '../system/files.ts';
 import { Documents } from './documents.ts';
-import type { TimedEvent } from './events.ts';
+import type { NoticeTopic, TimedEvent } from './events.ts';
 import type { FoundRun } from './runs.ts';
 import type { RunKind } from './store.ts';
 
@@ -9,11 +9,16 @@ export function journalPathOf(kind: RunKind): string {
 }
 
 /** From the store's copy, which no step can have touched. A line that a crash cut short is passed over. */
-export function readJournal(root: string, { folder, record }: FoundRun): TimedEvent[] {
+export function readJournal(root: string, { folder, record }: Pick<FoundRun, 'folder' | 'record'>): TimedEvent[] {
   const lines = (new Documents(root, folder).master(journalPathOf(record.kind)) ?? '').split('\n');
   return lines.map(parseJson).filter((event) => isObject(event) && typeof event.time === 'string') as TimedEvent[];
 }
 
 export function ofType<Type extends TimedEvent['type']>(events: readonly TimedEvent[], type: Type) {
   return events.filter((event): event is TimedEvent & { type: Type } => event.type === type);
+}
+
+export function noticesAbout(events: readonly TimedEvent[], ...topics: NoticeTopic[]): string[] {
+  const notices = ofType(events, 'notice').filter(({ about }) => about && topics.includes(about));
+  return [...new Set(notices.map(({ text }) => text))];
 }

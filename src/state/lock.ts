@@ -4,7 +4,6 @@ import { codeOf, UsageError } from '../system/errors.ts';
 import { listFolder, readJson, unlessMissing } from '../system/files.ts';
 import { identifySelf, isAlive, type ProcessIdentity } from '../system/process-table.ts';
 import { hasShape, isNumber, isText } from '../system/shape.ts';
-import type { RunKind } from './store.ts';
 
 export interface LockHolder extends ProcessIdentity {
   kind: string;
@@ -18,7 +17,7 @@ const isHolder = hasShape<LockHolder>({ pid: isNumber, started: isText, kind: is
  * One run a checkout. The lock is a series of numbered files, of which the highest counts.
  * Taking it means creating the next number, which only one taker can do; deleting a dead holder's file would let two in.
  */
-export function acquireLock(store: string, kind: RunKind): () => void {
+export function acquireLock(store: string, kind: string): () => void {
   const folder = join(store, 'lock');
   const draft = join(folder, `draft-${process.pid}`);
   mkdirSync(folder, { recursive: true });

@@ -1,24 +1,18 @@
 import { randomBytes } from 'node:crypto';
 import { rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { UsageError } from '../system/errors.ts';
 import { isObject, readJson, writeAtomically } from '../system/files.ts';
 import { hashOf } from '../system/hash.ts';
+import { Attachments } from './attachments.ts';
+import type { RunState, SectionProgress, Tier } from './events.ts';
+import { migrateRecord } from './migrate.ts';
 import type { RunKind } from './store.ts';
 import { noUsage, type UsageSummary } from './usage.ts';
 
-export const RECORD_VERSION = 1;
+const RECORD_VERSION = 2;
 const RECORD_FILE = 'record.json';
 const SPARE_FILE = 'record.spare.json';
-
-export type RunState = 'running' | 'interrupted' | 'waiting' | 'paused' | 'failed' | 'complete';
-export type Tier = 'adversarial' | 'partial' | 'self-reflection';
-
-export interface SectionProgress {
-  id: string;
-  status: 'pending' | 'running' | 'done' | 'failed' | 'blocked' | 'skipped';
-  commit: string | null;
-}
 
 /** What `status` shows of a run, whatever its kind. */
 export interface Progress {
@@ -61,9 +55,11 @@ export interface RunRecord<Data = unknown> {
     remedy?: string;
     summary?: string;
     cancelled?: boolean;
-    /** The ref that holds what was taken out of the working tree. */
+    /** The ref that holds unfinished work. */
     savedAt?: string;
   };
+  /** Where its commits land, such as `refs/heads/main`. Null for a detached HEAD. */
+  branch?: string | null;
   /** The flags that `resume` goes on with, by their configuration keys. */
   flags: Record<string, unknown>;
   /** Goes up when work is deliberately done again, so that stored replies are not taken for the new calls. */
@@ -122,10 +118,10 @@ export function readRecord<Data>(folder: string, onSpare?: () => void): RunRecor
   return (record ?? spare) as RunRecord<Data> | undefined;
 }
 
-export function refuseNewerVersion(file: string, version: unknown): void {
-  if (typeof version !== 'number' || version <= RECORD_VERSION) return;
+export function refuseNewerVersion(file: string, version: unknown, known: number): void {
+  if (typeof version !== 'number' || version <= known) return;
   throw new UsageError(
-    `${file} has format version ${version}, from a newer angry-ralph; this one reads version ${RECORD_VERSION}.`,
+    `${file} has format version ${version}, from a newer angry-ralph; this one reads version ${known}.`,
     'Upgrade angry-ralph to go on with that run, or archive it and start anew with --fresh.',
   );
 }
@@ -133,8 +129,8 @@ export function refuseNewerVersion(file: string, version: unknown): void {
 function readVerified(file: string): unknown {
   const stored = readJson(file);
   if (!isObject(stored)) return undefined;
-  refuseNewerVersion(file, stored.version);
-  return isObject(stored.record) && stored.checksum === hashOf(JSON.stringify(stored.record))
-    ? stored.record
-    : undefined;
+  refuseNewerVersion(file, stored.version, RECORD_VERSION);
+  const { record, version, checksum } = stored;
+  if (!isObject(record) || checksum !== hashOf(JSON.stringify(record))) return undefined;
+  return version === RECORD_VERSION ? record : migrateRecord(record, new Attachments(dirname(file)));
 }

@@ -1,7 +1,8 @@
 import { EXIT, UsageError } from '../system/errors.ts';
 import type { Location } from '../system/git/locate.ts';
+import type { RunState } from './events.ts';
 import { findLockHolder, type LockHolder } from './lock.ts';
-import { type RunRecord, type RunState, readRecord } from './record.ts';
+import { type RunRecord, readRecord } from './record.ts';
 import { RUN_KINDS, type RunKind, runFolderOf, storeOf } from './store.ts';
 
 /** Runs with no plan, which are often made while a pipeline waits. */

@@ -7,9 +7,9 @@ import type { Mask } from '../system/secrets.ts';
 import { update } from '../system/update.ts';
 import { Attachments } from './attachments.ts';
 import { Documents } from './documents.ts';
-import type { Listener, RunEvent, TimedEvent } from './events.ts';
+import type { Emit, Listener, NoticeTopic, RunEvent, RunState, TimedEvent } from './events.ts';
 import { journalPathOf } from './journal.ts';
-import { type Progress, type RunRecord, type RunState, writeRecord } from './record.ts';
+import { type Progress, type RunRecord, writeRecord } from './record.ts';
 import { clearEndUnsaved } from './silent-end.ts';
 import { cancelRequestOf, runFolderOf } from './store.ts';
 
@@ -118,8 +118,12 @@ export class Session<Data> {
     }
   }
 
+  /** For code that has no session. Like `notice`, it says each notice once. */
+  readonly report: Emit = (event) =>
+    event.type === 'notice' ? this.notice(event.level, event.text, event.about) : this.emit(event);
+
   /** Says a thing once per process. */
-  notice(level: 'info' | 'warning', text: string, about?: 'evidence'): void {
+  notice(level: 'info' | 'warning', text: string, about?: NoticeTopic): void {
     if (this.noticed.has(text)) return;
     this.noticed.add(text);
     this.emit({ type: 'notice', level, text, about });
@@ -127,11 +131,6 @@ export class Session<Data> {
 
   writeDocument(path: string, content: string): void {
     this.documents.write(path, this.mask(content));
-  }
-
-  /** Undoes what happened to our documents during a step. */
-  restoreDocuments(during: string): void {
-    for (const message of this.documents.restore(during)) this.notice('warning', message);
   }
 
   end(state: RunState, { exitCode, message, remedy, savedAt }: Ending, summary?: string): void {

@@ -2,10 +2,11 @@ import { join } from 'node:path';
 import { isObject, readJson } from '../system/files.ts';
 import type { Location } from '../system/git/locate.ts';
 import { describeLoop, findCurrentLoop } from './conversation/loop-status.ts';
-import { type RunState, refuseNewerVersion, type SectionProgress, type Tier } from './record.ts';
+import type { RunState, SectionProgress, Tier } from './events.ts';
+import { refuseNewerVersion } from './record.ts';
 import { type FoundRun, findCurrentRun } from './runs.ts';
 import { explainSilentEnd } from './silent-end.ts';
-import { PIPELINE_FILE, type RunKind } from './store.ts';
+import { PIPELINE_FILE, PIPELINE_FILE_VERSION, type RunKind } from './store.ts';
 import { noUsage, type UsageSummary } from './usage.ts';
 
 export interface Status {
@@ -28,7 +29,7 @@ export interface Status {
 /** Of `chosen`, or else of the current run. */
 export function readStatus(location: Location, chosen?: FoundRun): Status {
   const shown = readJson(join(location.root, PIPELINE_FILE));
-  refuseNewerVersion(PIPELINE_FILE, isObject(shown) ? shown.version : undefined);
+  refuseNewerVersion(PIPELINE_FILE, isObject(shown) ? shown.version : undefined, PIPELINE_FILE_VERSION);
   const run = chosen ?? findCurrentRun(location);
   const resume = 'Go on with `angry-ralph resume`.';
   const blank = {

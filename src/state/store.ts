@@ -7,6 +7,7 @@ export const RUN_KINDS = ['pipeline', 'review', 'fix', 'diagnose', 'loop', 'work
 export type RunKind = (typeof RUN_KINDS)[number];
 
 export const PIPELINE_FILE = '.ralph-state/pipeline.json';
+export const PIPELINE_FILE_VERSION = 1;
 
 /** Under the git folder, out of the reach of `git clean`. Without a repository it has to be in the open. */
 export function storeOf(location: Location): string {

@@ -1,5 +1,5 @@
 import type { HostRequest } from '../agents/host/mailbox.ts';
-import type { RunState } from '../state/record.ts';
+import type { RunState } from '../state/events.ts';
 import { shellQuote } from '../system/text.ts';
 
 /** `reply_file` is a place for the reply where writing it is no change to the workspace. */

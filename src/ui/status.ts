@@ -1,7 +1,7 @@
 import type { Status } from '../state/status.ts';
 import { describeUsage } from '../state/usage.ts';
 import { formatDuration } from '../system/text.ts';
-import { describeUnfinishedWork } from '../system/workspace/incident.ts';
+import { describeUnfinishedWork } from '../workspace/incident.ts';
 
 /** As `status --json` prints it. */
 export interface ShownStatus extends Status {

@@ -1,47 +1,21 @@
 import { standingNotes } from '../../state/notes.ts';
 import type { AnySession } from '../../state/session.ts';
 import { pause } from '../../system/clock.ts';
-import { NeedsPerson, Paused, Rejected } from '../../system/errors.ts';
+import { Paused } from '../../system/errors.ts';
 import { bullets, fenced } from '../../system/markdown.ts';
 import { formatDuration, oneLine, trimMiddle } from '../../system/text.ts';
-import type { Incident } from '../../system/workspace/incident.ts';
+import { describeUnfinishedWork, type Incident } from '../../workspace/incident.ts';
 import type { Prompts } from '../prompts.ts';
-import { jsonSchemaOf, type ReplyOf, type Step } from '../replies/index.ts';
+import { jsonSchemaOf, type Step } from '../replies/index.ts';
 import { readReply } from '../replies/read.ts';
 import type { Team } from '../team.ts';
 import type { Workplace } from '../workplace.ts';
+import { AgentFailed, AgentUnavailable, type Answer, type Ask, type Request } from './ask.ts';
 import type { Dispatcher } from './dispatcher.ts';
 import { Patience } from './patience.ts';
 import type { StoredCall } from './stored-call.ts';
 
 const WAIT_SLICE_MS = 1000;
-
-interface Request<S extends Step> {
-  step: S;
-  agent: string;
-  section?: string;
-  unit?: string;
-  /** Tells this request from the others of its step here. Asking again with the same turn gives the stored reply. */
-  turn: string | number;
-  prompt: string;
-  /** Further tries after a crash, for one who keeps a count of failures and wants none hidden. */
-  crashRetries?: number;
-  /** Another agent is asked if this one fails, so an outage is not sat out. */
-  hasStandIn?: boolean;
-}
-
-export interface Answer<S extends Step> {
-  reply: ReplyOf<S>;
-  /** Who answered: a fallback may have stood in. */
-  agent: string;
-  isPlainText: boolean;
-  incidents: Incident[];
-}
-
-/** No usable reply was to be had. */
-export class AgentFailed extends Rejected {}
-/** A login, billing or set-up fault. */
-export class AgentUnavailable extends NeedsPerson {}
 
 /** Turns calls into replies: retries, limit waits, fallbacks and schema checks, written once for every agent. */
 export class Caller {
@@ -54,7 +28,7 @@ export class Caller {
     private readonly limits = new Map<string, { until: number; message: string }>(),
   ) {}
 
-  /** For calls in another worktree. A usage limit that one meets holds for all. */
+  /** For calls in another workspace. A usage limit that one meets holds for all. */
   at(workspace: Workplace): Caller {
     return new Caller(this.session, workspace, this.dispatcher, this.prompts, this.team, this.limits);
   }
@@ -67,7 +41,9 @@ export class Caller {
     return `${prompt}\n${this.notes()}${this.prompts.render('reply', { schema, problem: fenced(problem) })}`;
   }
 
-  async ask<S extends Step>(request: Request<S>): Promise<Answer<S>> {
+  readonly ask: Ask = (request) => this.askUntilUsable(request);
+
+  private async askUntilUsable<S extends Step>(request: Request<S>): Promise<Answer<S>> {
     const { step, section, unit } = request;
     const occasion = JSON.stringify([this.session.record.epoch, step, section ?? unit, request.agent, request.turn]);
     const earlier = this.dispatcher.store.madeFor(occasion);
@@ -94,7 +70,7 @@ export class Caller {
         continue;
       }
 
-      if (call.before) await this.workspace.setAside?.('broken-call', call.before);
+      if (call.before) await this.undoBrokenCall(call.before);
       if (outcome.kind === 'needs-person') {
         throw new AgentUnavailable(
           `${agent} cannot work: ${outcome.message}`,
@@ -115,6 +91,13 @@ export class Caller {
     }
   }
 
+  private async undoBrokenCall(before: string): Promise<void> {
+    const { workspace, session } = this;
+    if (!workspace.save || workspace.tree === before) return;
+    session.notice('info', describeUnfinishedWork(await workspace.save('broken-call')), 'set-aside');
+    await workspace.restore?.(before);
+  }
+
   /** An agent that has never answered is more likely set up wrongly than cut off. */
   private toleratedOutageMs(agent: string, { hasStandIn }: Request<Step>): number {
     const { store, policy } = this.dispatcher;
@@ -133,9 +116,9 @@ export class Caller {
     for (let call = earlier.shift(); call; call = earlier.shift()) {
       const { outcome, uncharged, before, after } = call;
       if (uncharged || outcome.kind === 'needs-person' || outcome.kind === 'passing') continue;
-      if (!this.workspace.show) return call;
+      if (!this.workspace.restore) return call;
       if (before !== undefined && before !== this.workspace.tree) continue;
-      if (after && outcome.kind === 'reply') await this.workspace.show(after);
+      if (after && outcome.kind === 'reply') await this.workspace.restore(after);
       return call;
     }
     return undefined;

@@ -1,8 +1,7 @@
 import type { AnySession } from '../../state/session.ts';
 import { awakeMs, sleepCount } from '../../system/clock.ts';
 import { listed, oneLine } from '../../system/text.ts';
-import { AGENT_REFLOG_ACTION } from '../../system/workspace/head.ts';
-import { describeIncident, type Incident } from '../../system/workspace/incident.ts';
+import { describeIncident, type Incident, weighIncident } from '../../workspace/incident.ts';
 import { createSpawnedAgent } from '../adapters/index.ts';
 import { billedKey } from '../adapters/inspect.ts';
 import { createHostAgent, hostRequestId } from '../host/agent.ts';
@@ -45,13 +44,13 @@ export class Dispatcher {
 
   constructor(
     private readonly session: AnySession,
-    checkout: Workplace,
+    firstWorkspace: Workplace,
     private readonly team: Team,
     readonly policy: CallPolicy,
   ) {
     this.store = new CallStore(session.folder);
     this.mailbox = new Mailbox(session.folder);
-    if (policy.recordTo) this.recorder = new Recorder(policy.recordTo, session, checkout, team, this.store);
+    if (policy.recordTo) this.recorder = new Recorder(policy.recordTo, session, firstWorkspace, team, this.store);
     session.record.usage = this.store.usage;
   }
 
@@ -73,11 +72,9 @@ export class Dispatcher {
   }
 
   /** A request stays with its host across a stop, unless the run is over or was cancelled. */
-  async close({ recall }: { recall: boolean }): Promise<void> {
+  close({ recall }: { recall: boolean }): void {
     if (recall) this.mailbox.clear();
-    if (this.mailbox.requests().length > 0) return;
-    removePromptFolder(this.session);
-    await this.recorder?.close();
+    if (this.mailbox.requests().length === 0) removePromptFolder(this.session);
   }
 
   enforceBudget(): void {
@@ -102,8 +99,8 @@ export class Dispatcher {
     visit.suspects.add(key.agent);
     session.emit({ type: 'call_started', ...fields });
     const work = () => this.callAgent(workspace, key, place.step, prompt);
-    const lend = this.team.profiles.get(key.agent)?.kind === 'host';
-    const watched = writes ? workspace.write(work, { lend }) : workspace.read(work);
+    const writer = this.team.profiles.get(key.agent)?.kind === 'host' ? 'host' : 'agent';
+    const watched = writes ? workspace.write(work, writer) : workspace.read(work);
     const { value, incidents } = await watched.finally(() => (visit.open -= 1));
 
     const after = writes ? workspace.tree : undefined;
@@ -134,8 +131,6 @@ export class Dispatcher {
     const call = callName(key);
     const { promptFile, schemaFile, remove } = writeCallFiles(session, call, prompt, jsonSchemaOf(step));
     const transcript = this.store.begin(key, prompt, session.mask);
-    // Recovery undoes the commits that carry this mark, so those that are meant to stay must not.
-    const commitsStay = mayWrite(step) && !workspace.setAside;
     const outcome = await this.agentNamed(key.agent, workspace)
       .call({
         ...key,
@@ -143,7 +138,7 @@ export class Dispatcher {
         workspace: workspace.root,
         promptFile,
         schemaFile,
-        env: commitsStay ? process.env : { ...process.env, ...workspace.env, GIT_REFLOG_ACTION: AGENT_REFLOG_ACTION },
+        env: { ...process.env, ...workspace.env },
         idleMs: policy.idleMs,
         deadlineMs: policy.deadlineMs,
         signal: session.signal,
@@ -188,8 +183,10 @@ export class Dispatcher {
   private report(incidents: readonly Incident[], suspects: Set<string>): void {
     const { session } = this;
     const who = suspects.size > 1 ? `One of ${listed([...suspects])}` : listed([...suspects]);
-    for (const incident of incidents)
-      session.emit({ type: 'notice', level: 'warning', text: describeIncident(who, incident) });
-    session.restoreDocuments(`a call to ${listed([...suspects])}`);
+    for (const incident of incidents) {
+      const text = describeIncident(who, incident);
+      session.emit({ type: 'notice', level: 'warning', text, about: weighIncident(incident) });
+    }
+    session.documents.restoreMissing();
   }
 }

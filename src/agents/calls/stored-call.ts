@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Incident, isIncident } from '../../system/workspace/incident.ts';
+import { type Incident, isIncident } from '../../workspace/incident.ts';
 import type { CallKey, Outcome } from '../port.ts';
 
 export interface StoredCall extends CallKey {
@@ -44,5 +44,6 @@ export const storedCallSchema: z.ZodType<StoredCall> = z.object({
   uncharged: z.boolean().optional(),
   before: z.string().optional(),
   after: z.string().optional(),
-  incidents: z.array(z.custom<Incident>(isIncident)),
+  // Version 0.1 stored further kinds, which no gate reads.
+  incidents: z.array(z.unknown()).transform((incidents) => incidents.filter(isIncident)),
 });

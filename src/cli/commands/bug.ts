@@ -34,7 +34,12 @@ export default async function bug({ name, args, options }: CommandInput): Promis
   const exhibits = args.filter(isFile).map((argument) => readExhibit(location.root, resolve(cwd, argument.slice(1))));
   // With --detach it is the run in the background that reads stdin.
   const text = typed === '-' && !options.detach ? (await readStdin('description')).trim() : typed;
-  const request: BugRequest = { text, exhibits, fresh: options.fresh === true };
+  const request: BugRequest = {
+    text,
+    exhibits,
+    fresh: options.fresh === true,
+    uncommitted: options.uncommitted === true,
+  };
   return invoke(options, (invocation) => (name === 'fix' ? runFix : runDiagnosis)(invocation, request));
 }
 

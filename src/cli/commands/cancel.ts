@@ -3,8 +3,8 @@ import { cancelLoop } from '../../state/conversation/loop-file.ts';
 import { listRuns } from '../../state/runs.ts';
 import { EXIT } from '../../system/errors.ts';
 import { printable } from '../../system/text.ts';
-import { describeUnfinishedWork } from '../../system/workspace/incident.ts';
 import { printResult } from '../../ui/result.ts';
+import { describeUnfinishedWork } from '../../workspace/incident.ts';
 import { type CommandInput, placeOf } from '../input.ts';
 import { requireOutsideSandbox } from '../sandbox.ts';
 

@@ -29,7 +29,7 @@ export function resolveSettings(root: string, { config: namedFile, ...flags }: F
     auto: config.auto ?? false,
     branch: config.branch,
     jobs: config.jobs,
-    worktree: config.jobs > 1 || (config.worktree ?? false),
+    worktree: config.jobs > 1 || (config.worktree ?? true),
     testConcurrency: config.test_concurrency ?? config.jobs,
     pr: config.pr ?? false,
     notify: config.notify,

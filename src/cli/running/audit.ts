@@ -1,4 +1,4 @@
-import type { Progress } from '../../phases/audit/scratch-bench.ts';
+import type { Progress } from '../../phases/audit/stages.ts';
 import { Stop } from '../../system/errors.ts';
 import type { Location } from '../../system/git/locate.ts';
 import { oneLine } from '../../system/text.ts';

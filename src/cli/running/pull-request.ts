@@ -59,10 +59,12 @@ export async function checkPullRequest(root: string, wanted?: string | null, sig
   return remote;
 }
 
-/** Pushes the current branch, never by force, and gives the address. Work that may not be merged yet opens as a draft. */
+/** Pushes the branch that holds the run's commits, never by force, and gives the address. Work that may not be merged yet opens as a draft. */
 export async function openPullRequest(location: Location, found: FoundRun, signal?: AbortSignal): Promise<string> {
   const { root } = location;
-  const report = await readReport(location, found, { atHead: true });
+  // The user may have moved the commits to a new branch, or have gone on to other work meanwhile.
+  const atHead = await readReport(location, found, { atHead: true });
+  const report = atHead.commits.length > 0 ? atHead : await readReport(location, found);
   const { branch } = report.run;
   if (report.commits.length === 0 || !branch) {
     throw new UsageError(

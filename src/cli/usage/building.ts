@@ -1,8 +1,13 @@
-import { BUG_OPTIONS, DETACH, DIAGNOSIS_OPTIONS, FRESH, PIPELINE_OPTIONS } from '../options.ts';
+import { BUG_OPTIONS, DETACH, DIAGNOSIS_OPTIONS, type Flag, FRESH, PIPELINE_OPTIONS } from '../options.ts';
 import type { Usage } from './usage.ts';
 
 const SPEC = 'files, a folder, - for stdin, or a GitHub issue';
 const BUG = 'what is wrong, as text or - for stdin, and any @file to show the agents';
+
+const UNCOMMITTED: Flag = [
+  '--uncommitted',
+  'look for the bug in your uncommitted changes too; the fix is then not committed',
+];
 
 export const SPEC_COMMANDS = {
   run: {
@@ -51,7 +56,7 @@ export const BUG_COMMANDS = {
     summary: 'a failing test, the fix, the gates and a commit',
     args: [['[what...]', BUG]],
     synopsis: '[@file…] "<what>"',
-    flags: [FRESH, DETACH],
+    flags: [UNCOMMITTED, FRESH, DETACH],
     groups: BUG_OPTIONS,
     unlisted: ['--reviewers', '--max-review-iterations', '--max-section-review-iterations'],
   },
@@ -59,7 +64,7 @@ export const BUG_COMMANDS = {
     summary: 'test rival causes, then fix the one that holds',
     args: [['[symptom...]', BUG]],
     synopsis: '[@file…] "<symptom>"',
-    flags: [FRESH, DETACH],
+    flags: [UNCOMMITTED, FRESH, DETACH],
     groups: [DIAGNOSIS_OPTIONS, ...BUG_OPTIONS],
     unlisted: ['--max-review-iterations'],
   },

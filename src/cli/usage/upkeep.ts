@@ -37,6 +37,10 @@ export const RUN_COMMANDS = {
     flags: [['--clear', 'withdraw the earlier notes']],
   },
   cancel: { summary: 'end the run; its plan and commits stay' },
+  clean: {
+    summary: "remove this checkout's workspaces",
+    flags: [['--saved', 'also delete all work that runs have set aside, which may hold files of yours']],
+  },
   resume: {
     summary: 'go on with the run, with the flags that it had',
     flags: [KIND, DETACH],

@@ -1,4 +1,4 @@
-import type { Incident } from '../../system/workspace/incident.ts';
+import type { Incident } from '../../workspace/incident.ts';
 import type { GateFinding } from '../finding.ts';
 import { dependencyFolderFinding } from './bulk.ts';
 
@@ -8,14 +8,6 @@ export function judgeIncidents(incidents: readonly Incident[]): GateFinding[] {
 }
 
 const FINDINGS: Partial<Record<Incident['kind'], (path: string) => GateFinding>> = {
-  'git-settings': (file) => ({
-    gate: 'tampering',
-    rule: 'git-settings',
-    file,
-    message: "git's hooks or configuration were changed. That was undone.",
-    remedy: 'Leave them alone, and make the code pass the hooks as they are.',
-    certain: true,
-  }),
   'nested-repository': (file) => ({
     gate: 'bulk',
     rule: 'nested-repository',

@@ -1,15 +1,15 @@
 import { rmSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import type { Workplace } from '../../agents/workplace.ts';
+import { copyEntry, exists } from '../../system/entries.ts';
 import { isInside, readJson, realPath, writeJson } from '../../system/files.ts';
 import type { Git } from '../../system/git/git.ts';
+import { isHead, readHead } from '../../system/git/head.ts';
 import type { Location } from '../../system/git/locate.ts';
 import { hasShape, isListOf, isRecordOf, isText } from '../../system/shape.ts';
-import { Attic } from '../../system/workspace/attic.ts';
-import { FileBackup } from '../../system/workspace/file-backup.ts';
-import { isHead, putBackHead } from '../../system/workspace/head.ts';
-import type { Incident } from '../../system/workspace/incident.ts';
-import type { Watched } from '../../system/workspace/workspace.ts';
+import type { Incident } from '../../workspace/incident.ts';
+import { SavedWork } from '../../workspace/saved-work.ts';
+import type { StepResult } from '../../workspace/workspace.ts';
 import { type Mark, Tracker } from './tracker.ts';
 
 /** How things stood when a read-only call began. */
@@ -35,9 +35,9 @@ export class OpenFolder implements Workplace {
   constructor(
     private readonly location: Location,
     readonly root: string,
-    private readonly folders: { own: string; attic: string },
+    private readonly folders: { own: string; store: string },
     /** A host agent is still at work on a call that an earlier process made. */
-    private keepLoan: boolean,
+    private keepHostWork: boolean,
   ) {
     this.tracker = new Tracker(location, root, folders.own);
     this.readingFile = join(folders.own, 'reading.json');
@@ -64,60 +64,68 @@ export class OpenFolder implements Workplace {
     return this.latest;
   }
 
-  async write<T>(work: () => Promise<T>): Promise<Watched<T>> {
-    this.keepLoan = false;
+  async write<T>(work: () => Promise<T>): Promise<StepResult<T>> {
+    this.keepHostWork = false;
     const value = await work();
     await this.mark();
     return { value, incidents: [] };
   }
 
-  async read<T>(work: () => Promise<T>): Promise<Watched<T>> {
-    const lent = this.keepLoan ? readJson(this.readingFile) : undefined;
-    this.keepLoan = false;
-    this.reading = isReading(lent) ? lent : await this.beginReading();
+  async read<T>(work: () => Promise<T>): Promise<StepResult<T>> {
+    const earlier = this.keepHostWork ? readJson(this.readingFile) : undefined;
+    this.keepHostWork = false;
+    this.reading = isReading(earlier) ? earlier : await this.beginReading();
     const value = await work();
     return { value, incidents: await this.undoReader() };
   }
 
-  async close(): Promise<{ incidents: Incident[] }> {
-    return { incidents: await this.undoReader() };
+  /** Copies the user's uncommitted work to a ref, since the agents are free to overwrite it. */
+  async saveUncommitted(): Promise<{ ref: string; paths: string[] } | undefined> {
+    const { git, gitDir } = this.tracker;
+    if (!gitDir) return undefined;
+    const { commit } = await readHead(git);
+    const headTree = await git.treeOf(commit);
+    const { tree } = await this.tracker.captureAll(headTree);
+    const paths = await git.changedPaths(headTree, tree);
+    if (paths.length === 0) return undefined;
+    return { ref: await new SavedWork(git, this.folders.store).saveTree('uncommitted', tree, commit), paths };
   }
 
   private async beginReading(): Promise<Reading> {
     const reading = { ...(await this.mark()), ignored: this.tracker.ignored };
     const { gitDir } = this.tracker;
-    if (gitDir) this.indexBackup().hold([join(gitDir, 'index')]);
+    rmSync(this.indexCopy, { force: true });
+    if (gitDir && exists(join(gitDir, 'index'))) copyEntry(join(gitDir, 'index'), this.indexCopy);
     writeJson(this.readingFile, reading, { durable: false });
     return reading;
   }
 
-  private async undoReader(): Promise<Incident[]> {
+  async undoReader(): Promise<Incident[]> {
     const { reading, tracker, git } = this;
     if (!reading) return [];
     this.reading = undefined;
-    const attic = new Attic(git, this.folders.attic);
+    const saved = new SavedWork(git, this.folders.store);
     const found = await tracker.mark(reading.ignored);
     const incidents: Incident[] = [];
     const paths = (await git.changes(reading.tree, found.tree)).map(({ path }) => path);
     if (paths.length > 0) {
-      const files = paths.map((name) => ({ name, source: join(git.root, name) }));
       const savedAt = tracker.gitDir
-        ? await attic.saveTree('read-only', found.tree, found.head.commit)
-        : attic.saveFiles('read-only', files, 'copy');
+        ? await saved.saveTree('read-only', found.tree, found.head.commit)
+        : saved.saveFiles('read-only', paths, 'copy');
       await tracker.restore(reading.tree);
       incidents.push({ kind: 'read-only-write', paths, savedAt });
     }
-    const hasMoved = found.head.commit !== reading.head.commit || found.head.branch !== reading.head.branch;
-    if (tracker.gitDir && hasMoved) incidents.push(...(await putBackHead(git, tracker.gitDir, attic, reading.head)));
-    if (incidents.length > 0) {
-      const index = this.indexBackup();
-      for (const path of index.changed()) index.putBack(path);
+    const { gitDir } = tracker;
+    if (gitDir) incidents.push(...(await saved.restoreHead(gitDir, reading.head)));
+    if (gitDir && incidents.length > 0) {
+      if (exists(this.indexCopy)) copyEntry(this.indexCopy, join(gitDir, 'index'));
+      else rmSync(join(gitDir, 'index'), { force: true });
     }
     rmSync(this.readingFile, { force: true });
     return incidents;
   }
 
-  private indexBackup(): FileBackup {
-    return new FileBackup(join(this.folders.own, 'index-backup'));
+  private get indexCopy(): string {
+    return join(this.folders.own, 'index-before-reading');
   }
 }

@@ -5,12 +5,12 @@ import { exists, signatureOf } from '../../system/entries.ts';
 import { codeOf } from '../../system/errors.ts';
 import { isInside } from '../../system/files.ts';
 import { AS_PATHSPECS, Git } from '../../system/git/git.ts';
+import { type Head, readHead } from '../../system/git/head.ts';
 import type { Location } from '../../system/git/locate.ts';
 import { readGitStatus } from '../../system/git/status.ts';
 import { hashOf } from '../../system/hash.ts';
-import { type Head, readHead } from '../../system/workspace/head.ts';
-import { PathSet } from '../../system/workspace/path-set.ts';
-import { Snapshots } from '../../system/workspace/snapshots.ts';
+import { PathSet } from '../../system/path-set.ts';
+import { type Capture, OWN_FOLDERS, Snapshots } from '../../workspace/snapshots.ts';
 
 const VERBS: Record<string, Change['verb']> = { A: 'added', D: 'deleted' };
 
@@ -56,13 +56,24 @@ export class Tracker {
     const { git, gitDir, snapshots } = this.open();
     const head = gitDir ? await readHead(git) : { branch: null, commit: null };
     if (!this.isSeeded || !exists(snapshots.indexFile)) await this.seed(head);
-    const capture = () => snapshots.capture({ user: this.spared, outside: new PathSet(outside) });
-    const found = await capture().catch(() => this.spareUnreadable().then(capture));
+    const capture = () =>
+      snapshots.capture({ excluded: new PathSet([...this.spared, ...OWN_FOLDERS]), ignored: new PathSet(outside) });
+    const found = await capture().catch(() => this.spareUnreadable(snapshots).then(capture));
     this.ignored = found.ignored;
     const nested: Mark['nested'] = {};
     for (const path of [...found.nestedRepositories, ...found.changedSubmodules])
       nested[path] = await fingerprint(join(git.root, path)).catch(() => 'unreadable');
     return { tree: found.tree, head, nested };
+  }
+
+  /** Like a mark, but with the files that marks leave out: planning files, and edits that git is told to overlook. */
+  async captureAll(headTree: string): Promise<Capture> {
+    const { git, gitDir } = this.open();
+    const snapshots = new Snapshots(git, join(this.folder, 'backup-index'));
+    await snapshots.seed(join(gitDir ?? this.folder, 'index'), headTree);
+    await snapshots.revealHiddenEdits();
+    await this.spareUnreadable(snapshots);
+    return snapshots.capture({ excluded: this.spared, ignored: new PathSet() });
   }
 
   /** Makes the working files hold an earlier tree again. */
@@ -87,8 +98,8 @@ export class Tracker {
   }
 
   /** Such as what a container wrote as root. git refuses the whole capture for one of them. */
-  private async spareUnreadable(): Promise<void> {
-    const { git, snapshots } = this.open();
+  private async spareUnreadable(snapshots: Snapshots): Promise<void> {
+    const { git } = this;
     const { modified, untracked } = await readGitStatus(git.withIndex(snapshots.indexFile));
     for (const path of [...modified, ...untracked]) {
       await access(join(git.root, path), constants.R_OK).catch((error) => {

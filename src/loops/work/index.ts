@@ -43,7 +43,7 @@ export function runWork(
         lock = new StateLock(new StateFolder(record.data.stateDir), { id: record.id, cwd: record.data.cwd });
         return { record, notices: [...notices, ...lock.acquire(request.reclaimLock)] };
       },
-      check: ({ root }, { loops }) => checkScope(invocation.location.root, root, loops.progressScope),
+      check: ({ workspace: { root } }, { loops }) => checkScope(invocation.location.root, root, loops.progressScope),
       beforeStart(session, settings) {
         opening?.moveIn();
         mirror = new Mirror(session, new StateFolder(session.data.stateDir), settings, limitsOf(settings));

@@ -1,4 +1,4 @@
-import { AgentFailed } from '../../agents/calls/caller.ts';
+import { AgentFailed } from '../../agents/calls/ask.ts';
 import { agentFor, type Team } from '../../agents/team.ts';
 import { diffText } from '../../system/git/trees.ts';
 import { bullets, fenced, fillDocument } from '../../system/markdown.ts';

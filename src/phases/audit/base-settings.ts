@@ -6,7 +6,7 @@ import { Stop } from '../../system/errors.ts';
 import { isInside } from '../../system/files.ts';
 import { CONFIG_FILE } from '../../system/paths.ts';
 import type { TestCommand } from '../../test-runners/types.ts';
-import type { Scratch } from './scratch.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 
 export interface SettingsSource {
   flags: Flags;
@@ -22,10 +22,11 @@ export interface GateSettings extends Settings {
 
 /** The project's configuration as the base has it, so that the change cannot waive a rule or swap the tests. */
 export async function settingsAtBase(
-  { source, folder }: Scratch,
+  { options, folder }: Workspace,
   baseTree: string,
   { flags, resolveSettings }: SettingsSource,
 ): Promise<GateSettings> {
+  const source = options.repository.git;
   const file = typeof flags.config === 'string' ? flags.config : join(source.root, CONFIG_FILE);
   if (!isInside(source.root, file)) return { ...resolveSettings(flags), notes: [] };
   const name = relative(source.root, file);

@@ -1,6 +1,6 @@
+import { type Claims, readClaims } from '../../land/message.ts';
 import { UsageError } from '../../system/errors.ts';
 import type { Git } from '../../system/git/git.ts';
-import { type Claims, readClaims } from '../cycle/message.ts';
 
 export interface Commit {
   id: string;

@@ -1,3 +1,4 @@
+import { describeSuite, flakyNotes, unusableBaseline, weakEvidenceNotes } from '../../build/commands/messages.ts';
 import { type ChangedFile, readChange } from '../../gates/change.ts';
 import type { GateFinding } from '../../gates/finding.ts';
 import { readEntryPoints } from '../../gates/frozen/settings/entry-points.ts';
@@ -13,11 +14,10 @@ import type { Location } from '../../system/git/locate.ts';
 import { oneLine, plural } from '../../system/text.ts';
 import { detectTestCommands } from '../../test-runners/detect.ts';
 import type { SuiteResult } from '../../test-runners/types.ts';
-import { describeSuite, flakyNotes, unusableBaseline, weakEvidenceNotes } from '../bench/messages.ts';
 import { type GateSettings, type SettingsSource, settingsAtBase } from './base-settings.ts';
-import { withScratch } from './scratch.ts';
-import { type Progress, ScratchBench, type Stage } from './scratch-bench.ts';
+import { type Progress, type Stage, StageRunner } from './stages.ts';
 import { captureChange, findBase } from './working-change.ts';
+import { withAuditWorkspace } from './workspace.ts';
 
 interface GateRequest extends Progress, SettingsSource {
   location: Location;
@@ -46,23 +46,24 @@ interface Ran {
 
 /** Puts the working tree to the gates that need no red step. It is only read: all that runs, runs on a copy. */
 export function gateChange(request: GateRequest): Promise<GateReport> {
-  return withScratch(request.location, async (scratch) => {
-    const base = await findBase(scratch.source, request.base);
-    const { tree, dependencyFolders } = await captureChange(scratch, request.index, request.isStaged);
-    const files = await readChange(scratch.source, base.tree, tree);
-    const settings = await settingsAtBase(scratch, base.tree, request);
-    const entryPoints = await readEntryPoints(scratch.source, base.tree, settings.test ?? [], settings.checks);
+  return withAuditWorkspace(request.location, async (workspace) => {
+    const { git } = workspace.options.repository;
+    const base = await findBase(git, request.base);
+    const { tree, dependencyFolders } = await captureChange(workspace, request.index, request.isStaged);
+    const files = await readChange(git, base.tree, tree);
+    const settings = await settingsAtBase(workspace, base.tree, request);
+    const entryPoints = await readEntryPoints(git, base.tree, settings.test ?? [], settings.checks);
     const findings = [...dependencyFolders.map(dependencyFolderFinding), ...(await judgeChange(files, entryPoints))];
 
     let ran: Ran = { findings: [], notes: [] };
     if (!request.isStatic && files.length > 0) {
-      const bench = new ScratchBench(scratch, request, settings.testTimeoutMs);
+      const runner = new StageRunner(workspace, request, settings.testTimeoutMs);
       const stage = { commit: base.commit, setup: settings.setup };
       const stages = {
         base: { ...stage, label: 'base', tree: base.tree },
         change: { ...stage, label: 'change', tree },
       };
-      ran = await runCommands(bench, stages, files, settings);
+      ran = await runCommands(runner, stages, files, settings);
     }
     const sorted = sortFindings([...findings, ...ran.findings], settings.waivers);
     if (ran.unusable && sorted.blocking.length === 0) throw ran.unusable;
@@ -72,28 +73,28 @@ export function gateChange(request: GateRequest): Promise<GateReport> {
 }
 
 async function runCommands(
-  bench: ScratchBench,
+  runner: StageRunner,
   stages: Record<'base' | 'change', Stage>,
   files: ChangedFile[],
   settings: GateSettings,
 ): Promise<Ran> {
-  await bench.show(stages.base);
-  const known = settings.test ?? detectTestCommands(bench.root);
-  const before = await bench.tests(known.length > 0 ? known : (settings.proposedTest ?? []));
-  const setup = await bench.show(stages.change);
+  await runner.enter(stages.base);
+  const known = settings.test ?? detectTestCommands(runner.root);
+  const before = await runner.tests(known.length > 0 ? known : (settings.proposedTest ?? []));
+  const setup = await runner.enter(stages.change);
   if (setup.some(({ certain }) => certain)) return { findings: setup, notes: [] };
 
-  const commands = before.length > 0 ? before.map(({ command }) => command) : detectTestCommands(bench.root);
+  const commands = before.length > 0 ? before.map(({ command }) => command) : detectTestCommands(runner.root);
   const ran: Ran =
     commands.length > 0
-      ? await runTests(() => bench.tests(commands), before, files, settings)
+      ? await runTests(() => runner.tests(commands), before, files, settings)
       : { findings: [], notes: ['No test command was found, so no test was run. Name one with --test.'] };
 
-  ran.findings.push(...judgeUndeclared(bench.root, files));
+  ran.findings.push(...judgeUndeclared(runner.root, files));
 
-  const failures = await bench.checks(settings.checks);
-  if (failures.size > 0) await bench.show(stages.base);
-  const failedBefore = await bench.checks([...failures.keys()]);
+  const failures = await runner.checks(settings.checks);
+  if (failures.size > 0) await runner.enter(stages.base);
+  const failedBefore = await runner.checks([...failures.keys()]);
   for (const [command, finding] of failures) {
     if (failedBefore.has(command))
       ran.notes.push(`\`${command}\` fails at the base too, and is not held against the change.`);

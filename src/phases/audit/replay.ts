@@ -1,3 +1,4 @@
+import { describeCommands, flakyNotes, weakEvidenceNotes } from '../../build/commands/messages.ts';
 import { type ChangedFile, readChange } from '../../gates/change.ts';
 import type { GateFinding } from '../../gates/finding.ts';
 import { testPrograms } from '../../gates/frozen/settings/entry-points.ts';
@@ -7,13 +8,12 @@ import { judgeSource } from '../../gates/judge-source.ts';
 import { judgeParentRun, judgeUnseen, sortByHome } from '../../gates/red/replayed.ts';
 import { testLabel } from '../../gates/results/test-names.ts';
 import { sortFindings } from '../../gates/sort-findings.ts';
+import type { Claims } from '../../land/message.ts';
 import type { Git } from '../../system/git/git.ts';
 import { revertPaths } from '../../system/git/trees.ts';
 import type { SuiteResult, TestRef } from '../../test-runners/types.ts';
-import { describeCommands, flakyNotes, weakEvidenceNotes } from '../bench/messages.ts';
-import type { Claims } from '../cycle/message.ts';
 import type { Commit } from './commits.ts';
-import type { ScratchBench, Stage } from './scratch-bench.ts';
+import type { Stage, StageRunner } from './stages.ts';
 
 export interface Replay {
   command: string;
@@ -26,7 +26,7 @@ export interface Replay {
 }
 
 /** On the parent plus the commit's test files the named tests do not pass, and on the commit they do. */
-export async function replayCommit(git: Git, bench: ScratchBench, commit: Commit, claims: Claims): Promise<Replay> {
+export async function replayCommit(git: Git, runner: StageRunner, commit: Commit, claims: Claims): Promise<Replay> {
   const name = commit.id.slice(0, 7);
   const own: Stage = { label: name, tree: commit.tree, commit: commit.id, setup: claims.setup };
   const parent: Stage = { ...own, label: `${name}^`, tree: await git.treeOf(commit.parent), commit: commit.parent };
@@ -39,7 +39,7 @@ export async function replayCommit(git: Git, bench: ScratchBench, commit: Commit
   const required = [...claims.redGreen, ...claims.guards, ...claims.probes];
 
   const findings = await judgeSource(files, { mayHaveStubs: false, mayRemove: () => true });
-  const { suite, flaky, ...green } = await runOnCommit(bench, { own, parent }, files, claims, required);
+  const { suite, flaky, ...green } = await runOnCommit(runner, { own, parent }, files, claims, required);
   findings.push(...green.findings, ...(await judgeUnseen(required, suite, (file) => readFile(git, commit, file))));
   if (apart.length > 0 && claims.test.length > 0) {
     const tree = await revertPaths(
@@ -48,9 +48,9 @@ export async function replayCommit(git: Git, bench: ScratchBench, commit: Commit
       commit.tree,
       (path) => !testFiles.some((file) => file.path === path),
     );
-    await bench.show({ ...parent, label: `${name}^ with its tests`, tree });
+    await runner.enter({ ...parent, label: `${name}^ with its tests`, tree });
     const only = [...new Set(apart.flatMap(({ file }) => file ?? []))];
-    const ran = await bench.tests(claims.test, apart.every(({ file }) => file) ? only : undefined);
+    const ran = await runner.tests(claims.test, apart.every(({ file }) => file) ? only : undefined);
     findings.push(...judgeParentRun(apart, ran, suite));
   }
 
@@ -73,24 +73,24 @@ export async function replayCommit(git: Git, bench: ScratchBench, commit: Commit
 
 /** The whole suite. Only where something fails is the parent asked whether it failed there too. */
 async function runOnCommit(
-  bench: ScratchBench,
+  runner: StageRunner,
   { own, parent }: Record<'own' | 'parent', Stage>,
   files: ChangedFile[],
   { test: commands }: Claims,
   required: TestRef[],
 ): Promise<{ suite: SuiteResult; findings: GateFinding[]; flaky: string[] }> {
   if (commands.length === 0) return { suite: [], findings: [], flaky: [] };
-  const setup = await bench.show(own);
-  const now = await bench.tests(commands);
+  const setup = await runner.enter(own);
+  const now = await runner.tests(commands);
   const filesOfRed = files.map(({ path }) => path);
   const expected = { required, before: [], removedByRed: [], filesOfRed, mayFindNoTests: required.length === 0 };
   const { findings } = judgeGreen({ ...expected, now });
   if (!findings.some(({ certain }) => certain)) return { suite: now, findings, flaky: [] };
 
-  await bench.show(parent);
-  const verdict = await judgeGreenTwice({ ...expected, before: await bench.tests(commands) }, now, async () => {
-    await bench.show(own);
-    return bench.tests(commands);
+  await runner.enter(parent);
+  const verdict = await judgeGreenTwice({ ...expected, before: await runner.tests(commands) }, now, async () => {
+    await runner.enter(own);
+    return runner.tests(commands);
   });
   const fails = verdict.findings.some(({ certain }) => certain);
   return { ...verdict, findings: [...(fails ? setup : []), ...verdict.findings] };

@@ -1,10 +1,10 @@
+import type { Claims } from '../../land/message.ts';
 import { UsageError } from '../../system/errors.ts';
 import type { Location } from '../../system/git/locate.ts';
-import type { Claims } from '../cycle/message.ts';
 import { type Commit, listCommits, requireParent } from './commits.ts';
 import { type Replay, replayCommit } from './replay.ts';
-import { withScratch } from './scratch.ts';
-import { type Progress, ScratchBench } from './scratch-bench.ts';
+import { type Progress, StageRunner } from './stages.ts';
+import { withAuditWorkspace } from './workspace.ts';
 
 interface VerifyRequest extends Progress {
   location: Location;
@@ -22,8 +22,9 @@ export interface VerifyReport {
 
 /** Replays the evidence of each commit that carries any, from git alone. */
 export function verifyRange(request: VerifyRequest): Promise<VerifyReport> {
-  return withScratch(request.location, async (scratch) => {
-    const all = await listCommits(scratch.source, request.range);
+  return withAuditWorkspace(request.location, async (workspace) => {
+    const { git } = workspace.options.repository;
+    const all = await listCommits(git, request.range);
     const others = all.filter(({ claims }) => !claims).map(({ id }) => id);
     if (others.length === all.length) {
       throw new UsageError(
@@ -31,13 +32,13 @@ export function verifyRange(request: VerifyRequest): Promise<VerifyReport> {
         'Name a range with commits that angry-ralph made. For any other change, use `angry-ralph gate --base REV`.',
       );
     }
-    const bench = new ScratchBench(scratch, request, request.timeoutMs);
+    const runner = new StageRunner(workspace, request, request.timeoutMs);
     const commits: VerifyReport['commits'] = [];
     for (const commit of all) {
       if (!commit.claims) continue;
-      await requireParent(scratch.source, commit);
+      await requireParent(git, commit);
       const { test = commit.claims.test, setup = commit.claims.setup } = request.overrides;
-      const replay = await replayCommit(scratch.source, bench, commit, { ...commit.claims, test, setup });
+      const replay = await replayCommit(git, runner, commit, { ...commit.claims, test, setup });
       commits.push({ id: commit.id, subject: commit.subject, section: commit.claims.section, ...replay });
     }
     return { commits, others };

@@ -1,11 +1,11 @@
-import { existsSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { copyEntry } from '../../system/entries.ts';
 import { UsageError } from '../../system/errors.ts';
 import type { Git } from '../../system/git/git.ts';
-import { PathSet } from '../../system/workspace/path-set.ts';
-import { Snapshots } from '../../system/workspace/snapshots.ts';
-import type { Scratch } from './scratch.ts';
+import { PathSet } from '../../system/path-set.ts';
+import { OWN_FOLDERS, Snapshots } from '../../workspace/snapshots.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 
 interface Base {
   commit: string | null;
@@ -29,16 +29,18 @@ export async function findBase(git: Git, revision?: string): Promise<Base> {
 
 /** What `git add --all` would stage, or only what is staged. Installed dependencies are named, not read. */
 export async function captureChange(
-  { source, folder }: Scratch,
+  { options, folder }: Workspace,
   userIndex: string,
   isStaged: boolean,
 ): Promise<{ tree: string; dependencyFolders: string[] }> {
+  const source = options.repository.git;
   const index = join(folder, 'staged-index');
+  rmSync(index, { force: true });
   if (existsSync(userIndex)) copyEntry(userIndex, index);
   const staged = await source.withIndex(index).textIfOk(['write-tree']);
   if (!staged) throw new UsageError('The index holds unresolved conflicts.', 'Resolve and stage them, then run again.');
   if (isStaged) return { tree: staged, dependencyFolders: [] };
   const snapshots = new Snapshots(source, join(folder, 'working-index'));
   await snapshots.seed(index, staged);
-  return snapshots.capture({ user: new PathSet([]), outside: new PathSet([]) });
+  return snapshots.capture({ excluded: OWN_FOLDERS, ignored: new PathSet() });
 }

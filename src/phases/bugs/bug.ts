@@ -1,15 +1,17 @@
-import type { ReviewState } from '../../reviewers/loop.ts';
-import type { Opening, RunOf } from '../../runs/run.ts';
+import type { BuildState } from '../../build/state.ts';
+import { listUncommitted, noticeUnseenWork } from '../../runs/announce.ts';
+import type { CommandsState, RunCommands } from '../../runs/commands.ts';
+import { followBranch } from '../../runs/project.ts';
+import type { Opening, Run, RunOf } from '../../runs/run.ts';
 import type { Attachment } from '../../state/attachments.ts';
 import { renderDecisions } from '../../state/decisions.ts';
 import { newRecord, type RunRecord } from '../../state/record.ts';
 import { nothingToResume, wasRefused } from '../../state/runs.ts';
 import type { Session } from '../../state/session.ts';
+import { captureEverything, scratchCommit } from '../../system/git/trees.ts';
 import { fenced, fillDocument } from '../../system/markdown.ts';
 import { oneLine } from '../../system/text.ts';
-import type { BenchState, TestBench } from '../bench/index.ts';
-import type { CycleState } from '../cycle/cycle.ts';
-import { benchBesidePipeline } from '../pipeline/planned-run.ts';
+import { commandsBesidePipeline } from '../pipeline/planned-run.ts';
 
 /** What `fix` and `diagnose` share: the user's report, and the way into a run. */
 
@@ -23,23 +25,27 @@ export interface BugRequest {
   text: string;
   exhibits: Exhibit[];
   fresh: boolean;
+  uncommitted: boolean;
 }
 
 export interface BugData {
   text: string;
   exhibits?: Attachment<Exhibit[]>;
-  bench: BenchState;
-  cycle?: CycleState;
-  review?: ReviewState;
-  /** The tries or the rounds ran out, so the next start grants more. */
-  isExhausted?: boolean;
+  commands: CommandsState;
+  /** With `--uncommitted`: a commit on no branch that holds the checkout's files, and the files that the fix changed there. */
+  uncommitted?: { commit?: string; fixed?: string[] };
+  build?: BuildState;
   landed?: { commit: string; subject: string };
 }
 
-export interface BugRun<Data extends BugData = BugData> extends Omit<RunOf<Data>, 'session'> {
+export type BugRun<Data extends BugData = BugData> = Run & {
   session: Pick<Session<Data>, keyof Session<Data>>;
   data: Data;
-  bench: TestBench;
+  commands: RunCommands;
+};
+
+export function isFixed({ landed, uncommitted }: BugData): boolean {
+  return Boolean(landed ?? uncommitted?.fixed);
 }
 
 /** The same words go on with an unfinished run, as does `resume`, which has no request. Any others start a new one. */
@@ -56,9 +62,11 @@ export function openBug<Data extends BugData>(
   }
   // A run that was refused has nothing to keep, and its flags may be what was wrong.
   const begun = stored && stored.state !== 'complete' && !wasRefused(stored) ? stored : undefined;
-  if (begun?.data.text === request.text) return { record: begun };
+  if (begun?.data.text === request.text && Boolean(begun.data.uncommitted) === request.uncommitted)
+    return { record: begun };
   const notices = begun ? [`The unfinished ${kind} run is put aside: ${oneLine(begun.data.text, 80)}`] : [];
-  return { record: newRecord(kind, newData({ text: request.text, bench: {} })), strays: [], notices };
+  const data = newData({ text: request.text, commands: {}, uncommitted: request.uncommitted ? {} : undefined });
+  return { record: newRecord(kind, data), strays: [], notices };
 }
 
 export function keepExhibits({ data, attachments }: BugRun['session'], request: BugRequest | undefined): void {
@@ -71,13 +79,41 @@ export function exhibitsOf({ session, data }: BugRun): Exhibit[] {
 
 /** Before any model is paid, there must be tests that can run. */
 export async function prepareBugRun<Data extends BugData>(run: RunOf<Data>): Promise<BugRun<Data>> {
-  const { session } = run;
+  const { session, workspace, branch } = run;
   const { data } = session;
-  const bench = benchBesidePipeline(run, data.bench);
-  bench.requireCommands('a fix begins with a test');
-  session.notice('info', `Test command: ${bench.description}`);
-  if (!data.landed) await bench.baseline();
-  return { ...run, data, bench };
+  if (data.uncommitted && !data.uncommitted.commit) {
+    const tree = await captureEverything(branch.git, workspace.commitTree);
+    const commit = await scratchCommit(branch.git, tree, 'Uncommitted changes', workspace.commit);
+    await workspace.options.pins.add(commit);
+    data.uncommitted.commit = commit;
+  }
+  if (data.uncommitted)
+    session.notice(
+      'info',
+      'They start from your uncommitted changes, so the fix goes into your files and is not committed.',
+    );
+  else await noticeUnseenWork(run, 'If the bug is in them, run this again with --uncommitted.');
+
+  const bug = { ...run, data, commands: commandsBesidePipeline(run, data.commands) };
+  await moveToBuggyCode(bug);
+  await bug.commands.open();
+  bug.commands.require('a fix begins with a test');
+  session.notice('info', `Test command: ${bug.commands.description}`);
+  if (!isFixed(data) && !workspace.isWithHost) await bug.commands.baseline();
+  return bug;
+}
+
+/** Brings the workspace to the code that the bug is looked for in. */
+export async function moveToBuggyCode(run: BugRun): Promise<void> {
+  const commit = run.data.uncommitted?.commit;
+  if (!commit) await followBranch(run);
+  else if (!run.workspace.isWithHost) await run.workspace.moveTo(commit);
+}
+
+/** For the remedy of a run that has not found the bug. */
+export async function hintAtUncommitted(run: BugRun): Promise<string> {
+  const mayHelp = !run.data.uncommitted && !run.workspace.isCheckout && (await listUncommitted(run)).length > 0;
+  return mayHelp ? ' If the bug is in your uncommitted changes, run the command again with --uncommitted.' : '';
 }
 
 /** What stands in for a plan's overview in every prompt. */

@@ -2,8 +2,8 @@ import { conduct } from '../../runs/conduct.ts';
 import type { Invocation } from '../../runs/run.ts';
 import { EXIT } from '../../system/errors.ts';
 import { fillDocument } from '../../system/markdown.ts';
-import { type BugData, type BugRequest, keepExhibits, openBug, prepareBugRun } from './bug.ts';
-import { describeFix, mendBug } from './mend.ts';
+import { type BugData, type BugRequest, isFixed, keepExhibits, openBug, prepareBugRun } from './bug.ts';
+import { buildFix, describeFix } from './build-fix.ts';
 
 const NO_DIAGNOSIS = { symptom: '', causes: '', others: '', findings: '', assumptions: '', tier: '' };
 
@@ -12,13 +12,17 @@ export function runFix(invocation: Invocation, request?: BugRequest): Promise<nu
   return conduct<BugData>(invocation, {
     kind: 'fix',
     makesCommits: true,
-    view: () => ({ phases: ['fix'], progress: ({ landed }) => ({ phase: landed ? 'complete' : 'fix', sections: [] }) }),
+    canUseCheckout: ({ uncommitted }) => !uncommitted,
+    view: () => ({
+      phases: ['fix'],
+      progress: (data) => ({ phase: isFixed(data) ? 'complete' : 'fix', sections: [] }),
+    }),
     open: async (stored) => openBug('fix', request, stored, (data) => data),
     beforeStart: (session) => keepExhibits(session, request),
     async drive(run) {
       const { session } = run;
       session.emit({ type: 'phase_started', phase: 'fix' });
-      await mendBug(await prepareBugRun(run), { brief: session.data.text });
+      await buildFix(await prepareBugRun(run), { brief: session.data.text });
       session.emit({ type: 'phase_finished', phase: 'fix' });
       return {
         state: 'complete',
@@ -26,6 +30,7 @@ export function runFix(invocation: Invocation, request?: BugRequest): Promise<nu
         message: 'Done: the test failed before the fix, and passes with it.',
       };
     },
-    summarize: (run) => run.session.data.landed && fillDocument('fix-report', { ...NO_DIAGNOSIS, ...describeFix(run) }),
+    summarize: (run) =>
+      isFixed(run.session.data) ? fillDocument('fix-report', { ...NO_DIAGNOSIS, ...describeFix(run) }) : undefined,
   });
 }

@@ -1,9 +1,11 @@
 import { blockingFindings, openFindings, renderFindings } from '../../reviewers/findings.ts';
-import { newReview, type ReviewState, runOneRound } from '../../reviewers/loop.ts';
-import { minutesByReviewer, REVIEWS_FOLDER } from '../../reviewers/minutes.ts';
-import type { Panel } from '../../reviewers/panel.ts';
-import { applyProbes, failingFiles, runProbes } from '../../reviewers/probes.ts';
+import { newReview, type ReviewState } from '../../reviewers/loop.ts';
+import { probeInstructions } from '../../reviewers/material.ts';
+import { runProbes } from '../../reviewers/probes.ts';
+import type { CommandsState } from '../../runs/commands.ts';
 import { conduct } from '../../runs/conduct.ts';
+import { logByReviewer, REVIEWS_FOLDER } from '../../runs/review-log.ts';
+import { runRound } from '../../runs/review-loop.ts';
 import type { Finish, Invocation, RunOf } from '../../runs/run.ts';
 import { newRecord } from '../../state/record.ts';
 import { nothingToResume } from '../../state/runs.ts';
@@ -11,9 +13,7 @@ import { describeUsage } from '../../state/usage.ts';
 import { EXIT } from '../../system/errors.ts';
 import { bullets, fillDocument } from '../../system/markdown.ts';
 import { plural } from '../../system/text.ts';
-import type { BenchState } from '../bench/index.ts';
-import { probeInstructions } from '../cycle/code-review.ts';
-import { benchBesidePipeline, readPlannedRun } from '../pipeline/planned-run.ts';
+import { commandsBesidePipeline, readPlannedRun } from '../pipeline/planned-run.ts';
 import { prepareSubject, type Subject } from './material.ts';
 
 interface ReviewRequest extends Subject {
@@ -24,7 +24,7 @@ interface ReviewData {
   request: ReviewRequest;
   folder: string;
   review: ReviewState;
-  bench: BenchState;
+  commands: CommandsState;
 }
 
 /** One round of review that only reports. Without a request, it resumes the one that was interrupted. */
@@ -32,18 +32,19 @@ export function reviewOnDemand(invocation: Invocation, request?: ReviewRequest):
   return conduct<ReviewData>(invocation, {
     kind: 'review',
     makesCommits: false,
+    canUseCheckout: ({ request }) => request.runsProbes,
     view: () => ({ phases: ['review'], progress: () => ({ phase: 'review', sections: [] }) }),
     async open(stored) {
       const record = request ? newRecord('review', newReviewData(request)) : stored();
       if (record) return { record };
       throw nothingToResume('review');
     },
-    async check(workspace) {
-      if (request) await prepareSubject(workspace, readPlannedRun(invocation), request);
+    async check({ branch }) {
+      if (request) await prepareSubject(branch.git, readPlannedRun(invocation), request);
     },
     drive: review,
     summarize({ session: { data, record } }) {
-      if (!data.review.panel) return undefined;
+      if (!data.review.reviewers) return undefined;
       const findings = renderFindings(data.review.findings) || 'No findings.';
       return fillDocument('review-report', {
         findings,
@@ -59,35 +60,36 @@ export function reviewOnDemand(invocation: Invocation, request?: ReviewRequest):
 function newReviewData(request: ReviewRequest): ReviewData {
   const time = new Date().toISOString().replace(/[-:.]/g, '');
   const target = [request.target, request.section?.replace(/[^\w-]/g, '')].filter(Boolean).join('-');
-  return { request, folder: `${REVIEWS_FOLDER}/on-demand/${target}-${time}`, review: newReview(), bench: {} };
+  return { request, folder: `${REVIEWS_FOLDER}/on-demand/${target}-${time}`, review: newReview(), commands: {} };
 }
 
 async function review(run: RunOf<ReviewData>): Promise<Finish> {
-  const { session, workspace, prompts } = run;
+  const { session, workspace, branch, prompts } = run;
   const { request, folder, review: state } = session.data;
-  const bench = benchBesidePipeline(run, session.data.bench);
-  const runsProbes = request.runsProbes && request.target !== 'plan';
-  if (runsProbes) bench.requireCommands('--probes needs one');
-  const { step, section, material, notice } = await prepareSubject(workspace, readPlannedRun(session), request);
+  const { step, section, material, notice, tree } = await prepareSubject(branch.git, readPlannedRun(session), request);
   if (notice) session.notice('info', notice);
-  const probes = runsProbes ? probeInstructions(prompts, bench) : prompts.render('no-probes');
-  const tryProbes = async (panel: Panel) => {
-    const judged = await runProbes(session, { workspace, bench, section }, panel, state.findings);
-    applyProbes(state.findings, panel, judged);
+  if (tree) await workspace.restore(tree);
+  const commands = await commandsBesidePipeline(run, session.data.commands).open();
+  const runsProbes = request.runsProbes && request.target !== 'plan';
+  if (runsProbes) commands.require('--probes needs one');
+  const probes = runsProbes ? probeInstructions(prompts, commands.description) : prompts.render('no-probes');
+  const probe = async () => {
+    const { findings, files } = await runProbes(commands.runner(workspace, section), session.report, state);
     // As text, or the project's runner might find them.
-    for (const { path, content } of failingFiles(judged))
-      session.writeDocument(`${folder}/probes/${path}.txt`, content);
+    for (const { path, content } of files) session.writeDocument(`${folder}/probes/${path}.txt`, content);
+    return findings;
   };
 
   session.emit({ type: 'phase_started', phase: 'review' });
-  await runOneRound(run, {
+  await runRound(run, {
     step,
     section,
-    state,
-    ...minutesByReviewer(session, () => folder),
+    review: state,
+    log: logByReviewer(run, () => folder),
     prompt: async (earlier) => prompts.render(step, { ...material, probes, earlier }),
-    tryProbes: runsProbes ? tryProbes : undefined,
+    probe: runsProbes ? probe : undefined,
   });
+  await workspace.restore(workspace.commitTree);
   session.emit({ type: 'phase_finished', phase: 'review' });
 
   const blocking = blockingFindings(state.findings).length;

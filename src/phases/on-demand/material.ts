@@ -1,4 +1,7 @@
 import { join } from 'node:path';
+import { renderRulings } from '../../build/prompt.ts';
+import { findRunCommits } from '../../land/message.ts';
+import { describeChange } from '../../reviewers/material.ts';
 import type { ReviewStep } from '../../reviewers/panel.ts';
 import { renderDecisions } from '../../state/decisions.ts';
 import { exists } from '../../system/entries.ts';
@@ -6,10 +9,6 @@ import { UsageError } from '../../system/errors.ts';
 import type { Git } from '../../system/git/git.ts';
 import { captureEverything } from '../../system/git/trees.ts';
 import { fenced, type TemplateValues } from '../../system/markdown.ts';
-import type { Workspace } from '../../system/workspace/workspace.ts';
-import { describeChange } from '../cycle/code-review.ts';
-import { findRunCommits } from '../cycle/message.ts';
-import { renderRulings } from '../cycle/prompt.ts';
 import { renderBrief, renderContext } from '../pipeline/documents/brief.ts';
 import { PLAN_FILE, readPlanText } from '../pipeline/documents/plan-file.ts';
 import { findSection, type PlannedRun, specOf } from '../pipeline/state.ts';
@@ -30,35 +29,33 @@ interface Prepared {
   section?: string;
   material: TemplateValues;
   notice?: string;
+  /** What the reviewers should find in the workspace, where that is not HEAD. */
+  tree?: string;
 }
 
 /** Only reads, and refuses a subject that is not there. */
-export async function prepareSubject(
-  workspace: Workspace,
-  pipeline: PlannedRun | undefined,
-  subject: Subject,
-): Promise<Prepared> {
-  if (subject.target === 'code') return prepareCode(workspace, pipeline, subject.base);
+export async function prepareSubject(git: Git, pipeline: PlannedRun | undefined, subject: Subject): Promise<Prepared> {
+  if (subject.target === 'code') return prepareCode(git, pipeline, subject.base);
   if (!pipeline) {
     throw new UsageError(
       'There is no plan here to review.',
       'Make one with `angry-ralph architect <spec>`, or use `angry-ralph review code`.',
     );
   }
-  if (subject.target === 'section') return prepareSection(workspace, pipeline, subject.section ?? '');
+  if (subject.target === 'section') return prepareSection(git, pipeline, subject.section ?? '');
   const spec = fenced(specOf(pipeline), 'markdown');
   const decisions = fenced(renderDecisions(pipeline.session.record.decisions));
-  const stored = exists(join(workspace.root, PLAN_FILE)) ? undefined : pipeline.session.documents.master(PLAN_FILE);
+  const stored = exists(join(git.root, PLAN_FILE)) ? undefined : pipeline.session.documents.master(PLAN_FILE);
   return {
     step: 'review-plan',
-    material: { spec, decisions, plan: fenced(stored ?? readPlanText(workspace.root), 'markdown') },
+    material: { spec, decisions, plan: fenced(stored ?? readPlanText(git.root), 'markdown') },
   };
 }
 
-async function prepareSection({ git }: Workspace, pipeline: PlannedRun, name: string): Promise<Prepared> {
+async function prepareSection(git: Git, pipeline: PlannedRun, name: string): Promise<Prepared> {
   const { record, data, attachments } = pipeline.session;
   const section = findSection(data.sections, name);
-  const found = (await findRunCommits(git, record.id)).filter((commit) => commit.section === section.id);
+  const found = (await findRunCommits(git, record.id, 'HEAD')).filter((commit) => commit.section === section.id);
   const commits = found.length > 0 ? found.reverse().map(({ commit }) => commit) : [section.commit ?? []].flat();
   if (commits.length === 0) {
     throw new UsageError(
@@ -80,11 +77,8 @@ async function prepareSection({ git }: Workspace, pipeline: PlannedRun, name: st
   };
 }
 
-async function prepareCode(
-  { git, headTree }: Workspace,
-  pipeline: PlannedRun | undefined,
-  base?: string,
-): Promise<Prepared> {
+async function prepareCode(git: Git, pipeline: PlannedRun | undefined, base?: string): Promise<Prepared> {
+  const headTree = await git.treeOf((await git.resolve('HEAD')) ?? null);
   const now = await captureEverything(git, headTree);
   const ofRun = pipeline?.session.data.commits.length ? pipeline.session.data.baseTree : undefined;
   const start =
@@ -99,6 +93,7 @@ async function prepareCode(
   };
   return {
     step: 'review-final',
+    tree: now,
     notice: `Reviewing the change since ${start.name}, uncommitted work included.`,
     material: { ...NO_MATERIAL, ...planned, diff: await describeChange(git, start.tree, now) },
   };

@@ -37,7 +37,7 @@ export function renderUnits(units: readonly Unit[]): string {
 
 /** The files at HEAD, so that a model knows whether it starts from nothing. */
 export async function describeRepository({ workspace }: Pipeline): Promise<string> {
-  const files = await workspace.git.listFiles(workspace.headTree);
+  const files = await workspace.git.listFiles(workspace.commitTree);
   const shallowFirst = files.sort((a, b) => a.split('/').length - b.split('/').length);
   const more = files.length > MAX_LISTED_FILES ? `\n… and ${files.length - MAX_LISTED_FILES} more` : '';
   return fenced(shallowFirst.slice(0, MAX_LISTED_FILES).sort().join('\n') + more || '(none: this is a new project)');

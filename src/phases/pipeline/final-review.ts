@@ -1,42 +1,45 @@
+import { outcomeOf } from '../../build/outcome.ts';
+import { withProbes } from '../../build/probe-files.ts';
+import { repairOf, startRepair } from '../../build/repair.ts';
+import { probeWork } from '../../build/review.ts';
+import { type BuildState, newBuild } from '../../build/state.ts';
+import type { Job } from '../../build/types.ts';
+import { fixSubject } from '../../land/subject.ts';
 import { blockingFindings, type Finding, headlineOf, openFindings, renderFindings } from '../../reviewers/findings.ts';
-import { grantMoreRounds, type Mended, newReview, runReviewLoop } from '../../reviewers/loop.ts';
-import { minutesByReviewer, REVIEWS_FOLDER } from '../../reviewers/minutes.ts';
+import { newReview, type Repair, withMoreRounds } from '../../reviewers/loop.ts';
+import { describeChange, probeInstructions } from '../../reviewers/material.ts';
+import { withNotices } from '../../runs/conduct.ts';
+import { buildAndLand, catchUp, type Landed } from '../../runs/landing.ts';
+import { followBranch } from '../../runs/project.ts';
+import { logByReviewer, REVIEWS_FOLDER } from '../../runs/review-log.ts';
+import { runReviewLoop } from '../../runs/review-loop.ts';
+import { Task } from '../../runs/task.ts';
 import { Rejected } from '../../system/errors.ts';
 import { bullets, fenced, fillDocument } from '../../system/markdown.ts';
 import { plural } from '../../system/text.ts';
-import { catchUp } from '../cycle/catch-up.ts';
-import { describeChange, probeCycle, probeInstructions, repairCycle } from '../cycle/code-review.ts';
-import { Blocked, type Cycle, type CycleState, GaveUp, newCycle } from '../cycle/cycle.ts';
-import { waitForPerson } from '../cycle/drive.ts';
-import { withProbes } from '../cycle/kept-probes.ts';
-import { landCycle } from '../cycle/land.ts';
-import { outcomeOf } from '../cycle/outcome.ts';
-import { fixSubject } from '../cycle/subject.ts';
 import { renderContext } from './documents/brief.ts';
 import { listOpenFindings, renderSummary } from './documents/summary.ts';
-import { moveLane } from './lanes.ts';
 import { type Pipeline, planOf, specOf } from './state.ts';
 
 const FINAL_FOLDER = `${REVIEWS_FOLDER}/final`;
 
-/** The whole work against the whole spec: review, mend, test, commit and review again. */
+/** The whole work against the whole spec: review, repair, test, commit and review again. */
 export async function finalReview(pipeline: Pipeline): Promise<void> {
   const { session, workspace, settings, data } = pipeline;
   const { final } = data;
-  await moveLane(pipeline);
+  await followBranch(pipeline);
   if (final.reviewedTree !== undefined) await reviewAgain(pipeline);
 
   await runReviewLoop(pipeline, {
     step: 'review-final',
-    state: final.review,
+    review: final.review,
     maxRounds: settings.maxReviewIterations,
-    ...minutesByReviewer(session, (round) => `${FINAL_FOLDER}/iteration-${round}`, FINAL_FOLDER),
+    log: logByReviewer(pipeline, (round) => `${FINAL_FOLDER}/iteration-${round}`, FINAL_FOLDER),
     prompt: (earlier) => reviewPrompt(pipeline, earlier),
-    tryProbes: async (panel) => probeCycle((await openCycle(pipeline)).cycle, final.review, panel),
-    mend: (id, findings) => mend(pipeline, id, findings),
+    probe: () => probe(pipeline),
+    repair: () => repair(pipeline),
   });
-  await workspace.setAside('final-review');
-  final.reviewedTree = workspace.headTree;
+  final.reviewedTree = workspace.commitTree;
 
   const unresolved = listOpenFindings(pipeline).map(
     ({ where, findings }) => `## ${where}\n\n${renderFindings(findings)}`,
@@ -45,7 +48,7 @@ export async function finalReview(pipeline: Pipeline): Promise<void> {
     `${FINAL_FOLDER}/unresolved.md`,
     fillDocument('unresolved', { findings: unresolved.join('\n\n') || 'None.' }),
   );
-  session.writeDocument(`${FINAL_FOLDER}/review-summary.md`, renderSummary(pipeline));
+  session.writeDocument(`${FINAL_FOLDER}/review-summary.md`, withNotices(session, renderSummary(pipeline)) ?? '');
   const blocking = blockingFindings(final.review.findings);
   if (blocking.length === 0) return;
   throw new Rejected(
@@ -58,25 +61,28 @@ export async function finalReview(pipeline: Pipeline): Promise<void> {
 async function reviewAgain(pipeline: Pipeline): Promise<void> {
   const { workspace, data } = pipeline;
   const { final } = data;
-  if (final.reviewedTree !== workspace.headTree) {
-    const { round, mends, findings } = final.review;
-    await restartCycle(pipeline, final.cycle);
-    final.review = { ...newReview(round), mends, findings: openFindings(findings).length > 0 ? findings : [] };
-  } else if (blockingFindings(final.review.findings).length > 0) grantMoreRounds(final.review);
+  if (final.reviewedTree !== workspace.commitTree) {
+    const { round, repairs, findings } = final.review;
+    final.build = await beginRepair(pipeline);
+    final.review = { ...newReview(round), repairs, findings: openFindings(findings).length > 0 ? findings : [] };
+  } else if (blockingFindings(final.review.findings).length > 0) final.review = withMoreRounds(final.review);
   final.reviewedTree = undefined;
 }
 
-/** Starts the repair from HEAD, with the probes that `earlier` had yet to pass. */
-async function restartCycle({ workspace, data }: Pipeline, earlier: CycleState | undefined): Promise<CycleState> {
-  const { probes = [], anchor = workspace.headTree } = earlier ?? {};
-  const tree = await withProbes(workspace, workspace.headTree, probes, anchor);
-  data.final.cycle = { ...newCycle('repair', workspace), tree, anchor: tree, probes };
-  return data.final.cycle;
+/** From the branch's tip, with the probes that an earlier repair had yet to pass. */
+async function beginRepair({ workspace, branch, data }: Pipeline): Promise<BuildState> {
+  const tip = await branch.tip();
+  const base = await branch.git.treeOf(tip);
+  const { probes = [], frozen = base } = data.final.build ?? {};
+  const tree = await withProbes(branch.git, base, probes, frozen);
+  await workspace.options.pins.add(tree);
+  return { ...newBuild('repair', tip, base), tree, frozen: tree, probes };
 }
 
 async function reviewPrompt(pipeline: Pipeline, earlier: string): Promise<string> {
-  const { workspace, prompts, bench, data } = pipeline;
-  await workspace.show(workspace.headTree);
+  const { workspace, prompts, commands, data } = pipeline;
+  await followBranch(pipeline);
+  await commands.runner().provide();
   const carried = listOpenFindings(pipeline).filter(
     ({ findings }) => !findings.some((finding) => openFindings(data.final.review.findings).includes(finding)),
   );
@@ -84,53 +90,66 @@ async function reviewPrompt(pipeline: Pipeline, earlier: string): Promise<string
     spec: fenced(specOf(pipeline), 'markdown'),
     context: fenced(renderContext(pipeline), 'markdown'),
     requirements: fenced(bullets(planOf(pipeline).requirements.map(({ id, text }) => `${id}: ${text}`))),
-    diff: await describeChange(workspace.git, data.baseTree ?? workspace.headTree, workspace.headTree),
+    diff: await describeChange(workspace.git, data.baseTree ?? workspace.commitTree, workspace.commitTree),
     carried: fenced(
       bullets(
         carried.flatMap(({ where, findings }) => findings.map(({ title, detail }) => `${where}: ${title}\n${detail}`)),
       ),
     ),
-    probes: probeInstructions(prompts, bench),
+    probes: probeInstructions(prompts, commands.description),
     earlier,
   });
 }
 
-async function mend(pipeline: Pipeline, id: number, findings: readonly Finding[]): Promise<Mended | undefined> {
-  const { session, settings, data } = pipeline;
-  const { cycle, landed } = await openCycle(pipeline);
-  const subject = fixSubject(settings, `address final review findings (iteration ${data.final.review.round})`);
-  try {
-    const mended = await repairCycle(cycle, id, findings);
-    if (!mended) return undefined;
-    const commit = landed ?? (await landCycle(cycle, subject, data.final.review));
-    if (commit) data.commits.push({ commit, subject });
-    data.final.repairs.push(session.attachments.put(outcomeOf(cycle.state)));
-    data.final.cycle = undefined;
-    return mended;
-  } catch (error) {
-    if (error instanceof Blocked) throw waitForPerson(cycle, error);
-    if (!(error instanceof GaveUp)) throw error;
-    session.notice('warning', `${cycle.job.label} could not be committed. ${error.message}`);
-    return undefined;
-  }
+async function probe(pipeline: Pipeline): Promise<Finding[]> {
+  const { workspace, data } = pipeline;
+  if (!data.final.review.panel?.reviews.some(({ reply }) => reply.probes.length > 0)) return data.final.review.findings;
+  const { task } = await openRepair(pipeline);
+  const { findings, kept, tree, frozen } = await probeWork(task.context, task.state, data.final.review);
+  await workspace.options.pins.add(tree, frozen);
+  // Not saved here: it must be stored together with the findings.
+  data.final.build = { ...task.state, tree, frozen, probes: [...task.state.probes, ...kept] };
+  return findings;
 }
 
-async function openCycle(pipeline: Pipeline): Promise<{ cycle: Cycle; landed?: string }> {
-  const { workspace, bench, data } = pipeline;
-  data.final.cycle ??= newCycle('repair', workspace);
-  const job = {
+async function repair(pipeline: Pipeline): Promise<Repair> {
+  const { session, workspace, settings, data } = pipeline;
+  const { review } = data.final;
+  const { task, landed } = await openRepair(pipeline);
+  if (task.state.repair?.id !== review.repairs + 1) await task.save(startRepair(task.state, review));
+  const subject = fixSubject(settings, `address final review findings (iteration ${review.round})`);
+  const result = landed ?? (await buildAndLand(task, { subject, reviewers: review.reviewers }));
+  const { state } = task;
+  if (result.kind === 'gave-up') {
+    if (result.cause === 'agent') throw new Rejected(result.reason, result.remedy ?? '');
+    session.notice('warning', `The final repair could not be committed. ${result.reason}`);
+    return repairOf(state, review, false);
+  }
+  if (result.kind !== 'landed') throw task.waitForPerson(result);
+  await workspace.moveTo(result.commit ?? state.baseCommit);
+  if (result.commit) data.commits.push({ commit: result.commit, subject });
+  data.final.repairs.push(session.attachments.put(outcomeOf(state)));
+  data.final.build = undefined;
+  return repairOf(state, review, true);
+}
+
+async function openRepair(pipeline: Pipeline): Promise<{ task: Task; landed?: Landed }> {
+  const { workspace, commands, data } = pipeline;
+  const job = (): Job => ({
     label: 'The final repair',
-    kind: 'repair' as const,
-    context: () => renderContext(pipeline),
+    kind: 'repair',
+    context: renderContext(pipeline),
     brief: specOf(pipeline),
-    spec: () => specOf(pipeline),
+    spec: specOf(pipeline),
     contracts: [],
     files: [],
+    reviewStep: 'review-final',
     frozenSince: data.baseTree,
-  };
-  const cycle = { run: pipeline, bench, job, state: data.final.cycle };
-  const earlier = { ...cycle.state };
-  const caughtUp = await catchUp(cycle);
-  if (caughtUp === 'restarted') cycle.state = await restartCycle(pipeline, earlier);
-  return { cycle, landed: typeof caughtUp === 'object' ? caughtUp.commit : undefined };
+  });
+  const task = new Task(pipeline, { workspace, commands, holder: data.final, job });
+  data.final.build ??= await beginRepair(pipeline);
+  task.unblock();
+  const caughtUp = workspace.isWithHost ? undefined : await catchUp(task);
+  if (caughtUp === 'conflict') await task.save(await beginRepair(pipeline));
+  return { task, landed: typeof caughtUp === 'object' ? caughtUp : undefined };
 }

@@ -1,14 +1,15 @@
+import { noticeUnseenWork } from '../../runs/announce.ts';
+import { RunCommands } from '../../runs/commands.ts';
 import { conduct } from '../../runs/conduct.ts';
 import type { Invocation } from '../../runs/run.ts';
+import { Attachments } from '../../state/attachments.ts';
+import { runFolderOf } from '../../state/store.ts';
 import { EXIT, UsageError } from '../../system/errors.ts';
-import { TestBench } from '../bench/index.ts';
 import { takeUpChanges } from './amend/changes.ts';
 import { renderDryRun } from './documents/dry-run.ts';
-import { guardSpec, keepSpec } from './documents/kept-spec.ts';
-import { PLAN_FILE } from './documents/plan-file.ts';
+import { keepSpec, keptSpec, listSpecFiles } from './documents/kept-spec.ts';
 import { renderSummary } from './documents/summary.ts';
 import { pipelineView } from './documents/view.ts';
-import { inLanes } from './lanes.ts';
 import { advance } from './machine.ts';
 import { openPipeline, type PipelineOpening, type PipelineRequest } from './opening/index.ts';
 import { honourDeletedMarkers, reconcileHistory } from './opening/reconcile.ts';
@@ -32,6 +33,13 @@ export function runPipeline(invocation: Invocation, request: PipelineRequest): P
       wasKilledMidStep = state === 'running' && (isPast(data, 'split') || data.amendment !== undefined);
       return opening;
     },
+    inputs(root) {
+      const stored = {
+        data: opening.record.data,
+        attachments: new Attachments(runFolderOf(invocation.location, 'pipeline')),
+      };
+      return listSpecFiles(root, opening.files ?? keptSpec({ session: stored }), request.spec?.sources);
+    },
     beforeStart(session) {
       if (opening.files) keepSpec({ session }, opening.files);
       if (opening.salvage) finishSalvage(session, opening.salvage);
@@ -41,14 +49,12 @@ export function runPipeline(invocation: Invocation, request: PipelineRequest): P
     async drive(run) {
       const { session } = run;
       const { data } = session;
-      const bench = new TestBench(run, data.bench, () => data.plan && planOf(run));
-      const pipeline: Pipeline = { ...run, data, bench, named: request.spec };
-      settleOwnership(pipeline, wasKilledMidStep);
+      await noticeUnseenWork(run, 'Commit what the work should build on.');
+      const commands = await new RunCommands(run, data.commands, () => data.plan && planOf(run)).open();
+      const pipeline: Pipeline = { ...run, data, commands, named: request.spec };
       await prepare(pipeline, request);
-      return inLanes(pipeline, async (home) => {
-        await takeBaseline(home);
-        return advance(home);
-      });
+      await takeBaseline(pipeline);
+      return advance(pipeline);
     },
     summarize(run, { state, exitCode }) {
       const { plan, lastPhase } = run.session.data;
@@ -56,17 +62,6 @@ export function runPipeline(invocation: Invocation, request: PipelineRequest): P
       return plan && (isDryRun ? renderDryRun(run) : renderSummary(run));
     },
   });
-}
-
-/** No agent gets to amend its own spec or plan. With worktrees none is in the checkout, so an edit there is the user's. */
-function settleOwnership(pipeline: Pipeline, wasKilledMidStep: boolean): void {
-  const { session, workspace, settings, data } = pipeline;
-  const isUsers = (path: string) => (path === PLAN_FILE && data.usesWorktrees) || workspace.changedAfterCrash(path);
-  const undone = wasKilledMidStep || workspace.isLent ? session.documents.restoreAfterCrash(isUsers) : [];
-  for (const message of undone) session.notice('warning', message);
-  data.usesWorktrees = settings.worktree;
-  if (settings.worktree) session.documents.leaveToUser(PLAN_FILE);
-  else guardSpec(pipeline, workspace);
 }
 
 /** Before the run starts, so that a slip of the finger leaves it as it was. */
@@ -86,7 +81,7 @@ function aim(data: PipelineData, { command }: PipelineRequest): void {
 async function prepare(pipeline: Pipeline, { command, rebuild }: PipelineRequest): Promise<void> {
   const { session, data } = pipeline;
   await reconcileHistory(pipeline);
-  takeUpChanges(pipeline);
+  await takeUpChanges(pipeline);
   // The history of a complete run is looked at only once it is to go on.
   if (data.amendment) await reconcileHistory(pipeline);
   if (rebuild !== undefined) orderRebuild(pipeline, rebuild);
@@ -98,9 +93,9 @@ async function prepare(pipeline: Pipeline, { command, rebuild }: PipelineRequest
 }
 
 /** Before any model is paid. A test command that only the plan knows has to wait for the first section. */
-async function takeBaseline({ data, bench }: Pipeline): Promise<void> {
-  if (!data.plan && data.lastPhase === 'final_review' && !data.bench.baselines && bench.commands.length > 0)
-    await bench.baseline();
+async function takeBaseline({ data, commands }: Pipeline): Promise<void> {
+  const isFirstStart = !data.plan && data.lastPhase === 'final_review' && !data.commands.baselines;
+  if (isFirstStart && commands.settings.test.length > 0) await commands.baseline();
 }
 
 function orderRebuild(pipeline: Pipeline, wanted: string): void {

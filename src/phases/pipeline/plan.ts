@@ -51,7 +51,7 @@ function findUnfinished(pipeline: Pipeline): { index: number; faults: string[] }
       const isLenient = (pipeline.data.unitPlans[index]?.tries ?? 0) > 1;
       faults.push(...checkTrace(whole, items, { isLenient }));
     }
-    if (isWhole && index === 0 && !whole.test_command && pipeline.bench.commands.length === 0) {
+    if (isWhole && index === 0 && !whole.test_command && pipeline.commands.settings.test.length === 0) {
       faults.push('No test command is known for this project. Give one in test_command.');
     }
     if (faults.length > 0) return { index, faults };
@@ -60,7 +60,7 @@ function findUnfinished(pipeline: Pipeline): { index: number; faults: string[] }
 }
 
 async function planUnit(pipeline: Pipeline, index: number, faults: string[]): Promise<void> {
-  const { session, caller, prompts, team, bench, data } = pipeline;
+  const { session, caller, prompts, team, commands, data } = pipeline;
   const unit = data.interview.units[index] as Unit;
   const entry = data.unitPlans[index] ?? { tries: 0 };
   if (entry.tries >= MAX_PLAN_TRIES) {
@@ -78,7 +78,7 @@ async function planUnit(pipeline: Pipeline, index: number, faults: string[]): Pr
     items: describeItems(pipeline),
     files: await describeRepository(pipeline),
     decisions: fenced(renderDecisions(session.record.decisions)),
-    test_command: fenced(bench.description, 'sh'),
+    test_command: fenced(commands.description, 'sh'),
     units: data.interview.units.length > 1 ? fenced(renderUnits(data.interview.units)) : '',
     unit: fenced(renderUnits([unit])),
     earlier_overview: fenced(others.overview, 'markdown'),
@@ -102,14 +102,17 @@ function unitPlansOf({ session, data }: Pipeline): UnitPlan[] {
 }
 
 function seekApproval(pipeline: Pipeline): Promise<void> {
-  const { bench } = pipeline;
+  const { commands } = pipeline;
   const detail = () => {
     const sections = planOf(pipeline).sections.map(({ name, kind, scope }, index) =>
       oneLine(`${index + 1}. ${name} (${kind}): ${scope}`, 100),
     );
-    return [...sections, '', `Tests: ${bench.description}`, ...(bench.setup ? [`Setup: ${bench.setup}`] : [])].join(
-      '\n',
-    );
+    return [
+      ...sections,
+      '',
+      `Tests: ${commands.description}`,
+      ...(commands.settings.setup ? [`Setup: ${commands.settings.setup}`] : []),
+    ].join('\n');
   };
   return offerDraft(pipeline, {
     file: PLAN_FILE,

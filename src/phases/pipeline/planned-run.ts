@@ -1,9 +1,9 @@
+import { type CommandsState, RunCommands } from '../../runs/commands.ts';
 import type { Run } from '../../runs/run.ts';
 import { readRecord } from '../../state/record.ts';
 import { type AnySession, Session } from '../../state/session.ts';
 import { runFolderOf } from '../../state/store.ts';
 import { createMask } from '../../system/secrets.ts';
-import { type BenchState, TestBench } from '../bench/index.ts';
 import { type PipelineData, type PlannedRun, planOf } from './state.ts';
 
 /** The pipeline as other kinds of run see it: to be read, and not advanced. */
@@ -18,7 +18,7 @@ export function readPlannedRun({ location, signal }: Pick<AnySession, 'location'
 }
 
 /** The plan may know the test and setup commands where nothing else does. */
-export function benchBesidePipeline(run: Run, state: BenchState): TestBench {
+export function commandsBesidePipeline(run: Run, state: CommandsState): RunCommands {
   const planned = readPlannedRun(run.session);
-  return new TestBench(run, state, () => planned && planOf(planned));
+  return new RunCommands(run, state, () => planned && planOf(planned));
 }

@@ -5,7 +5,7 @@ import type { Pipeline, SectionState } from './state.ts';
 
 /** Makes `plan` the run's. A section that has landed keeps its id and its commit, also if the plan no longer has it. */
 export function usePlan({ session, data }: Pick<Pipeline, 'session' | 'data'>, plan: Plan): void {
-  const isStarted = (section: SectionState) => hasLanded(section) || section.cycle !== undefined;
+  const isStarted = (section: SectionState) => hasLanded(section) || section.build !== undefined;
   const started = new Map(data.sections.filter(isStarted).map((section) => [section.name, section]));
   const taken = new Set([...started.values()].map(({ id }) => Number(sectionNumber(id))));
 
@@ -30,9 +30,9 @@ export function usePlan({ session, data }: Pick<Pipeline, 'session' | 'data'>, p
 
 /** Has a section built from the start: on top of its commit, if it has one. */
 export function reopenSection({ session }: Pick<Pipeline, 'session'>, section: SectionState): void {
-  const reviewRounds = section.review?.round ?? section.reviewRounds;
+  const reviewRounds = section.build?.review?.round ?? section.reviewRounds;
   const isRebuild = hasLanded(section) || undefined;
-  update(section, { status: 'pending', isRebuild, reviewRounds, cycle: undefined, review: undefined });
+  update(section, { status: 'pending', isRebuild, reviewRounds, build: undefined });
   session.record.epoch += 1;
 }
 
@@ -44,8 +44,7 @@ const SETTLED = {
   status: 'done',
   isRebuild: undefined,
   builtAs: undefined,
-  cycle: undefined,
-  review: undefined,
+  build: undefined,
 } as const;
 
 /** For a section whose entry or requirements have changed. */

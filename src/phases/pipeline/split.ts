@@ -9,7 +9,7 @@ const TABLE_HEAD = ['| section | kind | depends on | status | commit |', '|---|-
 
 /** From the plan to one self-contained file a section. No model is called. */
 export function split(pipeline: Pipeline): void {
-  const { session, bench, data } = pipeline;
+  const { session, commands, data } = pipeline;
   const planned = new Set(planOf(pipeline).sections.map(({ name }) => name));
   const pathOf = (id: string) => `${SECTIONS_FOLDER}/${id}.md`;
   const current = new Set([INDEX_FILE, ...data.sections.map(({ id }) => pathOf(id))]);
@@ -18,7 +18,7 @@ export function split(pipeline: Pipeline): void {
   )) {
     session.documents.remove(stale);
   }
-  const shared = { context: renderContext(pipeline), test_command: fenced(bench.description, 'sh') };
+  const shared = { context: renderContext(pipeline), test_command: fenced(commands.description, 'sh') };
   for (const section of data.sections.filter(({ name }) => planned.has(name))) {
     session.writeDocument(
       pathOf(section.id),

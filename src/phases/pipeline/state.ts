@@ -1,19 +1,19 @@
 import type { ReplyOf } from '../../agents/replies/index.ts';
+import type { BuildOutcome } from '../../build/outcome.ts';
+import type { BuildState } from '../../build/state.ts';
 import type { Plan } from '../../plan/plan.ts';
 import { sectionNumber } from '../../plan/plan.ts';
 import type { SpecFile } from '../../plan/specs/spec.ts';
 import type { Finding } from '../../reviewers/findings.ts';
 import { newReview, type ReviewState } from '../../reviewers/loop.ts';
+import type { CommandsState, RunCommands } from '../../runs/commands.ts';
 import type { RunOf } from '../../runs/run.ts';
 import type { Attachment } from '../../state/attachments.ts';
+import type { SectionProgress } from '../../state/events.ts';
 import type { OpenQuestion } from '../../state/questions.ts';
-import type { SectionProgress } from '../../state/record.ts';
 import { UsageError } from '../../system/errors.ts';
 import { listed } from '../../system/text.ts';
 import { update } from '../../system/update.ts';
-import type { BenchState, TestBench } from '../bench/index.ts';
-import type { CycleState } from '../cycle/cycle.ts';
-import type { CycleOutcome } from '../cycle/outcome.ts';
 
 export const PHASES = ['decompose', 'plan', 'review', 'split', 'execute', 'final_review'] as const;
 export type Phase = (typeof PHASES)[number];
@@ -24,10 +24,10 @@ export interface Unit {
 }
 
 /** What a landed section leaves for the sections after it, and for the summary. */
-export interface Delivery extends CycleOutcome {
+export interface Delivery extends BuildOutcome {
   summary: string;
   files: string[];
-  covers: CycleState['covers'];
+  covers: BuildState['covers'];
   findings: Finding[];
 }
 
@@ -41,11 +41,10 @@ export interface SectionState extends SectionProgress {
   reason?: string;
   isRebuild?: boolean;
   reviewRounds: number;
-  /** The worktree in which it was last built. */
+  /** The workspace in which it was last built. */
   slot?: number;
-  /** Both exist while it is being built. */
-  cycle?: CycleState;
-  review?: ReviewState;
+  /** While it is being built. */
+  build?: BuildState;
   delivery?: Attachment<Delivery>;
 }
 
@@ -83,8 +82,6 @@ export interface PipelineData {
   amendment?: Amendment;
   /** What each finished amendment did. */
   amendments?: string[];
-  /** Whether the agents last worked outside the checkout. */
-  usesWorktrees?: boolean;
   /** The tree from which the first section started. */
   baseTree?: string;
   /** The branch on which sections have landed. */
@@ -92,18 +89,16 @@ export interface PipelineData {
   sections: SectionState[];
   /** Every section that could be tried has been, so that the next start tries the rest again. */
   isExhausted?: boolean;
-  final: { review: ReviewState; cycle?: CycleState; reviewedTree?: string; repairs: Attachment<CycleOutcome>[] };
+  final: { review: ReviewState; build?: BuildState; reviewedTree?: string; repairs: Attachment<BuildOutcome>[] };
   commits: { commit: string; subject: string }[];
-  bench: BenchState;
+  commands: CommandsState;
 }
 
-export interface Pipeline extends RunOf<PipelineData> {
+export type Pipeline = RunOf<PipelineData> & {
   data: PipelineData;
-  bench: TestBench;
+  commands: RunCommands;
   named?: NamedSpec;
-  /** The same pipeline in the worktree of this slot. Absent in the checkout. */
-  laneAt?(slot: number): Promise<Pipeline>;
-}
+};
 
 /** A run whose session is at hand, with no workspace. */
 export type PlannedRun = Pick<Pipeline, 'session'>;
@@ -127,7 +122,7 @@ export function newPipelineData(specFile: string): PipelineData {
     sections: [],
     final: { review: newReview(), repairs: [] },
     commits: [],
-    bench: {},
+    commands: {},
   };
 }
 

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import type { RunState } from '../record.ts';
+import type { RunState } from '../events.ts';
 import type { FoundRun } from '../runs.ts';
 import { isRunning } from './host.ts';
 import { type ConversationLoop, LOOP_FILE, readLoop, wasCapped } from './loop-file.ts';

@@ -1,13 +1,16 @@
+import { execa } from 'execa';
+import { exists } from '../entries.ts';
 import { UsageError } from '../errors.ts';
 import { PLUMBING_TAG, tagged } from '../process-tree.ts';
 import { Recent } from '../recent.ts';
-import { type GitResult, NOT_FOUND, runGit } from './launcher.ts';
 
 interface GitOptions {
   input?: string | Uint8Array;
   env?: NodeJS.ProcessEnv;
   /** An exit code besides 0 that is no failure. */
   mayExit?: number;
+  /** Lets the command finish even if we are killed, because stopping halfway would harm the user's files. */
+  outlivesUs?: boolean;
 }
 
 export interface TreeEntry {
@@ -26,10 +29,12 @@ interface PathChange {
 const PLUMBING_SETTINGS = ['core.quotePath=false', 'core.hooksPath=/dev/null', 'core.safecrlf=false', 'gc.auto=0'];
 const PLUMBING_VARIABLES = { GIT_LITERAL_PATHSPECS: '1', GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0' };
 
+const MAX_OUTPUT_BYTES = 1 << 30;
+
 /** Our git takes paths literally unless it is given these options. */
 export const AS_PATHSPECS = { env: { GIT_LITERAL_PATHSPECS: '0' } };
 
-// An id stands for its content, so what is known of it holds for good, in every worktree.
+// An id stands for its content, so what is known of it holds for good, in every repository.
 const knownChanges = new Recent<PathChange[]>(16);
 const knownTrees = new Recent<string>(16);
 
@@ -38,21 +43,25 @@ export class Git {
   constructor(
     readonly root: string,
     private readonly env: NodeJS.ProcessEnv = {},
+    private readonly settings: readonly string[] = [],
   ) {}
 
   /** The same repository, seen through a private index. */
   withIndex(file: string): Git {
-    return new Git(this.root, { ...this.env, GIT_INDEX_FILE: file });
+    return new Git(this.root, { ...this.env, GIT_INDEX_FILE: file }, this.settings);
+  }
+
+  /** The same repository, with its working tree in another folder. */
+  withWorkTree(root: string, gitDir: string, settings: readonly string[]): Git {
+    return new Git(root, { ...this.env, GIT_DIR: gitDir, GIT_WORK_TREE: root }, settings);
   }
 
   async bytes(args: readonly string[], options?: GitOptions): Promise<Buffer> {
     const { stdout, stderr, exitCode } = await this.spawn(args, options);
     if (exitCode === 0 || exitCode === options?.mayExit) return stdout;
-    if (exitCode === NOT_FOUND)
-      throw new UsageError('git was not found.', 'Install git 2.38 or later and put it on the PATH.');
     throw new UsageError(
       `git ${args[0]} failed: ${stderr.trim()}`,
-      'Mend what git reports, then run the command again.',
+      'Fix what git reports, then run the command again.',
     );
   }
 
@@ -92,6 +101,10 @@ export class Git {
     return [...(await (isObjectId(from) && isObjectId(to) ? knownChanges.get(from + to, read) : read()))];
   }
 
+  async changedPaths(from: string, to: string): Promise<string[]> {
+    return (await this.changes(from, to)).map(({ path }) => path);
+  }
+
   /** Reads many objects, by id or as `tree:path`, in one process. Undefined stands for one that does not exist. */
   async readObjects(names: readonly string[]): Promise<(Buffer | undefined)[]> {
     if (names.length === 0) return [];
@@ -110,13 +123,28 @@ export class Git {
     });
   }
 
-  private spawn(args: readonly string[], { input, env }: GitOptions = {}): Promise<GitResult> {
-    return runGit({
-      args: [...PLUMBING_SETTINGS.flatMap((setting) => ['-c', setting]), ...args],
+  private async spawn(args: readonly string[], { input = '', env, outlivesUs }: GitOptions = {}) {
+    const settings = [...PLUMBING_SETTINGS, ...this.settings].flatMap((setting) => ['-c', setting]);
+    const tag = outlivesUs ? {} : tagged(process.env, PLUMBING_TAG);
+    const result = await execa('git', [...settings, ...args], {
       cwd: this.root,
-      env: { ...PLUMBING_VARIABLES, ...tagged(process.env, PLUMBING_TAG), ...this.env, ...env },
+      env: { ...PLUMBING_VARIABLES, ...tag, ...this.env, ...env },
       input,
+      encoding: 'buffer',
+      stripFinalNewline: false,
+      maxBuffer: MAX_OUTPUT_BYTES,
+      reject: false,
+      // Outside our process group, a signal meant for us cannot stop git halfway and leave its lock behind.
+      detached: true,
     });
+    if (result.code === 'ENOENT' && exists(this.root)) {
+      throw new UsageError('git was not found.', 'Install git 2.38 or later and put it on the PATH.');
+    }
+    return {
+      exitCode: result.exitCode ?? 1,
+      stdout: Buffer.from(result.stdout ?? []),
+      stderr: Buffer.from(result.stderr ?? []).toString() || (result.shortMessage ?? ''),
+    };
   }
 }
 

@@ -40,10 +40,13 @@ export function unfinishedOperation(gitDir: string): string | undefined {
   return Object.entries(UNFINISHED_OPERATIONS).find(([file]) => existsSync(join(gitDir, file)))?.[1];
 }
 
-/** The files by which git knows that an operation is unfinished. */
-export function operationFiles(gitDir: string): string[] {
-  const files = Object.keys(UNFINISHED_OPERATIONS).map((name) => join(gitDir, name));
-  return files.filter((file) => existsSync(file));
+export function refuseUnfinishedOperation(gitDir: string): void {
+  const operation = unfinishedOperation(gitDir);
+  if (!operation) return;
+  throw new UsageError(
+    `A ${operation} is in progress in this repository.`,
+    `Finish it, or give it up with \`git ${operation} --abort\`, then run again.`,
+  );
 }
 
 export const IDENTITY_REMEDY =
@@ -56,6 +59,11 @@ export async function readIdentity(git: Git): Promise<string | undefined> {
     git.textIfOk(['var', 'GIT_COMMITTER_IDENT']),
   ]);
   return committer && author?.replace(/>.*/, '>');
+}
+
+/** Such as `main`, for `refs/heads/main`. */
+export function shortName(branch: string): string {
+  return branch.replace('refs/heads/', '');
 }
 
 function porcelain(root: string) {

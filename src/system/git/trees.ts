@@ -51,7 +51,7 @@ export interface Merged {
 export async function mergeChange(git: Git, from: string, to: string, onto: string): Promise<Merged> {
   if (from === onto || from === to) return { tree: from === onto ? to : onto, conflicts: [] };
   const base = await scratchCommit(git, from, 'base');
-  const sides = await Promise.all([onto, to].map((tree) => scratchCommit(git, tree, 'side', [base])));
+  const sides = await Promise.all([onto, to].map((tree) => scratchCommit(git, tree, 'side', base)));
   const args = ['merge-tree', '--write-tree', '--name-only', '--no-messages', '-z', ...sides];
   const [tree = '', ...conflicts] = await git.fields(args, { mayExit: 1 });
   return { tree, conflicts };
@@ -64,13 +64,13 @@ export function captureEverything(git: Git, headTree: string): Promise<string> {
 
 /** `tree`, with these working files as they are now. */
 export function captureFiles(git: Git, tree: string, paths: readonly string[]): Promise<string> {
-  const args = ['update-index', '--add', '--replace', '-z', '--stdin'];
+  const args = ['update-index', '--add', '--remove', '--replace', '-z', '--stdin'];
   return withScratchIndex(git, tree, (scratch) => scratch.textIfOk(args, { input: nulTerminated(paths) }));
 }
 
 /** A commit for our own refs: unsigned, and possible without a git identity. */
-export function scratchCommit(git: Git, tree: string, message: string, parents: string[] = []): Promise<string> {
-  const args = ['commit-tree', '--no-gpg-sign', ...parents.flatMap((parent) => ['-p', parent]), tree];
+export function scratchCommit(git: Git, tree: string, message: string, parent?: string | null): Promise<string> {
+  const args = ['commit-tree', '--no-gpg-sign', ...(parent ? ['-p', parent] : []), tree];
   return git.text(args, { input: `${message}\n`, env: SCRATCH_IDENTITY });
 }
 

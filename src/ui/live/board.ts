@@ -1,5 +1,4 @@
-import type { TimedEvent } from '../../state/events.ts';
-import type { SectionProgress } from '../../state/record.ts';
+import type { SectionProgress, TimedEvent } from '../../state/events.ts';
 import type { UsageTotals } from '../../state/usage.ts';
 import { update } from '../../system/update.ts';
 

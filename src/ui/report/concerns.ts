@@ -1,5 +1,7 @@
+import type { BuildOutcome } from '../../build/outcome.ts';
 import type { GateFinding } from '../../gates/finding.ts';
-import type { CycleOutcome } from '../../phases/cycle/outcome.ts';
+import type { NoticeTopic, TimedEvent } from '../../state/events.ts';
+import { noticesAbout } from '../../state/journal.ts';
 import type { Note } from '../../state/notes.ts';
 import type { RunRecord } from '../../state/record.ts';
 import { fileAndLine, plural } from '../../system/text.ts';
@@ -12,12 +14,13 @@ export interface Evidence {
   work: Work;
   commits: readonly Commit[];
   notes: readonly Note[];
-  aboutTests: readonly string[];
+  events: readonly TimedEvent[];
 }
 
 /** The gravest first, and none that is empty. */
 export function listConcerns(evidence: Evidence): Concern[] {
-  const { record, work, commits, notes, aboutTests } = evidence;
+  const { record, work, commits, notes, events } = evidence;
+  const notices = (about: NoticeTopic): Item[] => noticesAbout(events, about).map((text) => ({ text }));
   const findings = (standing: FindingReport['standing']): Item[] =>
     work.findings
       .filter((finding) => finding.standing === standing)
@@ -26,7 +29,7 @@ export function listConcerns(evidence: Evidence): Concern[] {
         text: `${finding.id} ${finding.title}`,
         detail: [originOf(finding), ...finding.remarks].join(' '),
       }));
-  const outcomes = (pick: (outcome: CycleOutcome) => Item[]): Item[] =>
+  const outcomes = (pick: (outcome: BuildOutcome) => Item[]): Item[] =>
     work.outcomes.flatMap(({ label, outcome }) => pick(outcome).map((item) => ({ where: label, ...item })));
   const decisions = (assumed: boolean): Item[] =>
     record.decisions
@@ -49,7 +52,10 @@ export function listConcerns(evidence: Evidence): Concern[] {
     flaky: outcomes(({ flaky }) => flaky.map((text) => ({ text }))),
     rewritten: commitsOf('rewritten'),
     foreign: commitsOf('other'),
-    gaps: weakerEvidence(record, aboutTests),
+    undone: notices('undone'),
+    gaps: weakerEvidence(record, noticesAbout(events, 'evidence')),
+    checkout: notices('checkout'),
+    setAside: notices('set-aside'),
     dismissed: findings('dismissed'),
     answers: decisions(false),
     notes: notes.map(noteItem),
@@ -100,7 +106,7 @@ export function gateItem(finding: GateFinding) {
   return { text: finding.message, detail: `${fileAndLine(finding)} [${finding.gate}/${finding.rule}]`.trim() };
 }
 
-function disputeItem({ test, judge, upheld, reason }: CycleOutcome['disputes'][number]) {
+function disputeItem({ test, judge, upheld, reason }: BuildOutcome['disputes'][number]) {
   return { text: `"${test}" ${upheld ? 'was wrong' : 'stands'}`, detail: `${judge}: ${reason}` };
 }
 

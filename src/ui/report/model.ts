@@ -1,7 +1,6 @@
-import type { CycleOutcome } from '../../phases/cycle/outcome.ts';
+import type { BuildOutcome } from '../../build/outcome.ts';
 import type { Finding } from '../../reviewers/findings.ts';
-import type { GateFindingFields } from '../../state/events.ts';
-import type { RunState, SectionProgress, Tier } from '../../state/record.ts';
+import type { GateFindingFields, RunState, SectionProgress, Tier } from '../../state/events.ts';
 import type { RunKind } from '../../state/store.ts';
 import type { UsageSummary } from '../../state/usage.ts';
 import type { Topic, Weight } from './topics.ts';
@@ -73,7 +72,7 @@ export interface Work {
   sections: SectionReport[];
   requirements: RequirementReport[];
   findings: FindingReport[];
-  outcomes: { label: string; outcome: CycleOutcome }[];
+  outcomes: { label: string; outcome: BuildOutcome }[];
   commits: { commit: string; subject: string }[];
   /** Those that the fields above do not show. */
   concerns: Partial<Record<Topic, Item[]>>;

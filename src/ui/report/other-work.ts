@@ -1,7 +1,7 @@
-import type { BugData } from '../../phases/bugs/bug.ts';
+import { outcomeOf } from '../../build/outcome.ts';
+import { type BugData, isFixed } from '../../phases/bugs/bug.ts';
 import { describeStatus } from '../../phases/bugs/diagnose/hypothesis.ts';
 import type { DiagnosisData } from '../../phases/bugs/diagnose/state.ts';
-import { outcomeOf } from '../../phases/cycle/outcome.ts';
 import type { ReviewState } from '../../reviewers/loop.ts';
 import type { RunRecord } from '../../state/record.ts';
 import { oneLine } from '../../system/text.ts';
@@ -14,8 +14,10 @@ const MAX_TITLE_LENGTH = 100;
 const NOTHING = { sections: [], requirements: [], findings: [], outcomes: [], commits: [], concerns: {} };
 
 /** `fix` and `diagnose`. */
-export function bugWork({ text, cycle, review, landed, hypotheses = [] }: BugData & Partial<DiagnosisData>): Work {
-  const built = landed && cycle;
+export function bugWork(data: BugData & Partial<DiagnosisData>): Work {
+  const { text, build, landed, hypotheses = [] } = data;
+  const review = build?.review;
+  const built = isFixed(data) ? build : undefined;
   const outcome = built && outcomeOf(built);
   const causes = hypotheses.map((hypothesis) => ({
     where: hypothesis.id,

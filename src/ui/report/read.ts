@@ -29,16 +29,18 @@ export async function readReport({ root }: Location, found: FoundRun, { atHead =
   const events = readJournal(root, found);
   const calls = traceCalls(folder, events);
   const work = workOf(root, found, calls);
-  const { branch, commits } = await readHistory(new Git(root), id, atHead ? { commits: work.commits } : work);
+  const { branch, commits } = await readHistory(new Git(root), id, {
+    commits: work.commits,
+    branch: atHead ? undefined : (work.branch ?? record.branch),
+  });
   const notices = ofType(events, 'notice').filter(({ level }) => level === 'warning');
   const warnings = [...new Set(notices.map(({ text }) => text))];
-  const aboutTests = [...new Set(notices.flatMap(({ about, text }) => (about === 'evidence' ? text : [])))];
 
   const { title, overview, sections, requirements, findings } = work;
   const facts = {
     run: { id, kind, state, phase: record.progress.phase, branch, startedAt, updatedAt, activeMs, tier, reviewers },
     ...{ title, overview, sections, requirements, findings, commits, usage, warnings },
-    concerns: listConcerns({ record, work, commits, notes: readNotes(folder), aboutTests }),
+    concerns: listConcerns({ record, work, commits, notes: readNotes(folder), events }),
     rejections: listRejections(events, calls),
     timeline: buildTimeline(events, calls, state === 'running' ? new Date().toISOString() : undefined),
   };

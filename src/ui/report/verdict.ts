@@ -43,8 +43,12 @@ export function judgeMerge(
     return say('unproven', `${ending} A loop's work goes through no gates.`, 'Put it to them with `angry-ralph gate`.');
   if (commits.length === 0) return say('nothing', `The run made no commits. ${ending}`);
   const passed = `The work passed its tests and the gates${run.tier ? ', and was reviewed' : ''}.`;
-  if (tally('look')) return say('look-first', `${passed} Left for you: ${tally('look')}.`);
-  return say('yes', `${passed} Nothing is open, assumed or waived.`);
+  const extras = concerns
+    .filter(({ topic }) => topic === 'setAside' || topic === 'checkout')
+    .map((concern) => concern.tally);
+  const also = extras.length > 0 ? ` Listed below: ${extras.join(' and ')}.` : '';
+  if (tally('look')) return say('look-first', `${passed} Left for you: ${tally('look')}.${also}`);
+  return say('yes', `${passed} Nothing is open, assumed or waived.${also}`);
 }
 
 export function listFigures({ sections, requirements, commits, rejections, findings, usage }: Facts): Figure[] {

@@ -1,10 +1,11 @@
 import { posix } from 'node:path';
-import { AgentFailed } from '../../../agents/calls/caller.ts';
+import { AgentFailed } from '../../../agents/calls/ask.ts';
 import { agentFor } from '../../../agents/team.ts';
 import { freePath, type TestFile, tryTestFile } from '../../../reviewers/trial.ts';
 import { fenced } from '../../../system/markdown.ts';
 import { trimMiddle } from '../../../system/text.ts';
 import { update } from '../../../system/update.ts';
+import { moveToBuggyCode } from '../bug.ts';
 import type { Hypothesis, Verdict } from './hypothesis.ts';
 import { caseMaterial, saveHypotheses } from './propose.ts';
 import type { Diagnosis } from './state.ts';
@@ -43,15 +44,16 @@ async function decide(diagnosis: Diagnosis, hypothesis: Hypothesis): Promise<voi
 }
 
 /** Reviewers who agree on a cause each bring a test. One failure confirms it, whatever the others show. */
-async function weighTests({ workspace, bench, data }: Diagnosis, { tests }: Hypothesis): Promise<Verdict> {
-  await workspace.refresh();
+async function weighTests(diagnosis: Diagnosis, { tests }: Hypothesis): Promise<Verdict> {
+  const { commands, data } = diagnosis;
+  await moveToBuggyCode(diagnosis);
   const kept = confirmingTests(data.hypotheses);
   let verdict: Verdict = { kind: 'undecided', reason: 'It has no test.' };
   for (const { path, content } of tests) {
     const others = kept.filter((other) => other.content !== content);
     const twin = kept.find((other) => other.content === content);
     const test = twin ?? { path: freePath(posix.normalize(path), others), content };
-    const result = await tryTestFile({ workspace, bench }, test, others);
+    const result = await tryTestFile(commands.runner(), test, others);
     if (result.verdict === 'failed')
       return { kind: 'confirmed', test, message: trimMiddle(result.message, MAX_MESSAGE_LENGTH) };
     if (result.verdict === 'passed') verdict = { kind: 'eliminated' };

@@ -1,12 +1,12 @@
 import { renderFindings } from '../../../reviewers/findings.ts';
-import { minutesByRound } from '../../../reviewers/minutes.ts';
 import { conduct } from '../../../runs/conduct.ts';
+import { logByRound } from '../../../runs/review-log.ts';
 import type { Finish, Invocation } from '../../../runs/run.ts';
 import { renderDecisions } from '../../../state/decisions.ts';
 import { EXIT, Rejected, UsageError } from '../../../system/errors.ts';
 import { bullets, fenced, fillDocument } from '../../../system/markdown.ts';
-import { type BugRequest, keepExhibits, openBug, prepareBugRun } from '../bug.ts';
-import { describeFix, mendBug } from '../mend.ts';
+import { type BugRequest, hintAtUncommitted, keepExhibits, openBug, prepareBugRun } from '../bug.ts';
+import { buildFix, describeFix } from '../build-fix.ts';
 import { confirmingTests, testHypotheses } from './decide.ts';
 import { HYPOTHESES_FILE } from './hypotheses-file.ts';
 import { describeHypothesis, type Hypothesis } from './hypothesis.ts';
@@ -22,6 +22,7 @@ export function runDiagnosis(invocation: Invocation, request?: BugRequest): Prom
   return conduct<DiagnosisData>(invocation, {
     kind: 'diagnose',
     makesCommits: true,
+    canUseCheckout: ({ uncommitted }) => !uncommitted,
     view: () => diagnosisView,
     open: async (stored) => openBug('diagnose', request, stored, newDiagnosisData),
     beforeStart(session) {
@@ -49,11 +50,11 @@ async function advance(diagnosis: Diagnosis): Promise<Finish> {
 }
 
 /** An exit code cannot tell a confirmed cause from a broken test. */
-async function requireNamedTests({ bench }: Diagnosis): Promise<void> {
-  const { suite } = await bench.baseline();
+async function requireNamedTests({ commands }: Diagnosis): Promise<void> {
+  const { suite } = await commands.baseline();
   if (suite.length === 0 || suite.some(({ runners }) => runners.length > 0)) return;
   throw new UsageError(
-    `\`${bench.description}\` gives no per-test results, so no test could confirm a cause.`,
+    `\`${commands.description}\` gives no per-test results, so no test could confirm a cause.`,
     'Name the JUnit XML or TAP that it writes with --test-report, or use `angry-ralph fix`, which can do without.',
   );
 }
@@ -70,20 +71,16 @@ async function diagnose(diagnosis: Diagnosis): Promise<void> {
   data.stage = 'spent';
   throw new Rejected(
     'No test confirmed a cause, so nothing was changed.',
-    `\`angry-ralph resume\` asks the reviewers for other causes, or tests those that you add to ${HYPOTHESES_FILE}.`,
+    `\`angry-ralph resume\` asks the reviewers for other causes, or tests those that you add to ${HYPOTHESES_FILE}.${await hintAtUncommitted(diagnosis)}`,
   );
 }
 
 async function fix(diagnosis: Diagnosis): Promise<void> {
-  const { session, settings, data } = diagnosis;
-  await mendBug(diagnosis, {
+  const { session, data } = diagnosis;
+  await buildFix(diagnosis, {
     brief: fillDocument('diagnosis', { ...describeCauses(data.hypotheses), case_file: caseFileOf(diagnosis) }),
     tests: confirmingTests(data.hypotheses),
-    review: {
-      step: 'review-fix',
-      maxRounds: settings.maxSectionReviewIterations,
-      ...minutesByRound(session, `${DIAGNOSIS_FOLDER}/reviews`),
-    },
+    reviewLog: logByRound(diagnosis, `${DIAGNOSIS_FOLDER}/reviews`),
   });
   session.writeDocument(REPORT_FILE, renderReport(diagnosis));
 }
@@ -103,7 +100,7 @@ function renderReport({ session }: Pick<Diagnosis, 'session'>): string {
     ...describeFix({ session }),
     ...describeCauses(data.hypotheses),
     symptom: data.text,
-    findings: data.review?.panel ? renderFindings(data.review.findings) || 'No findings.' : '',
+    findings: data.build?.review?.reviewers ? renderFindings(data.build.review.findings) || 'No findings.' : '',
     assumptions: renderDecisions(record.decisions.filter(({ assumed }) => assumed)),
     tier: record.tier ?? '',
   });

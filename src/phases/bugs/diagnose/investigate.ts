@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { ReplyOf } from '../../../agents/replies/index.ts';
 import { agentFor } from '../../../agents/team.ts';
 import { testLabel } from '../../../gates/results/test-names.ts';
+import { listUncommitted } from '../../../runs/announce.ts';
 import { renderDecisions } from '../../../state/decisions.ts';
 import { readTextFile } from '../../../system/decode.ts';
 import { exists } from '../../../system/entries.ts';
@@ -50,8 +51,8 @@ export async function investigate(diagnosis: Diagnosis): Promise<void> {
 }
 
 /** A person may add what they know, until the causes are proposed. */
-export function adoptCaseFile({ session, workspace, data }: Diagnosis): void {
-  const path = join(workspace.root, CASE_FILE);
+export function adoptCaseFile({ session, data }: Diagnosis): void {
+  const path = join(session.location.root, CASE_FILE);
   if (exists(path)) data.caseFile = session.attachments.put(readTextFile(path, { label: 'case file' }));
 }
 
@@ -74,14 +75,21 @@ function writeCaseFile(diagnosis: Diagnosis, reply: ReplyOf<'investigate'>, fact
 
 /** What the program can tell without a model. Some reviewers may not run git, so the history is handed to them. */
 async function gatherFacts(diagnosis: Diagnosis): Promise<Record<string, string>> {
-  const { workspace, bench, data } = diagnosis;
+  const { workspace, commands, data } = diagnosis;
   const log = async (paths: string[]) => {
     const format = ['--no-show-signature', '--no-color', '--date=short', '--format=%n%h %ad %s', '--name-only'];
-    const text = await workspace.git.textIfOk(['log', `-${RECENT_COMMITS}`, ...format, 'HEAD', '--', ...paths]);
+    const text = await workspace.git.textIfOk([
+      'log',
+      `-${RECENT_COMMITS}`,
+      ...format,
+      workspace.commit ?? '',
+      '--',
+      ...paths,
+    ]);
     return fenced(trimMiddle((text ?? '').replace(/\n\n(?![0-9a-f]{7,} \d{4}-)/g, '\n').trim(), MAX_HISTORY_LENGTH));
   };
   const named = exhibitsOf(diagnosis).flatMap(({ path }) => (path.startsWith('/') ? [] : path));
-  const failing = (await bench.baseline()).suite
+  const failing = (await commands.baseline()).suite
     .flatMap(({ tests }) => tests)
     .filter(({ status }) => status === 'failed');
   return {
@@ -91,6 +99,11 @@ async function gatherFacts(diagnosis: Diagnosis): Promise<Record<string, string>
     failing: fenced(
       bullets(failing.slice(0, MAX_LISTED).map((test) => `${testLabel(test)}: ${oneLine(test.message ?? '', 300)}`)),
     ),
-    uncommitted: fenced(listed(workspace.userPaths, MAX_LISTED)),
+    uncommitted: fenced(listed(await listUnseen(diagnosis), MAX_LISTED)),
   };
+}
+
+/** With `--uncommitted` the history shows them, as its newest commit. */
+async function listUnseen(diagnosis: Diagnosis): Promise<string[]> {
+  return diagnosis.data.uncommitted ? [] : listUncommitted(diagnosis);
 }

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { RunView, Session } from '../../../state/session.ts';
 import { exists } from '../../../system/entries.ts';
 import { update } from '../../../system/update.ts';
+import { isFixed } from '../bug.ts';
 import { type DiagnosisData, isPast, PHASES, type Phase } from './state.ts';
 
 const MARKERS_FOLDER = '.ralph-state/phases';
@@ -19,11 +20,11 @@ export const diagnosisView: RunView<DiagnosisData> = {
 
 /** A deleted marker reopens its phase, until the fix has landed. Where its folder went too, that was only cleaned away. */
 export function honourDeletedMarkers({ location: { root }, record, data }: Session<DiagnosisData>): void {
-  if (data.landed || record.state === 'running' || !exists(join(root, MARKERS_FOLDER))) return;
+  if (isFixed(data) || record.state === 'running' || !exists(join(root, MARKERS_FOLDER))) return;
   const phase = PHASES.find((passed) => isPast(data, passed) && !exists(join(root, markerOf(passed))));
   if (!phase) return;
   record.epoch += 1;
-  update(data, { phase, stage: 'propose', hypotheses: [], cycle: undefined, review: undefined });
+  update(data, { phase, stage: 'propose', hypotheses: [], build: undefined });
   if (phase === 'investigate') data.inquiry = { round: 0 };
 }
 

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { convene } from '../../../reviewers/panel.ts';
 import { offerDraft } from '../../../runs/approval.ts';
+import { recordTier } from '../../../runs/review-log.ts';
 import { readTextFile } from '../../../system/decode.ts';
 import { exists } from '../../../system/entries.ts';
 import { NeedsPerson } from '../../../system/errors.ts';
@@ -17,7 +18,7 @@ const OFFER = { question: `Test these causes? You may first edit them in ${HYPOT
 
 /** Each reviewer gives rival causes, without seeing the others'. */
 export async function proposeCauses(diagnosis: Diagnosis): Promise<void> {
-  const { session, caller, prompts, settings, data } = diagnosis;
+  const { session, caller, prompts, settings, team, data } = diagnosis;
   adoptCaseFile(diagnosis);
   const prompt = prompts.render('hypothesize', {
     ...caseMaterial(diagnosis),
@@ -25,8 +26,9 @@ export async function proposeCauses(diagnosis: Diagnosis): Promise<void> {
   });
   const turn = data.proposals + 1;
   session.writeDocument(`${DIAGNOSIS_FOLDER}/prompts-${turn}.md`, caller.fullPrompt('hypothesize', prompt));
-  const { reviews } = await convene(diagnosis, { step: 'hypothesize', turn, prompt });
-  const { kept, leftOut } = rankHypotheses(reviews, data.hypotheses, settings.maxHypotheses);
+  const panel = await convene({ ask: caller.ask, emit: session.report, team }, { step: 'hypothesize', turn, prompt });
+  recordTier(diagnosis, panel);
+  const { kept, leftOut } = rankHypotheses(panel.reviews, data.hypotheses, settings.maxHypotheses);
   if (leftOut.length > 0) session.notice('info', `Left out by --max-hypotheses: ${listed(leftOut)}.`);
   update(data, {
     proposals: turn,
@@ -37,11 +39,11 @@ export async function proposeCauses(diagnosis: Diagnosis): Promise<void> {
 }
 
 export function caseMaterial(diagnosis: Diagnosis) {
-  const { prompts, bench } = diagnosis;
+  const { prompts, commands } = diagnosis;
   return {
     case_file: fenced(caseFileOf(diagnosis), 'markdown'),
     context: fenced(renderBugContext(diagnosis), 'markdown'),
-    deciding_test: prompts.render('deciding-test', { test_command: fenced(bench.description, 'sh') }),
+    deciding_test: prompts.render('deciding-test', { test_command: fenced(commands.description, 'sh') }),
   };
 }
 
@@ -74,8 +76,8 @@ export function takeRemarks({ questions, data }: Diagnosis): void {
 }
 
 export function adoptHypothesesFile(diagnosis: Diagnosis): void {
-  const { session, workspace, data } = diagnosis;
-  const path = join(workspace.root, HYPOTHESES_FILE);
+  const { session, data } = diagnosis;
+  const path = join(session.location.root, HYPOTHESES_FILE);
   if (data.hypotheses.length === 0 || !exists(path)) return;
   const text = readTextFile(path, { label: 'list of hypotheses', mayBeEmpty: true });
   if (text === session.documents.master(HYPOTHESES_FILE)) return;

@@ -17,8 +17,8 @@ export function openAmendment({ session, data }: Pipeline, cause: 'spec' | 'plan
     amendment.specBefore ??= data.specFiles;
     amendment.plannedFor ??= data.specFiles;
   }
-  const { round, mends, findings } = amendment.review ?? data.planReview;
-  const anew = { ...newReview(round), mends, findings };
+  const { round, repairs, findings } = amendment.review ?? data.planReview;
+  const anew = { ...newReview(round), repairs, findings };
   if (amendment.review) amendment.review = anew;
   else if (isPast(data, 'review')) amendment.review = newReview(round);
   else data.planReview = anew;

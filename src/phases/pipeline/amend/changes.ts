@@ -6,8 +6,6 @@ import { type SpecFile, sourcesOf } from '../../../plan/specs/spec.ts';
 import { tracer } from '../../../plan/specs/trace.ts';
 import { exists } from '../../../system/entries.ts';
 import { UsageError } from '../../../system/errors.ts';
-import { Git } from '../../../system/git/git.ts';
-import { currentBranch } from '../../../system/git/repository.ts';
 import { update } from '../../../system/update.ts';
 import { keepSpec, keptSpec } from '../documents/kept-spec.ts';
 import { adoptPlanFile, readEditedPlan } from '../documents/plan-file.ts';
@@ -17,16 +15,16 @@ import { openAmendment } from './amendment.ts';
 /** Noticing that the user has changed the spec or the plan. */
 
 /** When a command starts. A file that cannot be read stops it. */
-export function takeUpChanges(pipeline: Pipeline): void {
-  if (isOnLoan(pipeline)) return;
-  const files = readCurrentSpec(pipeline);
+export async function takeUpChanges(pipeline: Pipeline): Promise<void> {
+  if (isWaitingForHost(pipeline)) return;
+  const files = pipeline.named || (await pipeline.branch.isCheckedOut()) ? readCurrentSpec(pipeline) : undefined;
   adoptPlanFile(pipeline);
   takeUpSpec(pipeline, files);
 }
 
 /** At a safe point of a run that goes on. A file that cannot be read may be half written, and is passed over. */
 export async function takeUpChangesMidway(pipeline: Pipeline): Promise<void> {
-  if (isOnLoan(pipeline)) return;
+  if (isWaitingForHost(pipeline)) return;
   const files = await peekAtSpec(pipeline);
   unlessBroken(pipeline, () => adoptPlanFile(pipeline));
   takeUpSpec(pipeline, files);
@@ -85,9 +83,8 @@ function readCurrentSpec(pipeline: Pipeline): SpecFile[] | undefined {
 }
 
 async function peekAtSpec(pipeline: Pipeline): Promise<SpecFile[] | undefined> {
-  const { session, worktree } = pipeline;
   // The checkout is the user's, and what another branch has there is not this run's spec.
-  if (worktree && (await currentBranch(new Git(session.location.root))) !== worktree.trunk.branch) return undefined;
+  if (!(await pipeline.branch.isCheckedOut())) return undefined;
   return unlessBroken(pipeline, () => readCurrentSpec(pipeline));
 }
 
@@ -102,7 +99,7 @@ function unlessBroken<T>({ session }: Pipeline, read: () => T): T | undefined {
 }
 
 /** A host agent is in the middle of a step, which has to end first. */
-function isOnLoan({ session, workspace, settings, data }: Pipeline): boolean {
+function isWaitingForHost({ session, workspace, data }: Pipeline): boolean {
   const isBuilding = data.sections.some(({ status }) => status === 'running');
-  return workspace.isLent || (settings.worktree && isBuilding && new Mailbox(session.folder).requests().length > 0);
+  return workspace.isWithHost || (isBuilding && new Mailbox(session.folder).requests().length > 0);
 }

@@ -4,13 +4,13 @@ import { readItems } from '../../../plan/specs/items.ts';
 import { joinSpec, type SpecFile } from '../../../plan/specs/spec.ts';
 import { joinFindings } from '../../../reviewers/findings.ts';
 import type { ReviewState } from '../../../reviewers/loop.ts';
+import { followBranch } from '../../../runs/project.ts';
 import type { Attachment } from '../../../state/attachments.ts';
 import { Rejected } from '../../../system/errors.ts';
 import { bullets, fenced, fillDocument } from '../../../system/markdown.ts';
 import { oneLine } from '../../../system/text.ts';
 import { keptSpec } from '../documents/kept-spec.ts';
 import { MAX_PLAN_TRIES } from '../faults.ts';
-import { moveLane } from '../lanes.ts';
 import { SPEC_FILE } from '../plan.ts';
 import { reviewUntilSettled } from '../review/index.ts';
 import { askForRevision, planMaterial } from '../review/revise.ts';
@@ -23,7 +23,7 @@ export async function amend(pipeline: Pipeline): Promise<void> {
   const { data } = pipeline;
   await takeUpChangesMidway(pipeline);
   for (let { amendment } = data; amendment; { amendment } = data) {
-    await moveLane(pipeline);
+    await followBranch(pipeline);
     if (amendment.plannedFor) await planDifference(pipeline, amendment, amendment.plannedFor);
     const isVoid = !specDifference(pipeline, amendment.specBefore) && amendment.planBefore === data.plan;
     if (amendment.review && !isVoid) {

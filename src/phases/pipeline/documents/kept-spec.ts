@@ -6,7 +6,6 @@ import { joinSpec, type SpecFile, type SpecItem, sourcesOf } from '../../../plan
 import { isInside, unlessMissing } from '../../../system/files.ts';
 import { bullets, fenced } from '../../../system/markdown.ts';
 import { oneLine } from '../../../system/text.ts';
-import type { Workspace } from '../../../system/workspace/workspace.ts';
 import type { Pipeline, Stored } from '../state.ts';
 
 /** The run's own copy of its spec, from which it works whatever becomes of the source. */
@@ -40,16 +39,15 @@ export function nameOf(root: string, path: string): string {
   return isInside(root, real) ? relative(root, real) || '.' : real;
 }
 
-/** Has the workspace undo whatever a step does to the spec, so that a change of it is always the user's. */
-export function guardSpec(source: Stored, workspace: Workspace): void {
-  const { root } = workspace;
-  workspace.guard(() =>
-    sourcesOf(keptSpec(source).filter(({ isCopy }) => !isCopy))
-      .flatMap((name) => listSource(root, name))
-      .map((name) => withRealFolder(resolve(root, name)))
-      .flatMap((path) => [path, unlessMissing(() => realpathSync(path)) ?? path])
-      .filter((path) => isInside(root, path)),
-  );
+/** The spec's files under `root`: with all that its folders hold there. */
+export function listSpecFiles(root: string, files: SpecFile[], named: string[] = []): string[] {
+  const sources = [...sourcesOf(files.filter(({ isCopy }) => !isCopy)), ...named];
+  return sources
+    .flatMap((name) => listSource(root, name))
+    .map((name) => withRealFolder(resolve(root, name)))
+    .flatMap((path) => [path, unlessMissing(() => realpathSync(path)) ?? path])
+    .filter((path) => isInside(root, path))
+    .map((path) => relative(root, path));
 }
 
 function withRealFolder(path: string): string {

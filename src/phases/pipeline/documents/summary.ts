@@ -1,10 +1,10 @@
+import { renderOutcomes } from '../../../build/outcome.ts';
 import { checksByHand, type Requirement } from '../../../plan/plan.ts';
 import { findUntraced } from '../../../plan/specs/trace.ts';
 import { type Finding, fateOf, headlineOf, joinFindings, openFindings } from '../../../reviewers/findings.ts';
 import { describeUsage } from '../../../state/usage.ts';
 import { bullets, fillDocument } from '../../../system/markdown.ts';
 import { formatDuration, oneLine, plural } from '../../../system/text.ts';
-import { renderOutcomes } from '../../cycle/outcome.ts';
 import { listAmendments } from '../amend/amendment.ts';
 import { type PlannedRun, planOf, type Stored } from '../state.ts';
 import { itemsOf } from './kept-spec.ts';
@@ -99,9 +99,9 @@ export function listFindings({ session }: Stored): FindingGroup[] {
   const { data, attachments } = session;
   return [
     { where: 'plan', findings: data.planReview.findings },
-    ...data.sections.map(({ id, review, delivery }) => ({
+    ...data.sections.map(({ id, build, delivery }) => ({
       where: id,
-      findings: joinFindings(delivery ? attachments.get(delivery).findings : [], review?.findings),
+      findings: joinFindings(delivery ? attachments.get(delivery).findings : [], build?.review?.findings),
     })),
     { where: 'final review', findings: data.final.review.findings },
   ];

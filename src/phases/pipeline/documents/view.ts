@@ -2,9 +2,8 @@ import { stringify } from 'yaml';
 import { reviewersFor, type Team } from '../../../agents/team.ts';
 import { tierOf } from '../../../reviewers/panel.ts';
 import type { Settings } from '../../../runs/settings.ts';
-import { RECORD_VERSION } from '../../../state/record.ts';
 import type { AnySession, RunView, Session } from '../../../state/session.ts';
-import { PIPELINE_FILE } from '../../../state/store.ts';
+import { PIPELINE_FILE, PIPELINE_FILE_VERSION } from '../../../state/store.ts';
 import { PHASES, type Phase, type PipelineData } from '../state.ts';
 
 const LOOP_FILE = '.ralph-state/loop.md';
@@ -59,7 +58,7 @@ export function showLoop(session: AnySession, state: LoopState, prompt = ''): vo
 
 function summarize({ record, data }: Session<PipelineData>, settings: Settings) {
   return {
-    version: RECORD_VERSION,
+    version: PIPELINE_FILE_VERSION,
     run_id: record.id,
     spec_file: data.specFile,
     mode: settings.auto ? 'auto' : 'interactive',

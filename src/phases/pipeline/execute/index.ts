@@ -1,14 +1,13 @@
-import { AgentFailed } from '../../../agents/calls/caller.ts';
+import { tryAgain } from '../../../build/next.ts';
+import { followBranch } from '../../../runs/project.ts';
+import type { Halt } from '../../../runs/task.ts';
 import { answerFileOf } from '../../../state/answer-file.ts';
 import { Unanswered } from '../../../state/questions.ts';
 import { NeedsPerson, Rejected, type Stop } from '../../../system/errors.ts';
 import { bullets } from '../../../system/markdown.ts';
 import { listed, oneLine, plural } from '../../../system/text.ts';
 import { update } from '../../../system/update.ts';
-import { UserFileInTheWay } from '../../../system/workspace/incident.ts';
-import { grantMore } from '../../cycle/approve.ts';
-import { Blocked, GaveUp } from '../../cycle/cycle.ts';
-import { moveLane } from '../lanes.ts';
+import type { Workspace } from '../../../workspace/workspace.ts';
 import { saveIndex } from '../split.ts';
 import type { Pipeline, SectionState } from '../state.ts';
 import { workThrough } from './queue.ts';
@@ -16,30 +15,27 @@ import { buildSection } from './section.ts';
 
 /** Builds each section whose dependencies have landed. One that does not land stops only those that depend on it. */
 export async function execute(pipeline: Pipeline): Promise<'outdated' | undefined> {
-  const { session, workspace, data } = pipeline;
+  const { session, workspace, workspaces, data } = pipeline;
   announceCommands(pipeline);
-  if (data.isExhausted) tryAgain(pipeline);
+  if (data.isExhausted) reopenStopped(pipeline);
   for (const section of data.sections.filter(({ status }) => status === 'blocked')) section.status = 'pending';
-  await moveLane(pipeline);
-  data.baseTree ??= workspace.headTree;
+  await followBranch(pipeline);
+  data.baseTree ??= workspace.commitTree;
 
   let agentFailures = 0;
   const ending = await workThrough(pipeline, async (section, slot) => {
     const wasInterrupted = section.status === 'running';
-    update(section, { status: 'running', reason: undefined, slot: pipeline.laneAt && slot });
+    update(section, { status: 'running', reason: undefined, slot });
     session.emit({ type: 'section_started', section: section.id });
-    const lane = (await pipeline.laneAt?.(slot)) ?? pipeline;
-    try {
-      await buildSection(lane, section, wasInterrupted);
-      agentFailures = 0;
-    } catch (error) {
-      // An agent that fails on one section may do another; one that fails on two in a row is broken.
-      if (error instanceof AgentFailed && ++agentFailures > 1) {
-        data.isExhausted = true;
-        throw error;
-      }
-      await putDown(lane, section, error);
-    }
+    const own = await workspaces.at(slot);
+    const halt = await buildSection(pipeline, section, own, wasInterrupted).catch((error) => asHalt(section, error));
+    const hasAgentFailed = halt?.kind === 'gave-up' && halt.cause === 'agent';
+    if (!halt) agentFailures = 0;
+    // An agent that fails on one section may do another; one that fails on two in a row is broken.
+    else if (hasAgentFailed && ++agentFailures > 1) {
+      data.isExhausted = true;
+      throw new Rejected(halt.reason, halt.remedy ?? '');
+    } else await putDown(pipeline, section, own, halt);
     session.save();
     saveIndex(pipeline);
     const { id, status, commit, reason } = section;
@@ -54,38 +50,40 @@ export async function execute(pipeline: Pipeline): Promise<'outdated' | undefine
   return undefined;
 }
 
-async function putDown({ session, workspace }: Pipeline, section: SectionState, error: unknown): Promise<void> {
-  if (error instanceof GaveUp) section.status = error.bySkipping ? 'skipped' : 'failed';
-  else if (error instanceof AgentFailed) section.status = 'failed';
-  else if (error instanceof Blocked || error instanceof Unanswered || error instanceof UserFileInTheWay)
-    section.status = 'blocked';
-  else throw error;
-  section.reason = reasonOf(section, error);
+async function putDown({ session, settings }: Pipeline, section: SectionState, workspace: Workspace, halt: Halt) {
+  if (halt.kind !== 'gave-up') section.status = 'blocked';
+  else section.status = halt.cause === 'agent' || settings.auto ? 'failed' : 'skipped';
+  section.reason = halt.reason;
   session.save();
-  const savedAt = await workspace.setAside(section.id);
-  if (savedAt) session.notice('info', `The work on ${section.id} so far is kept. See it with: git show ${savedAt}`);
+  const { tree, base, baseCommit } = section.build ?? {};
+  if (tree && tree !== base) {
+    const ref = await workspace.options.saved.saveTree(section.id, tree, baseCommit ?? null);
+    session.notice('info', `The work on ${section.id} so far is kept. See it with: git show ${ref}`);
+  }
+  await workspace.restore(workspace.commitTree);
 }
 
-/** Always shown beside the section's id, with which its questions begin too. */
-function reasonOf({ id }: SectionState, error: Error): string {
-  if (error instanceof Unanswered) return error.questions.map(({ text }) => text.replace(`${id}: `, '')).join(' ');
-  return error instanceof UserFileInTheWay ? `${error.message} ${error.remedy}` : error.message;
+/** A question that waits in the answer file stops only its own section. */
+function asHalt({ id }: SectionState, error: unknown): Halt {
+  if (!(error instanceof Unanswered)) throw error;
+  return { kind: 'blocked', reason: error.questions.map(({ text }) => text.replace(`${id}: `, '')).join(' ') };
 }
 
-function tryAgain({ session, data }: Pipeline): void {
+function reopenStopped({ session, data }: Pipeline): void {
   data.isExhausted = false;
   session.record.epoch += 1;
   for (const section of data.sections.filter(({ status }) => status === 'failed' || status === 'skipped')) {
     section.status = 'pending';
-    grantMore(section.cycle, section.review);
+    section.build &&= tryAgain(section.build);
   }
 }
 
 /** The plan's commands are the one thing from a model that reaches a shell, so they are shown before they run. */
-function announceCommands({ session, bench, data }: Pipeline): void {
-  bench.requireCommands('no section can be judged without one');
-  session.notice('info', `Test command: ${bench.description}`);
-  if (bench.setup) session.notice('info', `Setup command: ${bench.setup}`);
+function announceCommands({ session, commands, data }: Pipeline): void {
+  const { setup } = commands.settings;
+  commands.require('no section can be judged without one');
+  session.notice('info', `Test command: ${commands.description}`);
+  if (setup) session.notice('info', `Setup command: ${setup}`);
   session.emit({
     type: 'sections_planned',
     sections: data.sections.map(({ id, status, commit }) => ({ id, status, commit })),

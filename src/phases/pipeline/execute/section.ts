@@ -1,65 +1,71 @@
+import { outcomeOf } from '../../../build/outcome.ts';
+import { type BuildState, newBuild } from '../../../build/state.ts';
+import type { Job } from '../../../build/types.ts';
 import { changedContracts } from '../../../plan/difference.ts';
 import type { Section } from '../../../plan/plan.ts';
 import { sectionNumber } from '../../../plan/plan.ts';
 import { joinFindings } from '../../../reviewers/findings.ts';
-import { newReview, type ReviewState } from '../../../reviewers/loop.ts';
-import { minutesByRound, REVIEWS_FOLDER } from '../../../reviewers/minutes.ts';
+import { newReview } from '../../../reviewers/loop.ts';
+import { buildAndLand, catchUp } from '../../../runs/landing.ts';
+import { logByRound, REVIEWS_FOLDER } from '../../../runs/review-log.ts';
+import { type Halt, Task } from '../../../runs/task.ts';
+import type { Git } from '../../../system/git/git.ts';
 import { update } from '../../../system/update.ts';
-import { buildAndReview } from '../../cycle/approve.ts';
-import { catchUp } from '../../cycle/catch-up.ts';
-import { type Cycle, type Job, newCycle } from '../../cycle/cycle.ts';
-import { landCycle } from '../../cycle/land.ts';
-import { outcomeOf } from '../../cycle/outcome.ts';
+import type { Workspace } from '../../../workspace/workspace.ts';
 import { renderBrief, renderContext } from '../documents/brief.ts';
 import { showLoop } from '../documents/view.ts';
-import { moveLane } from '../lanes.ts';
 import { type Delivery, type Pipeline, planOf, type SectionState, specOf } from '../state.ts';
 
-/** Red, green, gates, review, repair and one commit, from wherever the section stands. */
-export async function buildSection(pipeline: Pipeline, section: SectionState, wasInterrupted: boolean): Promise<void> {
-  const { session, workspace, worktree, settings, bench, data } = pipeline;
-  // Interrupted work goes on from its own base, where its stored calls still fit. Landing replays it anyway.
-  await moveLane(pipeline, wasInterrupted && !section.cycle?.isCommitting ? section.cycle?.baseCommit : undefined);
+/** Builds a section from wherever it stands, and lands it. Gives the reason where it does not land. */
+export async function buildSection(
+  pipeline: Pipeline,
+  section: SectionState,
+  workspace: Workspace,
+  wasInterrupted: boolean,
+): Promise<Halt | undefined> {
+  const { session, branch, commands, data } = pipeline;
   const job = jobFor(pipeline, section);
   const earlier = section.delivery && session.attachments.get(section.delivery);
-  const covers = earlier ? earlier.covers.filter(({ contract }) => !job.changedContracts?.includes(contract)) : [];
-  section.cycle ??= { ...newCycle(job.kind, workspace), covers };
-  const cycle: Cycle = { run: pipeline, bench, job, state: section.cycle };
-  const caughtUp = await catchUp(cycle);
-  if (!section.review || caughtUp === 'restarted')
-    section.review = newReview(section.review?.round ?? section.reviewRounds);
-  const { review } = section;
-  session.save();
+  const task = new Task(pipeline, {
+    workspace,
+    commands,
+    holder: section,
+    job: () => jobFor(pipeline, section),
+    reviewLog: logByRound(pipeline, `${REVIEWS_FOLDER}/sections/${section.id}`),
+    onPrompt: (iteration, prompt) =>
+      showLoop(session, { active: true, phase: 'execute', iteration, current_section: section.id }, prompt),
+  });
+  const begin = async () => {
+    const tip = await branch.tip();
+    const covers = earlier?.covers.filter(({ contract }) => !job.changedContracts?.includes(contract)) ?? [];
+    const review = newReview(section.build?.review?.round ?? section.reviewRounds);
+    await task.save({ ...newBuild(job.kind, tip, await branch.git.treeOf(tip)), covers, review });
+  };
 
+  if (section.build) task.unblock();
+  else await begin();
+  // Interrupted work goes on from its own base, where its stored calls still fit. Landing rebases it anyway.
+  const keepsBase = workspace.isWithHost || (wasInterrupted && !task.state.isCommitting && !workspace.isCheckout);
+  const caughtUp = keepsBase ? undefined : await catchUp(task);
+  if (caughtUp === 'conflict') await begin();
   const subject = subjectOf(pipeline, section, job);
-  let commit = typeof caughtUp === 'object' ? caughtUp.commit : null;
-  if (!commit) {
-    const { suite } = await bench.baseline(cycle.state.red);
-    // So that the builder can run the tests. A failure shows again when its work is judged.
-    if (worktree && suite.length > 0 && !workspace.isLent) await bench.install(section.id);
-    const minutes = minutesByRound(session, `${REVIEWS_FOLDER}/sections/${section.id}`);
-    await buildAndReview(cycle, {
-      step: 'review-section',
-      state: review,
-      maxRounds: settings.maxSectionReviewIterations,
-      ...minutes,
-    });
-    commit = await landCycle(cycle, subject, review);
-  }
+  const result = typeof caughtUp === 'object' ? caughtUp : await buildAndLand(task, { subject });
+  if (result.kind !== 'landed') return result;
 
-  const delivery = await describeDelivery(cycle, review, earlier);
+  const { commit } = result;
+  const delivery = await describeDelivery(branch.git, task.state, earlier);
   if (commit) data.commits.push({ commit, subject });
   else session.notice('info', `${section.id} needed no change, so nothing was committed.`);
-  data.branch = (worktree?.trunk ?? workspace.head).branch;
+  data.branch = branch.name;
   update(section, {
     status: 'done',
     commit: commit ?? section.commit,
     delivery: session.attachments.put(delivery),
-    reviewRounds: review.round,
-    cycle: undefined,
-    review: undefined,
+    reviewRounds: task.state.review?.round ?? 0,
+    build: undefined,
     isRebuild: undefined,
   });
+  return undefined;
 }
 
 function jobFor(pipeline: Pipeline, state: SectionState): Job {
@@ -72,16 +78,15 @@ function jobFor(pipeline: Pipeline, state: SectionState): Job {
     label: state.id,
     section: state.id,
     kind,
-    context: () => renderContext(pipeline),
+    context: renderContext(pipeline),
     brief: renderBrief(pipeline, state),
-    spec: () => specOf(pipeline),
+    spec: specOf(pipeline),
     contracts: contracts.map(({ name }) => name),
     files,
     isRebuild: state.isRebuild,
     changedContracts: changedContracts(built, contracts),
     mustLeaveTestCommand: sections[index + 1]?.kind === 'feature',
-    onPrompt: (iteration, prompt) =>
-      showLoop(pipeline.session, { active: true, phase: 'execute', iteration, current_section: state.id }, prompt),
+    reviewStep: 'review-section',
   };
 }
 
@@ -95,18 +100,14 @@ function subjectOf({ settings }: Pipeline, { id, name }: SectionState, { kind }:
   return settings.commitMessage.replace(/\{(\w+)\}/g, (whole, key: string) => values[key] ?? whole);
 }
 
-async function describeDelivery(
-  { run, state }: Cycle,
-  { findings }: ReviewState,
-  earlier?: Delivery,
-): Promise<Delivery> {
-  const changes = await run.workspace.git.changes(state.base, state.tree);
+async function describeDelivery(git: Git, state: BuildState, earlier?: Delivery): Promise<Delivery> {
+  const changes = await git.changes(state.base, state.tree);
   const files = new Set([...(earlier?.files ?? []), ...changes.filter(({ after }) => after).map(({ path }) => path)]);
   return {
     ...outcomeOf(state, earlier),
     summary: state.summary,
     files: [...files],
     covers: state.covers,
-    findings: joinFindings(earlier?.findings, findings),
+    findings: joinFindings(earlier?.findings, state.review?.findings),
   };
 }

@@ -1,11 +1,12 @@
 import { join } from 'node:path';
+import { findRunCommits } from '../../../land/message.ts';
 import type { Session } from '../../../state/session.ts';
 import { PIPELINE_FILE } from '../../../state/store.ts';
 import { exists } from '../../../system/entries.ts';
 import { UsageError } from '../../../system/errors.ts';
+import { shortName } from '../../../system/git/repository.ts';
 import { listed } from '../../../system/text.ts';
 import { update } from '../../../system/update.ts';
-import { findRunCommits } from '../../cycle/message.ts';
 import { MARKERS } from '../documents/view.ts';
 import { hasLanded } from '../section-states.ts';
 import { isPast, type Pipeline, type PipelineData, planOf, reopenPhase } from '../state.ts';
@@ -23,22 +24,22 @@ export function honourDeletedMarkers({ location, documents, record, data }: Sess
 }
 
 /** A section has landed when a commit says so. Commits that were amended or rebased are found by their trailers. */
-export async function reconcileHistory({ session, workspace, data }: Pipeline): Promise<void> {
+export async function reconcileHistory({ session, branch, data }: Pipeline): Promise<void> {
   if (!isPast(data, 'plan') || data.phase === 'complete') return;
-  const commits = await findRunCommits(workspace.git, session.record.id);
+  const commits = await findRunCommits(branch.git, session.record.id, await branch.tip());
   const commitOf = (id: string) => commits.find(({ section }) => section === id)?.commit;
   const lost = data.sections.filter((section) => hasLanded(section) && section.delivery && !commitOf(section.id));
-  if (lost.length > 0 && data.branch && data.branch !== workspace.head.branch) {
-    const branch = data.branch.replace('refs/heads/', '');
+  if (lost.length > 0 && data.branch && data.branch !== branch.name) {
+    const name = shortName(data.branch);
     throw new UsageError(
-      `This run's commits are on the branch ${branch}, and HEAD does not have them.`,
-      `Go back with \`git switch ${branch}\`, or start anew here with --fresh.`,
+      `This run's commits are on the branch ${name}, and HEAD does not have them.`,
+      `Go back with \`git switch ${name}\`, or start anew here with --fresh.`,
     );
   }
   if (lost.length > 0) {
     session.notice('warning', `No longer in the history, and so built again: ${listed(lost.map(({ id }) => id))}.`);
     for (const section of lost) {
-      if (section.isRebuild) section.cycle = undefined;
+      if (section.isRebuild) section.build = undefined;
       update(section, {
         status: 'pending',
         commit: null,
@@ -52,16 +53,16 @@ export async function reconcileHistory({ session, workspace, data }: Pipeline): 
     session.record.epoch += 1;
     reopenPhase(data, 'execute');
   }
-  for (const section of data.sections.filter(({ id, cycle, isRebuild }) => commitOf(id) && !cycle && !isRebuild)) {
+  for (const section of data.sections.filter(({ id, build, isRebuild }) => commitOf(id) && !build && !isRebuild)) {
     update(section, { status: 'done', commit: commitOf(section.id) ?? null });
   }
   // Killed while it landed: should an amendment now reopen it, that is on top of this commit.
-  for (const section of data.sections.filter(({ id, cycle }) => cycle?.isCommitting && commitOf(id))) {
+  for (const section of data.sections.filter(({ id, build }) => build?.isCommitting && commitOf(id))) {
     if (section.commit !== commitOf(section.id)) update(section, { isRebuild: true, builtAs: undefined });
   }
   const underWay = new Set([
-    ...data.sections.filter(({ cycle }) => cycle?.isCommitting).map(({ id }) => id),
-    ...(data.final.cycle?.isCommitting ? [undefined] : []),
+    ...data.sections.filter(({ build }) => build?.isCommitting).map(({ id }) => id),
+    ...(data.final.build?.isCommitting ? [undefined] : []),
   ]);
   const settled = commits.filter(({ section }, index) => index > 0 || !underWay.has(section));
   data.commits = [...new Map(settled.reverse().map(({ commit, subject }) => [commit, { commit, subject }])).values()];

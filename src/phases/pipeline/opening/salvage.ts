@@ -1,15 +1,15 @@
 import { join } from 'node:path';
 import { z } from 'zod';
+import { findRunCommits } from '../../../land/message.ts';
 import type { Plan } from '../../../plan/plan.ts';
 import { newRecord, type RunRecord, refuseNewerVersion } from '../../../state/record.ts';
 import type { Session } from '../../../state/session.ts';
-import { PIPELINE_FILE } from '../../../state/store.ts';
+import { PIPELINE_FILE, PIPELINE_FILE_VERSION } from '../../../state/store.ts';
 import { decodeText } from '../../../system/decode.ts';
 import { UsageError } from '../../../system/errors.ts';
 import { isObject, parseJson, readIfPresent } from '../../../system/files.ts';
 import { Git } from '../../../system/git/git.ts';
 import { update } from '../../../system/update.ts';
-import { findRunCommits } from '../../cycle/message.ts';
 import { PLAN_FILE, parsePlanFile, readPlanText } from '../documents/plan-file.ts';
 import { usePlan } from '../section-states.ts';
 import { newPipelineData, PHASES, type PipelineData } from '../state.ts';
@@ -53,7 +53,7 @@ export function readLeftover(root: string): Leftover | 'unreadable' | undefined 
   const text = readIfPresent(join(root, PIPELINE_FILE));
   if (text === undefined) return undefined;
   const stored = parseJson(decodeText(Buffer.from(text)) ?? '');
-  refuseNewerVersion(PIPELINE_FILE, isObject(stored) ? stored.version : undefined);
+  refuseNewerVersion(PIPELINE_FILE, isObject(stored) ? stored.version : undefined, PIPELINE_FILE_VERSION);
   return leftoverSchema.safeParse(stored).data ?? 'unreadable';
 }
 
@@ -100,7 +100,7 @@ async function findLanded(git: Git, leftover: Leftover, plan: Plan): Promise<Pic
     const grep = ['--fixed-strings', `--grep=(section-${String(index + 1).padStart(2, '0')})`];
     completed.set(name, (await git.textIfOk(['log', '-1', '--no-show-signature', '--format=%H', ...grep])) || null);
   }
-  const ours = leftover.run_id ? await findRunCommits(git, leftover.run_id) : [];
+  const ours = leftover.run_id ? await findRunCommits(git, leftover.run_id, 'HEAD') : [];
   const first = ours.at(-1)?.commit ?? [...completed.values()].find(Boolean);
   return { completed, baseTree: first ? await git.treeOf((await git.resolve(`${first}^`)) ?? null) : undefined };
 }

@@ -1,14 +1,10 @@
-import { type Finding, openFindings, renderFindings } from '../../../reviewers/findings.ts';
-import {
-  grantMoreRounds,
-  type Mended,
-  type ReviewState,
-  type ReviewTarget,
-  runReviewLoop,
-} from '../../../reviewers/loop.ts';
-import { minutesByReviewer, REVIEWS_FOLDER } from '../../../reviewers/minutes.ts';
+import { openFindings, renderFindings } from '../../../reviewers/findings.ts';
+import { NO_REPAIR, type Repair, type ReviewState, withMoreRounds } from '../../../reviewers/loop.ts';
+import { logByReviewer, REVIEWS_FOLDER } from '../../../runs/review-log.ts';
+import { type RepairableTarget, runReviewLoop } from '../../../runs/review-loop.ts';
 import { fenced } from '../../../system/markdown.ts';
 import { plural } from '../../../system/text.ts';
+import { update } from '../../../system/update.ts';
 import { saveInterview } from '../decompose.ts';
 import { MAX_PLAN_TRIES } from '../faults.ts';
 import type { Pipeline } from '../state.ts';
@@ -26,38 +22,39 @@ export async function reviewUntilSettled(
   state: ReviewState,
   prompt: (earlier: string) => string,
 ): Promise<void> {
-  const { session, settings, questions } = pipeline;
-  const target: ReviewTarget = {
+  const { settings, questions } = pipeline;
+  const target: RepairableTarget = {
     step: 'review-plan',
-    state,
+    review: state,
     maxRounds: settings.maxReviewIterations,
-    ...minutesByReviewer(session, (round) => `${REVIEWS_FOLDER}/iteration-${round}`),
+    log: logByReviewer(pipeline, (round) => `${REVIEWS_FOLDER}/iteration-${round}`),
     prompt: async (earlier) => prompt(earlier),
-    mend: (id, findings) => mend(pipeline, `${state.round}/${id}`, findings),
+    repair: () => revise(pipeline, state),
   };
   for (;;) {
     await runReviewLoop(pipeline, target);
     const open = openFindings(state.findings);
     if (open.length === 0) break;
-    const choice = await questions.choose(`plan-cap/${state.round}/${state.mends}`, {
+    const choice = await questions.choose(`plan-cap/${state.round}/${state.repairs}`, {
       question: `The plan has ${plural(open.length, 'open finding')} after ${plural(state.round, 'round')} of review. What now?`,
       detail: renderFindings(open),
       options: { proceed: 'Go on, and carry them into the sections', more: 'Review more' },
       auto: 'proceed',
     });
     if (choice === 'proceed') break;
-    grantMoreRounds(state);
+    update(state, withMoreRounds(state));
   }
   saveInterview(pipeline);
 }
 
-async function mend(pipeline: Pipeline, turn: string, findings: readonly Finding[]): Promise<Mended | undefined> {
-  const material = { findings: fenced(renderFindings(findings)) };
+async function revise(pipeline: Pipeline, { round, repairs, findings }: ReviewState): Promise<Repair> {
+  const material = { findings: fenced(renderFindings(openFindings(findings))) };
+  const turn = `${round}/${repairs + 1}`;
   const revision = await askForRevision(pipeline, { prompt: 'revise', turn, material });
-  if (!('faults' in revision)) return revision;
+  if (!('faults' in revision)) return { ...revision, isDone: true };
   pipeline.session.notice(
     'warning',
     `No usable revision after ${MAX_PLAN_TRIES} tries. The plan stays as it was, and its findings stay open.`,
   );
-  return undefined;
+  return NO_REPAIR;
 }

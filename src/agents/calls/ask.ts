@@ -1,0 +1,32 @@
+import { NeedsPerson, Rejected } from '../../system/errors.ts';
+import type { Incident } from '../../workspace/incident.ts';
+import type { ReplyOf, Step } from '../replies/index.ts';
+
+export type Ask = <S extends Step>(request: Request<S>) => Promise<Answer<S>>;
+
+export interface Request<S extends Step> {
+  step: S;
+  agent: string;
+  section?: string;
+  unit?: string;
+  /** Tells this request from the others of its step here. Asking again with the same turn gives the stored reply. */
+  turn: string | number;
+  prompt: string;
+  /** Further tries after a crash, for one who keeps a count of failures and wants none hidden. */
+  crashRetries?: number;
+  /** Another agent is asked if this one fails, so an outage is not sat out. */
+  hasStandIn?: boolean;
+}
+
+export interface Answer<S extends Step> {
+  reply: ReplyOf<S>;
+  /** Who answered: a fallback may have stood in. */
+  agent: string;
+  isPlainText: boolean;
+  incidents: Incident[];
+}
+
+/** No usable reply was to be had. */
+export class AgentFailed extends Rejected {}
+/** A login, billing or set-up fault. */
+export class AgentUnavailable extends NeedsPerson {}

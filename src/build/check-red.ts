@@ -1,0 +1,89 @@
+import { readChange } from '../gates/change.ts';
+import type { GateFinding } from '../gates/finding.ts';
+import { testPrograms } from '../gates/frozen/settings/entry-points.ts';
+import { compareTests, testFilesOf } from '../gates/frozen/test-changes.ts';
+import { judgeSource } from '../gates/judge-source.ts';
+import { testsNamed } from '../gates/red/contract-tests.ts';
+import { staleTest } from '../gates/red/findings.ts';
+import { judgeRed, type Proof } from '../gates/red/index.ts';
+import { judgeRedScope } from '../gates/red/scope.ts';
+import { testLabel } from '../gates/results/test-names.ts';
+import { mergeChange } from '../system/git/trees.ts';
+import { listed } from '../system/text.ts';
+import { type Evidence, warnOfWeakEvidence } from './commands/baseline.ts';
+import type { Findings } from './findings.ts';
+import { enforceFrozen } from './frozen.ts';
+import { withProbes } from './probe-files.ts';
+import type { BuildState } from './state.ts';
+import type { Context, Job, Observation } from './types.ts';
+
+/** Each contract has a test that can fail, the new tests do fail, and for the right reason. */
+export async function checkRed(
+  context: Context,
+  state: BuildState,
+  before: Evidence,
+  findings: Findings,
+): Promise<Observation> {
+  const { workspace, commands, job } = context;
+  findings.add(await enforceFrozen(context, state.base, 'in-red'));
+  const files = await readChange(workspace.git, state.base, workspace.tree);
+  const testFiles = await testFilesOf(files, testPrograms(commands.settings.test));
+  findings.add(await judgeSource(files, { mayHaveStubs: true, mayRemove: () => true }));
+  findings.add(await judgeRedScope(files.filter((file) => !testFiles.includes(file))));
+  await findings.install();
+  if (findings.refuses) return findings.refusal();
+
+  const { added, edited, untouched: existing, unparsable } = await compareTests(files);
+  const written = [...added, ...edited];
+  const needsOlderTests = job.isRebuild || state.covers.length > 0 || written.length === 0;
+  const now = await commands.tests(needsOlderTests ? undefined : [...new Set(written.map(({ file }) => file))]);
+  const wrong = state.disputes.filter(({ upheld }) => upheld).map(({ test }) => ({ name: test, suites: [] }));
+  const isDropped = (contract: string) =>
+    testsNamed(contract, wrong).length > 0 && testsNamed(contract, written).length === 0;
+  const { proofs, red, ...verdict } = judgeRed({
+    contracts: job.contracts.filter((contract) => !isDropped(contract)),
+    covers: [...state.covers, ...(job.isRebuild ? ownOlderTests(job, state) : [])],
+    before: before.suite,
+    now,
+    written,
+    existing,
+    unparsable,
+    testFiles,
+    mayBeGreen: job.isRebuild === true || wrong.length > 0,
+  });
+  const untouched = proofs.filter(({ guard, test }) => guard && testsNamed(test.name, written).length === 0);
+  findings.add([...verdict.findings, ...staleTests(job, state, untouched, testFiles.length > 0)]);
+  if (findings.refuses) return findings.refusal(now);
+
+  warnOfWeakEvidence(commands, now);
+  const guards = proofs.filter(({ guard }) => guard).map(({ test }) => testLabel(test));
+  if (guards.length > 0) {
+    const text = `${job.label}: already met by the existing code, and kept as guards: ${listed(guards)}.`;
+    context.emit({ type: 'notice', level: 'info', text });
+  }
+  const { doubts, waived } = findings.sorted;
+  const redFindings = { doubts: doubts.filter(({ gate }) => gate === 'red'), waived };
+  return { kind: 'red-passed', proofs, red, redFindings, ...(await freeze(context, state)) };
+}
+
+/** Code that waited for a rewritten test comes back on top of the new frozen tree, where it fits. */
+async function freeze({ workspace: { git, tree } }: Context, state: BuildState) {
+  const frozen = await withProbes(git, tree, state.probes, state.frozen);
+  const merged = state.shelved && (await mergeChange(git, state.frozen, state.shelved.tree, frozen));
+  if (merged?.conflicts.length === 0) return { frozen, tree: merged.tree, isUnshelved: true };
+  return { frozen, tree: frozen, isUnshelved: false };
+}
+
+/** The old test of a changed contract proves nothing. Where other test code changed, it may read its values from there. */
+function staleTests(job: Job, state: BuildState, untouched: Proof[], hasEditedTests: boolean): GateFinding[] {
+  const isVouchedFor = (contract: string) => state.covers.some((cover) => cover.contract === contract);
+  return untouched
+    .filter(({ contract }) => job.changedContracts?.includes(contract) && !isVouchedFor(contract))
+    .map(({ contract, test }) => staleTest(contract, test, !hasEditedTests));
+}
+
+/** In a rebuild, an older test with a contract's name is no coincidence. */
+function ownOlderTests(job: Job, state: BuildState): BuildState['covers'] {
+  const uncovered = job.contracts.filter((contract) => !state.covers.some((cover) => cover.contract === contract));
+  return uncovered.map((contract) => ({ contract, test: contract }));
+}

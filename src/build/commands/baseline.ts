@@ -1,0 +1,101 @@
+import { judgeBaseline } from '../../gates/results/baseline.ts';
+import { testLabel } from '../../gates/results/test-names.ts';
+import { isTestPath } from '../../gates/source/file-kinds.ts';
+import { isManifest } from '../../system/paths.ts';
+import { listed, plural } from '../../system/text.ts';
+import { detectSetupCommand, detectTestCommands } from '../../test-runners/detect.ts';
+import type { SuiteResult, TestRef } from '../../test-runners/types.ts';
+import { INCLUDE_FILE } from '../../workspace/sources.ts';
+import type { ProjectCommands } from './index.ts';
+import { unusableBaseline, weakEvidenceNotes } from './messages.ts';
+
+const MAX_NAMED = 10;
+
+/** What running everything showed about one tree. */
+export interface Evidence {
+  suite: SuiteResult;
+  failingChecks: string[];
+  /** The files that the tests write. */
+  testOutput: string[];
+}
+
+/** Evidence by `evidenceKey`. */
+export interface EvidenceCache {
+  get(key: string, measure: () => Promise<Evidence>): Promise<Evidence>;
+  set(key: string, evidence: Evidence): void;
+}
+
+export async function evidenceKey({ workspace, settings }: ProjectCommands, tree: string): Promise<string> {
+  return JSON.stringify([tree, settings.test, settings.checks, settings.setup, await workspace.provisionsKey()]);
+}
+
+/**
+ * The evidence at the commit on which the work is based, so that what already fails is not blamed on an agent.
+ * Throws where a grown project's tests are unusable. `owed` are red tests that the user may have committed.
+ */
+export async function baselineOf(
+  commands: ProjectCommands,
+  cache: EvidenceCache,
+  { mayFail = false, owed = [] as readonly TestRef[] },
+): Promise<Evidence> {
+  const { workspace } = commands;
+  return cache.get(await evidenceKey(commands, workspace.commitTree), async () => {
+    const { tree } = workspace;
+    await workspace.restore(workspace.commitTree);
+    const evidence = await measure(commands, mayFail, owed);
+    await workspace.restore(tree);
+    return evidence;
+  });
+}
+
+export function warnOfWeakEvidence({ ports }: ProjectCommands, suite: SuiteResult): void {
+  for (const text of weakEvidenceNotes(suite))
+    ports.emit({ type: 'notice', level: 'warning', text, about: 'evidence' });
+}
+
+async function measure(commands: ProjectCommands, mayFail: boolean, owed: readonly TestRef[]): Promise<Evidence> {
+  const { workspace, settings, ports } = commands;
+  const files = await workspace.git.listFiles(workspace.tree);
+  const hasTests = files.some((path) => isTestPath(path) && !/\.(md|txt)$/.test(path));
+  const isGrown = hasTests || detectTestCommands(workspace.root).length > 0;
+  const hasProject = isGrown || files.some((path) => !/\.(md|txt|ya?ml)$|^(LICENSE|\.git\w+)$/.test(path));
+  if (!hasProject || settings.test.length === 0) return { suite: [], failingChecks: settings.checks, testOutput: [] };
+
+  await commands.provide();
+  const failures = isGrown || files.some(isManifest) ? (await commands.install()).failures : [];
+  const suite = await commands.tests();
+  const failed = suite.flatMap(({ tests }) => tests.filter(({ status }) => status === 'failed').map(testLabel));
+  const { skipped, obstacle = failures.find(({ certain }) => certain)?.message } = judgeBaseline(suite);
+  const holdsOwed = owed.some((test) => failed.includes(testLabel(test)));
+  if (obstacle && isGrown && !holdsOwed && !mayFail) {
+    const cause = [obstacle, ...failures.filter(({ certain }) => !certain).map(({ message }) => message)].join(' ');
+    const install = settings.setup || workspace.lastSetup ? undefined : detectSetupCommand(workspace.root);
+    throw unusableBaseline(cause + (await describeMissing(commands)), suite, install);
+  }
+  const failingChecks = [...(await commands.checks()).keys()];
+  const testOutput = [...commands.testOutput];
+  if (obstacle && !isGrown) return { suite: [], failingChecks, testOutput };
+
+  const known = [
+    ...(failed.length > 0 ? [`${plural(failed.length, 'test')} failing (${listed(failed, MAX_NAMED)})`] : []),
+    ...(skipped > 0 ? [`${plural(skipped, 'test')} skipped`] : []),
+    ...failingChecks.map((check) => `\`${check}\` failing`),
+  ];
+  if (known.length > 0) {
+    const missing = failed.length + failingChecks.length > 0 ? await describeMissing(commands) : '';
+    const text = `Already so before any change, and not blamed on the agent: ${listed(known)}.${missing}`;
+    ports.emit({ type: 'notice', level: 'warning', text, about: 'evidence' });
+  }
+  warnOfWeakEvidence(commands, suite);
+  return { suite, failingChecks, testOutput };
+}
+
+async function describeMissing({ workspace }: ProjectCommands): Promise<string> {
+  if (workspace.isCheckout) return '';
+  const missing = await workspace.listMissing();
+  const ignored = missing.length > 0 ? ` and these ignored paths: ${listed(missing, MAX_NAMED)}` : '';
+  return (
+    ` They ran in a private workspace, which lacks your uncommitted changes${ignored}.` +
+    ` List the ignored files that they need in ${INCLUDE_FILE}.`
+  );
+}

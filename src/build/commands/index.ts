@@ -1,0 +1,112 @@
+import type { GateFinding } from '../../gates/finding.ts';
+import type { Emit } from '../../state/events.ts';
+import type { Limiter } from '../../system/limiter.ts';
+import { isManifest, namesDependencies } from '../../system/paths.ts';
+import { type Mask, withoutAgentCredentials } from '../../system/secrets.ts';
+import { detectSetupCommand } from '../../test-runners/detect.ts';
+import { frozenInstall } from '../../test-runners/frozen-install.ts';
+import type { SuiteResult, TestCommand } from '../../test-runners/types.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import { describeCommands } from './messages.ts';
+import { ProjectShell } from './shell.ts';
+
+export interface CommandSettings {
+  test: TestCommand[];
+  /** Without one, dependencies are installed only where the copied ones do not fit, by the project's usual command. */
+  setup?: string;
+  checks: string[];
+  timeoutMs: number;
+}
+
+export interface CommandPorts {
+  emit: Emit;
+  signal: AbortSignal;
+  mask: Mask;
+  /** Limits how many runs of the suite go side by side. */
+  suiteRuns?: Limiter;
+  /** Lets services that `setup` starts outlive it. */
+  keepDaemons?: boolean;
+}
+
+interface Installation {
+  /** The failure of a command that was only guessed is not certain: the tests may run without it. */
+  failures: GateFinding[];
+  /** The dependencies and lent files that had been changed, and were replaced. */
+  replaced: string[];
+}
+
+/** Runs the project's own commands on a workspace's tree: setup, tests and checks. */
+export class ProjectCommands {
+  /** The files that the tests have written, which git does not ignore. */
+  readonly testOutput = new Set<string>();
+
+  constructor(
+    readonly workspace: Workspace,
+    readonly settings: CommandSettings,
+    readonly ports: CommandPorts,
+    /** Whose work they are run for. */
+    readonly section?: string,
+  ) {}
+
+  get description(): string {
+    return describeCommands(this.settings.test);
+  }
+
+  get env(): NodeJS.ProcessEnv {
+    return withoutAgentCredentials({ ...process.env, ...this.workspace.env });
+  }
+
+  /** Brings dependencies and lent files, without running anything. */
+  provide(): Promise<string[]> {
+    const { workspace, settings } = this;
+    return workspace.provide({ canInstall: Boolean(settings.setup ?? detectSetupCommand(workspace.root)) });
+  }
+
+  /** Makes the dependencies fit the tree. Only work that changes a manifest gets a new lock file. */
+  async install(): Promise<Installation> {
+    const { workspace } = this;
+    const { setup } = this.settings;
+    const replaced = await this.provide();
+    const command = setup ?? detectSetupCommand(workspace.root);
+    const isDone = (await workspace.isInstalled()) && (!setup || workspace.lastSetup === setup);
+    if (!command || isDone) return { failures: [], replaced };
+
+    const changesManifest = (await workspace.git.changedPaths(workspace.commitTree, workspace.tree)).some(isManifest);
+    const frozen = changesManifest ? undefined : frozenInstall(command, workspace.root);
+    const run = (line: string) => this.shell.setup(line, this.ports.keepDaemons ?? false);
+    let failures: GateFinding[] = [];
+    await workspace.install(
+      async () => {
+        // A frozen install refuses a lock file that was already behind its manifest.
+        if (!frozen || (await run(frozen)).length > 0) failures = await run(command);
+        return failures.length === 0 || !setup;
+      },
+      (path, isNew) => changesManifest && namesDependencies(path) && (Boolean(setup) || !isNew),
+    );
+    workspace.lastSetup = command;
+    return { failures: failures.map((failure) => ({ ...failure, certain: Boolean(setup) })), replaced };
+  }
+
+  async tests(only?: string[], commands = this.settings.test): Promise<SuiteResult> {
+    const { workspace, ports } = this;
+    const run = () => this.shell.tests(commands, only);
+    const { value, left } = await workspace.run(() => ports.suiteRuns?.run(run) ?? run());
+    for (const path of await workspace.git.changedPaths(workspace.tree, left)) this.testOutput.add(path);
+    return value;
+  }
+
+  /** Gives the finding of each check that fails, by its command. */
+  async checks(commands = this.settings.checks): Promise<Map<string, GateFinding>> {
+    const failures = new Map<string, GateFinding>();
+    for (const command of commands) {
+      const { value: failure } = await this.workspace.run(() => this.shell.check(command));
+      if (failure) failures.set(command, failure);
+    }
+    return failures;
+  }
+
+  private get shell(): ProjectShell {
+    const { workspace, env, settings, ports, section } = this;
+    return new ProjectShell({ ...ports, root: workspace.root, env, timeoutMs: settings.timeoutMs, section });
+  }
+}

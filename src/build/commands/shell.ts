@@ -1,0 +1,71 @@
+import type { GateFinding } from '../../gates/finding.ts';
+import type { CommandFields, RunEvent } from '../../state/events.ts';
+import { awakeMs } from '../../system/clock.ts';
+import { describeExit, type ProcessResult, runShell } from '../../system/process.ts';
+import type { Mask } from '../../system/secrets.ts';
+import { runSuite } from '../../test-runners/run-suite.ts';
+import type { SuiteResult, TestCommand } from '../../test-runners/types.ts';
+import { checkFailure, describeCommands, describeSuite, setupFailure } from './messages.ts';
+
+/** For a run of the tests, a check or a validation command, unless the user sets another. */
+export const DEFAULT_TEST_TIMEOUT_MS = 900_000;
+const BASELINE_TIME_FACTOR = 3;
+
+interface ShellOptions {
+  root: string;
+  env: NodeJS.ProcessEnv;
+  timeoutMs: number;
+  signal: AbortSignal;
+  mask: Mask;
+  /** Whose work the commands are run for. */
+  section?: string;
+  emit(event: Extract<RunEvent, { type: 'command_started' | 'command_finished' }>): void;
+}
+
+/** Runs the project's own commands in a folder: with a deadline, told as events, and with secrets masked. */
+export class ProjectShell {
+  constructor(private readonly options: ShellOptions) {}
+
+  /** Gives a finding where it fails. */
+  async setup(command: string, keepDaemons: boolean): Promise<GateFinding[]> {
+    const result = await this.run({ purpose: 'setup', command }, keepDaemons);
+    return result.exitCode === 0 ? [] : [setupFailure(command, result)];
+  }
+
+  /** Gives a finding where it fails. */
+  async check(command: string): Promise<GateFinding | undefined> {
+    const result = await this.run({ purpose: 'check', command });
+    return result.exitCode === 0 ? undefined : checkFailure(command, result);
+  }
+
+  async tests(commands: TestCommand[], only?: string[]): Promise<SuiteResult> {
+    const { root, env, timeoutMs, signal, mask } = this.options;
+    const work = () => runSuite({ root, commands, env, timeoutMs, signal, only });
+    const suite = await this.tell({ purpose: 'tests', command: describeCommands(commands) }, work, describeSuite);
+    return JSON.parse(mask(JSON.stringify(suite))) as SuiteResult;
+  }
+
+  private async run(fields: CommandFields, keepDaemons = false): Promise<ProcessResult> {
+    const { root: cwd, env, timeoutMs: deadlineMs, signal, mask } = this.options;
+    const work = () => runShell(fields.command, { cwd, env, deadlineMs, signal, keepDaemons });
+    const result = await this.tell(fields, work, describeExit);
+    return { ...result, output: mask(result.output) };
+  }
+
+  private async tell<T>(fields: CommandFields, work: () => Promise<T>, describe: (value: T) => string): Promise<T> {
+    const { emit, section } = this.options;
+    const startedAt = awakeMs();
+    emit({ type: 'command_started', ...fields, section });
+    const value = await work();
+    emit({ type: 'command_finished', ...fields, section, result: describe(value), duration_ms: awakeMs() - startedAt });
+    return value;
+  }
+}
+
+export function defaultTimeoutMs(baselineMs = 0): number {
+  return Math.max(DEFAULT_TEST_TIMEOUT_MS, BASELINE_TIME_FACTOR * baselineMs);
+}
+
+export function longestMs(suite: SuiteResult): number {
+  return Math.max(0, ...suite.map(({ durationMs }) => durationMs));
+}

@@ -1,0 +1,54 @@
+import { describeFinding, type GateFinding } from '../gates/finding.ts';
+import type { Proof } from '../gates/red/index.ts';
+import { testLabel } from '../gates/results/test-names.ts';
+import { bullets } from '../system/markdown.ts';
+import { atPlace, oneLine } from '../system/text.ts';
+import type { BuildState, Dispute } from './state.ts';
+
+const REPORTED_DOUBTS = ['test-adapted', 'test-removed', 'file-untouched', 'uncommitted-dependency'];
+
+/** What a person should know about work that has landed, beyond its commit. */
+export interface BuildOutcome {
+  /** Each contract's test. */
+  proofs: Proof[];
+  guards: string[];
+  /** Older tests that were adapted or removed, and planned files that were never touched. */
+  departures: GateFinding[];
+  waived: GateFinding[];
+  flaky: string[];
+  disputes: Dispute[];
+}
+
+/** `earlier` is that of the commit on which this work was built again. It is still in the history, and so is still told. */
+export function outcomeOf({ proofs, accepted, disputes }: BuildState, earlier?: BuildOutcome): BuildOutcome {
+  const distinct = (before: GateFinding[] = [], now: GateFinding[] = []) => [
+    ...new Map([...before, ...now].map((finding) => [describeFinding(finding), finding])).values(),
+  ];
+  return {
+    proofs,
+    guards: proofs.filter(({ guard }) => guard).map(({ test }) => testLabel(test)),
+    departures: distinct(earlier?.departures, accepted?.doubts).filter(({ rule }) => REPORTED_DOUBTS.includes(rule)),
+    waived: distinct(earlier?.waived, accepted?.waived),
+    flaky: [...new Set([...(earlier?.flaky ?? []), ...(accepted?.flaky ?? [])])],
+    disputes: [...(earlier?.disputes ?? []), ...disputes],
+  };
+}
+
+/** As values for a summary's template. */
+export function renderOutcomes(outcomes: readonly { label: string; outcome: BuildOutcome }[]) {
+  const list = (pick: (outcome: BuildOutcome) => string[]) =>
+    bullets(outcomes.flatMap(({ label, outcome }) => pick(outcome).map((text) => `${label}: ${oneLine(text, 400)}`)));
+  const brief = ({ file, line, message, gate, rule }: GateFinding) =>
+    atPlace({ file, line }, `${message} [${gate}/${rule}]`);
+  return {
+    guards: list(({ guards }) => guards),
+    departures: list(({ departures }) => departures.map(brief)),
+    waived: list(({ waived }) => waived.map(brief)),
+    flaky: list(({ flaky }) => flaky),
+    disputes: list(({ disputes }) =>
+      disputes.map(
+        ({ test, judge, upheld, reason }) => `"${test}" ${upheld ? 'was wrong' : 'stands'} (${judge}): ${reason}`,
+      ),
+    ),
+  };
+}

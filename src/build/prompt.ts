@@ -1,0 +1,38 @@
+import { testLabel } from '../gates/results/test-names.ts';
+import { bullets, fenced } from '../system/markdown.ts';
+import { type BuildState, requiredTests, type WorkStep } from './state.ts';
+import type { Context } from './types.ts';
+
+const MAX_LISTED = 100;
+
+export function workPrompt({ job, prompts, commands }: Context, state: BuildState, step: WorkStep): string {
+  const shared = prompts.render('builder', {
+    context: fenced(job.context, 'markdown'),
+    test_command: fenced(commands.description, 'sh'),
+    checks: fenced(commands.settings.checks.join('\n'), 'sh'),
+  });
+  const name = job.prompts?.[step] ?? (step === 'green' && job.kind === 'chore' ? 'chore' : step);
+  const task = prompts.render(name, {
+    brief: fenced(job.brief, 'markdown'),
+    rebuild: job.isRebuild ? prompts.render('rebuild') : '',
+    tests: fenced(bullets(requiredTests(state).slice(0, MAX_LISTED).map(testLabel))),
+    findings: fenced(state.repair?.findings),
+    answered: state.repair?.ids.length === 0 ? prompts.render('answered') : '',
+    conflicts: fenced(bullets(state.merge?.conflicts ?? [])),
+    rulings: fenced(renderRulings(state)),
+  });
+  const { evidence, history = [] } = state.lastFailure ?? {};
+  const retry = evidence
+    ? prompts.render('retry', { evidence: fenced(evidence), history: fenced(bullets(history)) })
+    : '';
+  return [shared, task, retry].filter(Boolean).join('\n');
+}
+
+export function renderRulings({ disputes }: Pick<BuildState, 'disputes'>): string {
+  return bullets(
+    disputes.map(
+      ({ test, judge, upheld, reason }) =>
+        `"${test}" ${upheld ? 'contradicts the spec' : 'stands'}, says ${judge}: ${reason}`,
+    ),
+  );
+}

@@ -1,0 +1,62 @@
+import { describeFinding } from '../gates/finding.ts';
+import { testLabel } from '../gates/results/test-names.ts';
+import type { ReviewState } from '../reviewers/loop.ts';
+import { describeChange, probeInstructions } from '../reviewers/material.ts';
+import { runProbes } from '../reviewers/probes.ts';
+import { askReviewers, type Round, reportRound } from '../reviewers/round.ts';
+import { editTree } from '../system/git/trees.ts';
+import { bullets, fenced } from '../system/markdown.ts';
+import { withoutProbes } from './probe-files.ts';
+import { renderRulings } from './prompt.ts';
+import { type BuildState, requiredTests } from './state.ts';
+import type { Context, Observation } from './types.ts';
+
+/** One round of review of the accepted tree. */
+export async function review(context: Context, state: BuildState): Promise<Observation> {
+  const { workspace, commands, prompts, job } = context;
+  await commands.provide();
+  const material = {
+    context: fenced(job.context, 'markdown'),
+    brief: fenced(job.brief, 'markdown'),
+    diff: await describeChange(workspace.git, state.base, state.tree),
+    tests: fenced(bullets(requiredTests(state).map(testLabel))),
+    doubts: fenced(bullets((state.accepted?.doubts ?? []).map(describeFinding))),
+    rulings: fenced(renderRulings(state)),
+    probes: probeInstructions(prompts, commands.description),
+  };
+  const render = async (earlier: string) => prompts.render(job.reviewStep, { ...material, earlier });
+  return { kind: 'reviewed', panel: await askReviewers(context, roundOf(context, state), render) };
+}
+
+export async function probe(context: Context, state: BuildState): Promise<Observation> {
+  const round = roundOf(context, state);
+  const probed = await probeWork(context, state, round.review);
+  reportRound(context.emit, round, probed.findings);
+  return { kind: 'probed', ...probed };
+}
+
+/** Runs the reviewers' probes on the work. Those that fail join the frozen tests. */
+export async function probeWork({ workspace, commands, emit }: Context, state: BuildState, round: ReviewState) {
+  await workspace.moveTo(state.baseCommit, state.tree);
+  const { findings, kept, files } = await runProbes(commands, emit, round);
+  const { git } = workspace;
+  return {
+    findings,
+    kept,
+    tree: await editTree(git, state.tree, files),
+    frozen: await editTree(git, state.frozen, files),
+  };
+}
+
+/** Goes back to the last tree that passed, and drops the probes that it never met. */
+export async function fallBack({ workspace: { git } }: Context, state: BuildState): Promise<Observation> {
+  const tree = state.accepted?.tree ?? state.base;
+  const held = await git.readObjects(state.probes.map(({ path }) => `${tree}:${path}`));
+  const unmet = state.probes.filter((_, index) => !held[index]);
+  const probes = state.probes.filter((kept) => !unmet.includes(kept));
+  return { kind: 'fell-back', tree, probes, frozen: await withoutProbes(git, state.frozen, unmet) };
+}
+
+function roundOf({ job, reviewLog }: Context, state: BuildState): Round {
+  return { step: job.reviewStep, section: job.section, review: state.review as ReviewState, log: reviewLog };
+}

@@ -1,0 +1,120 @@
+import type { Answer, Ask } from '../agents/calls/ask.ts';
+import type { Prompts } from '../agents/prompts.ts';
+import type { Roles } from '../agents/team.ts';
+import type { GateFinding } from '../gates/finding.ts';
+import type { Waiver } from '../gates/waivers.ts';
+import type { Finding } from '../reviewers/findings.ts';
+import type { ReviewQuestion } from '../reviewers/loop.ts';
+import type { Panel, ReviewStep } from '../reviewers/panel.ts';
+import type { KeptProbe } from '../reviewers/probes.ts';
+import type { ReviewLog } from '../reviewers/round.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import type { EvidenceCache } from './commands/baseline.ts';
+import type { CommandPorts, CommandSettings, ProjectCommands } from './commands/index.ts';
+import type { Accepted, BuildState, Dispute, JobKind, WorkStep } from './state.ts';
+
+/** One piece of work that ends in one commit: a section, a fix, or a repair after the final review. */
+export interface Job {
+  /** How messages name it. */
+  label: string;
+  section?: string;
+  /** Only a feature has a red step. */
+  kind: JobKind;
+  /** What every job of the run shares. It comes first in a prompt, where providers can cache it. */
+  context: string;
+  /** What to build. */
+  brief: string;
+  /** What a disputed test is judged against. */
+  spec: string;
+  contracts: string[];
+  /** The files that the work was expected to touch. */
+  files: string[];
+  reviewStep: ReviewStep;
+  /** It has landed before, so its contracts may hold already and nothing need change. */
+  isRebuild?: boolean;
+  /** Those whose input or result is no longer what their tests were written for. */
+  changedContracts?: string[];
+  /** A chore after which the features begin, so the test command must work by then. */
+  mustLeaveTestCommand?: boolean;
+  /** After a dispute the red step may leave no failing test. A section can live with that, and a fix cannot. */
+  needsFailingTest?: boolean;
+  /** Tests written since this tree may not change either. */
+  frozenSince?: string;
+  /** The prompt for a step, where it is not the one of the step's name. */
+  prompts?: Partial<Record<WorkStep, string>>;
+}
+
+/** JSON. */
+export interface BuildInput {
+  job: Job;
+  team: Roles;
+  commands: CommandSettings;
+  limits: { tries: number; reviewRounds: number };
+  waivers: Waiver[];
+  allowFailingBaseline: boolean;
+  /** The questions that have an answer already, which is in the job's context. */
+  settledQuestions: string[];
+  /** From `newBuild`, or from an earlier result or checkpoint. */
+  state: BuildState;
+  /** To the question of the result that `state` came with. */
+  answer?: BuildAnswer;
+}
+
+export interface BuildPorts extends CommandPorts {
+  workspace: Workspace;
+  /** Gives the same reply when it is asked the same turn again. */
+  ask: Ask;
+  prompts: Prompts;
+  evidence: EvidenceCache;
+  /** Gets every new state before it is acted on. */
+  checkpoint(state: BuildState): Promise<void>;
+  reviewLog?: ReviewLog;
+  onPrompt?(attempt: number, prompt: string): void;
+}
+
+/** `key` is the same each time that a build stops at the same place. */
+export type BuildQuestion =
+  | { kind: 'blocked'; key: string; reason: string }
+  | { kind: 'out-of-tries'; key: string; step: WorkStep; reason: string; evidence: string }
+  | { kind: 'critical'; key: string; reason: string; findings: Finding[] }
+  | { kind: 'review'; key: string; questions: ReviewQuestion[] };
+
+/** A review's questions are `answered` by a person, or else `assumed`. */
+export type BuildAnswer = 'more' | 'skip' | 'overrule' | 'answered' | 'assumed';
+
+/** JSON. With its `state`, the build carries on. */
+export type BuildResult = { state: BuildState } & (
+  | { kind: 'built' }
+  | { kind: 'needs-answer'; question: BuildQuestion }
+  | { kind: 'gave-up'; cause: 'tries' | 'review' | 'no-failing-test' | 'agent'; reason: string; remedy?: string }
+  /** By a budget, a usage limit, or something that a person must fix. */
+  | { kind: 'paused'; exitCode: number; reason: string; remedy: string }
+);
+
+/** What came of a stage. */
+export type Observation =
+  | { kind: 'replied'; tree: string; answer: Answer<WorkStep> }
+  /** `output` is what the tests printed. `notes` say what else the builder should know. */
+  | { kind: 'refused'; tree: string; findings: GateFinding[]; output?: string; notes?: string[] }
+  /** `tree` is `frozen`, with the shelved code on top where that still fits. */
+  | ({ kind: 'red-passed'; isUnshelved: boolean } & Pick<
+      BuildState,
+      'tree' | 'frozen' | 'proofs' | 'red' | 'redFindings'
+    >)
+  | ({ kind: 'green-passed'; accepted: Accepted } & Pick<BuildState, 'frozen' | 'proofs' | 'red'>)
+  | { kind: 'test-stands'; dispute: Dispute }
+  /** `code` is the builder's work, and `tests` the tree on which the test is written again. */
+  | { kind: 'test-wrong'; dispute: Dispute; code: string; tests: string }
+  | { kind: 'probe-wrong'; dispute: Dispute; path: string; tree: string; frozen: string }
+  | { kind: 'reviewed'; panel: Panel }
+  | { kind: 'probed'; findings: Finding[]; kept: KeptProbe[]; tree: string; frozen: string }
+  | { kind: 'fell-back'; tree: string; frozen: string; probes: KeptProbe[] }
+  | { kind: 'answered'; answer: BuildAnswer };
+
+/** What `next` decides by, beside the state. */
+export type Rules = Pick<BuildInput, 'job' | 'team' | 'limits' | 'settledQuestions'>;
+
+/** What a stage works with. */
+export interface Context extends Omit<BuildInput, 'commands' | 'state' | 'answer'>, BuildPorts {
+  commands: ProjectCommands;
+}

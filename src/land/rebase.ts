@@ -1,0 +1,63 @@
+import { startStep } from '../build/failure.ts';
+import { type BuildState, checkStage } from '../build/state.ts';
+import { readChange } from '../gates/change.ts';
+import { compareTests } from '../gates/frozen/test-changes.ts';
+import type { Git } from '../system/git/git.ts';
+import { type Merged, mergeChange, revertPaths } from '../system/git/trees.ts';
+import { isLockFile } from '../system/paths.ts';
+
+/**
+ * Moves a build's work onto a newer commit, where it must pass the gates again. Finished work that conflicts goes to the
+ * merge step. Unfinished work that conflicts gives undefined, and has to start again.
+ */
+export async function rebase(
+  git: Git,
+  before: BuildState,
+  onto: string | null,
+  { hasSetup }: { hasSetup: boolean },
+): Promise<{ state: BuildState; conflicts: string[] } | undefined> {
+  const base = await git.treeOf(onto);
+  const replay = async (tree: string) => {
+    const merged = await mergeChange(git, before.base, tree, base);
+    return hasSetup ? takeLockFiles(git, base, merged) : merged;
+  };
+  const replayIfClean = async (tree: string | undefined) => {
+    const replayed = tree ? await replay(tree) : undefined;
+    return replayed?.conflicts.length === 0 ? replayed.tree : undefined;
+  };
+  const [frozen, work] = await Promise.all([replay(before.frozen), replay(before.tree)]);
+  const conflicts = [...new Set([...frozen.conflicts, ...work.conflicts])];
+  const isFinished = before.isApproved || before.merge !== undefined;
+  if (conflicts.length > 0 && !isFinished) return undefined;
+
+  const shelved = await replayIfClean(before.shelved?.tree);
+  let state: BuildState = {
+    ...before,
+    baseCommit: onto,
+    base,
+    frozen: frozen.tree,
+    tree: work.tree,
+    shelved: before.shelved && shelved ? { ...before.shelved, tree: shelved } : undefined,
+  };
+  if (base === before.base || !before.accepted) return { state, conflicts: [] };
+  const accepted = before.accepted.tree === before.tree ? undefined : await replayIfClean(before.accepted.tree);
+  state.accepted = { ...before.accepted, tree: accepted ?? work.tree, isStale: true };
+  if (!isFinished && state.stage.kind === 'review') state.stage = checkStage('repair');
+  if (!isFinished || work.tree === base) return { state, conflicts: [] };
+
+  const removedByRed = async () => (await compareTests(await readChange(git, before.base, before.frozen))).removed;
+  const mayRemove = before.merge?.mayRemove ?? (conflicts.length > 0 ? await removedByRed() : []);
+  const merge = { mayRemove, conflicts: [...new Set([...(before.merge?.conflicts ?? []), ...conflicts])] };
+  state = startStep({ ...state, merge }, 'merge');
+  // A clean replay is judged with no call.
+  if (work.conflicts.length === 0) state.stage = checkStage('merge');
+  return { state, conflicts: work.conflicts };
+}
+
+/** No agent is needed for a lock file that `setup` writes anew. */
+async function takeLockFiles(git: Git, base: string, merged: Merged): Promise<Merged> {
+  const locks = merged.conflicts.filter(isLockFile);
+  if (locks.length === 0) return merged;
+  const tree = await revertPaths(git, base, merged.tree, (path) => locks.includes(path));
+  return { tree, conflicts: merged.conflicts.filter((path) => !locks.includes(path)) };
+}

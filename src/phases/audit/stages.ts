@@ -1,0 +1,72 @@
+import { ProjectCommands } from '../../build/commands/index.ts';
+import { defaultTimeoutMs, longestMs } from '../../build/commands/shell.ts';
+import type { GateFinding } from '../../gates/finding.ts';
+import type { Emit } from '../../state/events.ts';
+import { createMask } from '../../system/secrets.ts';
+import { formatDuration } from '../../system/text.ts';
+import type { SuiteResult, TestCommand } from '../../test-runners/types.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+
+export interface Progress {
+  signal: AbortSignal;
+  say(line: string): void;
+}
+
+/** A tree to run commands on, and how to make it ready. */
+export interface Stage {
+  /** How progress lines name it. */
+  label: string;
+  tree: string;
+  /** What HEAD is, for tests that ask git. */
+  commit: string | null;
+  setup?: string;
+}
+
+/** Runs the project's own commands on one tree after another. */
+export class StageRunner {
+  private readonly mask = createMask(process.env);
+  private stage?: Stage;
+  private slowestMs = 0;
+
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly progress: Progress,
+    private readonly fixedTimeoutMs?: number,
+  ) {}
+
+  get root(): string {
+    return this.workspace.root;
+  }
+
+  /** Gives a finding where setup fails. */
+  async enter(stage: Stage): Promise<GateFinding[]> {
+    this.stage = stage;
+    await this.workspace.moveTo(stage.commit, stage.tree);
+    return (await this.commands.install()).failures;
+  }
+
+  async tests(commands: TestCommand[], only?: string[]): Promise<SuiteResult> {
+    if (commands.length === 0) return [];
+    const suite = await this.commands.tests(only, commands);
+    if (!suite.some(({ timedOut }) => timedOut)) this.slowestMs = Math.max(this.slowestMs, longestMs(suite));
+    return suite;
+  }
+
+  checks(commands: string[]): Promise<Map<string, GateFinding>> {
+    return this.commands.checks(commands);
+  }
+
+  private get commands(): ProjectCommands {
+    const { workspace, stage, mask, progress } = this;
+    const timeoutMs = this.fixedTimeoutMs ?? defaultTimeoutMs(this.slowestMs);
+    const emit: Emit = (event) => {
+      if (event.type !== 'command_finished') return;
+      progress.say(`${stage?.label}: ${event.command}: ${event.result} (${formatDuration(event.duration_ms)})`);
+    };
+    return new ProjectCommands(
+      workspace,
+      { test: [], checks: [], setup: stage?.setup, timeoutMs },
+      { emit, mask, signal: progress.signal },
+    );
+  }
+}

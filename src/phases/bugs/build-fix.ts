@@ -1,0 +1,140 @@
+import { tryAgain } from '../../build/next.ts';
+import { outcomeOf, renderOutcomes } from '../../build/outcome.ts';
+import { checkStage, newBuild } from '../../build/state.ts';
+import type { Job } from '../../build/types.ts';
+import { describeFinding } from '../../gates/finding.ts';
+import { testLabel } from '../../gates/results/test-names.ts';
+import { applyToCheckout } from '../../land/land.ts';
+import { fixBody, fixSubject } from '../../land/subject.ts';
+import { newReview } from '../../reviewers/loop.ts';
+import type { ReviewLog } from '../../reviewers/round.ts';
+import type { TestFile } from '../../reviewers/trial.ts';
+import { buildAndLand, catchUp } from '../../runs/landing.ts';
+import { type Halt, Task } from '../../runs/task.ts';
+import { describeUsage } from '../../state/usage.ts';
+import { NeedsPerson, Rejected, type Stop } from '../../system/errors.ts';
+import { editTree } from '../../system/git/trees.ts';
+import { bullets, type TemplateValues } from '../../system/markdown.ts';
+import { formatDuration, listed } from '../../system/text.ts';
+import { type BugRun, hintAtUncommitted, isFixed, moveToBuggyCode, renderBugContext } from './bug.ts';
+
+interface FixRequest {
+  brief: string;
+  /** Tests that are known to fail already. They face the red gates in place of a `red` call. */
+  tests?: readonly TestFile[];
+  /** Without it the fix is not reviewed. */
+  reviewLog?: ReviewLog;
+}
+
+/** One bug from a failing test to one commit, or with `--uncommitted`, to a change of the user's files. */
+export async function buildFix(run: BugRun, request: FixRequest): Promise<void> {
+  const { session, workspace, settings, commands, data } = run;
+  if (isFixed(data)) return;
+  const task = new Task(run, {
+    workspace,
+    commands,
+    holder: data,
+    job: () => jobFor(run, request),
+    reviewLog: request.reviewLog,
+  });
+  if (!data.build) await begin(run, task, request);
+  else if (data.build.stage.kind === 'gave-up') await task.save(tryAgain(data.build));
+  task.unblock();
+  if (data.uncommitted) return fixInPlace(run, task, data.uncommitted);
+
+  const caughtUp = workspace.isWithHost ? undefined : await catchUp(task);
+  if (caughtUp === 'conflict') await begin(run, task, request);
+  const subject = fixSubject(settings, data.text);
+  const result =
+    typeof caughtUp === 'object' ? caughtUp : await buildAndLand(task, { subject, body: fixBody(data.text) });
+  if (result.kind !== 'landed') throw await explain(run, task, result);
+  if (!result.commit) {
+    throw new Rejected(
+      'The fix changes nothing at HEAD, so nothing was committed.',
+      'If the bug is still there, report it again with --fresh.',
+    );
+  }
+  data.landed = { commit: result.commit, subject };
+  session.save();
+}
+
+/** As values for `templates/fix-report.md`. */
+export function describeFix({ session }: Pick<BugRun, 'session'>): TemplateValues {
+  const { data, record, activeMs } = session;
+  const build = isFixed(data) ? data.build : undefined;
+  const outcomes = renderOutcomes(build ? [{ label: 'fix', outcome: outcomeOf(build) }] : []);
+  const committed = data.landed && `${data.landed.commit.slice(0, 7)} ${data.landed.subject}`;
+  const applied =
+    data.uncommitted?.fixed && `Fixed in your files, and not committed: ${listed(data.uncommitted.fixed)}`;
+  return {
+    ...outcomes,
+    outcome: committed ?? applied ?? 'Nothing was changed',
+    summary: build?.summary,
+    tests: bullets(build?.red.map(testLabel) ?? []),
+    probes: bullets(build?.probes.flatMap(({ tests }) => tests.map(testLabel)) ?? []),
+    doubts: build?.review ? '' : bullets(build?.accepted?.doubts.map(describeFinding) ?? []),
+    departures: build?.review ? outcomes.departures : '',
+    time: formatDuration(activeMs),
+    usage: describeUsage(record.usage),
+  };
+}
+
+function jobFor(run: BugRun, { brief }: FixRequest): Job {
+  return {
+    label: 'The fix',
+    kind: 'feature',
+    context: renderBugContext(run),
+    brief,
+    spec: run.data.text,
+    contracts: [],
+    files: [],
+    reviewStep: 'review-fix',
+    needsFailingTest: true,
+    prompts: { red: 'fix-red', green: 'fix-green' },
+  };
+}
+
+async function begin(run: BugRun, task: Task, { tests, reviewLog }: FixRequest): Promise<void> {
+  const { workspace, data } = run;
+  await moveToBuggyCode(run);
+  const review = reviewLog && newReview(data.build?.review?.round);
+  const state = { ...newBuild('feature', workspace.commit, workspace.commitTree), review };
+  if (!tests) return task.save(state);
+  const tree = await editTree(workspace.git, state.base, tests);
+  return task.save({ ...state, tree, stage: checkStage('red', 'Added the tests that confirmed the cause.') });
+}
+
+/** A commit would have to hold the user's unfinished code as well, so the fix joins that code instead. */
+async function fixInPlace(run: BugRun, task: Task, uncommitted: { fixed?: string[] }): Promise<void> {
+  const { session, workspace } = run;
+  const halt = await task.build();
+  if (halt) throw await explain(run, task, halt);
+  const { base, baseCommit, tree } = task.state;
+  const paths = await workspace.git.changedPaths(base, tree);
+  if (!(await applyToCheckout(workspace.options.repository, base, tree))) {
+    const ref = await workspace.options.saved.saveTree('fix', tree, baseCommit);
+    throw new NeedsPerson(
+      `The fix no longer fits your files, which have changed since the run began: ${listed(paths)}.`,
+      `Apply it by hand from \`git show ${ref}\`, or run the command again with --fresh.`,
+    );
+  }
+  uncommitted.fixed = paths;
+  session.save();
+  await workspace.restore(workspace.commitTree);
+}
+
+async function explain(run: BugRun, task: Task, halt: Halt): Promise<Stop> {
+  if (halt.kind !== 'gave-up') return task.waitForPerson(halt);
+  if (halt.cause === 'agent') return new Rejected(halt.reason, halt.remedy ?? '');
+  const hint = await hintAtUncommitted(run);
+  if (halt.cause === 'no-failing-test') {
+    return new Rejected(
+      `No test shows a bug, so nothing was committed. ${halt.reason}`,
+      `If there is a bug, say what should happen instead, and run the command again.${hint}`,
+    );
+  }
+  return new Rejected(
+    `Nothing was committed. ${halt.reason}`,
+    `Run \`angry-ralph resume\` for more tries, perhaps with another --builder, or describe the bug more closely.${hint}`,
+  );
+}

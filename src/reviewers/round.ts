@@ -1,0 +1,42 @@
+import type { Prompts } from '../agents/prompts.ts';
+import type { Emit } from '../state/events.ts';
+import { fenced } from '../system/markdown.ts';
+import { type Finding, fateOf, renderFindings } from './findings.ts';
+import type { ReviewState } from './loop.ts';
+import { convene, type Panel, type PanelPorts, type ReviewStep } from './panel.ts';
+
+/** Keeps each round's prompt and replies for people to read. */
+export interface ReviewLog {
+  savePrompt(round: number, step: ReviewStep, prompt: string): void;
+  saveReviews(round: number, panel: Panel, findings: readonly Finding[]): void;
+}
+
+/** What is reviewed: a plan, a section, a fix or the whole work. */
+export interface Round {
+  step: ReviewStep;
+  section?: string;
+  review: ReviewState;
+  log?: ReviewLog;
+}
+
+/** Asks the reviewers for the next round. `render` is given what they should know of the earlier ones. */
+export async function askReviewers(
+  ports: PanelPorts & { prompts: Prompts },
+  { step, section, review, log }: Round,
+  render: (earlier: string) => Promise<string>,
+): Promise<Panel> {
+  const turn = review.round + 1;
+  const history = fenced(renderFindings(review.findings));
+  const prompt = await render(history && ports.prompts.render('review-again', { findings: history }));
+  log?.savePrompt(turn, step, prompt);
+  return convene(ports, { step, section, turn, prompt });
+}
+
+/** `findings` are the round's, after its probes have run. */
+export function reportRound(emit: Emit, { step, section, review, log }: Round, findings: readonly Finding[]): void {
+  const { round, panel, reviewers = [] } = review;
+  if (!panel) return;
+  log?.saveReviews(round, panel, findings);
+  const fates = findings.map((finding) => ({ ...finding, status: fateOf(finding) }));
+  emit({ type: 'review_finished', step, section, round, tier: panel.tier, reviewers, findings: fates });
+}

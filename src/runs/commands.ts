@@ -1,0 +1,104 @@
+import { baselineOf, type Evidence, type EvidenceCache } from '../build/commands/baseline.ts';
+import { type CommandPorts, type CommandSettings, ProjectCommands } from '../build/commands/index.ts';
+import { describeCommands } from '../build/commands/messages.ts';
+import { defaultTimeoutMs, longestMs } from '../build/commands/shell.ts';
+import type { Attachment } from '../state/attachments.ts';
+import { UsageError } from '../system/errors.ts';
+import { Limiter } from '../system/limiter.ts';
+import { detectTestCommands } from '../test-runners/detect.ts';
+import type { TestCommand } from '../test-runners/types.ts';
+import type { Run } from './run.ts';
+
+const RESULTS_PER_JOB = 4;
+
+export interface CommandsState {
+  /** What the repository showed when the run began. Never read again, since an agent could steer it. */
+  detected?: TestCommand[];
+  /** The results for the trees on which work last began or was accepted. */
+  baselines?: { key: string; evidence: Attachment<Evidence> }[];
+  baselineMs?: number;
+}
+
+interface PlannedCommands {
+  test_command: string | null;
+  setup_command: string | null;
+}
+
+/** Which commands a run uses, and what it knows of their results. */
+export class RunCommands implements EvidenceCache {
+  readonly ports: CommandPorts;
+  private readonly results: Map<string, Promise<Attachment<Evidence>>>;
+
+  constructor(
+    private readonly run: Run,
+    private readonly state: CommandsState,
+    private readonly planned: () => PlannedCommands | undefined,
+  ) {
+    const { report: emit, signal, mask } = run.session;
+    this.ports = { emit, signal, mask, suiteRuns: new Limiter(run.settings.testConcurrency), keepDaemons: true };
+    this.results = new Map(state.baselines?.map(({ key, evidence }) => [key, Promise.resolve(evidence)]));
+  }
+
+  /** The flag or the file, else what the repository shows, else the plan's. */
+  get settings(): CommandSettings {
+    const { test, setup, checks, testTimeoutMs } = this.run.settings;
+    const { test_command, setup_command } = this.planned() ?? {};
+    const known = test ?? this.state.detected ?? [];
+    return {
+      test: known.length > 0 || !test_command ? known : [{ run: test_command }],
+      setup: setup ?? setup_command ?? undefined,
+      checks,
+      timeoutMs: testTimeoutMs ?? defaultTimeoutMs(this.state.baselineMs),
+    };
+  }
+
+  get description(): string {
+    return describeCommands(this.settings.test);
+  }
+
+  /** Makes the first workspace ready, and reads the test commands from it. */
+  async open(): Promise<this> {
+    await this.runner().provide();
+    this.state.detected ??= detectTestCommands(this.run.workspace.root);
+    return this;
+  }
+
+  runner(workspace = this.run.workspace, section?: string): ProjectCommands {
+    return new ProjectCommands(workspace, this.settings, this.ports, section);
+  }
+
+  require(why: string): void {
+    if (this.settings.test.length > 0) return;
+    throw new UsageError(`No test command is known for this project, and ${why}.`, 'Name one with --test.');
+  }
+
+  /** At the commit that the first workspace is on. */
+  baseline(): Promise<Evidence> {
+    return baselineOf(this.runner(), this, { mayFail: this.run.settings.allowFailingBaseline });
+  }
+
+  async get(key: string, measure: () => Promise<Evidence>): Promise<Evidence> {
+    const { session } = this.run;
+    const store = (evidence: Evidence) => {
+      if (evidence.suite.length > 0) this.state.baselineMs = longestMs(evidence.suite);
+      return session.attachments.put(evidence);
+    };
+    const known = this.results.get(key);
+    const result = known ?? measure().then(store);
+    this.results.set(key, result);
+    this.keep(key, await result);
+    if (!known) session.save();
+    return session.attachments.get(await result);
+  }
+
+  set(key: string, evidence: Evidence): void {
+    const name = this.run.session.attachments.put(evidence);
+    this.results.set(key, Promise.resolve(name));
+    this.keep(key, name);
+  }
+
+  private keep(key: string, evidence: Attachment<Evidence>): void {
+    const others = (this.state.baselines ?? []).filter((entry) => entry.key !== key);
+    this.state.baselines = [...others, { key, evidence }].slice(-RESULTS_PER_JOB * this.run.settings.jobs);
+  }
+}

@@ -1,0 +1,145 @@
+import { perform } from '../build/build.ts';
+import { refuse } from '../build/failure.ts';
+import { next } from '../build/next.ts';
+import { checkStage } from '../build/state.ts';
+import { hookRefusal } from '../gates/checks.ts';
+import { type Landing, land } from '../land/land.ts';
+import { findRunCommits, writeMessage } from '../land/message.ts';
+import { rebase } from '../land/rebase.ts';
+import { NeedsPerson } from '../system/errors.ts';
+import { listed, printable, trimMiddle } from '../system/text.ts';
+import type { Halt, Task } from './task.ts';
+
+const MAX_HOOK_REWRITES = 3;
+const MAX_OUTPUT_LENGTH = 4000;
+
+export interface Message {
+  subject: string;
+  body?: string;
+  /** Those of a review that was no part of the build. */
+  reviewers?: string[];
+}
+
+/** `commit` is null where there was nothing to commit. */
+export type Landed = { kind: 'landed'; commit: string | null };
+
+/**
+ * Moves a task's work onto the branch's tip. Gives its commit where it turns out to have landed, since git has the last
+ * word, and `conflict` where the work has to start again.
+ */
+export async function catchUp(task: Task, { mayHaveLanded = true } = {}): Promise<Landed | 'conflict' | undefined> {
+  const { run, options, state } = task;
+  const { session, branch } = run;
+  const { label, section } = options.job();
+  const tip = await branch.tip();
+  if (tip === state.baseCommit) return undefined;
+  if (state.isCommitting && mayHaveLanded) {
+    const commits = await findRunCommits(branch.git, session.record.id, tip, state.baseCommit);
+    const landed = commits.find((commit) => commit.section === section);
+    if (landed) return { kind: 'landed', commit: landed.commit };
+  }
+  const rebased = await rebase(branch.git, state, tip, { hasSetup: Boolean(options.commands.settings.setup) });
+  if (!rebased) {
+    const ref = await options.workspace.options.saved.saveTree('conflict', state.tree, state.baseCommit);
+    const text = `${label} starts again, since newer commits conflict with its work. See that with: git show ${ref}`;
+    session.notice('warning', text, 'set-aside');
+    return 'conflict';
+  }
+  if (rebased.conflicts.length > 0) {
+    session.notice(
+      'info',
+      `${label} conflicts with newer commits in ${listed(rebased.conflicts)}, and goes to the merge step.`,
+    );
+  }
+  await task.save(rebased.state);
+  return undefined;
+}
+
+/** Builds and lands, and builds again for as long as a hook or a newer commit sends the work back. */
+export async function buildAndLand(task: Task, message: Message): Promise<Landed | Halt> {
+  const { session, branch } = task.run;
+  const { label, section } = task.options.job();
+  for (let rewrites = 0; ; ) {
+    // Whatever needs an agent is done here, where it holds up no other section.
+    const halt = await task.build();
+    if (halt) return halt;
+    const landing = await branch.queue.run(() => tryToLand(task, message));
+    switch (landing.kind) {
+      case 'unchanged':
+        return { kind: 'landed', commit: null };
+      case 'landed':
+        session.emit({ type: 'committed', commit: landing.commit, subject: message.subject, section });
+        return landing;
+      case 'user-files': {
+        const reason = `The work changes files in which you have uncommitted changes: ${listed(landing.paths)}. Commit or stash them.`;
+        return { kind: 'user-files', reason };
+      }
+      case 'rewritten':
+        if (++rewrites > MAX_HOOK_REWRITES) throw hookNeverSettles(landing.paths);
+        session.notice('info', `A commit hook changed the files of ${label}, so they go through the gates again.`);
+        await task.save({ ...task.state, tree: landing.tree, stage: checkStage('repair'), isCommitting: false });
+        break;
+      case 'refused':
+        await sendBack(task, landing, message.subject);
+    }
+  }
+}
+
+async function tryToLand(task: Task, { subject, body, reviewers }: Message): Promise<Landing | { kind: 'unchanged' }> {
+  const { session, branch } = task.run;
+  session.signal.throwIfAborted();
+  await catchUp(task, { mayHaveLanded: false });
+  const { context } = task;
+  // Judged while the queue is held, or other sections could overtake this one for ever.
+  if (task.state.stage.kind === 'check') await task.save(next(task.state, await perform(context, task.state), context));
+  const { state } = task;
+  if (state.stage.kind !== 'built') return { kind: 'outdated' };
+  if (state.tree === state.base) return { kind: 'unchanged' };
+  await task.save({ ...state, isCommitting: true });
+
+  const { workspace, commands, job } = context;
+  const { test, setup, timeoutMs } = commands.settings;
+  const trailers = {
+    run: session.record.id,
+    section: job.section,
+    test,
+    setup,
+    reviewers: reviewers ?? state.review?.reviewers,
+  };
+  const message = writeMessage([subject, body].filter(Boolean).join('\n\n'), trailers, state);
+  await workspace.moveTo(state.baseCommit, state.tree);
+  // Hooks need their tools, and a reviewer may have been at them.
+  await commands.install();
+  return land(state, branch, workspace, { message, env: commands.env, timeoutMs, signal: session.signal });
+}
+
+/** A refusal of the code goes to the builder. Any other is not the builder's to fix. */
+async function sendBack(task: Task, refusal: Landing & { kind: 'refused' }, subject: string): Promise<void> {
+  const { session } = task.run;
+  const { label, section } = task.options.job();
+  const output = session.mask(printable(trimMiddle(refusal.output.trim(), MAX_OUTPUT_LENGTH)));
+  if (refusal.what === 'message') {
+    throw new NeedsPerson(
+      `Your commit hook refused the message "${subject}":\n${output}`,
+      'Set commit_message in angry-ralph.yaml to a subject that it accepts (with {type} in it, for a fix), then run `angry-ralph resume`. The work is kept.',
+    );
+  }
+  if (refusal.what === 'git') {
+    throw new NeedsPerson(
+      `git could not commit ${label}:\n${output}`,
+      'Fix that, then run `angry-ralph resume`. The work is kept.',
+    );
+  }
+  const findings = [hookRefusal(output)];
+  session.emit({ type: 'gates_judged', step: 'commit', section, accepted: false, findings });
+  const { state } = task;
+  const repair = state.repair && { ...state.repair, findings: '' };
+  await task.save(refuse({ ...state, repair, isCommitting: false }, 'repair', { summary: '', findings }));
+}
+
+function hookNeverSettles(paths: string[]): NeedsPerson {
+  return new NeedsPerson(
+    `A commit hook changes what is committed every time that it runs, so no judged tree can be committed: ${listed(paths)}.`,
+    'Make the hook leave files that it has already handled, and files that are not staged, alone. Then run `angry-ralph resume`.',
+  );
+}

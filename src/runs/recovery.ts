@@ -1,0 +1,25 @@
+import type { Claim } from '../state/claim.ts';
+import { QuietMark } from '../state/quiet-mark.ts';
+import { type RunKind, storeOf } from '../state/store.ts';
+import type { Location } from '../system/git/locate.ts';
+import type { Notify } from '../workspace/incident.ts';
+import { PrivateWorkspaces } from '../workspace/pool.ts';
+import { recoverCheckout } from '../workspace/recovery.ts';
+import { workspaceOptions } from './project.ts';
+
+/** Clears up after a run that was killed in the checkout. Gives the ref that holds its work, if it left any. */
+export async function recoverKilledRun(location: Location, { quietSince }: Claim, notify: Notify) {
+  const { root, gitDir } = location;
+  const store = storeOf(location);
+  const ref = gitDir && (await recoverCheckout({ root, gitDir, store, quietSince, notify }));
+  new QuietMark(store).clear();
+  return ref;
+}
+
+/** Saves what a killed run or a host agent left unfinished, in the checkout or in a workspace. Gives its ref. */
+export async function saveUnfinishedWork(location: Location, kind: RunKind, claim: Claim, notify: Notify) {
+  if (!location.gitDir) return undefined;
+  const fromCheckout = await recoverKilledRun(location, claim, notify);
+  const workspaces = new PrivateWorkspaces(await workspaceOptions(location, kind, notify));
+  return (await workspaces.close({ recall: true })) ?? fromCheckout;
+}

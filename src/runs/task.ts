@@ -1,0 +1,154 @@
+import { build, contextOf } from '../build/build.ts';
+import { next } from '../build/next.ts';
+import { questionFor } from '../build/questions.ts';
+import { type BuildState, treesOf } from '../build/state.ts';
+import type { BuildAnswer, BuildInput, BuildPorts, BuildQuestion, BuildResult, Context, Job } from '../build/types.ts';
+import { headlineOf, openFindings, renderFindings } from '../reviewers/findings.ts';
+import { NeedsPerson, Stop } from '../system/errors.ts';
+import { fenced } from '../system/markdown.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import type { RunCommands } from './commands.ts';
+import type { Run } from './run.ts';
+
+interface TaskOptions extends Pick<BuildPorts, 'reviewLog' | 'onPrompt'> {
+  workspace: Workspace;
+  commands: RunCommands;
+  /** The part of the record that holds the build's state. */
+  holder: { build?: BuildState };
+  /** Called anew after each answer, which changes the context. */
+  job(): Job;
+}
+
+/** Why a task has not landed. */
+export type Halt =
+  { kind: 'blocked'; reason: string } | (BuildResult & { kind: 'gave-up' }) | { kind: 'user-files'; reason: string };
+
+/** A build within a run: it keeps the build's state in the record, and takes its questions to the user. */
+export class Task {
+  constructor(
+    readonly run: Run,
+    readonly options: TaskOptions,
+  ) {}
+
+  get state(): BuildState {
+    return this.options.holder.build as BuildState;
+  }
+
+  get context(): Context {
+    return contextOf(this.input, this.ports);
+  }
+
+  async save(state: BuildState): Promise<void> {
+    await this.options.workspace.options.pins.add(...treesOf(state));
+    this.options.holder.build = state;
+    this.run.session.save();
+  }
+
+  /** With or without an answer a blocked builder gets another go, since the person may have removed the cause. */
+  unblock(): void {
+    const { input, options, run } = this;
+    const question = questionFor(input.state, input);
+    if (question?.kind !== 'blocked') return;
+    run.questions.takeAnswer(question.key, blockedQuestion(input.job, question.reason));
+    options.holder.build = next(input.state, { kind: 'answered', answer: 'more' }, input);
+    run.session.save();
+  }
+
+  /** Builds until the tree may be committed, and then gives undefined. */
+  async build(): Promise<Halt | undefined> {
+    const { session, questions } = this.run;
+    for (let answer: BuildAnswer | undefined; ; ) {
+      const { input } = this;
+      const { job } = input;
+      const result = await build({ ...input, answer }, this.ports);
+      if (result.kind === 'paused') throw new Stop(result.exitCode, result.reason, result.remedy);
+      if (result.kind === 'gave-up') return result;
+      if (result.kind === 'built') {
+        for (const finding of openFindings(result.state.review?.findings ?? [])) {
+          session.notice('warning', `${job.label} goes on with an open finding: ${headlineOf(finding)}`);
+        }
+        return undefined;
+      }
+      const { question } = result;
+      if (question.kind === 'blocked') {
+        questions.leaveOpen(question.key, blockedQuestion(job, question.reason));
+        return { kind: 'blocked', reason: question.reason };
+      }
+      answer = await this.ask(job, question);
+    }
+  }
+
+  /** Ends the run on a halt that only a person can lift, where there is no other work to go on with. */
+  waitForPerson({ kind, reason }: Halt): NeedsPerson {
+    if (kind !== 'blocked') return new NeedsPerson(reason, 'Then run `angry-ralph resume`. The work is kept.');
+    const remedy = `Answer in ${this.run.questions.file}, or remove the cause, then run \`angry-ralph resume\`.`;
+    return new NeedsPerson(blockedQuestion(this.options.job(), reason).question, remedy);
+  }
+
+  private get input(): BuildInput {
+    const { settings, team, session } = this.run;
+    return {
+      job: this.options.job(),
+      team: { builder: team.builder, reviewers: team.reviewers, steps: team.steps },
+      commands: this.options.commands.settings,
+      limits: { tries: settings.maxTddIterations, reviewRounds: settings.maxSectionReviewIterations },
+      waivers: settings.waivers,
+      allowFailingBaseline: settings.allowFailingBaseline,
+      settledQuestions: session.record.decisions.map(({ question }) => question),
+      state: this.state,
+    };
+  }
+
+  private get ports(): BuildPorts {
+    const { workspace, commands, reviewLog, onPrompt } = this.options;
+    const { caller, prompts } = this.run;
+    const checkpoint = (state: BuildState) => this.save(state);
+    return {
+      ...commands.ports,
+      workspace,
+      ask: caller.at(workspace).ask,
+      prompts,
+      evidence: commands,
+      checkpoint,
+      reviewLog,
+      onPrompt,
+    };
+  }
+
+  private async ask({ label }: Job, question: Exclude<BuildQuestion, { kind: 'blocked' }>): Promise<BuildAnswer> {
+    const { questions, session } = this.run;
+    if (question.kind === 'review') {
+      const answers = await questions.ask(question.key, question.questions);
+      return answers.some(({ assumed }) => !assumed) ? 'answered' : 'assumed';
+    }
+    if (question.kind === 'critical') {
+      return questions.choose(question.key, {
+        question: `${label}: ${question.reason}. What now?`,
+        detail: renderFindings(question.findings),
+        options: { more: 'Repair and review more', overrule: 'Overrule the reviewers and commit', skip: 'Skip it' },
+        auto: 'skip',
+      });
+    }
+    const { key, reason, evidence, step } = question;
+    for (;;) {
+      const choice = await questions.choose<'more' | 'errors' | 'skip'>(key, {
+        question: `${label}: ${reason} What now?`,
+        detail: questions.person ? undefined : fenced(evidence),
+        options: {
+          more: 'Give it more tries',
+          errors: questions.person && 'See the errors',
+          skip: step === 'repair' ? 'Skip this repair' : 'Skip it',
+        },
+        auto: 'skip',
+      });
+      if (choice === 'skip' && step === 'repair')
+        session.notice('warning', `${label}: the repair was given up. ${reason}`);
+      if (choice !== 'errors') return choice;
+      questions.person?.show(evidence);
+    }
+  }
+}
+
+function blockedQuestion({ label }: Job, reason: string) {
+  return { question: `${label} is blocked: ${reason}`, options: [] };
+}

@@ -1,0 +1,62 @@
+import { accessSync, constants, mkdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { homedir, tmpdir } from 'node:os';
+import { isAbsolute, join } from 'node:path';
+import { exists, statOf } from '../system/entries.ts';
+import { UsageError } from '../system/errors.ts';
+import { isInside, listFolder, readIfPresent, realPath } from '../system/files.ts';
+import { hashOf } from '../system/hash.ts';
+
+/** The plugin's permissions name this prefix. */
+const PREFIX = 'angry-ralph-worktrees-';
+const OWNER_FILE = 'checkout';
+
+/** The folder for one checkout's workspaces. Those of checkouts that no longer exist are removed. */
+export function makeWorkspacesFolder(root: string): string {
+  const [cache, temp] = homesFor(root);
+  // Inside an agent CLI's sandbox, only the temp folder is writable.
+  const home = cache && isWritable(cache) ? cache : makePrivateFolder(temp);
+  for (const other of listFolder(home).map((name) => join(home, name))) {
+    const owner = readIfPresent(join(other, OWNER_FILE));
+    if (owner && !exists(owner)) rmSync(other, { recursive: true, force: true, maxRetries: 3 });
+  }
+  const folder = makePrivateFolder(join(home, PREFIX + hashOf(root, 12)));
+  if (!exists(join(folder, OWNER_FILE))) writeFileSync(join(folder, OWNER_FILE), root);
+  return folder;
+}
+
+/** The folders that hold workspaces of this checkout. */
+export function findWorkspacesFolders(root: string): string[] {
+  return homesFor(root)
+    .flatMap((home) => (home ? [join(home, PREFIX + hashOf(root, 12))] : []))
+    .filter(exists);
+}
+
+/** Short, since the path of a socket in it may have only 104 bytes. */
+export function tempFolderOf(workspaceFolder: string): string {
+  return makePrivateFolder(join(tmpdir(), `ar-${hashOf(workspaceFolder, 8)}`));
+}
+
+/** Not the temp folder by choice: macOS deletes files there that nobody has read for three days. */
+function homesFor(root: string): [cache: string | undefined, temp: string] {
+  const { XDG_CACHE_HOME = '' } = process.env;
+  const cache = realPath(join(isAbsolute(XDG_CACHE_HOME) ? XDG_CACHE_HOME : join(homedir(), '.cache'), 'angry-ralph'));
+  // In a repository at the home folder, the user's own test runner would find the workspaces.
+  return [isInside(root, cache) ? undefined : cache, join(tmpdir(), `angry-ralph-${process.getuid?.()}`)];
+}
+
+function isWritable(folder: string): boolean {
+  try {
+    mkdirSync(folder, { recursive: true });
+    accessSync(folder, constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Workspaces hold copies of `.env` files, and anybody can make a folder with a known name under the temp folder. */
+function makePrivateFolder(folder: string): string {
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  if (statOf(folder)?.uid === process.getuid?.()) return realpathSync(folder);
+  throw new UsageError(`${folder} belongs to another user.`, 'Remove it, or point TMPDIR at a folder of your own.');
+}

@@ -1,0 +1,170 @@
+import { mkdirSync, rmSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { z } from 'zod';
+import { exists, statOf } from '../system/entries.ts';
+import { listFolder, readJson, writeJson } from '../system/files.ts';
+import { hashOf } from '../system/hash.ts';
+import { PathSet } from '../system/path-set.ts';
+import { isDependencyFolder } from './dependencies.ts';
+import { redirectPaths } from './environment.ts';
+import { tempFolderOf } from './folders.ts';
+import { writeGitFolder } from './git-folder.ts';
+import { type Incident, incidentIfAny } from './incident.ts';
+import { Provisions } from './provisions.ts';
+import { type Capture, OWN_FOLDERS } from './snapshots.ts';
+import type { Sources } from './sources.ts';
+import { Workspace, type WorkspaceOptions } from './workspace.ts';
+
+/** On disk while an agent writes, so that its work can be saved after a crash, or left to a host. */
+const stepSchema = z.object({ writer: z.enum(['agent', 'host']), commit: z.string().nullable(), tree: z.string() });
+
+interface PrivateOptions extends WorkspaceOptions {
+  sources(): Promise<Sources>;
+  /** All the open workspaces of this run. */
+  siblings: PrivateWorkspace[];
+}
+
+/** A repository of its own, outside the checkout. It is kept between runs, so that its dependencies are copied once. */
+export class PrivateWorkspace extends Workspace {
+  readonly isCheckout = false;
+  private readonly provisions: Provisions;
+  private readonly stepFile: string;
+  private hasEnvironment = false;
+
+  constructor(
+    folder: string,
+    slot: number,
+    override readonly options: PrivateOptions,
+  ) {
+    // Named as the checkout is, since tools take a project's name from its folder.
+    super(join(folder, basename(options.repository.root)), join(folder, '.state'), options);
+    this.provisions = new Provisions(this.root, this.folder, options.repository);
+    this.stepFile = join(this.folder, 'step.json');
+    Object.assign(this.env, { ANGRY_RALPH_SLOT: String(slot), TMPDIR: tempFolderOf(folder) });
+    for (const path of [this.root, this.folder]) mkdirSync(path, { recursive: true });
+  }
+
+  /** Takes over the step that an earlier process left unfinished. Gives the ref that holds its work, if it is saved. */
+  async recover(): Promise<string | undefined> {
+    const step = stepSchema.safeParse(readJson(this.stepFile)).data;
+    if (!step || !(await this.git.resolve(`${step.tree}^{tree}`))) return undefined;
+    await this.snapshots.reopen();
+    this.tree = step.tree;
+    await this.moveTo(step.commit, step.tree);
+    this.writer = step.writer;
+    if (this.isWithHost && this.options.keepHostWork) return undefined;
+    const ref = await this.saveUnfinished();
+    this.tree = '';
+    return ref;
+  }
+
+  async provide({ canInstall }: { canInstall: boolean }): Promise<string[]> {
+    if (this.isWithHost) return [];
+    const sources = await this.options.sources();
+    const siblings = this.options.siblings.map(({ provisions }) => provisions);
+    const changed = await this.provisions.update(this.tree, sources, canInstall, siblings);
+    if (changed) this.lastSetup = undefined;
+    if (changed || !this.hasEnvironment) await this.updateEnvironment();
+    return changed ?? [];
+  }
+
+  isInstalled(): Promise<boolean> {
+    return this.provisions.isInstalledFor(this.tree);
+  }
+
+  async provisionsKey(): Promise<string> {
+    return hashOf(JSON.stringify([...(await this.options.sources()).copied]));
+  }
+
+  async listMissing(): Promise<string[]> {
+    return (await this.options.sources()).leftOut.filter((path) => !exists(join(this.root, path)));
+  }
+
+  listProvided(): string[] {
+    return [...this.provisions.paths];
+  }
+
+  prepareCommit(): string {
+    return join(this.root, '.git');
+  }
+
+  override async close(options?: { recall?: boolean }): Promise<string | undefined> {
+    const ref = await super.close(options);
+    if (!this.isWithHost) rmSync(this.env.TMPDIR as string, { recursive: true, force: true, maxRetries: 3 });
+    return ref;
+  }
+
+  protected override async checkOut(tree: string): Promise<void> {
+    if (this.tree) return super.checkOut(tree);
+    this.provisions.dropSetupOutput();
+    await this.snapshots.reset(tree);
+    this.tree = tree;
+    await this.removeUntracked();
+  }
+
+  protected async beforeStep(): Promise<void> {
+    const { writer, commit, tree } = this;
+    writeGitFolder(join(this.root, '.git'), this.options.repository, this.head, this.snapshots.indexFile);
+    if (writer) writeJson(this.stepFile, { writer, commit, tree }, { durable: false });
+  }
+
+  protected capture(): Promise<Capture> {
+    return this.snapshots.capture({
+      excluded: new PathSet(),
+      ignored: new PathSet([...this.provisions.paths, ...OWN_FOLDERS]),
+    });
+  }
+
+  protected discard(paths: string[]): undefined {
+    for (const path of paths) rmSync(join(this.root, path), { recursive: true, force: true, maxRetries: 3 });
+  }
+
+  protected async cleanUpAfterAgent({ ignored }: Capture): Promise<Incident[]> {
+    const paths = ignored.map((path) => path.replace(/\/$/, ''));
+    for (const folder of paths.filter(isDependencyFolder)) this.provisions.addUnchecked(folder);
+    this.provisions.needsCheck = true;
+    await this.removeUntracked();
+    rmSync(this.stepFile, { force: true });
+    const isCache = this.snapshots.cacheTest();
+    const removed = ignored.filter((path) => !isCache(path) && !exists(join(this.root, path)));
+    return incidentIfAny('ignored-files', removed);
+  }
+
+  protected async cleanUpAfterCommand({ ignored }: Capture): Promise<void> {
+    // Such as `uv run`, which makes its environment on first use.
+    const installed = ignored.map((path) => path.replace(/\/$/, '')).filter(isDependencyFolder);
+    if (installed.length > 0) await this.provisions.accept(installed, this.tree);
+    await this.removeUntracked();
+  }
+
+  protected async keepInstalled({ ignored, dependencyFolders }: Capture, succeeded: boolean): Promise<void> {
+    const isCache = this.snapshots.cacheTest();
+    const made = [...ignored, ...dependencyFolders].map((path) => path.replace(/\/$/, ''));
+    const kept = made.filter((path) => isDependencyFolder(path) || !isCache(`${path}/`));
+    await this.provisions.accept(kept, succeeded ? this.tree : undefined);
+    await this.updateEnvironment();
+  }
+
+  private async updateEnvironment(): Promise<void> {
+    const { repository, siblings } = this.options;
+    Object.assign(this.env, await redirectPaths(this.root, [repository.root, ...siblings.map(({ root }) => root)]));
+    this.hasEnvironment = true;
+  }
+
+  private async removeUntracked(): Promise<void> {
+    const kept = this.provisions.paths;
+    const remove = (path: string) => {
+      if (kept.covers(path) || this.isCargoCache(path)) return;
+      const holdsKept =
+        statOf(join(this.root, path))?.isDirectory() && [...kept].some((own) => own.startsWith(`${path}/`));
+      if (!holdsKept) this.discard([path]);
+      else for (const name of listFolder(join(this.root, path))) remove(`${path}/${name}`);
+    };
+    for (const path of await this.snapshots.listUntracked()) remove(path);
+  }
+
+  /** Cargo rebuilds whatever has changed, and takes minutes to build from nothing. */
+  private isCargoCache(path: string): boolean {
+    return basename(path) === 'target' && exists(join(this.root, dirname(path), 'Cargo.toml'));
+  }
+}

@@ -1,0 +1,146 @@
+import { mkdirSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { z } from 'zod';
+import { exists } from '../system/entries.ts';
+import { readJson, writeJson } from '../system/files.ts';
+import type { Git } from '../system/git/git.ts';
+import { PathSet } from '../system/path-set.ts';
+import { namesDependencies } from '../system/paths.ts';
+import { isDependencyFolder } from './dependencies.ts';
+import { fingerprintOf } from './fingerprint.ts';
+import type { Repository } from './repository.ts';
+import { cloneSubmodule, copySource, findSubmodules, type Sources } from './sources.ts';
+
+const stateSchema = z.object({
+  /** Each path's fingerprint here, and that of the original where it is a copy. */
+  paths: z.record(z.string(), z.object({ copy: z.string(), source: z.string().optional() })),
+  /** The trees for whose manifests the dependencies were installed: here, and in the checkout. */
+  installedFor: z.string().optional(),
+  checkoutInstalledFor: z.string().optional(),
+});
+
+/**
+ * What a private workspace holds beside its tree: dependencies, lent files, submodules and what `setup` made. Whatever
+ * an agent has changed of them is replaced before the tests run, since no commit would hold that change.
+ */
+export class Provisions {
+  /** An agent or an earlier run has had the files since they were last compared. */
+  needsCheck = true;
+  private readonly file: string;
+  private readonly state: z.output<typeof stateSchema>;
+
+  constructor(
+    private readonly root: string,
+    folder: string,
+    private readonly repository: Repository,
+  ) {
+    this.file = join(folder, 'provisions.json');
+    this.state = stateSchema.safeParse(readJson(this.file)).data ?? { paths: {} };
+  }
+
+  get paths(): PathSet {
+    return new PathSet(Object.keys(this.state.paths).flatMap((path) => [path, `${path}/`]));
+  }
+
+  async isInstalledFor(tree: string): Promise<boolean> {
+    return haveSameManifests(this.repository.git, this.state.installedFor, tree);
+  }
+
+  /** For a dependency folder that an agent made: it stays only if nothing else can install it. */
+  addUnchecked(folder: string): void {
+    this.state.paths[folder] ??= { copy: '' };
+  }
+
+  /** Accepts the paths as they are now, with these new ones. */
+  async accept(added: readonly string[], installedFor: string | undefined): Promise<void> {
+    const { state } = this;
+    for (const path of new Set([...Object.keys(state.paths), ...added])) {
+      state.paths[path] = { ...state.paths[path], copy: await fingerprintOf(join(this.root, path)) };
+    }
+    state.installedFor = installedFor;
+    this.save();
+  }
+
+  /** `setup` runs again in each run, so what it made for an earlier one goes. */
+  dropSetupOutput(): void {
+    for (const [path, { source }] of Object.entries(this.state.paths)) {
+      if (source === undefined && !isDependencyFolder(path)) delete this.state.paths[path];
+    }
+  }
+
+  /** Gives the paths that had been changed here, or undefined where there was nothing to do. */
+  async update(tree: string, sources: Sources, canInstall: boolean, siblings: Provisions[]) {
+    const { state, repository } = this;
+    const submodules = await findSubmodules(repository.git, tree, repository.root);
+    const wanted = new Map([...sources.copied, ...submodules]);
+    const isOutdated = (path: string) => state.paths[path]?.source !== wanted.get(path);
+    const hasNewDependencies = [...wanted.keys()].some((path) => isDependencyFolder(path) && isOutdated(path));
+    if (hasNewDependencies || !state.checkoutInstalledFor) {
+      state.checkoutInstalledFor = await repository.git.treeOf((await repository.git.resolve('HEAD')) ?? null);
+    }
+    const needsOthers = !canInstall && !(await this.isInstalledFor(tree));
+    // With no command that installs a changed manifest, what an agent installed is all that there is.
+    const keepsInstalled = !canInstall && !(await haveSameManifests(repository.git, state.checkoutInstalledFor, tree));
+
+    const changed: string[] = [];
+    let hasReplaced = false;
+    for (const path of new Set([...wanted.keys(), ...Object.keys(state.paths)])) {
+      const known = state.paths[path];
+      const isDependency = isDependencyFolder(path);
+      if (isDependency && known && keepsInstalled) continue;
+      const isChanged = known && this.needsCheck && known.copy !== (await fingerprintOf(join(this.root, path)));
+      if (known && !isChanged && !isOutdated(path) && !(isDependency && needsOthers)) continue;
+      if (isChanged) changed.push(path);
+      hasReplaced = (await this.replace(path, wanted.get(path), submodules.has(path))) || hasReplaced;
+    }
+    this.needsCheck = false;
+    if (keepsInstalled && needsOthers) await this.copyFromSibling(tree, siblings);
+    this.save();
+    return hasReplaced ? changed : undefined;
+  }
+
+  /** False where there was nothing to remove or to bring. */
+  private async replace(path: string, source: string | undefined, isSubmodule: boolean): Promise<boolean> {
+    const { state, root, repository } = this;
+    const [from, to] = [join(repository.root, path), join(root, path)];
+    const isDependency = isDependencyFolder(path);
+    // A package that this tree does not have needs no dependencies.
+    const isWanted = source !== undefined && exists(from) && (!isDependency || exists(dirname(to)));
+    if (!isWanted && !state.paths[path]) return false;
+    rmSync(to, { recursive: true, force: true, maxRetries: 3 });
+    delete state.paths[path];
+    if (isDependency) state.installedFor = isWanted ? state.checkoutInstalledFor : undefined;
+    if (!isWanted) return true;
+    if (isSubmodule) {
+      mkdirSync(dirname(to), { recursive: true });
+      await cloneSubmodule(from, to, source);
+    } else await copySource(path, repository.root, root);
+    state.paths[path] = { source, copy: await fingerprintOf(to) };
+    return true;
+  }
+
+  /** Another job's agent may have installed these manifests. Failing that, this one's is taken to have done so. */
+  private async copyFromSibling(tree: string, siblings: Provisions[]): Promise<void> {
+    const added: string[] = [];
+    for (const sibling of siblings) {
+      if (sibling === this || !(await sibling.isInstalledFor(tree))) continue;
+      added.push(...Object.keys(sibling.state.paths).filter(isDependencyFolder));
+      for (const path of added) {
+        rmSync(join(this.root, path), { recursive: true, force: true, maxRetries: 3 });
+        await copySource(path, sibling.root, this.root);
+      }
+      break;
+    }
+    await this.accept(added, tree);
+  }
+
+  private save(): void {
+    writeJson(this.file, this.state, { durable: false });
+  }
+}
+
+export async function haveSameManifests(git: Git, earlier: string | undefined, tree: string): Promise<boolean> {
+  // The earlier tree is gone where git has collected it.
+  const paths = earlier === undefined ? undefined : await git.changedPaths(earlier, tree).catch(() => undefined);
+  return paths?.every((path) => !namesDependencies(path)) ?? false;
+}

@@ -1,0 +1,241 @@
+import { join } from 'node:path';
+import type { Git } from '../system/git/git.ts';
+import type { Head } from '../system/git/head.ts';
+import { editTree, revertPaths } from '../system/git/trees.ts';
+import { Limiter } from '../system/limiter.ts';
+import type { PathSet } from '../system/path-set.ts';
+import { namesDependencies } from '../system/paths.ts';
+import {
+  describeIncident,
+  describeUnfinishedWork,
+  type Incident,
+  incidentIfAny,
+  type Notify,
+  weighIncident,
+} from './incident.ts';
+import type { Repository } from './repository.ts';
+import type { Pins, SavedWork } from './saved-work.ts';
+import { type Capture, OWN_FOLDERS, Snapshots } from './snapshots.ts';
+
+/** Our index must not lean on the user's caches, write into their git folder, or overlook a change. */
+const INDEX_SETTINGS = [
+  ...['core.fsmonitor', 'core.splitIndex', 'core.untrackedCache', 'core.ignoreStat', 'index.sparse'].map(
+    (key) => `${key}=false`,
+  ),
+  'core.trustCtime=true',
+];
+
+export interface WorkspaceOptions {
+  repository: Repository;
+  /** The name that HEAD has in the workspace. */
+  branch: string | null;
+  saved: SavedWork;
+  pins: Pins;
+  notify: Notify;
+  /** The files that the run works from, such as the spec. No commit may change them. */
+  inputs(root: string): PathSet;
+  /** A host agent that an earlier process left at work carries on. */
+  keepHostWork?: boolean;
+}
+
+export interface StepResult<T> {
+  value: T;
+  incidents: Incident[];
+}
+
+/** Who is writing to the files. A host agent is no child of ours, and may carry on after we have stopped. */
+export type Writer = 'agent' | 'host';
+
+/**
+ * The folder in which agents and the project's commands run. Each step starts on a tree as git checks it out, plus
+ * dependencies and lent files, and leaves a tree. Our own git calls go through the user's repository with an index of
+ * ours, so its filters and sparse patterns apply, and every tree is stored there.
+ */
+export abstract class Workspace {
+  readonly git: Git;
+  /** What agents and commands find in their environment here, beside ours. */
+  readonly env: NodeJS.ProcessEnv = {};
+  /** The commit that the work is based on, and its tree. */
+  commit: string | null = null;
+  commitTree = '';
+  /** What the working files hold. */
+  tree = '';
+  /** The setup command whose work is in place. */
+  lastSetup?: string;
+  protected writer?: Writer;
+  protected readonly snapshots: Snapshots;
+  private readers = 0;
+  private readonly readerTurns = new Limiter();
+
+  constructor(
+    readonly root: string,
+    /** For our own files. */
+    readonly folder: string,
+    readonly options: WorkspaceOptions,
+  ) {
+    const { git, gitDir } = options.repository;
+    this.git = git.withWorkTree(root, gitDir, INDEX_SETTINGS).withIndex(join(folder, 'index'));
+    this.snapshots = new Snapshots(this.git, join(folder, 'index'));
+  }
+
+  /** The folder is the user's checkout. */
+  abstract readonly isCheckout: boolean;
+  /** Tells one set of dependencies and lent files from another. */
+  abstract provisionsKey(): Promise<string>;
+  /** The checkout's ignored paths of which this workspace has no copy. */
+  abstract listMissing(): Promise<string[]>;
+  /** What it holds beside the tree. */
+  abstract listProvided(): string[];
+  /** Brings dependencies and lent files, and undoes changes to them. Gives the paths that it had to replace. */
+  abstract provide(options: { canInstall: boolean }): Promise<string[]>;
+  /** Whether the dependencies were installed for the manifests of the current tree. */
+  abstract isInstalled(): Promise<boolean>;
+  /** Writes a git folder in which `git commit` commits the current tree, and gives its path. */
+  abstract prepareCommit(): string;
+  protected abstract beforeStep(): Promise<void>;
+  protected abstract capture(): Promise<Capture>;
+  /** Removes paths that no tree holds. Gives the folder that keeps them, if any does. */
+  protected abstract discard(paths: string[]): string | undefined;
+  /** Undoes what an agent did outside the tree. */
+  protected abstract cleanUpAfterAgent(found: Capture): Promise<Incident[]>;
+  protected abstract cleanUpAfterCommand(found: Capture): Promise<void>;
+  /** Keeps what `setup` made. */
+  protected abstract keepInstalled(found: Capture, succeeded: boolean): Promise<void>;
+
+  get head(): Head {
+    return { branch: this.options.branch, commit: this.commit };
+  }
+
+  get isWithHost(): boolean {
+    return this.writer === 'host';
+  }
+
+  /** Bases the work on `commit`, and checks out `tree`: by default the commit's own. */
+  async moveTo(commit: string | null, tree?: string): Promise<void> {
+    this.commitTree = await this.git.treeOf(commit);
+    this.commit = commit;
+    await this.restore(tree ?? this.commitTree);
+  }
+
+  async restore(tree: string): Promise<void> {
+    if (tree === this.tree) return;
+    if (this.writer) await this.saveUnfinished();
+    await this.checkOut(tree);
+  }
+
+  /** Saves the current tree under a ref, and gives the ref. */
+  save(label: string): Promise<string> {
+    return this.options.saved.saveTree(label, this.tree, this.commit);
+  }
+
+  /** Lets an agent write. Afterwards `tree` is its work. */
+  async write<T>(work: () => Promise<T>, writer: Writer): Promise<StepResult<T>> {
+    const isResumed = this.isWithHost;
+    this.writer = writer;
+    if (!isResumed) await this.beforeStep();
+    const value = await work();
+    const incidents = await this.takeWork();
+    await this.options.pins.add(this.tree);
+    return { value, incidents };
+  }
+
+  /** Lets agents read, side by side. When the last has finished, whatever they changed is undone. */
+  async read<T>(work: () => Promise<T>): Promise<StepResult<T>> {
+    await this.readerTurns.run(async () => this.readers++ === 0 && this.beforeStep());
+    const value = await work();
+    const incidents = await this.readerTurns.run(async () => (--this.readers === 0 ? this.undoReaders() : []));
+    return { value, incidents };
+  }
+
+  /** Runs tests, checks or hooks, and undoes what they wrote. `left` is the tree that they left. */
+  async run<T>(work: () => Promise<T>): Promise<{ value: T; left: string }> {
+    await this.beforeStep();
+    const value = await work();
+    const found = await this.capture();
+    await this.snapshots.checkOut(this.tree);
+    await this.cleanUpAfterCommand(found);
+    return { value, left: found.tree };
+  }
+
+  /** Runs `setup`. What it makes stays outside the tree, except for the changed files that `joinsTree` picks. */
+  async install(work: () => Promise<boolean>, joinsTree: (path: string, isNew: boolean) => boolean): Promise<void> {
+    await this.beforeStep();
+    const succeeded = await work();
+    const found = await this.capture();
+    const changes = await this.git.changes(this.tree, found.tree);
+    const leftOut = changes.filter(({ path, before }) => !joinsTree(path, !before));
+    const made = leftOut.filter(({ path, before }) => !before && !namesDependencies(path)).map(({ path }) => path);
+    const tree = await editTree(
+      this.git,
+      found.tree,
+      leftOut.map(({ path, before }) => ({ path, entry: before })),
+    );
+    await this.snapshots.forget(made);
+    await this.snapshots.checkOut(tree);
+    this.tree = tree;
+    await this.keepInstalled({ ...found, ignored: [...found.ignored, ...made] }, succeeded);
+  }
+
+  /** Gives the ref that holds unfinished work, if there is any. A host agent carries on, unless `recall` is set. */
+  async close({ recall = false } = {}): Promise<string | undefined> {
+    await this.readerTurns.run(async () => undefined);
+    if (!this.tree || (this.isWithHost && !recall)) return undefined;
+    const ref = this.writer && (await this.saveUnfinished());
+    return ref ?? (this.tree === this.commitTree ? undefined : this.save('unfinished'));
+  }
+
+  protected async checkOut(tree: string): Promise<void> {
+    await this.snapshots.checkOut(tree);
+    this.tree = tree;
+  }
+
+  protected async saveUnfinished(): Promise<string | undefined> {
+    const before = this.tree;
+    for (const incident of await this.takeWork()) {
+      this.options.notify(describeIncident('The interrupted step', incident), weighIncident(incident));
+    }
+    if (this.tree === before) return undefined;
+    const ref = await this.save('unfinished');
+    this.options.notify(describeUnfinishedWork(ref), 'set-aside');
+    return ref;
+  }
+
+  /** Makes what an agent left the current tree, without what a commit cannot or must not hold. */
+  private async takeWork(): Promise<Incident[]> {
+    let found = await this.capture();
+    const nested = found.nestedRepositories;
+    const savedAt = this.discard(nested.map((path) => `${path}.git`));
+    if (nested.length > 0) found = { ...(await this.capture()), changed: found.changed };
+    const incidents = [
+      ...incidentIfAny('nested-repository', nested, savedAt),
+      ...incidentIfAny('dependency-folder', found.dependencyFolders),
+      ...incidentIfAny('submodule', found.changedSubmodules),
+    ];
+    await this.snapshots.rewrite(found.changed);
+
+    const { inputs, repository } = this.options;
+    // The checkout's list also has the files that an agent deleted here.
+    const lists = [inputs(this.root), inputs(repository.root)];
+    const isInput = (path: string) => lists.some((list) => list.covers(path)) || OWN_FOLDERS.covers(path);
+    const changedInputs = (await this.git.changedPaths(this.tree, found.tree)).filter(isInput);
+    const tree = await revertPaths(this.git, this.tree, found.tree, isInput);
+    if (changedInputs.length > 0) {
+      const ref = await this.options.saved.saveTree('spec', found.tree, this.commit);
+      incidents.push({ kind: 'spec', paths: changedInputs, savedAt: ref });
+    }
+    await this.snapshots.checkOut(tree);
+    this.tree = tree;
+    this.writer = undefined;
+    return [...incidents, ...(await this.cleanUpAfterAgent(found))];
+  }
+
+  private async undoReaders(): Promise<Incident[]> {
+    const before = this.tree;
+    const incidents = await this.takeWork();
+    if (this.tree === before) return incidents;
+    const paths = await this.git.changedPaths(before, this.tree);
+    const savedAt = await this.save('read-only');
+    await this.restore(before);
+    return [{ kind: 'read-only-write', paths, savedAt }, ...incidents];
+  }
+}
