@@ -1,8 +1,9 @@
 import { appendFileSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
-import { dirname, join, relative } from 'node:path';
+import { basename, dirname, join, relative } from 'node:path';
 import { copyEntry, exists, signatureOf, statOf } from '../system/entries.ts';
 import { readIfPresent, unlessMissing, writeAtomically } from '../system/files.ts';
 import { ignoreFolder } from '../system/git/exclude.ts';
+import { PLANNING, PlanningRules } from './planning-rules.ts';
 
 /** Marks a master whose file may not have been written yet. */
 const NEXT = '.next';
@@ -12,6 +13,7 @@ const NEXT = '.next';
  * They only show the run: each has a master copy in the store, from which it is put back when a step harms it.
  */
 export class Documents {
+  readonly rules: PlanningRules;
   private readonly masters: string;
   private readonly signatures = new Map<string, string>();
   /** Logs that are known to end in a whole line. */
@@ -23,6 +25,7 @@ export class Documents {
     private readonly runFolder: string,
   ) {
     this.masters = join(runFolder, 'documents');
+    this.rules = new PlanningRules(root, dirname(runFolder));
     const stored = unlessMissing(() => readdirSync(this.masters, { recursive: true, encoding: 'utf8' })) ?? [];
     for (const path of stored.filter((name) => !name.endsWith('.tmp') && statOf(join(this.masters, name))?.isFile())) {
       if (!path.endsWith(NEXT)) this.signatures.set(path, '');
@@ -34,10 +37,19 @@ export class Documents {
     return [...this.signatures.keys()];
   }
 
-  write(path: string, content: string): void {
+  /** Where a document is written: under another name, if a file of the user's has the usual one. */
+  placeOf(path: string): string {
+    if (!path.startsWith(PLANNING) || this.signatures.has(path) || basename(path).includes('angry-ralph')) return path;
+    const other = path.replace(/(\.\w+)?$/, '.angry-ralph$1');
+    const isTaken = exists(join(this.root, path)) && !this.rules.paths.includes(path);
+    return isTaken || this.signatures.has(other) ? other : path;
+  }
+
+  write(usualPath: string, content: string): void {
+    const path = this.placeOf(usualPath);
     const [file, master] = [join(this.root, path), join(this.masters, path)];
     if (readIfPresent(master) !== content || readIfPresent(file) !== content) {
-      this.ignoreFolderOf(path);
+      this.hide(path);
       // In three moves, so that a crash between any two leaves nothing that would pass for a person's edit.
       for (const target of [master + NEXT, file]) writeAtomically(target, content, { durable: false });
       renameSync(master + NEXT, master);
@@ -60,20 +72,21 @@ export class Documents {
 
   remove(path: string): void {
     for (const folder of [this.masters, this.root]) rmSync(join(folder, path), { force: true });
-    this.signatures.delete(path);
+    if (this.signatures.delete(path) && path.startsWith(PLANNING)) this.rules.update();
   }
 
   /** As we last wrote it. */
   master(path: string): string | undefined {
-    return readIfPresent(join(this.masters, path));
+    return readIfPresent(join(this.masters, this.placeOf(path)));
   }
 
   /** Brings back what is missing, and accepts the rest as people have left it. */
   restoreMissing(): void {
+    this.rules.update(this.paths.filter((path) => path.startsWith(PLANNING)));
     for (const path of this.paths) {
       if (exists(join(this.root, path))) this.note(path);
       else this.putBack(path);
-      this.ignoreFolderOf(path);
+      if (!path.startsWith(PLANNING)) this.hide(path);
     }
   }
 
@@ -123,7 +136,7 @@ export class Documents {
   }
 
   private putBack(path: string): void {
-    this.ignoreFolderOf(path);
+    this.hide(path);
     if (!exists(join(this.masters, path))) return;
     copyEntry(join(this.masters, path), join(this.root, path));
     this.note(path);
@@ -133,7 +146,8 @@ export class Documents {
     this.signatures.set(path, signatureOf(join(this.root, path)));
   }
 
-  private ignoreFolderOf(path: string): void {
-    ignoreFolder(join(this.root, path.split('/')[0] ?? ''));
+  private hide(path: string): void {
+    if (path.startsWith(PLANNING)) this.rules.update([path, ...this.paths.filter((own) => own.startsWith(PLANNING))]);
+    else ignoreFolder(join(this.root, path.split('/')[0] ?? ''));
   }
 }

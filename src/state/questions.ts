@@ -59,7 +59,7 @@ export class Questions {
 
   /** Where a person without a terminal answers. */
   get file(): string {
-    return answerFileOf(this.session.record.kind);
+    return this.session.documents.placeOf(answerFileOf(this.session.record.kind));
   }
 
   /** Takes in the answers given since the run stopped: in the answer file, or through `reply`. */

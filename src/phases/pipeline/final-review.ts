@@ -22,6 +22,7 @@ import { listOpenFindings, renderSummary } from './documents/summary.ts';
 import { type Pipeline, planOf, specOf } from './state.ts';
 
 const FINAL_FOLDER = `${REVIEWS_FOLDER}/final`;
+const UNRESOLVED_FILE = `${FINAL_FOLDER}/unresolved.md`;
 
 /** The whole work against the whole spec: review, repair, test, commit and review again. */
 export async function finalReview(pipeline: Pipeline): Promise<void> {
@@ -44,16 +45,13 @@ export async function finalReview(pipeline: Pipeline): Promise<void> {
   const unresolved = listOpenFindings(pipeline).map(
     ({ where, findings }) => `## ${where}\n\n${renderFindings(findings)}`,
   );
-  session.writeDocument(
-    `${FINAL_FOLDER}/unresolved.md`,
-    fillDocument('unresolved', { findings: unresolved.join('\n\n') || 'None.' }),
-  );
+  session.writeDocument(UNRESOLVED_FILE, fillDocument('unresolved', { findings: unresolved.join('\n\n') || 'None.' }));
   session.writeDocument(`${FINAL_FOLDER}/review-summary.md`, withNotices(session, renderSummary(pipeline)) ?? '');
   const blocking = blockingFindings(final.review.findings);
   if (blocking.length === 0) return;
   throw new Rejected(
     `The final review left ${plural(blocking.length, 'critical finding')} open:\n${bullets(blocking.map(headlineOf))}`,
-    `Read ${FINAL_FOLDER}/unresolved.md. \`angry-ralph resume\` repairs and reviews again, also after commits of your own.`,
+    `Read ${session.documents.placeOf(UNRESOLVED_FILE)}. \`angry-ralph resume\` repairs and reviews again, also after commits of your own.`,
   );
 }
 

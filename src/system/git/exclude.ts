@@ -12,12 +12,16 @@ export function keepOutOfGit(folder: string, path: string): void {
     if (!existsSync(rules)) writeAtomically(rules, `/.gitignore\n/${basename(path)}\n`, { durable: false });
     return;
   }
-  const rules = resolve(gitDir, readIfPresent(join(gitDir, 'commondir'))?.trim() ?? '.', 'info', 'exclude');
+  const rules = excludeFileOf(gitDir);
   const written = readIfPresent(rules) ?? '';
   const rule = `**/${path}`;
   if (written.split(/\r?\n/).includes(rule)) return;
   mkdirSync(dirname(rules), { recursive: true });
   appendFileSync(rules, `${written === '' || written.endsWith('\n') ? '' : '\n'}${rule}\n`);
+}
+
+export function excludeFileOf(gitDir: string): string {
+  return resolve(gitDir, readIfPresent(join(gitDir, 'commondir'))?.trim() ?? '.', 'info', 'exclude');
 }
 
 /** Makes a folder of ours hide itself and all that is in it. */

@@ -6,13 +6,17 @@ import { UsageError } from '../../../system/errors.ts';
 import { fenced, fillDocument } from '../../../system/markdown.ts';
 import { oneLine } from '../../../system/text.ts';
 import { describeStatus, type Hypothesis, nextNumber } from './hypothesis.ts';
-import { DIAGNOSIS_FOLDER } from './state.ts';
+import { DIAGNOSIS_FOLDER, type Diagnosis } from './state.ts';
 
-export const HYPOTHESES_FILE = `${DIAGNOSIS_FOLDER}/hypotheses.md`;
+const HYPOTHESES_FILE = `${DIAGNOSIS_FOLDER}/hypotheses.md`;
 
 const NUMBERED = /^(H\d+)\b[\s:.)-]*/i;
 const TEST_HEADING = /^test\b[\s:]*/i;
 const STATUS_LINE = /^Status: .*\n?/gm;
+
+export function hypothesesFileOf({ session }: Pick<Diagnosis, 'session'>): string {
+  return session.documents.placeOf(HYPOTHESES_FILE);
+}
 
 export function renderHypotheses(hypotheses: readonly Hypothesis[]): string {
   const parts = hypotheses.flatMap((hypothesis) => [
@@ -27,15 +31,16 @@ export function renderHypotheses(hypotheses: readonly Hypothesis[]): string {
 }
 
 /** The list as a person has left it. A verdict stays only where the tests that led to it do. */
-export function parseHypotheses(text: string, known: readonly Hypothesis[]): Hypothesis[] {
+export function parseHypotheses(text: string, known: readonly Hypothesis[], file = HYPOTHESES_FILE): Hypothesis[] {
   const isCause = (title: string, depth: number) => depth === 2 || NUMBERED.test(title);
   const [preamble, ...parts] = splitAtHeadings(
     readBlocks(text.replace(/^(#+)\u00a0/gm, '$1 ')),
     (title, depth) => isCause(title, depth) && !/^test\s*:/i.test(title),
   );
-  if (parts.length === 0) throw fault('it lists no cause. Each begins with a heading such as "## The cache is stale"');
+  if (parts.length === 0)
+    throw fault(file, 'it lists no cause. Each begins with a heading such as "## The cache is stale"');
   const stray = preamble?.blocks.find(({ code }) => code);
-  if (stray) throw fault(`line ${stray.line}: this test belongs to no cause. Put a "## " heading above it`);
+  if (stray) throw fault(file, `line ${stray.line}: this test belongs to no cause. Put a "## " heading above it`);
   const hypotheses: Hypothesis[] = [];
   for (const part of parts) {
     const [about, ...testParts] = splitAtHeadings(part.blocks, (title) => TEST_HEADING.test(title));
@@ -44,7 +49,7 @@ export function parseHypotheses(text: string, known: readonly Hypothesis[]): Hyp
       .join('')
       .replace(STATUS_LINE, '')
       .trim();
-    const tests = testParts.map(readTest);
+    const tests = testParts.map((test) => readTest(test, file));
     const id = NUMBERED.exec(part.title)?.[1]?.toUpperCase();
     const before = hypotheses.some((other) => other.id === id) ? undefined : known.find((other) => other.id === id);
     const isRetested = !before || fingerprintOf(before.tests) !== fingerprintOf(tests);
@@ -60,11 +65,11 @@ export function parseHypotheses(text: string, known: readonly Hypothesis[]): Hyp
   return hypotheses;
 }
 
-function readTest({ title, line, blocks }: Part): TestFile {
+function readTest({ title, line, blocks }: Part, file: string): TestFile {
   const path = title.replace(TEST_HEADING, '').replace(/^`|`$/g, '').trim();
   const code = blocks.find((block) => block.code)?.code;
-  if (!path) throw fault(`line ${line}: the test has no path. Write "### Test: path/of/a/new/test/file"`);
-  if (!code) throw fault(`line ${line}: the test ${path} has no code. Put it below, between \`\`\` lines`);
+  if (!path) throw fault(file, `line ${line}: the test has no path. Write "### Test: path/of/a/new/test/file"`);
+  if (!code) throw fault(file, `line ${line}: the test ${path} has no code. Put it below, between \`\`\` lines`);
   return { path, content: `${code.text}\n` };
 }
 
@@ -72,9 +77,9 @@ function fingerprintOf(tests: readonly TestFile[]): string {
   return tests.map((test) => `${test.path} ${digestOf(test)}`).join('\n');
 }
 
-function fault(problem: string): UsageError {
+function fault(file: string, problem: string): UsageError {
   return new UsageError(
-    `${HYPOTHESES_FILE}: ${problem}.`,
+    `${file}: ${problem}.`,
     'Correct it, or delete the file to get the last good list back. Then run `angry-ralph resume`.',
   );
 }

@@ -8,7 +8,7 @@ import { bullets, fenced, fillDocument } from '../../../system/markdown.ts';
 import { type BugRequest, hintAtUncommitted, keepExhibits, openBug, prepareBugRun } from '../bug.ts';
 import { buildFix, describeFix } from '../build-fix.ts';
 import { confirmingTests, testHypotheses } from './decide.ts';
-import { HYPOTHESES_FILE } from './hypotheses-file.ts';
+import { hypothesesFileOf } from './hypotheses-file.ts';
 import { describeHypothesis, type Hypothesis } from './hypothesis.ts';
 import { investigate } from './investigate.ts';
 import { diagnosisView, honourDeletedMarkers } from './markers.ts';
@@ -45,7 +45,7 @@ async function advance(diagnosis: Diagnosis): Promise<Finish> {
     session.save();
     session.emit({ type: 'phase_finished', phase });
   }
-  const message = `Done: the cause is confirmed, fixed and reviewed. The report is in ${REPORT_FILE}.`;
+  const message = `Done: the cause is confirmed, fixed and reviewed. The report is in ${session.documents.placeOf(REPORT_FILE)}.`;
   return { state: 'complete', exitCode: EXIT.done, message };
 }
 
@@ -71,7 +71,7 @@ async function diagnose(diagnosis: Diagnosis): Promise<void> {
   data.stage = 'spent';
   throw new Rejected(
     'No test confirmed a cause, so nothing was changed.',
-    `\`angry-ralph resume\` asks the reviewers for other causes, or tests those that you add to ${HYPOTHESES_FILE}.${await hintAtUncommitted(diagnosis)}`,
+    `\`angry-ralph resume\` asks the reviewers for other causes, or tests those that you add to ${hypothesesFileOf(diagnosis)}.${await hintAtUncommitted(diagnosis)}`,
   );
 }
 

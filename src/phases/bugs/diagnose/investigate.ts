@@ -52,7 +52,7 @@ export async function investigate(diagnosis: Diagnosis): Promise<void> {
 
 /** A person may add what they know, until the causes are proposed. */
 export function adoptCaseFile({ session, data }: Diagnosis): void {
-  const path = join(session.location.root, CASE_FILE);
+  const path = join(session.location.root, session.documents.placeOf(CASE_FILE));
   if (exists(path)) data.caseFile = session.attachments.put(readTextFile(path, { label: 'case file' }));
 }
 

@@ -9,12 +9,10 @@ import { bullets, fenced } from '../../../system/markdown.ts';
 import { listed } from '../../../system/text.ts';
 import { update } from '../../../system/update.ts';
 import { renderBugContext } from '../bug.ts';
-import { HYPOTHESES_FILE, parseHypotheses, renderHypotheses } from './hypotheses-file.ts';
+import { hypothesesFileOf, parseHypotheses, renderHypotheses } from './hypotheses-file.ts';
 import { describeHypothesis, rankHypotheses } from './hypothesis.ts';
 import { adoptCaseFile } from './investigate.ts';
 import { caseFileOf, DIAGNOSIS_FOLDER, type Diagnosis } from './state.ts';
-
-const OFFER = { question: `Test these causes? You may first edit them in ${HYPOTHESES_FILE}.`, options: ['Test them'] };
 
 /** Each reviewer gives rival causes, without seeing the others'. */
 export async function proposeCauses(diagnosis: Diagnosis): Promise<void> {
@@ -50,14 +48,15 @@ export function caseMaterial(diagnosis: Diagnosis) {
 /** The user's turn with the list, before any test in it runs. */
 export async function offerList(diagnosis: Diagnosis): Promise<void> {
   const { settings, questions, data } = diagnosis;
+  const [file, offer] = [hypothesesFileOf(diagnosis), offerOf(diagnosis)];
   const list = () => bullets(data.hypotheses.filter(({ verdict }) => !verdict).map(describeHypothesis));
   const waiting = new NeedsPerson(
-    `The causes wait for you in ${HYPOTHESES_FILE}.`,
+    `The causes wait for you in ${file}.`,
     'Edit them if you like, then run `angry-ralph resume`.',
   );
   await offerDraft(diagnosis, {
-    file: HYPOTHESES_FILE,
-    question: OFFER.question,
+    file,
+    question: offer.question,
     detail: list,
     labels: { approve: 'Test them', edit: 'Edit them first' },
     adopt: () => adoptHypothesesFile(diagnosis),
@@ -66,28 +65,37 @@ export async function offerList(diagnosis: Diagnosis): Promise<void> {
   data.stage = 'test';
   if (questions.person || settings.auto) return;
   // To resume is answer enough. The question is there for `next` to show.
-  questions.leaveOpen(`hypotheses/${data.proposals}`, { ...OFFER, detail: list() });
+  questions.leaveOpen(`hypotheses/${data.proposals}`, { ...offer, detail: list() });
   throw waiting;
 }
 
 /** Whatever the user wrote in answer to the offer goes to every later call. */
-export function takeRemarks({ questions, data }: Diagnosis): void {
-  questions.takeAnswer(`hypotheses/${data.proposals}`, OFFER);
+export function takeRemarks(diagnosis: Diagnosis): void {
+  const { questions, data } = diagnosis;
+  questions.takeAnswer(`hypotheses/${data.proposals}`, offerOf(diagnosis));
+}
+
+function offerOf(diagnosis: Diagnosis) {
+  return {
+    question: `Test these causes? You may first edit them in ${hypothesesFileOf(diagnosis)}.`,
+    options: ['Test them'],
+  };
 }
 
 export function adoptHypothesesFile(diagnosis: Diagnosis): void {
   const { session, data } = diagnosis;
-  const path = join(session.location.root, HYPOTHESES_FILE);
+  const file = hypothesesFileOf(diagnosis);
+  const path = join(session.location.root, file);
   if (data.hypotheses.length === 0 || !exists(path)) return;
   const text = readTextFile(path, { label: 'list of hypotheses', mayBeEmpty: true });
-  if (text === session.documents.master(HYPOTHESES_FILE)) return;
-  data.hypotheses = parseHypotheses(text, data.hypotheses);
-  session.notice('info', `${HYPOTHESES_FILE} was edited, and is used as it now stands.`);
+  if (text === session.documents.master(file)) return;
+  data.hypotheses = parseHypotheses(text, data.hypotheses, file);
+  session.notice('info', `${file} was edited, and is used as it now stands.`);
   saveHypotheses(diagnosis);
 }
 
 /** The file first: after a crash between the two, an older file would pass for a person's edit. */
 export function saveHypotheses({ session, data }: Diagnosis): void {
-  session.writeDocument(HYPOTHESES_FILE, renderHypotheses(data.hypotheses));
+  session.writeDocument(hypothesesFileOf({ session }), renderHypotheses(data.hypotheses));
   session.save();
 }

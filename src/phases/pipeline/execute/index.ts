@@ -1,7 +1,6 @@
 import { tryAgain } from '../../../build/next.ts';
 import { followBranch } from '../../../runs/project.ts';
 import type { Halt } from '../../../runs/task.ts';
-import { answerFileOf } from '../../../state/answer-file.ts';
 import { Unanswered } from '../../../state/questions.ts';
 import { NeedsPerson, Rejected, type Stop } from '../../../system/errors.ts';
 import { bullets } from '../../../system/markdown.ts';
@@ -46,7 +45,8 @@ export async function execute(pipeline: Pipeline): Promise<'outdated' | undefine
 
   const unfinished = data.sections.filter(({ status }) => status !== 'done');
   data.isExhausted = unfinished.length > 0;
-  if (data.isExhausted) throw explain(unfinished, session.record.openQuestions.length > 0);
+  if (data.isExhausted)
+    throw explain(unfinished, session.record.openQuestions.length > 0 ? pipeline.questions.file : undefined);
   return undefined;
 }
 
@@ -90,7 +90,7 @@ function announceCommands({ session, commands, data }: Pipeline): void {
   });
 }
 
-function explain(unfinished: readonly SectionState[], hasQuestions: boolean): Stop {
+function explain(unfinished: readonly SectionState[], answerFile?: string): Stop {
   const stopped = unfinished.filter(({ status }) => status !== 'pending');
   const heldUp = unfinished.filter(({ status }) => status === 'pending').map(({ id }) => id);
   const lines = stopped.map(({ id, status, reason = '' }) => `${id}, ${status}: ${oneLine(reason, 1000)}`);
@@ -104,6 +104,6 @@ function explain(unfinished: readonly SectionState[], hasQuestions: boolean): St
   }
   return new NeedsPerson(
     message,
-    `${hasQuestions ? `Answer in ${answerFileOf('pipeline')}, or remove` : 'Remove'} the cause, then run \`angry-ralph resume\`.`,
+    `${answerFile ? `Answer in ${answerFile}, or remove` : 'Remove'} the cause, then run \`angry-ralph resume\`.`,
   );
 }
