@@ -44,6 +44,13 @@ export function findLockHolder(store: string): LockHolder | undefined {
   return liveHolder(join(folder, String(generations(folder).at(-1) ?? 0)));
 }
 
+/** Until the lock is next taken, it names a holder that died without releasing it. */
+export function findKilledHolder(store: string): LockHolder | undefined {
+  const folder = join(store, 'lock');
+  const holder = readJson(join(folder, String(generations(folder).at(-1) ?? 0)));
+  return isHolder(holder) && !isAlive(holder) ? holder : undefined;
+}
+
 function generations(folder: string): number[] {
   return listFolder(folder)
     .map(Number)

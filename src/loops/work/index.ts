@@ -4,6 +4,8 @@ import { announceCalls } from '../../runs/announce.ts';
 import type { Finish, Invocation } from '../../runs/run.ts';
 import type { Settings } from '../../runs/settings.ts';
 import type { Listener } from '../../state/events.ts';
+import { findKilledHolder } from '../../state/lock.ts';
+import { storeOf } from '../../state/store.ts';
 import { describeUsage } from '../../state/usage.ts';
 import { Paused } from '../../system/errors.ts';
 import { plural } from '../../system/text.ts';
@@ -27,6 +29,8 @@ export function runWork(
   let opening: WorkOpening | undefined;
   let lock: StateLock | undefined;
   let mirror: Mirror | undefined;
+  // The state folder is locked before the record is saved, so a kill may show only in the checkout's lock.
+  const killed = findKilledHolder(storeOf(invocation.location));
   const listener: Listener = (event) => {
     invocation.listener(event);
     if (event.type === 'iteration_started') lock?.renew();
@@ -41,7 +45,11 @@ export function runWork(
         opening = openWork(stored, request, invocation.location.root);
         const { record, notices = [] } = opening;
         lock = new StateLock(new StateFolder(record.data.stateDir), { id: record.id, cwd: record.data.cwd });
-        return { record, notices: [...notices, ...lock.acquire(request.reclaimLock)] };
+        const wasKilled = () =>
+          killed?.kind === 'work' ||
+          (stored()?.state === 'running' && stored()?.data.stateDir === record.data.stateDir);
+        const reclaim = request.reclaimLock || (lock.isHalfMade() && wasKilled());
+        return { record, notices: [...notices, ...lock.acquire(reclaim)] };
       },
       check: ({ workspace: { root } }, { loops }) => checkScope(invocation.location.root, root, loops.progressScope),
       beforeStart(session, settings) {

@@ -1,8 +1,9 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { readdirSync } from 'node:fs';
+import { mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { expectExit } from '../../support/product.ts';
+import { angryRalph, expectExit } from '../../support/product.ts';
+import { writeFiles } from '../../support/repository.ts';
 import { COMPLETE, IN_PROGRESS, report, review, STATE, working } from './support.ts';
 
 test("the state folder holds the runner's files, and ignores itself", async () => {
@@ -101,6 +102,49 @@ describe("the state folder's lock", () => {
     const { work } = locked('???');
     expect(expectExit(await work(), 2).stderr).toContain('--reclaim-stale-lock');
     expectExit(await work('--reclaim-stale-lock'), 0);
+  });
+
+  /** Runs `work`, and kills it just after the first call of `fs[name]` on a path of the lock. */
+  const killAfter = async ({ root, stage, env }, name) => {
+    const preload = `const fs = require('node:fs'), original = fs.${name};
+      fs.${name} = (...args) => {
+        const result = original(...args);
+        if (args.some((path) => /ralph-loop\\/\\.lock/.test(path))) process.kill(process.pid, 'SIGKILL');
+        return result;
+      };`;
+    writeFiles(stage, { 'kill.cjs': preload });
+    const options = { env: { ...env, NODE_OPTIONS: `--require ${join(stage, 'kill.cjs')}` } };
+    expect((await angryRalph(root, ['work', 'Write the notes.'], options)).signal).toBe('SIGKILL');
+  };
+
+  test.each(['mkdirSync', 'renameSync', 'rmSync'])('is never left half made by a kill after %s', async (name) => {
+    const made = working(COMPLETE);
+    await killAfter(made, name);
+    expect(made.has(`${STATE}/.lock`)).toBe(made.has(`${STATE}/.lock/meta.env`));
+    expectExit(await made.work(), 0);
+  });
+
+  test('is taken where it is empty only after a run of ours was killed', async () => {
+    const made = working(COMPLETE);
+    const lock = join(made.root, STATE, '.lock');
+    mkdirSync(lock, { recursive: true });
+    expect(expectExit(await made.work(), 2).stderr).toContain('--reclaim-stale-lock');
+
+    made.write({ [`${STATE}/.lock`]: null });
+    await killAfter(made, 'mkdirSync');
+    mkdirSync(lock);
+    expect(expectExit(await made.work(), 0).stderr).toContain('Reclaimed a stale lock');
+  });
+
+  test('is taken where it is empty and the record is of a killed run, also after another command', async () => {
+    const { work, cli, write, untilHanging } = working([{ hang: true, once: true }, COMPLETE]);
+    const running = work();
+    await untilHanging();
+    running.child.kill('SIGKILL');
+    await running;
+    write({ [`${STATE}/.lock/meta.env`]: null });
+    expectExit(await cli('loop', 'Do it.', '--max-iterations', '1'), 1);
+    expectExit(await cli('work', '--resume'), 0);
   });
 });
 
