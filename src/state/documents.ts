@@ -1,5 +1,5 @@
 import { appendFileSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
-import { basename, dirname, join, relative } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { copyEntry, exists, signatureOf, statOf } from '../system/entries.ts';
 import { readIfPresent, unlessMissing, writeAtomically } from '../system/files.ts';
 import { ignoreFolder } from '../system/git/exclude.ts';
@@ -10,7 +10,7 @@ const NEXT = '.next';
 
 /**
  * The files in `.planning` and `.ralph-state`, named by their path from the root.
- * They only show the run: each has a master copy in the store, from which it is put back when a step harms it.
+ * They only show the run: each has a master copy in the store, from which it is put back when it is missing.
  */
 export class Documents {
   readonly rules: PlanningRules;
@@ -18,11 +18,10 @@ export class Documents {
   private readonly signatures = new Map<string, string>();
   /** Logs that are known to end in a whole line. */
   private readonly wholeLogs = new Set<string>();
-  private readonly usersOwn = new Set<string>();
 
   constructor(
     private readonly root: string,
-    private readonly runFolder: string,
+    runFolder: string,
   ) {
     this.masters = join(runFolder, 'documents');
     this.rules = new PlanningRules(root, dirname(runFolder));
@@ -84,36 +83,9 @@ export class Documents {
   restoreMissing(): void {
     this.rules.update(this.paths.filter((path) => path.startsWith(PLANNING)));
     for (const path of this.paths) {
-      if (exists(join(this.root, path))) this.note(path);
-      else this.putBack(path);
+      if (!exists(join(this.root, path))) this.putBack(path);
       if (!path.startsWith(PLANNING)) this.hide(path);
     }
-  }
-
-  /** From now on an edit of this file is taken for the user's, and stays. */
-  leaveToUser(path: string): void {
-    this.usersOwn.add(path);
-  }
-
-  /** Undoes whatever happened to the files since we last looked. An edit may have been a person's, so it is kept and told of. */
-  restore(during: string): string[] {
-    const isUsers = (path: string) => this.usersOwn.has(path) && exists(join(this.root, path));
-    const harmed = this.paths.filter((path) => !this.isIntact(path) && !isUsers(path));
-    return harmed.flatMap((path) => {
-      const text = readIfPresent(join(this.root, path)) ?? '';
-      const copy = join(this.runFolder, 'displaced', String(Date.now()), path);
-      const wasEdited = text !== '' && text !== this.master(path);
-      if (wasEdited) writeAtomically(copy, text);
-      this.putBack(path);
-      const savedAt = relative(this.root, copy);
-      return wasEdited ? `${path} changed during ${during}, and was put back. The changed text is in ${savedAt}.` : [];
-    });
-  }
-
-  /** For what changed while no process of ours was watching: a dead agent must not get to rewrite its own contracts. */
-  restoreAfterCrash(isUsers: (path: string) => boolean): string[] {
-    for (const path of this.paths) this.signatures.set(path, isUsers(path) ? signatureOf(join(this.root, path)) : '');
-    return this.restore('the interrupted step');
   }
 
   private finishWrite(path: string): void {

@@ -16,7 +16,7 @@ const call = {
   uncharged: false,
   before: 'a',
   after: 'b',
-  incidents: [{ kind: 'user-files', paths: ['notes.txt'], savedAt: 'attic' }],
+  incidents: [{ kind: 'ignored-files', paths: ['notes.txt'], savedAt: 'attic' }],
 };
 
 describe('a stored call', () => {
@@ -26,12 +26,17 @@ describe('a stored call', () => {
     expect(new CallStore(run).madeFor('here')).toEqual([{ ...call, outcome }]);
   });
 
+  it('of version 0.1 is read without the incidents that no longer exist', () => {
+    const run = folder();
+    new CallStore(run).finish({ ...call, incidents: [{ kind: 'user-files', paths: ['a'] }, ...call.incidents] });
+    expect(new CallStore(run).madeFor('here')).toEqual([call]);
+  });
+
   it.each([
     ['a reply without its text', { outcome: { kind: 'reply' } }],
     ['an unknown outcome', { outcome: { kind: 'fine', message: '' } }],
     ['no time', { startedAt: undefined }],
     ['no list of incidents', { incidents: null }],
-    ['an unknown incident', { incidents: [{ kind: 'fire', paths: [] }] }],
   ])('with %s is made again under its number', (_, damage) => {
     const run = folder();
     new CallStore(run).finish({ ...call, ...damage });

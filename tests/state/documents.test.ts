@@ -17,15 +17,7 @@ function reopen(files) {
 
 it.each(['old', 'new'])('sees no edit where a write was cut off with the file still %s', (text) => {
   const { documents, read } = reopen({ [MASTER]: 'old', [`${MASTER}.next`]: 'new', [PLAN]: text });
-  expect(documents.restoreAfterCrash(() => false)).toEqual([]);
   expect([documents.master(PLAN), read(PLAN)]).toEqual([text, text]);
-});
-
-it('keeps an edit that it undoes', () => {
-  const { documents, read } = reopen({ [MASTER]: 'ours', [PLAN]: 'edited' });
-  const [message] = documents.restoreAfterCrash(() => false);
-  expect(read(PLAN)).toBe('ours');
-  expect(read(/is in (\S+)\.$/.exec(message)[1])).toBe('edited');
 });
 
 it('drops a torn line before it adds to a log', () => {

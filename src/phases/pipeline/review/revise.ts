@@ -50,7 +50,7 @@ export async function askForRevision(
     const prompt = prompts.render(name, { ...material, faults });
     const agent = agentFor(team, 'revise');
     const { reply } = await caller.ask({ step: 'revise', agent, turn: `${turn}/${tries}`, prompt });
-    // With worktrees the user may have edited the plan meanwhile.
+    // The user may have edited the plan meanwhile.
     adoptPlanFile(pipeline);
     const before = planOf(pipeline);
     const merged = data.amendment ? amendPlan(before, reply, itemsBefore, items) : revisePlan(before, reply);
