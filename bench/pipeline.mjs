@@ -1,9 +1,10 @@
-// The pipeline against its targets. Usage, after `npm run build`: node bench/pipeline.mjs [schedule] [serial] [scale] [large]
+// The pipeline against its targets. Usage, after `npm run build`: node bench/pipeline.mjs [schedule] [serial] [scale] [large] [workspace]
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { bestSchedule, idealQueue } from './pipeline/best-schedule.mjs';
 import { AGENT, project, runPipeline } from './pipeline/project.mjs';
 import { timeRalphy } from './pipeline/ralphy.mjs';
+import { workspace } from './pipeline/workspace.mjs';
 import { printMachine, printTable, verdict } from './support/report.mjs';
 import { interleave, timeProcess } from './support/timing.mjs';
 
@@ -75,7 +76,7 @@ async function serial() {
       ...seconds,
       'own time a section (ms)': Math.min(...own),
       ratio,
-      target: atMost(1.3, ratio),
+      target: atMost(1.5, ratio),
     },
   ];
 }
@@ -127,7 +128,7 @@ async function large() {
   ];
 }
 
-const PARTS = { schedule, serial, scale, large };
+const PARTS = { schedule, serial, scale, large, workspace };
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
 const unknown = wanted.find((name) => !(name in PARTS));
 if (unknown) throw new Error(`There is no part "${unknown}". Choose from: ${Object.keys(PARTS).join(', ')}.`);

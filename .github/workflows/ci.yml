@@ -26,7 +26,7 @@ jobs:
           node-version: ${{ matrix.node }}
           cache: npm
       - name: Install the system's tools
-        run: sudo apt-get update && sudo apt-get install --yes python3-pytest tmux
+        run: sudo apt-get update && sudo apt-get install --yes python3-pytest tmux git-crypt git-lfs
       - name: Allow the user namespaces that codex's sandbox needs
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run

@@ -84,17 +84,22 @@ export class Provisions {
 
     const changed: string[] = [];
     let hasReplaced = false;
+    let agentHasInstalled = false;
     for (const path of new Set([...wanted.keys(), ...Object.keys(state.paths)])) {
       const known = state.paths[path];
       const isDependency = isDependencyFolder(path);
-      if (isDependency && known && keepsInstalled) continue;
       const isChanged = known && this.needsCheck && known.copy !== (await fingerprintOf(join(this.root, path)));
+      if (isDependency && known && keepsInstalled) {
+        agentHasInstalled ||= Boolean(isChanged);
+        continue;
+      }
       if (known && !isChanged && !isOutdated(path) && !(isDependency && needsOthers)) continue;
       if (isChanged) changed.push(path);
       hasReplaced = (await this.replace(path, wanted.get(path), submodules.has(path))) || hasReplaced;
     }
     this.needsCheck = false;
-    if (keepsInstalled && needsOthers) await this.copyFromSibling(tree, siblings);
+    if (agentHasInstalled) await this.accept([], tree);
+    else if (keepsInstalled && needsOthers) await this.copyFromSibling(tree, siblings);
     this.save();
     return hasReplaced ? changed : undefined;
   }
@@ -119,19 +124,17 @@ export class Provisions {
     return true;
   }
 
-  /** Another job's agent may have installed these manifests. Failing that, this one's is taken to have done so. */
+  /** Another job's agent may have installed these manifests. */
   private async copyFromSibling(tree: string, siblings: Provisions[]): Promise<void> {
-    const added: string[] = [];
     for (const sibling of siblings) {
       if (sibling === this || !(await sibling.isInstalledFor(tree))) continue;
-      added.push(...Object.keys(sibling.state.paths).filter(isDependencyFolder));
-      for (const path of added) {
-        rmSync(join(this.root, path), { recursive: true, force: true, maxRetries: 3 });
-        await copySource(path, sibling.root, this.root);
+      const folders = Object.keys(sibling.state.paths).filter(isDependencyFolder);
+      for (const folder of folders) {
+        rmSync(join(this.root, folder), { recursive: true, force: true, maxRetries: 3 });
+        await copySource(folder, sibling.root, this.root);
       }
-      break;
+      return this.accept(folders, tree);
     }
-    await this.accept(added, tree);
   }
 
   private save(): void {

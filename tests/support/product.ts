@@ -126,7 +126,8 @@ export function project({
   writeFiles(stage, { 'angry-ralph/config.yaml': JSON.stringify(settings) });
   setScript(script);
 
-  const env = { XDG_CONFIG_HOME: stage };
+  // A scripted step reaches the checkout through $CHECKOUT, to stand in for a user who works there meanwhile.
+  const env = { XDG_CONFIG_HOME: stage, CHECKOUT: root };
   const cli = (...args) => angryRalph(root, args, { env });
   const read = (path) => readFileSync(join(root, path), 'utf8');
   const jsonLines = (path) =>
@@ -148,6 +149,7 @@ export function project({
     setScript,
     run: (...args) => cli('spec.md', '--auto', ...args),
     status: async () => JSON.parse((await cli('status', '--json')).stdout),
+    report: async () => JSON.parse((await cli('report', '--json')).stdout),
     git: (...args) => git(root, ...args),
     write: (changes) => writeFiles(root, changes),
     has: (path) => existsSync(join(root, path)),

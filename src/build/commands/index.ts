@@ -1,7 +1,8 @@
 import type { GateFinding } from '../../gates/finding.ts';
 import type { Emit } from '../../state/events.ts';
+import { listFolder } from '../../system/files.ts';
 import type { Limiter } from '../../system/limiter.ts';
-import { isManifest, namesDependencies } from '../../system/paths.ts';
+import { isLockFile, isManifest, namesDependencies } from '../../system/paths.ts';
 import { type Mask, withoutAgentCredentials } from '../../system/secrets.ts';
 import { detectSetupCommand } from '../../test-runners/detect.ts';
 import { frozenInstall } from '../../test-runners/frozen-install.ts';
@@ -59,7 +60,11 @@ export class ProjectCommands {
   /** Brings dependencies and lent files, without running anything. */
   provide(): Promise<string[]> {
     const { workspace, settings } = this;
-    return workspace.provide({ canInstall: Boolean(settings.setup ?? detectSetupCommand(workspace.root)) });
+    // Without a lock file, a guessed command may not give what the builder installed.
+    const guessed = detectSetupCommand(workspace.root);
+    return workspace.provide({
+      canInstall: Boolean(settings.setup ?? (guessed && listFolder(workspace.root).some(isLockFile))),
+    });
   }
 
   /** Makes the dependencies fit the tree. Only work that changes a manifest gets a new lock file. */

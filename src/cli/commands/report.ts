@@ -5,6 +5,8 @@ import { PLAN_FILE } from '../../phases/pipeline/documents/plan-file.ts';
 import type { PipelineData } from '../../phases/pipeline/state.ts';
 import { Attachments } from '../../state/attachments.ts';
 import type { FoundRun } from '../../state/runs.ts';
+import { storeOf } from '../../state/store.ts';
+import { exists } from '../../system/entries.ts';
 import { EXIT, UsageError } from '../../system/errors.ts';
 import { isInside, writeAtomically } from '../../system/files.ts';
 import { ignoreFolder } from '../../system/git/exclude.ts';
@@ -15,6 +17,7 @@ import { renderMarkdown } from '../../ui/report/markdown.ts';
 import type { Report } from '../../ui/report/model.ts';
 import { readReport } from '../../ui/report/read.ts';
 import { printResult } from '../../ui/result.ts';
+import { markerFileOf } from '../../workspace/recovery.ts';
 import { chooseRun } from '../chosen-run.ts';
 import { type CommandInput, type Options, placeOf } from '../input.ts';
 import { openPullRequest } from '../running/pull-request.ts';
@@ -75,14 +78,16 @@ function refuseInputs({ root }: Location, { record, folder }: FoundRun, file: st
   );
 }
 
-/** A file that appears in the working tree during a step would be taken for the agent's, and committed. */
-async function makeRoom({ root }: Location, run: FoundRun, file: string): Promise<void> {
+/** Where agents work in the checkout, a file that appears there during a step would be taken for their work. */
+async function makeRoom(location: Location, run: FoundRun, file: string): Promise<void> {
+  const { root } = location;
   if (statSync(file, { throwIfNoEntry: false })?.isFile() === false)
     throw new UsageError(`${file} is not a plain file.`, "Give --out a file's name, or - for stdout.");
   const ownFolder = join(root, '.ralph-state');
   // `git clean` may have taken the folder, and with it the rule by which it ignores itself.
   if (isInside(ownFolder, file) && !existsSync(ownFolder)) ignoreFolder(ownFolder);
-  if (run.state !== 'running' || !isInside(root, file)) return;
+  const isInCheckout = !run.record.branch || exists(markerFileOf(storeOf(location)));
+  if (run.state !== 'running' || !isInCheckout || !isInside(root, file)) return;
   const isIgnored = await new Git(root).textIfOk(['check-ignore', '--', relative(root, file)], AS_PATHSPECS);
   if (isIgnored) return;
   throw new UsageError(

@@ -9,7 +9,7 @@ import { parseJournal, placeNamer, RECOVERY } from './places.mjs';
 import { projectFor } from './scenario.ts';
 
 const TRIPWIRE = resolve('tests/e2e/safety/crash/tripwire.mjs');
-const EXPECTED_WARNINGS = /Unfinished changes|committed or switched branch/;
+const EXPECTED_WARNINGS = /Uncommitted changes are not seen/;
 
 /** What every broken run is compared with, and the places of its journal events. */
 export async function runUnbroken(flags = []) {

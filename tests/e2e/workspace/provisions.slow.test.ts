@@ -1,17 +1,16 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { mkdirSync, symlinkSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { angryRalph, expectExit, feature, implementation, project } from '../../support/product.ts';
 import { commit, folder, repository, writeFiles } from '../../support/repository.ts';
 import { describeWith, runnerEnvironment } from '../../support/runners.ts';
-import { after, expectNoWorktrees, names, waitForLanding } from './support.ts';
+import { after, expectNoWorktrees, names, waitForLanding } from '../jobs/support.ts';
+import { logOf, ONE_TRY } from './support.ts';
 
 const [a, b] = ['a', 'b'].map((name) => feature(name));
-const ONE_TRY = ['--max-tdd-iterations', '1'];
-const logOf = (demo, name) => readFileSync(join(demo.stage, name), 'utf8').trim().split('\n');
 
-describe('a worktree', () => {
+describe('a workspace', () => {
   it("imports its own packages, with the checkout's dependencies and the ignored files that are listed", async () => {
     const inPackage = ({ files }) => ({
       files: Object.fromEntries(
@@ -25,22 +24,30 @@ describe('a worktree', () => {
     const demo = project({
       features: [a],
       files: {
-        '.gitignore': 'node_modules\n.env\nsecret.txt\n',
-        '.worktreeinclude': '.env\n',
+        '.gitignore': 'node_modules\n.env\nlocal.cfg\nsecret.txt\n',
+        '.worktreeinclude': 'local.cfg\n',
         'packages/lib/package.json': '{ "type": "module" }',
       },
       script: {
-        'red:a': after('test -f .env && test ! -e secret.txt && touch node_modules/dep/spoiled', inPackage(a.red)),
+        'red:a': after(
+          'test -f .env && test -f local.cfg && test ! -e secret.txt && touch node_modules/dep/spoiled',
+          inPackage(a.red),
+        ),
         'green:a': inPackage({ files: { [a.source]: source } }),
       },
     });
     const linked = folder({ 'index.js': 'exports.zero = 0;' });
-    demo.write({ 'node_modules/dep/index.js': 'exports.two = 2;', '.env': 'A=1\n', 'secret.txt': 'x' });
+    demo.write({
+      'node_modules/dep/index.js': 'exports.two = 2;',
+      '.env': 'A=1\n',
+      'local.cfg': 'x',
+      'secret.txt': 'x',
+    });
     mkdirSync(join(demo.root, 'node_modules/@my'));
     symlinkSync(join(demo.root, 'packages/lib'), join(demo.root, 'node_modules/@my/lib'));
     symlinkSync(`../../${linked.split('/').at(-1)}`, join(demo.root, 'node_modules/linked'));
 
-    expectExit(await demo.run('--worktree', ...ONE_TRY), 0);
+    expectExit(await demo.run(...ONE_TRY), 0);
     expect(demo.git('show', '--name-only', '--format=')).toBe('packages/lib/a.js\ntest/a.test.js');
     expect(demo.has('node_modules/dep/spoiled')).toBe(false);
   });
@@ -68,13 +75,13 @@ describe('a worktree', () => {
     expectNoWorktrees(demo);
   });
 
-  it('cannot switch off the hooks that all share', async () => {
+  it("cannot switch off the user's hooks", async () => {
     const demo = project({
       features: [a, b],
-      script: { 'green:a': [after('rm "$(git rev-parse --git-common-dir)/hooks/pre-commit"', a.green), a.green] },
+      script: { 'green:a': [after('rm -f "$(git rev-parse --git-common-dir)/hooks/pre-commit"', a.green), a.green] },
     });
     demo.write({ '.git/hooks/pre-commit': `#!/bin/sh\necho ran >> ${demo.stage}/hook\n` });
-    expect(expectExit(await demo.run('--jobs', '2'), 0).stderr).toContain("git's hooks or configuration");
+    expectExit(await demo.run('--jobs', '2'), 0);
     expect([logOf(demo, 'hook'), demo.has('.git/hooks/pre-commit')]).toEqual([['ran', 'ran'], true]);
   });
 });
@@ -100,13 +107,11 @@ describe('a dependency that another section adds', () => {
         'green:b': after(waitForLanding('a'), { files: { ...b.green.files, 'deps.lock': 'changed\n' } }),
       },
     });
-    expect(expectExit(await demo.run('--jobs', '2', ...ONE_TRY), 0).stderr).toMatch(
-      /changed in a worktree: run `if grep/,
-    );
+    expect(expectExit(await demo.run('--jobs', '2', ...ONE_TRY), 0).stderr).toMatch(/Run `if grep.* in your checkout/);
     expect([names(demo), demo.calls('merge'), demo.read('deps.lock')]).toEqual([['a', 'b'], [], 'a.js\nb.js\n']);
   });
 
-  it('is copied from its worktree where there is no setup', async () => {
+  it('is copied from its workspace where there is no setup', async () => {
     const script = { 'green:a': after(install, { files: usesIt }), 'green:b': after(waitForLanding('a'), b.green) };
     const demo = project({ features: [a, b], files, script });
     expectExit(await demo.run('--jobs', '2', ...ONE_TRY), 0);
@@ -128,7 +133,7 @@ describeWith('unittest', 'an editable Python install', () => {
   it.each([
     ['in the project', (root) => join(root, '.venv'), '.venv/bin/python'],
     ['outside it', () => folder(), 'python3'],
-  ])("in an environment %s imports the worktree's code", async (_, placeOf, python) => {
+  ])("in an environment %s imports the workspace's code", async (_, placeOf, python) => {
     const files = {
       '.gitignore': '.venv\n',
       'pyproject.toml': '[project]\nname = "lib"\n',
@@ -146,13 +151,13 @@ describeWith('unittest', 'an editable Python install', () => {
     writeFiles(String(site), { '__editable__.lib.pth': `${demo.root}/src\n` });
 
     const env = { ...demo.env, PATH: `${venv}/bin${delimiter}${base.PATH}` };
-    expectExit(await angryRalph(demo.root, ['spec.md', '--auto', '--worktree', ...ONE_TRY], { env }), 0);
+    expectExit(await angryRalph(demo.root, ['spec.md', '--auto', ...ONE_TRY], { env }), 0);
     expect(names(demo)).toEqual(['double']);
   });
 });
 
 describe('a host agent', () => {
-  it('keeps its worktree and its work when the engine dies', async () => {
+  it('keeps its workspace and its work when the engine dies', async () => {
     const demo = project({ features: [a], config: { steps: { green: 'host' } } });
     onTestFinished(() => demo.cli('cancel'));
     const next = async () => {
