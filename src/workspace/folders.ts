@@ -6,20 +6,21 @@ import { UsageError } from '../system/errors.ts';
 import { isInside, listFolder, readIfPresent, realPath } from '../system/files.ts';
 import { hashOf } from '../system/hash.ts';
 
-/** The plugin's permissions name this prefix. */
 const PREFIX = 'angry-ralph-worktrees-';
 const OWNER_FILE = 'checkout';
 
 /** The folder for one checkout's workspaces. Those of checkouts that no longer exist are removed. */
 export function makeWorkspacesFolder(root: string): string {
   const [cache, temp] = homesFor(root);
-  // Inside an agent CLI's sandbox, only the temp folder is writable.
-  const home = cache && isWritable(cache) ? cache : makePrivateFolder(temp);
-  for (const other of listFolder(home).map((name) => join(home, name))) {
+  const name = PREFIX + hashOf(root, 12);
+  // Codex's subagents work in its sandbox, where only the temp folder is writable. A run that began there stays there.
+  const needsTemp = process.env.CODEX_THREAD_ID || exists(join(temp, name));
+  const home = cache && !needsTemp && isWritable(cache) ? cache : makePrivateFolder(temp);
+  for (const other of listFolder(home).map((entry) => join(home, entry))) {
     const owner = readIfPresent(join(other, OWNER_FILE));
     if (owner && !exists(owner)) rmSync(other, { recursive: true, force: true, maxRetries: 3 });
   }
-  const folder = makePrivateFolder(join(home, PREFIX + hashOf(root, 12)));
+  const folder = makePrivateFolder(join(home, name));
   if (!exists(join(folder, OWNER_FILE))) writeFileSync(join(folder, OWNER_FILE), root);
   return folder;
 }

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { pathWithCli, runProgram } from '../plugin/support.ts';
@@ -7,10 +7,11 @@ import { folder, repository, writeFiles } from '../support/repository.ts';
 import { startClis } from './support/clis.ts';
 import { script } from './support/codex.ts';
 
+const run = (cmd) => `await tools.exec_command(${JSON.stringify({ cmd, login: false, yield_time_ms: 30_000 })})`;
+
 async function start(...commands) {
-  const run = (cmd) =>
-    script(`text(await tools.exec_command(${JSON.stringify({ cmd, login: false, yield_time_ms: 30_000 })}))`);
-  const clis = await startClis(() => ({ tools: commands.map(run), reply: 'Done.' }));
+  const tools = commands.map((command) => (typeof command === 'string' ? script(`text(${run(command)})`) : command));
+  const clis = await startClis(() => ({ tools, reply: 'Done.' }));
   onTestFinished(clis.close);
   const env = { ...clis.env, PATH: pathWithCli(clis.env.PATH), HOME: clis.env.HOME };
   const root = repository(BASE_FILES);
@@ -26,6 +27,7 @@ async function start(...commands) {
 }
 
 const START = 'angry-ralph run spec.md --builder host --detach';
+const RULES = { '.codex/rules/default.rules': 'prefix_rule(pattern=["angry-ralph"], decision="allow")\n' };
 
 describe('Codex', () => {
   it('lists the installed skills', async () => {
@@ -45,10 +47,28 @@ describe('Codex', () => {
 
   it('drives a run once the prefix is allowed outside the sandbox, and does not review itself', async () => {
     const { env, root, converse } = await start(START, 'angry-ralph next');
-    writeFiles(env.HOME, { '.codex/rules/default.rules': 'prefix_rule(pattern=["angry-ralph"], decision="allow")\n' });
+    writeFiles(env.HOME, RULES);
     const outputs = await converse();
     expect(outputs[1]).toContain('Request:   decompose');
     expect(outputs.join()).not.toContain('sandbox');
     expect(readFileSync(join(root, '.ralph-state/events.jsonl'), 'utf8')).toContain('(gemini and claude)');
+  });
+
+  it('edits and tests in the workspace from inside its sandbox', async () => {
+    const work = script(`
+      const { workspace } = JSON.parse((${run('angry-ralph next --json')}).output);
+      await tools.apply_patch('*** Begin Patch\\n*** Add File: ' + workspace + '/a.js\\n+1\\n*** End Patch\\n');
+      const cmd = 'cp a.js b.js && node --test && git status --short';
+      text(await tools.exec_command({ cmd, workdir: workspace, login: false, yield_time_ms: 30000 }));`);
+    const fix = "angry-ralph fix Broken --test 'node --test' --auto --builder host --detach";
+    const { env, root, converse } = await start(fix, work);
+    writeFiles(env.HOME, RULES);
+    expect((await converse())[1]).toContain('?? a.js\\n?? b.js');
+    expect(existsSync(join(root, 'a.js'))).toBe(false);
+
+    const { workspace } = JSON.parse((await angryRalph(root, ['next', '--json'], { env })).stdout);
+    await angryRalph(root, ['cancel'], { env });
+    expectExit(await angryRalph(root, ['resume', '--detach'], { env }), 0);
+    expect(JSON.parse((await angryRalph(root, ['next', '--json'], { env })).stdout)).toMatchObject({ workspace });
   });
 });
