@@ -9,7 +9,7 @@ const modules = process.getBuiltinModule('node:module');
 
 // Scripts and status lines run the quick commands all the time, and Claude Code runs the hook on every turn.
 // So the build also puts them in files of their own.
-const isHook = /^hook (stop|command)$/.test(process.argv.slice(2).join(' '));
+const isHook = /^hook (stop|tool|command)$/.test(process.argv.slice(2).join(' '));
 const { main }: typeof Main =
   isHook || QUICK_COMMANDS.includes(process.argv[2] ?? '')
     ? modules.createRequire(import.meta.url)(isHook ? './hook.cjs' : './quick.cjs')

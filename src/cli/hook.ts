@@ -1,10 +1,10 @@
 import { readSync } from 'node:fs';
-import { onCommand, onStop } from '../loops/hook/index.ts';
-import { type HookAnswer, parseHookInput } from '../loops/hook/protocol.ts';
+import { onCommand, onStop, onTool } from '../loops/hook/index.ts';
+import { type HookAnswer, parseHookInput, type ToolAnswer } from '../loops/hook/protocol.ts';
 import { asStop, codeOf, EXIT } from '../system/errors.ts';
 
 /**
- * `hook stop` and `hook command`, also as an entry point of their own that loads no command line.
+ * `hook stop`, `hook tool` and `hook command`, also as an entry point of their own that loads no command line.
  * The exit code is always 0: to Claude Code, 2 means "block", and nothing would count that against the cap.
  */
 export async function main(event = process.argv[3]): Promise<number> {
@@ -16,8 +16,9 @@ export async function main(event = process.argv[3]): Promise<number> {
   return EXIT.done;
 }
 
-async function respond(event: string | undefined): Promise<HookAnswer | undefined> {
+async function respond(event: string | undefined): Promise<HookAnswer | ToolAnswer | undefined> {
   const input = parseHookInput(await readStdin());
+  if (event === 'tool') return onTool(input);
   return event === 'stop' ? onStop(input) : onCommand(input);
 }
 

@@ -56,7 +56,8 @@ function describeRequest(request: Request): string {
     `Prompt:    ${request.prompt_file}`,
     ...(request.schema_file ? [`Schema:    ${request.schema_file}`] : []),
     '',
-    `Have the prompt followed in a fresh context. With the reply in its file, run: ${replyCommand(request)}`,
+    'Have the prompt followed in a fresh context, with the workspace as its current folder.',
+    `With the reply in its file, run: ${replyCommand(request)}`,
   ].join('\n');
 }
 

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { installPacked } from '../packaging/npm.ts';
@@ -83,6 +83,47 @@ describe('a run through the plugin', () => {
     expect(demo.commits()).toEqual(['feat(section-01): double']);
     expect(demo.git('status', '--porcelain')).toBe('?? .claude/');
     expect(demo.read('.planning/angry-ralph-interview.md')).toContain("Don't $(care)");
+  });
+
+  it("approves a call only for its owner's subagents, and only inside the waiting request's workspace", async () => {
+    const { demo, owner, other, serve } = hosted();
+    await owner.type('angry-ralph', 'spec.md');
+    const { workspace } = await serve('red');
+    symlinkSync(demo.root, join(workspace, 'link'));
+    symlinkSync(join(demo.root, 'gone'), join(workspace, 'dangling'));
+    const asking = {
+      hook_event_name: 'PermissionRequest',
+      agent_id: 'a1',
+      agent_type: 'angry-ralph:builder',
+      permission_mode: 'acceptEdits',
+      permission_suggestions: [{ type: 'addDirectories' }],
+    };
+    const call = (tool_name, tool_input) => ({ ...asking, tool_name, tool_input });
+    const write = (path) => call('Write', { file_path: `${workspace}/${path}` });
+    const shell = (rest, more = {}) => call('Bash', { command: `cd ${workspace}${rest}`, ...more });
+
+    for (const input of [write('a.js'), shell(''), shell(' && git log -3 --oneline main..HEAD -- .')]) {
+      expect((await owner.hook('tool', input)).hookSpecificOutput.decision).toEqual({
+        behavior: 'allow',
+        updatedInput: input.tool_input,
+        updatedPermissions: [{ type: 'addDirectories', directories: [workspace], destination: 'session' }],
+      });
+    }
+    const leftToTheUser = [
+      ...['../a.js', 'link/a.js', 'dangling', '.git/config'].map(write),
+      ...['/..', '; ls', ' && npm test', ' && git commit', ' && git diff --output=a', ' && git diff ../a b'].map(
+        (rest) => shell(rest),
+      ),
+      shell('', { dangerouslyDisableSandbox: true }),
+      call('Glob', { path: workspace, pattern: '../*' }),
+      { ...write('a.js'), permission_mode: 'default' },
+      { ...write('a.js'), permission_suggestions: [] },
+      { ...write('a.js'), agent_type: 'Explore' },
+    ];
+    for (const input of leftToTheUser) expect(await owner.hook('tool', input), JSON.stringify(input)).toBeUndefined();
+    expect(await other.hook('tool', write('a.js'))).toBeUndefined();
+    expectExit(await owner.cli('cancel'), 0);
+    expect(await owner.hook('tool', write('a.js'))).toBeUndefined();
   });
 
   it('can be taken over, outlives its engine, and ends on cancel with its plan kept', async () => {

@@ -4,7 +4,7 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { hasTurnEnded } from '../../src/state/conversation/transcript.ts';
 import { AWKWARD, conversation, pathWithCli, runProgram } from '../plugin/support.ts';
 import { angryRalph, BASE_FILES, expectExit, feature, honestScript } from '../support/product.ts';
-import { git, repository, writeFiles } from '../support/repository.ts';
+import { folder, git, repository, writeFiles } from '../support/repository.ts';
 import { claude } from './support/claude.ts';
 import { startClis } from './support/clis.ts';
 
@@ -78,39 +78,7 @@ describe('Claude Code', () => {
   });
 
   it('takes one section to a commit, with a subagent a step and gemini and codex as reviewers', async () => {
-    const root = repository(BASE_FILES);
-    const script = honestScript([feature('double')]);
-    const steps = [];
-    let ending;
-    const { env, run, calls } = await start({
-      *main(first) {
-        yield toldToRun(first);
-        const held = (yield { text: 'I stop too early.' }).userTexts.at(-1);
-        expect(held).toContain('angry-ralph next');
-        for (let said = ''; !said.includes('The run has ended'); ending = said) {
-          said = (yield shell('angry-ralph next')).toolOutput;
-          if (!said.startsWith('Request:')) continue;
-          const subagent_type = said.includes('read-only') ? 'angry-ralph:reader' : 'angry-ralph:builder';
-          const prompt = said.match(/^(Workspace|Prompt):.*/gm).join('\n');
-          yield {
-            tool: { name: 'Agent', input: { description: 'A step', prompt, subagent_type, run_in_background: false } },
-          };
-          expect((yield shell(/angry-ralph reply .*/.exec(said)[0])).toolOutput).toContain('Accepted');
-        }
-      },
-      *subagent({ userTexts, inView }) {
-        const [, file, step] = /^Prompt: +(.*\/([\w-]+)\.[^/]*\/prompt\.md)$/m.exec(userTexts.join('\n'));
-        steps.push([step, inView.tools.some(({ name }) => ['Write', 'Edit', 'Bash'].includes(name))]);
-        expect((yield { tool: claude.read(file) }).toolOutput).toContain('# Your reply');
-        const { files = {}, reply = { status: 'done', summary: 'Done.' } } = script[step] ?? script[`${step}:double`];
-        for (const [path, content] of Object.entries(files)) yield { tool: claude.write(join(root, path), content) };
-        yield { text: JSON.stringify(reply) };
-      },
-    });
-    onTestFinished(() => angryRalph(root, ['cancel'], { env }));
-    const flags = ['--plugin-dir', resolve('plugin'), '--permission-mode', 'acceptEdits'];
-    expectExit(await run(root, 'claude', '-p', '/angry-ralph:angry-ralph spec.md --auto', ...flags), 0);
-
+    const { root, ending, steps, calls } = await build(['--permission-mode', 'acceptEdits']);
     expect(ending).toContain('The run has ended: complete');
     expect(git(root, 'log', '-1', '--format=%s')).toBe('feat(section-01): double');
     expect(git(root, 'status', '--porcelain')).toBe('');
@@ -123,3 +91,123 @@ describe('Claude Code', () => {
     expect([...new Set(calls.map(({ cli }) => cli))].sort()).toEqual(['codex', 'gemini']);
   });
 });
+
+describe("Claude Code's permissions in the workspace", () => {
+  const permissions = { allow: ['Bash(npm test:*)'], ask: ['Bash(git log:*)', 'Read(ask.md)'], deny: ['Read(./.env)'] };
+  const READS = ['read', 'cd', 'npm test', 'ls', 'git status --short && git diff HEAD -- spec.md'];
+
+  it.each([
+    ['default', READS],
+    ['acceptEdits', [...READS, 'write', 'mkdir made', 'echo x > out.txt']],
+  ])('are those of the checkout in %s mode', async (mode, expected) => {
+    const outside = folder({ 'a.md': 'A\n' });
+    for (const typed of ['--no-worktree', '']) {
+      const allowed = await tryTools(['--permission-mode', mode], permissions, typed, (workspace) => ({
+        cd: claude.shell(`cd "${workspace}"`),
+        read: claude.read(join(workspace, 'spec.md')),
+        'read by an ask rule': claude.read(join(workspace, 'ask.md')),
+        'read by a deny rule': claude.read(join(workspace, '.env')),
+        'read outside': claude.read(join(outside, 'a.md')),
+        write: claude.write(join(workspace, 'new.js'), ''),
+        'write settings': claude.write(join(workspace, '.claude/settings.json'), '{}'),
+        'write hooks': claude.write(join(workspace, 'lefthook.yml'), ''),
+        'write beside': claude.write(join(workspace, '../beside.js'), ''),
+        ...Object.fromEntries(
+          [...READS.slice(2), 'mkdir made', 'echo x > out.txt', 'node -e 1', 'git log', 'git stash'].map((command) => [
+            command,
+            claude.shell(`cd '${workspace}' && ${command}`),
+          ]),
+        ),
+      }));
+      expect(allowed.sort(), typed).toEqual([...expected].sort());
+    }
+  });
+
+  it('allow an edit that comes first, and none in the checkout', async () => {
+    const flags = ['--permission-mode', 'acceptEdits'];
+    const allowed = await tryTools(flags, { allow: ['Bash', 'Read'] }, '', (workspace) => ({
+      hooks: claude.write(join(workspace, 'lefthook.yml'), ''),
+      settings: claude.write(join(workspace, '.claude/settings.json'), '{}'),
+      workspace: claude.write(join(workspace, 'new.js'), ''),
+      checkout: claude.write('new.js', ''),
+    }));
+    expect(allowed).toEqual(['workspace']);
+  });
+});
+
+/** Plays the conversation that drives a run, until it ends or `isOver()`. Gives what `next` said last. */
+function* drive(isOver = () => false) {
+  let said = '';
+  while (!said.includes('The run has ended') && !isOver()) {
+    said = (yield shell('angry-ralph next')).toolOutput;
+    if (!said.startsWith('Request:')) continue;
+    const subagent_type = said.includes('read-only') ? 'angry-ralph:reader' : 'angry-ralph:builder';
+    const prompt = said.match(/^(Workspace|Prompt):.*/gm).join('\n');
+    yield {
+      tool: { name: 'Agent', input: { description: 'A step', prompt, subagent_type, run_in_background: false } },
+    };
+    if (!isOver()) expect((yield shell(/angry-ralph reply .*/.exec(said)[0])).toolOutput).toContain('Accepted');
+  }
+  return said;
+}
+
+const workspaceOf = ({ userTexts }) => /^Workspace: +(.*)$/m.exec(userTexts.join('\n'))[1];
+
+async function build(flags) {
+  const root = repository(BASE_FILES);
+  const script = honestScript([feature('double')]);
+  const steps = [];
+  let ending;
+  const { env, run, calls } = await start({
+    *main(first) {
+      yield toldToRun(first);
+      const held = (yield { text: 'I stop too early.' }).userTexts.at(-1);
+      expect(held).toContain('angry-ralph next');
+      ending = yield* drive();
+    },
+    *subagent(first) {
+      const [, file, step] = /^Prompt: +(.*\/([\w-]+)\.[^/]*\/prompt\.md)$/m.exec(first.userTexts.join('\n'));
+      const workspace = workspaceOf(first);
+      const canWrite = first.inView.tools.some(({ name }) => ['Write', 'Edit', 'Bash'].includes(name));
+      steps.push([step, canWrite]);
+      expect((yield { tool: claude.read(file) }).toolOutput).toContain('# Your reply');
+      for (const [name, pattern] of canWrite ? [] : Object.entries({ Glob: '*.md', Grep: 'multiply' }))
+        expect((yield { tool: { name, input: { pattern, path: workspace } } }).toolOutput).toContain('spec.md');
+      const { files = {}, reply = { status: 'done', summary: 'Done.' } } = script[step] ?? script[`${step}:double`];
+      for (const [path, content] of Object.entries(files)) yield { tool: claude.write(join(workspace, path), content) };
+      yield { text: JSON.stringify(reply) };
+    },
+  });
+  onTestFinished(() => angryRalph(root, ['cancel'], { env }));
+  const typed = '/angry-ralph:angry-ralph spec.md --auto';
+  expectExit(await run(root, 'claude', '-p', typed, '--plugin-dir', resolve('plugin'), ...flags), 0);
+  return { root, ending, steps, calls };
+}
+
+/** Has the first builder of a fix make these calls. Gives the names of those that needed no approval. */
+async function tryTools(flags, permissions, typed, callsIn) {
+  const root = repository({ ...BASE_FILES, 'ask.md': 'A\n', '.gitignore': '.env\n' }, 'my project-');
+  writeFiles(root, { '.env': 'DUMMY=1\n' });
+  const allowed = [];
+  let isOver = false;
+  const { env, run } = await start({
+    *main(first) {
+      yield toldToRun(first);
+      yield* drive(() => isOver);
+      yield shell('angry-ralph cancel');
+    },
+    *subagent(first) {
+      for (const [name, tool] of Object.entries(callsIn(workspaceOf(first)))) {
+        const { toolOutput } = yield { tool };
+        if (!/approv|permission|blocked|denied|user's checkout/i.test(toolOutput)) allowed.push(name);
+      }
+      isOver = true;
+    },
+  });
+  onTestFinished(() => angryRalph(root, ['cancel'], { env }));
+  writeFiles(env.HOME, { '.claude/settings.json': JSON.stringify({ permissions }) });
+  const command = `/angry-ralph:angry-fix It is broken --auto --test "node --test" ${typed}`;
+  const plugin = ['--plugin-dir', resolve('plugin'), '--allowedTools', 'Bash(angry-ralph cancel)'];
+  expectExit(await run(root, 'claude', '-p', command, ...plugin, ...flags), 0);
+  return allowed;
+}

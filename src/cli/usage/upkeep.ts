@@ -109,7 +109,7 @@ export const HOST_COMMANDS = {
   },
   hook: {
     summary: "answer a Claude Code hook's JSON on stdin",
-    args: [['<event>', "which of the plugin's hooks", ['stop', 'command']]],
+    args: [['<event>', "which of the plugin's hooks", ['stop', 'tool', 'command']]],
   },
   slash: {
     summary: "start what one of the plugin's commands asks for",

@@ -46,7 +46,7 @@ export function keepReply(location: Location, input: HookInput): undefined {
   if (request) writeAtomically(replyFileOf(request), lastMessage, { durable: false });
 }
 
-function findOwned(location: Location, { session }: HookInput) {
+export function findOwned(location: Location, { session }: HookInput) {
   const [run] = listRuns(location);
   const owner = run && readOwner(run.folder);
   if (!run || !owner || owner.session !== session) return undefined;

@@ -6,7 +6,7 @@ import { prepareTyped, typedFileOf } from '../../state/conversation/typed.ts';
 import { RUN_KINDS, runFolderOf } from '../../state/store.ts';
 import { writeAtomically } from '../../system/files.ts';
 import { type Location, locate } from '../../system/git/locate.ts';
-import { foldersAround, type HookAnswer, type HookInput, PLUGIN_PREFIX } from './protocol.ts';
+import { foldersAround, type HookAnswer, type HookInput, PLUGIN_PREFIX, type ToolAnswer } from './protocol.ts';
 
 /** Runs at the end of every turn of every session, so nothing more is loaded until there is something to hold. */
 export async function onStop(input: HookInput): Promise<HookAnswer | undefined> {
@@ -24,6 +24,14 @@ export async function onStop(input: HookInput): Promise<HookAnswer | undefined> 
 
   const loop = folders.map(readLoopIfAny).find((found) => found?.active && found.session === input.session);
   return loop && (await import('./iterate.ts')).endIteration(loop, input);
+}
+
+/** Runs before every edit and permission prompt of every session, and answers only for the plugin's own subagents. */
+export async function onTool(input: HookInput): Promise<ToolAnswer | undefined> {
+  const { session, subagent, tool } = input;
+  if (!session || !tool || !subagent?.type?.startsWith(PLUGIN_PREFIX)) return undefined;
+  const owned = findOwnedRun(foldersAround(input), session);
+  return owned && (await import('./permissions.ts')).answerTool(owned, input, tool);
 }
 
 /** Keeps a slash command's arguments as they were typed. Claude Code alters the copy that the model sees. */
