@@ -6,7 +6,7 @@ import { UsageError } from '../system/errors.ts';
 import { isInside, listFolder, readIfPresent, realPath } from '../system/files.ts';
 import { hashOf } from '../system/hash.ts';
 
-const PREFIX = 'angry-ralph-worktrees-';
+const PREFIX = 'workspaces-';
 const OWNER_FILE = 'checkout';
 
 /** The folder for one checkout's workspaces. Those of checkouts that no longer exist are removed. */
