@@ -39,7 +39,7 @@ export async function checkGreen(
     removedByRed.some(({ name, file }) => name === test.name && file === test.file);
   findings.add(await judgeSource(files, { mayHaveStubs: false, mayRemove }));
   if (!job.isRebuild && job.kind !== 'repair') findings.add(judgeDelivery(files, job.files));
-  await findings.install();
+  await findings.install(state);
   if (findings.refuses) return findings.refusal();
 
   const { added } = await compareTests(files);

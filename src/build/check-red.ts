@@ -30,7 +30,7 @@ export async function checkRed(
   const testFiles = await testFilesOf(files, testPrograms(commands.settings.test));
   findings.add(await judgeSource(files, { mayHaveStubs: true, mayRemove: () => true }));
   findings.add(await judgeRedScope(files.filter((file) => !testFiles.includes(file))));
-  await findings.install();
+  await findings.install(state);
   if (findings.refuses) return findings.refusal();
 
   const { added, edited, untouched: existing, unparsable } = await compareTests(files);

@@ -2,6 +2,7 @@ import type { GateFinding } from '../gates/finding.ts';
 import { type SortedFindings, sortFindings } from '../gates/sort-findings.ts';
 import type { SuiteResult } from '../test-runners/types.ts';
 import { describeIncident } from '../workspace/incident.ts';
+import type { BuildState } from './state.ts';
 import type { Context, Observation } from './types.ts';
 
 /** What the gates have found in one check so far. */
@@ -25,9 +26,9 @@ export class Findings {
   }
 
   /** Installs the tree's dependencies, unless it is refused already. */
-  async install(): Promise<void> {
+  async install({ merge }: BuildState): Promise<void> {
     if (this.refuses) return;
-    const { failures, replaced } = await this.context.commands.install();
+    const { failures, replaced } = await this.context.commands.install({ rewritesLock: merge?.rewritesLock });
     this.add(failures.filter(({ certain }) => certain));
     this.notes.push(...failures.filter(({ certain }) => !certain).map(({ message }) => message));
     if (replaced.length > 0) this.notes.push(describeIncident('You', { kind: 'ignored-files', paths: replaced }));

@@ -57,6 +57,8 @@ export interface Merge {
   conflicts: string[];
   /** The tests that the red step removed, which alone may be missing from a file that conflicted. */
   mayRemove: DeclaredTest[];
+  /** A lock file conflicted and was taken from the new base, so `setup` must write it again. */
+  rewritesLock?: boolean;
 }
 
 /** Why the last try was refused, and a line for each one before it. */

@@ -89,6 +89,13 @@ export class Branch {
     if (halfLanded.length > 0) {
       await git.textIfOk(['update-index', '--add', '-z', '--stdin'], { input: nulTerminated(halfLanded) });
     }
+    // git takes a skip-worktree or assume-unchanged file for edited as long as its time differs from the index.
+    const marked = (await git.fields(['ls-files', '-v', '-z'])).filter((entry) => !entry.startsWith('H'));
+    const unedited = marked
+      .map((entry) => entry.slice(2))
+      .filter((path) => files.includes(path) && !edited.includes(path));
+    const refresh = ['checkout-index', '--force', '--index', '--ignore-skip-worktree-bits', '-z', '--stdin'];
+    if (unedited.length > 0) await git.textIfOk(refresh, { input: nulTerminated(unedited) });
     return [...new Set([...edited, ...staged])].filter((path) => touched.includes(path) && unlikeCommit.has(path));
   }
 }

@@ -19,7 +19,7 @@ export async function rebase(
   const base = await git.treeOf(onto);
   const replay = async (tree: string) => {
     const merged = await mergeChange(git, before.base, tree, base);
-    return hasSetup ? takeLockFiles(git, base, merged) : merged;
+    return hasSetup ? takeLockFiles(git, base, merged) : { ...merged, tookLock: false };
   };
   const replayIfClean = async (tree: string | undefined) => {
     const replayed = tree ? await replay(tree) : undefined;
@@ -47,7 +47,12 @@ export async function rebase(
 
   const removedByRed = async () => (await compareTests(await readChange(git, before.base, before.frozen))).removed;
   const mayRemove = before.merge?.mayRemove ?? (conflicts.length > 0 ? await removedByRed() : []);
-  const merge = { mayRemove, conflicts: [...new Set([...(before.merge?.conflicts ?? []), ...conflicts])] };
+  const rewritesLock = before.merge?.rewritesLock || work.tookLock;
+  const merge = {
+    mayRemove,
+    rewritesLock,
+    conflicts: [...new Set([...(before.merge?.conflicts ?? []), ...conflicts])],
+  };
   state = startStep({ ...state, merge }, 'merge');
   // A clean replay is judged with no call.
   if (work.conflicts.length === 0) state.stage = checkStage('merge');
@@ -55,9 +60,9 @@ export async function rebase(
 }
 
 /** No agent is needed for a lock file that `setup` writes anew. */
-async function takeLockFiles(git: Git, base: string, merged: Merged): Promise<Merged> {
+async function takeLockFiles(git: Git, base: string, merged: Merged): Promise<Merged & { tookLock: boolean }> {
   const locks = merged.conflicts.filter(isLockFile);
-  if (locks.length === 0) return merged;
+  if (locks.length === 0) return { ...merged, tookLock: false };
   const tree = await revertPaths(git, base, merged.tree, (path) => locks.includes(path));
-  return { tree, conflicts: merged.conflicts.filter((path) => !locks.includes(path)) };
+  return { tree, tookLock: true, conflicts: merged.conflicts.filter((path) => !locks.includes(path)) };
 }

@@ -1,7 +1,6 @@
 import { Mailbox } from '../agents/host/mailbox.ts';
 import { claimCheckout } from '../state/claim.ts';
-import { Documents } from '../state/documents.ts';
-import { journalPathOf } from '../state/journal.ts';
+import { addNotice } from '../state/journal.ts';
 import { findLockHolder, type LockHolder } from '../state/lock.ts';
 import { writeRecord } from '../state/record.ts';
 import { type FoundRun, listRuns } from '../state/runs.ts';
@@ -62,10 +61,8 @@ async function clearUp(
 ): Promise<void> {
   const claim = await claimCheckout(location, record.kind);
   try {
-    const documents = new Documents(location.root, folder);
     const tell: Notify = (text, about) => {
-      const event = { time: new Date().toISOString(), type: 'notice', level: 'warning', text, about };
-      documents.append(journalPathOf(record.kind), `${JSON.stringify(event)}\n`);
+      addNotice(location.root, folder, record.kind, text, about);
       notify(text);
     };
     const savedAt = await saveUnfinishedWork(location, record.kind, claim, tell);

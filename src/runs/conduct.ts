@@ -4,7 +4,7 @@ import { Mailbox } from '../agents/host/mailbox.ts';
 import { Prompts } from '../agents/prompts.ts';
 import { archiveRun } from '../state/archive.ts';
 import { type Claim, claimCheckout } from '../state/claim.ts';
-import { noticesAbout, readJournal } from '../state/journal.ts';
+import { addNotice, noticesAbout, readJournal } from '../state/journal.ts';
 import { type AnySession, stateAfter } from '../state/session.ts';
 import { markEndUnsaved } from '../state/silent-end.ts';
 import { runFolderOf } from '../state/store.ts';
@@ -60,9 +60,10 @@ async function openRun<Data, P extends Place>(
   let tell: Notify = (...notice) => void early.push(notice);
   const notify: Notify = (text, about) => tell(text, about);
 
+  const folder = runFolderOf(location, definition.kind);
   let place: P | undefined;
   try {
-    const mailbox = new Mailbox(runFolderOf(location, definition.kind));
+    const mailbox = new Mailbox(folder);
     const hasRequests = isResumed && mailbox.requests().length > 0;
     const staysInCheckout = () => !invocation.resolveSettings(record.flags).worktree;
     const wasRecovered = !(hasRequests && staysInCheckout()) && (await recoverKilledRun(location, claim, notify));
@@ -86,7 +87,10 @@ async function openRun<Data, P extends Place>(
   } catch (error) {
     await place?.close({ recall: false });
     const time = new Date().toISOString();
-    for (const [text] of early) invocation.listener({ time, type: 'notice', level: 'warning', text });
+    for (const [text, about] of early) {
+      invocation.listener({ time, type: 'notice', level: 'warning', text });
+      if (isResumed) addNotice(location.root, folder, record.kind, text, about);
+    }
     throw error;
   }
 }

@@ -22,3 +22,9 @@ export function noticesAbout(events: readonly TimedEvent[], ...topics: NoticeTop
   const notices = ofType(events, 'notice').filter(({ about }) => about && topics.includes(about));
   return [...new Set(notices.map(({ text }) => text))];
 }
+
+/** For a run that has no session at this moment, so that its summary and its report still tell of it. */
+export function addNotice(root: string, folder: string, kind: RunKind, text: string, about: NoticeTopic): void {
+  const event: TimedEvent = { time: new Date().toISOString(), type: 'notice', level: 'warning', text, about };
+  new Documents(root, folder).append(journalPathOf(kind), `${JSON.stringify(event)}\n`);
+}

@@ -64,7 +64,7 @@ export async function recoverCheckout({ root, gitDir, store, quietSince, notify 
   }
   const { commit } = await readHead(git);
   const headTree = await git.treeOf(commit);
-  const snapshots = new Snapshots(git, join(checkoutFolderOf(store), 'index'));
+  const snapshots = new Snapshots(git, join(checkoutFolderOf(store), 'snapshot-index'));
   await snapshots.seed(join(gitDir, 'index'), headTree);
   const excluded = new PathSet([...marker.user, ...OWN_FOLDERS]);
   const { tree } = await snapshots.capture({ excluded, ignored: new PathSet(marker.outside) });

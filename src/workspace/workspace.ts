@@ -74,8 +74,8 @@ export abstract class Workspace {
     readonly options: WorkspaceOptions,
   ) {
     const { git, gitDir } = options.repository;
-    this.git = git.withWorkTree(root, gitDir, INDEX_SETTINGS).withIndex(join(folder, 'index'));
-    this.snapshots = new Snapshots(this.git, join(folder, 'index'));
+    this.git = git.withWorkTree(root, gitDir, INDEX_SETTINGS).withIndex(join(folder, 'snapshot-index'));
+    this.snapshots = new Snapshots(this.git, join(folder, 'snapshot-index'));
   }
 
   /** The folder is the user's checkout. */

@@ -68,7 +68,7 @@ export class ProjectCommands {
   }
 
   /** Makes the dependencies fit the tree. Only work that changes a manifest gets a new lock file. */
-  async install(): Promise<Installation> {
+  async install({ rewritesLock = false } = {}): Promise<Installation> {
     const { workspace } = this;
     const { setup } = this.settings;
     const replaced = await this.provide();
@@ -76,8 +76,9 @@ export class ProjectCommands {
     const isDone = (await workspace.isInstalled()) && (!setup || workspace.lastSetup === setup);
     if (!command || isDone) return { failures: [], replaced };
 
-    const changesManifest = (await workspace.git.changedPaths(workspace.commitTree, workspace.tree)).some(isManifest);
-    const frozen = changesManifest ? undefined : frozenInstall(command, workspace.root);
+    const changed = await workspace.git.changedPaths(workspace.commitTree, workspace.tree);
+    const mayChangeLock = rewritesLock || changed.some(isManifest);
+    const frozen = mayChangeLock ? undefined : frozenInstall(command, workspace.root);
     const run = (line: string) => this.shell.setup(line, this.ports.keepDaemons ?? false);
     let failures: GateFinding[] = [];
     await workspace.install(
@@ -86,7 +87,7 @@ export class ProjectCommands {
         if (!frozen || (await run(frozen)).length > 0) failures = await run(command);
         return failures.length === 0 || !setup;
       },
-      (path, isNew) => changesManifest && namesDependencies(path) && (Boolean(setup) || !isNew),
+      (path, isNew) => mayChangeLock && namesDependencies(path) && (Boolean(setup) || !isNew),
     );
     workspace.lastSetup = command;
     return { failures: failures.map((failure) => ({ ...failure, certain: Boolean(setup) })), replaced };

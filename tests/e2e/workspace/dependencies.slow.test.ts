@@ -59,7 +59,7 @@ describe('dependencies', () => {
       'Set TOKEN in your .env, as .env.example shows.',
     ];
     expect(stdout).toContain(`## Your checkout needs\n\n- ${needs.join('\n- ')}`);
-    expect(concernOf(await demo.report(), 'checkout')).toBe(needs.join('\n'));
+    expect(concernOf(await demo.report(), 'checkout').split('\n')).toEqual(needs);
   });
 });
 

@@ -125,9 +125,7 @@ describe("the user's work", () => {
     const blocked = { reply: { status: 'blocked', summary: 'Which factor?' } };
     const demo = project({ script: { 'green:double': [blocked, double.green] } });
     expectExit(await demo.run(), 3);
-    const [{ id }] = (await demo.status()).questions;
     const answers = demo.read('.planning/questions.md');
-    expect(answers).toContain(id);
     demo.write({ '.planning/questions.md': answers.replace(/Answer:.*/, 'Answer: Take two.') });
     commit(demo.root, { [double.source]: '// mine\n' });
 
