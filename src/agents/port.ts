@@ -1,3 +1,5 @@
+import type { Exec } from '../workspace/sandbox/index.ts';
+
 /** The one seam between the engine and any agent. */
 export interface Agent {
   readonly name: string;
@@ -22,6 +24,8 @@ export interface AgentRequest extends CallKey {
   promptFile: string;
   /** The reply's JSON Schema, beside the prompt: draft-07, every property required and no others allowed. */
   schemaFile?: string;
+  /** Starts a process in the workspace's sandbox. */
+  exec: Exec;
   /** The environment to start from. */
   env: NodeJS.ProcessEnv;
   idleMs: number;
@@ -73,6 +77,8 @@ interface ProfileBase {
   name: string;
   env?: Record<string, string>;
   errors?: ErrorPatterns;
+  /** Absolute paths that it may read and write, beside the run's. */
+  sandboxWrite?: string[];
 }
 
 export interface CliProfile extends ProfileBase {

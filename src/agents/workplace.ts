@@ -1,4 +1,5 @@
 import type { Git } from '../system/git/git.ts';
+import type { Exec } from '../workspace/sandbox/index.ts';
 import type { StepResult, Writer } from '../workspace/workspace.ts';
 
 /** Where agents work, as far as making a call needs to know: a workspace, or the folder of a loop. */
@@ -11,6 +12,7 @@ export interface Workplace {
   readonly git: Git;
   /** What the working files held when last seen. */
   readonly tree: string;
+  readonly exec: Exec;
   write<T>(work: () => Promise<T>, writer: Writer): Promise<StepResult<T>>;
   read<T>(work: () => Promise<T>): Promise<StepResult<T>>;
   /** A loop keeps all work, finished or not, and has neither of these. */

@@ -9,6 +9,12 @@ export type Flag = [
 ];
 export type OptionGroup = [heading: string, flags: Flag[]];
 
+export const SANDBOX: Flag = [
+  '--sandbox <mode>',
+  'confine agents and commands: auto (where the system can), required or off',
+  { choices: ['auto', 'required', 'off'] },
+];
+
 export const DEFAULTS = {
   jobs: 1,
   max_review_iterations: 3,
@@ -40,6 +46,7 @@ export const AGENT_OPTIONS: OptionGroup = [
     ['--reviewers <a,b>', 'who reviews, or none (default: up to two other installed CLIs)'],
     ['--fallback <a,b>', 'who stands in for an agent that is at its usage limit'],
     ['--notify <command>', 'run this when the run ends, pauses or needs a person'],
+    SANDBOX,
     ['--record <dir>', "save each call's reply and file changes"],
     ['--replay <dir>', 'play a recording back in place of the model; all else runs as always'],
   ],

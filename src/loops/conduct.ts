@@ -9,8 +9,11 @@ import { exists, moveEntry } from '../system/entries.ts';
 import { writeAtomically } from '../system/files.ts';
 import { type Location, locate } from '../system/git/locate.ts';
 import { listed } from '../system/text.ts';
+import { tempFolderOf } from '../workspace/folders.ts';
 import { describeIncident } from '../workspace/incident.ts';
+import type { Exec } from '../workspace/sandbox/index.ts';
 import { OpenFolder } from './folder/open-folder.ts';
+import { loopPaths } from './folder/paths.ts';
 
 export interface FolderData {
   /** Where the agents start. */
@@ -44,13 +47,17 @@ function folderOpener<Data extends FolderData>(
   { kind, announce }: FolderCourse<Data>,
 ): PlaceOpener<Data, Folder> {
   return {
-    async open({ record, settings, keepHostWork, notify }) {
+    async open({ record, settings, sandbox, keepHostWork, notify }) {
       if (!location.gitDir) writeAtomically(storePinOf(location), '', { durable: false });
       const folders = { own: join(runFolderOf(location, kind), 'folder'), store: storeOf(location) };
-      const workspace = new OpenFolder(location, record.data.cwd, folders, keepHostWork);
+      const paths = await loopPaths(location);
+      const temp = tempFolderOf(location.root);
+      const exec: Exec = (spec, grant) => sandbox.run(spec, { ...paths, write: [...(paths.write ?? []), temp] }, grant);
+      const workspace = new OpenFolder(location, record.data.cwd, folders, keepHostWork, exec, { TMPDIR: temp });
       // A log that grows is no progress.
       workspace.spare(settings.calls.recordTo, ...OWN_OUTPUT);
       const close = async () => {
+        rmSync(temp, { recursive: true, force: true, maxRetries: 3 });
         for (const incident of await workspace.undoReader())
           notify(describeIncident('The interrupted step', incident), 'undone');
         return undefined;

@@ -17,11 +17,15 @@ export interface Validation {
 /** Runs every `--validate-cmd`, also after one has failed: the agent should learn of all faults at once. */
 export async function validate({ session, workspace, settings }: FolderRun<unknown>): Promise<Validation[]> {
   const deadlineMs = settings.testTimeoutMs ?? DEFAULT_TEST_TIMEOUT_MS;
-  const env = withoutAgentCredentials(process.env);
+  const env = withoutAgentCredentials({ ...process.env, ...workspace.env });
   const validations: Validation[] = [];
   for (const command of settings.loops.validateCommands) {
     session.emit({ type: 'command_started', purpose: 'check', command });
-    const ran = await runShell(command, { cwd: workspace.root, env, deadlineMs, signal: session.signal });
+    const ran = await runShell(
+      command,
+      { cwd: workspace.root, env, deadlineMs, signal: session.signal },
+      workspace.exec,
+    );
     const passed = succeeded(ran);
     const failure = ran.ending === 'deadline' ? `timed out after ${formatDuration(deadlineMs)}` : describeExit(ran);
     const result = passed ? 'passed' : failure;

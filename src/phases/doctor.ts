@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { billedKey, findProgram, inspectCli } from '../agents/adapters/inspect.ts';
 import { INSTALL_COMMANDS } from '../agents/adapters/remedies.ts';
 import type { AgentProfile } from '../agents/port.ts';
@@ -10,9 +11,10 @@ import { Git } from '../system/git/git.ts';
 import type { Location } from '../system/git/locate.ts';
 import { IDENTITY_REMEDY, readIdentity, unfinishedOperation } from '../system/git/repository.ts';
 import { runShell, succeeded } from '../system/process.ts';
-import { shellQuote } from '../system/text.ts';
+import { listed, shellQuote } from '../system/text.ts';
 import { detectTestCommands } from '../test-runners/detect.ts';
 import type { TestCommand } from '../test-runners/types.ts';
+import { probeSandbox } from '../workspace/sandbox/probe.ts';
 
 const OLDEST_GIT = [2, 38] as const;
 const LOGINS = { yes: 'logged in', no: 'not logged in', unknown: 'login unknown' };
@@ -33,7 +35,12 @@ export async function examine(location: Location, settings: Settings): Promise<{
   const agents = await Promise.all(
     profiles.map((profile) => checkAgent(profile, needed.includes(profile.name), location.root)),
   );
-  const checks = [...agents, ...(await checkGit(location)), await checkTests(location, settings)];
+  const checks = [
+    ...agents,
+    ...(await checkGit(location)),
+    await checkTests(location, settings),
+    await checkSandbox(settings),
+  ];
   if (team instanceof Stop)
     return {
       tier: null,
@@ -117,6 +124,23 @@ async function checkGit({ root, gitDir }: Location): Promise<Check[]> {
       : { name: 'git identity', status: 'fault', detail: 'not set', fix: IDENTITY_REMEDY },
     { name: 'repository', ...repository },
   ];
+}
+
+async function checkSandbox({ sandbox: { mode, write } }: Settings): Promise<Check> {
+  const name = 'sandbox';
+  if (mode === 'off') return { name, status: 'note', detail: 'off, so agents and tests have all your privileges' };
+  const probe = await probeSandbox();
+  if (probe.kind === 'none')
+    return { name, status: mode === 'required' ? 'fault' : 'note', detail: `none: ${probe.reason}`, fix: probe.fix };
+  const missing = write.filter((path) => !existsSync(path));
+  if (missing.length === 0) return { name, status: 'ok', detail: probe.program };
+  const fix = 'Make them first: the sandbox can open only what exists.';
+  return {
+    name,
+    status: 'note',
+    detail: `${probe.program}; sandbox_write names missing paths: ${listed(missing)}`,
+    fix,
+  };
 }
 
 async function checkTests({ root }: Location, settings: Settings): Promise<Check> {

@@ -11,6 +11,7 @@ import { runFolderOf } from '../state/store.ts';
 import { asStop } from '../system/errors.ts';
 import { bullets, fillDocument } from '../system/markdown.ts';
 import { describeUnfinishedWork, type Notify } from '../workspace/incident.ts';
+import { Sandbox } from '../workspace/sandbox/index.ts';
 import { offerRepository } from './new-repository.ts';
 import { beginSession, chooseRecord, resolveCrew } from './opening.ts';
 import { projectOpener } from './project.ts';
@@ -72,7 +73,8 @@ async function openRun<Data, P extends Place>(
     // Only now, since the recovery may have undone a dead agent's edit to the configuration.
     const { settings, team } = resolveCrew(invocation, record);
     const prompts = new Prompts(location.root);
-    place = await opener.open({ record, settings, keepHostWork: hasRequests && !wasRecovered, notify });
+    const sandbox = await Sandbox.open(settings.sandbox);
+    place = await opener.open({ record, settings, sandbox, keepHostWork: hasRequests && !wasRecovered, notify });
     await definition.check?.(place, settings);
     const archive = displacesRun && archiveRun(location, definition.kind, strays);
     if (archive) await opener.afterArchiving?.(place);
@@ -81,6 +83,7 @@ async function openRun<Data, P extends Place>(
     tell = (text, about) => session.notice(about === 'undone' ? 'warning' : 'info', text, about);
     for (const notice of early.splice(0)) tell(...notice);
     for (const text of notices) session.notice('info', text);
+    if (sandbox.warning) session.notice('warning', sandbox.warning, 'unconfined');
     const dispatcher = new Dispatcher(session, place.workspace, team, settings.calls);
     const caller = new Caller(session, place.workspace, dispatcher, prompts, team);
     return { run: { ...place, session, settings, team, prompts, caller, questions }, dispatcher };

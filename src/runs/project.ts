@@ -19,6 +19,7 @@ import { PathSet } from '../system/path-set.ts';
 import type { Notify } from '../workspace/incident.ts';
 import { inCheckout, PrivateWorkspaces } from '../workspace/pool.ts';
 import { type Repository, readRepository } from '../workspace/repository.ts';
+import { Sandbox } from '../workspace/sandbox/index.ts';
 import { Pins, SavedWork } from '../workspace/saved-work.ts';
 import type { WorkspaceOptions } from '../workspace/workspace.ts';
 import { announceRun } from './announce.ts';
@@ -35,7 +36,7 @@ export function projectOpener<Data>(
 ): PlaceOpener<Data, Project> {
   const { location } = invocation;
   return {
-    async open({ record, settings, keepHostWork, notify }) {
+    async open({ record, settings, sandbox, keepHostWork, notify }) {
       const shared = await workspaceOptions(location, record.kind, notify);
       const { repository } = shared;
       const usesCheckout = !settings.worktree && (definition.canUseCheckout?.(record.data) ?? true);
@@ -51,7 +52,7 @@ export function projectOpener<Data>(
         .map((path) => relative(location.root, path));
       const inputs = (root: string) =>
         new PathSet([...(definition.inputs?.(root) ?? []), ...names.flatMap((name) => [name, `${name}/`])]);
-      const options = { ...shared, branch: record.branch, inputs, keepHostWork };
+      const options = { ...shared, branch: record.branch, inputs, sandbox, keepHostWork };
       const workspaces = usesCheckout ? await inCheckout(storeOf(location), options) : new PrivateWorkspaces(options);
       const branch = new Branch(repository.git, record.branch);
       return { workspace: await workspaces.at(1), workspaces, branch, close: (how) => workspaces.close(how) };
@@ -78,6 +79,7 @@ export async function workspaceOptions(location: Location, kind: RunKind, notify
     saved: new SavedWork(repository.git, storeOf(location)),
     pins: new Pins(repository.git, pinOwnerOf(location, kind)),
     notify,
+    sandbox: Sandbox.OFF,
     inputs: () => new PathSet(),
   };
 }

@@ -11,6 +11,7 @@ import type { RunKind } from '../state/store.ts';
 import type { Location } from '../system/git/locate.ts';
 import type { Notify } from '../workspace/incident.ts';
 import type { Workspaces } from '../workspace/pool.ts';
+import type { Sandbox } from '../workspace/sandbox/index.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Settings } from './settings.ts';
 
@@ -62,7 +63,13 @@ export type RunOf<Data, P extends Place = Project> = Run<P> & { session: Session
 /** How a kind of run comes by its place. */
 export interface PlaceOpener<Data, P extends Place> {
   /** The last chance to refuse the run, before its record is touched. */
-  open(context: { record: RunRecord<Data>; settings: Settings; keepHostWork: boolean; notify: Notify }): Promise<P>;
+  open(context: {
+    record: RunRecord<Data>;
+    settings: Settings;
+    sandbox: Sandbox;
+    keepHostWork: boolean;
+    notify: Notify;
+  }): Promise<P>;
   /** An earlier run of this kind has gone to the archive. */
   afterArchiving?(place: P): Promise<void>;
   start(run: RunOf<Data, P>): Promise<void>;

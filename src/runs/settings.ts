@@ -2,6 +2,7 @@ import type { CallPolicy } from '../agents/calls/dispatcher.ts';
 import type { TeamWishes } from '../agents/team.ts';
 import type { Waiver } from '../gates/waivers.ts';
 import type { TestCommand } from '../test-runners/types.ts';
+import type { SandboxSettings } from '../workspace/sandbox/index.ts';
 
 /** Flags and configuration files, resolved once. */
 export interface Settings {
@@ -10,6 +11,7 @@ export interface Settings {
   jobs: number;
   /** The agents work in private workspaces. More than one job implies it. */
   worktree: boolean;
+  sandbox: SandboxSettings;
   testConcurrency: number;
   pr: boolean;
   notify?: string;

@@ -17,7 +17,7 @@ import { type RunKind, storeOf } from './store.ts';
 const CHILDREN = 'children.jsonl';
 const QUIET_STAMP = 'quiet-since';
 
-const isTree = hasShape<ProcessTree>({
+const isTree = hasShape<Omit<ProcessTree, 'isWrapped'>>({
   leader: orAbsent(hasShape<ProcessIdentity>({ pid: isNumber, started: isText })),
   since: isText,
   tag: orAbsent(isText),

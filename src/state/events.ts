@@ -111,9 +111,9 @@ export type RunEvent =
 
 /**
  * Marks a notice that the report repeats: weaker evidence than usual, a change that was undone and asks for a look,
- * an agent's leftovers that were set aside, or what the checkout needs.
+ * an agent's leftovers that were set aside, what the checkout needs, or the lack of a sandbox.
  */
-export type NoticeTopic = 'evidence' | 'undone' | 'set-aside' | 'checkout';
+export type NoticeTopic = 'evidence' | 'undone' | 'set-aside' | 'checkout' | 'unconfined';
 
 export type Emit = (event: RunEvent) => void;
 

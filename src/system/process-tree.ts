@@ -15,6 +15,8 @@ export interface ProcessTree {
   since: string;
   /** Inherited through the environment. Agent CLIs start each shell command in a new session, outside the group. */
   tag?: string;
+  /** The leader is a sandbox, whose end would kill the rest before it could clean up. */
+  isWrapped?: boolean;
 }
 
 /** The variable that adds `tag` to those inherited, so that an outer run still finds what an inner one starts. */
@@ -35,7 +37,9 @@ export async function endTree(tree: ProcessTree, signal: NodeJS.Signals = 'SIGTE
 }
 
 function signalTree(tree: ProcessTree, signal: NodeJS.Signals): boolean {
-  const targets = survivors(tree);
+  const all = survivors(tree);
+  const inner = all.filter((target) => target > 0);
+  const targets = tree.isWrapped && signal !== 'SIGKILL' && inner.length > 1 ? inner : all;
   for (const target of targets) {
     try {
       process.kill(target, signal);

@@ -32,6 +32,8 @@ export interface ProcessSpec {
   linger?: { after: () => boolean; graceMs: number };
   /** Leaves what the process started in the background running, once it has exited by itself. */
   keepDaemons?: boolean;
+  /** The program only starts another and kills it when it ends itself, so TERM must go to that other. */
+  isWrapper?: boolean;
   onStdout?: (chunk: Buffer) => void;
   onStderr?: (chunk: Buffer) => void;
 }
@@ -60,7 +62,7 @@ export function observeChildren(next: typeof observer): void {
  */
 export async function runProcess(spec: ProcessSpec): Promise<ProcessResult> {
   spec.signal?.throwIfAborted();
-  const tree = { tag: randomUUID(), since: identifySelf().started };
+  const tree = { tag: randomUUID(), since: identifySelf().started, isWrapped: spec.isWrapper };
   // Announced before it starts, so that there is no instant at which our death would lose track of it.
   running.add(tree);
   try {
@@ -108,8 +110,12 @@ async function supervise(spec: ProcessSpec, tree: ProcessTree & { tag: string })
 }
 
 /** Runs a command line that the user wrote or approved. */
-export function runShell(commandLine: string, spec: Omit<ProcessSpec, 'command' | 'args'>): Promise<ProcessResult> {
-  return runProcess({ ...spec, command: '/bin/sh', args: ['-c', commandLine] });
+export function runShell(
+  commandLine: string,
+  spec: Omit<ProcessSpec, 'command' | 'args'>,
+  run = runProcess,
+): Promise<ProcessResult> {
+  return run({ ...spec, command: '/bin/sh', args: ['-c', commandLine] });
 }
 
 function start(spec: ProcessSpec, tag: string, stdoutFile?: OutputFile): ChildProcess {

@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { type ProcessResult, runShell } from '../system/process.ts';
 import { printable, trimMiddle } from '../system/text.ts';
+import type { Exec } from '../workspace/sandbox/index.ts';
 import { gateEnvironment, keepingHooks, withHooks } from './environment.ts';
 import { discardHookReports, isFlooded, readHookReports } from './events.ts';
 import { hasFailure, type Report } from './report.ts';
@@ -16,6 +17,7 @@ const MAKE_DID_NOTHING = /^g?make: (.* is up to date|Nothing to be done for .*)\
 
 interface SuiteRequest {
   root: string;
+  exec?: Exec;
   commands: TestCommand[];
   env: NodeJS.ProcessEnv;
   /** For each command. */
@@ -29,7 +31,7 @@ interface SuiteRequest {
 export async function runSuite(request: SuiteRequest): Promise<SuiteResult> {
   const results: SuiteResult = [];
   for (const command of request.commands) {
-    const scratch = mkdtempSync(join(tmpdir(), 'angry-ralph-tests-'));
+    const scratch = mkdtempSync(join(request.env.TMPDIR ?? tmpdir(), 'angry-ralph-tests-'));
     try {
       results.push(await runCommand(command, { ...request, root: realpathSync(request.root) }, scratch));
     } finally {
@@ -40,7 +42,7 @@ export async function runSuite(request: SuiteRequest): Promise<SuiteResult> {
 }
 
 async function runCommand(command: TestCommand, request: SuiteRequest, scratch: string): Promise<CommandResult> {
-  const { root, timeoutMs: deadlineMs, signal } = request;
+  const { root, timeoutMs: deadlineMs, signal, exec } = request;
   const cwd = resolve(root, command.cwd ?? '.');
   if (!existsSync(cwd)) {
     const output = `The folder ${command.cwd} does not exist.`;
@@ -49,7 +51,7 @@ async function runCommand(command: TestCommand, request: SuiteRequest, scratch: 
   const env = gateEnvironment(request.env, scratch);
   if (command.report) {
     const reports = watchReports(command.report, root, cwd);
-    const ran = await runShell(command.run, { cwd, env, deadlineMs, signal, onStdout: reports.onStdout });
+    const ran = await runShell(command.run, { cwd, env, deadlineMs, signal, onStdout: reports.onStdout }, exec);
     const found = reports.read(ran.output);
     const result = combine(command, ran, found);
     return found.length > 0 ? result : { ...result, incomplete: `nothing new was written to ${command.report}` };
@@ -58,7 +60,7 @@ async function runCommand(command: TestCommand, request: SuiteRequest, scratch: 
   const hooked = withHooks(env, { scratch, cwd, only });
   const linger = { after: () => isFlooded(scratch), graceMs: 0 };
   const attempt = (hooks: NodeJS.ProcessEnv) =>
-    runShell(keepingHooks(command.run), { cwd, env: hooks, deadlineMs, signal, linger });
+    runShell(keepingHooks(command.run), { cwd, env: hooks, deadlineMs, signal, linger }, exec);
   let ran = await attempt(hooked);
   if (ran.exitCode !== 0 && LACKS_DESTINATION.test(ran.output)) {
     // Node.js was started past our shim, as by tsx, with a reporter of the project's own.

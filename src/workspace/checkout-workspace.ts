@@ -8,10 +8,12 @@ import { readGitStatus } from '../system/git/status.ts';
 import { PathSet } from '../system/path-set.ts';
 import { listed } from '../system/text.ts';
 import { isDependencyFolder, listDependencyFolders } from './dependencies.ts';
+import { workspaceHomes } from './folders.ts';
 import { writeGitFolder } from './git-folder.ts';
 import { describeIncident, describeSetAside, type Incident, incidentIfAny } from './incident.ts';
 import { haveSameManifests } from './provisions.ts';
 import { checkoutFolderOf, markerFileOf, readMarker } from './recovery.ts';
+import type { Paths } from './sandbox/rules.ts';
 import { type Capture, OWN_FOLDERS } from './snapshots.ts';
 import { Workspace, type WorkspaceOptions } from './workspace.ts';
 
@@ -92,6 +94,10 @@ export class CheckoutWorkspace extends Workspace {
     const found = await this.capture();
     if (found.tree !== tree) await this.saveChanges('Edits made between two steps', found.tree, 'undone');
     await super.checkOut(tree);
+  }
+
+  protected get paths(): Paths {
+    return { read: ['.git', ...OWN_FOLDERS].map((name) => join(this.root, name)), hide: workspaceHomes(this.root) };
   }
 
   protected async beforeStep(): Promise<void> {

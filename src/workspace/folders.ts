@@ -27,14 +27,19 @@ export function makeWorkspacesFolder(root: string): string {
 
 /** The folders that hold workspaces of this checkout. */
 export function findWorkspacesFolders(root: string): string[] {
-  return homesFor(root)
-    .flatMap((home) => (home ? [join(home, PREFIX + hashOf(root, 12))] : []))
+  return workspaceHomes(root)
+    .map((home) => join(home, PREFIX + hashOf(root, 12)))
     .filter(exists);
 }
 
+/** The folders that hold every checkout's workspaces. */
+export function workspaceHomes(root: string): string[] {
+  return homesFor(root).filter((home) => home !== undefined);
+}
+
 /** Short, since the path of a socket in it may have only 104 bytes. */
-export function tempFolderOf(workspaceFolder: string): string {
-  return makePrivateFolder(join(tmpdir(), `ar-${hashOf(workspaceFolder, 8)}`));
+export function tempFolderOf(root: string): string {
+  return makePrivateFolder(join(tmpdir(), `ar-${hashOf(root, 8)}`));
 }
 
 /** Not the temp folder by choice: macOS deletes files there that nobody has read for three days. */

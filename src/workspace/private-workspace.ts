@@ -7,10 +7,11 @@ import { hashOf } from '../system/hash.ts';
 import { PathSet } from '../system/path-set.ts';
 import { isDependencyFolder } from './dependencies.ts';
 import { redirectPaths } from './environment.ts';
-import { tempFolderOf } from './folders.ts';
+import { workspaceHomes } from './folders.ts';
 import { writeGitFolder } from './git-folder.ts';
 import { type Incident, incidentIfAny } from './incident.ts';
 import { Provisions } from './provisions.ts';
+import type { Paths } from './sandbox/rules.ts';
 import { type Capture, OWN_FOLDERS } from './snapshots.ts';
 import type { Sources } from './sources.ts';
 import { Workspace, type WorkspaceOptions } from './workspace.ts';
@@ -40,7 +41,7 @@ export class PrivateWorkspace extends Workspace {
     super(join(folder, basename(options.repository.root)), join(folder, '.state'), options);
     this.provisions = new Provisions(this.root, this.folder, options.repository);
     this.stepFile = join(this.folder, 'step.json');
-    Object.assign(this.env, { ANGRY_RALPH_SLOT: String(slot), TMPDIR: tempFolderOf(folder) });
+    this.env.ANGRY_RALPH_SLOT = String(slot);
     for (const path of [this.root, this.folder]) mkdirSync(path, { recursive: true });
   }
 
@@ -88,10 +89,10 @@ export class PrivateWorkspace extends Workspace {
     return join(this.root, '.git');
   }
 
-  override async close(options?: { recall?: boolean }): Promise<string | undefined> {
-    const ref = await super.close(options);
-    if (!this.isWithHost) rmSync(this.env.TMPDIR as string, { recursive: true, force: true, maxRetries: 3 });
-    return ref;
+  /** Other workspaces hold other projects' secrets. Our git calls read the settings of a submodule's clone. */
+  protected get paths(): Paths {
+    const submodules = [...this.provisions.paths].map((path) => join(this.root, path, '.git'));
+    return { hide: workspaceHomes(this.options.repository.root), read: submodules };
   }
 
   protected override async checkOut(tree: string): Promise<void> {
@@ -147,7 +148,10 @@ export class PrivateWorkspace extends Workspace {
 
   private async updateEnvironment(): Promise<void> {
     const { repository, siblings } = this.options;
-    Object.assign(this.env, await redirectPaths(this.root, [repository.root, ...siblings.map(({ root }) => root)]));
+    Object.assign(
+      this.env,
+      await redirectPaths(this.root, [repository.root, ...siblings.map(({ root }) => root)], this.exec),
+    );
     this.hasEnvironment = true;
   }
 

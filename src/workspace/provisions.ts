@@ -2,7 +2,7 @@ import { mkdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { z } from 'zod';
 import { exists } from '../system/entries.ts';
-import { readJson, writeJson } from '../system/files.ts';
+import { isInside, readJson, realPath, writeJson } from '../system/files.ts';
 import type { Git } from '../system/git/git.ts';
 import { PathSet } from '../system/path-set.ts';
 import { namesDependencies } from '../system/paths.ts';
@@ -111,7 +111,8 @@ export class Provisions {
     const isDependency = isDependencyFolder(path);
     // A package that this tree does not have needs no dependencies.
     const isWanted = source !== undefined && exists(from) && (!isDependency || exists(dirname(to)));
-    if (!isWanted && !state.paths[path]) return false;
+    // Through a link that an agent put in a folder's place, we would write outside the workspace.
+    if ((!isWanted && !state.paths[path]) || !isInside(root, realPath(dirname(to)))) return false;
     rmSync(to, { recursive: true, force: true, maxRetries: 3 });
     delete state.paths[path];
     if (isDependency) state.installedFor = isWanted ? state.checkoutInstalledFor : undefined;

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { exists, statOf } from '../system/entries.ts';
 import { listFolder, writeAtomically } from '../system/files.ts';
-import { runProcess } from '../system/process.ts';
+import type { Exec } from './sandbox/index.ts';
 
 /** An editable install names the folder that it was made from, so Python would import the checkout's code. */
 
@@ -37,10 +37,10 @@ export function relocateVirtualEnvironment(folder: string, from: string, to: str
 }
 
 /** Where the Python on the PATH imports from. It may lie outside the project, with an editable install of it. */
-export async function findImportPaths(root: string, env: NodeJS.ProcessEnv): Promise<string[]> {
+export async function findImportPaths(root: string, env: NodeJS.ProcessEnv, exec: Exec): Promise<string[]> {
   const isPython = (folder: string) => ['pyproject.toml', 'setup.py'].some((name) => exists(join(folder, name)));
   if (![root, ...listFolder(root).map((name) => join(root, name))].some(isPython)) return [];
-  const { exitCode, output } = await runProcess({
+  const { exitCode, output } = await exec({
     command: 'python3',
     args: ['-c', PRINT_IMPORT_PATHS],
     cwd: '/',

@@ -46,6 +46,11 @@ export function hooksPathOf({ config, commonDir }: Repository): string {
   return config.findLast(([key]) => key === 'core.hookspath')?.[1] ?? join(commonDir, 'hooks');
 }
 
+export function signsCommits({ config }: Pick<Repository, 'config'>): boolean {
+  const setting = config.findLast(([key]) => key === 'commit.gpgsign');
+  return setting !== undefined && /^(true|yes|on|1)$/i.test(setting[1] ?? 'true');
+}
+
 /** The fields alternate between a scope and `key\nvalue`. Our own `-c` settings have the scope `command`. */
 function parseConfig(fields: string[]): Repository['config'] {
   const entries = fields.filter((_, index) => index % 2 === 1 && fields[index - 1] !== 'command');

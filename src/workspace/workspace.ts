@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Git } from '../system/git/git.ts';
 import type { Head } from '../system/git/head.ts';
@@ -5,6 +6,7 @@ import { editTree, revertPaths } from '../system/git/trees.ts';
 import { Limiter } from '../system/limiter.ts';
 import type { PathSet } from '../system/path-set.ts';
 import { namesDependencies } from '../system/paths.ts';
+import { tempFolderOf } from './folders.ts';
 import {
   describeIncident,
   describeUnfinishedWork,
@@ -13,7 +15,9 @@ import {
   type Notify,
   weighIncident,
 } from './incident.ts';
-import type { Repository } from './repository.ts';
+import { type Repository, signsCommits } from './repository.ts';
+import type { Exec, Sandbox } from './sandbox/index.ts';
+import type { Paths } from './sandbox/rules.ts';
 import type { Pins, SavedWork } from './saved-work.ts';
 import { type Capture, OWN_FOLDERS, Snapshots } from './snapshots.ts';
 
@@ -32,6 +36,7 @@ export interface WorkspaceOptions {
   saved: SavedWork;
   pins: Pins;
   notify: Notify;
+  sandbox: Sandbox;
   /** The files that the run works from, such as the spec. No commit may change them. */
   inputs(root: string): PathSet;
   /** A host agent that an earlier process left at work carries on. */
@@ -54,7 +59,8 @@ export type Writer = 'agent' | 'host';
 export abstract class Workspace {
   readonly git: Git;
   /** What agents and commands find in their environment here, beside ours. */
-  readonly env: NodeJS.ProcessEnv = {};
+  readonly env: NodeJS.ProcessEnv;
+  readonly tempFolder: string;
   /** The commit that the work is based on, and its tree. */
   commit: string | null = null;
   commitTree = '';
@@ -76,6 +82,8 @@ export abstract class Workspace {
     const { git, gitDir } = options.repository;
     this.git = git.withWorkTree(root, gitDir, INDEX_SETTINGS).withIndex(join(folder, 'snapshot-index'));
     this.snapshots = new Snapshots(this.git, join(folder, 'snapshot-index'));
+    this.tempFolder = tempFolderOf(root);
+    this.env = { TMPDIR: this.tempFolder, ...(signsCommits(options.repository) && withoutSigning(process.env)) };
   }
 
   /** The folder is the user's checkout. */
@@ -92,6 +100,8 @@ export abstract class Workspace {
   abstract isInstalled(): Promise<boolean>;
   /** Writes a git folder in which `git commit` commits the current tree, and gives its path. */
   abstract prepareCommit(): string;
+  /** What a confined process may do with this folder and those around it. */
+  protected abstract get paths(): Paths;
   protected abstract beforeStep(): Promise<void>;
   protected abstract capture(): Promise<Capture>;
   /** Removes paths that no tree holds. Gives the folder that keeps them, if any does. */
@@ -109,6 +119,18 @@ export abstract class Workspace {
   get isWithHost(): boolean {
     return this.writer === 'host';
   }
+
+  /** Starts a process in the sandbox. Every agent, and every command that can run an agent's code, starts here. */
+  readonly exec: Exec = (spec, grant) => {
+    const { root, gitDir, commonDir, objectFolders } = this.options.repository;
+    const { write = [], read = [], hide } = this.paths;
+    const place = {
+      write: [this.root, this.tempFolder, ...write],
+      read: [root, gitDir, commonDir, ...objectFolders, ...read],
+      hide,
+    };
+    return this.options.sandbox.run(spec, place, grant);
+  };
 
   /** Bases the work on `commit`, and checks out `tree`: by default the commit's own. */
   async moveTo(commit: string | null, tree?: string): Promise<void> {
@@ -179,7 +201,9 @@ export abstract class Workspace {
   /** Gives the ref that holds unfinished work, if there is any. A host agent carries on, unless `recall` is set. */
   async close({ recall = false } = {}): Promise<string | undefined> {
     await this.readerTurns.run(async () => undefined);
-    if (!this.tree || (this.isWithHost && !recall)) return undefined;
+    if (this.isWithHost && !recall) return undefined;
+    rmSync(this.tempFolder, { recursive: true, force: true, maxRetries: 3 });
+    if (!this.tree) return undefined;
     const ref = this.writer && (await this.saveUnfinished());
     return ref ?? (this.tree === this.commitTree ? undefined : this.save('unfinished'));
   }
@@ -238,4 +262,10 @@ export abstract class Workspace {
     await this.restore(before);
     return [{ kind: 'read-only-write', paths, savedAt }, ...incidents];
   }
+}
+
+/** The keys are hidden, so a commit that an agent or a test makes must do without. Ours is signed outside the sandbox. */
+function withoutSigning(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const settings = `${env.GIT_CONFIG_PARAMETERS ?? ''} 'commit.gpgsign'='false' 'tag.gpgsign'='false'`;
+  return { GIT_CONFIG_PARAMETERS: settings.trim() };
 }

@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
@@ -21,6 +21,11 @@ export function angryRalph(cwd, args, { env = {}, input = '', bin = BIN } = {}) 
     child.on('close', (code, signal) => done({ code, signal, ...printed, output: printed.stderr + printed.stdout }));
   });
   return Object.assign(ended, { child });
+}
+
+export function listProcesses() {
+  const lines = execFileSync('ps', ['-A', '-ww', '-o', 'pid=,args='], { encoding: 'utf8' }).trim().split('\n');
+  return lines.map((line) => ({ pid: Number.parseInt(line, 10), args: line.replace(/^ *\d+ /, '').trim() }));
 }
 
 export async function until(condition, what = 'a condition') {
@@ -121,6 +126,7 @@ export function project({
   const command = [process.execPath, SCRIPTED_AGENT, stage];
   const agents = { maker: { command }, critic: { command }, sceptic: { command }, ...config.agents };
   const settings = { builder: 'maker', reviewers: [], test: 'node --test', ...config, agents };
+  settings.sandbox_write = [stage, ...(config.sandbox_write ?? [])];
   const setScript = (changes) =>
     writeFiles(stage, { 'script.json': JSON.stringify({ ...honestScript(features), ...changes }) });
   writeFiles(stage, { 'angry-ralph/config.yaml': JSON.stringify(settings) });
@@ -161,12 +167,12 @@ export function project({
       git(root, 'log', '--reverse', '--format=%s')
         .split('\n')
         .filter((subject) => !subject.startsWith('chore: ')),
-    /** Gives the pid of the agent, once one hangs. */
-    untilHanging: () =>
-      until(
-        () => existsSync(join(stage, 'hanging')) && Number(readFileSync(join(stage, 'hanging'), 'utf8')),
-        'a hanging agent',
-      ),
+    /** Gives the pid of the agent, once one hangs. In the sandbox, the agent knows itself by another. */
+    untilHanging: async () => {
+      const mark = join(stage, 'hanging');
+      const title = await until(() => existsSync(mark) && readFileSync(mark, 'utf8'), 'a hanging agent');
+      return listProcesses().find(({ args }) => args === title).pid;
+    },
   };
 }
 

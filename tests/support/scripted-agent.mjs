@@ -6,6 +6,7 @@
 //   text    raw stdout           reply   an object, printed as JSON               stderr, exit
 // "once": true marks an action that is skipped from its second use on, even under the same attempt number.
 import { execSync } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 
@@ -45,7 +46,8 @@ for (const [path, content] of Object.entries(action.files ?? {})) {
   else writeFileSync(path, content);
 }
 if (action.hang) {
-  writeFileSync(join(folder, 'hanging'), String(process.pid));
+  process.title = `hanging-${randomUUID().slice(0, 8)} ${folder}`;
+  writeFileSync(join(folder, 'hanging'), process.title);
   setInterval(() => {}, 1000);
 } else {
   const fallback = step.startsWith('review-')

@@ -1,7 +1,9 @@
+import { dirname } from 'node:path';
 import { LineSplitter } from '../../system/output.ts';
-import { type ProcessResult, type ProcessSpec, runProcess } from '../../system/process.ts';
+import type { ProcessResult, ProcessSpec } from '../../system/process.ts';
 import { formatDuration, oneLine } from '../../system/text.ts';
 import { type AgentRequest, MAX_REPLY_MEGABYTES, type Outcome, type SpawnedProfile } from '../port.ts';
+import { grantFor } from './grant.ts';
 import { remedyFor } from './remedies.ts';
 
 interface Run
@@ -18,11 +20,12 @@ export function programOf(profile: SpawnedProfile): string {
 export async function runAgent(profile: SpawnedProfile, request: AgentRequest, run: Run): Promise<ProcessResult> {
   const stdout = new LineSplitter(run.onLine ?? ((line) => request.onOutput(line)));
   const stderr = new LineSplitter((line) => request.onOutput(line));
-  const result = await runProcess({
+  const env = { ...request.env, ...run.env, ...profile.env, ...callVariables(request) };
+  const spec: ProcessSpec = {
     ...run,
     command: programOf(profile),
     cwd: request.workspace,
-    env: { ...request.env, ...run.env, ...profile.env, ...callVariables(request) },
+    env,
     signal: request.signal,
     idleMs: request.idleMs,
     deadlineMs: request.deadlineMs,
@@ -34,7 +37,8 @@ export async function runAgent(profile: SpawnedProfile, request: AgentRequest, r
       run.onStderr?.(chunk);
       stderr.add(chunk);
     },
-  });
+  };
+  const result = await request.exec(spec, grantFor(profile, env, dirname(request.promptFile)));
   stdout.end();
   stderr.end();
   return result;

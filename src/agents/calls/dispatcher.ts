@@ -136,6 +136,7 @@ export class Dispatcher {
         ...key,
         access: mayWrite(step) ? 'write' : 'read',
         workspace: workspace.root,
+        exec: workspace.exec,
         promptFile,
         schemaFile,
         env: { ...process.env, ...workspace.env },

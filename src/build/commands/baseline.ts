@@ -1,10 +1,12 @@
 import { judgeBaseline } from '../../gates/results/baseline.ts';
 import { testLabel } from '../../gates/results/test-names.ts';
 import { isTestPath } from '../../gates/source/file-kinds.ts';
+import { UsageError } from '../../system/errors.ts';
 import { isManifest } from '../../system/paths.ts';
 import { listed, plural } from '../../system/text.ts';
 import { detectSetupCommand, detectTestCommands } from '../../test-runners/detect.ts';
 import type { SuiteResult, TestRef } from '../../test-runners/types.ts';
+import { findSandboxHint } from '../../workspace/sandbox/index.ts';
 import { INCLUDE_FILE } from '../../workspace/sources.ts';
 import type { ProjectCommands } from './index.ts';
 import { unusableBaseline, weakEvidenceNotes } from './messages.ts';
@@ -66,13 +68,16 @@ async function measure(commands: ProjectCommands, mayFail: boolean, owed: readon
   const suite = await commands.tests();
   const failed = suite.flatMap(({ tests }) => tests.filter(({ status }) => status === 'failed').map(testLabel));
   const { skipped, obstacle = failures.find(({ certain }) => certain)?.message } = judgeBaseline(suite);
+  if (!mayFail) refuseConfined([...failures.map(({ message }) => message), ...suite.map(({ output }) => output)]);
   const holdsOwed = owed.some((test) => failed.includes(testLabel(test)));
   if (obstacle && isGrown && !holdsOwed && !mayFail) {
     const cause = [obstacle, ...failures.filter(({ certain }) => !certain).map(({ message }) => message)].join(' ');
     const install = settings.setup || workspace.lastSetup ? undefined : detectSetupCommand(workspace.root);
     throw unusableBaseline(cause + (await describeMissing(commands)), suite, install);
   }
-  const failingChecks = [...(await commands.checks()).keys()];
+  const checks = await commands.checks();
+  if (!mayFail) refuseConfined([...checks.values()].map(({ message }) => message));
+  const failingChecks = [...checks.keys()];
   const testOutput = [...commands.testOutput];
   if (obstacle && !isGrown) return { suite: [], failingChecks, testOutput };
 
@@ -88,6 +93,16 @@ async function measure(commands: ProjectCommands, mayFail: boolean, owed: readon
   }
   warnOfWeakEvidence(commands, suite);
   return { suite, failingChecks, testOutput };
+}
+
+/** What fails only for being confined would be written off as failing already, and could then be broken unseen. */
+function refuseConfined(outputs: string[]): void {
+  const hint = outputs.map(findSandboxHint).find(Boolean);
+  if (!hint) return;
+  throw new UsageError(
+    `The project's commands fail before any change. ${hint}`,
+    'Or go on regardless with --allow-failing-baseline.',
+  );
 }
 
 async function describeMissing({ workspace }: ProjectCommands): Promise<string> {

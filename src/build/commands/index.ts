@@ -25,7 +25,7 @@ export interface CommandPorts {
   mask: Mask;
   /** Limits how many runs of the suite go side by side. */
   suiteRuns?: Limiter;
-  /** Lets services that `setup` starts outlive it. */
+  /** Lets services that `setup` starts outlive it, where there is no sandbox. */
   keepDaemons?: boolean;
 }
 
@@ -113,6 +113,13 @@ export class ProjectCommands {
 
   private get shell(): ProjectShell {
     const { workspace, env, settings, ports, section } = this;
-    return new ProjectShell({ ...ports, root: workspace.root, env, timeoutMs: settings.timeoutMs, section });
+    return new ProjectShell({
+      ...ports,
+      root: workspace.root,
+      exec: workspace.exec,
+      env,
+      timeoutMs: settings.timeoutMs,
+      section,
+    });
   }
 }

@@ -5,6 +5,7 @@ import { describeExit, type ProcessResult, runShell } from '../../system/process
 import type { Mask } from '../../system/secrets.ts';
 import { runSuite } from '../../test-runners/run-suite.ts';
 import type { SuiteResult, TestCommand } from '../../test-runners/types.ts';
+import type { Exec } from '../../workspace/sandbox/index.ts';
 import { checkFailure, describeCommands, describeSuite, setupFailure } from './messages.ts';
 
 /** For a run of the tests, a check or a validation command, unless the user sets another. */
@@ -13,6 +14,7 @@ const BASELINE_TIME_FACTOR = 3;
 
 interface ShellOptions {
   root: string;
+  exec: Exec;
   env: NodeJS.ProcessEnv;
   timeoutMs: number;
   signal: AbortSignal;
@@ -39,15 +41,15 @@ export class ProjectShell {
   }
 
   async tests(commands: TestCommand[], only?: string[]): Promise<SuiteResult> {
-    const { root, env, timeoutMs, signal, mask } = this.options;
-    const work = () => runSuite({ root, commands, env, timeoutMs, signal, only });
+    const { root, exec, env, timeoutMs, signal, mask } = this.options;
+    const work = () => runSuite({ root, exec, commands, env, timeoutMs, signal, only });
     const suite = await this.tell({ purpose: 'tests', command: describeCommands(commands) }, work, describeSuite);
     return JSON.parse(mask(JSON.stringify(suite))) as SuiteResult;
   }
 
   private async run(fields: CommandFields, keepDaemons = false): Promise<ProcessResult> {
-    const { root: cwd, env, timeoutMs: deadlineMs, signal, mask } = this.options;
-    const work = () => runShell(fields.command, { cwd, env, deadlineMs, signal, keepDaemons });
+    const { root: cwd, exec, env, timeoutMs: deadlineMs, signal, mask } = this.options;
+    const work = () => runShell(fields.command, { cwd, env, deadlineMs, signal, keepDaemons }, exec);
     const result = await this.tell(fields, work, describeExit);
     return { ...result, output: mask(result.output) };
   }

@@ -10,14 +10,15 @@ import { audit } from '../running/audit.ts';
 export default async function verify({ args: [range = 'HEAD'], options }: CommandInput): Promise<number> {
   const { location } = placeOf(options);
   const flags = flagsOf(options);
-  const { test, setup, testTimeoutMs: timeoutMs } = resolveSettings(location.root, flags);
+  const settings = resolveSettings(location.root, flags);
+  const { test, setup } = settings;
   // Today's configuration may not fit an old commit, so only a flag replaces what a commit names.
   const overrides = {
     test: flags.test || flags.test_report ? test : undefined,
     setup: flags.setup ? setup : undefined,
   };
   const report = await audit(location, (progress) =>
-    verifyRange({ ...progress, location, range, overrides, timeoutMs }),
+    verifyRange({ ...progress, location, range, overrides, settings }),
   );
   const commits = report.commits.map(({ id, ...rest }) => ({ commit: id, ok: rest.findings.length === 0, ...rest }));
   const ok = commits.every((commit) => commit.ok);

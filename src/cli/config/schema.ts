@@ -41,6 +41,8 @@ const insideRepository = text.refine(
   'must be a folder inside the repository',
 );
 
+const filledPath = text.refine((path) => path.trim() !== '', 'must be a path');
+
 const agentSchema = z.strictObject({
   use: z.enum([...CLI_NAMES, 'host'], `must be one of ${CLI_NAMES.join(', ')} and host`).optional(),
   command: words.min(1, 'must name a program').optional(),
@@ -48,6 +50,7 @@ const agentSchema = z.strictObject({
   bin: text.optional(),
   args: words.optional(),
   env: z.record(z.string(), word).optional(),
+  sandbox_write: listOf(filledPath).optional(),
   errors: z.strictObject({ limit: patterns, passing: patterns, needs_person: patterns }).partial().optional(),
 });
 
@@ -100,6 +103,11 @@ export const configSchema = z
     branch: text,
     jobs: whole(1),
     worktree: yesOrNo,
+    sandbox: z.preprocess(
+      (value) => (value === false ? 'off' : value),
+      z.enum(['auto', 'required', 'off'], 'must be auto, required or off'),
+    ),
+    sandbox_write: listOf(filledPath),
     test_concurrency: whole(1),
     commit_message: subject,
     pr: yesOrNo,

@@ -7,7 +7,7 @@ import { CONFIG_FILE } from '../../system/paths.ts';
 import { detectTestCommands } from '../../test-runners/detect.ts';
 import { DEFAULTS } from '../options.ts';
 import { resolveLoopSettings } from './loops.ts';
-import { resolveTeamWishes } from './profiles.ts';
+import { absolutePaths, resolveTeamWishes } from './profiles.ts';
 import { readConfigFile, readFlags, readUserConfig } from './read.ts';
 import type { Config } from './schema.ts';
 
@@ -30,10 +30,11 @@ export function resolveSettings(root: string, { config: namedFile, ...flags }: F
     branch: config.branch,
     jobs: config.jobs,
     worktree: config.jobs > 1 || (config.worktree ?? true),
+    sandbox: { mode: config.sandbox ?? 'auto', write: absolutePaths(root, config.sandbox_write) },
     testConcurrency: config.test_concurrency ?? config.jobs,
     pr: config.pr ?? false,
     notify: config.notify,
-    team: resolveTeamWishes(config),
+    team: resolveTeamWishes(root, config),
     calls: {
       idleMs: config.idle_timeout_seconds * SECOND,
       deadlineMs: config.hard_timeout_seconds * SECOND,
@@ -63,11 +64,12 @@ export function resolveSettings(root: string, { config: namedFile, ...flags }: F
   };
 }
 
-/** Agents and steps merge by name; everything else is replaced. */
+/** Agents and steps merge by name, and `sandbox_write` adds up. Everything else is replaced. */
 function overlay(under: Config, over: Config): Config {
   const agents = { ...under.agents };
   for (const [name, agent] of Object.entries(over.agents ?? {})) {
     agents[name] = agent.command || agent.use ? agent : { ...agents[name], ...agent };
   }
-  return { ...under, ...over, agents, steps: { ...under.steps, ...over.steps } };
+  const sandbox_write = [...(under.sandbox_write ?? []), ...(over.sandbox_write ?? [])];
+  return { ...under, ...over, sandbox_write, agents, steps: { ...under.steps, ...over.steps } };
 }

@@ -22,7 +22,7 @@ type Detected = ReturnType<typeof detect>;
  */
 export function detect(root: string, own: Config) {
   const isOpen = !own.builder && CLI_NAMES.some((name) => which(name));
-  const team = isOpen ? pickTeam(resolveTeamWishes({}), root) : undefined;
+  const team = isOpen ? pickTeam(resolveTeamWishes(root, {}), root) : undefined;
   const commands = detectTestCommands(root).map((command) => (command.cwd || command.report ? command : command.run));
   const manifest = readJson(join(root, 'package.json'));
   const scripts = isObject(manifest) && isObject(manifest.scripts) ? manifest.scripts : {};

@@ -6,6 +6,7 @@ import {
   type Flag,
   ITERATION_OPTIONS,
   PIPELINE_OPTIONS,
+  SANDBOX,
   TEST_OPTIONS,
 } from '../options.ts';
 import type { Usage } from './usage.ts';
@@ -56,6 +57,7 @@ export const AUDIT_COMMANDS = {
       ['--static', 'run no tests and no checks'],
       ['--staged', 'judge only what is staged, as in a pre-commit hook'],
       ['--github', 'also print annotations (default: under GitHub Actions)'],
+      SANDBOX,
     ],
     groups: [TEST_OPTIONS],
     reworded: { '--test': 'the test command (default: what the repository shows)' },
@@ -63,7 +65,7 @@ export const AUDIT_COMMANDS = {
   verify: {
     summary: "replay commits' evidence, from git alone",
     args: [['[range]', 'such as main..HEAD (default: all of HEAD)']],
-    flags: TEST_FLAGS,
+    flags: [...TEST_FLAGS, SANDBOX],
     unlisted: ['--allow-failing-baseline'],
     reworded: {
       '--test': 'the test command (default: the one that each commit names)',

@@ -6,8 +6,10 @@ import { isInside, readJson, realPath, writeJson } from '../../system/files.ts';
 import type { Git } from '../../system/git/git.ts';
 import { isHead, readHead } from '../../system/git/head.ts';
 import type { Location } from '../../system/git/locate.ts';
+import { runProcess } from '../../system/process.ts';
 import { hasShape, isListOf, isRecordOf, isText } from '../../system/shape.ts';
 import type { Incident } from '../../workspace/incident.ts';
+import type { Exec } from '../../workspace/sandbox/index.ts';
 import { SavedWork } from '../../workspace/saved-work.ts';
 import type { StepResult } from '../../workspace/workspace.ts';
 import { type Mark, Tracker } from './tracker.ts';
@@ -38,6 +40,8 @@ export class OpenFolder implements Workplace {
     private readonly folders: { own: string; store: string },
     /** A host agent is still at work on a call that an earlier process made. */
     private keepHostWork: boolean,
+    readonly exec: Exec = runProcess,
+    readonly env: NodeJS.ProcessEnv = {},
   ) {
     this.tracker = new Tracker(location, root, folders.own);
     this.readingFile = join(folders.own, 'reading.json');

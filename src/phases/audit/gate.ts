@@ -57,7 +57,7 @@ export function gateChange(request: GateRequest): Promise<GateReport> {
 
     let ran: Ran = { findings: [], notes: [] };
     if (!request.isStatic && files.length > 0) {
-      const runner = new StageRunner(workspace, request, settings.testTimeoutMs);
+      const runner = await StageRunner.open(workspace, request, settings);
       const stage = { commit: base.commit, setup: settings.setup };
       const stages = {
         base: { ...stage, label: 'base', tree: base.tree },

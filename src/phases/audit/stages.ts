@@ -1,10 +1,12 @@
 import { ProjectCommands } from '../../build/commands/index.ts';
 import { defaultTimeoutMs, longestMs } from '../../build/commands/shell.ts';
 import type { GateFinding } from '../../gates/finding.ts';
+import type { Settings } from '../../runs/settings.ts';
 import type { Emit } from '../../state/events.ts';
 import { createMask } from '../../system/secrets.ts';
 import { formatDuration } from '../../system/text.ts';
 import type { SuiteResult, TestCommand } from '../../test-runners/types.ts';
+import { Sandbox } from '../../workspace/sandbox/index.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 
 export interface Progress {
@@ -28,11 +30,18 @@ export class StageRunner {
   private stage?: Stage;
   private slowestMs = 0;
 
-  constructor(
+  private constructor(
     private readonly workspace: Workspace,
     private readonly progress: Progress,
     private readonly fixedTimeoutMs?: number,
   ) {}
+
+  static async open(workspace: Workspace, progress: Progress, settings: Pick<Settings, 'sandbox' | 'testTimeoutMs'>) {
+    const sandbox = await Sandbox.open(settings.sandbox);
+    if (sandbox.warning) progress.say(`warning: ${sandbox.warning}`);
+    workspace.options.sandbox = sandbox;
+    return new StageRunner(workspace, progress, settings.testTimeoutMs);
+  }
 
   get root(): string {
     return this.workspace.root;

@@ -1,4 +1,5 @@
 import type { Claims } from '../../land/message.ts';
+import type { Settings } from '../../runs/settings.ts';
 import { UsageError } from '../../system/errors.ts';
 import type { Location } from '../../system/git/locate.ts';
 import { type Commit, listCommits, requireParent } from './commits.ts';
@@ -11,7 +12,7 @@ interface VerifyRequest extends Progress {
   range: string;
   /** The user's own commands, in place of those that the commits name. */
   overrides: Partial<Pick<Claims, 'test' | 'setup'>>;
-  timeoutMs?: number;
+  settings: Pick<Settings, 'sandbox' | 'testTimeoutMs'>;
 }
 
 export interface VerifyReport {
@@ -32,7 +33,7 @@ export function verifyRange(request: VerifyRequest): Promise<VerifyReport> {
         'Name a range with commits that angry-ralph made. For any other change, use `angry-ralph gate --base REV`.',
       );
     }
-    const runner = new StageRunner(workspace, request, request.timeoutMs);
+    const runner = await StageRunner.open(workspace, request, request.settings);
     const commits: VerifyReport['commits'] = [];
     for (const commit of all) {
       if (!commit.claims) continue;

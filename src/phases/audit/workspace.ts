@@ -8,6 +8,7 @@ import { PathSet } from '../../system/path-set.ts';
 import { makeWorkspacesFolder } from '../../workspace/folders.ts';
 import { PrivateWorkspace } from '../../workspace/private-workspace.ts';
 import { readRepository } from '../../workspace/repository.ts';
+import { Sandbox } from '../../workspace/sandbox/index.ts';
 import { Pins, SavedWork } from '../../workspace/saved-work.ts';
 import { findSources, type Sources } from '../../workspace/sources.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
@@ -32,13 +33,15 @@ export async function withAuditWorkspace<T>(
       saved: new SavedWork(repository.git, storeOf(location)),
       pins: new Pins(repository.git, 'audit'),
       notify: () => undefined,
+      // Until `StageRunner.open` has the settings.
+      sandbox: Sandbox.OFF,
       inputs: () => new PathSet(),
       sources: () => (sources ??= findSources(repository)),
       siblings: [],
     });
     return await work(workspace);
   } finally {
-    for (const path of [objects, workspace?.env.TMPDIR ?? []].flat())
+    for (const path of [objects, workspace?.tempFolder ?? []].flat())
       rmSync(path, { recursive: true, force: true, maxRetries: 3 });
     unlock();
   }

@@ -55,6 +55,7 @@ export function listConcerns(evidence: Evidence): Concern[] {
     undone: notices('undone'),
     gaps: weakerEvidence(record, noticesAbout(events, 'evidence')),
     checkout: notices('checkout'),
+    unconfined: notices('unconfined'),
     setAside: notices('set-aside'),
     dismissed: findings('dismissed'),
     answers: decisions(false),

@@ -31,6 +31,7 @@ export const TOPICS = {
   undone: topic('look', 'Changes that were undone', 'undone change'),
   gaps: topic('look', 'Weaker evidence', 'gap in the evidence', 'gaps in the evidence'),
   checkout: topic('know', 'Your checkout needs', 'step to take in your checkout', 'steps to take in your checkout'),
+  unconfined: topic('know', 'No sandbox', 'run without a sandbox', 'runs without a sandbox'),
   setAside: topic('know', 'Set aside', 'item that was set aside', 'items that were set aside'),
   causes: topic('know', 'Causes considered', 'cause'),
   dismissed: topic('know', 'Findings that the builder dismissed', 'dismissed finding'),

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { createSpawnedAgent } from '../../../src/agents/adapters/index.ts';
+import { runProcess } from '../../../src/system/process.ts';
 import { folder } from '../../support/repository.ts';
 
 export const SCHEMA = {
@@ -25,6 +26,7 @@ export async function call(profile, { prompt = 'Do the task.\n', schema, prefix 
     workspace: folder(),
     promptFile: join(files, 'prompt.md'),
     schemaFile: schema && join(files, 'schema.json'),
+    exec: runProcess,
     env: process.env,
     idleMs: 100_000,
     deadlineMs: 300_000,

@@ -1,12 +1,15 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { identify } from '../../../src/system/process-table.ts';
-import { expectExit, feature, project, until } from '../../support/product.ts';
+import { expectExit, feature, listProcesses, project, until } from '../../support/product.ts';
 import { writeFiles } from '../../support/repository.ts';
 
 const NOT_WORK = ['.planning', '.ralph-state', 'node_modules'];
 
 export const isRunning = (pid) => identify(pid) !== undefined;
+
+/** The live processes whose command line names this project's stage. */
+export const processesOf = ({ stage }) => listProcesses().filter(({ args }) => args.includes(stage));
 
 export const TRACKED_USER_FILES = {
   '.gitignore': '.env\nnode_modules\n',

@@ -1,7 +1,7 @@
+import { writableCaches } from '../../../workspace/sandbox/caches.ts';
 import type { AgentRequest, CliProfile } from '../../port.ts';
 import { briefing } from '../briefing.ts';
 import type { Launch } from '../cli.ts';
-import { writableCaches } from './caches.ts';
 import { carriedConfig, configFlags } from './config.ts';
 
 /** A command's output loses its middle past 40,000 bytes, counted after JSON has doubled each quote and newline. */

@@ -1,24 +1,26 @@
 import { mkdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, isAbsolute, join } from 'node:path';
-import { which } from '../../../system/which.ts';
+import { which } from '../../system/which.ts';
 
 /**
- * The sandbox makes the home folder read-only, which stops installs and builds. These are the caches of the tools on
+ * A sandbox makes the home folder read-only, which stops installs and builds. These are the caches of the tools on
  * PATH, without the folders beside them that hold programs and settings.
  */
 export function writableCaches(env: NodeJS.ProcessEnv): string[] {
   const home = (...path: string[]) => join(env.HOME ?? homedir(), ...path);
   const under = (root: string, ...names: string[]) => names.map((name) => join(root, name));
   const onMac = process.platform === 'darwin';
-  const pnpmHome = onMac ? home('Library/pnpm') : join(env.XDG_DATA_HOME ?? home('.local/share'), 'pnpm');
+  const data = env.XDG_DATA_HOME ?? home('.local/share');
+  const pnpmHome = onMac ? home('Library/pnpm') : join(data, 'pnpm');
   const byTool: Record<string, (string | undefined)[]> = {
     npm: [env.npm_config_cache ?? env.NPM_CONFIG_CACHE ?? home('.npm')],
-    pnpm: under(env.PNPM_HOME ?? pnpmHome, 'store'),
+    pnpm: under(env.PNPM_HOME ?? pnpmHome, 'store', '.tools'),
+    pipenv: [join(data, 'virtualenvs')],
     yarn: [env.YARN_CACHE_FOLDER, home('.yarn/berry')],
     bun: under(env.BUN_INSTALL ?? home('.bun'), 'install/cache'),
     pip: [env.PIP_CACHE_DIR],
-    uv: [env.UV_CACHE_DIR],
+    uv: [env.UV_CACHE_DIR, env.UV_PYTHON_INSTALL_DIR ?? join(data, 'uv/python')],
     cargo: [...under(env.CARGO_HOME ?? home('.cargo'), 'registry', 'git'), env.CARGO_TARGET_DIR],
     go: [...under(env.GOPATH?.split(delimiter)[0] || home('go'), 'pkg'), env.GOMODCACHE, env.GOCACHE],
     java: [

@@ -1,0 +1,55 @@
+import { existsSync, readlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { statOf } from '../../system/entries.ts';
+import { listFolder, realPath } from '../../system/files.ts';
+import type { ProcessSpec } from '../../system/process.ts';
+import { homeOf, type Rule } from './rules.ts';
+
+/** Without the new user namespace and the dropped capabilities, root could mount the disk writable again. */
+export const ISOLATION = [
+  ...['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc'],
+  ...['--unshare-user', '--unshare-pid', '--unshare-ipc', '--cap-drop', 'ALL', '--die-with-parent', '--new-session'],
+  // A sandbox inside this one needs it to map root.
+  ...(process.getuid?.() === 0 ? ['--cap-add', 'CAP_SETFCAP'] : []),
+];
+
+/** The arguments of `bwrap`, up to the command. Programs expect to make files in `/tmp` and the home folder, so each gets its own. */
+export function bubblewrapArguments(spec: ProcessSpec & { env: NodeJS.ProcessEnv }, rules: readonly Rule[]): string[] {
+  const home = realPath(homeOf(spec.env));
+  const named = [spec.command, ...spec.args, ...Object.values(spec.env), ...rules.map(({ path }) => path)].join(' ');
+  // Only what the command is pointed at, since the folder may hold thousands of entries, and other programs' sockets.
+  const usedInTemp = new Set(named.match(/(?<![\w./-])\/tmp\/[^/\s:'",;)\\]+/g));
+  for (const { path } of rules) if (path.startsWith('/tmp/')) usedInTemp.add(path.split('/').slice(0, 3).join('/'));
+  const ruled = new Set(rules.map(({ path }) => path));
+  const keep = (paths: string[]) =>
+    paths.filter((path) => !ruled.has(path)).map((path) => ({ path, args: readOnly(path) }));
+  const isHomeReplaced =
+    home !== '/' &&
+    existsSync(home) &&
+    !rules.some(({ path, access }) => access === 'write' && `${home}/`.startsWith(`${path}/`));
+
+  const mounts = [
+    ...['/tmp', '/var/tmp'].filter(existsSync).map((path) => ({ path, args: ['--tmpfs', path] })),
+    ...keep([...usedInTemp].filter((path) => !isOutputFile(path, spec))),
+    ...(isHomeReplaced
+      ? [{ path: home, args: ['--tmpfs', home] }, ...keep(listFolder(home).map((name) => join(home, name)))]
+      : []),
+    ...rules.map((rule) => ({ path: rule.path, args: mountFor(rule) })),
+  ];
+  mounts.sort((a, b) => a.path.length - b.path.length);
+  return [...ISOLATION, ...mounts.flatMap(({ args }) => args), '--chdir', spec.cwd, '--'];
+}
+
+function mountFor({ path, access }: Rule): string[] {
+  if (access !== 'hide') return [access === 'write' ? '--bind' : '--ro-bind', path, path];
+  return statOf(path)?.isDirectory() ? ['--tmpfs', path] : ['--dev-bind', '/dev/null', path];
+}
+
+function readOnly(path: string): string[] {
+  return statOf(path)?.isSymbolicLink() ? ['--symlink', readlinkSync(path), path] : ['--ro-bind-try', path, path];
+}
+
+/** Such as a log that a shell command redirects to. One that is left from outside must not be in its way. */
+function isOutputFile(path: string, { args }: ProcessSpec): boolean {
+  return statOf(path)?.isFile() === true && args.some((argument) => /[>=]\s*$/.test(argument.split(path)[0] ?? ''));
+}

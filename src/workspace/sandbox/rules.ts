@@ -1,0 +1,75 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { isInside } from '../../system/files.ts';
+import { writableCaches } from './caches.ts';
+
+/** From the home folder. Package registries' logins, such as `.npmrc` and `.netrc`, stay readable: installs need them. */
+const CREDENTIALS = [
+  ...['.ssh', '.gnupg', '.password-store', '.git-credentials', '.config/git/credentials', '.cache/git/credential'],
+  ...['.aws', '.azure', '.config/gcloud', '.kube', '.oci', '.config/doctl', '.fly', '.config/hcloud', '.config/rclone'],
+  ...['.docker/config.json', '.terraform.d', '.pulumi/credentials.json', '.vault-token', '.config/sops', '.config/op'],
+  ...['.config/gh', '.config/hub', '.config/glab-cli', '.pypirc', '.gem/credentials', '.cache/huggingface/token'],
+  ...['.1password', '.local/share/keyrings', '.mozilla', '.config/google-chrome', '.config/chromium'],
+  ...['.bash_history', '.zsh_history', '.config/angry-ralph'],
+  ...['.claude', '.claude.json', '.codex', '.gemini', '.qwen', '.copilot', '.config/github-copilot'],
+  '.local/share/opencode',
+];
+const MOVED_CREDENTIALS = [
+  ...['SSH_AUTH_SOCK', 'GNUPGHOME', 'GH_CONFIG_DIR', 'CLOUDSDK_CONFIG', 'AZURE_CONFIG_DIR', 'KUBECONFIG'],
+  ...['AWS_SHARED_CREDENTIALS_FILE', 'GOOGLE_APPLICATION_CREDENTIALS', 'CLAUDE_CONFIG_DIR', 'CODEX_HOME'],
+];
+
+export type Access = 'write' | 'read' | 'hide';
+
+/** A rule holds for a path and all below it, except where a deeper one says otherwise. Without a rule, a path is read-only. */
+export interface Rule {
+  path: string;
+  access: Access;
+}
+
+export type Paths = Partial<Record<Access, readonly string[]>>;
+
+/**
+ * The rules for one command, with the shallowest first. `own` are the paths of its workspace and its agent, and `opened`
+ * those of `sandbox_write`. Where two name the same path, the later holds.
+ */
+export function rulesFor(env: NodeJS.ProcessEnv, own: readonly Paths[], opened: readonly string[]): Rule[] {
+  const layers: Paths[] = [{ write: writableCaches(env), hide: credentialPaths(env) }, ...own];
+  const rules = new Map<string, Access>();
+  for (const layer of layers) {
+    for (const access of ['hide', 'read', 'write'] as const) {
+      for (const path of realPaths(layer[access])) rules.set(path, access);
+    }
+  }
+  for (const path of realPaths(opened)) rules.set(path, 'write');
+  return [...rules].map(([path, access]) => ({ path, access })).sort((a, b) => a.path.length - b.path.length);
+}
+
+export function accessTo(path: string, rules: readonly Rule[]): Access {
+  return rules.findLast((rule) => isInside(rule.path, path))?.access ?? 'read';
+}
+
+export function homeOf(env: NodeJS.ProcessEnv): string {
+  return env.HOME ?? homedir();
+}
+
+function credentialPaths(env: NodeJS.ProcessEnv): string[] {
+  const { XDG_CONFIG_HOME: config, XDG_DATA_HOME: data, XDG_RUNTIME_DIR: runtime } = env;
+  const moved = (name: string) => [
+    ...(config && name.startsWith('.config/') ? [name.replace('.config', config)] : []),
+    ...(data && name.startsWith('.local/share/') ? [name.replace('.local/share', data)] : []),
+  ];
+  // The session's bus leads to the keyring, and systemd's socket to commands that run outside.
+  const sockets = runtime ? ['bus', 'systemd', 'gnupg', 'keyring', 'gcr'].map((name) => join(runtime, name)) : [];
+  return [
+    ...CREDENTIALS.flatMap((name) => [join(homeOf(env), name), ...moved(name)]),
+    ...MOVED_CREDENTIALS.flatMap((name) => env[name] ?? []),
+    ...sockets,
+  ];
+}
+
+/** A sandbox can mount only what exists, and goes by where a link leads. */
+function realPaths(paths: readonly string[] = []): string[] {
+  return paths.filter((path) => path.startsWith('/') && existsSync(path)).map((path) => realpathSync(path));
+}
