@@ -87,6 +87,8 @@ export interface CliProfile extends ProfileBase {
   model?: string;
   bin?: string;
   args?: string[];
+  /** claude may go on past its subscription's limit, at extra cost. */
+  allowOverage?: boolean;
 }
 
 export interface CommandProfile extends ProfileBase {

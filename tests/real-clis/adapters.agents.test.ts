@@ -169,6 +169,28 @@ describe.each(['claude', 'codex', 'gemini'])('the real %s', (cli) => {
   });
 });
 
+describe("the real claude, past its subscription's limit", () => {
+  const resetsAt = Math.floor(Date.now() / 1000) + 3600;
+
+  it.each([
+    [undefined, { kind: 'limit', resetsAt: resetsAt * 1000 }, false],
+    [true, { kind: 'reply' }, true],
+  ])('with allow_overage %s', async (allowOverage, expected, wentOn) => {
+    const clis = await start(() => ({ shell: ['sleep 1', 'touch went-on'], reply: 'Done.' }));
+    const limit = {
+      status: 'rejected',
+      reset: resetsAt,
+      'representative-claim': 'five_hour',
+      'overage-status': 'allowed',
+    };
+    for (const [name, value] of Object.entries(limit)) clis.headers[`anthropic-ratelimit-unified-${name}`] = value;
+    const env = { ...clis.env, ANTHROPIC_API_KEY: undefined, CLAUDE_CODE_OAUTH_TOKEN: 'dummy-claude-login' };
+    const { outcome, request } = await call(cliProfile('claude', { allowOverage }), { env });
+    expect(outcome).toMatchObject(expected);
+    expect(existsSync(join(request.workspace, 'went-on'))).toBe(wentOn);
+  });
+});
+
 describe("the real codex's sandbox", () => {
   it("opens npm's cache to a builder, and neither the rest of the home folder nor the key", async () => {
     const shell = ['npm pack ./dep && npm install ./dep-1.0.0.tgz', 'touch ~/.npmrc', 'env > env.txt'];

@@ -33,7 +33,7 @@ export async function callCli(profile: CliProfile, request: AgentRequest): Promi
 async function runCli(profile: CliProfile, request: AgentRequest, schemaFile: string | undefined): Promise<Outcome> {
   const cli = CLIS[profile.cli];
   const onActivity = (text: string) => request.onActivity(text.replaceAll(`${dirname(request.promptFile)}/`, ''));
-  const reader = cli.createReader({ ...request, onActivity });
+  const reader = cli.createReader({ ...request, onActivity, allowOverage: profile.allowOverage });
   const { cleanUp, ...launch } = cli.launch(profile, { ...request, schemaFile });
   let strayText = '';
   const onLine = (line: string) => {
@@ -44,7 +44,12 @@ async function runCli(profile: CliProfile, request: AgentRequest, schemaFile: st
     if (isObject(event)) reader.read(event);
     else if (!line.startsWith('{')) strayText = `${strayText}\n${line}`.slice(-MAX_STRAY_LENGTH);
   };
-  const linger = { after: () => reader.isOver(), graceMs: LINGER_GRACE_MS };
+  const linger = {
+    after: () => reader.isOver(),
+    get graceMs() {
+      return reader.mustStop?.() ? 0 : LINGER_GRACE_MS;
+    },
+  };
   const result = await runAgent(profile, request, { ...launch, linger, onLine }).finally(cleanUp);
 
   const conclusion = reader.conclude(result.exitCode);

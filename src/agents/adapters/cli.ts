@@ -8,7 +8,8 @@ export interface Cli {
   createReader(request: ReaderContext): StreamReader;
 }
 
-export type ReaderContext = Pick<AgentRequest, 'access' | 'workspace' | 'onActivity'>;
+export type ReaderContext = Pick<AgentRequest, 'access' | 'workspace' | 'onActivity'> &
+  Pick<CliProfile, 'allowOverage'>;
 
 export interface Launch {
   args: string[];
@@ -23,6 +24,8 @@ export interface StreamReader {
   read(event: Fields): void;
   /** Whether the outcome is settled, so that the process has nothing more to do. */
   isOver(): boolean;
+  /** Whether the process must end at once, since each further request would cost money. */
+  mustStop?(): boolean;
   /** Undefined when neither the stream nor the exit code says how the call ended. */
   conclude(exitCode: number | null): Conclusion | undefined;
   usage(): Usage | undefined;

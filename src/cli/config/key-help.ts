@@ -18,6 +18,7 @@ export const KEY_HELP: Record<string, string> = {
   'agents.args': 'Further arguments for the CLI.',
   'agents.env': 'Variables that are added to its environment.',
   'agents.sandbox_write': 'Further paths that this agent may read and write.',
+  'agents.allow_overage': "Lets claude go on at extra cost once its subscription's limit is reached.",
   'agents.errors': 'Regular expressions that class its errors, tried before the built-in ones.',
   'agents.errors.limit': 'A usage limit: wait, then go on.',
   'agents.errors.passing': 'A passing fault: try again.',

@@ -41,7 +41,7 @@ function resolveProfile(root: string, name: string, agents: NonNullable<Config['
       `Give it a command, or use: ${BUILT_IN.join(', ')}.`,
     );
   if (use === 'host') return { kind: 'host', name };
-  const { model, bin, args, errors, sandbox_write } = { ...agents[use], ...own };
+  const { model, bin, args, errors, sandbox_write, allow_overage } = { ...agents[use], ...own };
   return {
     kind: 'cli',
     name,
@@ -50,6 +50,7 @@ function resolveProfile(root: string, name: string, agents: NonNullable<Config['
     bin,
     args,
     errors,
+    allowOverage: allow_overage,
     sandboxWrite: absolutePaths(root, sandbox_write),
     env: { ...agents[use]?.env, ...own.env },
   };

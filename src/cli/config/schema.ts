@@ -49,6 +49,7 @@ const agentSchema = z.strictObject({
   model: text.optional(),
   bin: text.optional(),
   args: words.optional(),
+  allow_overage: yesOrNo.optional(),
   env: z.record(z.string(), word).optional(),
   sandbox_write: listOf(filledPath).optional(),
   errors: z.strictObject({ limit: patterns, passing: patterns, needs_person: patterns }).partial().optional(),

@@ -64,6 +64,10 @@ describe('calling claude', () => {
   it.each([
     [[limitEvent({ status: 'rejected' }), error], { kind: 'limit', resetsAt: 1774447200_000 }],
     [[limitEvent({ status: 'rejected' })], { kind: 'limit' }],
+    [
+      [limitEvent({ status: 'rejected', isUsingOverage: true }), { ...error, is_error: false }],
+      { kind: 'limit', resetsAt: 1774447200_000 },
+    ],
     [[limitEvent({ status: 'allowed', overageStatus: 'rejected' }), error], { kind: 'failed' }],
     [[limitEvent({ status: 'rejected' }), { ...error, is_error: false }], { kind: 'reply' }],
     [

@@ -26,6 +26,7 @@ const BIN = packagePath('.tools/agent-clis/node_modules/.bin');
  * `calls` lists the conversations so far as { cli, model, schema, prompt, outputs, inView }: `outputs` is what the
  * tools said to the brain's actions, and `inView` the latest request's body, which is all that a real model would see.
  * `interactive(request)` may make the next move in a claude conversation that the product did not start.
+ * What is put in `headers` goes out with each of the model's answers.
  * `close` throws the first error from the brain or from reading a prompt.
  * The server lives in this process, so run the product asynchronously.
  */
@@ -34,6 +35,7 @@ export async function startClis(brain, interactive = (_request) => undefined) {
     throw new Error('The agent CLIs are not installed. Run these tests with `npm run test:agents`.');
   const model = createModel(brain);
   const failures = [];
+  const headers = {};
   const server = createServer(async (request, response) => {
     const dialect = DIALECTS.find(({ name }) => request.url.startsWith(`/${name}/`));
     const body = await json(request).catch(() => undefined);
@@ -50,7 +52,7 @@ export async function startClis(brain, interactive = (_request) => undefined) {
       return { error: { status: 400, message: `The mock model failed: ${error.message}` } };
     });
     if (move.error) return send(move.error.status, dialect.errorBody(move.error));
-    response.writeHead(200, { 'content-type': 'text/event-stream' });
+    response.writeHead(200, { 'content-type': 'text/event-stream', ...headers });
     for (const event of dialect.events(move)) {
       response.write(`${event.type ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`);
     }
@@ -75,6 +77,7 @@ export async function startClis(brain, interactive = (_request) => undefined) {
   }
   return {
     env,
+    headers,
     calls: model.calls,
     async close() {
       server.closeAllConnections();

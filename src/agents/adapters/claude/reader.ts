@@ -9,6 +9,9 @@ import { fromEpoch } from '../reset-time.ts';
 /** The CLI retries a refused key for three minutes. A few tries are enough for a token to be refreshed. */
 const MAX_LOGIN_RETRIES = 3;
 
+const OVERAGE =
+  'The usage limit is reached, and more would be billed as extra usage. To pay for that, set agents.claude.allow_overage.';
+
 const ERROR_FIELDS = new Map<string, Omit<Fault, 'message'>>([
   ['authentication_failed', { cause: 'login' }],
   ['model_not_found', { cause: 'model' }],
@@ -23,6 +26,8 @@ export class ClaudeReader implements StreamReader {
   /** Set while the latest message is one that the CLI made up to report an API error. */
   private apiError?: Fault;
   private rejection?: Fault;
+  /** Set once a request was billed as extra usage that the user has not allowed. */
+  private overage?: Fault;
   private loginRetries = 0;
   private lastMessageId?: unknown;
   private usageSoFar?: Usage;
@@ -32,7 +37,7 @@ export class ClaudeReader implements StreamReader {
   read(event: Fields): void {
     if (event.type === 'result') this.result = event;
     else if (event.type === 'assistant') this.readMessage(event);
-    else if (event.type === 'rate_limit_event') this.rejection = rejectionIn(asFields(event.rate_limit_info));
+    else if (event.type === 'rate_limit_event') this.readLimit(asFields(event.rate_limit_info));
     // Background work that ends after a result starts another turn, with a result of its own.
     else if (event.subtype === 'init') this.result = undefined;
     else if (event.subtype === 'api_retry') {
@@ -42,11 +47,17 @@ export class ClaudeReader implements StreamReader {
   }
 
   isOver(): boolean {
-    return this.result !== undefined || this.loginRetries >= MAX_LOGIN_RETRIES;
+    return this.result !== undefined || this.loginRetries >= MAX_LOGIN_RETRIES || this.mustStop();
+  }
+
+  mustStop(): boolean {
+    return this.overage !== undefined;
   }
 
   conclude(): Conclusion | undefined {
-    const { result, apiError, rejection } = this;
+    const { result, apiError, rejection, overage } = this;
+    // Also after a result, or a run of short calls would go on paying.
+    if (overage) return { fault: overage };
     if (!result) {
       if (this.isOver()) return { fault: { message: 'The API refused the login or key.', cause: 'login' } };
       const fault = rejection ?? apiError;
@@ -73,6 +84,17 @@ export class ClaudeReader implements StreamReader {
     return { ...tokensIn(this.result.usage), costUsd: typeof cost === 'number' ? asCount(cost) : null };
   }
 
+  private readLimit(info: Fields): void {
+    const limit = (message: string): Fault => ({
+      message,
+      cause: 'limit',
+      resetsAt: fromEpoch(asCount(info.resetsAt)) || undefined,
+    });
+    const isPaying = info.isUsingOverage === true;
+    if (isPaying && !this.context.allowOverage) this.overage = limit(OVERAGE);
+    this.rejection = info.status === 'rejected' && !isPaying ? limit('The usage limit is reached.') : undefined;
+  }
+
   private readMessage(event: Fields): void {
     const message = asFields(event.message);
     const blocks = asList(message.content).map(asFields);
@@ -93,15 +115,6 @@ export class ClaudeReader implements StreamReader {
       costUsd: null,
     };
   }
-}
-
-function rejectionIn(info: Fields): Fault | undefined {
-  if (info.status !== 'rejected' || info.isUsingOverage === true) return undefined;
-  return {
-    message: 'The usage limit is reached.',
-    cause: 'limit',
-    resetsAt: fromEpoch(asCount(info.resetsAt)) || undefined,
-  };
 }
 
 function tokensIn(usage: Fields): Omit<Usage, 'costUsd'> {
