@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { inspectCli } from '../../src/agents/adapters/inspect.ts';
@@ -206,6 +206,23 @@ describe("the real codex's sandbox", () => {
     const environment = readFileSync(join(workspace, 'env.txt'), 'utf8');
     expect(environment).toContain('dummy-npm-token');
     expect(environment).not.toContain(clis.env.CODEX_API_KEY);
+  });
+
+  it.each([
+    ['write', 'exclude = ["AWS_*"]'],
+    ['read', 'exclude = ["AWS_*"]'],
+    ['write', 'filters = { "AWS_*" = "exclude" }'],
+    ['write', 'include_only = ["PATH", "HOME", "STAGE"]'],
+    ['write', 'inherit = "core"'],
+  ])("keeps from a shell what the user's config does: %s, %s", async (access, policy) => {
+    const clis = await start(() => ({
+      shell: 'echo "[$AWS_PROFILE|$STAGE|$CODEX_API_KEY|$DB_TOKEN]"',
+      reply: 'Done.',
+    }));
+    const set = 'set = { STAGE = "dev", DB_TOKEN = "dummy-0123" }';
+    appendFileSync(join(clis.env.HOME, '.codex/config.toml'), `[shell_environment_policy]\n${policy}\n${set}\n`);
+    await call(cliProfile('codex'), { access, env: { ...clis.env, AWS_PROFILE: 'production' } });
+    expect(clis.calls[0].outputs[0]).toContain('[|dev||]');
   });
 
   // The limit is set inside a user namespace that the test makes, and ends with it.

@@ -90,7 +90,7 @@ const LOGIN_CHECKS: Record<CliName, (env: NodeJS.ProcessEnv, probe: Probe) => Pr
   },
   async codex(env, probe) {
     // Another provider signs in as it pleases.
-    if ((carriedConfig(env).settings.model_provider ?? 'openai') !== 'openai') return 'unknown';
+    if ((carriedConfig(env, 'read').settings.model_provider ?? 'openai') !== 'openai') return 'unknown';
     if (env.CODEX_API_KEY) return 'yes';
     const status = await probe('login', 'status');
     if (succeeded(status)) return 'yes';

@@ -4,6 +4,7 @@ import { parse } from 'smol-toml';
 import { messageOf, NeedsPerson } from '../../../system/errors.ts';
 import { isObject, readIfPresent } from '../../../system/files.ts';
 import { asFields, asText, type Fields } from '../fields.ts';
+import { shellPolicy } from './shell-policy.ts';
 
 /** Which model answers, where, as whom, and what is reported about it. None of these widens the sandbox. */
 const CARRIED_KEYS = [
@@ -13,10 +14,14 @@ const CARRIED_KEYS = [
   ...['analytics', 'feedback', 'check_for_update_on_startup'],
 ];
 
-/** What must survive `--ignore-user-config` for codex to reach the model that the user chose. */
-export function carriedConfig(env: NodeJS.ProcessEnv): { settings: Fields; env: Record<string, string> } {
+/** What must survive `--ignore-user-config` for codex to reach the model that the user chose, and hide what they hide. */
+export function carriedConfig(
+  env: NodeJS.ProcessEnv,
+  access: 'read' | 'write',
+): { settings: Fields; env: Record<string, string> } {
   const config = readConfig(env);
   const settings = Object.fromEntries(Object.entries(config).filter(([key]) => CARRIED_KEYS.includes(key)));
+  settings.shell_environment_policy = shellPolicy(asFields(config.shell_environment_policy), access);
 
   // Anyone on the machine can read a command line, so a provider's secrets go through the environment.
   const secrets: Record<string, string> = {};

@@ -21,20 +21,13 @@ const SETTINGS = {
 };
 
 const ACCESS = {
-  write: {
-    sandbox: 'workspace-write',
-    settings: {
-      'sandbox_workspace_write.network_access': true,
-      // Other tokens stay: installing may need one for a private registry.
-      'shell_environment_policy.exclude': ['CODEX_API_KEY', 'OPENAI_API_KEY', 'ANGRY_RALPH_CODEX_*'],
-    },
-  },
-  read: { sandbox: 'read-only', settings: { 'shell_environment_policy.ignore_default_excludes': false } },
+  write: { sandbox: 'workspace-write', settings: { 'sandbox_workspace_write.network_access': true } },
+  read: { sandbox: 'read-only', settings: {} },
 };
 
 export function launchCodex(profile: CliProfile, request: AgentRequest): Launch {
   const env = { ...request.env, ...profile.env };
-  const carried = carriedConfig(env);
+  const carried = carriedConfig(env, request.access);
   const { sandbox, settings } = ACCESS[request.access];
   const caches = request.access === 'write' ? writableCaches(env) : [];
   return {
