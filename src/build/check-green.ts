@@ -4,6 +4,7 @@ import { compareTests } from '../gates/frozen/test-changes.ts';
 import { judgeDelivery } from '../gates/green/delivery.ts';
 import { type GreenEvidence, judgeGreenTwice } from '../gates/green/index.ts';
 import { judgeUndeclared } from '../gates/green/undeclared.ts';
+import { judgeIgnoredValues } from '../gates/hygiene/ignored-values.ts';
 import { judgeSource } from '../gates/judge-source.ts';
 import { testsNamed } from '../gates/red/contract-tests.ts';
 import { findResults } from '../gates/results/test-names.ts';
@@ -38,6 +39,7 @@ export async function checkGreen(
   const mayRemove = (test: DeclaredTest) =>
     removedByRed.some(({ name, file }) => name === test.name && file === test.file);
   findings.add(await judgeSource(files, { mayHaveStubs: false, mayRemove }));
+  findings.add(judgeIgnoredValues(files, context.secrets));
   if (!job.isRebuild && job.kind !== 'repair') findings.add(judgeDelivery(files, job.files));
   await findings.install(state);
   if (findings.refuses) return findings.refusal();

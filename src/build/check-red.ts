@@ -2,6 +2,7 @@ import { readChange } from '../gates/change.ts';
 import type { GateFinding } from '../gates/finding.ts';
 import { testPrograms } from '../gates/frozen/settings/entry-points.ts';
 import { compareTests, testFilesOf } from '../gates/frozen/test-changes.ts';
+import { judgeIgnoredValues } from '../gates/hygiene/ignored-values.ts';
 import { judgeSource } from '../gates/judge-source.ts';
 import { testsNamed } from '../gates/red/contract-tests.ts';
 import { staleTest } from '../gates/red/findings.ts';
@@ -29,6 +30,7 @@ export async function checkRed(
   const files = await readChange(workspace.git, state.base, workspace.tree);
   const testFiles = await testFilesOf(files, testPrograms(commands.settings.test));
   findings.add(await judgeSource(files, { mayHaveStubs: true, mayRemove: () => true }));
+  findings.add(judgeIgnoredValues(files, context.secrets));
   findings.add(await judgeRedScope(files.filter((file) => !testFiles.includes(file))));
   await findings.install(state);
   if (findings.refuses) return findings.refusal();

@@ -8,6 +8,7 @@ import type { ReviewQuestion } from '../reviewers/loop.ts';
 import type { Panel, ReviewStep } from '../reviewers/panel.ts';
 import type { KeptProbe } from '../reviewers/probes.ts';
 import type { ReviewLog } from '../reviewers/round.ts';
+import type { Secret } from '../system/secrets.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { EvidenceCache } from './commands/baseline.ts';
 import type { CommandPorts, CommandSettings, ProjectCommands } from './commands/index.ts';
@@ -66,6 +67,8 @@ export interface BuildPorts extends CommandPorts {
   ask: Ask;
   prompts: Prompts;
   evidence: EvidenceCache;
+  /** From the ignored files that the workspace has. */
+  secrets: readonly Secret[];
   /** Gets every new state before it is acted on. */
   checkpoint(state: BuildState): Promise<void>;
   reviewLog?: ReviewLog;

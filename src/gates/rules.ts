@@ -66,7 +66,7 @@ export const RULES = {
     'git-settings',
   ],
   hollow: ['no-assertion', 'constant', 'self-comparing', 'no-matcher', 'swallowed', 'unreachable'],
-  secrets: ['private-key', 'token', 'env-file'],
+  secrets: ['private-key', 'token', 'env-file', 'ignored-value'],
   bulk: ['dependency-folder', 'large-file', 'unreadable-source', 'outside-link', 'nested-repository'],
   checks: ['check-failed', 'commit-hook'],
 } as const;

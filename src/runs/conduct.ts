@@ -79,7 +79,7 @@ async function openRun<Data, P extends Place>(
     const archive = displacesRun && archiveRun(location, definition.kind, strays);
     if (archive) await opener.afterArchiving?.(place);
     if (archive && strays) notices.push(`The earlier run was archived in ${archive}.`);
-    const { session, questions } = beginSession(invocation, definition, { record, isResumed, settings, team });
+    const { session, questions } = await beginSession(invocation, definition, { record, isResumed, settings, team });
     tell = (text, about) => session.notice(about === 'undone' ? 'warning' : 'info', text, about);
     for (const notice of early.splice(0)) tell(...notice);
     for (const text of notices) session.notice('info', text);

@@ -21,7 +21,7 @@ export async function offerRepository<Data>(
 
   const claim = await claimCheckout(location, definition.kind);
   const isSilent = crew.settings.auto && !isResumed;
-  const begun = isSilent ? undefined : beginSession(invocation, definition, { record, isResumed, ...crew });
+  const begun = isSilent ? undefined : await beginSession(invocation, definition, { record, isResumed, ...crew });
   try {
     const choice = await begun?.questions.choose('git-init', {
       question: `${location.root} is not a git repository. Run git init here?`,

@@ -7,6 +7,7 @@ import { Session } from '../state/session.ts';
 import { runFolderOf } from '../state/store.ts';
 import { exists } from '../system/entries.ts';
 import { createMask } from '../system/secrets.ts';
+import { findLentSecrets } from '../workspace/lent-secrets.ts';
 import type { Course, Invocation } from './run.ts';
 import type { Settings } from './settings.ts';
 import { wishesFor } from './steps.ts';
@@ -40,7 +41,7 @@ export function resolveCrew(
   return { settings, team };
 }
 
-export function beginSession<Data>(
+export async function beginSession<Data>(
   { location, listener, signal, prompter, announcedRun }: Invocation,
   definition: Course<Data>,
   {
@@ -49,9 +50,11 @@ export function beginSession<Data>(
     settings,
     team,
   }: { record: RunRecord<Data>; isResumed: boolean; settings: Settings; team: Team },
-): { session: Session<Data>; questions: Questions } {
-  const mask = createMask(process.env, ...[...team.profiles.values()].map(({ env }) => env ?? {}));
-  const session = new Session({ location, record, view: definition.view(settings, team), listener, signal, mask });
+): Promise<{ session: Session<Data>; questions: Questions }> {
+  const secrets = await findLentSecrets(location);
+  const mask = createMask([process.env, ...[...team.profiles.values()].map(({ env }) => env ?? {})], secrets);
+  const view = definition.view(settings, team);
+  const session = new Session({ location, record, view, listener, signal, mask, secrets });
   const questions = new Questions(session, settings.auto, settings.auto ? undefined : prompter);
   const mailbox = new Mailbox(session.folder);
   questions.collectAnswers((id) => mailbox.replyTo(id));

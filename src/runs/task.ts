@@ -101,7 +101,7 @@ export class Task {
 
   private get ports(): BuildPorts {
     const { workspace, commands, reviewLog, onPrompt } = this.options;
-    const { caller, prompts } = this.run;
+    const { caller, prompts, session } = this.run;
     const checkpoint = (state: BuildState) => this.save(state);
     return {
       ...commands.ports,
@@ -109,6 +109,7 @@ export class Task {
       ask: caller.at(workspace).ask,
       prompts,
       evidence: commands,
+      secrets: session.secrets,
       checkpoint,
       reviewLog,
       onPrompt,

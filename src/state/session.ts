@@ -3,7 +3,7 @@ import { awakeMs } from '../system/clock.ts';
 import { exists } from '../system/entries.ts';
 import { EXIT, type Stop } from '../system/errors.ts';
 import type { Location } from '../system/git/locate.ts';
-import type { Mask } from '../system/secrets.ts';
+import type { Mask, Secret } from '../system/secrets.ts';
 import { update } from '../system/update.ts';
 import { Attachments } from './attachments.ts';
 import { Documents } from './documents.ts';
@@ -28,6 +28,8 @@ interface SessionOptions<Data> {
   listener: Listener;
   signal: AbortSignal;
   mask: Mask;
+  /** Those from the user's ignored files, which no commit may hold. */
+  secrets?: readonly Secret[];
 }
 
 /** What every session offers, whatever its kind. */
@@ -39,6 +41,7 @@ export class Session<Data> {
   readonly record: RunRecord<Data>;
   readonly signal: AbortSignal;
   readonly mask: Mask;
+  readonly secrets: readonly Secret[];
   readonly folder: string;
   readonly documents: Documents;
   readonly attachments: Attachments;
@@ -48,6 +51,7 @@ export class Session<Data> {
 
   constructor(private readonly options: SessionOptions<Data>) {
     ({ location: this.location, record: this.record, signal: this.signal, mask: this.mask } = options);
+    this.secrets = options.secrets ?? [];
     this.folder = runFolderOf(this.location, this.record.kind);
     this.documents = new Documents(this.location.root, this.folder);
     this.attachments = new Attachments(this.folder);

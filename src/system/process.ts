@@ -207,5 +207,5 @@ export function describeExit({
 
 /** What a tool that failed had to say, fit for a message. */
 export function describeOutput({ output, ending }: ProcessResult, maxLength = 600): string {
-  return ending === 'deadline' ? 'It did not answer in time.' : oneLine(createMask(process.env)(output), maxLength);
+  return ending === 'deadline' ? 'It did not answer in time.' : oneLine(createMask([process.env])(output), maxLength);
 }

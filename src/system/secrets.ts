@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
+import { escapeRegExp } from './text.ts';
 
 const KEY_LIKE_NAME = /(^|_)(KEY|PAT|PASS)(_|$)|(APIKEY|TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?)(_|$)/i;
 const SETTING_NAME = /^GIT_CONFIG_|_(URL|URI|ENDPOINT|HOST|TYPE|NAME|FILE|PATH|DIR)$/i;
-const KEY_LIKE_VALUE = /^(sk-|gh[pousr]_|github_pat_|glpat-|xox[abp]-|AIza|AKIA|npm_)[\w-]{16,}$/;
+export const KEY_LIKE_VALUE = /^(sk-|gh[pousr]_|github_pat_|glpat-|xox[abp]-|AIza|AKIA|npm_)[\w-]{16,}$/;
 const URL_PASSWORD = /^[a-z][\w+.-]*:\/\/[^/:@\s]*:([^/@\s]+)@/i;
 const MIN_SECRET_LENGTH = 8;
 
@@ -20,21 +21,45 @@ const AGENT_CREDENTIALS = [
 
 export type Mask = (text: string) => string;
 
-/** Replaces the values of key-like variables, also where JSON has escaped them. */
-export function createMask(...environments: NodeJS.ProcessEnv[]): Mask {
+export interface Secret {
+  name: string;
+  value: string;
+  /** The ignored file that holds it, unless it comes from the environment. */
+  file?: string;
+}
+
+/** Replaces the values of key-like variables and the given secrets, also where JSON or a URL has escaped them. */
+export function createMask(environments: NodeJS.ProcessEnv[], lent: readonly Secret[] = []): Mask {
   const secrets = environments
     .flatMap((environment) => Object.entries(environment))
-    .flatMap(([name, value = '']) => secretsIn(name, value).map((secret) => ({ name, value: secret })))
-    .flatMap(({ name, value }) =>
-      [...new Set([value, JSON.stringify(value).slice(1, -1)])].map((form) => ({ name, form })),
-    )
-    .sort((a, b) => b.form.length - a.form.length);
-  return (text) => secrets.reduce((masked, { name, form }) => masked.replaceAll(form, `[masked ${name}]`), text);
+    .flatMap(([name, value = '']) => secretsIn(name, value).map((secret) => ({ name, value: secret })));
+  const masks = new Map(
+    [...secrets, ...lent].flatMap(({ name, value }) => formsOf(value).map((form) => [form, maskOf(name)] as const)),
+  );
+  if (masks.size === 0) return (text) => text;
+  const forms = [...masks.keys()].sort((a, b) => b.length - a.length);
+  const pattern = new RegExp(forms.map(escapeRegExp).join('|'), 'g');
+  return (text) => text.replace(pattern, (form) => masks.get(form) ?? form);
+}
+
+export function maskOf(name: string): string {
+  return `[masked ${name}]`;
+}
+
+/** Masks only the strings in it, so that keys and numbers stay whole. */
+export function maskData<T>(data: T, mask: Mask): T {
+  return JSON.parse(JSON.stringify(data, (_, value) => (typeof value === 'string' ? mask(value) : value)));
 }
 
 /** The environment for commands that run an agent's code: tests, checks, setup and hooks. */
 export function withoutAgentCredentials(environment: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   return Object.fromEntries(Object.entries(environment).filter(([name]) => !AGENT_CREDENTIALS.includes(name)));
+}
+
+// A recording's patch is read as Latin-1.
+function formsOf(value: string): string[] {
+  const bytes = Buffer.from(value);
+  return [value, JSON.stringify(value).slice(1, -1), encodeURIComponent(bytes.toString()), bytes.toString('latin1')];
 }
 
 function secretsIn(name: string, value: string): string[] {

@@ -62,3 +62,7 @@ export function fileAndLine({ file, line }: Place): string {
 export function atPlace(place: Place, text: string): string {
   return place.file ? `${fileAndLine(place)}: ${text}` : text;
 }
+
+export function escapeRegExp(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+}

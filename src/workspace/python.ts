@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { exists, statOf } from '../system/entries.ts';
 import { listFolder, writeAtomically } from '../system/files.ts';
+import { escapeRegExp } from '../system/text.ts';
 import type { Exec } from './sandbox/index.ts';
 
 /** An editable install names the folder that it was made from, so Python would import the checkout's code. */
@@ -23,7 +24,7 @@ export function relocateVirtualEnvironment(folder: string, from: string, to: str
   const pathFiles = entries(join(folder, 'lib'))
     .map((version) => join(version, 'site-packages'))
     .flatMap((site) => listFolder(site).flatMap((name) => (PATH_FILES.test(name) ? join(site, name) : [])));
-  const wholePath = new RegExp(`${from.replace(/[^\w/]/g, '\\$&')}(?![\\w.-])`, 'g');
+  const wholePath = new RegExp(`${escapeRegExp(from)}(?![\\w.-])`, 'g');
   for (const file of [...entries(join(folder, 'bin')), ...pathFiles]) {
     const stat = statOf(file);
     const text = stat?.isFile() && stat.size <= MAX_SCRIPT_BYTES ? readFileSync(file, 'utf8') : '';

@@ -86,7 +86,7 @@ export async function cloneSubmodule(from: string, to: string, commit: string): 
   }
 }
 
-async function listIncluded(git: Git): Promise<string[]> {
+export async function listIncluded(git: Git): Promise<string[]> {
   if (!existsSync(join(git.root, INCLUDE_FILE))) return [];
   const args = ['ls-files', '-z', '--others', '--ignored', '--directory', `--exclude-from=${INCLUDE_FILE}`];
   const paths = (await git.fields(args)).filter((path) => !OWN_FOLDERS.covers(path));

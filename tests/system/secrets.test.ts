@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { createMask } from '../../src/system/secrets.ts';
+import { createMask, maskData } from '../../src/system/secrets.ts';
 
 const PRIVATE_KEY = '-----BEGIN KEY-----\nZmlyc3QgbGluZQ\nc2Vjb25kIGxpbmU\n-----END KEY-----';
 
@@ -11,7 +11,7 @@ it.each([
   ['ODD_NAME', `sk-${'0'.repeat(20)}`, `sk-${'0'.repeat(20)}`],
   ['SIGNING_KEY', PRIVATE_KEY, 'c2Vjb25kIGxpbmU'],
 ])('masks %s', (name, value, printed) => {
-  expect(createMask({ [name]: value })(`is ${printed}!`)).toBe(`is [masked ${name}]!`);
+  expect(createMask([{ [name]: value }])(`is ${printed}!`)).toBe(`is [masked ${name}]!`);
 });
 
 it.each([
@@ -21,5 +21,13 @@ it.each([
   ['DB_PASSWORD', 'postgres'],
   ['KEYBOARD_LAYOUT', 'de-neo-2024'],
 ])('leaves the setting %s alone', (name, value) => {
-  expect(createMask({ [name]: value })(value)).toBe(value);
+  expect(createMask([{ [name]: value }])(value)).toBe(value);
+});
+
+it('leaves the keys and numbers of data whole', () => {
+  const mask = createMask([], [{ name: 'PIN', value: '20481024' }]);
+  expect(maskData({ 20481024: 20481024, text: 'is 20481024' }, mask)).toEqual({
+    20481024: 20481024,
+    text: 'is [masked PIN]',
+  });
 });

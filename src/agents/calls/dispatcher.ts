@@ -126,8 +126,9 @@ export class Dispatcher {
     return call;
   }
 
-  private async callAgent(workspace: Workplace, key: CallKey, step: Step, prompt: string): Promise<Outcome> {
+  private async callAgent(workspace: Workplace, key: CallKey, step: Step, task: string): Promise<Outcome> {
     const { session, policy } = this;
+    const prompt = session.mask(task);
     const call = callName(key);
     const { promptFile, schemaFile, remove } = writeCallFiles(session, call, prompt, jsonSchemaOf(step));
     const transcript = this.store.begin(key, prompt, session.mask);

@@ -58,7 +58,7 @@ export class CallStore {
   /** Keeps the prompt, and opens the logs: of all that the agent prints, and of its actions, one a line. */
   begin(key: CallKey, prompt: string, mask: Mask) {
     const files = callFiles(this.runFolder, callName(key));
-    writeAtomically(files.prompt, mask(prompt), { durable: false });
+    writeAtomically(files.prompt, prompt, { durable: false });
     const [transcript, actions] = [openLog(files.transcript, mask), openLog(files.actions, mask)];
     const close = () => {
       transcript.close();

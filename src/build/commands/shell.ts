@@ -2,7 +2,7 @@ import type { GateFinding } from '../../gates/finding.ts';
 import type { CommandFields, RunEvent } from '../../state/events.ts';
 import { awakeMs } from '../../system/clock.ts';
 import { describeExit, type ProcessResult, runShell } from '../../system/process.ts';
-import type { Mask } from '../../system/secrets.ts';
+import { type Mask, maskData } from '../../system/secrets.ts';
 import { runSuite } from '../../test-runners/run-suite.ts';
 import type { SuiteResult, TestCommand } from '../../test-runners/types.ts';
 import type { Exec } from '../../workspace/sandbox/index.ts';
@@ -44,7 +44,7 @@ export class ProjectShell {
     const { root, exec, env, timeoutMs, signal, mask } = this.options;
     const work = () => runSuite({ root, exec, commands, env, timeoutMs, signal, only });
     const suite = await this.tell({ purpose: 'tests', command: describeCommands(commands) }, work, describeSuite);
-    return JSON.parse(mask(JSON.stringify(suite))) as SuiteResult;
+    return maskData(suite, mask);
   }
 
   private async run(fields: CommandFields, keepDaemons = false): Promise<ProcessResult> {

@@ -1,4 +1,5 @@
 import { messageOf } from '../../system/errors.ts';
+import { locate } from '../../system/git/locate.ts';
 import { describeExit, runShell } from '../../system/process.ts';
 import { createMask, withoutAgentCredentials } from '../../system/secrets.ts';
 import { formatDuration, oneLine, printable, trimMiddle } from '../../system/text.ts';
@@ -23,7 +24,8 @@ export interface Notification {
 
 /** Runs the user's command. Never throws: gives what went wrong, if anything did. */
 export async function notify(command: string, notification: Notification, stop: AbortSignal) {
-  const mask = createMask(process.env);
+  const { createMaskAt } = await import('../../workspace/lent-secrets.ts');
+  const mask = await createMaskAt(locate(notification.root)).catch(() => createMask([process.env]));
   const told = { ...notification, message: mask(notification.message) };
   const variables = Object.entries(told).map(([name, value = '']) => [
     `ANGRY_RALPH_${name.toUpperCase()}`,

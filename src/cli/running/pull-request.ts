@@ -10,6 +10,7 @@ import { which } from '../../system/which.ts';
 import { withInputFile } from '../../system/with-input.ts';
 import { renderMarkdown } from '../../ui/report/markdown.ts';
 import { readReport } from '../../ui/report/read.ts';
+import { createMaskAt } from '../../workspace/lent-secrets.ts';
 
 /** A push runs the user's pre-push hook, which may run their tests. */
 const DEADLINE_MS = 900_000;
@@ -73,7 +74,11 @@ export async function openPullRequest(location: Location, found: FoundRun, signa
     );
   }
   const remote = await checkPullRequest(root, branch, signal);
-  const perform = (command: string, ...args: string[]) => run(root, command, args, DEADLINE_MS, signal);
+  const mask = await createMaskAt(location);
+  const perform = async (command: string, ...args: string[]) => {
+    const result = await run(root, command, args, DEADLINE_MS, signal);
+    return { ...result, output: mask(result.output) };
+  };
   const push = await perform('git', 'push', '--set-upstream', remote, `refs/heads/${branch}:refs/heads/${branch}`);
   if (push.exitCode !== 0)
     throw new NeedsPerson(`git could not push ${branch} to ${remote}. ${describeOutput(push)}`, TRY_AGAIN);

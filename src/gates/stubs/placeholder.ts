@@ -1,3 +1,4 @@
+import { escapeRegExp } from '../../system/text.ts';
 import { lastLineOf, lineOf, type SyntaxNode } from '../source/parse.ts';
 import type { Routine } from '../source/routine.ts';
 import type { Match } from '../source/scan.ts';
@@ -114,7 +115,7 @@ function isPublic({ node, name }: Routine, { language, text }: FileContext): boo
 /** Passed or assigned somewhere, which makes it a no-op callback. Export lists do not count. */
 function isUsedAsValue(name: string, text: string): boolean {
   const code = text.replace(EXPORT_LIST, '');
-  const word = name.replace(/\W/g, '\\$&');
+  const word = escapeRegExp(name);
   return new RegExp(
     String.raw`([=(,:?]|\|\||\bor|\breturn)\s*${word}\s*([,;)}]|$)|(?<!(const|let|var) |[.\w])${word} = `,
     'm',

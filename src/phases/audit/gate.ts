@@ -6,14 +6,17 @@ import { compareTests } from '../../gates/frozen/test-changes.ts';
 import { judgeGreenTwice } from '../../gates/green/index.ts';
 import { judgeUndeclared } from '../../gates/green/undeclared.ts';
 import { dependencyFolderFinding } from '../../gates/hygiene/bulk.ts';
+import { judgeIgnoredValues } from '../../gates/hygiene/ignored-values.ts';
 import { judgeChange } from '../../gates/judge-change.ts';
 import { judgeBaseline } from '../../gates/results/baseline.ts';
 import { type SortedFindings, sortFindings } from '../../gates/sort-findings.ts';
 import { isTestPath } from '../../gates/source/file-kinds.ts';
 import type { Location } from '../../system/git/locate.ts';
+import { createMask } from '../../system/secrets.ts';
 import { oneLine, plural } from '../../system/text.ts';
 import { detectTestCommands } from '../../test-runners/detect.ts';
 import type { SuiteResult } from '../../test-runners/types.ts';
+import { findLentSecrets } from '../../workspace/lent-secrets.ts';
 import { type GateSettings, type SettingsSource, settingsAtBase } from './base-settings.ts';
 import { type Progress, type Stage, StageRunner } from './stages.ts';
 import { captureChange, findBase } from './working-change.ts';
@@ -53,11 +56,16 @@ export function gateChange(request: GateRequest): Promise<GateReport> {
     const files = await readChange(git, base.tree, tree);
     const settings = await settingsAtBase(workspace, base.tree, request);
     const entryPoints = await readEntryPoints(git, base.tree, settings.test ?? [], settings.checks);
-    const findings = [...dependencyFolders.map(dependencyFolderFinding), ...(await judgeChange(files, entryPoints))];
+    const secrets = await findLentSecrets(request.location, base.commit);
+    const findings = [
+      ...dependencyFolders.map(dependencyFolderFinding),
+      ...(await judgeChange(files, entryPoints)),
+      ...judgeIgnoredValues(files, secrets),
+    ];
 
     let ran: Ran = { findings: [], notes: [] };
     if (!request.isStatic && files.length > 0) {
-      const runner = await StageRunner.open(workspace, request, settings);
+      const runner = await StageRunner.open(workspace, request, createMask([process.env], secrets), settings);
       const stage = { commit: base.commit, setup: settings.setup };
       const stages = {
         base: { ...stage, label: 'base', tree: base.tree },

@@ -3,7 +3,7 @@ import { defaultTimeoutMs, longestMs } from '../../build/commands/shell.ts';
 import type { GateFinding } from '../../gates/finding.ts';
 import type { Settings } from '../../runs/settings.ts';
 import type { Emit } from '../../state/events.ts';
-import { createMask } from '../../system/secrets.ts';
+import type { Mask } from '../../system/secrets.ts';
 import { formatDuration } from '../../system/text.ts';
 import type { SuiteResult, TestCommand } from '../../test-runners/types.ts';
 import { Sandbox } from '../../workspace/sandbox/index.ts';
@@ -26,21 +26,26 @@ export interface Stage {
 
 /** Runs the project's own commands on one tree after another. */
 export class StageRunner {
-  private readonly mask = createMask(process.env);
   private stage?: Stage;
   private slowestMs = 0;
 
   private constructor(
     private readonly workspace: Workspace,
     private readonly progress: Progress,
+    private readonly mask: Mask,
     private readonly fixedTimeoutMs?: number,
   ) {}
 
-  static async open(workspace: Workspace, progress: Progress, settings: Pick<Settings, 'sandbox' | 'testTimeoutMs'>) {
+  static async open(
+    workspace: Workspace,
+    progress: Progress,
+    mask: Mask,
+    settings: Pick<Settings, 'sandbox' | 'testTimeoutMs'>,
+  ) {
     const sandbox = await Sandbox.open(settings.sandbox);
     if (sandbox.warning) progress.say(`warning: ${sandbox.warning}`);
     workspace.options.sandbox = sandbox;
-    return new StageRunner(workspace, progress, settings.testTimeoutMs);
+    return new StageRunner(workspace, progress, mask, settings.testTimeoutMs);
   }
 
   get root(): string {

@@ -2,6 +2,7 @@ import type { Claims } from '../../land/message.ts';
 import type { Settings } from '../../runs/settings.ts';
 import { UsageError } from '../../system/errors.ts';
 import type { Location } from '../../system/git/locate.ts';
+import { createMaskAt } from '../../workspace/lent-secrets.ts';
 import { type Commit, listCommits, requireParent } from './commits.ts';
 import { type Replay, replayCommit } from './replay.ts';
 import { type Progress, StageRunner } from './stages.ts';
@@ -33,7 +34,7 @@ export function verifyRange(request: VerifyRequest): Promise<VerifyReport> {
         'Name a range with commits that angry-ralph made. For any other change, use `angry-ralph gate --base REV`.',
       );
     }
-    const runner = await StageRunner.open(workspace, request, request.settings);
+    const runner = await StageRunner.open(workspace, request, await createMaskAt(request.location), request.settings);
     const commits: VerifyReport['commits'] = [];
     for (const commit of all) {
       if (!commit.claims) continue;

@@ -13,7 +13,7 @@ export function readPlannedRun({ location, signal }: Pick<AnySession, 'location'
   const record = readRecord<PipelineData>(runFolderOf(location, 'pipeline'));
   if (!record?.data.plan) return undefined;
   const view = { phases: [], progress: () => record.progress };
-  const mask = createMask(process.env);
+  const mask = createMask([process.env]);
   return { session: new Session({ location, record, view, listener: () => undefined, signal, mask }) };
 }
 

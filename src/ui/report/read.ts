@@ -8,8 +8,9 @@ import type { FoundRun } from '../../state/runs.ts';
 import { explainSilentEnd } from '../../state/silent-end.ts';
 import { Git } from '../../system/git/git.ts';
 import type { Location } from '../../system/git/locate.ts';
-import { createMask } from '../../system/secrets.ts';
+import { type Mask, maskData } from '../../system/secrets.ts';
 import { printable } from '../../system/text.ts';
+import { createMaskAt } from '../../workspace/lent-secrets.ts';
 import { type TracedCall, traceCalls } from '../calls.ts';
 import { listConcerns } from './concerns.ts';
 import { readHistory } from './history.ts';
@@ -23,7 +24,8 @@ import { judgeMerge, listFigures } from './verdict.ts';
  * From the record, its attachments, the stored calls, the journal and git. Takes no lock and changes nothing.
  * It judges the run's branch, or with `atHead`, the one that is checked out.
  */
-export async function readReport({ root }: Location, found: FoundRun, { atHead = false } = {}): Promise<Report> {
+export async function readReport(location: Location, found: FoundRun, { atHead = false } = {}): Promise<Report> {
+  const { root } = location;
   const { record, folder, state } = found;
   const { id, kind, startedAt, updatedAt, activeMs, tier, reviewers, usage } = record;
   const events = readJournal(root, found);
@@ -45,7 +47,8 @@ export async function readReport({ root }: Location, found: FoundRun, { atHead =
     timeline: buildTimeline(events, calls, state === 'running' ? new Date().toISOString() : undefined),
   };
   const end = record.end ?? explainSilentEnd(folder);
-  return fitToShow({ verdict: judgeMerge(facts, end, work.isUnjudged), figures: listFigures(facts), ...facts });
+  const report = { verdict: judgeMerge(facts, end, work.isUnjudged), figures: listFigures(facts), ...facts };
+  return fitToShow(report, await createMaskAt(location));
 }
 
 function workOf(root: string, { record, folder, state }: FoundRun, calls: readonly TracedCall[]): Work {
@@ -63,7 +66,6 @@ function workOf(root: string, { record, folder, state }: FoundRun, calls: readon
 }
 
 /** A report leaves the machine, and the record holds a person's notes and answers as they were typed. */
-function fitToShow(report: Report): Report {
-  const mask = createMask(process.env);
-  return JSON.parse(JSON.stringify(report, (_, value) => (typeof value === 'string' ? printable(mask(value)) : value)));
+function fitToShow(report: Report, mask: Mask): Report {
+  return maskData(report, (text) => printable(mask(text)));
 }

@@ -9,7 +9,7 @@ export function shellPolicy(user: Fields, access: 'read' | 'write'): Fields {
   const { inherit, exclude, include_only, filters, set, ignore_default_excludes } = user;
   // Anyone on the machine can read a command line, so a secret that the user sets is left out.
   const values = Object.entries(asFields(set));
-  const secret = values.filter(([name, value]) => createMask({ [name]: asText(value) })(asText(value)) !== value);
+  const secret = values.filter(([name, value]) => createMask([{ [name]: asText(value) }])(asText(value)) !== value);
   const hidden = [...OWN_KEYS, ...secret.map(([name]) => name)];
   const filtered = (action: string) =>
     Object.entries(asFields(filters)).flatMap(([pattern, chosen]) => (chosen === action ? [pattern] : []));

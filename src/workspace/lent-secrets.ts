@@ -1,0 +1,64 @@
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { decodeText } from '../system/decode.ts';
+import { secretsInFile } from '../system/file-secrets.ts';
+import { listFolder } from '../system/files.ts';
+import { Git } from '../system/git/git.ts';
+import type { Location } from '../system/git/locate.ts';
+import { dependencyFolderOf, isEnvFile } from '../system/paths.ts';
+import { createMask, type Mask, type Secret } from '../system/secrets.ts';
+import { listIncluded } from './sources.ts';
+
+const LOCAL_SETTINGS = /(^|\/)(CLAUDE\.local\.md|\.claude\/settings\.local\.json)$/;
+const MAX_FILE_BYTES = 256 * 1024;
+
+/** The secrets in the checkout's ignored files that agents and tests get. What `commit` holds is no secret. */
+export async function findLentSecrets({ root, gitDir }: Location, commit: string | null = 'HEAD'): Promise<Secret[]> {
+  const git = new Git(root);
+  const files = gitDir ? await listLentFiles(git) : listFolder(root).filter(isEnvFile);
+  const secrets = files.flatMap((file) => secretsInFile(file, readSmallText(join(root, file))));
+  if (secrets.length === 0 || !gitDir || !commit) return secrets;
+  const input = secrets.map(({ value }) => `${value}\n`).join('');
+  const flags = ['--no-color', '--no-line-number', '--no-column', '-FIoh', '-f', '-'];
+  const tracked = (await git.textIfOk(['grep', ...flags, commit, '--'], { input })) ?? '';
+  return secrets.filter(({ value }) => !tracked.includes(value));
+}
+
+/** For text that is shown outside a run. */
+export async function createMaskAt(location: Location): Promise<Mask> {
+  return createMask([process.env], await findLentSecrets(location));
+}
+
+async function listLentFiles(git: Git): Promise<string[]> {
+  const others = (...flags: string[]) => git.fields(['ls-files', '-z', '--others', '--exclude-standard', ...flags]);
+  // A loop also works beside a `.env` that nobody has ignored yet.
+  const [ignored, untracked, included] = await Promise.all([
+    others('--ignored', '--directory'),
+    others(),
+    listIncluded(git),
+  ]);
+  const named = [...ignored, ...untracked].filter((path) => isEnvFile(path) || LOCAL_SETTINGS.test(path));
+  return [...named, ...included.flatMap((path) => filesAt(git.root, path))];
+}
+
+function filesAt(root: string, path: string): string[] {
+  if (dependencyFolderOf(`${path}/`)) return [];
+  try {
+    const entries = readdirSync(join(root, path), { withFileTypes: true });
+    return entries.flatMap((entry) =>
+      entry.isDirectory() ? filesAt(root, join(path, entry.name)) : join(path, entry.name),
+    );
+  } catch {
+    return [path];
+  }
+}
+
+/** Empty for what the agents cannot read either, and for a pipe, as which some password managers mount `.env`. */
+function readSmallText(path: string): string {
+  try {
+    const stat = statSync(path);
+    return stat.isFile() && stat.size <= MAX_FILE_BYTES ? (decodeText(readFileSync(path)) ?? '') : '';
+  } catch {
+    return '';
+  }
+}
