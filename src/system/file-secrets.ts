@@ -13,7 +13,7 @@ const CODE_FILE = /\.([cm]?[jt]sx?|py|rb|php|go|rs|java|kt|cs|swift)$/;
 const SECRET_NAME =
   /((^|[_.-])(key|pat|pass|pwd?|salt|auth)|apikey|token|secret|passw(or)?d|passphrase|credentials?)$/i;
 /** A word, a number or a version: `Europe`, `myApp`, `3000`, `v2`, `4o`. */
-const PLAIN_PART = /^(?=.{0,24}$)([A-Z]*|[a-z]*([A-Z][a-z]{2,})*)\d{0,5}[a-z]{0,2}$|^\d+$/;
+const PLAIN_PART = /^(?=.{0,24}$)([A-Z]*|[A-Z]?[a-z]*([A-Z][a-z]{2,})*)\d{0,5}[a-z]{0,2}$|^\d+$/;
 /** What stands in for a secret on a developer's machine, and is as likely to be written anew in a test. */
 const STAND_IN =
   /^(\d{0,3}|x+|a|my|your|not|very|super|here|change|me|changeme|test(ing)?|dev(elopment)?|local(host)?|example|dummy|fake|placeholder|default|secret|key|api|jwt|token|pass(word)?|admin|root|user|guest|postgres(ql)?|mysql|redis|minioadmin|true|false|none|null|enabled|disabled|required|optional|bearer|string)$/i;
@@ -42,7 +42,7 @@ export function secretsInFile(file: string, text: string): Secret[] {
 }
 
 function secretsInValue(name: string, value: string, anyName: boolean): string[] {
-  if (/^(\$\{?[A-Z_]+\}?$|[.~]{0,2}\/.*\.\w+$|<.*>$)/.test(value)) return [];
+  if (/^(\$\{?[A-Z_]+\}?$|(\.{1,2}|~)\/|\/.*\.\w+$|<.*>$)/.test(value)) return [];
   // A URL's host and path say where, and may be printed. Its password and its tokens may not.
   if (value.includes('://')) {
     const tokens = anyName ? value.split(/[^\w-]+/).filter((part) => part.length >= 12 && !isPlain(part)) : [];

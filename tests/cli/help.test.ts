@@ -33,6 +33,7 @@ it('accepts a flag that means nothing to a command, and does not list it', async
   expect(doctor.stdout.match(/--[a-z-]+/g)).toEqual([
     '--builder',
     '--reviewers',
+    '--sandbox',
     '--test',
     '--help',
     '--cwd',

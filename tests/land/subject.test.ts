@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { DEFAULTS } from '../../../src/cli/options.ts';
+import { DEFAULTS } from '../../src/cli/options.ts';
 import { readClaims } from '../../src/land/message.ts';
 import { fixBody, fixSubject } from '../../src/land/subject.ts';
 
