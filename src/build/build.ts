@@ -1,4 +1,4 @@
-import { AgentFailed } from '../agents/calls/ask.ts';
+import { AgentFailed, AgentTimedOut } from '../agents/calls/ask.ts';
 import { Stop } from '../system/errors.ts';
 import { check } from './check.ts';
 import { ProjectCommands } from './commands/index.ts';
@@ -34,7 +34,8 @@ export async function build(input: BuildInput, ports: BuildPorts): Promise<Build
   } catch (error) {
     if (!(error instanceof Stop) || ports.signal.aborted) throw error;
     const { exitCode, message: reason, remedy } = error;
-    if (error instanceof AgentFailed) return { kind: 'gave-up', cause: 'agent', reason, remedy, state };
+    if (error instanceof AgentFailed)
+      return { kind: 'gave-up', cause: 'agent', reason, remedy, hasTimedOut: error instanceof AgentTimedOut, state };
     return { kind: 'paused', exitCode, reason, remedy, state };
   }
 }

@@ -15,6 +15,7 @@ import { type Evidence, evidenceKey } from './commands/baseline.ts';
 import { flakyNotes } from './commands/messages.ts';
 import type { Findings } from './findings.ts';
 import { enforceFrozen } from './frozen.ts';
+import { proveChange, retiredTests } from './prove-change.ts';
 import { type BuildState, requiredTests } from './state.ts';
 import type { Context, Job, Observation } from './types.ts';
 
@@ -35,7 +36,9 @@ export async function checkGreen(
   findings.add(await enforceFrozen(context, state.frozen, stillFrozen));
 
   const files = await readChange(workspace.git, state.base, workspace.tree);
-  const removedByRed = [...(await compareTests(writtenByRed)).removed, ...released];
+  const isFirstOfChange = job.kind === 'change' && !state.accepted;
+  const retired = isFirstOfChange ? await retiredTests(files) : [];
+  const removedByRed = [...(await compareTests(writtenByRed)).removed, ...released, ...retired];
   const mayRemove = (test: DeclaredTest) =>
     removedByRed.some(({ name, file }) => name === test.name && file === test.file);
   findings.add(await judgeSource(files, { mayHaveStubs: false, mayRemove }));
@@ -67,6 +70,11 @@ export async function checkGreen(
   findings.add([...failures].flatMap(([command, finding]) => (before.failingChecks.includes(command) ? [] : finding)));
   if (findings.refuses) return findings.refusal();
 
+  const proven = isFirstOfChange
+    ? await proveChange(context, state, { files, before: before.suite, suite }, findings)
+    : {};
+  if (findings.refuses) return findings.refusal();
+
   // Once it is committed, this tree is the next baseline.
   const evidence = { suite, failingChecks: [...failures.keys()], testOutput: [...commands.testOutput] };
   context.evidence.set(await evidenceKey(commands, workspace.tree), evidence);
@@ -78,7 +86,7 @@ export async function checkGreen(
     waived: [...state.redFindings.waived, ...waived],
     flaky: [...new Set([...(state.accepted?.flaky ?? []), ...flaky])],
   };
-  return { kind: 'green-passed', accepted, frozen: state.frozen, ...moved };
+  return { kind: 'green-passed', accepted, frozen: state.frozen, ...moved, ...proven };
 }
 
 /** A retry first runs only the tests concerned. What is to be committed always gets the whole suite. */

@@ -13,7 +13,7 @@ export async function enforceFrozen(
   anchor: string,
   writtenByRed: ChangedFile[] | 'in-red',
 ): Promise<GateFinding[]> {
-  const isChore = job.kind === 'chore';
+  const isChore = job.kind === 'chore' || job.kind === 'change';
   const sinceAnchor = await readChange(workspace.git, anchor, workspace.tree);
   const rules = { mayCreateSettings: isChore || writtenByRed === 'in-red', mayChangeSettings: isChore };
   const entryPoints = await readEntryPoints(workspace.git, anchor, commands.settings.test, commands.settings.checks);

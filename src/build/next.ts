@@ -13,7 +13,7 @@ import { afterDispute, openDispute } from './dispute-rules.ts';
 import { refuse, startStep, whyOutOfTries, withMoreTries } from './failure.ts';
 import { describeCritical } from './questions.ts';
 import { repairOf, startRepair } from './repair.ts';
-import { type BuildState, checkStage, type Stage, type WorkStep } from './state.ts';
+import { type BuildState, checkStage, type GaveUp, type WorkStep } from './state.ts';
 import type { BuildAnswer, Observation, Rules } from './types.ts';
 
 /** Every decision of a build: from a state, and what came of its stage, to the next state. Pure. */
@@ -80,9 +80,11 @@ function afterReply(before: BuildState, step: WorkStep, tree: string, answer: An
   if (needsPerson || reply.status === 'blocked') {
     return { ...state, stage: { kind: 'blocked', step, reason: reply.summary || 'It gave no reason.' } };
   }
+  if (reply.status === 'too-large')
+    return giveUp(state, 'too-large', `The builder finds it too large. ${reply.summary}`);
   if (reply.status === 'dispute') return openDispute(state, step, reply, incidents);
-  const summary = step === 'green' ? reply.summary : state.summary;
-  return { ...state, summary, stage: { kind: 'check', step, summary: reply.summary, incidents } };
+  const account = step === 'green' ? { summary: reply.summary, subject: reply.subject ?? state.subject } : {};
+  return { ...state, ...account, stage: { kind: 'check', step, summary: reply.summary, incidents } };
 }
 
 function afterAccepted(state: BuildState, rules: Rules): BuildState {
@@ -100,7 +102,7 @@ function afterAnswer(state: BuildState, answer: BuildAnswer, rules: Rules): Buil
   const { stage, review } = state;
   if (stage.kind === 'blocked') return withMoreTries({ ...state, stage: { kind: 'write', step: stage.step } });
   if (stage.kind === 'questions' && review) {
-    return followReview(state, afterAnswers(review, answer === 'answered', rules.limits.reviewRounds), rules);
+    return followReview(state, afterAnswers(review, answer === 'answered', rules.limits.review), rules);
   }
   if (answer === 'more') return tryAgain(state);
 
@@ -131,7 +133,7 @@ function followReview(before: BuildState, review: ReviewState, rules: Rules): Bu
       return { ...state, stage: { kind: 'probe' } };
     case 'ask':
       if (review.questions.length > 0) return { ...state, stage: { kind: 'questions' } };
-      return followReview(state, afterAnswers(review, false, rules.limits.reviewRounds), rules);
+      return followReview(state, afterAnswers(review, false, rules.limits.review), rules);
     case 'repair':
       return repairFindings(state, review);
     case 'done':
@@ -144,7 +146,7 @@ function repairFindings(state: BuildState, review: ReviewState): BuildState {
 }
 
 function finishRepair(state: BuildState, review: ReviewState, isDone: boolean, rules: Rules): BuildState {
-  return followReview(state, afterRepair(review, repairOf(state, review, isDone), rules.limits.reviewRounds), rules);
+  return followReview(state, afterRepair(review, repairOf(state, review, isDone), rules.limits.review), rules);
 }
 
 function approve(state: BuildState): BuildState {
@@ -153,6 +155,6 @@ function approve(state: BuildState): BuildState {
   return { ...state, isApproved: true, stage: accepted?.isStale ? checkStage('repair') : { kind: 'built' } };
 }
 
-function giveUp(state: BuildState, cause: (Stage & { kind: 'gave-up' })['cause'], reason: string): BuildState {
+function giveUp(state: BuildState, cause: GaveUp['cause'], reason: string): BuildState {
   return { ...state, stage: { kind: 'gave-up', cause, reason, from: state.stage } };
 }

@@ -1,12 +1,14 @@
 import { testLabel } from '../gates/results/test-names.ts';
 import { bullets, fenced } from '../system/markdown.ts';
 import { type BuildState, requiredTests, type WorkStep } from './state.ts';
-import type { Context } from './types.ts';
+import type { Context, Job } from './types.ts';
 
 const MAX_LISTED = 100;
+const MAX_SPEC_LENGTH = 100_000;
 
 export function workPrompt({ job, prompts, commands }: Context, state: BuildState, step: WorkStep): string {
   const shared = prompts.render('builder', {
+    spec: specFor(job),
     context: fenced(job.context, 'markdown'),
     test_command: fenced(commands.description, 'sh'),
     checks: fenced(commands.settings.checks.join('\n'), 'sh'),
@@ -26,6 +28,12 @@ export function workPrompt({ job, prompts, commands }: Context, state: BuildStat
     ? prompts.render('retry', { evidence: fenced(evidence), history: fenced(bullets(history)) })
     : '';
   return [shared, task, retry].filter(Boolean).join('\n');
+}
+
+/** Of a very long spec, a section among others gets only the words that its brief quotes. */
+export function specFor({ spec, brief, isWholeWork }: Job): string {
+  const isLeftOut = brief.includes(spec) || (spec.length > MAX_SPEC_LENGTH && !isWholeWork);
+  return isLeftOut ? '' : fenced(spec, 'markdown');
 }
 
 export function renderRulings({ disputes }: Pick<BuildState, 'disputes'>): string {

@@ -7,7 +7,7 @@ import { askReviewers, type Round, reportRound } from '../reviewers/round.ts';
 import { editTree } from '../system/git/trees.ts';
 import { bullets, fenced } from '../system/markdown.ts';
 import { withoutProbes } from './probe-files.ts';
-import { renderRulings } from './prompt.ts';
+import { renderRulings, specFor } from './prompt.ts';
 import { type BuildState, requiredTests } from './state.ts';
 import type { Context, Observation } from './types.ts';
 
@@ -16,6 +16,8 @@ export async function review(context: Context, state: BuildState): Promise<Obser
   const { workspace, commands, prompts, job } = context;
   await commands.provide();
   const material = {
+    spec: specFor(job),
+    whole: job.isWholeWork ? prompts.render('review-whole') : '',
     context: fenced(job.context, 'markdown'),
     brief: fenced(job.brief, 'markdown'),
     diff: await describeChange(workspace.git, state.base, state.tree),
@@ -57,6 +59,7 @@ export async function fallBack({ workspace: { git } }: Context, state: BuildStat
   return { kind: 'fell-back', tree, probes, frozen: await withoutProbes(git, state.frozen, unmet) };
 }
 
-function roundOf({ job, reviewLog }: Context, state: BuildState): Round {
-  return { step: job.reviewStep, section: job.section, review: state.review as ReviewState, log: reviewLog };
+function roundOf({ job, limits, reviewLog: log }: Context, state: BuildState): Round {
+  const { reviewStep: step, section, requirementIds } = job;
+  return { step, section, review: state.review as ReviewState, thorough: limits.review.thorough, requirementIds, log };
 }

@@ -29,7 +29,9 @@ export type Stage =
   | { kind: 'fall-back' }
   | { kind: 'built' }
   /** `from` is where it carries on with more tries. */
-  | { kind: 'gave-up'; cause: 'tries' | 'review' | 'no-failing-test'; reason: string; from: Stage };
+  | { kind: 'gave-up'; cause: 'tries' | 'review' | 'no-failing-test' | 'too-large'; reason: string; from: Stage };
+
+export type GaveUp = Stage & { kind: 'gave-up' };
 
 /** The last tree that passed every gate. Only this is ever committed. */
 export interface Accepted {
@@ -98,6 +100,8 @@ export interface BuildState {
   repair?: { id: number; ids: string[]; findings: string; from: string; decisions: FindingDecision[] };
   merge?: Merge;
   summary: string;
+  /** The builder's proposal for the commit. */
+  subject?: string;
   accepted?: Accepted;
   /** Absent where the work gets no review of its own. */
   review?: ReviewState;
@@ -107,11 +111,13 @@ export interface BuildState {
   isCommitting?: boolean;
 }
 
-export type JobKind = 'feature' | 'chore' | 'repair';
+/** A `change` gets its code and its tests from one call. */
+export type JobKind = 'feature' | 'chore' | 'change' | 'repair';
 
 const FIRST_STAGES: Record<JobKind, Stage> = {
   feature: { kind: 'write', step: 'red' },
   chore: { kind: 'write', step: 'green' },
+  change: { kind: 'write', step: 'green' },
   // It has nothing to do until it is given findings.
   repair: { kind: 'built' },
 };

@@ -3,8 +3,9 @@ import type { Prompts } from '../agents/prompts.ts';
 import type { Roles } from '../agents/team.ts';
 import type { GateFinding } from '../gates/finding.ts';
 import type { Waiver } from '../gates/waivers.ts';
+import type { RequirementIds } from '../reviewers/assumptions.ts';
 import type { Finding } from '../reviewers/findings.ts';
-import type { ReviewQuestion } from '../reviewers/loop.ts';
+import type { ReviewQuestion, ReviewRules } from '../reviewers/loop.ts';
 import type { Panel, ReviewStep } from '../reviewers/panel.ts';
 import type { KeptProbe } from '../reviewers/probes.ts';
 import type { ReviewLog } from '../reviewers/round.ts';
@@ -12,7 +13,7 @@ import type { Secret } from '../system/secrets.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { EvidenceCache } from './commands/baseline.ts';
 import type { CommandPorts, CommandSettings, ProjectCommands } from './commands/index.ts';
-import type { Accepted, BuildState, Dispute, JobKind, WorkStep } from './state.ts';
+import type { Accepted, BuildState, Dispute, GaveUp, JobKind, WorkStep } from './state.ts';
 
 /** One piece of work that ends in one commit: a section, a fix, or a repair after the final review. */
 export interface Job {
@@ -25,12 +26,16 @@ export interface Job {
   context: string;
   /** What to build. */
   brief: string;
-  /** What a disputed test is judged against. */
+  /** The user's own words, against which the work and a disputed test are judged. */
   spec: string;
   contracts: string[];
   /** The files that the work was expected to touch. */
   files: string[];
   reviewStep: ReviewStep;
+  /** The ids of the plan's requirements, by where they come from. */
+  requirementIds?: RequirementIds;
+  /** There is no other section, so its review is the final one. */
+  isWholeWork?: boolean;
   /** It has landed before, so its contracts may hold already and nothing need change. */
   isRebuild?: boolean;
   /** Those whose input or result is no longer what their tests were written for. */
@@ -50,7 +55,7 @@ export interface BuildInput {
   job: Job;
   team: Roles;
   commands: CommandSettings;
-  limits: { tries: number; reviewRounds: number };
+  limits: { tries: number; review: ReviewRules };
   waivers: Waiver[];
   allowFailingBaseline: boolean;
   /** The questions that have an answer already, which is in the job's context. */
@@ -89,7 +94,7 @@ export type BuildAnswer = 'more' | 'skip' | 'overrule' | 'answered' | 'assumed';
 export type BuildResult = { state: BuildState } & (
   | { kind: 'built' }
   | { kind: 'needs-answer'; question: BuildQuestion }
-  | { kind: 'gave-up'; cause: 'tries' | 'review' | 'no-failing-test' | 'agent'; reason: string; remedy?: string }
+  | { kind: 'gave-up'; cause: GaveUp['cause'] | 'agent'; reason: string; remedy?: string; hasTimedOut?: boolean }
   /** By a budget, a usage limit, or something that a person must fix. */
   | { kind: 'paused'; exitCode: number; reason: string; remedy: string }
 );
@@ -104,7 +109,8 @@ export type Observation =
       BuildState,
       'tree' | 'frozen' | 'proofs' | 'red' | 'redFindings'
     >)
-  | ({ kind: 'green-passed'; accepted: Accepted } & Pick<BuildState, 'frozen' | 'proofs' | 'red'>)
+  | ({ kind: 'green-passed'; accepted: Accepted } & Pick<BuildState, 'frozen' | 'proofs' | 'red'> &
+      Partial<Pick<BuildState, 'redFindings'>>)
   | { kind: 'test-stands'; dispute: Dispute }
   /** `code` is the builder's work, and `tests` the tree on which the test is written again. */
   | { kind: 'test-wrong'; dispute: Dispute; code: string; tests: string }

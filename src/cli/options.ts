@@ -71,6 +71,8 @@ const BUILD_OPTIONS: OptionGroup = [
     ['--no-worktree', 'work in this checkout, which must be clean; for tests that only run at its path'],
     ['--pr', 'when the run is complete, push its branch and open a pull request with gh'],
     ['--no-pr', 'open none, in a run that was started with --pr'],
+    ['--thorough', 'review in full depth, mend every warning and review again; takes several times as long'],
+    ['--no-thorough', 'go on at the usual depth, in a run that was started with --thorough'],
     [
       '--max-review-iterations <n>',
       `rounds of plan review, and of final review (default: ${DEFAULTS.max_review_iterations})`,

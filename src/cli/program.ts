@@ -17,6 +17,7 @@ const LOADERS: Record<CommandName, Loader> = {
   architect: () => import('./commands/pipeline.ts'),
   review: () => import('./commands/review.ts'),
   execute: () => import('./commands/pipeline.ts'),
+  do: () => import('./commands/bug.ts'),
   fix: () => import('./commands/bug.ts'),
   diagnose: () => import('./commands/bug.ts'),
   loop: () => import('./commands/loop.ts'),

@@ -1,7 +1,7 @@
 import { createTwoFilesPatch } from 'diff';
 import { hashOf } from '../system/hash.ts';
 import { bullets } from '../system/markdown.ts';
-import type { Contract, Plan, Section } from './plan.ts';
+import { type Contract, describeRequirement, type Plan, type Section } from './plan.ts';
 import { renderSection } from './render.ts';
 
 const MAX_EDITS = 2000;
@@ -15,11 +15,15 @@ interface PlanDifference {
 /** All that a section is built from, apart from what every section shares: its entry, and its requirements' texts. */
 export function describeSection(plan: Plan, section: Section): string {
   const requirements = plan.requirements.filter(({ id }) => section.requirements.includes(id));
-  return `${renderSection(section, 'N')}\n${bullets(requirements.map(({ id, text }) => `${id}: ${text}`).sort())}\n`;
+  return `${renderSection(section, 'N')}\n${bullets(requirements.map(describeRequirement).sort())}\n`;
 }
 
-export function fingerprintOf(plan: Plan, section: Section): string {
-  const textOf = (wanted: string) => plan.requirements.find(({ id }) => id === wanted)?.text;
+/** Another guess at a section's size is no reason to build it again. */
+export function fingerprintOf(plan: Plan, { size, ...section }: Section): string {
+  const textOf = (wanted: string) => {
+    const { text, source } = plan.requirements.find(({ id }) => id === wanted) ?? {};
+    return source ? [text, source] : text;
+  };
   const facts = JSON.stringify([section, section.requirements.map(textOf)]);
   return hashOf(facts, 12);
 }

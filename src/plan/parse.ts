@@ -1,9 +1,9 @@
 import { type Block, type Part, readBlocks, splitAtHeadings } from './outline.ts';
-import type { Contract, Plan, Section } from './plan.ts';
+import type { Contract, Plan, Requirement, Section } from './plan.ts';
 import { ERROR_PREFIX, isPartTitle, isSubpartTitle, kebabCase, SECTION_TITLE, VERBATIM } from './plan-format.ts';
 import { type Field, PlanSyntaxError, readFields } from './yaml-fields.ts';
 
-const DETAIL_KEYS = ['kind', 'depends_on', 'files', 'requirements', 'acceptance'];
+const DETAIL_KEYS = ['kind', 'size', 'depends_on', 'files', 'requirements', 'acceptance'];
 const CONTRACT_KEYS = /^\s+(input|expected_output|expected_error):|[{,]\s*(expected_output|expected_error):/m;
 
 /** Reads the plan file back, also after a person's edits. Throws a `PlanSyntaxError` that names the line. */
@@ -23,7 +23,7 @@ export function parsePlan(markdown: string): Plan {
     overview: proseOf(blocksOf('overview') ?? introduction ?? []),
     test_command: command('test'),
     setup_command: command('setup'),
-    requirements: fieldsIn(blocksOf('requirements')).map((field) => ({ id: field.key, text: field.text() })),
+    requirements: fieldsIn(blocksOf('requirements')).map(parseRequirement),
     sections,
   };
 }
@@ -49,7 +49,21 @@ function parseSection({ title, blocks }: Part, previous: Section | undefined): S
     requirements: detail('requirements')?.list() ?? [],
     acceptance: detail('acceptance')?.list() ?? [],
     contracts,
+    ...parseSize(detail('size')),
   };
+}
+
+function parseRequirement(field: Field): Requirement {
+  const parts = field.isMap ? field.fields() : [];
+  const [text, source] = ['text', 'source'].map((key) => parts.find((part) => part.key === key)?.text());
+  return { id: field.key, text: text ?? source ?? field.text(), ...(source && { source }) };
+}
+
+function parseSize(field: Field | undefined): Pick<Section, 'size'> {
+  if (!field?.text()) return {};
+  const size = Number(field.text().replace(/[,_]|\s*lines$/g, ''));
+  if (size > 0) return { size };
+  throw new PlanSyntaxError(field.line, `the size is "${field.text()}", and must be a number of lines`);
 }
 
 function parseKind(field: Field | undefined): Section['kind'] | undefined {

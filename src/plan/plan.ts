@@ -10,6 +10,8 @@ export interface Contract {
 export interface Requirement {
   id: string;
   text: string;
+  /** The words of the spec that it comes from. */
+  source?: string | null;
 }
 
 export interface Section {
@@ -17,6 +19,8 @@ export interface Section {
   /** A chore is work in which nothing can fail first: scaffolding, docs, a refactoring. */
   kind: 'feature' | 'chore';
   scope: string;
+  /** In lines, as the planner guesses. */
+  size?: number | null;
   depends_on: string[];
   files: string[];
   requirements: string[];
@@ -47,9 +51,20 @@ export function isByHand({ text }: Requirement): boolean {
   return /^(by hand|manual):/i.test(text);
 }
 
-/** What is left for a person, without the words that mark it. */
-export function checksByHand({ requirements }: Plan): Requirement[] {
-  return requirements.filter(isByHand).map(({ id, text }) => ({ id, text: text.replace(/^.*?:\s*/, '') }));
+/** Starts the text of a requirement that the planner added by itself. No section has to cover it either. */
+export const ASSUMED = 'Assumed: ';
+
+export function isAssumed({ text }: Requirement): boolean {
+  return /^assumed:/i.test(text);
+}
+
+export function withoutMark({ id, text }: Requirement): Requirement {
+  return { id, text: text.replace(/^.*?:\s*/, '') };
+}
+
+/** With the spec's words below it, unless its text holds them. */
+export function describeRequirement({ id, text, source }: Requirement): string {
+  return `${id}: ${text}${source && !text.includes(source) ? `\n${source.replace(/^/gm, '> ')}` : ''}`;
 }
 
 /** Such as `section-02-parse-input`. */
@@ -94,6 +109,21 @@ export function revisePlan(plan: Plan, revision: Revision): Plan {
     requirements: upsert(plan.requirements, revision.requirements, ({ id }) => id),
     sections: upsert(plan.sections, revised, ({ name }) => name).filter(({ name }) => !isRemoved(name)),
   };
+}
+
+/** Puts `parts` in a section's place: they need what it needed, and what needed it needs them. */
+export function splitSection(plan: Plan, name: string, offered: readonly Section[]): Plan {
+  const parts = offered.filter(
+    (part) => part.name === name || !plan.sections.some((other) => other.name === part.name),
+  );
+  if (parts.length < 2) return plan;
+  const names = parts.map((part) => part.name);
+  const sections = plan.sections.flatMap((section) => {
+    if (section.name !== name)
+      return { ...section, depends_on: section.depends_on.flatMap((other) => (other === name ? names : other)) };
+    return parts.map((part) => ({ ...part, depends_on: [...new Set([...section.depends_on, ...part.depends_on])] }));
+  });
+  return { ...plan, sections };
 }
 
 /** A model that repeats a failure may write `Error: `. That is the same contract, and must not have its test rewritten. */

@@ -6,11 +6,11 @@ import { ERROR_PREFIX, isPartTitle, isSubpartTitle, VERBATIM } from './plan-form
 
 /** The plan as people read and edit it. `parsePlan` gives the same plan back. */
 export function renderPlan(plan: Plan): string {
+  const requirements = plan.requirements.map(({ id, text, source }) => [id, source ? { text, source } : text] as const);
   return fillDocument('plan', {
     overview: prose(plan.overview),
     commands: yamlBlock({ test: plan.test_command ?? '', setup: plan.setup_command ?? '' }),
-    requirements:
-      plan.requirements.length > 0 ? yamlBlock(new Map(plan.requirements.map(({ id, text }) => [id, text]))) : '',
+    requirements: requirements.length > 0 ? yamlBlock(new Map(requirements)) : '',
     sections: plan.sections.map((section, index) => renderSection(section, index + 1)).join('\n'),
   });
 }
@@ -25,14 +25,21 @@ export function renderContracts(contracts: readonly Contract[]): string {
 }
 
 export function renderSection(
-  { name, scope, contracts, kind, depends_on, files, requirements, acceptance }: Section,
+  { name, scope, contracts, kind, size, depends_on, files, requirements, acceptance }: Section,
   number: number | string,
 ): string {
   return fillDocument('plan-section', {
     number,
     name,
     scope: prose(scope),
-    details: yamlBlock({ kind, depends_on, files, requirements, acceptance }),
+    details: yamlBlock({
+      kind,
+      size: size && size > 0 ? size : undefined,
+      depends_on,
+      files,
+      requirements,
+      acceptance,
+    }),
     contracts: renderContracts(contracts),
   });
 }

@@ -3,7 +3,7 @@ import picomatch from 'picomatch';
 import { namesDependencies } from '../system/paths.ts';
 import type { Section } from './plan.ts';
 
-type Task = Pick<Section, 'name' | 'kind' | 'depends_on' | 'files'>;
+type Task = Pick<Section, 'name' | 'kind' | 'size' | 'depends_on' | 'files'>;
 
 export interface Standing {
   landed: ReadonlySet<string>;
@@ -14,9 +14,17 @@ export interface Standing {
 
 const MIGRATIONS = /^(.*\/)?(migrations?|migrate|alembic\/versions)(?=\/|$)/i;
 
-/** A section takes about as long as its calls, of which a chore has no red one. */
+/** What a call of middling length writes. */
+const LINES_A_CALL = 100;
+
+/** A chore has no red call. */
 export function callsOf({ kind }: Pick<Task, 'kind'>): number {
   return kind === 'chore' ? 2 : 3;
+}
+
+/** In calls of middling length: by its size where the plan gives one, and else by its calls. */
+function durationOf(task: Task): number {
+  return task.size ? task.size / LINES_A_CALL : callsOf(task);
 }
 
 /** Those with the longest chain of work behind them first, since that chain decides when the run ends. */
@@ -25,7 +33,7 @@ export function byLongestChain<T extends Task>(tasks: readonly T[]): T[] {
   for (const task of tasks) for (const name of task.depends_on) dependents.get(name)?.push(task);
   const chains = new Map<T, number>();
   const chainOf = (task: T): number => {
-    const known = chains.get(task) ?? callsOf(task) + Math.max(0, ...(dependents.get(task.name) ?? []).map(chainOf));
+    const known = chains.get(task) ?? durationOf(task) + Math.max(0, ...(dependents.get(task.name) ?? []).map(chainOf));
     chains.set(task, known);
     return known;
   };
@@ -61,8 +69,8 @@ export function shareOfSerialTime(tasks: readonly Task[], jobs: number): number 
   const [landed, setAside, endings] = [new Set<string>(), new Set<string>(), new Map<string, number>()];
   for (let now = 0; ; ) {
     const next = endings.size < jobs && nextToStart(ordered, { landed, setAside, running: new Set(endings.keys()) });
-    if (next) endings.set(next.name, now + callsOf(next));
-    else if (endings.size === 0) return now / tasks.reduce((sum, task) => sum + callsOf(task), 0);
+    if (next) endings.set(next.name, now + durationOf(next));
+    else if (endings.size === 0) return now / tasks.reduce((sum, task) => sum + durationOf(task), 0);
     else {
       now = Math.min(...endings.values());
       for (const [name, ending] of endings) if (ending === now && endings.delete(name)) landed.add(name);

@@ -13,6 +13,7 @@ export class PlanSyntaxError extends Error {
 export interface Field {
   key: string;
   line: number;
+  isMap: boolean;
   /** As it was typed: `007` stays `007`, and `[1, 2]` stays `[1, 2]`. */
   text(): string;
   list(): string[];
@@ -39,6 +40,7 @@ export function readFields(source: string, fenceLine: number): Field[] {
     return node.items.map(({ key, value }) => ({
       key: textOf(key),
       line: lineAt(isNode(key) ? key.range?.[0] : 0),
+      isMap: isMap(value),
       text: () => textOf(value),
       list: () =>
         isSeq(value)

@@ -10,7 +10,8 @@ export interface Finding extends RaisedFinding {
   /** `F1`, `F2`… within one review. */
   id: string;
   sources: string[];
-  status: 'open' | 'closed' | 'refuted' | 'overruled';
+  /** `passed-on`: a warning about the plan, which the builders of the sections concerned are given. */
+  status: 'open' | 'closed' | 'refuted' | 'overruled' | 'passed-on';
   /** The builder's last word on it. */
   decision?: Omit<FindingDecision, 'finding'>;
   /** A reviewer's test that failed twice on it. While the finding is open, that test has not passed. */
@@ -47,6 +48,7 @@ export function joinFindings(earlier: readonly Finding[] = [], later: readonly F
 export function fateOf({ status, severity, decision, probe }: Finding): string {
   if (status === 'refuted') return 'refuted by a probe';
   if (status === 'overruled') return 'overruled by the user';
+  if (status === 'passed-on') return 'passed on to the builders';
   if (status === 'closed' && probe) return 'confirmed by a probe, and fixed';
   if (status === 'closed' && decision?.action === 'ask') return 'settled by an answer';
   if (status === 'closed') return decision?.action ?? 'not raised again';

@@ -1,5 +1,5 @@
 import type { FindingDecision, ReviewReply } from '../agents/replies/index.ts';
-import { type Finding, openFindings } from './findings.ts';
+import { blockingFindings, type Finding, openFindings } from './findings.ts';
 import { isSameTitle } from './likeness.ts';
 import { mergeRound } from './merge.ts';
 import type { Panel } from './panel.ts';
@@ -35,6 +35,14 @@ export interface Repair {
   decisions: FindingDecision[];
   /** The findings whose probes a judge has all found wrong, and whether that settles them. */
   unproven?: { finding: string; isSettled: boolean }[];
+}
+
+export interface ReviewRules {
+  maxRounds: number;
+  /** Even a repair that its probes have checked is reviewed. */
+  thorough: boolean;
+  /** Warnings go to whoever works from the reviewed thing, and are worth no repair or round of their own. */
+  passesOnWarnings?: boolean;
 }
 
 export const NO_REPAIR: Repair = { isDone: false, changed: false, decisions: [] };
@@ -80,19 +88,20 @@ export function afterProbes(review: ReviewState, findings: Finding[]): ReviewSta
   return { ...review, stage: 'ask', findings, panel: undefined };
 }
 
-export function afterAnswers(review: ReviewState, hasNewAnswer: boolean, maxRounds: number): ReviewState {
-  const open = openFindings(review.findings);
+export function afterAnswers(review: ReviewState, hasNewAnswer: boolean, rules: ReviewRules): ReviewState {
+  const open = worthARound(review.findings, rules);
   // An opinion is not acted on after the last round, since nobody would check the repair. A probe checks its own.
   const mustRepair = review.hasAsked || hasNewAnswer || open.some(({ probe }) => probe);
-  const repairs = mustRepair || (open.length > 0 && !isAtCap(review, maxRounds));
-  return { ...review, stage: repairs ? 'repair' : 'done', questions: [] };
+  const repairs = mustRepair || (open.length > 0 && !isAtCap(review, rules));
+  const answered = { ...review, questions: [] };
+  return repairs ? { ...answered, stage: 'repair' } : finish(answered, rules);
 }
 
-export function afterRepair(review: ReviewState, repair: Repair, maxRounds: number): ReviewState {
+export function afterRepair(review: ReviewState, repair: Repair, rules: ReviewRules): ReviewState {
   const open = openFindings(review.findings);
   const findings = review.findings.map((finding) => (open.includes(finding) ? applyRepair(finding, repair) : finding));
   const repaired = { ...review, findings, repairs: review.repairs + 1 };
-  if (!repair.isDone) return { ...repaired, stage: 'done' };
+  if (!repair.isDone) return finish(repaired, rules);
 
   const questions = open.flatMap((finding) => {
     const { action, reason } = decisionOn(finding, repair) ?? {};
@@ -106,12 +115,28 @@ export function afterRepair(review: ReviewState, repair: Repair, maxRounds: numb
     return status === 'open' && reason && reason !== review.findings[index]?.decision?.reason.trim();
   });
   const hasMoved = repair.changed || hasNewReason || review.hasAsked;
-  return { ...repaired, stage: hasMoved && !isAtCap(review, maxRounds) ? 'review' : 'done' };
+  // Where a repair of code only followed a person's answer, no probe has checked it.
+  const isUnchecked = open.length === 0 && !rules.passesOnWarnings;
+  const needsRound = rules.thorough || isUnchecked || worthARound(findings, rules).length > 0;
+  return needsRound && hasMoved && !isAtCap(review, rules) ? { ...repaired, stage: 'review' } : finish(repaired, rules);
 }
 
 /** Tells these questions from all others in the run. */
 export function questionsKey(step: string, section: string | undefined, { round, repairs }: ReviewState): string {
   return `${step}/${section}/${round}/${repairs}`;
+}
+
+function worthARound(findings: readonly Finding[], { passesOnWarnings }: ReviewRules): Finding[] {
+  return passesOnWarnings ? blockingFindings(findings) : openFindings(findings);
+}
+
+function finish(review: ReviewState, rules: ReviewRules): ReviewState {
+  const kept = worthARound(review.findings, rules);
+  const passedOn = openFindings(review.findings).filter((finding) => !kept.includes(finding));
+  const findings = review.findings.map(
+    (finding): Finding => (passedOn.includes(finding) ? { ...finding, status: 'passed-on' } : finding),
+  );
+  return { ...review, stage: 'done', findings };
 }
 
 function applyRepair(finding: Finding, repair: Repair): Finding {
@@ -131,6 +156,6 @@ function decisionOn({ id, title }: Finding, { decisions }: Repair): FindingDecis
   });
 }
 
-function isAtCap({ round, countFrom }: ReviewState, maxRounds: number): boolean {
+function isAtCap({ round, countFrom }: ReviewState, { maxRounds }: ReviewRules): boolean {
   return round - countFrom >= maxRounds;
 }

@@ -22,7 +22,8 @@ export function mergeRound(earlier: readonly Finding[], round: Round, builder: s
       else update(finding, { ...raised, title: finding.title });
       raisedNow.set(finding, (raisedNow.get(finding) ?? new Set<string>()).add(reviewer));
       finding.sources = [...new Set([...finding.sources, reviewer])];
-      if (finding.status === 'closed') update(finding, { status: 'open', probe: undefined });
+      if (finding.status === 'closed' || finding.status === 'passed-on')
+        update(finding, { status: 'open', probe: undefined });
     }
   }
   for (const before of openFindings(earlier)) {

@@ -1,6 +1,7 @@
 import type { Prompts } from '../agents/prompts.ts';
 import type { Emit } from '../state/events.ts';
 import { fenced } from '../system/markdown.ts';
+import { discountAssumptions, type RequirementIds } from './assumptions.ts';
 import { type Finding, fateOf, renderFindings } from './findings.ts';
 import type { ReviewState } from './loop.ts';
 import { convene, type Panel, type PanelPorts, type ReviewStep } from './panel.ts';
@@ -16,20 +17,24 @@ export interface Round {
   step: ReviewStep;
   section?: string;
   review: ReviewState;
+  thorough: boolean;
+  requirementIds?: RequirementIds;
   log?: ReviewLog;
 }
 
 /** Asks the reviewers for the next round. `render` is given what they should know of the earlier ones. */
 export async function askReviewers(
   ports: PanelPorts & { prompts: Prompts },
-  { step, section, review, log }: Round,
+  { step, section, review, thorough, requirementIds, log }: Round,
   render: (earlier: string) => Promise<string>,
 ): Promise<Panel> {
   const turn = review.round + 1;
   const history = fenced(renderFindings(review.findings));
-  const prompt = await render(history && ports.prompts.render('review-again', { findings: history }));
+  const task = await render(history && ports.prompts.render('review-again', { findings: history }));
+  const prompt = `${task}\n${ports.prompts.render(thorough ? 'effort-thorough' : 'effort')}`;
   log?.savePrompt(turn, step, prompt);
-  return convene(ports, { step, section, turn, prompt });
+  const panel = await convene(ports, { step, section, turn, prompt });
+  return requirementIds ? discountAssumptions(panel, requirementIds) : panel;
 }
 
 /** `findings` are the round's, after its probes have run. */

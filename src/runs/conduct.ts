@@ -108,7 +108,7 @@ async function driveRun<Data, P extends Place>(
   let finish: Finish;
   try {
     await opener.start(run);
-    await dispatcher.open();
+    await dispatcher.open(run.settings);
     finish = await definition.drive(run);
   } catch (error) {
     const { exitCode, message, remedy } = asStop(session.signal.aborted ? session.signal.reason : error);

@@ -1,6 +1,4 @@
-import { perform } from '../build/build.ts';
 import { refuse } from '../build/failure.ts';
-import { next } from '../build/next.ts';
 import { checkStage } from '../build/state.ts';
 import { hookRefusal } from '../gates/checks.ts';
 import { type Landing, land } from '../land/land.ts';
@@ -56,13 +54,14 @@ export async function catchUp(task: Task, { mayHaveLanded = true } = {}): Promis
 }
 
 /** Builds and lands, and builds again for as long as a hook or a newer commit sends the work back. */
-export async function buildAndLand(task: Task, message: Message): Promise<Landed | Halt> {
+export async function buildAndLand(task: Task, describe: () => Message): Promise<Landed | Halt> {
   const { session, branch } = task.run;
   const { label, section } = task.options.job();
   for (let rewrites = 0; ; ) {
     // Whatever needs an agent is done here, where it holds up no other section.
     const halt = await task.build();
     if (halt) return halt;
+    const message = describe();
     const landing = await branch.queue.run(() => tryToLand(task, message));
     switch (landing.kind) {
       case 'unchanged':
@@ -89,15 +88,14 @@ async function tryToLand(task: Task, { subject, body, reviewers }: Message): Pro
   const { session, branch } = task.run;
   session.signal.throwIfAborted();
   await catchUp(task, { mayHaveLanded: false });
-  const { context } = task;
   // Judged while the queue is held, or other sections could overtake this one for ever.
-  if (task.state.stage.kind === 'check') await task.save(next(task.state, await perform(context, task.state), context));
+  if (task.state.stage.kind === 'check') await task.step();
   const { state } = task;
   if (state.stage.kind !== 'built') return { kind: 'outdated' };
   if (state.tree === state.base) return { kind: 'unchanged' };
   await task.save({ ...state, isCommitting: true });
 
-  const { workspace, commands, job } = context;
+  const { workspace, commands, job } = task.context;
   const { test, setup, timeoutMs } = commands.settings;
   const trailers = {
     run: session.record.id,

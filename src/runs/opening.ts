@@ -1,4 +1,4 @@
-import { recordedTeam } from '../agents/calls/recording.ts';
+import { readRecording } from '../agents/calls/recording.ts';
 import { Mailbox } from '../agents/host/mailbox.ts';
 import { pickTeam, type Team } from '../agents/team.ts';
 import { Questions } from '../state/questions.ts';
@@ -37,8 +37,9 @@ export function resolveCrew(
 ): { settings: Settings; team: Team } {
   const settings = resolveSettings(record.flags);
   const { replayFrom } = settings.calls;
-  const team = replayFrom ? recordedTeam(replayFrom) : pickTeam(wishesFor(record.kind, settings.team), location.root);
-  return { settings, team };
+  if (!replayFrom) return { settings, team: pickTeam(wishesFor(record.kind, settings.team), location.root) };
+  const { team, thorough } = readRecording(replayFrom);
+  return { settings: { ...settings, thorough }, team };
 }
 
 export async function beginSession<Data>(

@@ -13,7 +13,7 @@ import { update } from '../system/update.ts';
 import type { Run } from './run.ts';
 
 /** A review that is no part of a build: of the plan, of the whole work, or on demand. `review` is changed in place. */
-export interface ReviewTarget extends Round {
+export interface ReviewTarget extends Omit<Round, 'thorough'> {
   /** `earlier` tells the reviewers about the rounds before this one. */
   prompt(earlier: string): Promise<string>;
   /** Gives the findings as the probes leave them. */
@@ -21,35 +21,37 @@ export interface ReviewTarget extends Round {
 }
 
 export interface RepairableTarget extends ReviewTarget {
-  maxRounds: number;
+  passesOnWarnings?: boolean;
   /** Called again with the same review after a restart. */
   repair(): Promise<Repair>;
 }
 
 /** Review, repair and review again, until nothing is open, nothing moves, or the cap is reached. */
 export async function runReviewLoop(run: Run, target: RepairableTarget): Promise<void> {
-  const { step, section, review, maxRounds } = target;
+  const { step, section, review, passesOnWarnings } = target;
+  const rules = { maxRounds: run.settings.maxReviewIterations, thorough: run.settings.thorough, passesOnWarnings };
   while (review.stage !== 'done') {
-    if (review.stage === 'repair') advance(run, review, afterRepair(review, await target.repair(), maxRounds));
+    if (review.stage === 'repair') advance(run, review, afterRepair(review, await target.repair(), rules));
     else if (review.stage === 'ask') {
       const answers = await run.questions.ask(questionsKey(step, section, review), review.questions);
       const hasNewAnswer = answers.some(({ assumed }) => !assumed);
-      advance(run, review, afterAnswers(review, hasNewAnswer, maxRounds));
+      advance(run, review, afterAnswers(review, hasNewAnswer, rules));
     } else await runRound(run, target);
   }
 }
 
 /** The reviews of one round, and their probes. */
 export async function runRound(run: Run, target: ReviewTarget): Promise<void> {
-  const { session, caller, team, prompts } = run;
+  const { session, caller, team, prompts, settings } = run;
   const { review } = target;
+  const round = { ...target, thorough: settings.thorough };
   if (review.stage === 'review') {
-    const panel = await askReviewers({ ask: caller.ask, emit: session.report, team, prompts }, target, target.prompt);
+    const panel = await askReviewers({ ask: caller.ask, emit: session.report, team, prompts }, round, target.prompt);
     const settled = session.record.decisions.map(({ question }) => question);
     advance(run, review, afterPanel(review, panel, team.builder, settled));
   }
   const findings = (await target.probe?.()) ?? review.findings;
-  reportRound(session.report, target, findings);
+  reportRound(session.report, round, findings);
   advance(run, review, afterProbes(review, findings));
 }
 

@@ -17,6 +17,7 @@ export interface Settings {
   notify?: string;
   team: TeamWishes;
   calls: CallPolicy;
+  thorough: boolean;
   maxReviewIterations: number;
   maxSectionReviewIterations: number;
   maxTddIterations: number;

@@ -8,6 +8,7 @@ const REVIEWS: Step[] = ['review-plan', 'review-section', 'review-final'];
 export const STEPS_OF: Record<RunKind, Step[]> = {
   pipeline: ['decompose', 'plan', 'revise', ...REVIEWS, ...CYCLE],
   review: REVIEWS,
+  do: ['green', 'review-section', 'repair', 'merge', 'judge'],
   fix: CYCLE,
   diagnose: ['investigate', 'hypothesize', 'experiment', 'review-fix', ...CYCLE],
   loop: ['loop'],

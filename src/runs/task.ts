@@ -1,4 +1,4 @@
-import { build, contextOf } from '../build/build.ts';
+import { build, contextOf, perform } from '../build/build.ts';
 import { next } from '../build/next.ts';
 import { questionFor } from '../build/questions.ts';
 import { type BuildState, treesOf } from '../build/state.ts';
@@ -54,6 +54,12 @@ export class Task {
     run.session.save();
   }
 
+  /** Performs the current stage, and no more. */
+  async step(): Promise<void> {
+    const { context, state } = this;
+    await this.save(next(state, await perform(context, state), context));
+  }
+
   /** Builds until the tree may be committed, and then gives undefined. */
   async build(): Promise<Halt | undefined> {
     const { session, questions } = this.run;
@@ -91,7 +97,10 @@ export class Task {
       job: this.options.job(),
       team: { builder: team.builder, reviewers: team.reviewers, steps: team.steps },
       commands: this.options.commands.settings,
-      limits: { tries: settings.maxTddIterations, reviewRounds: settings.maxSectionReviewIterations },
+      limits: {
+        tries: settings.maxTddIterations,
+        review: { maxRounds: settings.maxSectionReviewIterations, thorough: settings.thorough },
+      },
       waivers: settings.waivers,
       allowFailingBaseline: settings.allowFailingBaseline,
       settledQuestions: session.record.decisions.map(({ question }) => question),

@@ -28,5 +28,6 @@ export interface Answer<S extends Step> {
 
 /** No usable reply was to be had. */
 export class AgentFailed extends Rejected {}
+export class AgentTimedOut extends AgentFailed {}
 /** A login, billing or set-up fault. */
 export class AgentUnavailable extends NeedsPerson {}

@@ -10,7 +10,7 @@ import { jsonSchemaOf, type Step } from '../replies/index.ts';
 import { readReply } from '../replies/read.ts';
 import type { Team } from '../team.ts';
 import type { Workplace } from '../workplace.ts';
-import { AgentFailed, AgentUnavailable, type Answer, type Ask, type Request } from './ask.ts';
+import { AgentFailed, AgentTimedOut, AgentUnavailable, type Answer, type Ask, type Request } from './ask.ts';
 import type { Dispatcher } from './dispatcher.ts';
 import { Patience } from './patience.ts';
 import type { StoredCall } from './stored-call.ts';
@@ -161,8 +161,8 @@ export class Caller {
     this.session.emit({ type: 'wait_finished', agent });
   }
 
-  private failure({ agent, step }: StoredCall, cause: string): AgentFailed {
-    return new AgentFailed(
+  private failure({ agent, step, outcome }: StoredCall, cause: string): AgentFailed {
+    return new (outcome.kind === 'timeout' ? AgentTimedOut : AgentFailed)(
       `${agent} gave no usable reply in the ${step} step. ${trimMiddle(cause, 1500)}`,
       `Its transcripts are in ${this.session.folder}/calls. Mend what they show, then run \`angry-ralph resume\`.`,
     );

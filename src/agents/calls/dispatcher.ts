@@ -54,12 +54,12 @@ export class Dispatcher {
     session.record.usage = this.store.usage;
   }
 
-  async open(): Promise<void> {
+  async open({ thorough }: { thorough: boolean }): Promise<void> {
     const { team, session } = this;
     // A request whose reply was stored just before a crash is no longer waiting.
     const calls = this.mailbox.requests().length > 0 ? this.store.all() : [];
     for (const call of calls) this.mailbox.withdraw(hostRequestId(session.record.id, call));
-    await this.recorder?.open();
+    await this.recorder?.open(thorough);
     for (const name of new Set([team.builder, ...team.reviewers, ...Object.values(team.steps), ...team.fallback])) {
       const profile = team.profiles.get(name);
       const key = profile?.kind === 'cli' && billedKey(profile, process.env);

@@ -15,8 +15,8 @@ export class Recorder {
     private readonly store: CallStore,
   ) {}
 
-  async open(): Promise<void> {
-    startRecording(this.folder, this.team);
+  async open(thorough: boolean): Promise<void> {
+    startRecording(this.folder, this.team, thorough);
     for (const call of this.store.all()) await this.add(call);
   }
 

@@ -20,10 +20,12 @@ const manifestSchema = z.object({
   reviewers: z.array(z.string()),
   steps: z.record(z.string(), z.string()),
   fallback: z.array(z.string()),
+  // It decides which calls are made. A recording that does not say has all of them.
+  thorough: z.boolean().default(true),
 });
 
-export function startRecording(folder: string, { builder, reviewers, steps, fallback }: Team): void {
-  writeJson(join(folder, MANIFEST), { version: RECORDING_VERSION, builder, reviewers, steps, fallback });
+export function startRecording(folder: string, { builder, reviewers, steps, fallback }: Team, thorough: boolean): void {
+  writeJson(join(folder, MANIFEST), { version: RECORDING_VERSION, builder, reviewers, steps, fallback, thorough });
 }
 
 /** A call is `<name>.json` with its outcome, and `<name>.patch` where it changed files. */
@@ -37,8 +39,8 @@ export async function recordCall(folder: string, call: StoredCall, git: Git, mas
   writeJson(`${base}.json`, bareOutcomeSchema.parse(call.outcome));
 }
 
-/** The team as it was when the recording was made. None of its members needs to be installed. */
-export function recordedTeam(folder: string): Team {
+/** How the recording was made. No member of its team needs to be installed. */
+export function readRecording(folder: string): { team: Team; thorough: boolean } {
   const stored = manifestSchema.safeParse(readJson(join(folder, MANIFEST)));
   if (!stored.success) {
     throw new UsageError(
@@ -46,14 +48,14 @@ export function recordedTeam(folder: string): Team {
       'Give --replay a folder made by --record.',
     );
   }
-  const { version, ...team } = stored.data;
+  const { version, thorough, ...team } = stored.data;
   if (version > RECORDING_VERSION) {
     throw new UsageError(
       `The recording ${folder} has format version ${version}, from a newer angry-ralph.`,
       'Upgrade angry-ralph.',
     );
   }
-  return { ...team, profiles: new Map(), absent: [] };
+  return { team: { ...team, profiles: new Map(), absent: [] }, thorough };
 }
 
 export function createReplayAgent(name: string, folder: string, git: Git): Agent {

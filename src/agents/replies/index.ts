@@ -11,12 +11,17 @@ const valueAsText = z.preprocess(
   z.string(),
 );
 
-const requirement = z.object({ id: z.string().min(1), text: z.string() });
+const requirement = z.object({
+  id: z.string().min(1),
+  text: z.string(),
+  source: nullable(z.string()).describe("The spec's words, quoted exactly. Empty for what you add yourself"),
+});
 
 const section = z.object({
   name: z.string().describe('kebab-case'),
   kind: oneOf(['feature', 'chore']),
   scope: z.string(),
+  size: lineNumber.describe('Roughly how many lines it adds or changes, tests included'),
   depends_on: list(z.string()).describe('Names of other sections'),
   files: list(z.string()).describe('Paths from the repository root that it creates or changes'),
   requirements: list(z.string()).describe('Requirement ids'),
@@ -39,7 +44,7 @@ const decomposeReply = z.object({
 });
 
 const planReply = z.object({
-  spec: optionalText.describe('Markdown'),
+  spec: optionalText.describe('Notes on the spec, if any. Never a restatement'),
   overview: optionalText.describe('Markdown'),
   test_command: nullable(z.string()),
   setup_command: nullable(z.string()),
@@ -79,8 +84,9 @@ const reviseReply = z.object({
 });
 
 export const workReply = z.object({
-  status: oneOf(['done', 'blocked', 'dispute']),
+  status: oneOf(['done', 'blocked', 'dispute', 'too-large']),
   summary: optionalText,
+  subject: nullable(z.string()).describe('Only where your step asks for one'),
   decisions: list(decision).describe('One for each review finding that you were given'),
   test: nullable(z.string()).describe('With dispute: the name of the disputed test'),
   covers: list(z.object({ contract: z.string(), test: z.string() })).describe(

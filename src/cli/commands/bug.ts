@@ -3,6 +3,7 @@ import { relative, resolve } from 'node:path';
 import type { BugRequest, Exhibit } from '../../phases/bugs/bug.ts';
 import { runDiagnosis } from '../../phases/bugs/diagnose/index.ts';
 import { runFix } from '../../phases/bugs/fix.ts';
+import { runChange } from '../../phases/do.ts';
 import { readTextFile } from '../../system/decode.ts';
 import { exists } from '../../system/entries.ts';
 import { UsageError } from '../../system/errors.ts';
@@ -15,7 +16,7 @@ import { readStdin } from '../stdin.ts';
 const MAX_EXHIBIT_LENGTH = 100_000;
 const MAX_EXHIBIT_MEGABYTES = 50;
 
-/** `fix` and `diagnose`. */
+/** `do`, `fix` and `diagnose`. */
 export default async function bug({ name, args, options }: CommandInput): Promise<number> {
   const { cwd, location } = placeOf(options);
   // A sentence may begin with an @ too.
@@ -26,10 +27,11 @@ export default async function bug({ name, args, options }: CommandInput): Promis
     .join(' ')
     .trim();
   if (typed === '') {
-    throw new UsageError(
-      `\`${name}\` needs to be told what is wrong.`,
-      `Run \`angry-ralph ${name} [@file…] "what happens, and what should"\`.`,
-    );
+    const [need, example] =
+      name === 'do'
+        ? ['what to change', 'what should be different']
+        : ['what is wrong', 'what happens, and what should'];
+    throw new UsageError(`\`${name}\` needs to be told ${need}.`, `Run \`angry-ralph ${name} [@file…] "${example}"\`.`);
   }
   const exhibits = args.filter(isFile).map((argument) => readExhibit(location.root, resolve(cwd, argument.slice(1))));
   // With --detach it is the run in the background that reads stdin.
@@ -40,7 +42,8 @@ export default async function bug({ name, args, options }: CommandInput): Promis
     fresh: options.fresh === true,
     uncommitted: options.uncommitted === true,
   };
-  return invoke(options, (invocation) => (name === 'fix' ? runFix : runDiagnosis)(invocation, request));
+  const start = name === 'do' ? runChange : name === 'fix' ? runFix : runDiagnosis;
+  return invoke(options, (invocation) => start(invocation, request));
 }
 
 function readExhibit(root: string, file: string): Exhibit {

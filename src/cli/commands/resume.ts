@@ -3,6 +3,7 @@ import { runLoop } from '../../loops/promise-loop.ts';
 import { runWork } from '../../loops/work/index.ts';
 import { runDiagnosis } from '../../phases/bugs/diagnose/index.ts';
 import { runFix } from '../../phases/bugs/fix.ts';
+import { runChange } from '../../phases/do.ts';
 import { reviewOnDemand } from '../../phases/on-demand/index.ts';
 import { runPipeline } from '../../phases/pipeline/index.ts';
 import type { Invocation } from '../../runs/run.ts';
@@ -16,6 +17,7 @@ import { invoke } from '../running/invoke.ts';
 
 const RESUMERS: Record<RunKind, (invocation: Invocation) => Promise<number>> = {
   pipeline: (invocation) => runPipeline(invocation, { command: 'resume' }),
+  do: (invocation) => runChange(invocation),
   fix: (invocation) => runFix(invocation),
   diagnose: (invocation) => runDiagnosis(invocation),
   review: (invocation) => reviewOnDemand(invocation),

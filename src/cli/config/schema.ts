@@ -113,6 +113,7 @@ export const configSchema = z
     commit_message: subject,
     pr: yesOrNo,
     notify: text,
+    thorough: yesOrNo,
     max_review_iterations: whole(1),
     max_section_review_iterations: whole(1),
     max_tdd_iterations: whole(1),

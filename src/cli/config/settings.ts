@@ -49,6 +49,7 @@ export function resolveSettings(root: string, { config: namedFile, ...flags }: F
       recordTo: config.record && resolve(root, config.record),
       replayFrom: config.replay && resolve(root, config.replay),
     },
+    thorough: config.thorough ?? false,
     maxReviewIterations: config.max_review_iterations,
     maxSectionReviewIterations: config.max_section_review_iterations,
     maxTddIterations: config.max_tdd_iterations,

@@ -20,6 +20,7 @@ export const SLASH_RUNS: Record<string, CommandName> = {
   'angry-architect': 'architect',
   'angry-review': 'review',
   'angry-execute': 'execute',
+  'angry-do': 'do',
   'angry-fix': 'fix',
   'angry-diagnose': 'diagnose',
 };

@@ -52,13 +52,21 @@ export const SPEC_COMMANDS = {
 } satisfies Record<string, Usage>;
 
 export const BUG_COMMANDS = {
+  do: {
+    summary: 'one small change with its tests, a review and a commit',
+    args: [['[what...]', 'what to change, as text or - for stdin, and any @file to show the agents']],
+    synopsis: '[@file…] "<what>"',
+    flags: [FRESH, DETACH],
+    groups: BUG_OPTIONS,
+    unlisted: ['--max-review-iterations'],
+  },
   fix: {
     summary: 'a failing test, the fix, the gates and a commit',
     args: [['[what...]', BUG]],
     synopsis: '[@file…] "<what>"',
     flags: [UNCOMMITTED, FRESH, DETACH],
     groups: BUG_OPTIONS,
-    unlisted: ['--reviewers', '--max-review-iterations', '--max-section-review-iterations'],
+    unlisted: ['--reviewers', '--thorough', '--max-review-iterations', '--max-section-review-iterations'],
   },
   diagnose: {
     summary: 'test rival causes, then fix the one that holds',

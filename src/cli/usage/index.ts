@@ -6,7 +6,7 @@ import { allFlags, isListed, nameOf, type Usage } from './usage.ts';
 /** Every command, under what a user wants to do. */
 export const PURPOSES = {
   'Build a spec:': SPEC_COMMANDS,
-  'Fix a bug:': BUG_COMMANDS,
+  'Make a change, or fix a bug:': BUG_COMMANDS,
   'Work with no plan:': LOOP_COMMANDS,
   'Look after a run:': RUN_COMMANDS,
   'Check work, with no model:': AUDIT_COMMANDS,

@@ -16,14 +16,15 @@ export function sortByHome(tests: TestRef[], sources: ChangedFile[]) {
 
 /** `onParent` ran on the parent plus the commit's test files. A test that no runner names goes by the exit code. */
 export function judgeParentRun(tests: TestRef[], onParent: SuiteResult, onCommit: SuiteResult): GateFinding[] {
-  const passes = (test: TestRef) => {
-    const [results, expected] = [findResults(onParent, test), findResults(onCommit, test)];
-    if (expected.length === 0) return onParent.every(({ exitCode }) => exitCode === 0);
-    return results.length >= expected.length && results.every(({ status }) => status === 'passed');
-  };
   return tests
-    .filter(passes)
+    .filter((test) => passesOnParent(test, onParent, onCommit))
     .map((test) => finding('not-red', test, "passes without the commit's code, so it was never red"));
+}
+
+export function passesOnParent(test: TestRef, onParent: SuiteResult, onCommit: SuiteResult): boolean {
+  const [results, expected] = [findResults(onParent, test), findResults(onCommit, test)];
+  if (expected.length === 0) return onParent.every(({ exitCode }) => exitCode === 0);
+  return results.length >= expected.length && results.every(({ status }) => status === 'passed');
 }
 
 /** Where no runner names a test, the source has to. */

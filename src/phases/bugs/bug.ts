@@ -13,7 +13,7 @@ import { fenced, fillDocument } from '../../system/markdown.ts';
 import { oneLine } from '../../system/text.ts';
 import { commandsBesidePipeline } from '../pipeline/planned-run.ts';
 
-/** What `fix` and `diagnose` share: the user's report, and the way into a run. */
+/** What `do`, `fix` and `diagnose` share: the user's report, and the way into a run. */
 
 /** An `@file`. A folder has no content. */
 export interface Exhibit {
@@ -50,7 +50,7 @@ export function isFixed({ landed, uncommitted }: BugData): boolean {
 
 /** The same words go on with an unfinished run, as does `resume`, which has no request. Any others start a new one. */
 export function openBug<Data extends BugData>(
-  kind: 'fix' | 'diagnose',
+  kind: 'do' | 'fix' | 'diagnose',
   request: BugRequest | undefined,
   readStored: () => RunRecord<Data> | undefined,
   newData: (common: BugData) => Data,
@@ -77,10 +77,11 @@ export function exhibitsOf({ session, data }: BugRun): Exhibit[] {
   return data.exhibits ? session.attachments.get(data.exhibits) : [];
 }
 
-/** Before any model is paid, there must be tests that can run. */
+/** Before any model is paid, the tests must be able to run. Only `do` can do without any. */
 export async function prepareBugRun<Data extends BugData>(run: RunOf<Data>): Promise<BugRun<Data>> {
   const { session, workspace, branch } = run;
   const { data } = session;
+  const isBug = session.record.kind !== 'do';
   if (data.uncommitted && !data.uncommitted.commit) {
     const tree = await captureEverything(branch.git, workspace.commitTree);
     const commit = await scratchCommit(branch.git, tree, 'Uncommitted changes', workspace.commit);
@@ -92,13 +93,17 @@ export async function prepareBugRun<Data extends BugData>(run: RunOf<Data>): Pro
       'info',
       'They start from your uncommitted changes, so the fix goes into your files and is not committed.',
     );
-  else await noticeUnseenWork(run, 'If the bug is in them, run this again with --uncommitted.');
+  else
+    await noticeUnseenWork(
+      run,
+      isBug ? 'If the bug is in them, run this again with --uncommitted.' : 'Commit what the change should build on.',
+    );
 
   const bug = { ...run, data, commands: commandsBesidePipeline(run, data.commands) };
   await moveToBuggyCode(bug);
   await bug.commands.open();
-  bug.commands.require('a fix begins with a test');
-  session.notice('info', `Test command: ${bug.commands.description}`);
+  if (isBug) bug.commands.require('a fix begins with a test');
+  if (bug.commands.description) session.notice('info', `Test command: ${bug.commands.description}`);
   if (!isFixed(data) && !workspace.isWithHost) await bug.commands.baseline();
   return bug;
 }
@@ -112,7 +117,11 @@ export async function moveToBuggyCode(run: BugRun): Promise<void> {
 
 /** For the remedy of a run that has not found the bug. */
 export async function hintAtUncommitted(run: BugRun): Promise<string> {
-  const mayHelp = !run.data.uncommitted && !run.workspace.isCheckout && (await listUncommitted(run)).length > 0;
+  const mayHelp =
+    run.session.record.kind !== 'do' &&
+    !run.data.uncommitted &&
+    !run.workspace.isCheckout &&
+    (await listUncommitted(run)).length > 0;
   return mayHelp ? ' If the bug is in your uncommitted changes, run the command again with --uncommitted.' : '';
 }
 

@@ -1,6 +1,6 @@
 import { tryAgain } from '../../build/next.ts';
 import { outcomeOf, renderOutcomes } from '../../build/outcome.ts';
-import { checkStage, newBuild } from '../../build/state.ts';
+import { type BuildState, checkStage, newBuild } from '../../build/state.ts';
 import type { Job } from '../../build/types.ts';
 import { describeFinding } from '../../gates/finding.ts';
 import { testLabel } from '../../gates/results/test-names.ts';
@@ -24,6 +24,9 @@ interface FixRequest {
   tests?: readonly TestFile[];
   /** Without it the fix is not reviewed. */
   reviewLog?: ReviewLog;
+  /** For a change that is no fix. */
+  job?: Partial<Job>;
+  subject?(state: BuildState): string;
 }
 
 /** One bug from a failing test to one commit, or with `--uncommitted`, to a change of the user's files. */
@@ -44,17 +47,19 @@ export async function buildFix(run: BugRun, request: FixRequest): Promise<void> 
 
   const caughtUp = workspace.isWithHost ? undefined : await catchUp(task);
   if (caughtUp === 'conflict') await begin(run, task, request);
-  const subject = fixSubject(settings, data.text);
-  const result =
-    typeof caughtUp === 'object' ? caughtUp : await buildAndLand(task, { subject, body: fixBody(data.text) });
+  const message = () => ({
+    subject: request.subject?.(task.state) ?? fixSubject(settings, data.text),
+    body: fixBody(data.text),
+  });
+  const result = typeof caughtUp === 'object' ? caughtUp : await buildAndLand(task, message);
   if (result.kind !== 'landed') throw await explain(run, task, result);
   if (!result.commit) {
     throw new Rejected(
-      'The fix changes nothing at HEAD, so nothing was committed.',
-      'If the bug is still there, report it again with --fresh.',
+      `${task.options.job().label} changes nothing at HEAD, so nothing was committed.`,
+      'If it is still needed, run the command again with --fresh.',
     );
   }
-  data.landed = { commit: result.commit, subject };
+  data.landed = { commit: result.commit, subject: message().subject };
   session.save();
 }
 
@@ -62,7 +67,9 @@ export async function buildFix(run: BugRun, request: FixRequest): Promise<void> 
 export function describeFix({ session }: Pick<BugRun, 'session'>): TemplateValues {
   const { data, record, activeMs } = session;
   const build = isFixed(data) ? data.build : undefined;
-  const outcomes = renderOutcomes(build ? [{ label: 'fix', outcome: outcomeOf(build) }] : []);
+  const outcomes = renderOutcomes(
+    build ? [{ label: record.kind === 'do' ? 'change' : 'fix', outcome: outcomeOf(build) }] : [],
+  );
   const committed = data.landed && `${data.landed.commit.slice(0, 7)} ${data.landed.subject}`;
   const applied =
     data.uncommitted?.fixed && `Fixed in your files, and not committed: ${listed(data.uncommitted.fixed)}`;
@@ -79,7 +86,7 @@ export function describeFix({ session }: Pick<BugRun, 'session'>): TemplateValue
   };
 }
 
-function jobFor(run: BugRun, { brief }: FixRequest): Job {
+function jobFor(run: BugRun, { brief, job }: FixRequest): Job {
   return {
     label: 'The fix',
     kind: 'feature',
@@ -91,6 +98,7 @@ function jobFor(run: BugRun, { brief }: FixRequest): Job {
     reviewStep: 'review-fix',
     needsFailingTest: true,
     prompts: { red: 'fix-red', green: 'fix-green' },
+    ...job,
   };
 }
 
@@ -98,7 +106,7 @@ async function begin(run: BugRun, task: Task, { tests, reviewLog }: FixRequest):
   const { workspace, data } = run;
   await moveToBuggyCode(run);
   const review = reviewLog && newReview(data.build?.review?.round);
-  const state = { ...newBuild('feature', workspace.commit, workspace.commitTree), review };
+  const state = { ...newBuild(task.options.job().kind, workspace.commit, workspace.commitTree), review };
   if (!tests) return task.save(state);
   const tree = await editTree(workspace.git, state.base, tests);
   return task.save({ ...state, tree, stage: checkStage('red', 'Added the tests that confirmed the cause.') });
@@ -124,9 +132,14 @@ async function fixInPlace(run: BugRun, task: Task, uncommitted: { fixed?: string
 }
 
 async function explain(run: BugRun, task: Task, halt: Halt): Promise<Stop> {
-  if (halt.kind !== 'gave-up') return task.waitForPerson(halt);
+  const isUnshown = task.options.job().needsFailingTest && task.state.red.length === 0;
+  const otherWays = isUnshown ? ' For a change that no test can show, use `angry-ralph do`.' : '';
+  if (halt.kind !== 'gave-up') {
+    const { message, remedy } = task.waitForPerson(halt);
+    return new NeedsPerson(message, remedy + otherWays);
+  }
   if (halt.cause === 'agent') return new Rejected(halt.reason, halt.remedy ?? '');
-  const hint = await hintAtUncommitted(run);
+  const hint = otherWays + (await hintAtUncommitted(run));
   if (halt.cause === 'no-failing-test') {
     return new Rejected(
       `No test shows a bug, so nothing was committed. ${halt.reason}`,
@@ -135,6 +148,6 @@ async function explain(run: BugRun, task: Task, halt: Halt): Promise<Stop> {
   }
   return new Rejected(
     `Nothing was committed. ${halt.reason}`,
-    `Run \`angry-ralph resume\` for more tries, perhaps with another --builder, or describe the bug more closely.${hint}`,
+    `Run \`angry-ralph resume\` for more tries, perhaps with another --builder, or describe it more closely.${hint}`,
   );
 }

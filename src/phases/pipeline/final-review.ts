@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { outcomeOf } from '../../build/outcome.ts';
 import { withProbes } from '../../build/probe-files.ts';
 import { repairOf, startRepair } from '../../build/repair.ts';
@@ -5,9 +6,11 @@ import { probeWork } from '../../build/review.ts';
 import { type BuildState, newBuild } from '../../build/state.ts';
 import type { Job } from '../../build/types.ts';
 import { fixSubject } from '../../land/subject.ts';
+import { requirementIdsOf } from '../../plan/assumptions.ts';
 import { blockingFindings, type Finding, headlineOf, openFindings, renderFindings } from '../../reviewers/findings.ts';
 import { newReview, type Repair, withMoreRounds } from '../../reviewers/loop.ts';
 import { describeChange, probeInstructions } from '../../reviewers/material.ts';
+import { panelFor } from '../../reviewers/panel.ts';
 import { withNotices } from '../../runs/conduct.ts';
 import { buildAndLand, catchUp, type Landed } from '../../runs/landing.ts';
 import { followBranch } from '../../runs/project.ts';
@@ -26,21 +29,26 @@ const UNRESOLVED_FILE = `${FINAL_FOLDER}/unresolved.md`;
 
 /** The whole work against the whole spec: review, repair, test, commit and review again. */
 export async function finalReview(pipeline: Pipeline): Promise<void> {
-  const { session, workspace, settings, data } = pipeline;
+  const { session, workspace, data } = pipeline;
   const { final } = data;
   await followBranch(pipeline);
-  if (final.reviewedTree !== undefined) await reviewAgain(pipeline);
+  const isCovered = final.isCovered && isOneReviewEnough(pipeline);
+  if (!isCovered && final.reviewedTree !== undefined) await reviewAgain(pipeline);
 
-  await runReviewLoop(pipeline, {
-    step: 'review-final',
-    review: final.review,
-    maxRounds: settings.maxReviewIterations,
-    log: logByReviewer(pipeline, (round) => `${FINAL_FOLDER}/iteration-${round}`, FINAL_FOLDER),
-    prompt: (earlier) => reviewPrompt(pipeline, earlier),
-    probe: () => probe(pipeline),
-    repair: () => repair(pipeline),
-  });
+  if (isCovered)
+    session.notice('info', 'The review of the only section had the whole spec, and stands as the final review.');
+  else
+    await runReviewLoop(pipeline, {
+      step: 'review-final',
+      review: final.review,
+      requirementIds: requirementIdsOf(planOf(pipeline)),
+      log: logByReviewer(pipeline, (round) => `${FINAL_FOLDER}/iteration-${round}`, FINAL_FOLDER),
+      prompt: (earlier) => reviewPrompt(pipeline, earlier),
+      probe: () => probe(pipeline),
+      repair: () => repair(pipeline),
+    });
   final.reviewedTree = workspace.commitTree;
+  final.isCovered = undefined;
 
   const unresolved = listOpenFindings(pipeline).map(
     ({ where, findings }) => `## ${where}\n\n${renderFindings(findings)}`,
@@ -53,6 +61,16 @@ export async function finalReview(pipeline: Pipeline): Promise<void> {
     `The final review left ${plural(blocking.length, 'critical finding')} open:\n${bullets(blocking.map(headlineOf))}`,
     `Read ${session.documents.placeOf(UNRESOLVED_FILE)}. \`angry-ralph resume\` repairs and reviews again, also after commits of your own.`,
   );
+}
+
+/** With one section, unless other agents are named for the final review or one has been held. */
+export function isOneReviewEnough({
+  session: { data },
+  settings,
+  team,
+}: Pick<Pipeline, 'session' | 'settings' | 'team'>) {
+  const hasSamePanel = isDeepStrictEqual(panelFor(team, 'review-section'), panelFor(team, 'review-final'));
+  return !settings.thorough && data.sections.length === 1 && data.final.review.round === 0 && hasSamePanel;
 }
 
 /** The review has ended once. What it left open is still owed: a commit of the user's does not wipe the slate. */
@@ -116,7 +134,7 @@ async function repair(pipeline: Pipeline): Promise<Repair> {
   const { task, landed } = await openRepair(pipeline);
   if (task.state.repair?.id !== review.repairs + 1) await task.save(startRepair(task.state, review));
   const subject = fixSubject(settings, `address final review findings (iteration ${review.round})`);
-  const result = landed ?? (await buildAndLand(task, { subject, reviewers: review.reviewers }));
+  const result = landed ?? (await buildAndLand(task, () => ({ subject, reviewers: review.reviewers })));
   const { state } = task;
   if (result.kind === 'gave-up') {
     if (result.cause === 'agent') throw new Rejected(result.reason, result.remedy ?? '');

@@ -1,23 +1,19 @@
-import type { ReplyOf } from '../../agents/replies/index.ts';
 import { agentFor } from '../../agents/team.ts';
 import { checkCoverage, checkStructure } from '../../plan/check.ts';
-import { joinPlans, joinTexts } from '../../plan/plan.ts';
+import { isAssumed, joinPlans, joinTexts } from '../../plan/plan.ts';
 import { checkTrace, completePlan } from '../../plan/specs/trace.ts';
 import { offerDraft } from '../../runs/approval.ts';
 import { renderDecisions } from '../../state/decisions.ts';
 import { NeedsPerson, Rejected } from '../../system/errors.ts';
-import { bullets, fenced, fillDocument } from '../../system/markdown.ts';
+import { bullets, fenced } from '../../system/markdown.ts';
 import { oneLine } from '../../system/text.ts';
 import { describeRepository, renderUnits } from './decompose.ts';
 import { describeItems, itemsOf } from './documents/kept-spec.ts';
 import { adoptPlanFile, PLAN_FILE, savePlan } from './documents/plan-file.ts';
+import { saveSpec, withAssumptionsMarked } from './documents/spec-file.ts';
 import { noticeSaving } from './execute/queue.ts';
 import { MAX_PLAN_TRIES, sendBack } from './faults.ts';
-import { type Pipeline, planOf, specOf, type Unit } from './state.ts';
-
-export const SPEC_FILE = '.planning/angry-ralph-spec.md';
-
-type UnitPlan = ReplyOf<'plan'>;
+import { type Pipeline, planOf, specOf, type Unit, type UnitPlan } from './state.ts';
 
 /** Plans unit by unit, so that a large spec needs no huge reply, and sends each fault back to the unit that made it. */
 export async function plan(pipeline: Pipeline): Promise<void> {
@@ -26,10 +22,7 @@ export async function plan(pipeline: Pipeline): Promise<void> {
     for (let next = findUnfinished(pipeline); next; next = findUnfinished(pipeline))
       await planUnit(pipeline, next.index, next.faults);
     const parts = unitPlansOf(pipeline);
-    session.writeDocument(
-      SPEC_FILE,
-      fillDocument('spec', { source: data.specFile, spec: joinTexts(parts.map(({ spec }) => spec)) }),
-    );
+    saveSpec(pipeline, joinTexts(parts.map(({ spec }) => spec)));
     savePlan(pipeline, completePlan(joinPlans(parts), itemsOf(pipeline)));
     session.save();
   }
@@ -93,7 +86,10 @@ async function planUnit(pipeline: Pipeline, index: number, faults: string[]): Pr
     turn: entry.tries,
     prompt,
   });
-  data.unitPlans[index] = { tries: entry.tries + 1, reply: session.attachments.put(reply) };
+  data.unitPlans[index] = {
+    tries: entry.tries + 1,
+    reply: session.attachments.put(withAssumptionsMarked(pipeline, reply)),
+  };
   session.save();
 }
 
@@ -109,6 +105,9 @@ function seekApproval(pipeline: Pipeline): Promise<void> {
     );
     return [
       ...sections,
+      ...planOf(pipeline)
+        .requirements.filter(isAssumed)
+        .map(({ text }) => oneLine(text, 200)),
       '',
       `Tests: ${commands.description}`,
       ...(commands.settings.setup ? [`Setup: ${commands.settings.setup}`] : []),

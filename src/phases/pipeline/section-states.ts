@@ -9,6 +9,10 @@ export function usePlan({ session, data }: Pick<Pipeline, 'session' | 'data'>, p
   const started = new Map(data.sections.filter(isStarted).map((section) => [section.name, section]));
   const taken = new Set([...started.values()].map(({ id }) => Number(sectionNumber(id))));
 
+  // Tests that were written beside the plan's review rest on the overview's interfaces too.
+  if (data.baseTree === undefined && data.plan && session.attachments.get(data.plan).overview !== plan.overview)
+    for (const section of started.values()) if (!hasLanded(section)) reopenSection({ session }, section);
+
   const planned = plan.sections.map((section, index): SectionState => {
     const { name } = section;
     const fingerprint = fingerprintOf(plan, section);

@@ -1,4 +1,3 @@
-import type { ReplyOf } from '../../agents/replies/index.ts';
 import type { BuildOutcome } from '../../build/outcome.ts';
 import type { BuildState } from '../../build/state.ts';
 import type { Plan } from '../../plan/plan.ts';
@@ -23,6 +22,8 @@ export interface Unit {
   scope: string;
 }
 
+export type UnitPlan = Plan & { spec: string };
+
 /** What a landed section leaves for the sections after it, and for the summary. */
 export interface Delivery extends BuildOutcome {
   summary: string;
@@ -40,6 +41,8 @@ export interface SectionState extends SectionProgress {
   /** Why it has not landed. */
   reason?: string;
   isRebuild?: boolean;
+  /** It waits to be split. */
+  isTooLarge?: boolean;
   reviewRounds: number;
   /** The workspace in which it was last built. */
   slot?: number;
@@ -76,7 +79,7 @@ export interface PipelineData {
   /** The command that is at work stops after this phase. */
   lastPhase: Phase;
   interview: { round: number; summary: string; units: Unit[]; open?: OpenQuestion[] };
-  unitPlans: { tries: number; reply?: Attachment<ReplyOf<'plan'>> }[];
+  unitPlans: { tries: number; reply?: Attachment<UnitPlan> }[];
   plan?: Attachment<Plan>;
   planReview: ReviewState;
   amendment?: Amendment;
@@ -89,7 +92,16 @@ export interface PipelineData {
   sections: SectionState[];
   /** Every section that could be tried has been, so that the next start tries the rest again. */
   isExhausted?: boolean;
-  final: { review: ReviewState; build?: BuildState; reviewedTree?: string; repairs: Attachment<BuildOutcome>[] };
+  /** How many sections have proved too large. */
+  splits?: number;
+  final: {
+    review: ReviewState;
+    /** The review of the only section has been of the whole work. */
+    isCovered?: boolean;
+    build?: BuildState;
+    reviewedTree?: string;
+    repairs: Attachment<BuildOutcome>[];
+  };
   commits: { commit: string; subject: string }[];
   commands: CommandsState;
 }

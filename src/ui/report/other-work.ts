@@ -13,8 +13,8 @@ import type { Work } from './model.ts';
 const MAX_TITLE_LENGTH = 100;
 const NOTHING = { sections: [], requirements: [], findings: [], outcomes: [], commits: [], concerns: {} };
 
-/** `fix` and `diagnose`. */
-export function bugWork(data: BugData & Partial<DiagnosisData>): Work {
+/** `do`, `fix` and `diagnose`. */
+export function bugWork(data: BugData & Partial<DiagnosisData>, label: 'change' | 'fix'): Work {
   const { text, build, landed, hypotheses = [] } = data;
   const review = build?.review;
   const built = isFixed(data) ? build : undefined;
@@ -26,13 +26,17 @@ export function bugWork(data: BugData & Partial<DiagnosisData>): Work {
   }));
   return {
     ...NOTHING,
-    title: `Fix: ${oneLine(text, MAX_TITLE_LENGTH)}`,
+    title: `${label === 'fix' ? 'Fix' : 'Change'}: ${oneLine(text, MAX_TITLE_LENGTH)}`,
     overview: built?.summary || text,
-    findings: review?.findings.map((finding) => reportFinding('fix', finding)) ?? [],
+    findings: review?.findings.map((finding) => reportFinding(label, finding)) ?? [],
     // With no review, the departures are among the doubts.
-    outcomes: outcome ? [{ label: 'fix', outcome: review ? outcome : { ...outcome, departures: [] } }] : [],
+    outcomes: outcome ? [{ label, outcome: review ? outcome : { ...outcome, departures: [] } }] : [],
     commits: landed ? [landed] : [],
-    concerns: { causes, doubts: review ? [] : built?.accepted?.doubts.map(gateItem) },
+    concerns: {
+      causes,
+      gaps: built?.accepted?.doubts.filter(({ rule }) => rule === 'nothing-red').map(gateItem),
+      doubts: review ? [] : built?.accepted?.doubts.map(gateItem),
+    },
   };
 }
 

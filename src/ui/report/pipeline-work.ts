@@ -3,7 +3,7 @@ import { listAmendments, NO_EFFECT } from '../../phases/pipeline/amend/amendment
 import { listUnseenEdits } from '../../phases/pipeline/amend/unseen-edits.ts';
 import { listFindings, listLooseEnds, listOutcomes } from '../../phases/pipeline/documents/summary.ts';
 import type { Delivery, PipelineData, SectionState } from '../../phases/pipeline/state.ts';
-import { type Contract, isByHand, type Requirement, type Section } from '../../plan/plan.ts';
+import { type Contract, isAssumed, isByHand, type Requirement, type Section } from '../../plan/plan.ts';
 import type { Attachments } from '../../state/attachments.ts';
 import { reportFinding } from './findings.ts';
 import type { ContractReport, Item, RequirementReport, SectionReport, Work } from './model.ts';
@@ -18,7 +18,7 @@ export function pipelineWork(root: string, data: PipelineData, attachments: Atta
     const dependsOn = planned.get(state.name)?.depends_on.flatMap((name) => ids.get(name) ?? []) ?? [];
     return { ...section, dependsOn, status: state.status === 'running' && !isRunning ? 'pending' : state.status };
   });
-  const isForTests = (requirement: Requirement) => !isByHand(requirement);
+  const isForTests = (requirement: Requirement) => !isByHand(requirement) && !isAssumed(requirement);
   const requirements = (plan ? plan.requirements.filter(isForTests) : []).map((requirement) =>
     reportRequirement(
       requirement,
@@ -26,7 +26,7 @@ export function pipelineWork(root: string, data: PipelineData, attachments: Atta
     ),
   );
   const spec = data.spec ? attachments.get(data.spec) : '';
-  const { byHand, untraced, leftovers } = listLooseEnds(stored);
+  const { byHand, assumed, untraced, leftovers } = listLooseEnds(stored);
   const item = ({ id, text }: Requirement) => ({ where: id, text });
   const amendments = listAmendments(stored).map((text) => ({ text }));
   return {
@@ -43,6 +43,7 @@ export function pipelineWork(root: string, data: PipelineData, attachments: Atta
     concerns: {
       edited: isRunning ? [] : listUnseenEdits(root, stored).map(editItem),
       forAPerson: [...byHand.map(item), ...untested(requirements)],
+      assumed: assumed.map((one) => ({ ...item(one), detail: 'The planner added this. The spec does not say it.' })),
       untraced: untraced.map(item),
       leftovers: leftovers.map(({ id }) => ({ where: id, text: 'Its code and tests are still in place.' })),
       gaps: skippedReview(data),

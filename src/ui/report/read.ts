@@ -55,9 +55,10 @@ function workOf(root: string, { record, folder, state }: FoundRun, calls: readon
   switch (record.kind) {
     case 'pipeline':
       return pipelineWork(root, record.data as PipelineData, new Attachments(folder), state === 'running');
+    case 'do':
     case 'fix':
     case 'diagnose':
-      return bugWork(record.data as BugData);
+      return bugWork(record.data as BugData, record.kind === 'do' ? 'change' : 'fix');
     case 'review':
       return reviewWork(record.data as { review: ReviewState });
     default:

@@ -1,5 +1,5 @@
 import { describeSection, diffTexts } from '../../../plan/difference.ts';
-import type { Plan, Section } from '../../../plan/plan.ts';
+import { describeRequirement, isAssumed, type Plan, type Section } from '../../../plan/plan.ts';
 import { renderContracts } from '../../../plan/render.ts';
 import { type Finding, openFindings, renderFindings } from '../../../reviewers/findings.ts';
 import { renderDecisions } from '../../../state/decisions.ts';
@@ -13,6 +13,7 @@ export function renderContext(source: PlannedRun): string {
   return fillDocument('context', {
     spec_file: data.specFile,
     overview: planOf(source).overview,
+    assumptions: bullets(planOf(source).requirements.filter(isAssumed).map(describeRequirement)),
     decisions: renderDecisions(record.decisions),
   });
 }
@@ -22,13 +23,15 @@ export function renderBrief(source: PlannedRun, { id, name, isRebuild, builtAs }
   const plan = planOf(source);
   const section = plan.sections.find((other) => other.name === name) as Section;
   const requirements = section.requirements.map((wanted) => {
-    const text = plan.requirements.find((requirement) => requirement.id === wanted)?.text;
-    return text ? `${wanted}: ${text}` : wanted;
+    const requirement = plan.requirements.find(({ id }) => id === wanted);
+    return requirement?.text ? describeRequirement(requirement) : wanted;
   });
   const mentions = ({ title, detail }: Finding, other: string) =>
     `${title} ${detail}`.split(/[^a-z0-9-]+/i).some((word) => word === other || word.endsWith(`-${other}`));
   const concernsIt = (finding: Finding) =>
     mentions(finding, name) || !plan.sections.some((other) => mentions(finding, other.name));
+  const { findings } = source.session.data.planReview;
+  const passedOn = findings.filter(({ status }) => status === 'passed-on');
   return fillDocument('section', {
     id,
     kind: section.kind,
@@ -38,7 +41,7 @@ export function renderBrief(source: PlannedRun, { id, name, isRebuild, builtAs }
     files: bullets(section.files),
     contracts: renderContracts(section.contracts),
     dependencies: bullets(section.depends_on.map((dependency) => describeDependency(source, dependency))),
-    findings: renderFindings(openFindings(source.session.data.planReview.findings).filter(concernsIt)),
+    findings: renderFindings([...openFindings(findings), ...passedOn].filter(concernsIt)),
     changes: isRebuild && builtAs ? describeChanges(source.session.attachments.get(builtAs.plan), plan, section) : '',
   });
 }

@@ -4,10 +4,11 @@ import { callsOf } from '../../../plan/schedule.ts';
 import { panelFor, type ReviewStep } from '../../../reviewers/panel.ts';
 import { bullets, fenced, fillDocument } from '../../../system/markdown.ts';
 import { listed, oneLine, plural } from '../../../system/text.ts';
+import { isOneReviewEnough } from '../final-review.ts';
 import { isPast, type Pipeline, planOf } from '../state.ts';
 import { summaryLists } from './summary.ts';
 
-type Source = Pick<Pipeline, 'session' | 'team'>;
+type Source = Pick<Pipeline, 'session' | 'team' | 'settings'>;
 
 /** How `architect` ends: what would be built, in which order, and for how many calls at the least. */
 export function renderDryRun(source: Source): string {
@@ -33,11 +34,16 @@ export function renderDryRun(source: Source): string {
   });
 }
 
-function describeLeastCalls({ session: { data }, team }: Source, toBuild: readonly Section[]): string {
+function describeLeastCalls(source: Source, toBuild: readonly Section[]): string {
+  const {
+    session: { data },
+    team,
+  } = source;
   const panel = (step: ReviewStep) => panelFor(team, step).length;
   const planReview = !isPast(data, 'review') || data.amendment ? panel('review-plan') : 0;
   const building = toBuild.reduce((sum, section) => sum + callsOf(section) - 1 + panel('review-section'), 0);
-  const finalReview = toBuild.length > 0 || !data.final.reviewedTree ? panel('review-final') : 0;
+  const needsFinal = toBuild.length > 0 ? !isOneReviewEnough(source) : !data.final.reviewedTree;
+  const finalReview = needsFinal ? panel('review-final') : 0;
   return (
     `At least ${plural(planReview + building + finalReview, 'more call')}: ${planReview} to review the plan, ` +
     `${building} to build and review ${plural(toBuild.length, 'section')}, and ${finalReview} for the final review.`

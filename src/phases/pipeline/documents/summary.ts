@@ -1,5 +1,5 @@
 import { renderOutcomes } from '../../../build/outcome.ts';
-import { checksByHand, type Requirement } from '../../../plan/plan.ts';
+import { isAssumed, isByHand, type Requirement, withoutMark } from '../../../plan/plan.ts';
 import { findUntraced } from '../../../plan/specs/trace.ts';
 import { type Finding, fateOf, headlineOf, joinFindings, openFindings } from '../../../reviewers/findings.ts';
 import { describeUsage } from '../../../state/usage.ts';
@@ -56,28 +56,30 @@ function describeProgress({ session }: PlannedRun) {
 /** What both the summary and the dry run tell. */
 export function summaryLists(source: PlannedRun) {
   const { record, data } = source.session;
-  const { byHand, untraced, leftovers } = listLooseEnds(source);
-  const named = (items: Requirement[]) => bullets(items.map(({ id, text }) => `${id}: ${oneLine(text, 300)}`));
+  const { byHand, assumed, untraced, leftovers } = listLooseEnds(source);
+  const named = ({ id, text }: Requirement) => `${id}: ${oneLine(text, 300)}`;
   const assumptions = record.decisions.filter(({ assumed }) => assumed);
   return {
     spec_file: data.specFile,
-    by_hand: named(byHand),
-    untraced: named(untraced),
+    by_hand: bullets(byHand.map(named)),
+    untraced: bullets(untraced.map(named)),
     leftovers: bullets(leftovers.map(({ id, commit }) => `${id}${commit ? ` (${commit.slice(0, 7)})` : ''}`)),
     amendments: bullets(listAmendments(source)),
-    assumptions: bullets(
-      assumptions.map(({ question, answer }) => `${oneLine(question, 300)}\n${oneLine(answer, 400)}`),
-    ),
+    assumptions: bullets([
+      ...assumptions.map(({ question, answer }) => `${oneLine(question, 300)}\n${oneLine(answer, 400)}`),
+      ...assumed.map(named),
+    ]),
   };
 }
 
 /** Where spec, plan and code do not meet, and a person has to look. */
 export function listLooseEnds(source: Stored) {
   const { data } = source.session;
-  if (!data.plan) return { byHand: [], untraced: [], leftovers: [] };
+  if (!data.plan) return { byHand: [], assumed: [], untraced: [], leftovers: [] };
   const plan = planOf(source);
   return {
-    byHand: checksByHand(plan),
+    byHand: plan.requirements.filter(isByHand).map(withoutMark),
+    assumed: plan.requirements.filter(isAssumed).map(withoutMark),
     untraced: findUntraced(plan, itemsOf(source)),
     leftovers: data.sections.filter(({ name }) => !plan.sections.some((section) => section.name === name)),
   };

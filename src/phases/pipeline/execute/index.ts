@@ -11,11 +11,16 @@ import { saveIndex } from '../split.ts';
 import type { Pipeline, SectionState } from '../state.ts';
 import { workThrough } from './queue.ts';
 import { buildSection } from './section.ts';
+import { provesTooLarge, splitTooLarge } from './too-large.ts';
 
 /** Builds each section whose dependencies have landed. One that does not land stops only those that depend on it. */
 export async function execute(pipeline: Pipeline): Promise<'outdated' | undefined> {
   const { session, workspace, workspaces, data } = pipeline;
   announceCommands(pipeline);
+  session.emit({
+    type: 'sections_planned',
+    sections: data.sections.map(({ id, status, commit }) => ({ id, status, commit })),
+  });
   if (data.isExhausted) reopenStopped(pipeline);
   for (const section of data.sections.filter(({ status }) => status === 'blocked')) section.status = 'pending';
   await followBranch(pipeline);
@@ -28,7 +33,8 @@ export async function execute(pipeline: Pipeline): Promise<'outdated' | undefine
     session.emit({ type: 'section_started', section: section.id });
     const own = await workspaces.at(slot);
     const halt = await buildSection(pipeline, section, own, wasInterrupted).catch((error) => asHalt(section, error));
-    const hasAgentFailed = halt?.kind === 'gave-up' && halt.cause === 'agent';
+    section.isTooLarge = (halt && provesTooLarge(pipeline, section, halt)) || undefined;
+    const hasAgentFailed = halt?.kind === 'gave-up' && halt.cause === 'agent' && !section.isTooLarge;
     if (!halt) agentFailures = 0;
     // An agent that fails on one section may do another; one that fails on two in a row is broken.
     else if (hasAgentFailed && ++agentFailures > 1) {
@@ -42,6 +48,7 @@ export async function execute(pipeline: Pipeline): Promise<'outdated' | undefine
   });
 
   if (ending) return ending;
+  if (await splitTooLarge(pipeline)) return 'outdated';
 
   const unfinished = data.sections.filter(({ status }) => status !== 'done');
   data.isExhausted = unfinished.length > 0;
@@ -79,15 +86,11 @@ function reopenStopped({ session, data }: Pipeline): void {
 }
 
 /** The plan's commands are the one thing from a model that reaches a shell, so they are shown before they run. */
-function announceCommands({ session, commands, data }: Pipeline): void {
+export function announceCommands({ session, commands }: Pipeline): void {
   const { setup } = commands.settings;
   commands.require('no section can be judged without one');
   session.notice('info', `Test command: ${commands.description}`);
   if (setup) session.notice('info', `Setup command: ${setup}`);
-  session.emit({
-    type: 'sections_planned',
-    sections: data.sections.map(({ id, status, commit }) => ({ id, status, commit })),
-  });
 }
 
 function explain(unfinished: readonly SectionState[], answerFile?: string): Stop {

@@ -1,6 +1,7 @@
 import { outcomeOf } from '../../../build/outcome.ts';
 import { type BuildState, newBuild } from '../../../build/state.ts';
 import type { Job } from '../../../build/types.ts';
+import { requirementIdsOf } from '../../../plan/assumptions.ts';
 import { changedContracts } from '../../../plan/difference.ts';
 import type { Section } from '../../../plan/plan.ts';
 import { sectionNumber } from '../../../plan/plan.ts';
@@ -14,6 +15,7 @@ import { update } from '../../../system/update.ts';
 import type { Workspace } from '../../../workspace/workspace.ts';
 import { renderBrief, renderContext } from '../documents/brief.ts';
 import { showLoop } from '../documents/view.ts';
+import { isOneReviewEnough } from '../final-review.ts';
 import { type Delivery, type Pipeline, planOf, type SectionState, specOf } from '../state.ts';
 
 /** Builds a section from wherever it stands, and lands it. Gives the reason where it does not land. */
@@ -23,33 +25,17 @@ export async function buildSection(
   workspace: Workspace,
   wasInterrupted: boolean,
 ): Promise<Halt | undefined> {
-  const { session, branch, commands, data } = pipeline;
+  const { session, branch, data } = pipeline;
   const job = jobFor(pipeline, section);
   const earlier = section.delivery && session.attachments.get(section.delivery);
-  const task = new Task(pipeline, {
-    workspace,
-    commands,
-    holder: section,
-    job: () => jobFor(pipeline, section),
-    reviewLog: logByRound(pipeline, `${REVIEWS_FOLDER}/sections/${section.id}`),
-    onPrompt: (iteration, prompt) =>
-      showLoop(session, { active: true, phase: 'execute', iteration, current_section: section.id }, prompt),
-  });
-  const begin = async () => {
-    const tip = await branch.tip();
-    const covers = earlier?.covers.filter(({ contract }) => !job.changedContracts?.includes(contract)) ?? [];
-    const review = newReview(section.build?.review?.round ?? section.reviewRounds);
-    await task.save({ ...newBuild(job.kind, tip, await branch.git.treeOf(tip)), covers, review });
-  };
-
-  if (section.build) task.unblock();
-  else await begin();
+  const task = await openSection(pipeline, section, workspace);
+  task.unblock();
   // Interrupted work goes on from its own base, where its stored calls still fit. Landing rebases it anyway.
   const keepsBase = workspace.isWithHost || (wasInterrupted && !task.state.isCommitting && !workspace.isCheckout);
   const caughtUp = keepsBase ? undefined : await catchUp(task);
-  if (caughtUp === 'conflict') await begin();
+  if (caughtUp === 'conflict') await begin(task, section, earlier);
   const subject = subjectOf(pipeline, section, job);
-  const result = typeof caughtUp === 'object' ? caughtUp : await buildAndLand(task, { subject });
+  const result = typeof caughtUp === 'object' ? caughtUp : await buildAndLand(task, () => ({ subject }));
   if (result.kind !== 'landed') return result;
 
   const { commit } = result;
@@ -57,6 +43,7 @@ export async function buildSection(
   if (commit) data.commits.push({ commit, subject });
   else session.notice('info', `${section.id} needed no change, so nothing was committed.`);
   data.branch = branch.name;
+  data.final.isCovered = job.isWholeWork && task.state.review?.reviewers !== undefined;
   update(section, {
     status: 'done',
     commit: commit ?? section.commit,
@@ -66,6 +53,31 @@ export async function buildSection(
     isRebuild: undefined,
   });
   return undefined;
+}
+
+/** The section's task, begun on the branch's tip unless it is under way. */
+export async function openSection(pipeline: Pipeline, section: SectionState, workspace: Workspace): Promise<Task> {
+  const { session, commands } = pipeline;
+  const task = new Task(pipeline, {
+    workspace,
+    commands,
+    holder: section,
+    job: () => jobFor(pipeline, section),
+    reviewLog: logByRound(pipeline, `${REVIEWS_FOLDER}/sections/${section.id}`),
+    onPrompt: (iteration, prompt) =>
+      showLoop(session, { active: true, phase: 'execute', iteration, current_section: section.id }, prompt),
+  });
+  if (!section.build) await begin(task, section, section.delivery && session.attachments.get(section.delivery));
+  return task;
+}
+
+async function begin(task: Task, section: SectionState, earlier?: Delivery): Promise<void> {
+  const { branch } = task.run;
+  const { kind, changedContracts } = task.options.job();
+  const tip = await branch.tip();
+  const covers = earlier?.covers.filter(({ contract }) => !changedContracts?.includes(contract)) ?? [];
+  const review = newReview(section.build?.review?.round ?? section.reviewRounds);
+  await task.save({ ...newBuild(kind, tip, await branch.git.treeOf(tip)), covers, review });
 }
 
 function jobFor(pipeline: Pipeline, state: SectionState): Job {
@@ -87,6 +99,8 @@ function jobFor(pipeline: Pipeline, state: SectionState): Job {
     changedContracts: changedContracts(built, contracts),
     mustLeaveTestCommand: sections[index + 1]?.kind === 'feature',
     reviewStep: 'review-section',
+    requirementIds: requirementIdsOf(planOf(pipeline)),
+    isWholeWork: isOneReviewEnough(pipeline),
   };
 }
 

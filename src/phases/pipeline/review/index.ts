@@ -1,35 +1,52 @@
 import { openFindings, renderFindings } from '../../../reviewers/findings.ts';
 import { NO_REPAIR, type Repair, type ReviewState, withMoreRounds } from '../../../reviewers/loop.ts';
+import { followBranch } from '../../../runs/project.ts';
 import { logByReviewer, REVIEWS_FOLDER } from '../../../runs/review-log.ts';
 import { type RepairableTarget, runReviewLoop } from '../../../runs/review-loop.ts';
 import { fenced } from '../../../system/markdown.ts';
 import { plural } from '../../../system/text.ts';
 import { update } from '../../../system/update.ts';
 import { saveInterview } from '../decompose.ts';
+import { adoptPlanFile } from '../documents/plan-file.ts';
 import { MAX_PLAN_TRIES } from '../faults.ts';
 import type { Pipeline } from '../state.ts';
+import { findEarlySection, writeRedEarly } from './early-red.ts';
 import { askForRevision, planMaterial } from './revise.ts';
 
-export function reviewPlan(pipeline: Pipeline): Promise<void> {
-  return reviewUntilSettled(pipeline, pipeline.data.planReview, (earlier) =>
-    pipeline.prompts.render('review-plan', { ...planMaterial(pipeline), earlier }),
-  );
+export async function reviewPlan(pipeline: Pipeline): Promise<void> {
+  const { prompts, caller, workspaces, branch, data } = pipeline;
+  const prompt = (earlier: string) => prompts.render('review-plan', { ...planMaterial(pipeline), earlier });
+  adoptPlanFile(pipeline);
+  const section = findEarlySection(pipeline);
+  if (!section && !data.sections.some(({ build }) => build))
+    return reviewUntilSettled(pipeline, data.planReview, prompt);
+
+  // The first workspace has the early tests, so the review takes the second.
+  const workspace = await workspaces.at(pipeline.workspace.isCheckout ? 1 : 2);
+  await followBranch({ workspace, branch });
+  const red = section && writeRedEarly(pipeline, section);
+  const review = reviewUntilSettled({ ...pipeline, caller: caller.at(workspace) }, data.planReview, prompt, red);
+  for (const result of await Promise.allSettled([review, red])) if (result.status === 'rejected') throw result.reason;
 }
 
-/** Reviewers attack the plan and the builder revises it, until it is clean or the cap is reached. */
+/** Reviewers attack the plan and the builder revises it, until it is sound or the cap is reached. No revision overtakes `red`. */
 export async function reviewUntilSettled(
   pipeline: Pipeline,
   state: ReviewState,
   prompt: (earlier: string) => string,
+  red?: Promise<void>,
 ): Promise<void> {
   const { settings, questions } = pipeline;
   const target: RepairableTarget = {
     step: 'review-plan',
     review: state,
-    maxRounds: settings.maxReviewIterations,
+    passesOnWarnings: !settings.thorough,
     log: logByReviewer(pipeline, (round) => `${REVIEWS_FOLDER}/iteration-${round}`),
     prompt: async (earlier) => prompt(earlier),
-    repair: () => revise(pipeline, state),
+    async repair() {
+      await red;
+      return revise(pipeline, state);
+    },
   };
   for (;;) {
     await runReviewLoop(pipeline, target);

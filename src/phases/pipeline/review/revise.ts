@@ -1,7 +1,7 @@
 import type { FindingDecision } from '../../../agents/replies/index.ts';
 import { agentFor } from '../../../agents/team.ts';
 import { checkPlan } from '../../../plan/check.ts';
-import { type Plan, revisePlan } from '../../../plan/plan.ts';
+import { type Plan, type Revision, revisePlan } from '../../../plan/plan.ts';
 import { renderPlan } from '../../../plan/render.ts';
 import { amendPlan } from '../../../plan/specs/amend-plan.ts';
 import type { SpecItem } from '../../../plan/specs/spec.ts';
@@ -10,16 +10,19 @@ import { renderDecisions } from '../../../state/decisions.ts';
 import { bullets, fenced, type TemplateValues } from '../../../system/markdown.ts';
 import { describeItems, itemsOf } from '../documents/kept-spec.ts';
 import { adoptPlanFile, savePlan } from '../documents/plan-file.ts';
+import { withAssumptionsMarked } from '../documents/spec-file.ts';
 import { MAX_PLAN_TRIES, sendBack } from '../faults.ts';
 import { hasLanded } from '../section-states.ts';
 import { type Pipeline, planOf, specOf } from '../state.ts';
 
 interface Occasion {
-  prompt: 'revise' | 'amend';
+  prompt: 'revise' | 'amend' | 'split';
   turn: string;
   material: TemplateValues;
   /** Those of the spec that the plan was made for, where that has changed. */
   itemsBefore?: SpecItem[];
+  /** Where only a part of the reply counts. */
+  merge?(plan: Plan, revision: Revision): Plan;
 }
 
 export function planMaterial(pipeline: Pipeline) {
@@ -53,7 +56,10 @@ export async function askForRevision(
     // The user may have edited the plan meanwhile.
     adoptPlanFile(pipeline);
     const before = planOf(pipeline);
-    const merged = data.amendment ? amendPlan(before, reply, itemsBefore, items) : revisePlan(before, reply);
+    const revision = withAssumptionsMarked(pipeline, reply);
+    const merged = data.amendment
+      ? amendPlan(before, revision, itemsBefore, items)
+      : (occasion.merge ?? revisePlan)(before, revision);
     const revised = completePlan(merged, items);
     // A person may have dropped a section on purpose; that gap is not this revision's fault.
     const known = faultsOf(before, itemsBefore, false);

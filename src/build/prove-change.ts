@@ -1,0 +1,72 @@
+import type { ChangedFile } from '../gates/change.ts';
+import { wentWithItsCode } from '../gates/frozen/retired.ts';
+import { testPrograms } from '../gates/frozen/settings/entry-points.ts';
+import { compareTests, testFilesOf } from '../gates/frozen/test-changes.ts';
+import { findNewTests, judgeOldCode } from '../gates/red/on-old-code.ts';
+import type { DeclaredTest } from '../gates/source/declared-test.ts';
+import { languageOf } from '../gates/source/parse.ts';
+import { editTree, revertPaths } from '../system/git/trees.ts';
+import type { SuiteResult } from '../test-runners/types.ts';
+import type { Findings } from './findings.ts';
+import type { BuildState } from './state.ts';
+import type { Context } from './types.ts';
+
+/** A change that comes with its tests has no red step, so the program puts those tests on the old code itself. */
+
+const KEEPS_BEHAVIOUR = /^(refactor|perf|test|style|docs|build|chore)\b/i;
+const RUST_TESTS = /^#\[cfg\(test\)\]\s*mod \w+ \{.*/ms;
+
+interface Change {
+  files: ChangedFile[];
+  before: SuiteResult;
+  /** On the change, where it has passed. */
+  suite: SuiteResult;
+}
+
+export async function proveChange(context: Context, state: BuildState, change: Change, findings: Findings) {
+  const { workspace, commands } = context;
+  const { git, tree } = workspace;
+  const { files, before, suite } = change;
+  const testFiles = await testFilesOf(files, testPrograms(commands.settings.test));
+  const sources = files.filter((file) => !testFiles.includes(file));
+  const frozen = await revertPaths(git, state.base, tree, (path) => sources.some((file) => file.path === path));
+  const { added, edited } = await compareTests(files);
+  const tests = findNewTests({ added, edited, before, suite });
+
+  let onOldCode: SuiteResult = [];
+  if (tests.length > 0) {
+    await workspace.restore(await editTree(git, frozen, sources.flatMap(withNewRustTests)));
+    await commands.install();
+    onOldCode = await commands.tests(
+      tests.every(({ file }) => file) ? [...new Set(tests.flatMap(({ file }) => file ?? []))] : undefined,
+    );
+    await workspace.restore(tree);
+  }
+  const { red, guards, ...verdict } = judgeOldCode({
+    tests,
+    added,
+    suite,
+    onOldCode,
+    hasNewCode: sources.some(({ path }) => languageOf(path)),
+    keepsBehaviour: sources.length === 0 || KEEPS_BEHAVIOUR.test(state.subject ?? ''),
+  });
+  findings.add(verdict.findings);
+  const proofs = guards.map((test) => ({ contract: test.name, test, guard: true }));
+  // A repair is judged against the frozen tests, and would lose what was doubted about them.
+  const { doubts } = findings.sorted;
+  return { frozen, red, proofs, redFindings: { doubts: doubts.filter(({ gate }) => gate === 'red'), waived: [] } };
+}
+
+/** Those that went with their code, or made way for a new one in their file. The reviewer is shown each. */
+export async function retiredTests(files: ChangedFile[]): Promise<DeclaredTest[]> {
+  const { added, removed } = await compareTests(files);
+  const count = (tests: DeclaredTest[], path: string) => tests.filter(({ file }) => file === path).length;
+  const isObsolete = wentWithItsCode(files);
+  return removed.filter((test) => isObsolete(test) || count(added, test.file) >= count(removed, test.file));
+}
+
+/** Rust keeps unit tests at the end of the file that they test. */
+function withNewRustTests({ path, before, after }: ChangedFile) {
+  const tests = path.endsWith('.rs') && after && RUST_TESTS.exec(after)?.[0];
+  return tests && before ? { path, content: before.replace(RUST_TESTS, '') + tests } : [];
+}
