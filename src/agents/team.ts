@@ -20,6 +20,8 @@ export interface TeamWishes {
 
 /** Every name is a key of `profiles`. */
 export interface Team extends TeamWishes {
+  /** The builder then reviews only where nobody else does. */
+  isOneReviewerEnough?: boolean;
   builder: string;
   reviewers: string[];
   /** Reviewers that were asked for and are not installed. */
@@ -58,7 +60,7 @@ export function pickTeam(wishes: TeamWishes, root: string): Team {
 }
 
 /** Who does which step. */
-export type Roles = Pick<Team, 'builder' | 'reviewers' | 'steps'>;
+export type Roles = Pick<Team, 'builder' | 'reviewers' | 'steps' | 'isOneReviewerEnough'>;
 
 export function agentFor(team: Roles, step: string): string {
   return team.steps[step] ?? team.builder;

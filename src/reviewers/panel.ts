@@ -32,7 +32,7 @@ export function describeTier(tier: Tier, outsiders: readonly string[], builder: 
 /** Who is asked first. The builder joins fewer than two others. */
 export function panelFor(team: Roles, step: Step): string[] {
   const outsiders = reviewersFor(team, step);
-  return outsiders.length >= 2 ? outsiders : [...outsiders, team.builder];
+  return outsiders.length >= (team.isOneReviewerEnough ? 1 : 2) ? outsiders : [...outsiders, team.builder];
 }
 
 /** Asks the reviewers side by side. The builder stands in where one drops out. */
@@ -56,7 +56,7 @@ export async function convene<S extends Step>(
   await hear(asked);
   // Counted by who answered, since one fallback may have stood in for both reviewers.
   const voices = () => [...new Set(panel.reviews.map(({ reviewer }) => reviewer))];
-  const isShort = panel.absences.length > 0 || voices().length < 2;
+  const isShort = team.isOneReviewerEnough ? voices().length === 0 : panel.absences.length > 0 || voices().length < 2;
   if (!asked.includes(team.builder) && isShort && !voices().includes(team.builder)) await hear([team.builder]);
   for (const { reviewer, reason } of panel.absences) {
     emit({ type: 'notice', level: 'warning', text: `No review from ${reviewer}: ${reason}` });

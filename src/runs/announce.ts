@@ -11,8 +11,11 @@ import type { Place, Run } from './run.ts';
 export async function announceRun(run: Run, makesCommits: boolean): Promise<void> {
   const { session, workspace, branch, team } = run;
   const isReviewed = session.record.kind !== 'fix';
-  const outsiders = isReviewed ? reviewersFor(team, 'review-plan') : [];
-  const tier = describeTier(tierOf(outsiders.length), outsiders, team.builder);
+  const outsiders = isReviewed
+    ? reviewersFor(team, session.record.kind === 'do' ? 'review-section' : 'review-plan')
+    : [];
+  const isAlone = team.isOneReviewerEnough && outsiders.length === 1;
+  const tier = isAlone ? `partial (${outsiders[0]})` : describeTier(tierOf(outsiders.length), outsiders, team.builder);
   session.notice('info', `Builder: ${team.builder}. ${isReviewed ? `Review tier: ${tier}` : 'There is no review'}.`);
   for (const name of team.absent) session.notice('warning', `The reviewer ${name} is not installed, and is left out.`);
   announceCalls(run, [team.builder, ...outsiders]);

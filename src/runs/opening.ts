@@ -37,9 +37,13 @@ export function resolveCrew(
 ): { settings: Settings; team: Team } {
   const settings = resolveSettings(record.flags);
   const { replayFrom } = settings.calls;
-  if (!replayFrom) return { settings, team: pickTeam(wishesFor(record.kind, settings.team), location.root) };
-  const { team, thorough } = readRecording(replayFrom);
-  return { settings: { ...settings, thorough }, team };
+  const { team, thorough } = replayFrom
+    ? readRecording(replayFrom)
+    : { team: pickTeam(wishesFor(record.kind, settings.team), location.root), thorough: settings.thorough };
+  return {
+    settings: { ...settings, thorough },
+    team: { ...team, isOneReviewerEnough: record.kind === 'do' && !thorough },
+  };
 }
 
 export async function beginSession<Data>(

@@ -93,9 +93,10 @@ export class Task {
 
   private get input(): BuildInput {
     const { settings, team, session } = this.run;
+    const { builder, reviewers, steps, isOneReviewerEnough } = team;
     return {
       job: this.options.job(),
-      team: { builder: team.builder, reviewers: team.reviewers, steps: team.steps },
+      team: { builder, reviewers, steps, isOneReviewerEnough },
       commands: this.options.commands.settings,
       limits: {
         tries: settings.maxTddIterations,

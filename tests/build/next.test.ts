@@ -7,7 +7,7 @@ import { newReview } from '../../src/reviewers/loop.ts';
 const rules = {
   job: { label: 'one', kind: 'feature', reviewStep: 'review-section' },
   team: { builder: 'maker' },
-  limits: { tries: 4, reviewRounds: 2 },
+  limits: { tries: 4, review: { maxRounds: 2, thorough: true } },
   settledQuestions: ['Settled?'],
 };
 const TEST = { name: 'doubles', suites: [], file: 'test/a.test.js' };

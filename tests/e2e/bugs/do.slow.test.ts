@@ -10,7 +10,7 @@ const done = (files, subject = undefined) => ({ files, reply: { status: 'done', 
 const fileOf = ({ path, content }) => ({ [path]: content });
 const change = done({ ...fixed.files, ...fileOf(showsBug) }, 'feat: round prices');
 const guard = checks('price', 4, 4);
-const changing = (script) => buggy(script, { reviewers: ['critic'] });
+const changing = (script) => buggy(script, { reviewers: ['critic'], thorough: false });
 
 it('makes a change in two calls, proves its tests on the old code, and leaves evidence that verify replays', async () => {
   const demo = changing({ green: done({ ...change.files, ...fileOf(guard) }, 'feat: round prices') });
@@ -42,7 +42,7 @@ it('sends back a change that fails its own test, and one whose test never runs',
   const skipped = { [showsBug.path]: showsBug.content.replace("test('", "test.skip('") };
   const demo = changing({ green: [done(fileOf(showsBug)), done({ ...fixed.files, ...skipped }), change] });
   expectExit(await demo.cli('do', WISH), 0);
-  expect(demo.events('gates_judged').map(({ accepted }) => accepted)).toEqual([false, false, true]);
+  expect(demo.calls('green').map(({ prompt }) => prompt.includes('was refused'))).toEqual([false, true, true]);
 });
 
 it('lands a change of the docs with no test, also where there is no test command', async () => {
@@ -75,10 +75,15 @@ it('takes a refactoring with a test that the old code passes too', async () => {
 
 it('lets a test go with its code, and not without', async () => {
   const testGone = { 'test/price.test.js': null };
-  const demo = changing({ green: [done(testGone), done({ ...testGone, 'src/price.js': null }, 'feat!: drop price')] });
+  const demo = changing({
+    green: [
+      done(testGone),
+      done({ ...testGone, 'src/price.js': null, ...fileOf(checks('tax', 50, 5)) }, 'refactor!: drop price'),
+    ],
+  });
   expectExit(await demo.cli('do', 'Remove price'), 0);
   expect(demo.calls('green')[1].prompt).toContain('frozen/test-removed');
-  expect(demo.commits()).toEqual(['feat!: drop price']);
+  expect(demo.commits()).toEqual(['refactor!: drop price']);
 });
 
 it("repairs what a reviewer's probe shows, with its own tests frozen", async () => {

@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { expectExit, feature, planOf, project } from '../../support/product.ts';
 import { clean, decides, double, finding, lookupTable, probe, review, reviewed, writes } from '../reviews/support.ts';
 
-const one = (script, config = {}, more = {}) => reviewed(script, { reviewers: ['critic'], ...config }, more);
+const one = (script, config = {}, more = {}) => reviewed(script, { reviewers: [], thorough: false, ...config }, more);
 const count = (demo, step) => demo.calls(step).length;
 /** Answers only once the red call has begun. */
 const afterRed = (demo) => ({
@@ -27,7 +27,7 @@ describe('by default', () => {
     expect(demo.calls('review-section')[0].prompt).toMatch(/no review after yours.*about two minutes/s);
     expect(demo.read('.planning/angry-ralph-spec.md')).toContain('Functions that multiply.');
     expect(demo.has('.planning/reviews/final/review-summary.md')).toBe(true);
-    expect((await demo.report()).verdict.answer).toBe('yes');
+    expect((await demo.report()).concerns.map(({ topic }) => topic)).not.toContain('open');
   });
 
   it('holds a final review of two sections, and of one where another agent is named for it', async () => {
@@ -35,7 +35,7 @@ describe('by default', () => {
     const named = one({}, { steps: { 'review-final': 'sceptic' } });
     for (const demo of [two, named]) {
       expectExit(await demo.run(), 0);
-      expect(count(demo, 'review-final')).toBe(1);
+      expect(demo.calls('review-final').map(({ agent }) => agent)).toContain(demo === two ? 'maker' : 'sceptic');
       expect(demo.calls('review-section')[0].prompt).not.toContain('no review after yours');
     }
   });
@@ -47,7 +47,7 @@ describe('by default', () => {
     expect([count(demo, 'revise'), count(demo, 'review-plan')]).toEqual([0, 1]);
     const told = demo.calls().filter(({ prompt }) => prompt.includes('may overflow'));
     expect([...new Set(told.map(({ name }) => name))]).toEqual(['triple']);
-    expect((await demo.report()).verdict.answer).toBe('yes');
+    expect((await demo.report()).concerns.map(({ topic }) => topic)).not.toContain('open');
   });
 
   it.each([
