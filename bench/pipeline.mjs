@@ -20,6 +20,7 @@ const SHAPES = {
   fan: independent(8),
   diamond: [{}, ...Array(4).fill({ after: [0] }), { after: [1, 2, 3, 4] }],
   uneven: [4, 1, 1, 1, 4, 1, 1, 1].map((length) => ({ delay: length * DELAY })),
+  'uneven, with sizes': [4, 1, 1, 1, 4, 1, 1, 1].map((length) => ({ delay: length * DELAY, size: length * 100 })),
 };
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 const atMost = (limit, value) => verdict(`at most ${limit}`, value <= limit);
@@ -41,8 +42,8 @@ function schedule() {
       'ideal queue (s)': idealMs / 1000,
       'ours (s)': wallMs / 1000,
       ratio,
-      target: atMost(1.15, ratio),
       'against foresight': wallMs / bestMs,
+      target: atMost(1.15, tasks[0].size ? wallMs / bestMs : ratio),
     };
     if (tasks.some(({ after }) => after)) return row;
     const callsAlone = seconds.map((length) => ({ ms: length * 1000, replayMs: 0 }));

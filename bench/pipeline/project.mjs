@@ -27,7 +27,7 @@ export function repository(files, fillers = 0) {
 }
 
 /**
- * A project whose sections, `{ after: [index], delay }`, each add a function and its test. `delay` is the seconds
+ * A project whose sections, `{ after: [index], delay, size }`, each add a function and its test. `delay` is the seconds
  * that each of its calls takes. `testsPerFile` sections in a row share a test file.
  */
 export function project(tasks, { delay = 0, testsPerFile = 1, fillers = 0 } = {}) {
@@ -53,6 +53,7 @@ export function project(tasks, { delay = 0, testsPerFile = 1, fillers = 0 } = {}
       name,
       kind: 'feature',
       scope: `Export ${name}(n).`,
+      size: task.size,
       depends_on,
       files: [source, test],
       requirements: [name],

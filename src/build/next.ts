@@ -71,6 +71,7 @@ function afterReply(before: BuildState, step: WorkStep, tree: string, answer: An
     tree,
     turn: before.turn + 1,
     tries: before.tries + 1,
+    hasChangedSinceReview: before.isApproved,
     covers: [...covers.values()],
     repair: before.repair && { ...before.repair, decisions: [...before.repair.decisions, ...reply.decisions] },
   };

@@ -107,6 +107,8 @@ export interface BuildState {
   review?: ReviewState;
   /** Review is over, and only the commit is left. */
   isApproved?: boolean;
+  /** The builder has been at it again since, for a merge or a commit hook. */
+  hasChangedSinceReview?: boolean;
   /** Its commit may be on the branch already. */
   isCommitting?: boolean;
 }

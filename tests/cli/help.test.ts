@@ -8,7 +8,7 @@ it('lists every command on one line, under its purpose', async () => {
   const { stdout } = expectExit(await angryRalph(folder(), ['--help']), 0);
   for (const [name, { summary }] of Object.entries(COMMANDS))
     expect(stdout.replace(/ +/g, ' ')).toContain(`\n ${name} ${summary}\n`);
-  expect(stdout).toMatch(/\nFix a bug:\n {2}fix .*\n {2}diagnose .*\n\n/);
+  expect(stdout).toMatch(/\nMake a change, or fix a bug:\n {2}do .*\n {2}fix .*\n {2}diagnose .*\n\n/);
   expect(stdout).not.toContain('Commands:');
 });
 

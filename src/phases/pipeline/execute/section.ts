@@ -43,7 +43,8 @@ export async function buildSection(
   if (commit) data.commits.push({ commit, subject });
   else session.notice('info', `${section.id} needed no change, so nothing was committed.`);
   data.branch = branch.name;
-  data.final.isCovered = job.isWholeWork && task.state.review?.reviewers !== undefined;
+  data.final.isCovered =
+    job.isWholeWork && task.state.review?.reviewers !== undefined && !task.state.hasChangedSinceReview;
   update(section, {
     status: 'done',
     commit: commit ?? section.commit,
