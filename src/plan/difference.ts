@@ -18,8 +18,8 @@ export function describeSection(plan: Plan, section: Section): string {
   return `${renderSection(section, 'N')}\n${bullets(requirements.map(describeRequirement).sort())}\n`;
 }
 
-/** Another guess at a section's size is no reason to build it again. */
-export function fingerprintOf(plan: Plan, { size, ...section }: Section): string {
+/** Another guess at a section's size, or another label for its commit, is no reason to build it again. */
+export function fingerprintOf(plan: Plan, { size, type, breaking, ...section }: Section): string {
   const textOf = (wanted: string) => {
     const { text, source } = plan.requirements.find(({ id }) => id === wanted) ?? {};
     return source ? [text, source] : text;

@@ -1,9 +1,10 @@
 import { type Block, type Part, readBlocks, splitAtHeadings } from './outline.ts';
-import type { Contract, Plan, Requirement, Section } from './plan.ts';
+import { parseChecks, parseKind, parseRequirement, parseSize, parseStart, parseType } from './parse-fields.ts';
+import type { Contract, Plan, Section } from './plan.ts';
 import { ERROR_PREFIX, isPartTitle, isSubpartTitle, kebabCase, SECTION_TITLE, VERBATIM } from './plan-format.ts';
 import { type Field, PlanSyntaxError, readFields } from './yaml-fields.ts';
 
-const DETAIL_KEYS = ['kind', 'size', 'depends_on', 'files', 'requirements', 'acceptance'];
+const DETAIL_KEYS = ['kind', 'type', 'breaking', 'size', 'depends_on', 'files', 'requirements', 'acceptance'];
 const CONTRACT_KEYS = /^\s+(input|expected_output|expected_error):|[{,]\s*(expected_output|expected_error):/m;
 
 /** Reads the plan file back, also after a person's edits. Throws a `PlanSyntaxError` that names the line. */
@@ -11,7 +12,7 @@ export function parsePlan(markdown: string): Plan {
   const parts = splitAtHeadings(readBlocks(markdown), isPartTitle);
   const blocksOf = (title: string) => parts.find((part) => part.title.toLowerCase() === title)?.blocks;
   const commands = fieldsIn(blocksOf('commands'));
-  refuseUnknownKeys(commands, ['test', 'setup']);
+  refuseUnknownKeys(commands, ['test', 'setup', 'checks', 'start']);
   const command = (key: string) => commands.find((field) => field.key === key)?.text() || null;
 
   // In a plan of ours, what precedes the first heading is only a note to its reader.
@@ -23,6 +24,8 @@ export function parsePlan(markdown: string): Plan {
     overview: proseOf(blocksOf('overview') ?? introduction ?? []),
     test_command: command('test'),
     setup_command: command('setup'),
+    ...parseChecks(commands.find(({ key }) => key === 'checks')),
+    ...parseStart(commands.find(({ key }) => key === 'start')),
     requirements: fieldsIn(blocksOf('requirements')).map(parseRequirement),
     sections,
   };
@@ -50,26 +53,9 @@ function parseSection({ title, blocks }: Part, previous: Section | undefined): S
     acceptance: detail('acceptance')?.list() ?? [],
     contracts,
     ...parseSize(detail('size')),
+    ...parseType(detail('type')),
+    ...(/^(true|yes)$/i.test(detail('breaking')?.text() ?? '') && { breaking: true }),
   };
-}
-
-function parseRequirement(field: Field): Requirement {
-  const parts = field.isMap ? field.fields() : [];
-  const [text, source] = ['text', 'source'].map((key) => parts.find((part) => part.key === key)?.text());
-  return { id: field.key, text: text ?? source ?? field.text(), ...(source && { source }) };
-}
-
-function parseSize(field: Field | undefined): Pick<Section, 'size'> {
-  if (!field?.text()) return {};
-  const size = Number(field.text().replace(/[,_]|\s*lines$/g, ''));
-  if (size > 0) return { size };
-  throw new PlanSyntaxError(field.line, `the size is "${field.text()}", and must be a number of lines`);
-}
-
-function parseKind(field: Field | undefined): Section['kind'] | undefined {
-  const kind = field?.text().toLowerCase();
-  if (!field || kind === 'feature' || kind === 'chore') return kind as Section['kind'] | undefined;
-  throw new PlanSyntaxError(field.line, `the kind is "${kind}", and must be feature or chore`);
 }
 
 function parseContract(field: Field): Contract {
@@ -81,7 +67,8 @@ function parseContract(field: Field): Contract {
   if (expected === undefined) {
     throw new PlanSyntaxError(field.line, `the contract "${field.key}" needs expected_output or expected_error`);
   }
-  return { name: field.key, input: textOf('input') ?? '', expected };
+  const requirements = parts.find(({ key }) => key === 'requirements')?.list() ?? [];
+  return { name: field.key, input: textOf('input') ?? '', expected, ...(requirements.length > 0 && { requirements }) };
 }
 
 function refuseUnknownKeys(fields: readonly Field[], known: readonly string[]): void {

@@ -5,6 +5,8 @@ export interface Contract {
   name: string;
   input: string;
   expected: string;
+  /** The ids that it tries. */
+  requirements?: string[];
 }
 
 export interface Requirement {
@@ -14,10 +16,14 @@ export interface Requirement {
   source?: string | null;
 }
 
+export const COMMIT_TYPES = ['feat', 'fix', 'refactor', 'perf', 'docs', 'test', 'build', 'chore'] as const;
+
 export interface Section {
   name: string;
   /** A chore is work in which nothing can fail first: scaffolding, docs, a refactoring. */
   kind: 'feature' | 'chore';
+  type?: (typeof COMMIT_TYPES)[number] | null;
+  breaking?: boolean | null;
   scope: string;
   /** In lines, as the planner guesses. */
   size?: number | null;
@@ -28,10 +34,18 @@ export interface Section {
   contracts: Contract[];
 }
 
+/** How to run an app. `{port}` stands for its port in both. */
+export interface Start {
+  command: string;
+  url: string;
+}
+
 export interface Plan {
   overview: string;
   test_command: string | null;
   setup_command: string | null;
+  checks?: string[];
+  start?: Start | null;
   requirements: Requirement[];
   sections: Section[];
 }
@@ -42,6 +56,8 @@ export interface Revision {
   requirements: Requirement[];
   overview: string | null;
   test_command: string | null;
+  checks?: string[] | null;
+  start?: Start | null;
 }
 
 /** Starts the text of a requirement that only a person can check. No section has to cover it. */
@@ -85,6 +101,8 @@ export function joinPlans(parts: readonly Plan[]): Plan {
     overview: joinTexts(parts.map((part) => part.overview)),
     test_command: parts.find((part) => part.test_command?.trim())?.test_command ?? null,
     setup_command: parts.find((part) => part.setup_command?.trim())?.setup_command ?? null,
+    checks: [...new Set(parts.flatMap((part) => part.checks ?? []))],
+    start: parts.find((part) => part.start)?.start,
     requirements: [...distinct.values()],
     sections: parts.flatMap((part) => part.sections),
   };
@@ -106,6 +124,8 @@ export function revisePlan(plan: Plan, revision: Revision): Plan {
     overview: revision.overview?.trim() || plan.overview,
     test_command: revision.test_command?.trim() || plan.test_command,
     setup_command: plan.setup_command,
+    checks: revision.checks ?? plan.checks,
+    start: revision.start ?? plan.start,
     requirements: upsert(plan.requirements, revision.requirements, ({ id }) => id),
     sections: upsert(plan.sections, revised, ({ name }) => name).filter(({ name }) => !isRemoved(name)),
   };

@@ -9,7 +9,12 @@ export function renderPlan(plan: Plan): string {
   const requirements = plan.requirements.map(({ id, text, source }) => [id, source ? { text, source } : text] as const);
   return fillDocument('plan', {
     overview: prose(plan.overview),
-    commands: yamlBlock({ test: plan.test_command ?? '', setup: plan.setup_command ?? '' }),
+    commands: yamlBlock({
+      test: plan.test_command ?? '',
+      setup: plan.setup_command ?? '',
+      checks: unlessEmpty(plan.checks),
+      start: plan.start?.command && plan.start.url ? plan.start : undefined,
+    }),
     requirements: requirements.length > 0 ? yamlBlock(new Map(requirements)) : '',
     sections: plan.sections.map((section, index) => renderSection(section, index + 1)).join('\n'),
   });
@@ -20,12 +25,15 @@ export function renderContracts(contracts: readonly Contract[]): string {
     expected.startsWith(ERROR_PREFIX)
       ? { expected_error: expected.slice(ERROR_PREFIX.length) }
       : { expected_output: expected };
-  const entries = contracts.map(({ name, input, expected }) => [name, { input, ...outcome(expected) }] as const);
+  const entries = contracts.map(
+    ({ name, input, expected, requirements }) =>
+      [name, { input, ...outcome(expected), requirements: unlessEmpty(requirements) }] as const,
+  );
   return entries.length > 0 ? yamlBlock(new Map(entries)) : '';
 }
 
 export function renderSection(
-  { name, scope, contracts, kind, size, depends_on, files, requirements, acceptance }: Section,
+  { name, scope, contracts, kind, type, breaking, size, depends_on, files, requirements, acceptance }: Section,
   number: number | string,
 ): string {
   return fillDocument('plan-section', {
@@ -34,6 +42,8 @@ export function renderSection(
     scope: prose(scope),
     details: yamlBlock({
       kind,
+      type: type ?? undefined,
+      breaking: breaking || undefined,
       size: size && size > 0 ? size : undefined,
       depends_on,
       files,
@@ -42,6 +52,10 @@ export function renderSection(
     }),
     contracts: renderContracts(contracts),
   });
+}
+
+function unlessEmpty(list: string[] | undefined): string[] | undefined {
+  return list?.length ? list : undefined;
 }
 
 function yamlBlock(value: unknown): string {

@@ -14,6 +14,7 @@ export interface Field {
   key: string;
   line: number;
   isMap: boolean;
+  isList: boolean;
   /** As it was typed: `007` stays `007`, and `[1, 2]` stays `[1, 2]`. */
   text(): string;
   list(): string[];
@@ -41,6 +42,7 @@ export function readFields(source: string, fenceLine: number): Field[] {
       key: textOf(key),
       line: lineAt(isNode(key) ? key.range?.[0] : 0),
       isMap: isMap(value),
+      isList: isSeq(value),
       text: () => textOf(value),
       list: () =>
         isSeq(value)

@@ -6,7 +6,7 @@ const CYCLE: Step[] = ['red', 'green', 'repair', 'merge', 'judge'];
 const REVIEWS: Step[] = ['review-plan', 'review-section', 'review-final'];
 
 export const STEPS_OF: Record<RunKind, Step[]> = {
-  pipeline: ['decompose', 'plan', 'revise', ...REVIEWS, ...CYCLE],
+  pipeline: ['decompose', 'plan', 'revise', 'examine', ...REVIEWS, ...CYCLE],
   review: REVIEWS,
   do: ['green', 'review-section', 'repair', 'merge', 'judge'],
   fix: CYCLE,

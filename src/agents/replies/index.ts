@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { COMMIT_TYPES } from '../../plan/plan.ts';
 import { DIAGNOSIS_REPLIES } from './diagnosis.ts';
 import { lineNumber, list, nullable, oneOf, optionalText, question } from './fields.ts';
 import { LOOP_REPLIES, WRITING_LOOP_STEPS } from './loops.ts';
@@ -17,9 +18,17 @@ const requirement = z.object({
   source: nullable(z.string()).describe("The spec's words, quoted exactly. Empty for what you add yourself"),
 });
 
+const requirementIds = list(z.string()).describe('The ids of the requirements that it tries');
+
+const start = nullable(z.object({ command: z.string(), url: z.string() })).describe(
+  'Only for an app that serves HTTP. `{port}` stands for its port in both',
+);
+
 const section = z.object({
   name: z.string().describe('kebab-case'),
   kind: oneOf(['feature', 'chore']),
+  type: nullable(oneOf(COMMIT_TYPES)).describe("Its commit's type"),
+  breaking: nullable(z.boolean()).describe("Whether it breaks what the project's users rely on"),
   scope: z.string(),
   size: lineNumber.describe('Roughly how many lines it adds or changes, tests included'),
   depends_on: list(z.string()).describe('Names of other sections'),
@@ -27,7 +36,12 @@ const section = z.object({
   requirements: list(z.string()).describe('Requirement ids'),
   acceptance: list(z.string()),
   contracts: list(
-    z.object({ name: z.string().describe("The test's name"), input: valueAsText, expected: valueAsText }),
+    z.object({
+      name: z.string().describe("The test's name"),
+      input: valueAsText,
+      expected: valueAsText,
+      requirements: requirementIds,
+    }),
   ),
 });
 
@@ -48,6 +62,8 @@ const planReply = z.object({
   overview: optionalText.describe('Markdown'),
   test_command: nullable(z.string()),
   setup_command: nullable(z.string()),
+  checks: list(z.string()).describe('Commands that lint, check types or build'),
+  start,
   requirements: list(requirement),
   sections: list(section),
 });
@@ -81,6 +97,8 @@ const reviseReply = z.object({
   requirements: list(requirement).describe('New requirements, and replacements by id'),
   overview: nullable(z.string()),
   test_command: nullable(z.string()),
+  checks: nullable(z.array(z.string())),
+  start,
 });
 
 export const workReply = z.object({
@@ -94,6 +112,16 @@ export const workReply = z.object({
   ),
 });
 
+const examineReply = z.object({
+  scenarios: list(
+    z.object({
+      path: z.string().describe('A new test file, from the repository root'),
+      content: z.string(),
+      requirements: requirementIds,
+    }),
+  ),
+});
+
 const judgeReply = z.object({ test_is_wrong: z.boolean(), reason: z.string() });
 
 export const REPLY_SCHEMAS = {
@@ -104,6 +132,7 @@ export const REPLY_SCHEMAS = {
   'review-final': reviewReply,
   'review-fix': reviewReply,
   revise: reviseReply,
+  examine: examineReply,
   red: workReply,
   green: workReply,
   repair: workReply,

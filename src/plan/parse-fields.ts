@@ -1,0 +1,44 @@
+import { COMMIT_TYPES, type Plan, type Requirement, type Section } from './plan.ts';
+import { type Field, PlanSyntaxError } from './yaml-fields.ts';
+
+/** Single fields of the plan file. One that is left out gives no key, so that a plan without it compares equal. */
+
+export function parseRequirement(field: Field): Requirement {
+  const parts = field.isMap ? field.fields() : [];
+  const [text, source] = ['text', 'source'].map((key) => parts.find((part) => part.key === key)?.text());
+  return { id: field.key, text: text ?? source ?? field.text(), ...(source && { source }) };
+}
+
+export function parseSize(field: Field | undefined): Pick<Section, 'size'> {
+  if (!field?.text()) return {};
+  const size = Number(field.text().replace(/[,_]|\s*lines$/g, ''));
+  if (size > 0) return { size };
+  throw new PlanSyntaxError(field.line, `the size is "${field.text()}", and must be a number of lines`);
+}
+
+export function parseKind(field: Field | undefined): Section['kind'] | undefined {
+  const kind = field?.text().toLowerCase();
+  if (!field || kind === 'feature' || kind === 'chore') return kind as Section['kind'] | undefined;
+  throw new PlanSyntaxError(field.line, `the kind is "${kind}", and must be feature or chore`);
+}
+
+export function parseType(field: Field | undefined): Pick<Section, 'type'> {
+  if (!field?.text()) return {};
+  const type = COMMIT_TYPES.find((known) => known === field.text().toLowerCase());
+  if (type) return { type };
+  throw new PlanSyntaxError(field.line, `the type is "${field.text()}", and must be one of ${COMMIT_TYPES.join(', ')}`);
+}
+
+export function parseChecks(field: Field | undefined): Pick<Plan, 'checks'> {
+  // A single command may hold commas.
+  const checks = (field?.isList ? field.list() : [field?.text() ?? '']).filter((command) => command.trim());
+  return checks.length > 0 ? { checks } : {};
+}
+
+export function parseStart(field: Field | undefined): Pick<Plan, 'start'> {
+  if (!field?.text()) return {};
+  const parts = field.fields();
+  const [command, url] = ['command', 'url'].map((key) => parts.find((part) => part.key === key)?.text());
+  if (command && url) return { start: { command, url } };
+  throw new PlanSyntaxError(field.line, 'start needs a command and a url');
+}
