@@ -11,10 +11,10 @@ function without(args, flag, value = /(?!)/) {
   return args.filter((arg, index) => !isFlag(arg) && !isValue(arg, args[index - 1]));
 }
 
-/** Whether some word may be a filter or a path. When in doubt it is, since narrowing must never add tests. */
-function hasPositional(args, takesValue) {
+/** The words that may be a filter or a path. When in doubt one is, since narrowing must never add tests. */
+function positionals(args, takesValue) {
   const awaitsValue = (flag = '') => takesValue.test(flag) && !flag.includes('=');
-  return args.some((arg, index) => !arg.startsWith('-') && !awaitsValue(args[index - 1]));
+  return args.filter((arg, index) => !arg.startsWith('-') && !awaitsValue(args[index - 1]));
 }
 
-module.exports = { splitAt, without, hasPositional };
+module.exports = { splitAt, without, positionals };

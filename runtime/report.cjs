@@ -29,32 +29,32 @@ function start(runner) {
   if (state.file) return state.file;
   state.file = join(run.reports, `${Date.now()}-${process.pid}.jsonl`);
   emit({ type: 'start', runner, cwd: process.cwd() });
-  if (!run.cachingParents.some((name) => process.env[name])) holdBackExitCode();
+  recordExitCode();
   return state.file;
 }
 
-/** The code goes into the report and the process exits 0, so that the rest of a chain or a workspace still runs. */
-function holdBackExitCode() {
+/** After every listener, since a runner may set its code in one. */
+function recordExitCode() {
   const emitEvent = process.emit;
   process.emit = function (name, ...args) {
     const result = emitEvent.call(this, name, ...args);
-    if (name === 'exit') {
-      emit({ type: 'exit', code: Number(process.exitCode ?? args[0] ?? 0) });
-      process.exitCode = 0;
-    }
+    if (name === 'exit') emit({ type: 'exit', code: Number(process.exitCode ?? args[0] ?? 0) });
     return result;
   };
 }
 
 /** Some runners exit before any reporter hears of it when they find no test files. That is a whole, empty report. */
 function endOnMessage(pattern) {
-  const write = process.stderr.write;
-  process.stderr.write = function (text, ...rest) {
-    if (pattern.test(String(text))) emit({ type: 'end' });
-    return write.call(this, text, ...rest);
-  };
+  let isListening = true;
+  for (const stream of [process.stdout, process.stderr]) {
+    const { write } = stream;
+    stream.write = function (text, ...rest) {
+      if (isListening && pattern.test(String(text))) emit({ type: 'end' });
+      return write.call(this, text, ...rest);
+    };
+  }
   return () => {
-    process.stderr.write = write;
+    isListening = false;
   };
 }
 

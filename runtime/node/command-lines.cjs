@@ -1,11 +1,12 @@
 // Runners that are hooked by rewriting their arguments before they read them.
 const { join } = require('node:path');
-const { hasPositional, splitAt, without } = require('../arguments.cjs');
-const { run, restoreEnvironment, emit, start, stem } = require('../report.cjs');
+const { positionals, splitAt, without } = require('../arguments.cjs');
+const { run, restoreEnvironment, emit, start, endOnMessage, stem } = require('../report.cjs');
 
 const BOOLEAN_OR_COUNT = /^(true|false|\d+)$/;
 const TAKES_VALUE =
   /^(-[cw]|--(config|root|rootDir|dir|project|reporter|env|environment|mode|pool|maxWorkers|testTimeout|outputFile\S*))$/;
+const TAKES_PACKAGES = /^(-[CF]|--(filter|dir|cwd|concurrency|workspace-concurrency))$/;
 
 function rewrite(change) {
   const { own, rest } = splitAt('--', process.argv.slice(2));
@@ -14,7 +15,7 @@ function rewrite(change) {
 
 /** Filters add to those of the project, so a command that has its own is not narrowed. */
 function narrows(args, rest) {
-  const canNarrow = run.only !== undefined && rest.length < 2 && !hasPositional(args, TAKES_VALUE);
+  const canNarrow = run.only !== undefined && rest.length < 2 && positionals(args, TAKES_VALUE).length === 0;
   if (canNarrow) emit({ type: 'partial' });
   return canNarrow;
 }
@@ -22,9 +23,10 @@ function narrows(args, rest) {
 function hookVitest() {
   if (/^(bench|list|init|--version|-v|--help|-h|--merge-reports)$/.test(process.argv[2] ?? '')) return;
   start('vitest');
+  endOnMessage(/^.{0,12}No test files found/s);
   restoreEnvironment();
   rewrite((own, rest) => {
-    const unwanted = /^(-[uw]|--(update|watch|ui|bail|run|passWithNoTests|pass-with-no-tests))$/;
+    const unwanted = /^(-[uw]|--(update|watch|ui|bail|run))$/;
     let args = without(own, unwanted, /^(true|false|\d+|new|all|none)$/);
     const subcommand = args.findIndex((arg) => /^(run|watch|dev)$/.test(arg));
     args = args.filter((_, index) => index !== subcommand);
@@ -33,17 +35,17 @@ function hookVitest() {
     }
     const hasReporter = args.some((arg) => arg.startsWith('--reporter'));
     const reporters = [...(hasReporter ? [] : ['default']), join(__dirname, 'vitest-reporter.mjs')];
-    return ['run', ...args, '--passWithNoTests', '--bail=0', ...reporters.map((name) => `--reporter=${name}`)];
+    return ['run', ...args, '--bail=0', ...reporters.map((name) => `--reporter=${name}`)];
   });
 }
 
 function hookJest() {
   if (process.argv.some((arg) => /^(--(version|help|listTests|showConfig|clearCache|init)|-[vh])$/.test(arg))) return;
   start('jest');
+  endOnMessage(/^\S*No tests found, exiting with code 1/);
   restoreEnvironment();
   rewrite((own, rest) => {
-    const unwanted =
-      /^(-[ubf]|--(updateSnapshot|update-snapshot|watch|watchAll|bail|ci|no-ci|onlyFailures|passWithNoTests))$/;
+    const unwanted = /^(-[ubf]|--(updateSnapshot|update-snapshot|watch|watchAll|bail|ci|no-ci|onlyFailures))$/;
     let args = without(own, unwanted, BOOLEAN_OR_COUNT);
     if (narrows(args, rest)) {
       const patterns = run.only.map((file) => `${stem(file).replace(/[^\w-]/g, '.')}[.]`);
@@ -51,7 +53,7 @@ function hookJest() {
     }
     const hasReporter = args.some((arg) => arg.startsWith('--reporters'));
     const reporters = [...(hasReporter ? [] : ['default']), join(__dirname, 'jest-reporter.cjs')];
-    return [...args, '--ci', '--passWithNoTests', '--bail=0', ...reporters.map((name) => `--reporters=${name}`)];
+    return [...args, '--ci', '--bail=0', ...reporters.map((name) => `--reporters=${name}`)];
   });
 }
 
@@ -61,10 +63,23 @@ function hookMocha() {
   rewrite((own) => ['--require', join(__dirname, 'mocha-plugin.cjs'), ...without(own, /^(-w|--watch)$/), '--no-watch']);
 }
 
-/** Turbo would stop the other packages' tests at the first failure. */
+/** Turbo would stop the other packages' tests at the first failure. A second task may be meant to follow only a pass. */
 function hookTurbo() {
-  const isRun = /^run$|test/.test(process.argv[2] ?? '');
-  if (isRun) rewrite((own) => [...without(own, /^--continue$/), '--continue']);
+  rewrite((own) => {
+    const given = without(own, /^--continue$/);
+    const [task = '', ...others] = positionals(given, TAKES_PACKAGES).filter((word) => word !== 'run');
+    return task.includes('test') && others.length === 0 ? [...given, '--continue'] : own;
+  });
 }
 
-module.exports = { hookVitest, hookJest, hookMocha, hookTurbo };
+/** So would pnpm. With this flag a recursive run still fails in the end, and any other run does not. */
+function hookPnpm() {
+  rewrite((own) => {
+    const [script = ''] = positionals(own, TAKES_PACKAGES).filter((word) => word !== 'run');
+    const flags = own.slice(0, own.indexOf(script));
+    const isRecursive = flags.some((flag) => /^(-r|-F|--recursive|--filter(=.*)?)$/.test(flag));
+    return isRecursive && script.includes('test') ? ['--no-bail', ...own] : own;
+  });
+}
+
+module.exports = { hookVitest, hookJest, hookMocha, hookTurbo, hookPnpm };

@@ -11,13 +11,19 @@ const HOOKS = [
   ],
   [/\/mocha\/bin\/_?mocha(\.js)?$/, () => require('./command-lines.cjs').hookMocha()],
   [/\/turbo\/bin\/turbo$/, () => require('./command-lines.cjs').hookTurbo()],
-  [/\/(npm-cli|pnpm|yarn(-[\d.]+)?)(\.[cm]?js)?$/, keepShimsFirst],
+  [/\/pnpm(\.[cm]?js)?$/, hookPnpm],
+  [/\/(npm-cli|yarn(-[\d.]+)?)(\.[cm]?js)?$/, keepShimsFirst],
   // We cannot read these runners, and what their tests start is no part of the report.
   [
     /\/node_modules\/(ava|tape|uvu|jasmine|karma|cypress|playwright|@playwright\/test|@cucumber\/cucumber)\//,
     restoreEnvironment,
   ],
 ];
+
+function hookPnpm() {
+  keepShimsFirst();
+  require('./command-lines.cjs').hookPnpm();
+}
 
 /** A package manager puts folders of its own at the front of a script's PATH. */
 function keepShimsFirst() {

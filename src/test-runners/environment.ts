@@ -15,8 +15,6 @@ const UNWANTED = [
   'UPDATE_SNAPS',
   'UPDATE_EXPECT',
 ];
-/** Task runners that set these would cache a failure as a pass, were its exit code held back. */
-const CACHING_PARENTS = ['TURBO_HASH', 'NX_TASK_TARGET_PROJECT', 'MOON_TARGET', 'LAGE_PACKAGE_NAME'];
 const SHIMMED = ['node', 'go', 'cargo', 'bun', 'python', 'python3', 'pytest', 'coverage', 'uv', 'poetry', 'pipenv'];
 
 interface HookedRun {
@@ -52,7 +50,7 @@ export function withHooks(base: NodeJS.ProcessEnv, { scratch, cwd, only }: Hooke
     name,
     base[name] ? `${added}${separator}${base[name]}` : added,
   ]);
-  const run = { reports: scratch, only, additions, variables: OUR_VARIABLES, cachingParents: CACHING_PARENTS };
+  const run = { reports: scratch, only, additions, variables: OUR_VARIABLES };
   return { ...base, ...Object.fromEntries(extended), ANGRY_RALPH_TEST_RUN: JSON.stringify(run) };
 }
 

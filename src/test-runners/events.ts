@@ -1,4 +1,4 @@
-import { rmSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { listFolder, parseJson, readIfPresent } from '../system/files.ts';
@@ -38,10 +38,6 @@ export function readHookReports(folder: string, root: string): Report[] {
   return reportsIn(folder).flatMap((path) => readReport(path, root) ?? []);
 }
 
-export function discardHookReports(folder: string): void {
-  for (const path of reportsIn(folder)) rmSync(path);
-}
-
 /** A test that prints in a loop would otherwise fill the disk before the deadline. */
 export function isFlooded(folder: string): boolean {
   return reportsIn(folder).some(isTooLarge);
@@ -60,7 +56,7 @@ function readReport(path: string, root: string): Report | undefined {
   const lines = (readIfPresent(path) ?? '').split('\n').filter(Boolean);
   const [first, ...events] = lines.map((line) => Event.safeParse(parseJson(line)).data);
   if (first?.type !== 'start') return undefined;
-  const report: Report = { runner: first.runner, ...readCaptured(first.runner, path, first.cwd) };
+  const report: Report = { runner: first.runner, cwd: first.cwd, ...readCaptured(first.runner, path, first.cwd) };
   for (const event of events) {
     if (!event) report.problems.push(`the report of ${first.runner} is damaged`);
     else if (event.type === 'test') {

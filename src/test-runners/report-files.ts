@@ -68,7 +68,7 @@ function stampsOf(pattern: string, cwd: string): Map<string, string> {
   );
 }
 
-function filesUnder(folder: string, depth: number): string[] {
+export function filesUnder(folder: string, depth: number): string[] {
   const entries = unlessMissing(() => readdirSync(folder, { withFileTypes: true })) ?? [];
   return entries.flatMap((entry) => {
     const path = join(folder, entry.name);

@@ -16,8 +16,10 @@ export interface Outcomes {
 /** One run of one runner. A command may hold several. */
 export interface Report extends Outcomes {
   runner: string;
+  /** Where a hooked runner was started. */
+  cwd?: string;
   partial?: boolean;
-  /** The runner's own, which our hooks keep from the shell. */
+  /** The runner's own, where it is known. */
   exitCode?: number;
 }
 

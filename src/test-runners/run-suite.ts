@@ -1,13 +1,15 @@
 import { existsSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { delimiter, join, resolve } from 'node:path';
 import { type ProcessResult, runShell } from '../system/process.ts';
 import { printable, trimMiddle } from '../system/text.ts';
 import type { Exec } from '../workspace/sandbox/index.ts';
 import { gateEnvironment, keepingHooks, withHooks } from './environment.ts';
-import { discardHookReports, isFlooded, readHookReports } from './events.ts';
+import { isFlooded, readHookReports } from './events.ts';
+import { runLaterRunners } from './later-runners.ts';
 import { hasFailure, type Report } from './report.ts';
 import { watchReports } from './report-files.ts';
+import { endsWithRunners, stepsOf } from './steps.ts';
 import type { CommandResult, SuiteResult, TestCommand } from './types.ts';
 
 const MAX_OUTPUT_LENGTH = 12_000;
@@ -25,6 +27,11 @@ interface SuiteRequest {
   signal?: AbortSignal;
   /** Test files, relative to `root`. A runner that cannot select them runs everything. */
   only?: string[];
+}
+
+interface Run {
+  ran: ProcessResult;
+  reports: Report[];
 }
 
 /** Runs the project's own test commands, one after another, and gathers a result for each test. */
@@ -46,56 +53,82 @@ async function runCommand(command: TestCommand, request: SuiteRequest, scratch: 
   const cwd = resolve(root, command.cwd ?? '.');
   if (!existsSync(cwd)) {
     const output = `The folder ${command.cwd} does not exist.`;
-    return combine(command, { ending: 'not-started', exitCode: null, output, stderr: output, durationMs: 0 }, []);
+    const ran = { ending: 'not-started', exitCode: null, output, stderr: output, durationMs: 0 } as const;
+    return combine(command, [{ ran, reports: [] }]);
   }
   const env = gateEnvironment(request.env, scratch);
   if (command.report) {
-    const reports = watchReports(command.report, root, cwd);
-    const ran = await runShell(command.run, { cwd, env, deadlineMs, signal, onStdout: reports.onStdout }, exec);
-    const found = reports.read(ran.output);
-    const result = combine(command, ran, found);
-    return found.length > 0 ? result : { ...result, incomplete: `nothing new was written to ${command.report}` };
+    const watched = watchReports(command.report, root, cwd);
+    const ran = await runShell(command.run, { cwd, env, deadlineMs, signal, onStdout: watched.onStdout }, exec);
+    const reports = watched.read(ran.output);
+    const result = combine(command, [{ ran, reports }]);
+    return reports.length > 0 ? result : { ...result, incomplete: `nothing new was written to ${command.report}` };
   }
-  const only = request.only?.length ? request.only.map((file) => resolve(root, file)) : undefined;
-  const hooked = withHooks(env, { scratch, cwd, only });
-  const linger = { after: () => isFlooded(scratch), graceMs: 0 };
-  const attempt = (hooks: NodeJS.ProcessEnv) =>
-    runShell(keepingHooks(command.run), { cwd, env: hooks, deadlineMs, signal, linger }, exec);
-  let ran = await attempt(hooked);
-  if (ran.exitCode !== 0 && LACKS_DESTINATION.test(ran.output)) {
-    // Node.js was started past our shim, as by tsx, with a reporter of the project's own.
-    discardHookReports(scratch);
-    ran = await attempt({ ...hooked, NODE_OPTIONS: `${hooked.NODE_OPTIONS} --test-reporter-destination=stdout` });
-  }
-  return combine(command, ran, readHookReports(scratch, root));
+
+  const steps = stepsOf(command.run, realpathSync(cwd));
+  const only = request.only?.length && endsWithRunners(steps) ? request.only : undefined;
+  const first = await runHooked(command.run, cwd, { ...request, env, only }, scratch);
+  const runs = [first];
+  if (first.ran.ending !== 'exited' || first.ran.exitCode === 0) return combine(command, runs);
+  const unreached = await runLaterRunners(steps, first.reports, async (step) => {
+    const timeoutMs = deadlineMs - runs.reduce((sum, { ran }) => sum + ran.durationMs, 0);
+    const PATH = [...step.bins, env.PATH].join(delimiter);
+    const line = [...step.exports, step.text].join('\n');
+    const later = await runHooked(line, step.cwd, { ...request, env: { ...env, PATH }, only, timeoutMs }, scratch);
+    runs.push(later);
+    return later.reports;
+  });
+  return { ...combine(command, runs), ...(unreached.length > 0 && { unreached }) };
 }
 
-function combine(command: TestCommand, ran: ProcessResult, reports: Report[]): CommandResult {
-  const timedOut = ran.ending === 'deadline';
-  const heldBack = reports.find(({ exitCode }) => exitCode)?.exitCode;
+async function runHooked(line: string, cwd: string, request: SuiteRequest, parent: string): Promise<Run> {
+  const { root, timeoutMs: deadlineMs, signal, exec } = request;
+  const only = request.only?.map((file) => resolve(root, file));
+  const attempt = async (nodeOptions = '') => {
+    const scratch = mkdtempSync(join(parent, 'run-'));
+    const env = withHooks(request.env, { scratch, cwd, only });
+    env.NODE_OPTIONS += nodeOptions;
+    const linger = { after: () => isFlooded(scratch), graceMs: 0 };
+    const ran = await runShell(keepingHooks(line), { cwd, env, deadlineMs, signal, linger }, exec);
+    return { ran, reports: readHookReports(scratch, root) };
+  };
+  const run = await attempt();
+  // Node.js was started past our shim, as by tsx, with a reporter of the project's own.
+  const lacksDestination = run.ran.exitCode !== 0 && LACKS_DESTINATION.test(run.ran.output);
+  return lacksDestination ? attempt(' --test-reporter-destination=stdout') : run;
+}
+
+/** The first run is that of the command itself. */
+function combine(command: TestCommand, runs: Run[]): CommandResult {
+  const reports = runs.flatMap((run) => run.reports);
+  const output = runs.map(({ ran }) => ran.output).join('\n');
+  const timedOut = runs.some(({ ran }) => ran.ending === 'deadline');
   const problems = reports.flatMap((report) => report.problems);
   if (timedOut) problems.push('the command did not end by its deadline');
-  if (MAKE_DID_NOTHING.test(ran.output)) problems.push('make ran nothing: declare the target .PHONY');
+  if (MAKE_DID_NOTHING.test(output)) problems.push('make ran nothing: declare the target .PHONY');
+  const exitCode = runs[0]?.ran.exitCode ?? null;
   return {
     command,
     runners: [...new Set(reports.map(({ runner }) => runner))],
-    exitCode: ran.exitCode === 0 ? (heldBack ?? 0) : ran.exitCode,
+    // A pipe or a `;` hides a runner's code from the shell.
+    exitCode: exitCode === 0 ? (reports.find((report) => report.exitCode)?.exitCode ?? 0) : exitCode,
     timedOut,
-    failedElsewhere: failedElsewhere(ran, reports),
+    failedElsewhere: runs.some(failedElsewhere),
     incomplete: problems[0],
     partial: reports.some(({ partial }) => partial),
     tests: reports.flatMap(({ tests }) => tests),
     loadFailures: reports.flatMap(({ loadFailures }) => loadFailures),
-    output: trimMiddle(printable(ran.output).trim(), MAX_OUTPUT_LENGTH),
-    durationMs: ran.durationMs,
+    output: trimMiddle(printable(output).trim(), MAX_OUTPUT_LENGTH),
+    durationMs: runs.reduce((sum, { ran }) => sum + ran.durationMs, 0),
   };
 }
 
-function failedElsewhere(ran: ProcessResult, reports: Report[]): boolean {
+function failedElsewhere({ ran, reports }: Run): boolean {
   const isEmpty = ({ tests, problems }: Report) => tests.length + problems.length === 0;
-  const explainsFailure = (report: Report) => hasFailure(report) || isEmpty(report);
-  if (reports.some((report) => report.exitCode && !explainsFailure(report))) return true;
-  // Only a runner whose exit code was not held back can be what failed the shell.
-  const unheld = reports.filter(({ exitCode }) => exitCode === undefined);
-  return ran.exitCode !== 0 && !unheld.some(hasFailure) && !(unheld.length > 0 && reports.every(isEmpty));
+  if (reports.some((report) => report.exitCode && !hasFailure(report) && !isEmpty(report))) return true;
+  const mayHaveFailed = reports.filter(({ exitCode }) => exitCode !== 0);
+  const isExplained =
+    mayHaveFailed.some((report) => report.exitCode || hasFailure(report)) ||
+    (mayHaveFailed.length > 0 && reports.every(isEmpty));
+  return ran.exitCode !== 0 && !isExplained;
 }

@@ -36,6 +36,12 @@ export interface LoadFailure {
   message: string;
 }
 
+/** A step of a test command that did not run, or whose outcome is unknown, since a runner before it failed. */
+export interface Unreached {
+  command: string;
+  hasTests: boolean;
+}
+
 export interface CommandResult {
   command: TestCommand;
   /** The runners that reported. With none, the exit code is all the evidence there is. */
@@ -46,6 +52,7 @@ export interface CommandResult {
   failedElsewhere?: boolean;
   /** Why the report cannot be taken as whole, if so. */
   incomplete?: string;
+  unreached?: Unreached[];
   /** Only some of the tests were asked for. */
   partial: boolean;
   tests: TestResult[];

@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { judgeGreen } from '../../src/gates/green/index.ts';
 import { judgeRed } from '../../src/gates/red/index.ts';
@@ -165,19 +167,15 @@ for (const dialect of DIALECTS) {
       expect(green).toEqual([]);
     });
 
-    test('behind make and a script, a chain goes on after a failure, and a later failure is told apart', async () => {
-      const root = project(
-        { ...base, ...old, [path('new')]: file({ adds: fail }), Makefile: '.PHONY: test\ntest:\n\t./check.sh\n' },
-        name,
-      );
-      writeFiles(root, { 'check.sh': `#!/bin/sh\n${command} && echo went on && exit 3\n` });
+    test('behind make and a script, a failure stops what follows, and a later runner still reports', async () => {
+      const later = "require('node:test').test('later', () => {});";
+      const files = { [path('new')]: file({ adds: fail }), Makefile: '.PHONY: test\ntest:\n\t./check.sh\n' };
+      const root = project({ ...base, ...old, ...files, 'later.cjs': later }, name);
+      writeFiles(root, { 'check.sh': `#!/bin/sh\n${command} && node --test later.cjs && touch published\n` });
       const result = await run(root, 'make test');
-      expect(result).toMatchObject({
-        runners: [name],
-        failedElsewhere: true,
-        output: expect.stringContaining('went on'),
-      });
-      expect(result.tests.map(({ status }) => status).sort()).toEqual(['failed', 'passed']);
+      expect(result).toMatchObject({ failedElsewhere: false, unreached: [{ command: 'touch published' }] });
+      expect(result.tests.map(({ status }) => status).sort()).toEqual(['failed', 'passed', 'passed']);
+      expect(existsSync(join(root, 'published'))).toBe(false);
     });
   });
 }

@@ -59,7 +59,7 @@ def plugin_for(ours):
                     setattr(config.option, name, False)
             outcome = yield
             if not outcome.excinfo:
-                outcome.force_result(ours.hold_back(outcome.get_result()))
+                ours.emit("exit", code=int(outcome.get_result()))
 
         def pytest_sessionstart(self, session):
             # The cache would be written into the project.

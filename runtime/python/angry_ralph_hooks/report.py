@@ -18,7 +18,6 @@ class Report:
         name = "%d-%d.jsonl" % (time.time() * 1000, os.getpid())
         # Held open, since tests replace `open`, and even the file system.
         self.file = open(os.path.join(run["reports"], name), "ab", buffering=0)
-        self.may_hold_back = not any(os.environ.get(name) for name in run["cachingParents"])
         self.emit("start", runner=runner, cwd=os.getcwd())
         self.restore_environment()
 
@@ -27,13 +26,6 @@ class Report:
 
     def is_selected(self, path):
         return not self.only or os.path.realpath(str(path)) in self.only
-
-    def hold_back(self, code):
-        """The code goes into the report and the process exits 0, so that the rest of a chain still runs."""
-        if not self.may_hold_back:
-            return code
-        self.emit("exit", code=int(code))
-        return 0
 
     def restore_environment(self):
         for name in self.run["variables"]:

@@ -30,7 +30,9 @@ def install(unittest):
         try:
             return start_program(self, *args, **options)
         except SystemExit as stop:
-            sys.exit(report.hold_back(stop.code) if isinstance(stop.code, int) else stop.code)
+            if isinstance(stop.code, int):
+                report.emit("exit", code=int(stop.code))
+            raise
         except Exception as error:
             if unclaimed:
                 # Discovery raises this when the folder of tests does not exist yet.

@@ -1,4 +1,5 @@
 import { describeExit } from '../../system/process.ts';
+import { hasFailure } from '../../test-runners/report.ts';
 import type { CommandResult, SuiteResult, TestRef, TestResult } from '../../test-runners/types.ts';
 import type { GateFinding } from '../finding.ts';
 import {
@@ -86,7 +87,8 @@ export function requiredFinding(
   const near = commandsAbove(now, test.file);
   if (near.some(({ partial, tests }) => partial && !tests.some(({ file }) => file === test.file))) return undefined;
   // Under an unknown runner the exit code speaks for the test.
-  if (near.length > 0 && !near.some((result) => wouldReport(result, test.file))) return undefined;
+  const isUnread = near.length > 0 && !near.some((result) => wouldReport(result, test.file));
+  if (isUnread && !near.some((result) => result.exitCode !== 0 && hasFailure(result))) return undefined;
   const isUnsure = mayBeRenamed && !now.some(({ tests }) => tests.some(({ file }) => file === test.file));
   return { ...testFinding('not-run', test, 'must pass, and is not in the report'), certain: !isUnsure };
 }

@@ -6,6 +6,7 @@ import {
   failedUnexplained,
   foundNoTests,
   loadFailuresOf,
+  wasCutShort,
 } from '../results/run-evidence.ts';
 import { findResults, isSameFile, matching, testLabel, uniqueRefs } from '../results/test-names.ts';
 import type { DeclaredTest } from '../source/declared-test.ts';
@@ -52,8 +53,10 @@ export function judgeGreen(evidence: GreenEvidence): GreenVerdict {
   const skipped = others.filter((test) => test.status === 'skipped' && earlier.get(test)?.status === 'passed');
   const faults = now.flatMap((result) => commandFinding(result, evidence.before, mayFindNoTests) ?? []);
   // Where a run broke off, that is the finding, and not each test that it never reached.
+  const failsAnew = outsiders.length > 0 || [...ofRequired].some(({ status }) => status === 'failed');
   const isWhole =
-    !faults.some(({ rule, certain }) => certain && rule !== 'exit-code') && !now.some(stoppedBeforeRunner);
+    !faults.some(({ rule, certain }) => certain && rule !== 'exit-code') &&
+    !now.some((result) => stoppedBeforeRunner(result) || (failsAnew && wasCutShort(result, evidence.before)));
 
   const newcomers = others.filter((test) => test.status === 'passed' && !earlier.has(test));
   // JUnit XML and TAP may hold a display name that the source readers cannot know.
@@ -147,12 +150,15 @@ export function forgiveFlaky(
     });
     if (forgiven.length === 0) return command;
     flaky.push(...forgiven);
+    // Only the second run may have reached the command's later runners.
+    const rerun = counterpartOf(command, second);
+    if (rerun && !rerun.partial && (wasCutShort(command, second) || rerun.tests.length > command.tests.length))
+      return rerun;
     const tests = command.tests.map(
       (test): TestResult => (forgiven.includes(test) ? { ...test, status: 'passed', message: undefined } : test),
     );
     const stillFails = command.failedElsewhere || tests.some(({ status }) => status === 'failed');
     // The command's later steps may only now have run, so the second run's failure elsewhere counts.
-    const rerun = counterpartOf(command, second);
     const failsLater = rerun !== undefined && !rerun.partial && failedUnexplained(rerun);
     return { ...command, tests, exitCode: stillFails || failsLater ? command.exitCode : 0 };
   });

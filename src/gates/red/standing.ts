@@ -7,6 +7,7 @@ import {
   counterpartOf,
   failedUnexplained,
   loadFailuresOf,
+  wasCutShort,
   wouldReport,
 } from '../results/run-evidence.ts';
 import { findResults } from '../results/test-names.ts';
@@ -62,6 +63,9 @@ function fromExitCodes({ file }: TestRef, run: RedRun): Standing {
   // A step between two runners of a chain has failed, such as a compiler.
   const awaitsCode = (result: CommandResult) => result.failedElsewhere && causeOf(result.output) === 'missing-code';
   if (near.some(awaitsCode)) return { kind: 'red' };
+  // As under an unknown runner, the command's failure speaks for the tests that it never reached.
+  const isReported = run.now.some(({ tests }) => tests.some((test) => test.file === file));
+  if (!isReported && near.some((result) => wasCutShort(result, run.before))) return { kind: 'red' };
   if (near.some((result) => wouldReport(result, file))) return { kind: 'not-run' };
   const silent = near.filter((result) => result.runners.length === 0 || result.failedElsewhere);
   if (silent.some(failedUnexplained)) return { kind: 'red' };

@@ -42,6 +42,9 @@ function obstacleOf(result: CommandResult): string | undefined {
     const first = result.loadFailures[0] ?? result.tests.find(({ status }) => status === 'failed');
     return `Under ${name}, ${failed} of ${plural(passed + failed, 'test')} already ${failed === 1 ? 'fails' : 'fail'}${quoted(first?.message)}.`;
   }
+  const unreached = result.unreached?.find(({ hasTests }) => hasTests);
+  if (unreached && failed > 0)
+    return `Under ${name}, a test that already fails keeps \`${unreached.command}\` from running.`;
   return failedUnexplained(result)
     ? `${name} ${describeExit(result)} for a reason other than a failing test.`
     : undefined;

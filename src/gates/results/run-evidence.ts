@@ -46,6 +46,14 @@ export function failedUnexplained(result: CommandResult): boolean {
   return result.failedElsewhere === true || !hasFailure(result);
 }
 
+/** A failure kept a later runner from starting: one that the command shows, or one that reported in an earlier run. */
+export function wasCutShort(result: CommandResult, before: SuiteResult): boolean {
+  const isAbsent = (runner: string) => !result.runners.includes(runner);
+  const lostRunner =
+    result.exitCode !== 0 && hasFailure(result) && counterpartOf(result, before)?.runners.some(isAbsent);
+  return Boolean(lostRunner || result.unreached?.some(({ hasTests }) => hasTests));
+}
+
 /** The same command in an earlier run, or else the only one that ran in its folder. */
 export function counterpartOf({ command }: CommandResult, earlier: SuiteResult): CommandResult | undefined {
   const inFolder = earlier.filter(

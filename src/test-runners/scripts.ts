@@ -1,0 +1,85 @@
+import { basename, dirname, join, resolve } from 'node:path';
+import { statOf } from '../system/entries.ts';
+import { isObject, readIfPresent, readJson } from '../system/files.ts';
+import { shellQuote } from '../system/text.ts';
+import { filesUnder } from './report-files.ts';
+
+/** The shell text that a command stands for. */
+export interface Script {
+  text: string;
+  cwd: string;
+  /** A package manager runs it, and puts `node_modules/.bin` on its PATH. */
+  isOfPackage?: boolean;
+}
+
+const PACKAGE_DEPTH = 5;
+const SEVERAL_PACKAGES = /^(-r|-ws?|-F|--(recursive|workspaces?|filter)(=.*)?|workspaces)$/;
+const FOLDER_FLAG = /^(-C|--(prefix|dir|cwd))$/;
+const TAKES_VALUE = /^(-[CFw]|--(prefix|dir|cwd|filter|workspace|concurrency))$/;
+
+/** What `npm test`, `make test` or `./test.sh` would run. */
+export function scriptOf([program = '', ...args]: string[], cwd: string): Script | undefined {
+  const flag = args.findIndex((arg) => FOLDER_FLAG.test(arg));
+  const folder = flag === -1 ? cwd : resolve(cwd, args[flag + 1] ?? '');
+  if (isPackageManager(program)) return packageScript(program, args, folder);
+  if (/^g?make$/.test(program)) return recipe(flag === -1 ? args : args.toSpliced(flag, 2), folder);
+  const isShell = /^(ba)?sh$/.test(program);
+  const path = resolve(cwd, isShell ? (args[0] ?? '') : program);
+  const isSmallFile = statOf(path)?.isFile() && (statOf(path)?.size ?? 0) < 100_000;
+  const text = isSmallFile && args.length === Number(isShell) ? readIfPresent(path) : undefined;
+  return text && (isShell || (program.includes('/') && /^#!.*\b(ba)?sh\b/.test(text))) ? { text, cwd } : undefined;
+}
+
+/** For a command that runs one script in several packages: that script, in every package that it could mean. */
+export function scriptsOfPackages([program = '', ...args]: string[], cwd: string): Script[] | undefined {
+  const isSeveral = isPackageManager(program) && ownOf(args).some((arg) => SEVERAL_PACKAGES.test(arg));
+  const [name, ...others] = namesIn(args).filter((word) => !/^(workspaces|foreach)$/.test(word));
+  if (!(isSeveral || basename(program) === 'turbo') || !name || others.length > 0) return undefined;
+  const folders = filesUnder(cwd, PACKAGE_DEPTH).flatMap((path) =>
+    basename(path) === 'package.json' ? dirname(path) : [],
+  );
+  return folders.filter((folder) => folder !== cwd).flatMap((folder) => withPreAndPost(name, [], folder) ?? []);
+}
+
+function isPackageManager(program: string): boolean {
+  return /^(npm|pnpm|yarn|bun)$/.test(program);
+}
+
+function ownOf(args: string[]): string[] {
+  return args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
+}
+
+function namesIn(args: string[]): string[] {
+  const isName = (arg: string, index: number) => !arg.startsWith('-') && !TAKES_VALUE.test(args[index - 1] ?? '');
+  return ownOf(args).filter((arg, index) => isName(arg, index) && !/^run(-script)?$/.test(arg));
+}
+
+function packageScript(manager: string, args: string[], folder: string): Script | undefined {
+  const [name] = namesIn(args);
+  if (!name || ownOf(args).some((arg) => SEVERAL_PACKAGES.test(arg))) return undefined;
+  const rest = args.slice(manager === 'npm' ? ownOf(args).length : args.indexOf(name) + 1);
+  return withPreAndPost(name, rest[0] === '--' ? rest.slice(1) : rest, folder);
+}
+
+function withPreAndPost(name: string, args: string[], cwd: string): Script | undefined {
+  const manifest = readJson(join(cwd, 'package.json'));
+  const scripts = isObject(manifest) && isObject(manifest.scripts) ? manifest.scripts : {};
+  if (typeof scripts[name] !== 'string') return undefined;
+  const lines = [scripts[`pre${name}`], [scripts[name], ...args.map(shellQuote)].join(' '), scripts[`post${name}`]];
+  return { text: lines.flatMap((line) => (line ? `(${line}\n)` : [])).join('\n'), cwd, isOfPackage: true };
+}
+
+/** Only of a Makefile that sets nothing for its commands. Each line has a shell of its own. */
+function recipe([target = '', ...others]: string[], cwd: string): Script | undefined {
+  const makefile = ['GNUmakefile', 'makefile', 'Makefile'].map((name) => readIfPresent(join(cwd, name))).find(Boolean);
+  if (!makefile || !/^[\w-]+$/.test(target) || others.length > 0) return undefined;
+  if (/^(export|-?include|if\w+|\.ONESHELL|\.EXPORT_ALL_VARIABLES)\b/m.test(makefile)) return undefined;
+  const rule = new RegExp(`^${target} *:(?!=)([^#\\n]*).*((?:\\n(?:\\t.*|#.*)?$)*)`, 'm');
+  const [, needed, body = ''] = rule.exec(makefile.replaceAll('\\\n', ' ')) ?? [];
+  if (needed === undefined) return undefined;
+  const first = (needed.match(/\S+/g) ?? []).map((name) => `make ${name}`);
+  const lines = body.split('\n').map((line) => line.replace(/^\t[@+]*/, '').replaceAll('$(MAKE)', 'make'));
+  // Make fills in a variable that the shell would not know.
+  const known = [...first, ...lines].map((line) => (line.includes('$') ? `make ${shellQuote(line)}` : line));
+  return { text: known.map((line) => `(${line}\n)`).join('\n'), cwd };
+}

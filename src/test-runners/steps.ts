@@ -1,0 +1,104 @@
+import { dirname, join, resolve } from 'node:path';
+import { type Script, scriptOf, scriptsOfPackages } from './scripts.ts';
+import { type ShellCommand, splitCommands } from './shell-commands.ts';
+
+const MAX_NESTING = 8;
+const ASSIGNMENT = /^\w+=/;
+const WRAPPER =
+  /^(env|cross-env|time|exec|c8|nyc|npx( --no(-install)?)?|bunx|(npm|pnpm|yarn) exec( --)?|(poetry|pipenv) run|uv run( --(package|with|extra|group|python) \S+| --(?!directory|script)\S+)*)$/;
+const PYTHON = '(?:python[\\d.]*|coverage run)';
+const RUNNERS: Record<string, string> = {
+  'node:test': '(?:node|tsx)(?: (?:-r|--require|--import|--loader|--env-file) \\S+| --(?!run)\\S+)* --test',
+  vitest: 'vitest',
+  jest: 'jest|react-scripts test',
+  mocha: 'mocha',
+  bun: 'bun test',
+  pytest: `pytest|${PYTHON} -m pytest`,
+  unittest: `${PYTHON} (?:-m unittest|manage\\.py test)`,
+  go: 'go(?: -C \\S+)? test',
+  cargo: 'cargo(?: \\+\\S+)? t(?:est)?',
+};
+
+/** What the shell has been told before a command. */
+interface Scope {
+  cwd: string;
+  /** Commands that set variables. */
+  exports: string[];
+  /** Folders ahead of the PATH. */
+  bins: string[];
+  /** A command may have changed the shell in a way that we cannot repeat. */
+  isUnknown?: boolean;
+}
+
+export type RunnerStep = { kind: 'runner'; text: string; runner: string } & Scope;
+
+/** One thing that a test command does. */
+export type Step = RunnerStep | { kind: 'other'; text: string } | { kind: 'packages'; text: string; each: Step[][] };
+
+/** Reads a test command, through package scripts, Makefiles and shell scripts. What cannot be read is an `other` step. */
+export function stepsOf(commandLine: string, cwd: string): Step[] {
+  return read(commandLine, { cwd, exports: [], bins: [] }, 0) ?? [{ kind: 'other', text: commandLine }];
+}
+
+export function holdsRunner(step: Step): boolean {
+  return step.kind === 'packages' ? step.each.flat().some(holdsRunner) : step.kind === 'runner';
+}
+
+/** A few tests that pass must not set off what is meant to follow a pass of them all. */
+export function endsWithRunners(steps: Step[]): boolean {
+  const isSafe = (step: Step) => (step.kind === 'packages' ? step.each.every(endsWithRunners) : step.kind === 'runner');
+  return steps.some(holdsRunner) && steps.slice(steps.findIndex(holdsRunner)).every(isSafe);
+}
+
+function read(text: string, outer: Scope, depth: number): Step[] | undefined {
+  const parts = depth < MAX_NESTING ? splitCommands(text) : undefined;
+  const scopes = [{ ...outer }];
+  return parts?.flatMap((part) => {
+    const scope = scopes.at(-1) ?? { ...outer };
+    if (part === '(') scopes.push({ ...scope });
+    else if (part === ')') scopes.pop();
+    else if (!changesScope(part, scope)) return readCommand(part, scope, depth);
+    return [];
+  });
+}
+
+/** Applies a command that does no more than that, or than print. */
+function changesScope({ text, words: [program = '', ...args] }: ShellCommand, scope: Scope): boolean {
+  if (/[|<>]|\$\(/.test(text)) return false;
+  if (program === 'cd' && /^[^$~*-][^$*]*$/.test(args[0] ?? '')) scope.cwd = resolve(scope.cwd, args[0] ?? '');
+  else if (/^(export|unset)$/.test(program) || [program, ...args].every((word) => ASSIGNMENT.test(word)))
+    scope.exports = [...scope.exports, text];
+  else return /^(echo|printf|set)$/.test(program);
+  return true;
+}
+
+function readCommand({ text, words: all }: ShellCommand, scope: Scope, depth: number): Step[] {
+  const other: Step[] = [{ kind: 'other', text }];
+  const words = unwrapped(all);
+  if (/^(cd|pushd|popd|source|\.|export|)$/.test(words[0] ?? '')) scope.isUnknown = true;
+  if (text.includes('$(') || text.replace(/'[^']*'|"[^"]*"/g, '').includes('|')) return other;
+  const assignments = text.match(/(?<=^(?:(?:cross-)?env |\w+=\S* )*)\w+=(?:'[^']*'|"[^"]*"|\S)*/g) ?? [];
+  const exports = [...scope.exports, ...assignments.map((assignment) => `export ${assignment}`)];
+  const enter = ({ text: body, cwd, isOfPackage }: Script) =>
+    read(body, { ...scope, cwd, exports, bins: isOfPackage ? binsAbove(cwd) : scope.bins }, depth + 1) ?? other;
+
+  const line = words.join(' ');
+  const script = line.startsWith('bun test') ? undefined : scriptOf(words, scope.cwd);
+  if (script) return enter(script);
+  const packages = scriptsOfPackages(line.startsWith('pnpm turbo') ? words.slice(1) : words, scope.cwd);
+  if (packages) return [{ kind: 'packages', text, each: packages.map(enter) }];
+  const isRunner = (pattern: string) => new RegExp(`^(?:pnpm |yarn |\\S*/)?(?:${pattern})(?: |$)`).test(line);
+  const runner = Object.entries(RUNNERS).find(([, pattern]) => isRunner(pattern))?.[0];
+  return runner ? [{ kind: 'runner', text, runner, ...scope }] : other;
+}
+
+/** Without the variables and the programs, such as `npx`, that only start the rest. */
+function unwrapped(words: string[]): string[] {
+  if (ASSIGNMENT.test(words[0] ?? '')) return unwrapped(words.slice(1));
+  const last = words.findLastIndex((_, index) => WRAPPER.test(words.slice(0, index + 1).join(' ')));
+  return last === -1 ? words : unwrapped(words.slice(last + 1));
+}
+
+function binsAbove(folder: string): string[] {
+  return [join(folder, 'node_modules/.bin'), ...(folder === dirname(folder) ? [] : binsAbove(dirname(folder)))];
+}
