@@ -5,6 +5,7 @@ import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 const NPM_PACKAGES = {
+  '@playwright/test': '1.66.1',
   bun: '1.5.0',
   jest: '30.5.2',
   mocha: '12.0.3',
@@ -30,6 +31,18 @@ const TOOLCHAINS = [
     debian: 'python3-pytest',
     programs: ['python3'],
   },
+  { name: 'uv', probe: ['uv', '--version'], conda: 'uv=0.12', programs: ['uv'] },
+  { name: 'nextest', probe: ['cargo-nextest', '--version'], conda: 'cargo-nextest=0.9', programs: ['cargo-nextest'] },
+  {
+    name: 'java',
+    probe: ['javac', '-version'],
+    conda: 'openjdk=17',
+    debian: 'default-jdk',
+    programs: ['java', 'javac'],
+  },
+  { name: 'maven', probe: ['mvn', '--version'], conda: 'maven=3.9', debian: 'maven', programs: ['mvn'] },
+  // Without the JDK that it would bring.
+  { name: 'gradle', probe: ['gradle', '--version'], conda: 'gradle=9.3', flags: ['--no-deps'], programs: ['gradle'] },
 ];
 
 const home = fileURLToPath(new URL('../.tools/runners', import.meta.url));
@@ -55,14 +68,14 @@ function installNpmPackages() {
   }
 }
 
-function installToolchain({ name, conda, debian, programs }) {
+function installToolchain({ name, conda, debian, flags = [], programs }) {
   if (works('micromamba', '--version')) {
     const prefix = join(home, name);
-    run('micromamba', 'create', '--yes', '--quiet', '--prefix', prefix, '--channel', 'conda-forge', conda);
+    run('micromamba', 'create', '--yes', '--quiet', '--prefix', prefix, '--channel', 'conda-forge', ...flags, conda);
     for (const program of programs.filter((entry) => !existsSync(join(bin, entry)))) {
       symlinkSync(join(prefix, 'bin', program), join(bin, program));
     }
-  } else if (process.getuid() === 0 && works('apt-get', '--version')) {
+  } else if (debian && process.getuid() === 0 && works('apt-get', '--version')) {
     run('apt-get', 'update');
     run('apt-get', 'install', '--yes', debian);
   } else {

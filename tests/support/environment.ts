@@ -25,6 +25,8 @@ export function isolatedEnvironment(folder, base = process.env) {
     LANG: 'C.UTF-8',
     GIT_CONFIG_NOSYSTEM: '1',
     npm_config_update_notifier: 'false',
+    // Java does not read HOME.
+    MAVEN_OPTS: `-Duser.home=${home}`,
     // Toolchain managers keep their installs under the real home.
     RUSTUP_HOME: base.RUSTUP_HOME ?? join(homedir(), '.rustup'),
     PYENV_ROOT: base.PYENV_ROOT ?? join(homedir(), '.pyenv'),

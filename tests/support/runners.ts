@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, realpathSync, symlinkSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { describe } from 'vitest';
 
@@ -15,6 +15,10 @@ const PROBES = {
   cargo: ['cargo', '--version'],
   bun: ['bun', '--version'],
   pnpm: ['pnpm', '--version'],
+  uv: ['uv', '--version'],
+  nextest: ['cargo-nextest', '--version'],
+  maven: ['sh', '-c', 'command -v mvn'],
+  gradle: ['sh', '-c', 'command -v gradle'],
   make: ['make', '--version'],
 };
 
@@ -29,7 +33,7 @@ export function runnerEnvironment(base = process.env) {
 
 const present = new Map();
 
-/** One of node:test, vitest, jest, mocha, bun, pytest, unittest, go, cargo, pnpm, turbo and make. */
+/** One of `PROBES`, or an npm package. */
 function hasRunner(name) {
   if (!present.has(name)) {
     const [command, ...args] = PROBES[name] ?? [];
@@ -53,9 +57,11 @@ export function linkRunners(root, ...names) {
   for (const name of names.filter((runner) => !PROBES[runner])) {
     const source = packageOf(name);
     const { bin } = JSON.parse(readFileSync(join(source, 'package.json'), 'utf8'));
-    mkdirSync(join(root, 'node_modules/.bin'), { recursive: true });
+    const [program, path] =
+      typeof bin === 'string' ? [name, bin] : name in bin ? [name, bin[name]] : Object.entries(bin)[0];
+    for (const made of ['.bin', dirname(name)]) mkdirSync(join(root, 'node_modules', made), { recursive: true });
     symlinkSync(source, join(root, 'node_modules', name));
-    symlinkSync(join(source, bin[name] ?? bin), join(root, 'node_modules/.bin', name));
+    symlinkSync(join(source, path), join(root, 'node_modules/.bin', program));
   }
   return root;
 }

@@ -6,7 +6,7 @@ import { isManifest } from '../../system/paths.ts';
 import { listed, plural } from '../../system/text.ts';
 import { detectSetupCommand, detectTestCommands } from '../../test-runners/detect.ts';
 import type { SuiteResult, TestRef } from '../../test-runners/types.ts';
-import { findSandboxHint } from '../../workspace/sandbox/index.ts';
+import { findSandboxHint } from '../../workspace/sandbox/hints.ts';
 import { INCLUDE_FILE } from '../../workspace/sources.ts';
 import type { ProjectCommands } from './index.ts';
 import { unusableBaseline, weakEvidenceNotes } from './messages.ts';

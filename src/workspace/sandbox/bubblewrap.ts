@@ -19,6 +19,7 @@ export function bubblewrapArguments(spec: ProcessSpec & { env: NodeJS.ProcessEnv
   const named = [spec.command, ...spec.args, ...Object.values(spec.env), ...rules.map(({ path }) => path)].join(' ');
   // Only what the command is pointed at, since the folder may hold thousands of entries, and other programs' sockets.
   const usedInTemp = new Set(named.match(/(?<![\w./-])\/tmp\/[^/\s:'",;)\\]+/g));
+  for (const socket of [`.s.PGSQL.${spec.env.PGPORT ?? 5432}`, 'mysql.sock']) usedInTemp.add(`/tmp/${socket}`);
   for (const { path } of rules) if (path.startsWith('/tmp/')) usedInTemp.add(path.split('/').slice(0, 3).join('/'));
   const ruled = new Set(rules.map(({ path }) => path));
   const keep = (paths: string[]) =>

@@ -1,7 +1,9 @@
 import { mkdirSync } from 'node:fs';
-import { homedir } from 'node:os';
+import { homedir, userInfo } from 'node:os';
 import { delimiter, isAbsolute, join } from 'node:path';
 import { which } from '../../system/which.ts';
+
+const GRADLE_CACHES = ['caches', 'daemon', 'jdks', 'native', 'notifications', 'workers', 'wrapper', '.tmp'];
 
 /**
  * A sandbox makes the home folder read-only, which stops installs and builds. These are the caches of the tools on
@@ -13,6 +15,7 @@ export function writableCaches(env: NodeJS.ProcessEnv): string[] {
   const onMac = process.platform === 'darwin';
   const data = env.XDG_DATA_HOME ?? home('.local/share');
   const pnpmHome = onMac ? home('Library/pnpm') : join(data, 'pnpm');
+  const javaHome = javaProperty('user.home', env) ?? accountHome() ?? home();
   const byTool: Record<string, (string | undefined)[]> = {
     npm: [env.npm_config_cache ?? env.NPM_CONFIG_CACHE ?? home('.npm')],
     pnpm: under(env.PNPM_HOME ?? pnpmHome, 'store', '.tools'),
@@ -24,14 +27,29 @@ export function writableCaches(env: NodeJS.ProcessEnv): string[] {
     cargo: [...under(env.CARGO_HOME ?? home('.cargo'), 'registry', 'git'), env.CARGO_TARGET_DIR],
     go: [...under(env.GOPATH?.split(delimiter)[0] || home('go'), 'pkg'), env.GOMODCACHE, env.GOCACHE],
     java: [
-      ...under(home('.m2'), 'repository', 'wrapper'),
-      ...under(env.GRADLE_USER_HOME ?? home('.gradle'), 'caches', 'daemon', 'native', 'wrapper', '.tmp'),
+      javaProperty('maven.repo.local', env) ?? join(javaHome, '.m2/repository'),
+      home('.m2/wrapper'),
+      ...under(env.GRADLE_USER_HOME ?? join(javaHome, '.gradle'), ...GRADLE_CACHES),
     ],
     dotnet: [env.NUGET_PACKAGES ?? home('.nuget/packages')],
   };
   const shared = [env.XDG_CACHE_HOME ?? home('.cache'), ...(onMac ? [home('Library/Caches')] : [])];
   const ofTools = Object.entries(byTool).flatMap(([tool, folders]) => (which(tool, env) ? folders : []));
   return [...new Set([...shared, ...ofTools])].filter(isUsable);
+}
+
+function javaProperty(name: string, env: NodeJS.ProcessEnv): string | undefined {
+  const flags = [env.JAVA_TOOL_OPTIONS, env.MAVEN_OPTS, env.MAVEN_ARGS].join(' ').split(/\s+/);
+  return flags.findLast((flag) => flag.startsWith(`-D${name}=`))?.slice(`-D${name}=`.length);
+}
+
+/** Java goes by this, whatever `HOME` says. A container's user may have no account. */
+function accountHome(): string | undefined {
+  try {
+    return userInfo().homedir;
+  } catch {
+    return undefined;
+  }
 }
 
 // The sandbox can open only a folder that exists, and nothing inside it could make one.

@@ -3,13 +3,10 @@ import { type ProcessResult, type ProcessSpec, runProcess } from '../../system/p
 import { oneLine } from '../../system/text.ts';
 import { which } from '../../system/which.ts';
 import { bubblewrapArguments } from './bubblewrap.ts';
+import { explainFailure } from './hints.ts';
 import { type Probe, probeSandbox } from './probe.ts';
 import { accessTo, type Paths, type Rule, rulesFor } from './rules.ts';
 import { seatbeltProfile } from './seatbelt.ts';
-
-const HINT_START = 'This ran in the sandbox';
-const WRITE_REFUSED =
-  process.platform === 'darwin' ? /.*(Operation not permitted|EPERM).*/ : /.*(Read-only file system|EROFS).*/i;
 
 export interface SandboxSettings {
   mode: 'auto' | 'required' | 'off';
@@ -85,27 +82,15 @@ export class Sandbox {
   }
 }
 
-/** The sentence that `run` adds to the output of a command that the sandbox seems to have stopped. */
-export function findSandboxHint(output: string): string | undefined {
-  return output.split('\n').findLast((line) => line.startsWith(HINT_START));
-}
-
-function explainFailure(output: string, rules: readonly Rule[]): string | undefined {
-  const remedy = 'To allow that, add the path to sandbox_write in angry-ralph.yaml.';
-  const refusal = WRITE_REFUSED.exec(output.replace(/[^\n]{400,}/g, (line) => line.slice(0, 400)))?.[0];
-  if (refusal)
-    return `${HINT_START}, which refused a write outside the workspace ("${oneLine(refusal, 200)}"). ${remedy}`;
-  const paths = output.match(/\/[^\s'"`:,;)]+/g) ?? [];
-  const hidden = paths.find((path) => accessTo(path, rules) === 'hide');
-  if (hidden) return `${HINT_START}, which hides ${hidden}. ${remedy}`;
-  return /Permission denied \(publickey|Host key verification failed/.test(output)
-    ? `${HINT_START}, which hides ~/.ssh. ${remedy}`
-    : undefined;
-}
-
-/** Without the variables that lead to what is hidden. */
+/** Without the variables that lead to what is hidden, and with those that keep programs from what cannot work here. */
 function environmentFor(outside: NodeJS.ProcessEnv, rules: readonly Rule[]): NodeJS.ProcessEnv {
   const env: NodeJS.ProcessEnv = { ...outside, TMUX: undefined, DBUS_SESSION_BUS_ADDRESS: undefined };
   if (env.SSH_AUTH_SOCK && accessTo(env.SSH_AUTH_SOCK, rules) === 'hide') env.SSH_AUTH_SOCK = undefined;
+  // Even a headless Chromium makes its profile in `~/.config`.
+  env.CHROME_CONFIG_HOME = '/tmp';
+  // A daemon that is already running would do the build outside this sandbox.
+  env.GRADLE_OPTS = `${env.GRADLE_OPTS ?? ''} -Dorg.gradle.daemon=false`.trim();
+  // As root, tar restores the files' owners, and no other user exists here.
+  if (process.getuid?.() === 0) env.TAR_OPTIONS = `--no-same-owner ${env.TAR_OPTIONS ?? ''}`.trim();
   return env;
 }
