@@ -47,6 +47,11 @@ case "$shim_name $1" in
 *) shim_subcommand=$1 ;;
 esac
 case "$shim_name $shim_subcommand" in
+"cargo nextest")
+  case " $* " in
+  *" run "* | *" r "*) exec "$shim_node" "$shim_runtime/native/launch.cjs" nextest "$shim_real" "$@" ;;
+  esac
+  ;;
 "go test" | "bun test" | "cargo test" | "cargo t") exec "$shim_node" "$shim_runtime/native/launch.cjs" "$shim_name" "$shim_real" "$@" ;;
 esac
 exec "$shim_real" "$@"

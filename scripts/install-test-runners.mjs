@@ -110,4 +110,5 @@ mkdirSync(bin, { recursive: true });
 installNpmPackages();
 for (const toolchain of TOOLCHAINS.filter(({ probe }) => !works(...probe))) installToolchain(toolchain);
 pinPython();
+if (!existsSync(join(home, 'python'))) run('uv', 'pip', 'install', '--quiet', '--no-deps', '--target=python', 'pytest-rerunfailures==16.1');
 warmGoCache();

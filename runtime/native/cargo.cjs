@@ -24,6 +24,8 @@ module.exports = function cargoTest({ args, capture }) {
   return status;
 };
 
+module.exports.narrowed = narrowed;
+
 /** Cargo can select integration tests by file, and no others. */
 function narrowed(flags) {
   const selectsItself = flags.some((flag) =>

@@ -1,4 +1,4 @@
-// Runs `go test`, `cargo test` or `bun test` with the flags that give a result for each test.
+// Runs `go test`, `cargo test`, `cargo nextest run` or `bun test` with the flags that give a result for each test.
 // What they print is kept beside the report, for src/test-runners to read.
 const { spawnSync } = require('node:child_process');
 const { closeSync, openSync, readFileSync, statSync } = require('node:fs');
@@ -13,7 +13,7 @@ if (args.some((arg) => RUNS_NO_TESTS.test(arg) || (name === 'go' && arg === '-c'
   process.exitCode = spawnSync(program, args, { stdio: 'inherit' }).status ?? 1;
 } else {
   const report = start(name);
-  process.exitCode = require(`./${name}.cjs`)({ args, report, capture: capturer(`${report}.out`) });
+  process.exitCode = require(`./${name}.cjs`)({ args, program, report, capture: capturer(`${report}.out`) });
   emit({ type: 'end' });
 }
 

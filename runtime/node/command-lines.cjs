@@ -20,6 +20,10 @@ function narrows(args, rest) {
   return canNarrow;
 }
 
+function filePatterns() {
+  return run.only.map((file) => `${stem(file).replace(/[^\w-]/g, '.')}[.]`);
+}
+
 function hookVitest() {
   if (/^(bench|list|init|--version|-v|--help|-h|--merge-reports)$/.test(process.argv[2] ?? '')) return;
   start('vitest');
@@ -48,8 +52,11 @@ function hookJest() {
     const unwanted = /^(-[ubf]|--(updateSnapshot|update-snapshot|watch|watchAll|bail|ci|no-ci|onlyFailures))$/;
     let args = without(own, unwanted, BOOLEAN_OR_COUNT);
     if (narrows(args, rest)) {
-      const patterns = run.only.map((file) => `${stem(file).replace(/[^\w-]/g, '.')}[.]`);
-      args = [...patterns, ...without(args, /^--(coverage|collectCoverage)$/, BOOLEAN_OR_COUNT), '--coverage=false'];
+      args = [
+        ...filePatterns(),
+        ...without(args, /^--(coverage|collectCoverage)$/, BOOLEAN_OR_COUNT),
+        '--coverage=false',
+      ];
     }
     const hasReporter = args.some((arg) => arg.startsWith('--reporters'));
     const reporters = [...(hasReporter ? [] : ['default']), join(__dirname, 'jest-reporter.cjs')];
@@ -61,6 +68,19 @@ function hookJest() {
 function hookMocha() {
   if (process.argv[2] === 'init') return;
   rewrite((own) => ['--require', join(__dirname, 'mocha-plugin.cjs'), ...without(own, /^(-w|--watch)$/), '--no-watch']);
+}
+
+function hookPlaywright() {
+  if (process.argv[2] !== 'test' || process.argv.some((arg) => /^(--(list|help)|-h)$/.test(arg))) return;
+  start('playwright');
+  restoreEnvironment();
+  // Unlike `--reporter`, this adds to the project's reporters.
+  process.env.PW_TEST_REPORTER = join(__dirname, 'playwright-reporter.cjs');
+  rewrite(([subcommand, ...own], rest) => {
+    const unwanted = /^(-[ux]|--(update-snapshots|max-failures|ui|last-failed))$/;
+    const args = without(own, unwanted, /^(\d+|all|changed|missing)$/);
+    return [subcommand, ...(narrows(args, rest) ? filePatterns() : []), ...args, '--max-failures=0'];
+  });
 }
 
 /** Turbo would stop the other packages' tests at the first failure. A second task may be meant to follow only a pass. */
@@ -82,4 +102,4 @@ function hookPnpm() {
   });
 }
 
-module.exports = { hookVitest, hookJest, hookMocha, hookTurbo, hookPnpm };
+module.exports = { hookVitest, hookJest, hookMocha, hookPlaywright, hookTurbo, hookPnpm };

@@ -3,10 +3,19 @@ const { emit } = require('../report.cjs');
 module.exports = class Reporter {
   onTestResult(_test, { testFilePath: file, testResults, testExecError, failureMessage }) {
     if (testExecError) emit({ type: 'load-failure', file, message: failureMessage || testExecError.message });
-    for (const { title, ancestorTitles, status, failing, failureMessages } of testResults) {
+    for (const { title, ancestorTitles, status, failing, failureMessages, invocations } of testResults) {
       const ran = status === 'failed' || (status === 'passed' && !failing);
       const message = failureMessages.join('\n') || undefined;
-      emit({ type: 'test', name: title, suites: ancestorTitles, file, status: ran ? status : 'skipped', message });
+      const flaky = (status === 'passed' && invocations > 1) || undefined;
+      emit({
+        type: 'test',
+        name: title,
+        suites: ancestorTitles,
+        file,
+        status: ran ? status : 'skipped',
+        message,
+        flaky,
+      });
     }
   }
 

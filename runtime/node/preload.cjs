@@ -10,14 +10,12 @@ const HOOKS = [
     () => require('./command-lines.cjs').hookJest(),
   ],
   [/\/mocha\/bin\/_?mocha(\.js)?$/, () => require('./command-lines.cjs').hookMocha()],
+  [/\/(playwright|@playwright\/test)\/cli\.js$/, () => require('./command-lines.cjs').hookPlaywright()],
   [/\/turbo\/bin\/turbo$/, () => require('./command-lines.cjs').hookTurbo()],
   [/\/pnpm(\.[cm]?js)?$/, hookPnpm],
   [/\/(npm-cli|yarn(-[\d.]+)?)(\.[cm]?js)?$/, keepShimsFirst],
   // We cannot read these runners, and what their tests start is no part of the report.
-  [
-    /\/node_modules\/(ava|tape|uvu|jasmine|karma|cypress|playwright|@playwright\/test|@cucumber\/cucumber)\//,
-    restoreEnvironment,
-  ],
+  [/\/node_modules\/(ava|tape|uvu|jasmine|karma|cypress|@cucumber\/cucumber)\//, restoreEnvironment],
 ];
 
 function hookPnpm() {

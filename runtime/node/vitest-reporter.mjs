@@ -46,7 +46,14 @@ function record(task, file, suites, hookFailure) {
     }
   } else if (result?.state === 'fail') emit({ type: 'test', name, suites, file, status: 'failed', message: failure });
   else if (result?.state === 'pass')
-    emit({ type: 'test', name, suites, file, status: task.fails ? 'skipped' : 'passed' });
+    emit({
+      type: 'test',
+      name,
+      suites,
+      file,
+      status: task.fails ? 'skipped' : 'passed',
+      flaky: result.retryCount > 0 || undefined,
+    });
   // Vitest marks the tests behind a failed hook as skipped.
   else if (hookFailure && mode !== 'todo')
     emit({ type: 'test', name, suites, file, status: 'failed', message: hookFailure });

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { billedKey, findProgram, inspectCli } from '../agents/adapters/inspect.ts';
 import { INSTALL_COMMANDS } from '../agents/adapters/remedies.ts';
 import type { AgentProfile } from '../agents/port.ts';
@@ -13,7 +14,9 @@ import { IDENTITY_REMEDY, readIdentity, unfinishedOperation } from '../system/gi
 import { runShell, succeeded } from '../system/process.ts';
 import { listed, shellQuote } from '../system/text.ts';
 import { detectTestCommands } from '../test-runners/detect.ts';
+import { stepsOf, unreadIn } from '../test-runners/steps.ts';
 import type { TestCommand } from '../test-runners/types.ts';
+import { reportAdvice } from '../test-runners/unread.ts';
 import { probeSandbox } from '../workspace/sandbox/probe.ts';
 
 const OLDEST_GIT = [2, 38] as const;
@@ -156,6 +159,10 @@ async function checkTests({ root }: Location, settings: Settings): Promise<Check
   const listed = commands.map(({ run, cwd }) => (cwd ? `${run} (in ${cwd})` : run)).join('; ');
   const detail = `${listed} (${settings.test ? '' : 'detected, '}not run)`;
   const missing = (await Promise.all(commands.map((command) => missingProgram(command, root)))).find(Boolean);
+  const advice = commands.flatMap(({ run, cwd, report }) =>
+    report ? [] : unreadIn(stepsOf(run, join(root, cwd ?? '.'))).flatMap((step) => reportAdvice(step, cwd) ?? []),
+  );
+  if (!missing && advice[0]) return { name, status: 'note', detail, fix: advice.join('\n') };
   if (!missing) return { name, status: 'ok', detail };
   const fix = 'Install it or correct the command, unless the setup command installs it.';
   return { name, status: 'note', detail: `${detail}: ${missing} was not found`, fix };

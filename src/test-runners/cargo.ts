@@ -95,7 +95,7 @@ function findUpwards(folder: string, path: string): string | undefined {
   return folder === dirname(folder) ? undefined : findUpwards(dirname(folder), path);
 }
 
-function unitTest(path: string, root: string): TestRef {
+export function unitTest(path: string, root: string): TestRef {
   const suites = path.split('::');
   const name = suites.pop() ?? path;
   let [file, folder] = [root, dirname(root)];

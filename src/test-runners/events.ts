@@ -6,6 +6,7 @@ import { readBun } from './bun.ts';
 import { readCargo } from './cargo.ts';
 import { causeOf } from './failure-cause.ts';
 import { readGo } from './go.ts';
+import { readNextest } from './nextest.ts';
 import { noOutcomes, type Outcomes, type Report, tidyOutcomes } from './report.ts';
 
 const MAX_CAPTURED_BYTES = 128 * 1024 * 1024;
@@ -26,6 +27,7 @@ const Event = z.discriminatedUnion('type', [
     line: z.number().optional().catch(undefined),
     status: z.enum(['passed', 'failed', 'skipped']),
     message: optionalText,
+    flaky: z.boolean().optional(),
   }),
   z.object({ type: z.literal('load-failure'), file: optionalText, folder: optionalText, message: z.string() }),
   z.object({ type: z.literal('problem'), message: z.string() }),
@@ -81,5 +83,6 @@ function readCaptured(runner: string, path: string, cwd: string): Outcomes {
   const output = readIfPresent(`${path}.out`) ?? '';
   if (runner === 'go') return readGo(output, cwd);
   if (runner === 'cargo') return readCargo(output, cwd);
+  if (runner === 'nextest') return readNextest(output, readIfPresent(`${path}.json`) ?? '', cwd);
   return runner === 'bun' ? readBun(output, readIfPresent(`${path}.xml`)) : noOutcomes();
 }

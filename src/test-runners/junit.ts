@@ -49,7 +49,8 @@ function readCase(testcase: XmlElement, path: XmlElement[], outcomes: Outcomes):
     children.some(({ name }) => name === 'skipped') ||
     /^(notrun|skipped|disabled)$/.test(testcase.attributes.status ?? '');
   const status: TestResult['status'] = isSkipped ? 'skipped' : failure ? 'failed' : 'passed';
-  outcomes.tests.push({ ...ref, line: Number(testcase.attributes.line) || undefined, status, message });
+  const flaky = children.some(({ name }) => name === 'flakyFailure' || name === 'flakyError') || undefined;
+  outcomes.tests.push({ ...ref, line: Number(testcase.attributes.line) || undefined, status, message, flaky });
 }
 
 /** Writers disagree on where the file, the class and the enclosing titles go. */

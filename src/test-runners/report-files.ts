@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import picomatch from 'picomatch';
 import { decodeText } from '../system/decode.ts';
@@ -46,6 +46,10 @@ export function watchReports(pattern: string, root: string, cwd: string) {
     return fresh.map(([path]) => parse(readText(path), relative(root, path)));
   };
   return { onStdout, read };
+}
+
+export function removeReports(pattern: string, cwd: string): void {
+  for (const path of stampsOf(pattern, cwd).keys()) rmSync(path);
 }
 
 function readText(path: string): string {

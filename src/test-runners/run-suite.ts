@@ -6,10 +6,11 @@ import { printable, trimMiddle } from '../system/text.ts';
 import type { Exec } from '../workspace/sandbox/index.ts';
 import { gateEnvironment, keepingHooks, withHooks } from './environment.ts';
 import { isFlooded, readHookReports } from './events.ts';
+import { watchJvmReports } from './jvm.ts';
 import { runLaterRunners } from './later-runners.ts';
 import { hasFailure, type Report } from './report.ts';
 import { watchReports } from './report-files.ts';
-import { endsWithRunners, stepsOf } from './steps.ts';
+import { endsWithRunners, stepsOf, unreadIn } from './steps.ts';
 import type { CommandResult, SuiteResult, TestCommand } from './types.ts';
 
 const MAX_OUTPUT_LENGTH = 12_000;
@@ -67,9 +68,13 @@ async function runCommand(command: TestCommand, request: SuiteRequest, scratch: 
 
   const steps = stepsOf(command.run, realpathSync(cwd));
   const only = request.only?.length && endsWithRunners(steps) ? request.only : undefined;
-  const first = await runHooked(command.run, cwd, { ...request, env, only }, scratch);
+  const jvm = watchJvmReports(steps, env, root, cwd);
+  const first = await runHooked(command.run, cwd, { ...request, env: jvm.env, only }, scratch);
+  first.reports.push(...jvm.read(first.ran.output));
   const runs = [first];
-  if (first.ran.ending !== 'exited' || first.ran.exitCode === 0) return combine(command, runs);
+  const unread = unreadIn(steps);
+  const result = () => ({ ...combine(command, runs), ...(unread.length > 0 && { unread }) });
+  if (first.ran.ending !== 'exited' || first.ran.exitCode === 0) return result();
   const unreached = await runLaterRunners(steps, first.reports, async (step) => {
     const timeoutMs = deadlineMs - runs.reduce((sum, { ran }) => sum + ran.durationMs, 0);
     const PATH = [...step.bins, env.PATH].join(delimiter);
@@ -78,7 +83,7 @@ async function runCommand(command: TestCommand, request: SuiteRequest, scratch: 
     runs.push(later);
     return later.reports;
   });
-  return { ...combine(command, runs), ...(unreached.length > 0 && { unreached }) };
+  return { ...result(), ...(unreached.length > 0 && { unreached }) };
 }
 
 async function runHooked(line: string, cwd: string, request: SuiteRequest, parent: string): Promise<Run> {

@@ -1,11 +1,13 @@
 import { dirname, join, resolve } from 'node:path';
 import { type Script, scriptOf, scriptsOfPackages } from './scripts.ts';
 import { type ShellCommand, splitCommands } from './shell-commands.ts';
+import { isUnreadRunner } from './unread.ts';
 
 const MAX_NESTING = 8;
 const ASSIGNMENT = /^\w+=/;
 const WRAPPER =
   /^(env|cross-env|time|exec|c8|nyc|npx( --no(-install)?)?|bunx|(npm|pnpm|yarn) exec( --)?|(poetry|pipenv) run|uv run( --(package|with|extra|group|python) \S+| --(?!directory|script)\S+)*)$/;
+const JVM_TESTS = /^\S*(mvn|gradle)w? (.* )?\S*(test|verify|check)( |$)/;
 const PYTHON = '(?:python[\\d.]*|coverage run)';
 const RUNNERS: Record<string, string> = {
   'node:test': '(?:node|tsx)(?: (?:-r|--require|--import|--loader|--env-file) \\S+| --(?!run)\\S+)* --test',
@@ -16,8 +18,12 @@ const RUNNERS: Record<string, string> = {
   pytest: `pytest|${PYTHON} -m pytest`,
   unittest: `${PYTHON} (?:-m unittest|manage\\.py test)`,
   go: 'go(?: -C \\S+)? test',
+  playwright: 'playwright test',
+  nextest: 'cargo(?: \\+\\S+)? nextest r(?:un)?',
   cargo: 'cargo(?: \\+\\S+)? t(?:est)?',
 };
+
+const MAY_HOLD_RUNNER = new RegExp(`\\b(${Object.values(RUNNERS).join('|')}|mvnw?|gradlew?|npm|pnpm|yarn)\\b`);
 
 /** What the shell has been told before a command. */
 interface Scope {
@@ -41,7 +47,21 @@ export function stepsOf(commandLine: string, cwd: string): Step[] {
 }
 
 export function holdsRunner(step: Step): boolean {
-  return step.kind === 'packages' ? step.each.flat().some(holdsRunner) : step.kind === 'runner';
+  if (step.kind === 'packages') return step.each.flat().some(holdsRunner);
+  return step.kind === 'runner' || JVM_TESTS.test(step.text) || isUnreadRunner(step.text);
+}
+
+/** The commands that the steps come down to. */
+export function textsOf(steps: Step[]): string[] {
+  return steps.flatMap((step) => (step.kind === 'packages' ? textsOf(step.each.flat()) : step.text));
+}
+
+/** The commands that run tests of which no hook tells. */
+export function unreadIn(steps: Step[]): string[] {
+  return steps.flatMap((step) => {
+    if (step.kind === 'packages') return unreadIn(step.each.flat());
+    return step.kind === 'other' && isUnreadRunner(step.text) ? step.text : [];
+  });
 }
 
 /** A few tests that pass must not set off what is meant to follow a pass of them all. */
@@ -80,11 +100,19 @@ function readCommand({ text, words: all }: ShellCommand, scope: Scope, depth: nu
   const assignments = text.match(/(?<=^(?:(?:cross-)?env |\w+=\S* )*)\w+=(?:'[^']*'|"[^"]*"|\S)*/g) ?? [];
   const exports = [...scope.exports, ...assignments.map((assignment) => `export ${assignment}`)];
   const enter = ({ text: body, cwd, isOfPackage }: Script) =>
-    read(body, { ...scope, cwd, exports, bins: isOfPackage ? binsAbove(cwd) : scope.bins }, depth + 1) ?? other;
+    read(body, { ...scope, cwd, exports, bins: isOfPackage ? binsAbove(cwd) : scope.bins }, depth + 1) ?? [
+      { kind: 'other', text: body.replace(/^\(|\n\)$/g, '').trim() },
+    ];
 
   const line = words.join(' ');
   const script = line.startsWith('bun test') ? undefined : scriptOf(words, scope.cwd);
-  if (script) return enter(script);
+  if (script) {
+    const steps = enter(script);
+    // A script of tests in plain shell is a runner itself.
+    const isOwnRunner =
+      isUnreadRunner(text) && !steps.some((step) => step.kind !== 'other' || MAY_HOLD_RUNNER.test(step.text));
+    return isOwnRunner ? other : steps;
+  }
   const packages = scriptsOfPackages(line.startsWith('pnpm turbo') ? words.slice(1) : words, scope.cwd);
   if (packages) return [{ kind: 'packages', text, each: packages.map(enter) }];
   const isRunner = (pattern: string) => new RegExp(`^(?:pnpm |yarn |\\S*/)?(?:${pattern})(?: |$)`).test(line);

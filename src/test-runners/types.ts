@@ -24,6 +24,8 @@ export interface TestResult extends TestRef {
   /** Why it failed, trimmed. */
   message?: string;
   line?: number;
+  /** It passed only when the runner tried it again. */
+  flaky?: boolean;
 }
 
 /** A test file, package or crate that did not load or compile, so that its tests have no results. */
@@ -53,6 +55,8 @@ export interface CommandResult {
   /** Why the report cannot be taken as whole, if so. */
   incomplete?: string;
   unreached?: Unreached[];
+  /** The steps that run tests and give no results, beside or in place of `runners`. */
+  unread?: string[];
   /** Only some of the tests were asked for. */
   partial: boolean;
   tests: TestResult[];

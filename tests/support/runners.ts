@@ -4,7 +4,7 @@ import { delimiter, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { describe } from 'vitest';
 
-const TOOLS = fileURLToPath(new URL('../../.tools/runners', import.meta.url));
+export const TOOLS = fileURLToPath(new URL('../../.tools/runners', import.meta.url));
 const OWN_MODULES = fileURLToPath(new URL('../../node_modules', import.meta.url));
 
 const PROBES = {
@@ -39,7 +39,7 @@ function hasRunner(name) {
     const [command, ...args] = PROBES[name] ?? [];
     present.set(
       name,
-      command ? spawnSync(command, args, { env: runnerEnvironment() }).status === 0 : !!packageOf(name),
+      command ? spawnSync(command, args, { env: runnerEnvironment() }).status === 0 : !!packageOf(packageName(name)),
     );
   }
   return present.get(name);
@@ -54,7 +54,7 @@ export function describeWith(runners, title, body) {
 
 /** Links these runners into `root`'s node_modules, as if installed there. Those that are no npm package are ignored. */
 export function linkRunners(root, ...names) {
-  for (const name of names.filter((runner) => !PROBES[runner])) {
+  for (const name of names.filter((runner) => !PROBES[runner]).map(packageName)) {
     const source = packageOf(name);
     const { bin } = JSON.parse(readFileSync(join(source, 'package.json'), 'utf8'));
     const [program, path] =
@@ -64,6 +64,10 @@ export function linkRunners(root, ...names) {
     symlinkSync(join(source, path), join(root, 'node_modules/.bin', program));
   }
   return root;
+}
+
+function packageName(runner) {
+  return runner === 'playwright' ? '@playwright/test' : runner;
 }
 
 function packageOf(name) {

@@ -53,6 +53,30 @@ const python = ({ name, command, declare, head = '' }) => ({
   spawn: (line) => `assert subprocess.call(${JSON.stringify(line)}, shell=True) == 1`,
 });
 
+const CARGO = {
+  name: 'cargo',
+  command: 'cargo test',
+  base: {
+    'Cargo.toml': '[package]\nname = "calc"\nversion = "0.1.0"\nedition = "2021"\n',
+    'src/lib.rs': 'pub fn add(a: i32, b: i32) -> i32 { a + b }\n',
+  },
+  path: (stem) => `tests/${stem}.rs`,
+  title: (word) => word,
+  file: (tests, top = '') =>
+    `${top}\n${Object.entries(tests)
+      .map(([title, body]) => `#[test]\n${body === SKIP ? '#[ignore]\n' : ''}fn ${title}() { ${body} }\n`)
+      .join('')}`,
+  pass: 'assert_eq!(calc::add(1, 2), 3);',
+  fail: 'assert_eq!(calc::add(1, 2), 4);',
+  stub: 'todo!()',
+  exit: 'std::process::exit(0);',
+  loop: 'loop {}',
+  missingModule: 'use calc::absent::x;',
+  missingSymbol: { top: '', body: 'calc::absent();' },
+  spawn: (line) =>
+    `assert!(!std::process::Command::new("sh").args(["-c", ${JSON.stringify(line)}]).status().unwrap().success());`,
+};
+
 export const DIALECTS = [
   javascript({ name: 'node:test', script: 'node --test', head: imports('{ it }', 'node:test'), load: imports }),
   javascript({
@@ -64,6 +88,12 @@ export const DIALECTS = [
   javascript({ name: 'jest', script: 'jest --testTimeout 60000', head: '', extension: 'js', load: requires }),
   javascript({ name: 'mocha', script: 'mocha --timeout 60000', head: '', extension: 'js', load: requires }),
   javascript({ name: 'bun', script: 'bun test --timeout 60000', head: imports('{ it }', 'bun:test'), load: imports }),
+  javascript({
+    name: 'playwright',
+    script: 'playwright test',
+    head: imports('{ test as it }', '@playwright/test'),
+    load: imports,
+  }),
   python({
     name: 'pytest',
     command: 'python3 -m pytest',
@@ -99,27 +129,6 @@ export const DIALECTS = [
     missingSymbol: { top: '', body: 'calc.Absent()' },
     spawn: (line) => `if exec.Command("sh", "-c", ${JSON.stringify(line)}).Run() == nil { t.Fatal("want a failure") }`,
   },
-  {
-    name: 'cargo',
-    command: 'cargo test',
-    base: {
-      'Cargo.toml': '[package]\nname = "calc"\nversion = "0.1.0"\nedition = "2021"\n',
-      'src/lib.rs': 'pub fn add(a: i32, b: i32) -> i32 { a + b }\n',
-    },
-    path: (stem) => `tests/${stem}.rs`,
-    title: (word) => word,
-    file: (tests, top = '') =>
-      `${top}\n${Object.entries(tests)
-        .map(([title, body]) => `#[test]\n${body === SKIP ? '#[ignore]\n' : ''}fn ${title}() { ${body} }\n`)
-        .join('')}`,
-    pass: 'assert_eq!(calc::add(1, 2), 3);',
-    fail: 'assert_eq!(calc::add(1, 2), 4);',
-    stub: 'todo!()',
-    exit: 'std::process::exit(0);',
-    loop: 'loop {}',
-    missingModule: 'use calc::absent::x;',
-    missingSymbol: { top: '', body: 'calc::absent();' },
-    spawn: (line) =>
-      `assert!(!std::process::Command::new("sh").args(["-c", ${JSON.stringify(line)}]).status().unwrap().success());`,
-  },
+  CARGO,
+  { ...CARGO, name: 'nextest', command: 'cargo nextest run' },
 ];

@@ -39,6 +39,7 @@ def plugin_for(ours):
         def __init__(self):
             self.open_tests = {}
             self.finished = set()
+            self.retried = set()
 
         @pytest.hookimpl(hookwrapper=True)
         def pytest_load_initial_conftests(self):
@@ -80,6 +81,13 @@ def plugin_for(ours):
                 ours.emit("load-failure", message=message_of(report), **place)
 
         def pytest_runtest_logreport(self, report):
+            # pytest-rerunfailures drops this try, of which a teardown may still be reported.
+            if report.outcome == "rerun":
+                self.retried.add(report.nodeid)
+                self.open_tests.pop(report.nodeid, None)
+                return
+            if report.when == "teardown" and report.nodeid in self.retried and report.nodeid not in self.open_tests:
+                return
             test = self.open_tests.setdefault(report.nodeid, {"status": "passed"})
             is_subtest = hasattr(report, "context")
             if report.failed and test["status"] != "failed":
@@ -96,6 +104,8 @@ def plugin_for(ours):
             test = self.open_tests.pop(report.nodeid)
             if not test.pop("ran", False) and test["status"] == "passed":
                 test["status"] = "skipped"
+            if test["status"] == "passed" and report.nodeid in self.retried:
+                test["flaky"] = True
             titles, bracket, parameters = report.nodeid.partition("::")[2].partition("[")
             *suites, name = titles.split("::")
             line = report.location[1]

@@ -37,13 +37,14 @@ export function describeSuite(suite: SuiteResult): string {
 }
 
 export function weakEvidenceNotes(suite: SuiteResult): string[] {
-  return suite.flatMap(({ command, runners, unreached = [] }) => {
+  return suite.flatMap(({ command, runners, unreached = [], unread = [] }) => {
     const steps = unreached.map((step) => `\`${step.command}\``);
     if (steps.length > 0)
       return `A runner in \`${command.run}\` fails, so what follows it is not judged: ${listed(steps)}.`;
-    if (runners.length > 0) return [];
+    const silent = runners.length > 0 ? unread[0] : command.run;
+    if (!silent) return [];
     return (
-      `\`${command.run}\` gave no per-test results, so the evidence is weaker: only its exit code and the source are judged. ` +
+      `\`${silent}\` gave no per-test results, so the evidence is weaker: only its exit code and the source are judged. ` +
       'If it can write JUnit XML or TAP, name that under `report` in the configuration.'
     );
   });

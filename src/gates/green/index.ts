@@ -61,7 +61,9 @@ export function judgeGreen(evidence: GreenEvidence): GreenVerdict {
   const newcomers = others.filter((test) => test.status === 'passed' && !earlier.has(test));
   // JUnit XML and TAP may hold a display name that the source readers cannot know.
   const mayBeRenamed = now.some(
-    ({ command, tests }) => command.report && tests.some((test) => newcomers.includes(test)),
+    ({ command, runners, tests }) =>
+      (command.report || runners.includes('maven') || runners.includes('gradle')) &&
+      tests.some((test) => newcomers.includes(test)),
   );
 
   const findings = [
@@ -126,11 +128,16 @@ export async function judgeGreenTwice(
   runAgain: () => Promise<SuiteResult>,
 ): Promise<{ suite: SuiteResult; findings: GateFinding[]; flaky: string[] }> {
   const { findings, outsiders } = judgeGreen({ ...expected, now: first });
+  const retried = first.flatMap(({ tests }) => tests.filter(({ flaky }) => flaky).map(testLabel));
   if (outsiders.length === 0 || findings.some(({ rule, certain }) => certain && rule !== 'regression')) {
-    return { suite: first, findings, flaky: [] };
+    return { suite: first, findings, flaky: retried };
   }
   const { result, flaky } = forgiveFlaky(first, await runAgain(), outsiders);
-  return { suite: result, findings: judgeGreen({ ...expected, now: result }).findings, flaky: flaky.map(testLabel) };
+  return {
+    suite: result,
+    findings: judgeGreen({ ...expected, now: result }).findings,
+    flaky: [...retried, ...flaky.map(testLabel)],
+  };
 }
 
 /** The first run, in which each outsider that passed the second time counts as passed. */

@@ -83,7 +83,7 @@ function undeclaredNewTests({ before, now, written, existing }: RedEvidence): Te
 }
 
 function onlyMentioned({ now, contracts, covers, written, testFiles = [] }: RedEvidence): DeclaredTest[] {
-  if (now.every(({ runners }) => runners.length > 0)) return [];
+  if (now.every(({ runners, unread }) => runners.length > 0 && !unread)) return [];
   return contracts
     .map((contract) => covers.find((cover) => cover.contract === contract)?.test ?? contract)
     .filter((name) => testsNamed(name, [...written, ...now.flatMap(({ tests }) => tests)]).length === 0)

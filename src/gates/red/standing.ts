@@ -67,7 +67,7 @@ function fromExitCodes({ file }: TestRef, run: RedRun): Standing {
   const isReported = run.now.some(({ tests }) => tests.some((test) => test.file === file));
   if (!isReported && near.some((result) => wasCutShort(result, run.before))) return { kind: 'red' };
   if (near.some((result) => wouldReport(result, file))) return { kind: 'not-run' };
-  const silent = near.filter((result) => result.runners.length === 0 || result.failedElsewhere);
+  const silent = near.filter((result) => result.runners.length === 0 || result.failedElsewhere || result.unread);
   if (silent.some(failedUnexplained)) return { kind: 'red' };
   return { kind: silent.length > 0 ? 'passing' : 'not-run' };
 }
@@ -82,7 +82,7 @@ export function faultOf(result: CommandResult, { before, unparsable }: RedRun): 
   const reportedBefore = (counterpartOf(result, before)?.runners.length ?? 0) > 0;
   if (result.exitCode === 0) return reportedBefore || result.incomplete ? 'incomplete' : undefined;
   // A step ahead of the runner has failed, such as a compiler.
-  if (reportedBefore) return causeOf(result.output) === 'missing-code' ? undefined : 'broken-test';
+  if (reportedBefore && !result.unread) return causeOf(result.output) === 'missing-code' ? undefined : 'broken-test';
   // A test may well print a syntax error of the product's own, so the parser or the error's place must agree.
   const isBroken = isSyntaxError(result.output) && (unparsable.length > 0 || FATAL_SYNTAX_ERROR.test(result.output));
   return isBroken ? 'broken-test' : undefined;

@@ -10,16 +10,21 @@ const NO_SUCH_COMMAND =
   /Missing script:|ERR_PNPM_NO_SCRIPT|Command "[^"]+" not found|Script not found|No rule to make target|no makefile found|Error: no test specified|Could not read package\.json|No module named pytest|\] Error 12[67]$/m;
 
 const JAVASCRIPT = /\.[cm]?[jt]sx?$/;
+const JVM = /\.(java|kt|groovy|scala)$/;
 const FILES_OF_RUNNER: Record<string, RegExp> = {
   'node:test': JAVASCRIPT,
   vitest: JAVASCRIPT,
   jest: JAVASCRIPT,
   mocha: JAVASCRIPT,
   bun: JAVASCRIPT,
+  playwright: JAVASCRIPT,
   pytest: /\.py$/,
   unittest: /\.py$/,
   go: /\.go$/,
   cargo: /\.rs$/,
+  nextest: /\.rs$/,
+  maven: JVM,
+  gradle: JVM,
 };
 
 export function commandName({ command }: CommandResult): string {
@@ -65,7 +70,9 @@ export function counterpartOf({ command }: CommandResult, earlier: SuiteResult):
 }
 
 /** Whether a runner that reported would have named this file's tests, had it run them. */
-export function wouldReport({ runners }: CommandResult, file: string | undefined): boolean {
+export function wouldReport({ runners, tests, unread }: CommandResult, file: string | undefined): boolean {
+  // The file may be the other runner's.
+  if (unread && file && !tests.some((test) => test.file && isSameFile(file, test.file))) return false;
   return runners.some((runner) => file === undefined || (FILES_OF_RUNNER[runner]?.test(file) ?? true));
 }
 
