@@ -1,6 +1,6 @@
 // Puts the test runners that the slow suite drives into .tools/runners. What is already there is kept.
 import { execFileSync, spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -106,9 +106,30 @@ function warmGoCache() {
   spawnSync('go', ['test', '.'], { cwd: module, env: { ...env, GOCACHE: join(home, 'go-cache') } });
 }
 
+/** The tests run offline. */
+function fetchPythonPackages() {
+  const project = join(home, 'uv-warm-up');
+  mkdirSync(project, { recursive: true });
+  copyFileSync(new URL('../tests/fixtures/uv-root.toml', import.meta.url), join(project, 'pyproject.toml'));
+  const options = ['--quiet', '--cache-dir=uv-cache'];
+  run('uv', 'sync', ...options, '--project', project);
+  run('uv', 'pip', 'install', ...options, '--no-deps', '--target=python', 'pytest-rerunfailures==16.1');
+}
+
+/** Surefire fetches its part for JUnit only when there is a test. */
+function fetchMavenPackages() {
+  const project = join(home, 'maven-warm-up');
+  if (existsSync(join(project, 'target/surefire-reports'))) return;
+  mkdirSync(join(project, 'src/test/java'), { recursive: true });
+  copyFileSync(new URL('../tests/fixtures/maven-root.xml', import.meta.url), join(project, 'pom.xml'));
+  writeFileSync(join(project, 'src/test/java/ATest.java'), 'class ATest { @org.junit.jupiter.api.Test void a() {} }');
+  run('mvn', '--batch-mode', '--quiet', `--file=${project}`, `-Dmaven.repo.local=${join(home, 'm2')}`, 'test');
+}
+
 mkdirSync(bin, { recursive: true });
 installNpmPackages();
 for (const toolchain of TOOLCHAINS.filter(({ probe }) => !works(...probe))) installToolchain(toolchain);
 pinPython();
-if (!existsSync(join(home, 'python'))) run('uv', 'pip', 'install', '--quiet', '--no-deps', '--target=python', 'pytest-rerunfailures==16.1');
+fetchPythonPackages();
+fetchMavenPackages();
 warmGoCache();

@@ -20,7 +20,8 @@ module.exports = class Reporter {
       error.location?.file ?? /SyntaxError: (\/.+?): /.exec(message)?.[1] ?? /imported from (\/.+)/.exec(message)?.[1];
     if (/^(Error: )?No tests found/.test(error.message)) return;
     // One file that does not load keeps every test from running.
-    if ((file || message.startsWith('SyntaxError')) && !this.suite?.allTests().length) emit({ type: 'load-failure', file, folder: process.cwd(), message });
+    if ((file || message.startsWith('SyntaxError')) && !this.suite?.allTests().length)
+      emit({ type: 'load-failure', file, folder: process.cwd(), message });
     else emit({ type: 'problem', message: `an error was thrown outside any test: ${message}` });
   }
 

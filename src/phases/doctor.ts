@@ -148,7 +148,7 @@ async function checkSandbox({ sandbox: { mode, write } }: Settings): Promise<Che
 
 async function checkTests({ root }: Location, settings: Settings): Promise<Check> {
   const name = 'test command';
-  const commands = settings.test ?? detectTestCommands(root);
+  const commands = settings.test ?? detectTestCommands(root, settings.project);
   if (commands.length === 0)
     return {
       name,

@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import { reviewersFor } from '../agents/team.ts';
 import { describeTier, tierOf } from '../reviewers/panel.ts';
 import { shortName } from '../system/git/repository.ts';
@@ -19,6 +20,7 @@ export async function announceRun(run: Run, makesCommits: boolean): Promise<void
   session.notice('info', `Builder: ${team.builder}. ${isReviewed ? `Review tier: ${tier}` : 'There is no review'}.`);
   for (const name of team.absent) session.notice('warning', `The reviewer ${name} is not installed, and is left out.`);
   announceCalls(run, [team.builder, ...outsiders]);
+  if (run.settings.project) session.notice('info', `This run is about the project in ${run.settings.project}.`);
   if (!makesCommits) return;
   if (workspace.isCheckout) {
     session.notice(
@@ -53,7 +55,7 @@ export async function noticeUnseenWork({ session, workspace, branch }: Run, reme
 export async function listUncommitted({ workspace, branch }: Pick<Run, 'workspace' | 'branch'>): Promise<string[]> {
   const { staged, modified, untracked } = await readGitStatus(branch.git);
   const inputs = workspace.options.inputs(branch.git.root);
-  const isRead = (path: string) => inputs.covers(path) || OWN_FOLDERS.covers(path) || path === CONFIG_FILE;
+  const isRead = (path: string) => inputs.covers(path) || OWN_FOLDERS.covers(path) || basename(path) === CONFIG_FILE;
   const paths = new Set([...staged, ...modified, ...untracked]);
   return [...paths].filter((path) => !isRead(path) && !dependencyFolderOf(path) && !isToolCache(path));
 }

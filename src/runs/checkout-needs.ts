@@ -23,7 +23,7 @@ export async function noticeCheckoutNeeds({ session, workspace, branch }: Run): 
   const manifests = [...new Set(changed.filter(namesDependencies))];
   if (manifests.length > 0 && !workspace.isCheckout) {
     const claims = readClaims(await git.text(['cat-file', 'commit', newest]));
-    const install = claims?.setup ?? detectSetupCommand(workspace.root);
+    const install = claims?.setup ?? detectSetupCommand(workspace.root, claims?.test);
     if (install) say(`Run \`${install}\` in your checkout: ${listed(manifests)} changed.`);
   }
   for (const example of new Set(changed.filter((path) => ENV_EXAMPLE.test(path)))) {

@@ -59,7 +59,7 @@ export class RunCommands implements EvidenceCache {
   /** Makes the first workspace ready, and reads the test commands from it. */
   async open(): Promise<this> {
     await this.runner().provide();
-    this.state.detected ??= detectTestCommands(this.run.workspace.root);
+    this.state.detected ??= detectTestCommands(this.run.workspace.root, this.run.settings.project);
     return this;
   }
 

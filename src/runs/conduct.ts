@@ -10,6 +10,7 @@ import { markEndUnsaved } from '../state/silent-end.ts';
 import { runFolderOf } from '../state/store.ts';
 import { asStop } from '../system/errors.ts';
 import { bullets, fillDocument } from '../system/markdown.ts';
+import { findProject } from '../test-runners/projects.ts';
 import { describeUnfinishedWork, type Notify } from '../workspace/incident.ts';
 import { Sandbox } from '../workspace/sandbox/index.ts';
 import { offerRepository } from './new-repository.ts';
@@ -22,7 +23,9 @@ import type { Course, Finish, Invocation, Place, PlaceOpener, RunDefinition, Run
 export async function conduct<Data>(invocation: Invocation, definition: RunDefinition<Data>): Promise<number> {
   const located = invocation.location.gitDir ? invocation : await offerRepository(invocation, definition);
   if (typeof located === 'number') return located;
-  return conductAt(projectOpener(located, definition), located, definition);
+  const { location, cwd = location.root, flags } = located;
+  const placed = { ...located, flags: { ...flags, project: findProject(location.root, cwd) } };
+  return conductAt(projectOpener(placed, definition), placed, definition);
 }
 
 /**

@@ -4,7 +4,7 @@ import { stateAfter } from '../state/session.ts';
 import { runFolderOf, storeOf } from '../state/store.ts';
 import { exists, moveEntry } from '../system/entries.ts';
 import { asStop } from '../system/errors.ts';
-import { locate, notInRepository } from '../system/git/locate.ts';
+import { describeNoRepository, locate, notInRepository } from '../system/git/locate.ts';
 import { initRepository } from '../system/git/repository.ts';
 import { beginSession, chooseRecord, resolveCrew } from './opening.ts';
 import type { Invocation, RunDefinition } from './run.ts';
@@ -24,7 +24,7 @@ export async function offerRepository<Data>(
   const begun = isSilent ? undefined : await beginSession(invocation, definition, { record, isResumed, ...crew });
   try {
     const choice = await begun?.questions.choose('git-init', {
-      question: `${location.root} is not a git repository. Run git init here?`,
+      question: `${location.ignoredBy ? describeNoRepository(location) : `${location.root} is not a git repository.`} Run git init here?`,
       options: { yes: 'Yes, run git init', no: 'No, stop' },
       auto: 'yes',
     });
@@ -49,7 +49,7 @@ export async function offerRepository<Data>(
     time: new Date().toISOString(),
     type: 'notice',
     level: 'info',
-    text: `Ran git init in ${location.root}.`,
+    text: `Ran git init in ${location.root}${location.ignoredBy ? `, which the repository in ${location.ignoredBy} ignores` : ''}.`,
   });
   return { ...invocation, location: repository, announcedRun: begun && record.id };
 }

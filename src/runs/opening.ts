@@ -25,8 +25,9 @@ export async function chooseRecord<Data>({ location, flags }: Invocation, defini
   const { record, strays } = opening;
   // The two exclude each other, so a new one displaces whichever was stored.
   if (flags.record || flags.replay) for (const key of ['record', 'replay']) delete record.flags[key];
-  record.flags = { ...record.flags, ...flags };
   const isResumed = record === stored;
+  // A run keeps its project, wherever it is resumed.
+  record.flags = { ...record.flags, ...flags, project: (isResumed ? record.flags : flags).project };
   const displacesRun = !isResumed && (exists(folder) || Boolean(strays?.length));
   return { record, isResumed, displacesRun, strays, notices: [...notices, ...(opening.notices ?? [])] };
 }

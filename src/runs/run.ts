@@ -21,6 +21,8 @@ export type Flags = Record<string, unknown>;
 /** What a command hands to the core. */
 export interface Invocation {
   location: Location;
+  /** The folder in which it was typed. */
+  cwd?: string;
   flags: Flags;
   resolveSettings(flags: Flags): Settings;
   listener: Listener;

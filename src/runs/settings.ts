@@ -8,6 +8,8 @@ import type { SandboxSettings } from '../workspace/sandbox/index.ts';
 export interface Settings {
   auto: boolean;
   branch?: string;
+  /** The folder of the one project that the run is about, in a repository of several. */
+  project?: string;
   jobs: number;
   /** The agents work in private workspaces. More than one job implies it. */
   worktree: boolean;

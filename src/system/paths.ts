@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 
-/** The project's configuration, at the repository's root. */
+/** The project's configuration, at the repository's root or in the folder of one of its projects. */
 export const CONFIG_FILE = 'angry-ralph.yaml';
 
 const DEPENDENCY_FOLDERS = new Set([
@@ -11,6 +11,8 @@ const DEPENDENCY_FOLDERS = new Set([
   '.pnpm-store',
   'site-packages',
 ]);
+
+const SIDE_FOLDERS = /^(\..*|docs?|specs?|notes|plans?|tests?|dist|build|target)$/;
 
 const CACHE_NAMES = new Set([
   ...['__pycache__', '.pytest_cache', '.mypy_cache', '.ruff_cache', '.hypothesis', '.tox', '.nox'],
@@ -28,6 +30,11 @@ export function dependencyFolderOf(path: string): string | undefined {
   const folders = path.split('/').slice(0, -1);
   const depth = folders.findIndex((name) => DEPENDENCY_FOLDERS.has(name));
   return depth === -1 ? undefined : `${folders.slice(0, depth + 1).join('/')}/`;
+}
+
+/** A folder that serves the project around it, whatever it holds. */
+export function isSideFolder(path: string): boolean {
+  return SIDE_FOLDERS.test(posix.basename(path)) || dependencyFolderOf(`${path}/`) !== undefined;
 }
 
 /** What tools write for themselves, and make again when it is gone. */

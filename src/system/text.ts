@@ -66,3 +66,8 @@ export function atPlace(place: Place, text: string): string {
 export function escapeRegExp(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 }
+
+/** The shell command, run in a folder below the current one. */
+export function inFolder(folder: string, command: string): string {
+  return folder ? `(cd ${shellQuote(folder)} && ${command})` : command;
+}

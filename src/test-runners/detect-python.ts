@@ -1,19 +1,48 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readFileSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { parse } from 'smol-toml';
+import { z } from 'zod';
 import { listFolder, readIfPresent } from '../system/files.ts';
+import { isListed } from './projects.ts';
 import type { Toolchain } from './types.ts';
 
 const REQUIREMENTS = ['requirements.txt', 'requirements-dev.txt', 'requirements-test.txt'];
 const SETTINGS = ['pyproject.toml', 'setup.cfg', 'setup.py', 'tox.ini', 'Pipfile', ...REQUIREMENTS];
+/** Without the flag, uv leaves out the tools that the root or another member declares. */
+const UV_WORKSPACE = { python: 'uv run --all-packages python', setup: 'uv sync --all-packages' };
 const TEST_FILE = /^(test.*|.*_test)\.py$/;
 
-export function detectPython(folder: string): Toolchain {
+const UvWorkspace = z.object({
+  tool: z.object({
+    uv: z.object({ workspace: z.object({ members: z.array(z.string()), exclude: z.array(z.string()).default([]) }) }),
+  }),
+});
+
+export function detectPython(folder: string, above: string[]): Toolchain {
+  const workspace = existsSync(join(folder, 'pyproject.toml'))
+    ? [folder, ...above].find((place) => isUvMember(folder, place))
+    : undefined;
+  return { ...detectIn(folder, workspace), workspace };
+}
+
+function isUvMember(folder: string, workspace: string): boolean {
+  try {
+    const settings = UvWorkspace.parse(parse(readFileSync(join(workspace, 'pyproject.toml'), 'utf8')));
+    const { members, exclude } = settings.tool.uv.workspace;
+    return folder === workspace || isListed(workspace, folder, [...members, ...exclude.map((glob) => `!${glob}`)]);
+  } catch {
+    return false;
+  }
+}
+
+function detectIn(folder: string, workspace?: string): Toolchain {
   const has = (name: string) => existsSync(join(folder, name));
   const read = (name: string) => readIfPresent(join(folder, name)) ?? '';
-  const { python, setup } = interpreterOf(has, read);
+  const { python, setup } = workspace ? UV_WORKSPACE : interpreterOf(has, read);
   const testFiles = ['.', 'tests', 'test'].flatMap((place) => findTestFiles(folder, place, place === '.' ? 0 : 2));
   const namesPytest =
     ['pytest.ini', 'pytest.toml', 'conftest.py', 'tests/conftest.py'].some(has) ||
+    (workspace !== undefined && /\bpytest\b/.test(read(relative(folder, join(workspace, 'pyproject.toml'))))) ||
     SETTINGS.some((name) => /\bpytest\b/.test(read(name)));
   const needsPytest = testFiles.some((file) => /\bpytest\b/.test(read(file)) || !/TestCase|unittest/.test(read(file)));
 

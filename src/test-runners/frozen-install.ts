@@ -1,20 +1,48 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 
-const FROZEN: [plain: RegExp, lockFile: string, frozen: string][] = [
-  [/^npm (i|install)$/, 'package-lock.json', 'npm ci'],
-  [/^npm (i|install)$/, 'npm-shrinkwrap.json', 'npm ci'],
-  [/^pnpm (i|install)( --no-frozen-lockfile)?$/, 'pnpm-lock.yaml', 'pnpm install --frozen-lockfile'],
-  [/^yarn( install)?$/, 'yarn.lock', 'yarn install --frozen-lockfile'],
-  [/^bun install$/, 'bun.lock', 'bun install --frozen-lockfile'],
-  [/^bun install$/, 'bun.lockb', 'bun install --frozen-lockfile'],
-  [/^uv sync$/, 'uv.lock', 'uv sync --frozen'],
+/** Each install command in the form that may change the lock file, and in the one that follows it. */
+const FORMS: [plain: string, frozen: string, ...lockFiles: string[]][] = [
+  ['npm install', 'npm ci', 'package-lock.json', 'npm-shrinkwrap.json'],
+  ['pnpm install --no-frozen-lockfile', 'pnpm install --frozen-lockfile', 'pnpm-lock.yaml'],
+  ['yarn install', 'yarn install --frozen-lockfile', 'yarn.lock'],
+  ['bun install', 'bun install --frozen-lockfile', 'bun.lock', 'bun.lockb'],
+  ['uv sync', 'uv sync --frozen', 'uv.lock'],
+  ['uv sync --all-packages', 'uv sync --all-packages --frozen', 'uv.lock'],
+  ['pipenv install --dev', 'pipenv sync --dev', 'Pipfile.lock'],
 ];
+const ALIASES: Record<string, string> = {
+  'npm i': 'npm install',
+  'pnpm i': 'pnpm install --no-frozen-lockfile',
+  'pnpm install': 'pnpm install --no-frozen-lockfile',
+  yarn: 'yarn install',
+};
+/** A step of `a && (cd folder && b)`. */
+const STEP = /(?<=^|&& )(\(cd ('[^']*'|\S+) && )?([\w -]+?)(?=\)?( &&|$))/g;
 
-/** The form of a plain install command that follows the project's lock file and leaves it as it is. */
-export function frozenInstall(command: string, root: string): string | undefined {
-  const has = (name: string) => existsSync(join(root, name));
-  const frozen = FROZEN.find(([plain, lockFile]) => plain.test(command.trim()) && has(lockFile))?.[2];
-  // `npm ci` would first delete all that is installed.
-  return frozen === 'npm ci' && has('node_modules') ? 'npm install --no-save' : frozen;
+/** The command with each plain install made to follow its lock file, where it has one. */
+export function frozenInstall(command: string, root: string, { keepInstalled = false } = {}): string {
+  return mapSteps(command, (step, folder) => {
+    const has = (name: string) => existsSync(join(root, folder, name));
+    const [, frozen = step] =
+      FORMS.find(([plain, , ...lockFiles]) => plain === (ALIASES[step] ?? step) && lockFiles.some(has)) ?? [];
+    // `npm ci` would first delete all that is installed.
+    return keepInstalled && frozen === 'npm ci' && step !== frozen && has('node_modules')
+      ? 'npm install --no-save'
+      : frozen;
+  });
+}
+
+/** The reverse, for work that has changed a manifest and so needs a new lock file. */
+export function plainInstall(command: string): string {
+  return mapSteps(command, (step) => FORMS.find(([, frozen]) => frozen === step)?.[0] ?? step);
+}
+
+function mapSteps(command: string, change: (step: string, folder: string) => string): string {
+  // After a bare `cd`, the folder of a step is not known.
+  if (/(^|[^(])\bcd /.test(command)) return command;
+  return command.replace(
+    STEP,
+    (_, cd = '', folder = '.', step: string) => `${cd}${change(step, folder.replaceAll("'", ''))}`,
+  );
 }

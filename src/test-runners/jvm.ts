@@ -8,7 +8,7 @@ const ONLY_MAVEN_TESTS = /^\S*mvnw?( (-(pl|f|P|s|T) \S+|-\S+|clean|test))+$/;
 const REPORTS = { maven: '**/{surefire,failsafe}-reports/TEST-*.xml', gradle: '**/build/test-results/**/TEST-*.xml' };
 
 /** Maven and Gradle write JUnit XML unasked. Call before the command runs, and give it `env`. */
-export function watchJvmReports(steps: Step[], base: NodeJS.ProcessEnv, root: string, cwd: string) {
+export function watchJvmReports(steps: Step[], base: NodeJS.ProcessEnv, root: string) {
   const texts = textsOf(steps);
   const uses = (tool: RegExp) => texts.some((text) => tool.test(text));
   const env = { ...base };
@@ -18,10 +18,10 @@ export function watchJvmReports(steps: Step[], base: NodeJS.ProcessEnv, root: st
   if (uses(GRADLE)) {
     env.GRADLE_OPTS = `${env.GRADLE_OPTS ?? ''} -Dorg.gradle.caching=false -Dorg.gradle.continue=true`;
     // With its reports in place, Gradle would call the test task up to date.
-    removeReports(REPORTS.gradle, cwd);
+    removeReports(REPORTS.gradle, root);
   }
   const tools = [...(uses(MAVEN) ? ['maven' as const] : []), ...(uses(GRADLE) ? ['gradle' as const] : [])];
-  const watched = tools.map((runner) => ({ runner, files: watchReports(REPORTS[runner], root, cwd) }));
+  const watched = tools.map((runner) => ({ runner, files: watchReports(REPORTS[runner], root, root) }));
   const read = (output: string): Report[] =>
     watched.flatMap(({ runner, files }) =>
       files.read(output).map((report) => ({ ...report, runner, ...(hasFailure(report) && { exitCode: 1 }) })),

@@ -68,7 +68,7 @@ async function runCommand(command: TestCommand, request: SuiteRequest, scratch: 
 
   const steps = stepsOf(command.run, realpathSync(cwd));
   const only = request.only?.length && endsWithRunners(steps) ? request.only : undefined;
-  const jvm = watchJvmReports(steps, env, root, cwd);
+  const jvm = watchJvmReports(steps, env, root);
   const first = await runHooked(command.run, cwd, { ...request, env: jvm.env, only }, scratch);
   first.reports.push(...jvm.read(first.ran.output));
   const runs = [first];

@@ -2,6 +2,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { statOf } from '../system/entries.ts';
 import { isObject, readIfPresent, readJson } from '../system/files.ts';
 import { shellQuote } from '../system/text.ts';
+import { isNodeWorkspace } from './detect-node.ts';
 import { filesUnder } from './report-files.ts';
 
 /** The shell text that a command stands for. */
@@ -38,7 +39,9 @@ export function scriptsOfPackages([program = '', ...args]: string[], cwd: string
   const folders = filesUnder(cwd, PACKAGE_DEPTH).flatMap((path) =>
     basename(path) === 'package.json' ? dirname(path) : [],
   );
-  return folders.filter((folder) => folder !== cwd).flatMap((folder) => withPreAndPost(name, [], folder) ?? []);
+  // Started in a package, turbo keeps to that one.
+  const isMeant = (folder: string) => folder !== cwd || !(isSeveral || isNodeWorkspace(cwd));
+  return folders.filter(isMeant).flatMap((folder) => withPreAndPost(name, [], folder) ?? []);
 }
 
 function isPackageManager(program: string): boolean {

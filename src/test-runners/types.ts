@@ -73,4 +73,6 @@ export type SuiteResult = CommandResult[];
 export interface Toolchain {
   test?: TestCommand;
   setup?: string;
+  /** The folder above, if any, in which `setup` installs for several projects. */
+  workspace?: string;
 }

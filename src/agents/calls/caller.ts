@@ -34,7 +34,9 @@ export class Caller {
   }
 
   /** What the agent is told for this request, with the instructions on how to reply. Text needs none. */
-  fullPrompt(step: Step, prompt: string, problem?: string): string {
+  fullPrompt(step: Step, task: string, problem?: string): string {
+    const { project } = this.session.record.flags;
+    const prompt = project ? `${task}\n${this.prompts.render('project', { folder: `\`${project}\`` })}` : task;
     const shape = jsonSchemaOf(step);
     if (!shape) return [prompt, this.notes()].filter(Boolean).join('\n');
     const schema = fenced(JSON.stringify(shape), 'json');

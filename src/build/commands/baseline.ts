@@ -72,7 +72,8 @@ async function measure(commands: ProjectCommands, mayFail: boolean, owed: readon
   const holdsOwed = owed.some((test) => failed.includes(testLabel(test)));
   if (obstacle && isGrown && !holdsOwed && !mayFail) {
     const cause = [obstacle, ...failures.filter(({ certain }) => !certain).map(({ message }) => message)].join(' ');
-    const install = settings.setup || workspace.lastSetup ? undefined : detectSetupCommand(workspace.root);
+    const install =
+      settings.setup || workspace.lastSetup ? undefined : detectSetupCommand(workspace.root, settings.test);
     throw unusableBaseline(cause + (await describeMissing(commands)), suite, install);
   }
   const checks = await commands.checks();

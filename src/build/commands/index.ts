@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import type { GateFinding } from '../../gates/finding.ts';
 import type { Emit } from '../../state/events.ts';
 import { listFolder } from '../../system/files.ts';
@@ -5,7 +6,7 @@ import type { Limiter } from '../../system/limiter.ts';
 import { isLockFile, isManifest, namesDependencies } from '../../system/paths.ts';
 import { type Mask, withoutAgentCredentials } from '../../system/secrets.ts';
 import { detectSetupCommand } from '../../test-runners/detect.ts';
-import { frozenInstall } from '../../test-runners/frozen-install.ts';
+import { frozenInstall, plainInstall } from '../../test-runners/frozen-install.ts';
 import type { SuiteResult, TestCommand } from '../../test-runners/types.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { describeCommands } from './messages.ts';
@@ -61,9 +62,12 @@ export class ProjectCommands {
   provide(): Promise<string[]> {
     const { workspace, settings } = this;
     // Without a lock file, a guessed command may not give what the builder installed.
-    const guessed = detectSetupCommand(workspace.root);
+    const guessed = detectSetupCommand(workspace.root, settings.test);
+    const folders = [{}, ...settings.test].map(({ cwd = '.' }: Partial<TestCommand>) => join(workspace.root, cwd));
     return workspace.provide({
-      canInstall: Boolean(settings.setup ?? (guessed && listFolder(workspace.root).some(isLockFile))),
+      canInstall: Boolean(
+        settings.setup ?? (guessed && folders.flatMap((folder) => listFolder(folder)).some(isLockFile)),
+      ),
     });
   }
 
@@ -72,19 +76,22 @@ export class ProjectCommands {
     const { workspace } = this;
     const { setup } = this.settings;
     const replaced = await this.provide();
-    const command = setup ?? detectSetupCommand(workspace.root);
+    const command = setup ?? detectSetupCommand(workspace.root, this.settings.test);
     const isDone = (await workspace.isInstalled()) && (!setup || workspace.lastSetup === setup);
     if (!command || isDone) return { failures: [], replaced };
 
     const changed = await workspace.git.changedPaths(workspace.commitTree, workspace.tree);
     const mayChangeLock = rewritesLock || changed.some(isManifest);
-    const frozen = mayChangeLock ? undefined : frozenInstall(command, workspace.root);
+    const first = mayChangeLock
+      ? plainInstall(command)
+      : frozenInstall(command, workspace.root, { keepInstalled: true });
     const run = (line: string) => this.shell.setup(line, this.ports.keepDaemons ?? false);
     let failures: GateFinding[] = [];
     await workspace.install(
       async () => {
+        failures = await run(first);
         // A frozen install refuses a lock file that was already behind its manifest.
-        if (!frozen || (await run(frozen)).length > 0) failures = await run(command);
+        if (failures.length > 0 && !mayChangeLock && first !== command) failures = await run(command);
         return failures.length === 0 || !setup;
       },
       (path, isNew) => mayChangeLock && namesDependencies(path) && (Boolean(setup) || !isNew),

@@ -1,5 +1,6 @@
 import { examine } from '../../phases/doctor.ts';
 import { EXIT } from '../../system/errors.ts';
+import { findProject } from '../../test-runners/projects.ts';
 import { printResult } from '../../ui/result.ts';
 import { flagsOf } from '../config/flags.ts';
 import { resolveSettings } from '../config/settings.ts';
@@ -8,8 +9,9 @@ import { type CommandInput, placeOf } from '../input.ts';
 const MARKS = { ok: 'ok  ', note: 'note', fault: 'FAIL' };
 
 export default async function doctor({ options }: CommandInput): Promise<number> {
-  const { location } = placeOf(options);
-  const { checks, tier } = await examine(location, resolveSettings(location.root, flagsOf(options)));
+  const { cwd, location } = placeOf(options);
+  const flags = { ...flagsOf(options), project: findProject(location.root, cwd) };
+  const { checks, tier } = await examine(location, resolveSettings(location.root, flags));
   const ready = checks.every(({ status }) => status !== 'fault');
   const width = Math.max(...checks.map(({ name }) => name.length));
   const lines = checks.flatMap(({ status, name, detail, fix }) => [

@@ -4,6 +4,7 @@ import { asStop, EXIT, UsageError } from '../../system/errors.ts';
 import { writeAtomically, writeJson } from '../../system/files.ts';
 import { CONFIG_FILE } from '../../system/paths.ts';
 import { printable } from '../../system/text.ts';
+import { findProject } from '../../test-runners/projects.ts';
 import { printResult } from '../../ui/result.ts';
 import { configJsonSchema } from '../config/json-schema.ts';
 import { readUserConfig } from '../config/read.ts';
@@ -15,7 +16,10 @@ const SCHEMA_FILE = '.angry-ralph/schema.json';
 
 export default function init({ options }: CommandInput): number {
   const { cwd, location } = placeOf(options);
-  const file = options.config ? resolve(cwd, options.config) : join(location.root, CONFIG_FILE);
+  const project = findProject(location.root, cwd);
+  // The commands of a file that --config names start at the root.
+  const home = options.config ? location.root : join(location.root, project ?? '');
+  const file = options.config ? resolve(cwd, options.config) : join(home, CONFIG_FILE);
   const schema = join(location.root, SCHEMA_FILE);
   const shown = (path: string) => relative(cwd, path);
   if (options.schema) {
@@ -31,7 +35,7 @@ export default function init({ options }: CommandInput): number {
   }
 
   const own = ownConfig();
-  const detected = detect(location.root, own);
+  const detected = detect(location.root, own, project, home);
   writeJson(schema, configJsonSchema());
   writeAtomically(file, renderStarterFile(detected, relative(dirname(file), schema)));
   const notes: Record<string, string | undefined> = {

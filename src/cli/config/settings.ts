@@ -4,6 +4,7 @@ import type { Flags } from '../../runs/run.ts';
 import type { Settings } from '../../runs/settings.ts';
 import { UsageError } from '../../system/errors.ts';
 import { CONFIG_FILE } from '../../system/paths.ts';
+import { inFolder } from '../../system/text.ts';
 import { detectTestCommands } from '../../test-runners/detect.ts';
 import { DEFAULTS } from '../options.ts';
 import { resolveLoopSettings } from './loops.ts';
@@ -14,20 +15,27 @@ import type { Config } from './schema.ts';
 const SECOND = 1000;
 
 /** A flag beats the project's file, which beats the user's. */
-export function resolveSettings(root: string, { config: namedFile, ...flags }: Flags): Settings {
+export function resolveSettings(root: string, { config: namedFile, project: folder, ...flags }: Flags): Settings {
+  const project = typeof folder === 'string' ? folder : undefined;
   const projectFiles = typeof namedFile === 'string' ? [namedFile] : [join(root, CONFIG_FILE)].filter(existsSync);
   const config = {
     ...DEFAULTS,
-    ...[readUserConfig(), ...projectFiles.map(readConfigFile), readFlags(flags)].reduce(overlay),
+    ...[
+      readUserConfig(),
+      ...projectFiles.map(readConfigFile),
+      namedFile ? {} : readProjectConfig(root, project),
+      readFlags(flags),
+    ].reduce(overlay),
   };
   if (config.record && config.replay)
     throw new UsageError('--record and --replay were both given.', 'Use one of them.');
 
   const inMs = (seconds: number | null | undefined) => (typeof seconds === 'number' ? seconds * SECOND : undefined);
-  const test = config.test ?? (config.test_report ? detectTestCommands(root) : undefined);
+  const test = config.test ?? (config.test_report ? detectTestCommands(root, project) : undefined);
   return {
     auto: config.auto ?? false,
     branch: config.branch,
+    project,
     jobs: config.jobs,
     worktree: config.jobs > 1 || (config.worktree ?? true),
     sandbox: { mode: config.sandbox ?? 'auto', write: absolutePaths(root, config.sandbox_write) },
@@ -62,6 +70,19 @@ export function resolveSettings(root: string, { config: namedFile, ...flags }: F
     waivers: config.waivers ?? [],
     commitMessage: config.commit_message,
     loops: resolveLoopSettings(config),
+  };
+}
+
+/** The file in a project's own folder, whose commands start there. */
+function readProjectConfig(root: string, project?: string): Config {
+  if (!project || !existsSync(join(root, project, CONFIG_FILE))) return {};
+  const config = readConfigFile(join(root, project, CONFIG_FILE));
+  const { test, setup, checks } = config;
+  return {
+    ...config,
+    ...(test && { test: test.map((command) => ({ ...command, cwd: join(project, command.cwd ?? '.') })) }),
+    ...(setup && { setup: inFolder(project, setup) }),
+    ...(checks && { checks: checks.map((check) => inFolder(project, check)) }),
   };
 }
 

@@ -1,13 +1,15 @@
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { stringify } from 'yaml';
 import { CLI_NAMES } from '../../agents/port.ts';
 import { pickTeam } from '../../agents/team.ts';
 import { isObject, readJson } from '../../system/files.ts';
 import { fillTemplate } from '../../system/markdown.ts';
 import { packagePath } from '../../system/package.ts';
+import { inFolder } from '../../system/text.ts';
 import { which } from '../../system/which.ts';
 import { detectSetupCommand, detectTestCommands } from '../../test-runners/detect.ts';
+import { frozenInstall } from '../../test-runners/frozen-install.ts';
 import { resolveTeamWishes } from './profiles.ts';
 import type { Config } from './schema.ts';
 
@@ -18,22 +20,30 @@ type Detected = ReturnType<typeof detect>;
 
 /**
  * Looks at files and the PATH, and runs nothing. The project's file would beat the user's own, so it leaves open who
- * works where that one has a say; and who reviews depends on who builds.
+ * works where that one has a say; and who reviews depends on who builds. The commands start in `home`.
  */
-export function detect(root: string, own: Config) {
+export function detect(root: string, own: Config, project = '.', home = root) {
   const isOpen = !own.builder && CLI_NAMES.some((name) => which(name));
   const team = isOpen ? pickTeam(resolveTeamWishes(root, {}), root) : undefined;
-  const commands = detectTestCommands(root).map((command) => (command.cwd || command.report ? command : command.run));
-  const manifest = readJson(join(root, 'package.json'));
+  const folder = join(root, project);
+  const tests = detectTestCommands(root, project);
+  const commands = tests.map(({ run, cwd = '.' }) => {
+    const below = relative(home, join(root, cwd));
+    return below ? { run, cwd: below } : run;
+  });
+  const setup = detectSetupCommand(root, tests);
+  const manifest = readJson(join(folder, 'package.json'));
   const scripts = isObject(manifest) && isObject(manifest.scripts) ? manifest.scripts : {};
-  const manager = commands.map((command) => PACKAGE_MANAGERS.exec(String(command))?.[1]).find(Boolean) ?? 'npm';
-  const checks = CHECK_SCRIPTS.filter((name) => name in scripts).map((name) => `${manager} run ${name}`);
+  const manager = tests.map(({ run }) => PACKAGE_MANAGERS.exec(run)?.[1]).find(Boolean) ?? 'npm';
+  const checks = CHECK_SCRIPTS.filter((name) => name in scripts).map((name) =>
+    inFolder(relative(home, folder), `${manager} run ${name}`),
+  );
   const unlessEmpty = <T>(items: T[] = []) => (items.length > 0 ? items : undefined);
   return {
     builder: team?.builder,
     reviewers: own.reviewers ? undefined : unlessEmpty(team?.reviewers),
     test: commands.length === 1 ? commands[0] : unlessEmpty(commands),
-    setup: detectSetupCommand(root),
+    setup: setup && inFolder(relative(home, root), frozenInstall(setup, root)),
     checks: unlessEmpty(checks),
   };
 }

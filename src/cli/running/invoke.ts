@@ -13,7 +13,7 @@ import { tellStarter } from './starter.ts';
 
 /** Runs something that takes time: in the background with `--detach`, else with a front end and orderly stops. */
 export async function invoke(options: Options, start: (invocation: Invocation) => Promise<number>): Promise<number> {
-  const { location } = placeOf(options);
+  const { cwd, location } = placeOf(options);
   const flags = flagsOf(options);
   requireOutsideSandbox(location);
   if (options.detach) return detach(options);
@@ -23,6 +23,7 @@ export async function invoke(options: Options, start: (invocation: Invocation) =
   try {
     return await withFollowUp(start, {
       location,
+      cwd,
       flags,
       resolveSettings: (all) => resolveSettings(location.root, all),
       listener(event) {

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { OVERRIDES_FOLDER } from '../../agents/prompts.ts';
 import { CONFIG_FILE } from '../../system/paths.ts';
 import { type ChangedFile, linesAddedTo } from '../change.ts';
@@ -67,7 +68,7 @@ function namesCalled(file: ChangedFile): string[] {
 
 function judgeConfiguration(file: ChangedFile): Judgement | undefined {
   const isPrompt = file.path.startsWith(`${OVERRIDES_FOLDER}/`);
-  if (!isPrompt && file.path !== CONFIG_FILE) return undefined;
+  if (!isPrompt && posix.basename(file.path) !== CONFIG_FILE) return undefined;
   if (holdsSameData(file)) return { offences: [] };
   const message = `This file decides ${isPrompt ? 'what builders and reviewers are told' : 'how work is judged'}, and only the user may change it.`;
   return { offences: [{ rule: 'configuration', line: firstChangedLine(file), message, certain: true }] };

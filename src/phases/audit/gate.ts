@@ -66,7 +66,7 @@ export function gateChange(request: GateRequest): Promise<GateReport> {
     let ran: Ran = { findings: [], notes: [] };
     if (!request.isStatic && files.length > 0) {
       const runner = await StageRunner.open(workspace, request, createMask([process.env], secrets), settings);
-      const stage = { commit: base.commit, setup: settings.setup };
+      const stage = { commit: base.commit, setup: settings.setup, test: settings.test };
       const stages = {
         base: { ...stage, label: 'base', tree: base.tree },
         change: { ...stage, label: 'change', tree },

@@ -28,7 +28,7 @@ export interface Replay {
 /** On the parent plus the commit's test files the named tests do not pass, and on the commit they do. */
 export async function replayCommit(git: Git, runner: StageRunner, commit: Commit, claims: Claims): Promise<Replay> {
   const name = commit.id.slice(0, 7);
-  const own: Stage = { label: name, tree: commit.tree, commit: commit.id, setup: claims.setup };
+  const own: Stage = { label: name, tree: commit.tree, commit: commit.id, setup: claims.setup, test: claims.test };
   const parent: Stage = { ...own, label: `${name}^`, tree: await git.treeOf(commit.parent), commit: commit.parent };
   const files = await readChange(git, parent.tree, commit.tree);
   const testFiles = await testFilesOf(files, testPrograms(claims.test));

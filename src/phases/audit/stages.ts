@@ -22,6 +22,8 @@ export interface Stage {
   /** What HEAD is, for tests that ask git. */
   commit: string | null;
   setup?: string;
+  /** Without `setup`, the dependencies of their folders are installed. */
+  test?: TestCommand[];
 }
 
 /** Runs the project's own commands on one tree after another. */
@@ -79,7 +81,7 @@ export class StageRunner {
     };
     return new ProjectCommands(
       workspace,
-      { test: [], checks: [], setup: stage?.setup, timeoutMs },
+      { test: stage?.test ?? [], checks: [], setup: stage?.setup, timeoutMs },
       { emit, mask, signal: progress.signal },
     );
   }

@@ -36,9 +36,12 @@ export function renderUnits(units: readonly Unit[]): string {
 }
 
 /** The files at HEAD, so that a model knows whether it starts from nothing. */
-export async function describeRepository({ workspace }: Pipeline): Promise<string> {
+export async function describeRepository({ workspace, settings }: Pipeline): Promise<string> {
   const files = await workspace.git.listFiles(workspace.commitTree);
-  const shallowFirst = files.sort((a, b) => a.split('/').length - b.split('/').length);
+  // The files of the run's project come right after those at the root.
+  const depthOf = (path: string) =>
+    path.startsWith(`${settings.project}/`) ? path.split('/').length / 100 + 1 : path.split('/').length;
+  const shallowFirst = files.sort((a, b) => depthOf(a) - depthOf(b));
   const more = files.length > MAX_LISTED_FILES ? `\n… and ${files.length - MAX_LISTED_FILES} more` : '';
   return fenced(shallowFirst.slice(0, MAX_LISTED_FILES).sort().join('\n') + more || '(none: this is a new project)');
 }

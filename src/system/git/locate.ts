@@ -1,23 +1,33 @@
+import { spawnSync } from 'node:child_process';
 import { existsSync, realpathSync, statSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, join, relative, resolve } from 'node:path';
 import { UsageError } from '../errors.ts';
 import { readIfPresent } from '../files.ts';
+import { isSideFolder } from '../paths.ts';
 
 export interface Location {
   /** The top of the working tree, or the folder itself where there is no repository. */
   root: string;
   /** This working tree's own git folder. */
   gitDir?: string;
+  /** The root of a repository around the folder, which ignores it and so could commit nothing of it. */
+  ignoredBy?: string;
 }
 
-/** Finds the repository without starting git, which keeps `status` and the hooks quick. */
+/** Finds the repository mostly without starting git, which keeps `status` and the hooks quick. */
 export function locate(folder: string): Location {
   const start = realpathSync(folder);
   for (let root = start; ; root = dirname(root)) {
     const gitDir = gitDirOf(root);
-    if (gitDir) return { root, gitDir };
+    if (gitDir) return isIgnored(root, relative(root, start)) ? { root: start, ignoredBy: root } : { root, gitDir };
     if (root === dirname(root)) return { root: start };
   }
+}
+
+function isIgnored(root: string, folder: string): boolean {
+  if (!folder || isSideFolder(folder)) return false;
+  const args = ['-c', 'core.fsmonitor=false', 'check-ignore', '--quiet', '--', `./${folder}`];
+  return spawnSync('git', args, { cwd: root, stdio: 'ignore' }).status === 0;
 }
 
 function gitDirOf(root: string): string | undefined {
@@ -27,6 +37,10 @@ function gitDirOf(root: string): string | undefined {
   return existsSync(join(gitDir, 'HEAD')) ? gitDir : undefined;
 }
 
-export function notInRepository({ root }: Location): UsageError {
-  return new UsageError(`${root} is not in a git repository.`, 'Run `git init` here, or name your project with --cwd.');
+export function describeNoRepository({ root, ignoredBy }: Location): string {
+  return `${root} is ${ignoredBy ? `ignored by the git repository in ${ignoredBy}` : 'not in a git repository'}.`;
+}
+
+export function notInRepository(location: Location): UsageError {
+  return new UsageError(describeNoRepository(location), 'Run `git init` here, or name your project with --cwd.');
 }
