@@ -1,6 +1,6 @@
 import { cpSync, rmSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { bundle, bundleCommands } from './bundle.mjs';
+import { bundle, bundleCommands, bundleForRequire } from './bundle.mjs';
 import { noticesFor } from './notices.mjs';
 
 /** Each is a file of that name in src/cli/commands. What they import is loaded by all of them, so it must be light. */
@@ -32,6 +32,7 @@ const bundled = await Promise.all([
   bundle('main', 'src/cli/main.ts'),
   bundleCommands('quick', 'src/cli/main.ts', QUICK_COMMANDS),
   bundleCommands('hook', 'src/cli/hook.ts', []),
+  bundleForRequire('legacy-text', 'src/system/legacy-text.ts'),
   bundle('loopx', 'src/loopx/cli/main.ts'),
   bundle('loopx/index', 'src/loopx/index.ts'),
   bundle('loopx/prelude', 'src/loopx/compiler/prelude.ts'),

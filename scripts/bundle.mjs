@@ -32,6 +32,11 @@ export function bundleCommands(name, source, commands) {
   });
 }
 
+/** Bundles a source into `dist/<name>.cjs`, for code that has to load it late without waiting. */
+export function bundleForRequire(name, source) {
+  return run(name, source, { format: 'cjs', outExtension: { '.js': '.cjs' } });
+}
+
 async function run(name, source, options) {
   const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
   const { metafile } = await build({
@@ -41,6 +46,8 @@ async function run(name, source, options) {
     bundle: true,
     platform: 'node',
     target: 'node20',
+    // Its main file is a UMD module, whose require() calls a bundler cannot follow.
+    alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
     define: { ...options.define, PACKAGE_VERSION: JSON.stringify(version) },
     metafile: true,
     logLevel: 'warning',

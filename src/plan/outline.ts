@@ -1,4 +1,12 @@
 import { Lexer } from 'marked';
+import { lineAt, MAX_NESTING } from '../system/text.ts';
+import { PlanSyntaxError } from './yaml-fields.ts';
+
+// marked goes down one call for each quote or list that a line opens.
+const TOO_DEEP = new RegExp(
+  `^(?:[ \\t]*(?:>|[-*+][ \\t]|\\d{1,9}[.)][ \\t])){${MAX_NESTING + 1}}|^ {${MAX_NESTING * 4}} *(?:[-*+]|\\d+[.)]) `,
+  'm',
+);
 
 /** A top-level piece of a Markdown document. Code fences hide whatever looks like structure inside them. */
 export interface Block {
@@ -9,6 +17,9 @@ export interface Block {
 }
 
 export function readBlocks(markdown: string): Block[] {
+  const tooDeep = TOO_DEEP.exec(markdown);
+  if (tooDeep)
+    throw new PlanSyntaxError(lineAt(markdown, tooDeep.index), `it is nested more than ${MAX_NESTING} levels deep`);
   let line = 1;
   return new Lexer().blockTokens(markdown, []).map((token) => {
     const block: Block = { raw: token.raw, line };

@@ -1,4 +1,5 @@
-import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
+import { isMap, isNode, isScalar, isSeq, LineCounter } from 'yaml';
+import { parseYamlDocument, YamlError } from '../system/yaml.ts';
 
 export class PlanSyntaxError extends Error {
   constructor(
@@ -24,10 +25,15 @@ export interface Field {
 /** `fenceLine` is the line of the file on which the block's fence opens. */
 export function readFields(source: string, fenceLine: number): Field[] {
   const lineCounter = new LineCounter();
-  const document = parseDocument(source, { schema: 'failsafe', lineCounter, prettyErrors: false, uniqueKeys: false });
   const lineAt = (offset = 0) => fenceLine + lineCounter.linePos(offset).line;
-  const [error] = document.errors;
-  if (error) throw new PlanSyntaxError(lineAt(error.pos[0]), `the YAML is not valid (${error.message})`);
+  const parse = () => {
+    try {
+      return parseYamlDocument(source, { schema: 'failsafe', lineCounter, uniqueKeys: false });
+    } catch (error) {
+      if (!(error instanceof YamlError)) throw error;
+      throw new PlanSyntaxError(lineAt(error.offset), `the YAML is not valid (${error.message})`);
+    }
+  };
 
   const textOf = (node: unknown): string => {
     if (isScalar(node)) return String(node.value ?? '');
@@ -53,5 +59,5 @@ export function readFields(source: string, fenceLine: number): Field[] {
       fields: () => fieldsOf(value),
     }));
   };
-  return fieldsOf(document.contents);
+  return fieldsOf(parse().contents);
 }

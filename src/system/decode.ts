@@ -1,14 +1,25 @@
+import { isUtf8 } from 'node:buffer';
 import { closeSync, openSync, readSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { codeOf, messageOf, UsageError } from './errors.ts';
+import type * as LegacyText from './legacy-text.ts';
+import { packagePath } from './package.ts';
 
-const MEGABYTE = 1024 * 1024;
-// Bytes 0x80 to 0x9f. Node 20 decodes "windows-1252" as Latin-1, which has control characters there.
-const WINDOWS_1252_HIGH = '€\u0081‚ƒ„…†‡ˆ‰Š‹Œ\u008dŽ\u008f\u0090‘’“”•–—˜™š›œ\u009džŸ';
+export const MEGABYTE = 1024 * 1024;
+export const MAX_TEXT_MEGABYTES = 5;
+// chardet knows UTF-16 only by its byte order mark, and the docs promise it without one too.
+const UTF_16_START = /^(\xff\xfe|\xfe\xff|.{0,16}([^\0]\0){3})/s;
 
 /** Text as people save it, with `\n` line ends and no byte order mark. Undefined for binary data. */
-export function decodeText(bytes: Uint8Array): string | undefined {
-  const text = decodeUtf16(bytes) ?? decodeUtf8(bytes) ?? decodeWindows1252(bytes);
+export function decodeText(data: Uint8Array): string | undefined {
+  const text = decode(Buffer.from(data.buffer, data.byteOffset, data.length));
   return looksBinary(text) ? undefined : text.replace(/\r\n?/g, '\n');
+}
+
+function decode(bytes: Buffer): string {
+  const legacy = (): typeof LegacyText => createRequire(import.meta.url)(packagePath('dist', 'legacy-text.cjs'));
+  if (UTF_16_START.test(bytes.toString('latin1', 0, 32))) return legacy().decodeUtf16(bytes);
+  return isUtf8(bytes) || bytes.includes(0) ? new TextDecoder().decode(bytes) : legacy().decodeCodePage(bytes);
 }
 
 export interface TextFileRules {
@@ -19,9 +30,14 @@ export interface TextFileRules {
 }
 
 /** Reads a file that a person wrote, and ends it with a newline. Every refusal names its cause. */
-export function readTextFile(path: string, { label, maxMegabytes = 5, mayBeEmpty = false }: TextFileRules): string {
-  const subject = `The ${label} ${path}`;
-  const text = decodeText(readBounded(path, subject, maxMegabytes));
+export function readTextFile(path: string, rules: TextFileRules): string {
+  const subject = `The ${rules.label} ${path}`;
+  return textOf(readBytes(path, subject, rules.maxMegabytes ?? MAX_TEXT_MEGABYTES), subject, rules.mayBeEmpty);
+}
+
+/** `subject` names the file in a refusal, such as "The spec a.md". */
+export function textOf(bytes: Uint8Array, subject: string, mayBeEmpty = false): string {
+  const text = decodeText(bytes);
   if (text === undefined) {
     throw new UsageError(`${subject} is a binary file, not text.`, 'Save or export it as plain text or Markdown.');
   }
@@ -29,7 +45,7 @@ export function readTextFile(path: string, { label, maxMegabytes = 5, mayBeEmpty
   return text === '' || text.endsWith('\n') ? text : `${text}\n`;
 }
 
-function readBounded(path: string, subject: string, maxMegabytes: number): Buffer {
+export function readBytes(path: string, subject: string, maxMegabytes: number): Buffer {
   try {
     const bytes = readStart(path, maxMegabytes * MEGABYTE + 1);
     if (bytes.length <= maxMegabytes * MEGABYTE) return bytes;
@@ -54,33 +70,6 @@ function readStart(path: string, mostBytes: number): Buffer {
   } finally {
     closeSync(descriptor);
   }
-}
-
-function decodeUtf16(bytes: Uint8Array): string | undefined {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder('utf-16le').decode(bytes);
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return new TextDecoder('utf-16be').decode(bytes);
-  // With no byte order mark, Latin text gives itself away by a zero in every other byte.
-  const sample = bytes.subarray(0, 512);
-  const zeroShare = (parity: number) =>
-    sample.filter((byte, index) => byte === 0 && index % 2 === parity).length / (sample.length / 2);
-  const [even, odd] = [zeroShare(0), zeroShare(1)];
-  if (odd > 0.3 && even < 0.05) return new TextDecoder('utf-16le').decode(bytes);
-  if (even > 0.3 && odd < 0.05) return new TextDecoder('utf-16be').decode(bytes);
-  return undefined;
-}
-
-function decodeUtf8(bytes: Uint8Array): string | undefined {
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-  } catch {
-    return undefined;
-  }
-}
-
-function decodeWindows1252(bytes: Uint8Array): string {
-  return Buffer.from(bytes)
-    .toString('latin1')
-    .replace(/[\u0080-\u009f]/g, (character) => WINDOWS_1252_HIGH.charAt(character.charCodeAt(0) - 0x80));
 }
 
 function looksBinary(text: string): boolean {

@@ -71,3 +71,11 @@ export function escapeRegExp(text: string): string {
 export function inFolder(folder: string, command: string): string {
   return folder ? `(cd ${shellQuote(folder)} && ${command})` : command;
 }
+
+/** No reader goes deeper. People write ten levels or so, and parsers overflow the stack at a thousand. */
+export const MAX_NESTING = 100;
+
+/** From 1. */
+export function lineAt(text: string, offset: number): number {
+  return text.slice(0, offset).split('\n').length;
+}

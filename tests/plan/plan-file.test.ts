@@ -116,6 +116,7 @@ refuses_empty:
     ['### Details\n```yaml\nkind: bug\n```', 'line 5: the kind is "bug"'],
     ['### Test contracts\n```yaml\na:\n  input: 1\n```', 'line 5: the contract "a" needs expected_output'],
     ['### Test contracts\n```yaml\na: [\n```', 'line 5: the YAML is not valid'],
+    ['>'.repeat(101), 'line 3: it is nested more than 100 levels deep'],
   ])('names the line of a mistake in %j', (body, message) => {
     expect(() => parsePlan(`## Section 1: a\n\n${body}\n`)).toThrow(message);
   });

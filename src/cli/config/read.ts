@@ -1,12 +1,14 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { isNode, isPair, LineCounter, parseDocument, visit } from 'yaml';
+import { isNode, isPair, isScalar, visit } from 'yaml';
 import { z } from 'zod';
 import { readTextFile } from '../../system/decode.ts';
 import { UsageError } from '../../system/errors.ts';
 import { isObject } from '../../system/files.ts';
 import { didYouMean } from '../../system/suggest.ts';
+import { lineAt } from '../../system/text.ts';
+import { dataOf, findSlip, parseYamlDocument, YamlError } from '../../system/yaml.ts';
 import { type Config, configSchema } from './schema.ts';
 
 /** What holds for all of this user's projects. */
@@ -16,31 +18,36 @@ export function readUserConfig(): Config {
 }
 
 export function readConfigFile(path: string): Config {
-  const lineCounter = new LineCounter();
-  const document = parseDocument(readTextFile(path, { label: 'configuration', mayBeEmpty: true }), {
-    lineCounter,
-    prettyErrors: false,
-  });
-  const at = (offset = 0) => `${path}, line ${lineCounter.linePos(offset).line}`;
-  const [error] = document.errors;
-  if (error)
-    throw new UsageError(
-      `${at(error.pos[0])}: the YAML is not valid. ${error.message}.`,
-      'Correct that line. Indent with spaces, and quote text that holds a colon.',
-    );
+  const text = readTextFile(path, { label: 'configuration', mayBeEmpty: true });
+  try {
+    return parseConfig(text, path);
+  } catch (error) {
+    const fault = error instanceof UsageError ? findSlip(text) : error;
+    if (!(fault instanceof YamlError)) throw error;
+    const place = `${path}, line ${lineAt(text, fault.offset)}`;
+    throw new UsageError(`${place}: the YAML is not valid. ${fault.message}.`, fault.remedy);
+  }
+}
 
+function parseConfig(text: string, path: string): Config {
+  const at = (offset = 0) => `${path}, line ${lineAt(text, offset)}`;
+  const document = parseYamlDocument(text);
   const offsets = new Map<string, number | undefined>();
   visit(document, {
+    Scalar(_, { type, source = '', range }) {
+      if (type === 'PLAIN' && /^[“‘„].*[”’“]$/.test(source))
+        throw new YamlError(range?.[0] ?? 0, 'It has curly quotes around a value', 'Type straight quotes.');
+    },
     Pair(_, pair, ancestors) {
       const keys = [...ancestors, pair].filter(isPair).map(({ key }) => String(key));
       if (isNode(pair.key) && !offsets.has(keys.join('.'))) offsets.set(keys.join('.'), pair.key.range?.[0]);
       // A key with nothing after it is one that the user has not filled in.
-      return isNode(pair.value) && pair.value.toJSON() === null ? visit.REMOVE : undefined;
+      return isScalar(pair.value) && pair.value.value === null ? visit.REMOVE : undefined;
     },
   });
   const offsetOf = (keys: string[]): number | undefined =>
     keys.length > 0 ? (offsets.get(keys.join('.')) ?? offsetOf(keys.slice(0, -1))) : 0;
-  const values: unknown = document.toJS() ?? {};
+  const values: unknown = dataOf(document) ?? {};
   if (!isObject(values))
     throw new UsageError(`${path} does not hold "key: value" lines.`, 'Write it as in docs/configuration.md.');
   return validate(values, (keys) => `${at(offsetOf(keys))}: ${keys.join('.')}`);
