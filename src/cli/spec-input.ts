@@ -3,15 +3,16 @@ import { resolve } from 'node:path';
 import { nameOf } from '../phases/pipeline/documents/kept-spec.ts';
 import { LEFTOVER_PATHS } from '../phases/pipeline/opening/salvage.ts';
 import type { NamedSpec } from '../phases/pipeline/state.ts';
+import { readDocument } from '../plan/specs/document.ts';
 import { fetchIssue, parseIssue } from '../plan/specs/issue.ts';
-import { copyOf, STDIN } from '../plan/specs/spec.ts';
-import { readTextFile } from '../system/decode.ts';
+import { copyOf, MAX_FILE_MEGABYTES, type SpecFile, STDIN } from '../plan/specs/spec.ts';
+import { readBytes } from '../system/decode.ts';
 import { UsageError } from '../system/errors.ts';
 import { isInside, unlessMissing } from '../system/files.ts';
 import { oneLine } from '../system/text.ts';
 import { type CommandInput, placeOf } from './input.ts';
 import { COMMAND_NAMES, suggestCommand } from './slips.ts';
-import { readStdin } from './stdin.ts';
+import { readStdinBytes } from './stdin.ts';
 
 /** What the arguments name. Stdin and issues are read here, once; files are read by the run. */
 export async function readSpecArguments(input: CommandInput): Promise<NamedSpec> {
@@ -22,12 +23,12 @@ export async function readSpecArguments(input: CommandInput): Promise<NamedSpec>
     const path = pathOf(cwd, typed);
     const stat = unlessMissing(() => statSync(path));
     const issue = !stat && parseIssue(typed);
-    if (typed === '-') named.copies.push(copyOf(STDIN, await readStdin('spec')));
+    if (typed === '-') named.copies.push(piped(await readStdinBytes('spec', MAX_FILE_MEGABYTES)));
     else if (issue) named.copies.push(await fetchIssue(issue, cwd));
     else if (!stat && /^https?:\/\//.test(typed))
       throw new UsageError(`${typed} is no GitHub issue, and no other address is fetched.`, 'Save the page as a file.');
     // Such as `<(cat a b)`, which cannot be read twice.
-    else if (stat?.isFIFO()) named.copies.push(copyOf(STDIN, readTextFile(path, { label: 'spec' })));
+    else if (stat?.isFIFO()) named.copies.push(piped(readBytes(path, `The spec ${path}`, MAX_FILE_MEGABYTES)));
     else {
       named.sources.push(nameOfSource(location.root, path, typed));
       continue;
@@ -35,6 +36,11 @@ export async function readSpecArguments(input: CommandInput): Promise<NamedSpec>
     named.sources.push(...named.copies.slice(-1).map(({ source }) => source));
   }
   return named;
+}
+
+function piped(bytes: Buffer): SpecFile {
+  const document = readDocument(bytes, 'The spec on stdin');
+  return { ...document, ...copyOf(STDIN, document.text) };
 }
 
 /** What the run itself writes cannot be its spec, or each of its steps would be a change to take up. */

@@ -10,7 +10,7 @@ export async function readStdin(label: string, maxMegabytes = MAX_TEXT_MEGABYTES
   return text;
 }
 
-async function readStdinBytes(label: string, maxMegabytes: number): Promise<Buffer> {
+export async function readStdinBytes(label: string, maxMegabytes: number): Promise<Buffer> {
   if (process.stdin.isTTY) process.stderr.write(`Type or paste the ${label}, then press Ctrl-D on an empty line.\n`);
   const chunks: Buffer[] = [];
   let length = 0;

@@ -1,5 +1,5 @@
 import type { RequirementIds } from '../reviewers/assumptions.ts';
-import { ASSUMED, isAssumed, isByHand, type Plan, type Requirement } from './plan.ts';
+import { ASSUMED, isAssumed, isByHand, isDeferred, type Plan, type Requirement } from './plan.ts';
 import { idKey } from './specs/ids.ts';
 import type { SpecItem } from './specs/spec.ts';
 
@@ -19,7 +19,7 @@ export function markAssumptions(requirements: readonly Requirement[], words: str
       .map(lettersOf)
       .filter(Boolean);
     if (pieces.length > 0 && pieces.every((piece) => said.includes(piece))) return { id, text: text || source, source };
-    const isMarked = isByHand(requirement) || isAssumed(requirement);
+    const isMarked = isByHand(requirement) || isAssumed(requirement) || isDeferred(requirement);
     return { id, text: isMarked || itemIds.has(idKey(id)) ? text : ASSUMED + (text || source) };
   });
 }

@@ -1,6 +1,6 @@
 import { oneLine } from '../system/text.ts';
 import { findCycle } from './graph.ts';
-import { isAssumed, isByHand, type Plan, type Requirement, type Section } from './plan.ts';
+import { isAssumed, isByHand, isDeferred, type Plan, type Requirement, type Section } from './plan.ts';
 
 const MAX_SECTIONS = 500;
 const MAX_NAME_LENGTH = 60;
@@ -33,7 +33,7 @@ export function checkStructure({ sections, requirements }: Plan): string[] {
 export function checkCoverage(requirements: readonly Requirement[], sections: readonly Section[]): string[] {
   const covered = new Set(sections.flatMap((section) => section.requirements));
   return requirements
-    .filter((requirement) => !covered.has(requirement.id) && !isByHand(requirement) && !isAssumed(requirement))
+    .filter((one) => !covered.has(one.id) && !isByHand(one) && !isAssumed(one) && !isDeferred(one))
     .map(
       ({ id, text }) =>
         `No section covers requirement ${quoted(id)} (${oneLine(text, 80)}). List it in the section that delivers it.`,

@@ -74,6 +74,11 @@ export function isAssumed({ text }: Requirement): boolean {
   return /^assumed:/i.test(text);
 }
 
+/** The planner says so of a requirement that the spec does not ask for now. No section has to cover it. */
+export function isDeferred({ text }: Requirement): boolean {
+  return /^deferred:/i.test(text);
+}
+
 export function withoutMark({ id, text }: Requirement): Requirement {
   return { id, text: text.replace(/^.*?:\s*/, '') };
 }

@@ -159,7 +159,7 @@ const TASKS = [
   task(3, 'Fines', 'cancelled'),
   task(4, 'Renewals', 'pending'),
 ];
-const TASK_MASTER = { open: ['2', '2.2', '4'], done: ['1', '1.1', '2.1', '3'] };
+const TASK_MASTER = { open: ['2', '2.2', '4'], done: ['1', '1.1', '2.1'], exempt: ['3'] };
 
 export const FIXTURES = {
   'a spec-kit folder': {
@@ -174,6 +174,7 @@ export const FIXTURES = {
     open: ['FR-001', 'FR-002', 'CQ-001', 'T002', 'T003'],
     done: ['T001'],
     checks: ['SC-001', 'T004'],
+    exempt: ['FR-009'],
   },
   'a Kiro folder': {
     source: '.kiro/specs/loans',
@@ -182,7 +183,8 @@ export const FIXTURES = {
       '.kiro/specs/loans/design.md': '# Design\n\n- [ ] an idea\n',
       '.kiro/specs/loans/tasks.md': KIRO_TASKS,
     },
-    open: ['1.2', '2.1', '2.2', 'task-1', 'task-1.2', 'task-2'],
+    open: ['1.2', '2.1', '2.2', 'task-1', 'task-1.2'],
+    exempt: ['task-2'],
     done: ['1.1', 'task-1.1'],
   },
   'an OpenSpec change': {

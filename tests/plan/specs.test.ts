@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { parseIssue } from '../../src/plan/specs/issue.ts';
 import { readItems } from '../../src/plan/specs/items.ts';
 import { readSpec } from '../../src/plan/specs/read.ts';
-import { copyOf } from '../../src/plan/specs/spec.ts';
+import { copyOf, isOpen } from '../../src/plan/specs/spec.ts';
 import { folder } from '../support/repository.ts';
 import { FIXTURES } from './spec-fixtures.ts';
 
@@ -10,11 +10,12 @@ const read = (files, sources = Object.keys(files)) => readItems(readSpec(folder(
 const idsOf = (files) => read(files).items.map(({ id }) => id);
 const resaved = (files, save) => Object.fromEntries(Object.entries(files).map(([name, text]) => [name, save(text)]));
 
-describe.each(Object.entries(FIXTURES))('%s', (_, { source, files, open, done, checks = [] }) => {
+describe.each(Object.entries(FIXTURES))('%s', (_, { source, files, open, done, checks = [], exempt = [] }) => {
   it('gives its ids and done marks', () => {
     const { items } = read(files, [source]);
     const ids = (choose) => items.filter(choose).map(({ id }) => id);
-    expect(ids(({ isDone, weight }) => !isDone && weight !== 'check')).toEqual(open);
+    expect(ids((item) => isOpen(item) && item.weight !== 'check')).toEqual(open);
+    expect(ids(({ exemption }) => exemption)).toEqual(exempt);
     expect(ids(({ isDone }) => isDone)).toEqual(done);
     expect(ids(({ weight }) => weight === 'check')).toEqual(checks);
   });

@@ -13,6 +13,7 @@ import type { Workplace } from '../workplace.ts';
 import { AgentFailed, AgentTimedOut, AgentUnavailable, type Answer, type Ask, type Request } from './ask.ts';
 import type { Dispatcher } from './dispatcher.ts';
 import { Patience } from './patience.ts';
+import { type AttachedFile, writeAttached } from './prompt-folder.ts';
 import type { StoredCall } from './stored-call.ts';
 
 const WAIT_SLICE_MS = 1000;
@@ -31,6 +32,14 @@ export class Caller {
   /** For calls in another workspace. A usage limit that one meets holds for all. */
   at(workspace: Workplace): Caller {
     return new Caller(this.session, workspace, this.dispatcher, this.prompts, this.team, this.limits);
+  }
+
+  /** Every later call of the run gets these files beside its prompt. */
+  attach(files: () => AttachedFile[]): void {
+    this.dispatcher.writeAttached = (call) => {
+      const lines = writeAttached(this.session, call, files());
+      return lines.length > 0 ? `\n${this.prompts.render('files', { files: fenced(bullets(lines)) })}` : '';
+    };
   }
 
   /** What the agent is told for this request, with the instructions on how to reply. Text needs none. */

@@ -37,6 +37,8 @@ interface Dispatch extends Omit<CallKey, 'attempt'> {
 /** Makes one call: within the budget, under the workspace's watch, and stored before anybody acts on it. */
 export class Dispatcher {
   readonly store: CallStore;
+  /** Puts files beside a call's prompt, and gives what the prompt says of them. */
+  writeAttached = (_call: string): string => '';
   private readonly mailbox: Mailbox;
   private readonly recorder?: Recorder;
   /** For each workspace: its calls in flight, and who has had it since it was last inspected. */
@@ -128,8 +130,8 @@ export class Dispatcher {
 
   private async callAgent(workspace: Workplace, key: CallKey, step: Step, task: string): Promise<Outcome> {
     const { session, policy } = this;
-    const prompt = session.mask(task);
     const call = callName(key);
+    const prompt = session.mask(task + this.writeAttached(call));
     const { promptFile, schemaFile, remove } = writeCallFiles(session, call, prompt, jsonSchemaOf(step));
     const transcript = this.store.begin(key, prompt, session.mask);
     const outcome = await this.agentNamed(key.agent, workspace)

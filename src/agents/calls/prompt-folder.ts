@@ -1,6 +1,7 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { isUtf8 } from 'node:buffer';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import type { AnySession } from '../../state/session.ts';
 import { statOf } from '../../system/entries.ts';
 import { writeAtomically, writeJson } from '../../system/files.ts';
@@ -19,6 +20,29 @@ export function writeCallFiles(session: AnySession, name: string, prompt: string
   writeAtomically(files.promptFile, prompt, { durable: false });
   if (files.schemaFile) writeJson(files.schemaFile, schema, { durable: false });
   return { ...files, remove: () => rmSync(folder, { recursive: true, force: true }) };
+}
+
+/** A file that agents get beside every prompt, such as a picture from the spec. */
+export interface AttachedFile {
+  name: string;
+  /** The document that calls it so. */
+  origin: string;
+  bytes: Buffer;
+}
+
+/** Writes them into the call's folder, which its sandbox shows. Gives a line for each. */
+export function writeAttached(session: AnySession, call: string, files: readonly AttachedFile[]): string[] {
+  return files.map(({ name, origin, bytes }, index) => {
+    // The number also keeps a CLI from taking a linked AGENTS.md for its own instructions.
+    const safeName = `${index + 1}-${basename(name)
+      .replace(/[#?].*/, '')
+      .replace(/[^\w.-]+/g, '_')
+      .slice(-80)}`;
+    const path = join(ensurePrivateFolder(session), call, 'files', safeName);
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, isUtf8(bytes) ? session.mask(bytes.toString()) : bytes);
+    return `${name} (of ${origin}): ${path}`;
+  });
 }
 
 export function removePromptFolder({ record }: AnySession): void {

@@ -1,6 +1,6 @@
 import type { PipelineData } from '../../phases/pipeline/state.ts';
 import { readSources } from '../../plan/specs/sources.ts';
-import { sourcesOf } from '../../plan/specs/spec.ts';
+import { type SpecFile, sourcesOf } from '../../plan/specs/spec.ts';
 import { Attachments } from '../../state/attachments.ts';
 import { readRecord } from '../../state/record.ts';
 import { readStatus } from '../../state/status.ts';
@@ -25,7 +25,8 @@ function isSpecEdited(location: Location): boolean {
   const kept = name && unlessRefused(() => new Attachments(folder).get(name));
   if (!kept) return false;
   const current = unlessRefused(() => readSources(location.root, sourcesOf(kept), kept));
-  return JSON.stringify(current) !== JSON.stringify(kept);
+  const textsOf = (files: SpecFile[] = []) => JSON.stringify(files.map(({ name, text }) => [name, text]));
+  return textsOf(current) !== textsOf(kept);
 }
 
 function unlessRefused<T>(read: () => T): T | undefined {

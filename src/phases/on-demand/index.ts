@@ -13,6 +13,7 @@ import { describeUsage } from '../../state/usage.ts';
 import { EXIT } from '../../system/errors.ts';
 import { bullets, fillDocument } from '../../system/markdown.ts';
 import { plural } from '../../system/text.ts';
+import { assetsOf } from '../pipeline/documents/kept-spec.ts';
 import { commandsBesidePipeline, readPlannedRun } from '../pipeline/planned-run.ts';
 import { prepareSubject, type Subject } from './material.ts';
 
@@ -66,7 +67,9 @@ function newReviewData(request: ReviewRequest): ReviewData {
 async function review(run: RunOf<ReviewData>): Promise<Finish> {
   const { session, workspace, branch, prompts } = run;
   const { request, folder, review: state } = session.data;
-  const { step, section, material, notice, tree } = await prepareSubject(branch.git, readPlannedRun(session), request);
+  const planned = readPlannedRun(session);
+  const { step, section, material, notice, tree } = await prepareSubject(branch.git, planned, request);
+  if (planned) run.caller.attach(() => assetsOf(planned));
   if (notice) session.notice('info', notice);
   if (tree) await workspace.restore(tree);
   const commands = await commandsBesidePipeline(run, session.data.commands).open();

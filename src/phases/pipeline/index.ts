@@ -1,3 +1,4 @@
+import { describeSpec } from '../../plan/specs/read.ts';
 import { noticeUnseenWork } from '../../runs/announce.ts';
 import { RunCommands } from '../../runs/commands.ts';
 import { conduct } from '../../runs/conduct.ts';
@@ -7,7 +8,7 @@ import { runFolderOf } from '../../state/store.ts';
 import { EXIT, UsageError } from '../../system/errors.ts';
 import { takeUpChanges } from './amend/changes.ts';
 import { renderDryRun } from './documents/dry-run.ts';
-import { keepSpec, keptSpec, listSpecFiles } from './documents/kept-spec.ts';
+import { assetsOf, keepSpec, keptSpec, listSpecFiles } from './documents/kept-spec.ts';
 import { renderSummary } from './documents/summary.ts';
 import { pipelineView } from './documents/view.ts';
 import { advance } from './machine.ts';
@@ -49,6 +50,8 @@ export function runPipeline(invocation: Invocation, request: PipelineRequest): P
     async drive(run) {
       const { session } = run;
       const { data } = session;
+      run.caller.attach(() => assetsOf(run));
+      if (opening.files) session.emit({ type: 'notice', ...describeSpec(opening.files) });
       await noticeUnseenWork(run, 'Commit what the work should build on.');
       const commands = await new RunCommands(run, data.commands, () => data.plan && planOf(run)).open();
       const pipeline: Pipeline = { ...run, data, commands, named: request.spec };

@@ -1,4 +1,4 @@
-import { BY_HAND, isByHand, type Plan, type Revision, revisePlan } from '../plan.ts';
+import { BY_HAND, isByHand, isDeferred, type Plan, type Revision, revisePlan } from '../plan.ts';
 import { idKey } from './ids.ts';
 import type { SpecItem } from './spec.ts';
 
@@ -23,6 +23,8 @@ export function amendPlan(
     const [was, is] = [old?.get(idKey(id)), now?.get(idKey(id))];
     if (!isListed?.has(id) && (wasListed?.has(id) || (was && !is))) return [];
     if (!was || !is || was.text.normalize() === is.text.normalize()) return requirement;
+    // The reason for deferring it went with the old words.
+    if (isDeferred(requirement) && !isListed?.has(id)) return [];
     return { id, text: (isByHand(requirement) ? BY_HAND : '') + is.text };
   });
   return { ...revised, requirements };

@@ -1,70 +1,70 @@
-import { isNode, parseAllDocuments } from 'yaml';
-import { messageOf } from '../../system/errors.ts';
-import { oneLine } from '../../system/text.ts';
+import { findNodeAtLocation, parseTree, printParseErrorCode, visit } from 'jsonc-parser';
+import { isNode } from 'yaml';
+import { lineAt, MAX_NESTING, oneLine } from '../../system/text.ts';
+import { dataOf, findSlip, parseYaml, YamlError } from '../../system/yaml.ts';
 import { brokenSpec, type SpecFile } from './spec.ts';
 
 /** JSON and YAML, with the line of whatever is wrong in them. */
 
 export function formatOf({ name, text }: SpecFile): 'json' | 'yaml' | 'markdown' {
-  if (/\.(md|markdown|txt)$/i.test(name)) return 'markdown';
+  if (/\.(md|markdown|txt|docx|pdf)$/i.test(name)) return 'markdown';
   if (/\.ya?ml$/i.test(name)) return 'yaml';
-  if (/\.json$/i.test(name) || /^\s*\{\s*"/.test(text)) return 'json';
+  if (/\.json$/i.test(name) || /^\s*(\[\s*)?\{\s*"/.test(text)) return 'json';
   return /^(?:(?:#.*|---)?\n)*tasks:\s*\n/.test(text.slice(0, 2000)) ? 'yaml' : 'markdown';
 }
 
 export function parseJsonSpec({ name, text }: SpecFile): unknown {
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    const reason = messageOf(error).replace(/( in JSON)? at position.*|, (\.\.\.)?".*/s, '');
-    throw brokenSpec(name, firstBadLine(text), `the JSON is not valid (${oneLine(reason, 100)})`);
-  }
+  const refuse = (offset: number, reason: string) => brokenSpec(name, lineAt(text.trimEnd(), offset), reason);
+  let depth = 0;
+  const enter = (offset: number) => {
+    if (++depth > MAX_NESTING) throw refuse(offset, `it is nested more than ${MAX_NESTING} levels deep`);
+  };
+  const leave = () => void depth--;
+  const visitor: Parameters<typeof visit>[1] = {
+    ...{ onObjectBegin: enter, onArrayBegin: enter, onObjectEnd: leave, onArrayEnd: leave },
+    onError(code, offset) {
+      throw refuse(offset, `the JSON is not valid (${causeAt(text, offset) ?? inWords(printParseErrorCode(code))})`);
+    },
+  };
+  visit(text, visitor, { disallowComments: true });
+  return JSON.parse(text);
+}
+
+function causeAt(text: string, offset: number): string | undefined {
+  const sign = text.charAt(offset);
+  if (/[“”‘’]/.test(sign)) return 'it has curly quotes';
+  if (sign === "'") return 'it has single quotes';
+  if (/[\p{Zs}\p{Cf}]/u.test(sign)) return 'it has a no-break space or an invisible character';
+  if (sign === '/') return 'it has a comment';
+  return /[\]}]/.test(sign) && text.slice(0, offset).trimEnd().endsWith(',')
+    ? 'a comma follows the last entry'
+    : undefined;
+}
+
+function inWords(code: string): string {
+  return code.replace(/\B[A-Z]/g, ' $&').toLowerCase();
 }
 
 export function parseYamlSpec({ name, text }: SpecFile): unknown {
-  const values = parseAllDocuments(text, { prettyErrors: false, merge: true }).map((document) => {
-    const refuse = (offset: number, reason: string) =>
-      brokenSpec(name, lineAt(text, offset), `the YAML is not valid (${oneLine(reason, 100)})`);
-    const [error] = document.errors;
-    if (error) throw refuse(error.pos[0], error.message);
-    try {
-      return document.toJS();
-    } catch (unresolved) {
-      throw refuse(document.range[0], messageOf(unresolved));
-    }
-  });
-  return values.length === 1 ? values[0] : values;
-}
-
-/** The line of the value at `path`, or of the nearest one around it. JSON is YAML too. */
-export function lineOfPath(text: string, path: readonly PropertyKey[]): number {
-  const [document] = parseAllDocuments(text);
-  const nodes = path.map((_, index) => document?.getIn(path.slice(0, index + 1), true));
-  return lineAt(text, nodes.findLast(isNode)?.range?.[0] ?? 0);
-}
-
-function lineAt(text: string, offset: number): number {
-  return text.slice(0, offset).split('\n').length;
-}
-
-/** V8 gives no position for an unexpected token, so this finds the first line up to which the text is more than unfinished. */
-function firstBadLine(text: string): number {
-  const lines = text.trimEnd().split('\n');
-  let [low, high] = [1, lines.length];
-  while (low < high) {
-    const middle = Math.floor((low + high) / 2);
-    if (couldGoOn(`${lines.slice(0, middle).join('\n')}\n`)) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
-
-function couldGoOn(start: string): boolean {
   try {
-    JSON.parse(start);
-    return true;
+    const values = parseYaml(text, { merge: true })
+      .map(dataOf)
+      .filter((value) => value !== null);
+    // With a no-break space behind its colon, a key is part of some text.
+    const slip = /^[ \t-]*(tasks|id|title|status|completed):(?! )\p{Zs}/mu.test(text) && findSlip(text);
+    if (slip) throw slip;
+    return values.length === 1 ? values[0] : values;
   } catch (error) {
-    const message = messageOf(error);
-    return message.startsWith('Unexpected end') || Number(/at position (\d+)/.exec(message)?.[1]) >= start.length;
+    if (!(error instanceof YamlError)) throw error;
+    throw brokenSpec(name, lineAt(text, error.offset), `the YAML is not valid (${oneLine(error.message, 100)})`);
   }
+}
+
+/** The line of the value at `path`, or of the nearest one around it. */
+export function lineOfPath(file: SpecFile, path: readonly PropertyKey[]): number {
+  const paths = path.map((_, index) => path.slice(0, index + 1) as (string | number)[]);
+  const tree = formatOf(file) === 'json' && parseTree(file.text);
+  if (tree) return lineAt(file.text, paths.map((own) => findNodeAtLocation(tree, own)).findLast(Boolean)?.offset ?? 0);
+  const [document] = parseYaml(file.text);
+  return lineAt(file.text, paths.map((own) => document?.getIn(own, true)).findLast(isNode)?.range?.[0] ?? 0);
 }

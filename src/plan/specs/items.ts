@@ -1,13 +1,21 @@
 import { dirname } from 'node:path';
+import { MAX_NESTING } from '../../system/text.ts';
 import { formatOf, parseJsonSpec, parseYamlSpec } from './data-files.ts';
-import { withDistinctIds } from './ids.ts';
+import { splitFences, withoutWrapper } from './fences.ts';
+import { idKey, withDistinctIds } from './ids.ts';
 import { readLines, withoutMarks } from './lines.ts';
 import { findMarkdownItems, type MarkdownItem } from './markdown-items.ts';
-import { brokenSpec, type Reading, type SpecFile, type SpecItem } from './spec.ts';
+import { withoutMentions } from './mentions.ts';
+import { extractPictures } from './pictures.ts';
+import { deliveryTest } from './pointers.ts';
+import { brokenSpec, type Reading, type SpecFile, type SpecItem, tooLarge } from './spec.ts';
 import { readTaskLists } from './task-lists.ts';
+import { describeStrays, describeUnreadLines, findStrayIds, type Stray } from './unread.ts';
 
-type Item = SpecItem & Partial<Pick<MarkdownItem, 'form'>>;
+type Item = SpecItem | MarkdownItem;
+type FileReading = Omit<Reading, 'items'> & { name: string; items: Item[]; strays?: Stray[] };
 
+const MAX_ITEMS = 20_000;
 const MAIN_FILE = /(^|\/)(spec|requirements|tasks)\.md$/i;
 /** Beside a main file these only explain it. Their boxes are about the documents, and their ids are mentions. */
 const BACKGROUND = /(^|\/)((plan|design|proposal|research|data-model|quickstart)\.md|(checklists|contracts)\/.*)$/i;
@@ -18,50 +26,73 @@ const readings = new WeakMap<readonly SpecFile[], Reading>();
 export function readItems(files: readonly SpecFile[]): Reading {
   const known = readings.get(files);
   if (known) return known;
-  const homes = new Set(files.filter(({ name }) => MAIN_FILE.test(name)).map(({ name }) => dirname(name)));
-  const isBackground = (name: string) => BACKGROUND.test(name) && homes.has(name.replace(BACKGROUND, '') || '.');
-  const read = files.map((file) => ({ ...readFile(file), name: file.name }));
-  const folders = new Map<string, Item[]>();
-  for (const { name, items } of read.filter((file) => !isBackground(file.name)))
-    folders.set(dirname(name), [...(folders.get(dirname(name)) ?? []), ...items]);
+  const read = files.map(readFile);
+  const main = withoutBackground(read);
+  const all = main.flatMap(({ items }) => items);
+  if (all.length > MAX_ITEMS) throw tooLarge('The spec', `the limit is ${MAX_ITEMS} requirements and tasks`);
 
-  const reading = {
-    items: withDistinctIds([...folders.values()].flatMap(relateTasks)),
-    essence: read.map(({ essence }) => essence).join('\0'),
-  };
+  const folders = new Map<string, MarkdownItem[]>();
+  for (const item of withoutMentions(all.filter(isMarkdown))) {
+    if (!folders.has(dirname(item.file))) folders.set(dirname(item.file), []);
+    folders.get(dirname(item.file))?.push(item);
+  }
+  const items = withDistinctIds([
+    ...[...folders.values()].flatMap(relateTasks),
+    ...all.filter((item) => !isMarkdown(item)),
+  ]);
+  const ids = new Set(items.map(({ id }) => idKey(id)));
+  const unread = main.flatMap(({ name, unread, strays = [] }) => [
+    ...describeStrays(
+      name,
+      strays.filter(({ id }) => !ids.has(idKey(id))),
+    ),
+    ...unread,
+  ]);
+  const reading = { items, unread, essence: read.map(({ essence }) => essence).join('\0') };
   readings.set(files, reading);
   return reading;
 }
 
-function readFile(file: SpecFile): Reading {
+export function withoutBackground<File extends { name: string }>(files: readonly File[]): File[] {
+  const homes = new Set(files.filter(({ name }) => MAIN_FILE.test(name)).map(({ name }) => dirname(name)));
+  return files.filter(({ name }) => !BACKGROUND.test(name) || !homes.has(name.replace(BACKGROUND, '') || '.'));
+}
+
+function isMarkdown(item: Item): item is MarkdownItem {
+  return 'form' in item;
+}
+
+function readFile(kept: SpecFile): FileReading {
+  // A run of an earlier version has kept its pictures in the text.
+  const file = { ...kept, text: withoutWrapper(extractPictures(kept.text).text) };
+  const { name, text } = file;
   const format = formatOf(file);
-  const { lines, prose, unclosedAt } = format === 'markdown' ? readLines(file.text) : { prose: file.text.split('\n') };
+  const { prose, code, unclosedAt } = format === 'markdown' ? splitFences(text) : { prose: text.split('\n') };
   const conflict = prose.findIndex((line) => /^<{7}( |$)/.test(line));
   if (conflict !== -1 && prose.some((line) => /^>{7}( |$)/.test(line)))
-    throw brokenSpec(file.name, conflict + 1, 'a merge conflict is not resolved');
-  if (!lines) return readTaskLists(file, format === 'json' ? parseJsonSpec(file) : parseYamlSpec(file));
+    throw brokenSpec(name, conflict + 1, 'a merge conflict is not resolved');
+  if (!code) return { name, ...readTaskLists(file, format === 'json' ? parseJsonSpec(file) : parseYamlSpec(file)) };
 
-  const hidden = unclosedAt ? file.text.split('\n').slice(unclosedAt).join('\n') : '';
-  if (unclosedAt && findMarkdownItems(readLines(hidden).lines).length > 0)
-    throw brokenSpec(file.name, unclosedAt, 'this code fence is never closed, and hides requirements or tasks');
-  return { items: findMarkdownItems(lines), essence: withoutMarks(file.text) };
+  const itemsIn = (texts: string[]) => {
+    const lines = readLines(texts);
+    const tooDeep = lines.find(({ depth }) => depth > MAX_NESTING);
+    if (tooDeep) throw brokenSpec(name, tooDeep.number, `it is nested more than ${MAX_NESTING} levels deep`);
+    return { lines, items: findMarkdownItems(lines, name) };
+  };
+  if (unclosedAt && itemsIn(splitFences(code.slice(unclosedAt).join('\n')).prose).items.length > 0)
+    throw brokenSpec(name, unclosedAt, 'this code fence is never closed, and hides requirements or tasks');
+  const { lines, items } = itemsIn(prose);
+  const unread = describeUnreadLines(name, lines, items);
+  return { name, items, unread, strays: findStrayIds(lines, code, items), essence: withoutMarks(text) };
 }
 
 /** Tasks that stand beside requirements are the way to those, and Kiro numbers both alike. */
-function relateTasks(items: Item[]): SpecItem[] {
-  const tasks = items.filter(({ form }) => form === 'box');
+function relateTasks(items: MarkdownItem[]): SpecItem[] {
   const hasCriteria = items.some(({ form }) => form === 'criterion');
   const hasRequirements = hasCriteria || items.some(({ form }) => form === 'statement');
   const taskId = (id: string) => (hasCriteria && /^\d/.test(id) ? `task-${id}` : id);
-  const pointers = tasks.map(({ text, isDone }) => ({
-    isDone,
-    ids: /Requirements?:(.*)/i.exec(text)?.[1]?.match(/\d+(\.\d+)?/g) ?? ([] as string[]),
-  }));
-  const isDelivered = (id: string) => {
-    const own = pointers.filter(({ ids }) => ids.some((other) => other === id || id.startsWith(`${other}.`)));
-    return own.length > 0 && own.every(({ isDone }) => isDone);
-  };
-  return items.map(({ form, ...item }) => {
+  const isDelivered = deliveryTest(items.filter(({ form }) => form === 'box'));
+  return items.map(({ form, file: _file, line: _line, boxes: _boxes, ...item }) => {
     if (form === 'criterion') return { ...item, isDone: item.isDone || isDelivered(item.id) };
     if (form !== 'box') return item;
     const isMeans = hasRequirements && item.weight === 'required' && /^T\d/.test(item.id);

@@ -8,7 +8,24 @@ export interface SpecFile {
   text: string;
   /** It came from stdin or GitHub, so there is no file to read again. */
   isCopy?: boolean;
+  /** Of the Word or PDF file that the text came from, so that it is converted only once. */
+  digest?: string;
+  /** Its embedded pictures, and the files that it links to. */
+  assets?: Asset[];
+  /** What lies beside it or is linked from it, and does not reach the agents. Each with the reason. */
+  leftOut?: string[];
 }
+
+/** A file that agents get beside their prompt. */
+export interface Asset {
+  /** As the spec writes it. */
+  name: string;
+  base64: string;
+  isEmbedded?: boolean;
+}
+
+/** Why the spec does not ask for an item now. */
+export type Exemption = 'deferred' | 'optional' | 'out of scope' | 'cancelled' | 'to be removed';
 
 /** A requirement or a task: all that the program takes from a spec. */
 export interface SpecItem {
@@ -22,6 +39,12 @@ export interface SpecItem {
   weight: 'required' | 'tracked' | 'check';
   /** The id of the task that it is part of. */
   parent?: string;
+  exemption?: Exemption;
+}
+
+/** Whether a plan has to account for it. */
+export function isOpen({ isDone, exemption }: SpecItem): boolean {
+  return !isDone && !exemption;
 }
 
 /** What one file, or a whole spec, gives. */
@@ -29,9 +52,14 @@ export interface Reading {
   items: SpecItem[];
   /** The text without its done marks and its layout. Equal for two savings of the same spec. */
   essence: string;
+  /** What looks like items and gave none, in words for the user. */
+  unread: string[];
 }
 
 export const STDIN = 'stdin';
+/** Of a spec's file with its pictures, and of all that it links to. */
+export const MAX_FILE_MEGABYTES = 50;
+export const MAX_FILES = 200;
 
 export function copyOf(source: string, text: string): SpecFile {
   return { source, name: source, text: `${text.replace(/\r\n?/g, '\n').trimEnd()}\n`, isCopy: true };
@@ -39,6 +67,10 @@ export function copyOf(source: string, text: string): SpecFile {
 
 export function brokenSpec(name: string, line: number, reason: string): UsageError {
   return new UsageError(`The spec ${name}, line ${line}: ${reason}.`, 'Correct it, then run again.');
+}
+
+export function tooLarge(subject: string, reason: string): UsageError {
+  return new UsageError(`${subject} is too large: ${reason}.`, 'Split it or cut it down.');
 }
 
 /** As agents read it. */

@@ -2,25 +2,31 @@ import { z } from 'zod';
 import { isObject } from '../../system/files.ts';
 import { lineOfPath } from './data-files.ts';
 import { idFromText, saysManual } from './ids.ts';
-import { brokenSpec, type Reading, type SpecFile, type SpecItem } from './spec.ts';
+import { brokenSpec, type Exemption, type Reading, type SpecFile, type SpecItem } from './spec.ts';
 
 type Path = (string | number)[];
 
-const CLOSED = /^(done|completed?|cancell?ed|deferred)$/i;
+const DONE = /^(done|completed?)$/i;
+const EXEMPT: Record<string, Exemption> = { deferred: 'deferred', cancelled: 'cancelled', canceled: 'cancelled' };
 /** What the tools that own these files write into them as work goes on. */
 const PROGRESS_KEYS = new Set([
   'passes',
   'status',
   'completed',
+  'done',
   'updated',
   'updatedAt',
   'lastModified',
   'completedCount',
 ]);
 
-const words = z.union([z.string(), z.number()], 'must be text').transform(String).nullish();
+// Models write these files, and the tools that own them take a list or a map wherever a text is meant.
+const words = z
+  .unknown()
+  .transform((value) => textsIn(value).join('\n').trim())
+  .optional();
 const mark = z.preprocess(
-  (value) => (typeof value === 'string' && /^(true|yes|false|no)$/i.test(value) ? /^[ty]/i.test(value) : value),
+  (value) => (/^\s*(true|yes|1|false|no|0|)\s*$/i.test(String(value)) ? /[ty1]/i.test(String(value)) : value),
   z.boolean('must be true or false').nullish(),
 );
 const list = z.array(z.unknown(), 'must be a list').nullish();
@@ -30,17 +36,18 @@ const taskSchema = z.preprocess(
     .object(
       {
         ...{ id: words, title: words, description: words, details: words, testStrategy: words, status: words },
-        ...{ passes: mark, completed: mark, acceptanceCriteria: list, subtasks: list },
+        ...{ name: words, steps: words, acceptanceCriteria: z.unknown().optional() },
+        ...{ passes: mark, completed: mark, done: mark, subtasks: list },
       },
       'must be a task, with a title',
     )
-    .refine(({ id, title, description }) => id || title || description, 'needs an id or a title'),
+    .refine(({ id, title, name, description }) => id || title || name || description, 'needs an id or a title'),
 );
 
 /** `prd.json`, task-master's `tasks.json` and ralphy's YAML. Other data, such as an API's schema, has no items. */
 export function readTaskLists(file: SpecFile, data: unknown): Reading {
   const refuse = (path: PropertyKey[], reason: string) =>
-    brokenSpec(file.name, lineOfPath(file.text, path), `${z.core.toDotPath(path)} ${reason}`);
+    brokenSpec(file.name, lineOfPath(file, path), `${z.core.toDotPath(path)} ${reason}`);
 
   const readList = (tasks: unknown, path: Path, prefix = '', parent?: SpecItem): SpecItem[] => {
     if (!Array.isArray(tasks)) throw refuse(path, 'must be a list');
@@ -49,24 +56,35 @@ export function readTaskLists(file: SpecFile, data: unknown): Reading {
       const { data: task, error } = taskSchema.safeParse(entry);
       const [issue] = error?.issues ?? [];
       if (!task) throw refuse([...path, index, ...(issue?.path ?? [])], issue?.message ?? 'is not a task');
-      if (task.id && ids.has(task.id)) throw refuse([...path, index, 'id'], `repeats the id ${task.id}`);
+      // task-master's own commands leave subtasks that share an id.
+      if (task.id && ids.has(task.id) && !parent) throw refuse([...path, index, 'id'], `repeats the id ${task.id}`);
       if (task.id) ids.add(task.id);
 
-      const criteria = (task.acceptanceCriteria ?? []).filter((criterion) => typeof criterion === 'string');
-      const text = [task.title, task.description, task.details, task.testStrategy, ...criteria]
+      const criteria = criteriaOf(task.acceptanceCriteria);
+      const title = task.title || task.name;
+      const text = [title, task.description, task.details, task.steps, task.testStrategy, ...criteria]
         .filter(Boolean)
         .join('\n');
       const ownId = task.id && (task.id.startsWith(prefix) ? task.id : prefix + task.id);
       const item: SpecItem = {
-        id: ownId || idFromText(task.title ?? text),
+        id: ownId || idFromText(title || task.description || ''),
         text,
-        isDone: Boolean(task.passes || task.completed || CLOSED.test(task.status ?? '') || parent?.isDone),
-        weight: saysManual(task.title ?? '') ? 'check' : ownId ? 'required' : 'tracked',
+        isDone: Boolean(task.passes || task.completed || task.done || DONE.test(task.status ?? '') || parent?.isDone),
+        weight: saysManual(title ?? '') ? 'check' : ownId ? 'required' : 'tracked',
         parent: parent?.id,
+        exemption: EXEMPT[task.status?.toLowerCase() ?? ''] ?? parent?.exemption,
       };
       const checks = criteria.flatMap((criterion, place): SpecItem[] =>
         saysManual(criterion)
-          ? [{ id: `${item.id}.${place + 1}`, text: criterion, isDone: item.isDone, weight: 'check' }]
+          ? [
+              {
+                id: `${item.id}.${place + 1}`,
+                text: criterion,
+                isDone: item.isDone,
+                exemption: item.exemption,
+                weight: 'check',
+              },
+            ]
           : [],
       );
       return [item, ...checks, ...readList(task.subtasks ?? [], [...path, index, 'subtasks'], `${item.id}.`, item)];
@@ -76,10 +94,13 @@ export function readTaskLists(file: SpecFile, data: unknown): Reading {
   const items = findLists(data).flatMap(({ tasks, path, prefix }) => readList(tasks, path, prefix));
   const withoutProgress = (key: string, value: unknown) =>
     items.length > 0 && PROGRESS_KEYS.has(key) ? undefined : value;
-  return { items, essence: JSON.stringify(data, withoutProgress) ?? '' };
+  const unread =
+    items.length === 0 && hasTaskLikeList(data) ? [`${file.name} has a list in a form that is not read`] : [];
+  return { items, unread, essence: JSON.stringify(data, withoutProgress) ?? '' };
 }
 
 function findLists(data: unknown): { tasks: unknown; path: Path; prefix?: string }[] {
+  if (isTaskList(data)) return [{ tasks: data, path: [] }];
   if (!isObject(data)) return [];
   if ('userStories' in data) return [{ tasks: data.userStories, path: ['userStories'] }];
   if (isObject(data.tasks)) {
@@ -90,6 +111,40 @@ function findLists(data: unknown): { tasks: unknown; path: Path; prefix?: string
   const tags = Object.entries(data).flatMap(([tag, value]) =>
     isObject(value) && 'tasks' in value ? { tag, tasks: value.tasks } : [],
   );
+  if (tags.length === 0)
+    return Object.entries(data).flatMap(([key, tasks]) => (isTaskList(tasks) ? { tasks, path: [key] } : []));
   const prefixOf = (tag: string) => (tag === 'master' || tags.length === 1 ? '' : `${tag}:`);
   return tags.map(({ tag, tasks }) => ({ tasks, path: [tag, 'tasks'], prefix: prefixOf(tag) }));
+}
+
+/** Under any name, or none: entries that say what they are and whether they are done. Sample records may well have `completed`. */
+function isTaskList(value: unknown): boolean {
+  const isTask = (entry: unknown) =>
+    isObject(entry) && ('passes' in entry || ('status' in entry && 'subtasks' in entry));
+  return Array.isArray(value) && value.some(isTask);
+}
+
+function hasTaskLikeList(data: unknown, depth = 0): boolean {
+  const isTaskLike = (entry: unknown) =>
+    isObject(entry) &&
+    ['title', 'description'].some((key) => key in entry) &&
+    ['id', 'status', 'done', 'completed', 'passes'].some((key) => key in entry);
+  if (Array.isArray(data) && data.some(isTaskLike)) return true;
+  return (
+    depth < 3 &&
+    typeof data === 'object' &&
+    Object.values(data ?? {}).some((value) => hasTaskLikeList(value, depth + 1))
+  );
+}
+
+function criteriaOf(value: unknown): string[] {
+  if (Array.isArray(value)) return value.map((criterion) => textsIn(criterion).join(' '));
+  return textsIn(value)
+    .flatMap((text) => text.split('\n').map((line) => line.replace(/^\s*[-*] /, '')))
+    .filter(Boolean);
+}
+
+function textsIn(value: unknown): string[] {
+  if (typeof value === 'object') return Object.values(value ?? {}).flatMap(textsIn);
+  return typeof value === 'string' || typeof value === 'number' ? [String(value)] : [];
 }

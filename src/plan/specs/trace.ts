@@ -1,7 +1,7 @@
 import { oneLine } from '../../system/text.ts';
-import { BY_HAND, isByHand, type Plan, type Requirement } from '../plan.ts';
+import { BY_HAND, isByHand, isDeferred, type Plan, type Requirement } from '../plan.ts';
 import { idKey, saysManual } from './ids.ts';
-import type { SpecItem } from './spec.ts';
+import { isOpen, type SpecItem } from './spec.ts';
 
 /** From a spec's items to the plan. */
 
@@ -26,9 +26,22 @@ export function tracer(plan: Plan, items: readonly SpecItem[]): (item: SpecItem)
 /** The open items that the plan has no place for. A task with open parts is judged by those. */
 export function findUntraced(plan: Plan, items: readonly SpecItem[]): SpecItem[] {
   const trace = tracer(plan, items);
-  const open = items.filter(({ isDone }) => !isDone);
+  const open = items.filter(isOpen);
   const parents = new Set(open.filter(({ weight }) => weight !== 'check').map(({ parent }) => parent));
   return open.filter((item) => !parents.has(item.id) && !trace(item));
+}
+
+/** What no section builds, since it is not wanted now: `exempt` by the spec's own marks, `deferred` by the planner's word. */
+export function findDeferred(plan: Plan, items: readonly SpecItem[]): Record<'exempt' | 'deferred', Requirement[]> {
+  const trace = tracer(plan, items);
+  const listed = new Set(plan.sections.flatMap(({ requirements }) => requirements));
+  const exempt = items.filter((item) => !item.isDone && item.exemption && !trace(item));
+  return {
+    exempt: exempt.map(({ id, text, exemption }) => ({ id, text: `(${exemption}) ${text}` })),
+    deferred: plan.requirements
+      .filter((requirement) => isDeferred(requirement) && !listed.has(requirement.id))
+      .map(({ id, text }) => ({ id, text: text.replace(/^.*?:\s*/, '') })),
+  };
 }
 
 /** The plan's faults against the spec. `isLenient` spares a plan that has been told of the tracked ids, and uses none. */
@@ -49,7 +62,7 @@ export function checkTrace(plan: Plan, items: readonly SpecItem[], { isLenient }
 
 /**
  * Makes a model's plan say what follows from the spec: an id that a section lists has the spec's words if it has no others,
- * and what no section builds is forgotten if it is done, or else left to a person if it is a check.
+ * and what no section builds is forgotten if it is done or not asked for, or else left to a person if it is a check.
  */
 export function completePlan(plan: Plan, items: readonly SpecItem[]): Plan {
   const byKey = new Map(items.map((item) => [idKey(item.id), item]));
@@ -59,7 +72,8 @@ export function completePlan(plan: Plan, items: readonly SpecItem[]): Plan {
   const own = plan.requirements.flatMap((requirement) => {
     const item = byKey.get(idKey(requirement.id));
     if (listed.has(requirement.id) || isByHand(requirement)) return requirement;
-    if (item?.isDone) return [];
+    if (item && !isOpen(item)) return [];
+    if (isDeferred(requirement)) return requirement;
     return item?.weight === 'check' || saysManual(requirement.text) ? byHand(requirement) : requirement;
   });
   const unstated = [...listed].flatMap((id) => {

@@ -18,7 +18,9 @@ export function pipelineWork(root: string, data: PipelineData, attachments: Atta
     const dependsOn = planned.get(state.name)?.depends_on.flatMap((name) => ids.get(name) ?? []) ?? [];
     return { ...section, dependsOn, status: state.status === 'running' && !isRunning ? 'pending' : state.status };
   });
-  const isForTests = (requirement: Requirement) => !isByHand(requirement) && !isAssumed(requirement);
+  const { byHand, assumed, untraced, deferred, exempt, leftovers } = listLooseEnds(stored);
+  const isForTests = (requirement: Requirement) =>
+    !isByHand(requirement) && !isAssumed(requirement) && !deferred.some(({ id }) => id === requirement.id);
   const requirements = (plan ? plan.requirements.filter(isForTests) : []).map((requirement) =>
     reportRequirement(
       requirement,
@@ -26,7 +28,6 @@ export function pipelineWork(root: string, data: PipelineData, attachments: Atta
     ),
   );
   const spec = data.spec ? attachments.get(data.spec) : '';
-  const { byHand, assumed, untraced, leftovers } = listLooseEnds(stored);
   const item = ({ id, text }: Requirement) => ({ where: id, text });
   const amendments = listAmendments(stored).map((text) => ({ text }));
   return {
@@ -45,6 +46,8 @@ export function pipelineWork(root: string, data: PipelineData, attachments: Atta
       forAPerson: [...byHand.map(item), ...untested(requirements)],
       assumed: assumed.map((one) => ({ ...item(one), detail: 'The planner added this. The spec does not say it.' })),
       untraced: untraced.map(item),
+      deferred: deferred.map(item),
+      exempt: exempt.map(item),
       leftovers: leftovers.map(({ id }) => ({ where: id, text: 'Its code and tests are still in place.' })),
       gaps: skippedReview(data),
       // That a change needs no work is a model's word, which no test has checked.

@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import { Mailbox } from '../../../agents/host/mailbox.ts';
 import { readItems } from '../../../plan/specs/items.ts';
-import { readSpec } from '../../../plan/specs/read.ts';
-import { type SpecFile, sourcesOf } from '../../../plan/specs/spec.ts';
+import { describeSpec, readSpec } from '../../../plan/specs/read.ts';
+import { isOpen, type SpecFile, sourcesOf } from '../../../plan/specs/spec.ts';
 import { tracer } from '../../../plan/specs/trace.ts';
 import { exists } from '../../../system/entries.ts';
 import { UsageError } from '../../../system/errors.ts';
@@ -42,14 +42,14 @@ export function differsFrom(stored: Stored, before: SpecFile[], after: SpecFile[
   const { data } = stored.session;
   const [old, now] = [readItems(before), readItems(after)];
   if (old.essence !== now.essence) return true;
-  const marked = now.items.filter(({ isDone }, index) => isDone !== old.items[index]?.isDone);
+  const marked = now.items.filter((item, index) => isOpen(item) !== isOpen(old.items[index] ?? item));
   if (marked.length === 0 || !data.plan) return marked.length > 0;
 
   const plan = planOf(stored);
   const trace = tracer(plan, now.items);
   const landed = new Set(data.sections.filter(({ status }) => status === 'done').map(({ name }) => name));
   const toBuild = new Set(plan.sections.flatMap(({ name, requirements }) => (landed.has(name) ? [] : requirements)));
-  return marked.some((item) => (item.isDone ? toBuild.has(trace(item) ?? '') : !trace(item)));
+  return marked.some((item) => (isOpen(item) ? !trace(item) : toBuild.has(trace(item) ?? '')));
 }
 
 function takeUpSpec(pipeline: Pipeline, files: SpecFile[] | undefined): void {
@@ -67,6 +67,7 @@ function takeUpSpec(pipeline: Pipeline, files: SpecFile[] | undefined): void {
   if (!isChanged) return;
   const next = data.plan ? 'Only the difference is planned, and what has landed stays' : 'Planning starts again';
   session.emit({ type: 'notice', level: 'info', text: `${data.specFile} has changed. ${next}.` });
+  session.emit({ type: 'notice', ...describeSpec(files) });
 }
 
 /** Undefined for a run that was salvaged without its spec. */

@@ -1,8 +1,9 @@
 import { realpathSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
+import type { AttachedFile } from '../../../agents/calls/prompt-folder.ts';
 import { readItems } from '../../../plan/specs/items.ts';
 import { listSource } from '../../../plan/specs/sources.ts';
-import { joinSpec, type SpecFile, type SpecItem, sourcesOf } from '../../../plan/specs/spec.ts';
+import { isOpen, joinSpec, type SpecFile, type SpecItem, sourcesOf } from '../../../plan/specs/spec.ts';
 import { isInside, unlessMissing } from '../../../system/files.ts';
 import { bullets, fenced } from '../../../system/markdown.ts';
 import { oneLine } from '../../../system/text.ts';
@@ -28,9 +29,27 @@ export function itemsOf(source: Stored): SpecItem[] {
 /** What a planner is told of the ids that its plan will be held to. */
 export function describeItems(pipeline: Pipeline): string {
   const items = itemsOf(pipeline);
-  const list = (wanted: boolean) =>
-    fenced(bullets(items.flatMap(({ id, text, isDone }) => (isDone === wanted ? `${id}: ${oneLine(text, 100)}` : []))));
-  return items.length > 0 ? pipeline.prompts.render('spec-items', { open: list(false), done: list(true) }) : '';
+  const list = (isWanted: (item: SpecItem) => unknown) =>
+    fenced(
+      bullets(
+        items
+          .filter(isWanted)
+          .map(({ id, text, exemption }) => `${id}${exemption ? ` (${exemption})` : ''}: ${oneLine(text, 100)}`),
+      ),
+    );
+  const lists = {
+    open: list(isOpen),
+    done: list(({ isDone }) => isDone),
+    exempt: list((item) => !item.isDone && item.exemption),
+  };
+  return items.length > 0 ? pipeline.prompts.render('spec-items', lists) : '';
+}
+
+/** The spec's pictures and linked files, for beside a prompt. */
+export function assetsOf(source: Stored): AttachedFile[] {
+  return keptSpec(source).flatMap(({ name: origin, assets = [] }) =>
+    assets.map(({ name, base64 }) => ({ name, origin, bytes: Buffer.from(base64, 'base64') })),
+  );
 }
 
 /** From the repository's root where it lies inside, else absolute. */

@@ -1,6 +1,6 @@
 import { renderOutcomes } from '../../../build/outcome.ts';
 import { isAssumed, isByHand, type Requirement, withoutMark } from '../../../plan/plan.ts';
-import { findUntraced } from '../../../plan/specs/trace.ts';
+import { findDeferred, findUntraced } from '../../../plan/specs/trace.ts';
 import { type Finding, fateOf, headlineOf, joinFindings, openFindings } from '../../../reviewers/findings.ts';
 import { describeUsage } from '../../../state/usage.ts';
 import { bullets, fillDocument } from '../../../system/markdown.ts';
@@ -56,13 +56,15 @@ function describeProgress({ session }: PlannedRun) {
 /** What both the summary and the dry run tell. */
 export function summaryLists(source: PlannedRun) {
   const { record, data } = source.session;
-  const { byHand, assumed, untraced, leftovers } = listLooseEnds(source);
+  const { byHand, assumed, untraced, deferred, exempt, leftovers } = listLooseEnds(source);
   const named = ({ id, text }: Requirement) => `${id}: ${oneLine(text, 300)}`;
   const assumptions = record.decisions.filter(({ assumed }) => assumed);
   return {
     spec_file: data.specFile,
     by_hand: bullets(byHand.map(named)),
     untraced: bullets(untraced.map(named)),
+    deferred: bullets(deferred.map(named)),
+    exempt: bullets(exempt.map(named)),
     leftovers: bullets(leftovers.map(({ id, commit }) => `${id}${commit ? ` (${commit.slice(0, 7)})` : ''}`)),
     amendments: bullets(listAmendments(source)),
     assumptions: bullets([
@@ -75,12 +77,13 @@ export function summaryLists(source: PlannedRun) {
 /** Where spec, plan and code do not meet, and a person has to look. */
 export function listLooseEnds(source: Stored) {
   const { data } = source.session;
-  if (!data.plan) return { byHand: [], assumed: [], untraced: [], leftovers: [] };
+  if (!data.plan) return { byHand: [], assumed: [], untraced: [], deferred: [], exempt: [], leftovers: [] };
   const plan = planOf(source);
   return {
     byHand: plan.requirements.filter(isByHand).map(withoutMark),
     assumed: plan.requirements.filter(isAssumed).map(withoutMark),
     untraced: findUntraced(plan, itemsOf(source)),
+    ...findDeferred(plan, itemsOf(source)),
     leftovers: data.sections.filter(({ name }) => !plan.sections.some((section) => section.name === name)),
   };
 }

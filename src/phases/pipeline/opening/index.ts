@@ -1,6 +1,5 @@
 import { basename, join, resolve } from 'node:path';
-import { formatOf } from '../../../plan/specs/data-files.ts';
-import { readItems } from '../../../plan/specs/items.ts';
+import { refuseFinished } from '../../../plan/specs/finished.ts';
 import { readSpec } from '../../../plan/specs/read.ts';
 import { type SpecFile, STDIN, sourcesOf } from '../../../plan/specs/spec.ts';
 import type { Invocation, Opening } from '../../../runs/run.ts';
@@ -57,19 +56,6 @@ function startAnew(root: string, spec: NamedSpec, notices: string[] = []): Pipel
   refuseFinished(files);
   const strays = exists(join(root, PIPELINE_FILE)) ? LEFTOVER_PATHS : [];
   return { record: newRecord('pipeline', newPipelineData(spec.sources.join(', '))), strays, notices, files };
-}
-
-/** A ticked box in a spec of prose says nothing about the rest of it. */
-function refuseFinished(files: SpecFile[]): void {
-  const { items } = readItems(files);
-  const hasProse = (file: SpecFile) =>
-    formatOf(file) === 'markdown' && /^(?![\s#>]|[-*+] \[|\d+\. \[)./m.test(file.text);
-  const isOnlyItems = items.some(({ weight }) => weight === 'required') || !files.some(hasProse);
-  if (items.length === 0 || !isOnlyItems || items.some(({ isDone }) => !isDone)) return;
-  throw new UsageError(
-    `Everything in ${sourcesOf(files).join(', ')} is marked as done, so there is nothing to build.`,
-    'Take the mark off what is still to do.',
-  );
 }
 
 /** The run's own sources, perhaps with more. Stdin has no name, so it goes by its first line. */

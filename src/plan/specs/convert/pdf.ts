@@ -1,0 +1,83 @@
+import { PNG } from 'pngjs';
+import { extractImages, extractTextItems, getDocumentProxy, type StructuredTextItem } from 'unpdf';
+
+const MAX_PAGES = 1000;
+const MAX_PIXELS = 50_000_000;
+/** Smaller pictures are bullets and rules. */
+const LEAST_PIXELS = 32 * 32;
+const HEADING_RATIO = 1.12;
+
+interface Row {
+  text: string;
+  x: number;
+  size: number;
+}
+
+type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
+
+/** A PDF has no structure but its looks: larger type is a heading, and what starts further right is indented. */
+export async function toMarkdown(bytes: Buffer): Promise<string> {
+  const pdf = await open(bytes);
+  if (pdf.numPages > MAX_PAGES) throw new Error(`it has more than ${MAX_PAGES} pages`);
+  const pages = (await extractTextItems(pdf)).items.map(rowsOf);
+  const rows = pages.flat();
+  if (rows.length === 0) throw new Error('it holds no text, as a scan does not');
+
+  const lengths = new Map<number, number>();
+  for (const { size, text } of rows) lengths.set(size, (lengths.get(size) ?? 0) + text.length);
+  const [[body] = [1]] = [...lengths].sort(([, a], [, b]) => b - a);
+  const headings = [...lengths.keys()].filter((size) => size > body * HEADING_RATIO).sort((a, b) => b - a);
+  const margin = rows.reduce((least, { x }) => Math.min(least, x), Number.POSITIVE_INFINITY);
+  const render = ({ text, x, size }: Row) => {
+    const level = Math.min(headings.indexOf(size) + 1, 6);
+    return level > 0
+      ? `\n${'#'.repeat(level)} ${text}\n`
+      : ' '.repeat(Math.min(40, Math.round((x - margin) / body))) + text;
+  };
+
+  const seen = new Set<string>();
+  const parts: string[] = [];
+  for (const [index, page] of pages.entries()) {
+    const pictures = (await picturesOf(pdf, index + 1)).filter((picture) => seen.size < seen.add(picture).size);
+    parts.push(...page.map(render), ...pictures.map((picture) => `\n![page ${index + 1}](${picture})\n`));
+  }
+  return parts.join('\n').trim();
+}
+
+async function open(bytes: Buffer): Promise<Pdf> {
+  try {
+    return await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0, maxImageSize: MAX_PIXELS });
+  } catch (error) {
+    throw new Error(
+      (error as Error).name === 'PasswordException' ? 'it has a password' : 'it is damaged or incomplete',
+    );
+  }
+}
+
+function rowsOf(items: StructuredTextItem[]): Row[] {
+  const rows: Row[] = [];
+  let y: number | undefined;
+  for (const { str, x, y: own, fontSize } of items) {
+    // Word sets its bullets in a font of symbols, and ligatures hide words from a search.
+    const text = str
+      .replace(/^[\uf020-\uf0ff]$/, '•')
+      .replace(/[\ufb00-\ufb06]/g, (letters) => letters.normalize('NFKC'));
+    const row = rows.at(-1);
+    if (row && y !== undefined && Math.abs(own - y) < fontSize / 2) row.text += text;
+    else if (text.trim() !== '') {
+      rows.push({ text, x, size: Math.round(fontSize) });
+      y = own;
+    }
+  }
+  return rows.map((row) => ({ ...row, text: row.text.trim() }));
+}
+
+async function picturesOf(pdf: Pdf, page: number): Promise<string[]> {
+  const pictures = (await extractImages(pdf, page)).filter(({ width, height }) => width * height >= LEAST_PIXELS);
+  return pictures.map(({ width, height, channels, data }) => {
+    const colorType = ({ 1: 0, 3: 2, 4: 6 } as const)[channels];
+    const png = { width, height, data: Buffer.from(data) } as PNG;
+    const options = { colorType, inputColorType: colorType, inputHasAlpha: channels === 4, filterType: 1 };
+    return `data:image/png;base64,${PNG.sync.write(png, options).toString('base64')}`;
+  });
+}
