@@ -102,6 +102,7 @@ it.each([
 const NFR = '## Requirements\n\nNFR1: A search takes under a second.\n\n';
 cases('an id that comes again:', [
   [`${NFR}## Epic 1: Search\n\n- NFR1: must hold for 10,000 books\n`, 'NFR1'],
+  [`${NFR}## Coverage\n\nNFR1-3: Epic 1\n`, 'NFR1'],
   [`${NFR}### Map\n\nNFR1: Epic 1 - Speed\n`, 'NFR1'],
   [`${NFR}## エピック 1\n\nNFR1: 速い\n`, 'NFR1'],
   [{ 'prd.md': NFR, 'epics.md': '## Inventory\n\nNFR1: Quick searches.\n' }, 'NFR1'],
@@ -111,6 +112,11 @@ cases('an id that comes again:', [
   ['- FR-1: lends\n- FR-1: renews\n', 'FR-1, FR-1~b'],
   ['## Out of scope\n- FR-1: fines\n## Epic 1\n- FR-1: loans\n', 'FR-1 out of scope, FR-1~b'],
 ]);
+
+it('keeps the rest of a requirement that is wrapped with no indent', () => {
+  const { items } = readItems(filesOf('FR-1: A loan is\ndue in\n21 days.\nFR-2: b\n\nOther words.\n'));
+  expect(items.map(({ text }) => text)).toEqual(['A loan is\ndue in\n21 days.', 'b']);
+});
 
 it('keeps the words of a mention', () => {
   const [{ text }] = readItems(filesOf(`${NFR}## Epic 1\n\nNFR1: for 10,000 books\n`)).items;
@@ -144,6 +150,7 @@ cases('task lists are read as their tools write them:', [
   ],
   [{ stdin: '[{"description": "Lend", "passes": false}]' }, 'lend'],
   [json([{ id: 1, title: 'A sample record', completed: false }]), ''],
+  [json({ approvals: { tasks: { approved: true } } }), ''],
 ]);
 
 describe('a finished spec', () => {

@@ -10,7 +10,6 @@ import { MAX_FILE_MEGABYTES, type SpecFile, tooLarge } from './spec.ts';
 type Document = Pick<SpecFile, 'text' | 'digest' | 'assets'>;
 
 const DEADLINE_SECONDS = 120;
-const HEAP_MEGABYTES = 1024;
 
 /** Markdown, text, Word or PDF, as a text and its pictures. `kept` is what the same file gave before. */
 export function readDocument(
@@ -41,10 +40,10 @@ function kindOf(bytes: Buffer): 'pdf' | 'word' | undefined {
 
 /** In a process of its own, which alone loads the libraries, and which a hostile file can only bring down with itself. */
 function convert(kind: 'pdf' | 'word', input: Buffer, subject: string): Buffer {
-  const args = [`--max-old-space-size=${HEAP_MEGABYTES}`, packagePath('dist', 'convert.js'), kind];
+  const args = [packagePath('dist', 'convert.js'), kind];
   const limits = { timeout: DEADLINE_SECONDS * 1000, maxBuffer: 2 * MAX_FILE_MEGABYTES * MEGABYTE };
   const { status, stdout, stderr } = spawnSync(process.execPath, args, { input, env: {}, ...limits });
   if (status === 0) return stdout;
-  const reason = status === 2 ? oneLine(String(stderr), 200) : 'it takes too much time or memory';
+  const reason = status === 2 ? oneLine(String(stderr), 200) : `it takes more than 1 GB or ${DEADLINE_SECONDS} seconds`;
   throw new UsageError(`${subject} cannot be read: ${reason}.`, 'Save it again, or export it as Markdown.');
 }

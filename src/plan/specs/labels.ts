@@ -14,10 +14,10 @@ export interface Label {
 }
 
 const DECORATION = /^(?:[*_`~[(\s\p{Extended_Pictographic}]|\ufe0f|<\/?\w+>)*/u;
-// A prefix may hold digits, as in `I18N-01` and `V2-01`, but `FR1-3` is FR1's third.
+// A prefix may hold digits, as in `I18N-01` and `V2-01`, but `FR1-3` is a range from FR1.
 const PREFIX =
   /[A-Z][A-Z\d]{0,11}(?:-[A-Z][A-Z\d]{0,11}){0,3}(?=[-_]\d)(?<!^[A-Z]{1,3}\d{1,3}(?<!^V\d))|[A-Z]{1,12}(?:-[A-Z]{1,12}){0,3}|[\p{Lu}\p{Lo}]{1,6}(?=-)/u;
-const ID = new RegExp(`^(${PREFIX.source})([-_]?)(\\d+)(?:[.-]\\d+)*[a-z]?(?![a-zA-Z\\d])`, 'u');
+const ID = new RegExp(`^(${PREFIX.source})([-_]?)(\\d+)(?:\\.\\d+|(?<=-[\\d.]+)-\\d+)*[a-z]?(?![a-zA-Z\\d])`, 'u');
 const SEPARATOR = /^(?:[*_`~\])]|<\/\w+>)*\s*[:.→-]?(?:[*_]+(?!\S))?\s*/;
 const USUAL_PREFIX = /^(N?FR|REQ|R|US|AC|SC)$/;
 

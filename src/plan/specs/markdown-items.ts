@@ -23,7 +23,7 @@ export function findMarkdownItems(lines: readonly Line[], file: string): Markdow
   const exemptions = findExemptions(lines, labels);
   const owners = new Map<Line | undefined, MarkdownItem | undefined>();
   const found: MarkdownItem[] = [];
-  for (const line of lines) {
+  for (const [index, line] of lines.entries()) {
     const owner = owners.get(line.parent);
     const criterion = !owner && criteria.get(line);
     const start: Start | undefined = criterion
@@ -36,11 +36,16 @@ export function findMarkdownItems(lines: readonly Line[], file: string): Markdow
       const parent = owner?.form === 'box' ? owner.id : undefined;
       found.push({ ...start, isDone: false, parent, exemption, file, line, boxes: line.box ? [line] : [] });
       owners.set(line, found.at(-1));
-    } else if (owner) {
-      owner.text += `\n${line.text}`;
-      if (line.box && exemption === owner.exemption) owner.boxes.push(line);
-      owners.set(line, owner);
+      continue;
     }
+    const previous = lines[index - 1];
+    const isWrapped =
+      previous?.number === line.number - 1 && !line.bullet && !line.heading && !/^[*_|<]/.test(line.plain);
+    const whole = owner ?? (isWrapped ? owners.get(previous) : undefined);
+    if (!whole) continue;
+    whole.text += `\n${line.text}`;
+    if (line.box && exemption === whole.exemption) whole.boxes.push(line);
+    if (whole === owner || !lines[index + 1]?.bullet) owners.set(line, whole);
   }
 
   const items = found

@@ -109,7 +109,7 @@ function findLists(data: unknown): { tasks: unknown; path: Path; prefix?: string
   }
   if ('tasks' in data) return [{ tasks: data.tasks, path: ['tasks'] }];
   const tags = Object.entries(data).flatMap(([tag, value]) =>
-    isObject(value) && 'tasks' in value ? { tag, tasks: value.tasks } : [],
+    isObject(value) && Array.isArray(value.tasks) ? { tag, tasks: value.tasks } : [],
   );
   if (tags.length === 0)
     return Object.entries(data).flatMap(([key, tasks]) => (isTaskList(tasks) ? { tasks, path: [key] } : []));

@@ -6,7 +6,7 @@ import { toAscii, unescapeLine } from './typography.ts';
 /** What looks like a list of requirements and gave no items. The model still reads it, but no plan is held to it. */
 
 const ID_LIKE =
-  /^[^\p{L}\d]*(\p{Lu}[\p{Lu}-]{0,15}[-_ .]?|[A-Za-z]{1,12}[-_]|[Rr]equirement )(\d+)(?:\.\d+)*(?![\p{L}\d])/u;
+  /^[^\p{L}\d]*(\p{Lu}[\p{Lu}-]{0,15}[-_ .]?|(?:n?fr|[Rr]eq|us|ac)[-_]?|Requirement )(\d+)(?:\.\d+)*(?![\p{L}\d])/u;
 
 export interface Stray {
   id: string;
@@ -26,8 +26,9 @@ export function findStrayIds(lines: readonly Line[], code: readonly string[], it
   ];
   const found = texts.flatMap(({ text, where }) => {
     const [all, prefix = '', digits = ''] = ID_LIKE.exec(text.slice(0, 100)) ?? [];
-    const isPriority = /^[PQHV]$/.test(prefix);
-    return all && !isPriority ? { id: all.slice(all.indexOf(prefix)), where, prefix, number: Number(digits) } : [];
+    // Priorities, quarters and versions; and a task list's recap of the requirements.
+    const isOther = /^[PQHV]$/.test(prefix) || (prefix === 'Requirement ' && items.length > 0);
+    return all && !isOther ? { id: all.slice(all.indexOf(prefix)), where, prefix, number: Number(digits) } : [];
   });
   const seen = new Set(found.map(({ prefix, number }) => `${prefix} ${number}`));
   return found.filter(({ prefix, number }) => [-1, 1].some((step) => seen.has(`${prefix} ${number + step}`)));

@@ -1,7 +1,14 @@
 import { buffer } from 'node:stream/consumers';
+import { Worker } from 'node:worker_threads';
 import { EXIT, messageOf } from '../../../system/errors.ts';
 
 /** `convert.js pdf|word` takes a document on stdin and gives Markdown on stdout, with its pictures as data URLs. */
+
+const MAX_BYTES = 2 ** 30;
+
+// A stream that inflates without end blocks this thread, and fills buffers that no heap limit counts.
+const WATCH = `setInterval(() => process.memoryUsage.rss() > ${MAX_BYTES} && process.kill(process.pid, 'SIGKILL'), 50)`;
+new Worker(WATCH, { eval: true }).unref();
 
 // The libraries report what they put up with on stdout.
 for (const level of ['log', 'info', 'warn'] as const) console[level] = () => {};

@@ -6,21 +6,41 @@ const MAX_PIXELS = 50_000_000;
 /** Smaller pictures are bullets and rules. */
 const LEAST_PIXELS = 32 * 32;
 const HEADING_RATIO = 1.12;
+/** In lines of its own type. */
+const PARAGRAPH_GAP = 1.7;
+const MARKER = /^([•◦▪☐☑☒]|\d+[.)])\s*$/;
 
 interface Row {
   text: string;
   x: number;
+  y: number;
   size: number;
 }
 
 type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
 
+// Node 20 lacks this, and pdf.js then skips every picture that comes after a font.
+(ArrayBuffer.prototype as { transferToFixedLength?: unknown }).transferToFixedLength ??= function (
+  this: ArrayBuffer,
+  length = this.byteLength,
+) {
+  const copy = new Uint8Array(length);
+  copy.set(new Uint8Array(this, 0, Math.min(length, this.byteLength)));
+  return copy.buffer;
+};
+
 /** A PDF has no structure but its looks: larger type is a heading, and what starts further right is indented. */
 export async function toMarkdown(bytes: Buffer): Promise<string> {
+  // pdf.js only warns of a font that it cannot map, and drops the text that is set in it.
+  let hasLostText = false;
+  console.warn = (message) => {
+    hasLostText ||= /translateFont failed/.test(String(message));
+  };
   const pdf = await open(bytes);
   if (pdf.numPages > MAX_PAGES) throw new Error(`it has more than ${MAX_PAGES} pages`);
   const pages = (await extractTextItems(pdf)).items.map(rowsOf);
   const rows = pages.flat();
+  if (hasLostText) throw new Error('some of its text is in a font that it does not embed');
   if (rows.length === 0) throw new Error('it holds no text, as a scan does not');
 
   const lengths = new Map<number, number>();
@@ -28,11 +48,11 @@ export async function toMarkdown(bytes: Buffer): Promise<string> {
   const [[body] = [1]] = [...lengths].sort(([, a], [, b]) => b - a);
   const headings = [...lengths.keys()].filter((size) => size > body * HEADING_RATIO).sort((a, b) => b - a);
   const margin = rows.reduce((least, { x }) => Math.min(least, x), Number.POSITIVE_INFINITY);
-  const render = ({ text, x, size }: Row) => {
+  const render = ({ text, x, y, size }: Row, index: number, page: Row[]) => {
     const level = Math.min(headings.indexOf(size) + 1, 6);
-    return level > 0
-      ? `\n${'#'.repeat(level)} ${text}\n`
-      : ' '.repeat(Math.min(40, Math.round((x - margin) / body))) + text;
+    if (level > 0) return `\n${'#'.repeat(level)} ${text}`;
+    const gap = (page[index - 1]?.y ?? y) - y > size * PARAGRAPH_GAP ? '\n' : '';
+    return gap + ' '.repeat(Math.min(40, Math.round((x - margin) / body))) + text;
   };
 
   const seen = new Set<string>();
@@ -46,7 +66,7 @@ export async function toMarkdown(bytes: Buffer): Promise<string> {
 
 async function open(bytes: Buffer): Promise<Pdf> {
   try {
-    return await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0, maxImageSize: MAX_PIXELS });
+    return await getDocumentProxy(new Uint8Array(bytes), { maxImageSize: MAX_PIXELS });
   } catch (error) {
     throw new Error(
       (error as Error).name === 'PasswordException' ? 'it has a password' : 'it is damaged or incomplete',
@@ -56,18 +76,18 @@ async function open(bytes: Buffer): Promise<Pdf> {
 
 function rowsOf(items: StructuredTextItem[]): Row[] {
   const rows: Row[] = [];
-  let y: number | undefined;
-  for (const { str, x, y: own, fontSize } of items) {
+  for (const { str, x, y, fontSize } of items) {
     // Word sets its bullets in a font of symbols, and ligatures hide words from a search.
     const text = str
       .replace(/^[\uf020-\uf0ff]$/, '•')
       .replace(/[\ufb00-\ufb06]/g, (letters) => letters.normalize('NFKC'));
-    const row = rows.at(-1);
-    if (row && y !== undefined && Math.abs(own - y) < fontSize / 2) row.text += text;
-    else if (text.trim() !== '') {
-      rows.push({ text, x, size: Math.round(fontSize) });
-      y = own;
-    }
+    const isBeside = (row: Row) => Math.abs(row.y - y) < fontSize / 2;
+    // A browser may draw a list's markers after all of its text.
+    const marked = MARKER.test(text) ? rows.findLast((row) => isBeside(row) && row.x > x) : undefined;
+    const last = rows.at(-1);
+    if (marked) [marked.text, marked.x] = [`${text.trim()} ${marked.text}`, x];
+    else if (last && isBeside(last)) last.text += text;
+    else if (text.trim() !== '') rows.push({ text, x, y, size: Math.round(fontSize) });
   }
   return rows.map((row) => ({ ...row, text: row.text.trim() }));
 }

@@ -1,6 +1,7 @@
 import JSZip from 'jszip';
 import mammoth from 'mammoth';
 import Turndown from 'turndown';
+import { spellOutMarkers } from './word-markers.ts';
 
 /** Unpacked. A thousand pages of Word's XML are about 20 MB. */
 const MAX_XML_MEGABYTES = 40;
@@ -16,9 +17,11 @@ interface Element {
 }
 
 export async function toMarkdown(bytes: Buffer): Promise<string> {
-  await refuseOversized(bytes);
+  const zip = await JSZip.loadAsync(bytes).catch(() => Promise.reject(new Error('it is damaged or incomplete')));
+  await refuseOversized(zip);
+  await spellOutMarkers(zip);
   const { value: html } = await mammoth.convertToHtml(
-    { buffer: bytes },
+    { buffer: await zip.generateAsync({ type: 'nodebuffer' }) },
     { styleMap: ["p[style-name='Title'] => h1:fresh"] },
   );
   const markdown = new Turndown({ headingStyle: 'atx', bulletListMarker: '-', codeBlockStyle: 'fenced' });
@@ -48,8 +51,7 @@ function isFirstRow({ previousSibling, parentNode }: Element): boolean {
 }
 
 /** Counts what comes out, since the sizes that an archive declares may lie. */
-async function refuseOversized(bytes: Buffer): Promise<void> {
-  const zip = await JSZip.loadAsync(bytes).catch(() => Promise.reject(new Error('it is damaged or incomplete')));
+async function refuseOversized(zip: JSZip): Promise<void> {
   let [all, xml] = [0, 0];
   for (const entry of Object.values(zip.files)) {
     await new Promise((resolve, reject) => {
