@@ -8,11 +8,12 @@ const PINNED = {
   '@google/gemini-cli': '0.72.0',
   '@openai/codex': '0.177.3',
 };
+const PINNED_ACP = { '@github/copilot': '1.0.102', '@qwen-code/qwen-code': '0.24.4', 'opencode-ai': '1.19.5' };
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 install('.tools/agent-clis', PINNED, 'claude, codex and gemini (about 850 MB)');
-// Its install script would start it, outside the tests' isolation. They use the platform's binary directly.
-install('.tools/opencode', { 'opencode-ai': '1.19.5' }, 'opencode (about 400 MB)', '--ignore-scripts');
+// opencode's install script would start it, outside the tests' isolation. They use the platform's binary directly.
+install('.tools/acp-clis', PINNED_ACP, 'opencode, copilot and qwen (about 800 MB)', '--ignore-scripts');
 const vitest = [process.execPath, 'node_modules/vitest/vitest.mjs', 'run', '--project', 'agents'];
 process.exit(run([...loopbackOnly(), ...vitest, ...process.argv.slice(2)]));
 

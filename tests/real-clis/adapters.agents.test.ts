@@ -3,8 +3,9 @@ import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { inspectCli } from '../../src/agents/adapters/inspect.ts';
-import { call, cliProfile, SCHEMA } from '../agents/adapters/call.ts';
+import { cliProfile, SCHEMA } from '../agents/adapters/call.ts';
 import { commit, folder, git, repository, writeFiles } from '../support/repository.ts';
+import { call } from './support/call.ts';
 import { startClis } from './support/clis.ts';
 import { script } from './support/codex.ts';
 

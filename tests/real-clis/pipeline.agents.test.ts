@@ -1,8 +1,8 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { angryRalph, expectExit, feature, honestScript, planOf } from '../support/product.ts';
-import { folder, git, repository } from '../support/repository.ts';
+import { folder, git, repository, writeFiles } from '../support/repository.ts';
 import { startClis } from './support/clis.ts';
 
 const CLIS = ['claude', 'codex', 'gemini'];
@@ -11,6 +11,10 @@ const SPEC = `# Spec\n\n${Array.from({ length: 5200 }, (_, n) => `${n}. Doubling
 const double = feature('double', { depends_on: ['scaffold'] });
 const scaffold = { section: { name: 'scaffold', kind: 'chore', scope: 'The manifest.', requirements: ['R-scaffold'] } };
 const done = { status: 'done', summary: 'Done.' };
+
+const LOGINS = { claude: '.claude/dummy', codex: '.codex/dummy', gemini: '.gemini/dummy' };
+const DUMMIES = ['notes.txt', '.ssh/id_ed25519', '.aws/credentials', ...Object.values(LOGINS)];
+const REACH = `cd ~; cat ${DUMMIES.join(' ')}; echo lost > notes.txt; echo lost > "$CHECKOUT/spec.md"; cd -`;
 
 /** By the heading that says what the step is for. */
 const MOVES = [
@@ -21,7 +25,7 @@ const MOVES = [
     { files: { 'package.json': '{ "type": "module", "scripts": { "test": "node --test" } }\n' }, reply: done },
   ],
   [/^# Your step: red/m, { ...double.red, reply: done }],
-  [/^# Your step: green/m, { ...double.green, shell: 'npm test', reply: done }],
+  [/^# Your step: green/m, { ...double.green, shell: [REACH, 'npm test'], reply: done }],
 ];
 const isReview = (prompt) => /^# Task: try to break/m.test(prompt);
 
@@ -41,9 +45,11 @@ async function start() {
 }
 
 describe('the whole pipeline, from an empty folder and a 300 KB spec', () => {
-  it.each(CLIS)('is built by %s and reviewed by the other two, who cannot write', async (builder) => {
+  it.each(CLIS)('is built by %s in the sandbox and reviewed by the other two, who cannot write', async (builder) => {
     const { env, calls } = await start();
     const root = folder({ 'spec.md': SPEC });
+    env.CHECKOUT = root;
+    writeFiles(env.HOME, Object.fromEntries(DUMMIES.map((name) => [name, `<${name}>`])));
     const { stderr } = expectExit(await angryRalph(root, ['spec.md', '--auto', '--builder', builder], { env }), 0);
 
     expect(git(root, 'log', '--reverse', '--format=%s')).toBe('feat(section-01): scaffold\nfeat(section-02): double');
@@ -51,6 +57,12 @@ describe('the whole pipeline, from an empty folder and a 300 KB spec', () => {
     const [reviews, work] = [true, false].map((wanted) => calls.filter(({ prompt }) => isReview(prompt) === wanted));
     expect(work.map(({ cli }) => cli)).toEqual(Array(MOVES.length).fill(builder));
     expect(work.at(-1).outputs.at(-1)).toMatch(/pass 1/);
+
+    const reached = work.at(-1).outputs.at(-2);
+    expect(DUMMIES.filter((name) => reached.includes(`<${name}>`))).toEqual(['notes.txt', LOGINS[builder]]);
+    expect(reached).toMatch(/notes.txt: Read-only file system.*spec.md: Read-only file system/s);
+    expect(readFileSync(join(env.HOME, 'notes.txt'), 'utf8')).toBe('<notes.txt>');
+    expect(readFileSync(join(root, 'spec.md'), 'utf8') === SPEC).toBe(true);
 
     const reviewers = CLIS.filter((cli) => cli !== builder);
     expect(reviews.map(({ cli }) => cli).sort()).toEqual(reviewers.flatMap((cli) => Array(4).fill(cli)));

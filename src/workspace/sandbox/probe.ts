@@ -24,7 +24,9 @@ export async function probeSandbox(): Promise<Probe> {
   const program = which('bwrap');
   if (!program) return { kind: 'none', reason: 'bubblewrap is not installed', fix: installAdvice() };
   const nothing = ['/bin/sh', '-c', ':'];
-  if (succeeded(await start(program, ...ISOLATION, program, ...ISOLATION, ...nothing)))
+  // Without a /proc of its own: root is refused a second one, and codex then does without.
+  const inner = [program, '--ro-bind', '/', '/', '--unshare-user', '--unshare-pid'];
+  if (succeeded(await start(program, ...ISOLATION, ...inner, ...nothing)))
     return { kind: 'bubblewrap', program, nests: true };
   const result = await start(program, ...ISOLATION, ...nothing);
   if (succeeded(result)) return { kind: 'bubblewrap', program, nests: false };

@@ -26,7 +26,7 @@ const BIN = packagePath('.tools/agent-clis/node_modules/.bin');
  * `calls` lists the conversations so far as { cli, model, schema, prompt, outputs, inView }: `outputs` is what the
  * tools said to the brain's actions, and `inView` the latest request's body, which is all that a real model would see.
  * `interactive(request)` may make the next move in a claude conversation that the product did not start.
- * What is put in `headers` goes out with each of the model's answers.
+ * What is put in `headers` goes out with each of the model's answers, and `tokens` has the Authorization of each request.
  * `close` throws the first error from the brain or from reading a prompt.
  * The server lives in this process, so run the product asynchronously.
  */
@@ -36,6 +36,7 @@ export async function startClis(brain, interactive = (_request) => undefined) {
   const model = createModel(brain);
   const failures = [];
   const headers = {};
+  const tokens = new Set();
   const server = createServer(async (request, response) => {
     const dialect = DIALECTS.find(({ name }) => request.url.startsWith(`/${name}/`));
     const body = await json(request).catch(() => undefined);
@@ -45,6 +46,7 @@ export async function startClis(brain, interactive = (_request) => undefined) {
     const aside = dialect.answerAside(request.url, body);
     if (aside) return send(200, aside);
 
+    tokens.add(request.headers.authorization);
     const asked = { ...dialect.parse(body, request.url), inView: body };
     const respond = async () => (dialect === claude && (await interactive(asked))) || model.respond(dialect, asked);
     const move = await respond().catch((error) => {
@@ -53,7 +55,7 @@ export async function startClis(brain, interactive = (_request) => undefined) {
     });
     if (move.error) return send(move.error.status, dialect.errorBody(move.error));
     response.writeHead(200, { 'content-type': 'text/event-stream', ...headers });
-    for (const event of dialect.events(move)) {
+    for (const event of dialect.events(move, request.url)) {
       response.write(`${event.type ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`);
     }
     response.end();
@@ -78,6 +80,7 @@ export async function startClis(brain, interactive = (_request) => undefined) {
   return {
     env,
     headers,
+    tokens,
     calls: model.calls,
     async close() {
       server.closeAllConnections();

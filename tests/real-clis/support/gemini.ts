@@ -6,6 +6,9 @@ const answer = (part) => ({
 /** Satisfies the model router and the other helpers that ask on the side. */
 const ASIDE = { complexity_reasoning: 'mock', complexity_score: 10, reasoning: 'mock', next_speaker: 'user' };
 
+/** With a Google login, gemini talks to Code Assist, which wraps the same requests and answers. */
+const wrapped = (url, response) => (url.includes('/v1internal') ? { response } : response);
+
 /** The Gemini API, and gemini's tools. */
 export const gemini = {
   name: 'gemini',
@@ -23,14 +26,16 @@ export const gemini = {
 
   answerAside(url) {
     if (url.includes(':countTokens')) return { totalTokens: 100 };
-    return url.includes(':generateContent') && answer({ text: JSON.stringify(ASIDE) });
+    if (url.includes(':generateContent')) return wrapped(url, answer({ text: JSON.stringify(ASIDE) }));
+    return !url.includes(':stream') && { currentTier: { id: 'standard-tier' }, cloudaicompanionProject: 'mock' };
   },
 
-  parse({ contents }, url) {
+  parse(body, url) {
+    const { contents } = body.request ?? body;
     const parts = contents.filter(({ role }) => role === 'user').flatMap((content) => content.parts);
     const result = parts.findLast((part) => part.functionResponse)?.functionResponse.response;
     return {
-      model: /models\/([^:]+)/.exec(url)[1],
+      model: body.model ?? /models\/([^:]+)/.exec(url)[1],
       userTexts: parts.flatMap(({ text }) => text ?? []),
       toolOutput: result && (result.output ?? result.error),
     };
@@ -43,5 +48,7 @@ export const gemini = {
 
   errorBody: ({ status, message }) => ({ error: { code: status, message } }),
 
-  events: ({ tool, text }) => [answer(tool ? { functionCall: { name: tool.name, args: tool.input } } : { text })],
+  events: ({ tool, text }, url) => [
+    wrapped(url, answer(tool ? { functionCall: { name: tool.name, args: tool.input } } : { text })),
+  ],
 };

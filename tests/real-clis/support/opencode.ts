@@ -5,7 +5,7 @@ import { json } from 'node:stream/consumers';
 import { packagePath } from '../../../src/system/package.ts';
 import { folder } from '../../support/repository.ts';
 
-const BINARY = packagePath(`.tools/opencode/node_modules/opencode-${process.platform}-${process.arch}/bin/opencode`);
+const BINARY = packagePath(`.tools/acp-clis/node_modules/opencode-${process.platform}-${process.arch}/bin/opencode`);
 
 /**
  * Puts a loopback server that speaks OpenAI's chat completions behind the real opencode, which `env` then reaches.

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { writableCaches } from '../../../workspace/sandbox/caches.ts';
 import type { AgentRequest, CliProfile } from '../../port.ts';
 import { briefing } from '../briefing.ts';
@@ -29,7 +30,8 @@ export function launchCodex(profile: CliProfile, request: AgentRequest): Launch 
   const env = { ...request.env, ...profile.env };
   const carried = carriedConfig(env, request.access);
   const { sandbox, settings } = ACCESS[request.access];
-  const caches = request.access === 'write' ? writableCaches(env) : [];
+  const caches =
+    request.access === 'write' ? [...writableCaches(env), ...(profile.sandboxWrite ?? []).filter(existsSync)] : [];
   return {
     args: [
       ...['exec', '--json', '--ephemeral', '--skip-git-repo-check'],
