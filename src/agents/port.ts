@@ -20,6 +20,8 @@ export interface CallKey {
 export interface AgentRequest extends CallKey {
   access: 'read' | 'write';
   workspace: string;
+  /** The user's own folder, to which a CLI's trust, rules and login settings are tied. */
+  checkout: string;
   /** In a private folder outside the repository, which belongs to this call alone. */
   promptFile: string;
   /** The reply's JSON Schema, beside the prompt: draft-07, every property required and no others allowed. */

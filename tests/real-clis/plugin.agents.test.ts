@@ -123,6 +123,20 @@ describe("Claude Code's permissions in the workspace", () => {
     }
   });
 
+  it('follow rules that start at the checkout', async () => {
+    const rules = { allow: ['Read', 'Edit(./src/**)'], deny: ['Read(./secrets/**)'], ask: ['Edit(./src/db/**)'] };
+    const allowed = await tryTools(['--permission-mode', 'default'], rules, '', (workspace) => ({
+      secret: claude.read(join(workspace, 'secrets/key')),
+      db: claude.write(join(workspace, 'src/db/a.js'), ''),
+      src: claude.write(join(workspace, 'src/a.js'), ''),
+      'src again': claude.write(join(workspace, 'src/b.js'), ''),
+      'secret by shell': claude.shell(`cat '${workspace}/secrets/key'`),
+      read: claude.read(join(workspace, 'spec.md')),
+      other: claude.write(join(workspace, 'other.js'), ''),
+    }));
+    expect(allowed).toEqual(['src', 'src again', 'read']);
+  });
+
   it('allow an edit that comes first, and none in the checkout', async () => {
     const flags = ['--permission-mode', 'acceptEdits'];
     const allowed = await tryTools(flags, { allow: ['Bash', 'Read'] }, '', (workspace) => ({
@@ -186,7 +200,10 @@ async function build(flags) {
 
 /** Has the first builder of a fix make these calls. Gives the names of those that needed no approval. */
 async function tryTools(flags, permissions, typed, callsIn) {
-  const root = repository({ ...BASE_FILES, 'ask.md': 'A\n', '.gitignore': '.env\n' }, 'my project-');
+  const root = repository(
+    { ...BASE_FILES, 'ask.md': 'A\n', 'secrets/key': 'K\n', '.gitignore': '.env\n' },
+    'my project-',
+  );
   writeFiles(root, { '.env': 'DUMMY=1\n' });
   const allowed = [];
   let isOver = false;

@@ -139,6 +139,7 @@ export class Dispatcher {
         ...key,
         access: mayWrite(step) ? 'write' : 'read',
         workspace: workspace.root,
+        checkout: session.location.root,
         exec: workspace.exec,
         promptFile,
         schemaFile,

@@ -26,7 +26,7 @@ export async function onStop(input: HookInput): Promise<HookAnswer | undefined> 
   return loop && (await import('./iterate.ts')).endIteration(loop, input);
 }
 
-/** Runs before every edit and permission prompt of every session, and answers only for the plugin's own subagents. */
+/** Runs before every read, edit and permission prompt of every session, and answers only for the plugin's own subagents. */
 export async function onTool(input: HookInput): Promise<ToolAnswer | undefined> {
   const { session, subagent, tool } = input;
   if (!session || !tool || !subagent?.type?.startsWith(PLUGIN_PREFIX)) return undefined;

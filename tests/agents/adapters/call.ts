@@ -24,6 +24,7 @@ export async function call(profile, { prompt = 'Do the task.\n', schema, prefix 
     attempt: 1,
     access: 'write',
     workspace: folder(),
+    checkout: folder(),
     promptFile: join(files, 'prompt.md'),
     schemaFile: schema && join(files, 'schema.json'),
     exec: runProcess,

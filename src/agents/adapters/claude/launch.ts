@@ -1,8 +1,10 @@
 import { readFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
+import { writeJson } from '../../../system/files.ts';
 import type { AgentRequest, CliProfile } from '../../port.ts';
 import { briefing } from '../briefing.ts';
 import type { Launch } from '../cli.ts';
+import { type Behavior, checkoutRules, loginSettings, patternIn } from './settings.ts';
 
 /** Read stops at 25,000 tokens, and dense text has nearly a token to a byte. */
 const READING = { partBytes: 24_000 };
@@ -13,7 +15,8 @@ const ACCESS = {
   read: ['--permission-mode', 'dontAsk', '--tools', 'Read,Glob,Grep', '--safe-mode', '--setting-sources', 'user'],
 };
 
-export function launchClaude(profile: CliProfile, { access, promptFile, schemaFile }: AgentRequest): Launch {
+export function launchClaude(profile: CliProfile, request: AgentRequest): Launch {
+  const { access, promptFile, schemaFile } = request;
   return {
     args: [
       // First, because the options that take a list would swallow it.
@@ -21,6 +24,7 @@ export function launchClaude(profile: CliProfile, { access, promptFile, schemaFi
       // Without partial messages, a long answer is silence until its last word.
       ...['--output-format', 'stream-json', '--verbose', '--include-partial-messages'],
       ...ACCESS[access],
+      ...settingsFlags(profile, request),
       ...['--add-dir', dirname(promptFile), '--strict-mcp-config', '--no-session-persistence'],
       ...(schemaFile ? ['--json-schema', readFileSync(schemaFile, 'utf8').trim()] : []),
       ...(profile.model ? ['--model', profile.model] : []),
@@ -38,4 +42,15 @@ export function launchClaude(profile: CliProfile, { access, promptFile, schemaFi
       CLAUDE_CODE_SSE_PORT: undefined,
     },
   };
+}
+
+/** In a file, because they may hold a key and anyone on the machine can read a command line. */
+function settingsFlags(profile: CliProfile, { checkout, workspace, promptFile, env }: AgentRequest): string[] {
+  const rules = checkoutRules(checkout, { ...env, ...profile.env });
+  const moved = (wanted: Behavior) =>
+    rules.filter(({ behavior }) => behavior === wanted).map((rule) => `${rule.tool}(${patternIn(workspace, rule)})`);
+  const file = join(dirname(promptFile), 'claude-settings.json');
+  const settings = { ...loginSettings(checkout), permissions: { ask: moved('ask'), deny: moved('deny') } };
+  writeJson(file, settings, { mode: 0o600, durable: false });
+  return ['--settings', file];
 }

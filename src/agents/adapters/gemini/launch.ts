@@ -6,6 +6,7 @@ import type { AgentRequest, CliProfile } from '../../port.ts';
 import { briefing } from '../briefing.ts';
 import type { Launch } from '../cli.ts';
 import { policyFor } from './policy.ts';
+import { isTrusted } from './trust.ts';
 
 /**
  * A read stops at 64 KiB. Worse, all but the latest 50,000 tokens of tool output are soon hidden from the model, which
@@ -17,7 +18,7 @@ const BUILD_FILES_HINT =
   'Your file tools refuse build files (package.json, lock files, Makefile, pyproject.toml, go.mod, Cargo.toml, ' +
   'Dockerfile and the like) and ignored files. Read and write those with shell commands.';
 
-export function launchGemini(profile: CliProfile, { access, promptFile }: AgentRequest): Launch {
+export function launchGemini(profile: CliProfile, { access, promptFile, checkout, env }: AgentRequest): Launch {
   const { folder, cleanUp } = nameable(dirname(promptFile));
   // Written for each call, because gemini runs on unconfined when the file is missing.
   const policy = join(folder, 'gemini-policy.toml');
@@ -37,8 +38,8 @@ export function launchGemini(profile: CliProfile, { access, promptFile }: AgentR
     env: {
       // One process in place of two, and half the time to start.
       GEMINI_CLI_NO_RELAUNCH: 'true',
-      // It would run the project's hooks.
-      GEMINI_CLI_TRUST_WORKSPACE: undefined,
+      // It loads the project's settings and runs its hooks, so only the user's trust in the checkout sets it.
+      GEMINI_CLI_TRUST_WORKSPACE: isTrusted(checkout, { ...env, ...profile.env }) ? 'true' : undefined,
     },
     stdoutFile: join(folder, `stdout-${randomUUID()}`),
     cleanUp,
