@@ -60,7 +60,14 @@ async function serial() {
     const section = (id) =>
       `(export ANGRY_RALPH_SECTION=${id}; ${call('red')}; ! node --test && ${call('green')} && node --test && ` +
       `${call('review-section')} && git add -A && git commit -q -m ${id})`;
-    const script = [call('decompose'), call('plan'), call('review-plan'), ...ids.map(section), call('review-final')];
+    const script = [
+      call('decompose'),
+      call('plan'),
+      call('review-plan'),
+      call('examine'),
+      ...ids.map(section),
+      call('review-final'),
+    ];
     return timeProcess('sh', ['-ec', script.join('\n')], { cwd: root, env, stdio: 'ignore' });
   };
   const own = [];

@@ -7,6 +7,7 @@ read -r delay <"$own/delay"
 [ -d "$own/$ANGRY_RALPH_STEP" ] && cp -R "$own/$ANGRY_RALPH_STEP/." .
 case $ANGRY_RALPH_STEP in
 decompose | plan) cat "$stage/$ANGRY_RALPH_STEP.json" ;;
+examine) echo '{"scenarios":[]}' ;;
 review-*) echo '{"findings":[]}' ;;
 *) echo '{"status":"done"}' ;;
 esac

@@ -50,6 +50,7 @@ export async function perform(context: Context, state: BuildState): Promise<Obse
   const { stage } = state;
   context.signal.throwIfAborted();
   await context.workspace.moveTo(state.baseCommit, state.tree);
+  context.commands.served = state.scenarios?.map(({ path }) => path) ?? [];
   switch (stage.kind) {
     case 'write':
       return write(context, state, stage.step);

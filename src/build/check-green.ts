@@ -70,6 +70,8 @@ export async function checkGreen(
   findings.add([...failures].flatMap(([command, finding]) => (before.failingChecks.includes(command) ? [] : finding)));
   if (findings.refuses) return findings.refusal();
 
+  const { failure: notStarted } = job.mustStart ? await commands.tryApp() : {};
+  if (notStarted) findings.add([notStarted]);
   const proven = isFirstOfChange
     ? await proveChange(context, state, { files, before: before.suite, suite }, findings)
     : {};

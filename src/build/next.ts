@@ -41,12 +41,11 @@ export function next(state: BuildState, seen: Observation, rules: Rules): BuildS
     return followReview(state, afterPanel(review, seen.panel, rules.team.builder, rules.settledQuestions), rules);
   }
   if (stage.kind === 'probe' && seen.kind === 'probed' && review) {
-    const { tree, frozen, kept, findings } = seen;
-    return followReview(
-      { ...state, tree, frozen, probes: [...state.probes, ...kept] },
-      afterProbes(review, findings),
-      rules,
-    );
+    const { kind, kept, findings, ...found } = seen;
+    const probed = { ...state, ...found, probes: [...state.probes, ...kept], review: afterProbes(review, findings) };
+    // Scenarios that hold have joined the tree, and no repair is sure to follow that would take them through the gates.
+    const hasGrown = probed.tree !== state.tree && kept.length === 0;
+    return hasGrown ? { ...probed, stage: checkStage('repair') } : followReview(probed, probed.review, rules);
   }
   if (stage.kind === 'fall-back' && seen.kind === 'fell-back') {
     const { kind, ...found } = seen;
@@ -109,6 +108,8 @@ function afterAnswer(state: BuildState, answer: BuildAnswer, rules: Rules): Buil
 
   if (stage.kind === 'write') {
     if (review?.stage === 'repair' && !state.isApproved) return finishRepair(state, review, false, rules);
+    // Only the scenarios that hold keep it from passing, so it goes on without them.
+    if (review?.stage === 'ask' && state.accepted) return followReview(withMoreTries(state), review, rules);
     const evidence = state.lastFailure?.evidence.replace(/^- |\n\nThe test command printed:.*/gs, '') ?? '';
     const reason = `${whyOutOfTries(state, stage.step, rules.limits.tries)} Last: ${oneLine(evidence, 600)}`;
     return giveUp(state, 'tries', reason);

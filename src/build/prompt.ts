@@ -1,4 +1,5 @@
 import { testLabel } from '../gates/results/test-names.ts';
+import type { Start } from '../plan/plan.ts';
 import { bullets, fenced } from '../system/markdown.ts';
 import { type BuildState, requiredTests, type WorkStep } from './state.ts';
 import type { Context, Job } from './types.ts';
@@ -12,6 +13,7 @@ export function workPrompt({ job, prompts, commands }: Context, state: BuildStat
     context: fenced(job.context, 'markdown'),
     test_command: fenced(commands.description, 'sh'),
     checks: fenced(commands.settings.checks.join('\n'), 'sh'),
+    start: describeStart(commands.settings.start),
   });
   const name = job.prompts?.[step] ?? (step === 'green' && job.kind === 'chore' ? 'chore' : step);
   const task = prompts.render(name, {
@@ -28,6 +30,10 @@ export function workPrompt({ job, prompts, commands }: Context, state: BuildStat
     ? prompts.render('retry', { evidence: fenced(evidence), history: fenced(bullets(history)) })
     : '';
   return [shared, task, retry].filter(Boolean).join('\n');
+}
+
+export function describeStart(start: Start | undefined): string {
+  return fenced(start && `${start.command}\n# ${start.url}`, 'sh');
 }
 
 /** Of a very long spec, a section among others gets only the words that its brief quotes. */

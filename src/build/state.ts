@@ -5,6 +5,7 @@ import { uniqueRefs } from '../gates/results/test-names.ts';
 import type { DeclaredTest } from '../gates/source/declared-test.ts';
 import type { ReviewState } from '../reviewers/loop.ts';
 import type { KeptProbe } from '../reviewers/probes.ts';
+import { holdingScenarios, type TriedScenario } from '../reviewers/scenarios.ts';
 import type { TestRef } from '../test-runners/types.ts';
 import type { Incident } from '../workspace/incident.ts';
 
@@ -93,6 +94,8 @@ export interface BuildState {
   red: TestRef[];
   redFindings: Pick<Accepted, 'doubts' | 'waived'>;
   probes: KeptProbe[];
+  /** Absent until they have been tried. */
+  scenarios?: TriedScenario[];
   disputes: Dispute[];
   /** While a wrong test is rewritten: the code that waits, and the step that takes it up again. */
   shelved?: { tree: string; step: 'green' | 'repair' };
@@ -154,8 +157,9 @@ export function turnOf({ baseCommit, repair, turn }: BuildState): string {
 }
 
 /** Each of these must run and pass before the work is committed. */
-export function requiredTests({ proofs, red, probes }: BuildState): TestRef[] {
-  return uniqueRefs([...proofs.map(({ test }) => test), ...red, ...probes.flatMap(({ tests }) => tests)]);
+export function requiredTests({ proofs, red, probes, scenarios }: BuildState): TestRef[] {
+  const files = [...probes, ...holdingScenarios(scenarios, probes)];
+  return uniqueRefs([...proofs.map(({ test }) => test), ...red, ...files.flatMap(({ tests }) => tests)]);
 }
 
 /** The trees that must outlast `git gc` for the build to carry on. */

@@ -9,6 +9,7 @@ import type { ReviewQuestion, ReviewRules } from '../reviewers/loop.ts';
 import type { Panel, ReviewStep } from '../reviewers/panel.ts';
 import type { KeptProbe } from '../reviewers/probes.ts';
 import type { ReviewLog } from '../reviewers/round.ts';
+import type { Scenario } from '../reviewers/scenarios.ts';
 import type { Secret } from '../system/secrets.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { EvidenceCache } from './commands/baseline.ts';
@@ -36,6 +37,10 @@ export interface Job {
   requirementIds?: RequirementIds;
   /** There is no other section, so its review is the final one. */
   isWholeWork?: boolean;
+  /** It leaves the finished product, so the app must start. */
+  mustStart?: boolean;
+  /** It is only there for what the scenarios show, and the final review follows. */
+  isUnreviewed?: boolean;
   /** It has landed before, so its contracts may hold already and nothing need change. */
   isRebuild?: boolean;
   /** Those whose input or result is no longer what their tests were written for. */
@@ -77,6 +82,8 @@ export interface BuildPorts extends CommandPorts {
   /** Gets every new state before it is acted on. */
   checkpoint(state: BuildState): Promise<void>;
   reviewLog?: ReviewLog;
+  /** Asked once the work is finished, so that no builder's prompt can hold them. */
+  scenarios?(): Promise<Scenario[]>;
   onPrompt?(attempt: number, prompt: string): void;
 }
 
@@ -116,8 +123,8 @@ export type Observation =
   | { kind: 'test-wrong'; dispute: Dispute; code: string; tests: string }
   | { kind: 'probe-wrong'; dispute: Dispute; path: string; tree: string; frozen: string }
   | { kind: 'reviewed'; panel: Panel }
-  | { kind: 'probed'; findings: Finding[]; kept: KeptProbe[]; tree: string; frozen: string }
-  | { kind: 'fell-back'; tree: string; frozen: string; probes: KeptProbe[] }
+  | ({ kind: 'probed'; findings: Finding[]; kept: KeptProbe[] } & Pick<BuildState, 'tree' | 'frozen' | 'scenarios'>)
+  | ({ kind: 'fell-back' } & Pick<BuildState, 'tree' | 'frozen' | 'probes' | 'scenarios'>)
   | { kind: 'answered'; answer: BuildAnswer };
 
 /** What `next` decides by, beside the state. */

@@ -68,7 +68,7 @@ export const RULES = {
   hollow: ['no-assertion', 'constant', 'self-comparing', 'no-matcher', 'swallowed', 'unreachable'],
   secrets: ['private-key', 'token', 'env-file', 'ignored-value'],
   bulk: ['dependency-folder', 'large-file', 'unreadable-source', 'outside-link', 'nested-repository'],
-  checks: ['check-failed', 'commit-hook'],
+  checks: ['check-failed', 'start-failed', 'commit-hook'],
 } as const;
 
 export type GateName = keyof typeof RULES;

@@ -2,6 +2,9 @@ import { z } from 'zod';
 import type { BuildState } from '../build/state.ts';
 import { parseTestLabel, testLabel, uniqueRefs } from '../gates/results/test-names.ts';
 import type { Waiver } from '../gates/waivers.ts';
+import { isLocalUrl } from '../plan/check.ts';
+import type { Start } from '../plan/plan.ts';
+import { holdingScenarios } from '../reviewers/scenarios.ts';
 import { parseJson } from '../system/files.ts';
 import type { Git } from '../system/git/git.ts';
 import type { TestCommand, TestRef } from '../test-runners/types.ts';
@@ -12,23 +15,29 @@ const TRAILER = /^(Ralph-[\w-]+): (.*(?:\n[ \t]+".*)*)/gm;
 
 const commandSchema = z.object({ run: z.string(), cwd: z.string().optional(), report: z.string().optional() });
 
+const appSchema = z.object({ command: z.string(), url: z.string().refine(isLocalUrl), tests: z.array(z.string()) });
+
 export interface Trailers {
   run: string;
   section?: string;
   test: readonly TestCommand[];
   setup?: string;
+  start?: Start;
+  served?: readonly string[];
   reviewers?: readonly string[];
 }
 
 /** The evidence travels in the commit, so that it can be replayed from git alone. */
 export function writeMessage(
   prose: string,
-  { run, section, test, setup, reviewers }: Trailers,
+  { run, section, test, setup, start, served = [], reviewers }: Trailers,
   state: BuildState,
 ): string {
   const proved = (asGuard: boolean) =>
     uniqueRefs(state.proofs.flatMap(({ guard, test }) => (guard === asGuard ? test : [])));
   const waived = state.accepted?.waived.map(({ gate, rule, file }) => `${gate}/${rule} ${file ?? '**'}`);
+  const scenarios = holdingScenarios(state.scenarios, state.probes);
+  const tests = [...new Set([...served, ...scenarios.map(({ path }) => path)])];
   const trailers: [string, string | undefined][] = [
     ['Ralph-Run', run],
     ['Ralph-Section', section],
@@ -36,9 +45,11 @@ export function writeMessage(
       command.cwd || command.report ? ['Ralph-Test-With', JSON.stringify(command)] : ['Ralph-Test', command.run],
     ),
     ['Ralph-Setup', setup],
+    ['Ralph-Start', start && tests.length > 0 ? JSON.stringify({ ...start, tests }) : undefined],
     ...uniqueRefs([...state.red, ...proved(false)]).map((ref): [string, string] => ['Ralph-Red-Green', testLabel(ref)]),
     ...proved(true).map((ref): [string, string] => ['Ralph-Guard', testLabel(ref)]),
     ...state.probes.flatMap(({ tests }) => tests).map((ref): [string, string] => ['Ralph-Probe', testLabel(ref)]),
+    ...scenarios.flatMap(({ tests }) => tests).map((ref): [string, string] => ['Ralph-Scenario', testLabel(ref)]),
     ...[...new Set(waived)].map((value): [string, string] => ['Ralph-Waived', value]),
     ['Ralph-Reviewed-By', reviewers?.join(', ')],
   ];
@@ -53,6 +64,9 @@ export interface Claims {
   redGreen: TestRef[];
   guards: TestRef[];
   probes: TestRef[];
+  scenarios: TestRef[];
+  /** How to start the app, and the test files that try it. */
+  app?: Start & { tests: string[] };
   waivers: Waiver[];
 }
 
@@ -71,6 +85,8 @@ export function readClaims(message: string): Claims | undefined {
     redGreen: values('Red-Green').map(parseTestLabel),
     guards: values('Guard').map(parseTestLabel),
     probes: values('Probe').map(parseTestLabel),
+    scenarios: values('Scenario').map(parseTestLabel),
+    app: appSchema.safeParse(parseJson(values('Start').at(-1) ?? '')).data,
     waivers: values('Waived').map((text) => ({ rule: text.replace(/ .*/s, ''), paths: [text.replace(/^\S* /, '')] })),
   };
 }

@@ -11,7 +11,7 @@ export function checkPlan(plan: Plan): string[] {
   return [...checkStructure(plan), ...checkCoverage(plan.requirements, plan.sections)];
 }
 
-export function checkStructure({ sections, requirements }: Plan): string[] {
+export function checkStructure({ sections, requirements, start }: Plan): string[] {
   if (sections.length === 0) return ['The plan has no sections. Give it at least one.'];
   if (sections.length > MAX_SECTIONS) {
     return [
@@ -26,6 +26,9 @@ export function checkStructure({ sections, requirements }: Plan): string[] {
       (id) => `Duplicate requirement id ${quoted(id)}. Give each its own.`,
     ),
     ...sections.flatMap((section) => checkSection(section, names)),
+    ...(start?.url && !isLocalUrl(start.url)
+      ? [`The url ${quoted(start.url)} of start is not on this machine. Give one such as http://localhost:{port}/.`]
+      : []),
     ...(cycle ? [`The dependencies form a cycle: ${cycle.join(' -> ')}. Break it.`] : []),
   ];
 }
@@ -38,6 +41,11 @@ export function checkCoverage(requirements: readonly Requirement[], sections: re
       ({ id, text }) =>
         `No section covers requirement ${quoted(id)} (${oneLine(text, 80)}). List it in the section that delivers it.`,
     );
+}
+
+/** The program asks this address from outside the sandbox. */
+export function isLocalUrl(url: string): boolean {
+  return /^https?:\/\/(localhost|127\.0\.0\.1|\[::1\])(:(\d+|\{port\}))?([/?#]|$)/.test(url);
 }
 
 function checkSection({ name, kind, depends_on, files, contracts }: Section, names: readonly string[]): string[] {

@@ -1,4 +1,4 @@
-import { AgentFailed, AgentUnavailable, type Ask } from '../agents/calls/ask.ts';
+import { AgentFailed, AgentUnavailable, type Ask, type Request } from '../agents/calls/ask.ts';
 import type { ReplyOf, ReviewReply, Step } from '../agents/replies/index.ts';
 import { type Roles, reviewersFor } from '../agents/team.ts';
 import type { Emit, Tier } from '../state/events.ts';
@@ -38,7 +38,7 @@ export function panelFor(team: Roles, step: Step): string[] {
 /** Asks the reviewers side by side. The builder stands in where one drops out. */
 export async function convene<S extends Step>(
   { ask, emit, team }: PanelPorts,
-  request: { step: S; section?: string; turn: number; prompt: string },
+  request: Pick<Request<S>, 'step' | 'section' | 'turn' | 'prompt' | 'files'>,
 ): Promise<Panel<ReplyOf<S>>> {
   const panel: Panel<ReplyOf<S>> = { tier: 'self-reflection', reviews: [], absences: [] };
   const hear = async (agents: string[]) => {

@@ -1,3 +1,4 @@
+import type { AttachedFile } from '../agents/calls/prompt-folder.ts';
 import type { Prompts } from '../agents/prompts.ts';
 import type { Emit } from '../state/events.ts';
 import { fenced } from '../system/markdown.ts';
@@ -19,13 +20,15 @@ export interface Round {
   review: ReviewState;
   thorough: boolean;
   requirementIds?: RequirementIds;
+  /** For the reviewers to look at. Asked after the prompt is rendered. */
+  files?(): AttachedFile[] | undefined;
   log?: ReviewLog;
 }
 
 /** Asks the reviewers for the next round. `render` is given what they should know of the earlier ones. */
 export async function askReviewers(
   ports: PanelPorts & { prompts: Prompts },
-  { step, section, review, thorough, requirementIds, log }: Round,
+  { step, section, review, thorough, requirementIds, files, log }: Round,
   render: (earlier: string) => Promise<string>,
 ): Promise<Panel> {
   const turn = review.round + 1;
@@ -33,7 +36,7 @@ export async function askReviewers(
   const task = await render(history && ports.prompts.render('review-again', { findings: history }));
   const prompt = `${task}\n${ports.prompts.render(thorough ? 'effort-thorough' : 'effort')}`;
   log?.savePrompt(turn, step, prompt);
-  const panel = await convene(ports, { step, section, turn, prompt });
+  const panel = await convene(ports, { step, section, turn, prompt, files: files?.() });
   return requirementIds ? discountAssumptions(panel, requirementIds) : panel;
 }
 

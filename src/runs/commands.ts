@@ -2,6 +2,7 @@ import { baselineOf, type Evidence, type EvidenceCache } from '../build/commands
 import { type CommandPorts, type CommandSettings, ProjectCommands } from '../build/commands/index.ts';
 import { describeCommands } from '../build/commands/messages.ts';
 import { defaultTimeoutMs, longestMs } from '../build/commands/shell.ts';
+import type { Plan } from '../plan/plan.ts';
 import type { Attachment } from '../state/attachments.ts';
 import { UsageError } from '../system/errors.ts';
 import { Limiter } from '../system/limiter.ts';
@@ -17,12 +18,11 @@ export interface CommandsState {
   /** The results for the trees on which work last began or was accepted. */
   baselines?: { key: string; evidence: Attachment<Evidence> }[];
   baselineMs?: number;
+  /** The committed scenarios that try the running app. */
+  served?: string[];
 }
 
-interface PlannedCommands {
-  test_command: string | null;
-  setup_command: string | null;
-}
+type PlannedCommands = Pick<Plan, 'test_command' | 'setup_command' | 'checks' | 'start'>;
 
 /** Which commands a run uses, and what it knows of their results. */
 export class RunCommands implements EvidenceCache {
@@ -41,13 +41,18 @@ export class RunCommands implements EvidenceCache {
 
   /** The flag or the file, else what the repository shows, else the plan's. */
   get settings(): CommandSettings {
-    const { test, setup, checks, testTimeoutMs } = this.run.settings;
-    const { test_command, setup_command } = this.planned() ?? {};
+    const { test, setup, checks, start, testTimeoutMs } = this.run.settings;
+    const planned = this.planned();
+    const { test_command, setup_command } = planned ?? {};
+    const plannedChecks = planned?.checks?.filter((check) => !checks.includes(check)) ?? [];
     const known = test ?? this.state.detected ?? [];
     return {
       test: known.length > 0 || !test_command ? known : [{ run: test_command }],
       setup: setup ?? setup_command ?? undefined,
-      checks,
+      checks: [...checks, ...plannedChecks],
+      plannedChecks,
+      start: start ?? planned?.start ?? undefined,
+      served: this.state.served,
       timeoutMs: testTimeoutMs ?? defaultTimeoutMs(this.state.baselineMs),
     };
   }

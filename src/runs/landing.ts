@@ -96,12 +96,14 @@ async function tryToLand(task: Task, { subject, body, reviewers }: Message): Pro
   await task.save({ ...state, isCommitting: true });
 
   const { workspace, commands, job } = task.context;
-  const { test, setup, timeoutMs } = commands.settings;
+  const { test, setup, start, served, timeoutMs } = commands.settings;
   const trailers = {
     run: session.record.id,
     section: job.section,
     test,
     setup,
+    start,
+    served,
     reviewers: reviewers ?? state.review?.reviewers,
   };
   const message = writeMessage([subject, body].filter(Boolean).join('\n\n'), trailers, state);

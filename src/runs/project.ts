@@ -1,8 +1,8 @@
-import { relative } from 'node:path';
+import { join, relative } from 'node:path';
 import { Branch } from '../land/branch.ts';
 import type { RunRecord } from '../state/record.ts';
 import { wasRefused } from '../state/runs.ts';
-import { pinOwnerOf, type RunKind, storeOf } from '../state/store.ts';
+import { pinOwnerOf, type RunKind, runFolderOf, storeOf } from '../state/store.ts';
 import { EXIT, UsageError } from '../system/errors.ts';
 import { isInside, realPath } from '../system/files.ts';
 import { requireUnlockedIndex } from '../system/git/index-lock.ts';
@@ -52,7 +52,9 @@ export function projectOpener<Data>(
         .map((path) => relative(location.root, path));
       const inputs = (root: string) =>
         new PathSet([...(definition.inputs?.(root) ?? []), ...names.flatMap((name) => [name, `${name}/`])]);
-      const options = { ...shared, branch: record.branch, inputs, sandbox, keepHostWork };
+      const stored = ['calls', 'attachments'].map((name) => join(runFolderOf(location, record.kind), name));
+      const hidden = [...stored, ...(settings.calls.recordTo ? [settings.calls.recordTo] : [])];
+      const options = { ...shared, branch: record.branch, inputs, sandbox, keepHostWork, hidden };
       const workspaces = usesCheckout ? await inCheckout(storeOf(location), options) : new PrivateWorkspaces(options);
       const branch = new Branch(repository.git, record.branch);
       return { workspace: await workspaces.at(1), workspaces, branch, close: (how) => workspaces.close(how) };

@@ -1,6 +1,7 @@
 import type { CallPolicy } from '../agents/calls/dispatcher.ts';
 import type { TeamWishes } from '../agents/team.ts';
 import type { Waiver } from '../gates/waivers.ts';
+import type { Start } from '../plan/plan.ts';
 import type { TestCommand } from '../test-runners/types.ts';
 import type { SandboxSettings } from '../workspace/sandbox/index.ts';
 
@@ -28,6 +29,7 @@ export interface Settings {
   test?: TestCommand[];
   setup?: string;
   checks: string[];
+  start?: Start;
   /** Absent where the default applies, which grows with the baseline's time. */
   testTimeoutMs?: number;
   allowFailingBaseline: boolean;

@@ -10,7 +10,7 @@ import type { Workspace } from '../workspace/workspace.ts';
 import type { RunCommands } from './commands.ts';
 import type { Run } from './run.ts';
 
-interface TaskOptions extends Pick<BuildPorts, 'reviewLog' | 'onPrompt'> {
+interface TaskOptions extends Pick<BuildPorts, 'reviewLog' | 'onPrompt' | 'scenarios'> {
   workspace: Workspace;
   commands: RunCommands;
   /** The part of the record that holds the build's state. */
@@ -93,14 +93,15 @@ export class Task {
 
   private get input(): BuildInput {
     const { settings, team, session } = this.run;
+    const job = this.options.job();
     const { builder, reviewers, steps, isOneReviewerEnough } = team;
     return {
-      job: this.options.job(),
+      job,
       team: { builder, reviewers, steps, isOneReviewerEnough },
       commands: this.options.commands.settings,
       limits: {
         tries: settings.maxTddIterations,
-        review: { maxRounds: settings.maxSectionReviewIterations, thorough: settings.thorough },
+        review: { maxRounds: job.isUnreviewed ? 0 : settings.maxSectionReviewIterations, thorough: settings.thorough },
       },
       waivers: settings.waivers,
       allowFailingBaseline: settings.allowFailingBaseline,
@@ -110,7 +111,7 @@ export class Task {
   }
 
   private get ports(): BuildPorts {
-    const { workspace, commands, reviewLog, onPrompt } = this.options;
+    const { workspace, commands, reviewLog, onPrompt, scenarios } = this.options;
     const { caller, prompts, session } = this.run;
     const checkpoint = (state: BuildState) => this.save(state);
     return {
@@ -123,6 +124,7 @@ export class Task {
       checkpoint,
       reviewLog,
       onPrompt,
+      scenarios,
     };
   }
 

@@ -20,7 +20,7 @@ export interface CallFields {
 }
 
 export interface CommandFields {
-  purpose: 'tests' | 'setup' | 'check';
+  purpose: 'tests' | 'setup' | 'check' | 'start';
   command: string;
   section?: string;
 }

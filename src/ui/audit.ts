@@ -5,6 +5,7 @@ import { atPlace, oneLine, plural } from '../system/text.ts';
 
 const CHECKED = {
   'red-green': 'red on the parent, green on the commit',
+  scenario: 'a scenario, checked on the commit alone',
   guard: 'a guard, checked on the commit alone',
   probe: "a reviewer's probe, checked on the commit alone",
   'in-source': 'inside a source file, checked on the commit alone',

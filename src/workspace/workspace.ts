@@ -39,6 +39,8 @@ export interface WorkspaceOptions {
   sandbox: Sandbox;
   /** The files that the run works from, such as the spec. No commit may change them. */
   inputs(root: string): PathSet;
+  /** What no agent may read: the calls' replies, which hold the scenarios. */
+  hidden?: string[];
   /** A host agent that an earlier process left at work carries on. */
   keepHostWork?: boolean;
 }
@@ -123,11 +125,11 @@ export abstract class Workspace {
   /** Starts a process in the sandbox. Every agent, and every command that can run an agent's code, starts here. */
   readonly exec: Exec = (spec, grant) => {
     const { root, gitDir, commonDir, objectFolders } = this.options.repository;
-    const { write = [], read = [], hide } = this.paths;
+    const { write = [], read = [], hide = [] } = this.paths;
     const place = {
       write: [this.root, this.tempFolder, ...write],
       read: [root, gitDir, commonDir, ...objectFolders, ...read],
-      hide,
+      hide: [...hide, ...(this.options.hidden ?? [])],
     };
     return this.options.sandbox.run(spec, place, grant);
   };

@@ -143,8 +143,9 @@ export function project({
           .filter(Boolean)
           .map((line) => JSON.parse(line))
       : [];
+  // The examiner works beside the others, so it has no fixed place in the list.
   const calls = (step = undefined) =>
-    jsonLines(join(stage, 'calls.jsonl')).filter((call) => !step || call.step === step);
+    jsonLines(join(stage, 'calls.jsonl')).filter((call) => (step ? call.step === step : call.step !== 'examine'));
   return {
     root,
     stage,

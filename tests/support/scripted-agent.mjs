@@ -52,7 +52,7 @@ if (action.hang) {
 } else {
   const fallback = step.startsWith('review-')
     ? { summary: 'Sound.', findings: [] }
-    : { status: 'done', summary: `Did ${step}.` };
+    : { status: 'done', summary: `Did ${step}.`, ...(step === 'examine' && { scenarios: [] }) };
   process.stdout.write(action.text ?? JSON.stringify(action.reply ?? fallback));
   process.stderr.write(action.stderr ?? '');
   process.exitCode = action.exit ?? 0;

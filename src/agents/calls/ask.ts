@@ -1,6 +1,7 @@
 import { NeedsPerson, Rejected } from '../../system/errors.ts';
 import type { Incident } from '../../workspace/incident.ts';
 import type { ReplyOf, Step } from '../replies/index.ts';
+import type { AttachedFile } from './prompt-folder.ts';
 
 export type Ask = <S extends Step>(request: Request<S>) => Promise<Answer<S>>;
 
@@ -12,6 +13,8 @@ export interface Request<S extends Step> {
   /** Tells this request from the others of its step here. Asking again with the same turn gives the stored reply. */
   turn: string | number;
   prompt: string;
+  /** Screenshots, which are put beside the prompt. */
+  files?: AttachedFile[];
   /** Further tries after a crash, for one who keeps a count of failures and wants none hidden. */
   crashRetries?: number;
   /** Another agent is asked if this one fails, so an outage is not sat out. */

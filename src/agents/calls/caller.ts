@@ -36,10 +36,12 @@ export class Caller {
 
   /** Every later call of the run gets these files beside its prompt. */
   attach(files: () => AttachedFile[]): void {
-    this.dispatcher.writeAttached = (call) => {
-      const lines = writeAttached(this.session, call, files());
-      return lines.length > 0 ? `\n${this.prompts.render('files', { files: fenced(bullets(lines)) })}` : '';
-    };
+    this.dispatcher.writeAttached = (call) => this.putBeside(call, 'files', files());
+  }
+
+  private putBeside(call: string, prompt: string, files: AttachedFile[] = []): string {
+    const lines = writeAttached(this.session, call, files);
+    return lines.length > 0 ? `\n${this.prompts.render(prompt, { files: fenced(bullets(lines)) })}` : '';
   }
 
   /** What the agent is told for this request, with the instructions on how to reply. Text needs none. */
@@ -60,6 +62,7 @@ export class Caller {
     const earlier = this.dispatcher.store.madeFor(occasion);
     const patience = new Patience(this.dispatcher.policy.timeoutRetries, request.crashRetries);
     const incidents: Incident[] = [];
+    const attach = (call: string) => this.putBeside(call, 'screenshots', request.files);
     let firstWaitAt: number | undefined;
     let problem: string | undefined;
 
@@ -68,7 +71,8 @@ export class Caller {
       const agent = stored?.agent ?? (await this.availableAgent(request.agent, firstWaitAt));
       const prompt = this.fullPrompt(step, request.prompt, problem);
       const call =
-        stored ?? (await this.dispatcher.dispatch(this.workspace, { step, section, unit, agent, occasion, prompt }));
+        stored ??
+        (await this.dispatcher.dispatch(this.workspace, { step, section, unit, agent, occasion, prompt, attach }));
       const { outcome } = call;
 
       if (outcome.kind === 'reply') {

@@ -32,6 +32,8 @@ interface Dispatch extends Omit<CallKey, 'attempt'> {
   step: Step;
   occasion: string;
   prompt: string;
+  /** As `writeAttached`, for this call's own files. */
+  attach?(call: string): string;
 }
 
 /** Makes one call: within the budget, under the workspace's watch, and stored before anybody acts on it. */
@@ -85,7 +87,7 @@ export class Dispatcher {
     enforceBudget(this.policy.budget, { usage, activeMs: this.session.activeMs, calls: charged + inFlight });
   }
 
-  async dispatch(workspace: Workplace, { occasion, prompt, ...place }: Dispatch): Promise<StoredCall> {
+  async dispatch(workspace: Workplace, { occasion, prompt, attach, ...place }: Dispatch): Promise<StoredCall> {
     const { session } = this;
     session.signal.throwIfAborted();
     this.enforceBudget();
@@ -100,7 +102,7 @@ export class Dispatcher {
     visit.open += 1;
     visit.suspects.add(key.agent);
     session.emit({ type: 'call_started', ...fields });
-    const work = () => this.callAgent(workspace, key, place.step, prompt);
+    const work = () => this.callAgent(workspace, key, place.step, prompt + (attach?.(fields.call) ?? ''));
     const writer = this.team.profiles.get(key.agent)?.kind === 'host' ? 'host' : 'agent';
     const watched = writes ? workspace.write(work, writer) : workspace.read(work);
     const { value, incidents } = await watched.finally(() => (visit.open -= 1));

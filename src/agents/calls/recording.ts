@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { exists } from '../../system/entries.ts';
 import { UsageError } from '../../system/errors.ts';
-import { readJson, writeAtomically, writeJson } from '../../system/files.ts';
+import { listFolder, readJson, writeAtomically, writeJson } from '../../system/files.ts';
 import type { Git } from '../../system/git/git.ts';
 import { diffText } from '../../system/git/trees.ts';
 import type { Mask } from '../../system/secrets.ts';
@@ -56,6 +56,10 @@ export function readRecording(folder: string): { team: Team; thorough: boolean }
     );
   }
   return { team: { ...team, profiles: new Map(), absent: [] }, thorough };
+}
+
+export function hasRecorded(folder: string, step: string): boolean {
+  return listFolder(folder).some((name) => name.startsWith(`${step}.`));
 }
 
 export function createReplayAgent(name: string, folder: string, git: Git): Agent {

@@ -1,4 +1,5 @@
 import { judgeBaseline } from '../../gates/results/baseline.ts';
+import { NO_SUCH_COMMAND } from '../../gates/results/run-evidence.ts';
 import { testLabel } from '../../gates/results/test-names.ts';
 import { isTestPath } from '../../gates/source/file-kinds.ts';
 import { UsageError } from '../../system/errors.ts';
@@ -61,7 +62,11 @@ async function measure(commands: ProjectCommands, mayFail: boolean, owed: readon
   const hasTests = files.some((path) => isTestPath(path) && !/\.(md|txt)$/.test(path));
   const isGrown = hasTests || detectTestCommands(workspace.root).length > 0;
   const hasProject = isGrown || files.some((path) => !/\.(md|txt|ya?ml)$|^(LICENSE|\.git\w+)$/.test(path));
-  if (!hasProject || settings.test.length === 0) return { suite: [], failingChecks: settings.checks, testOutput: [] };
+  // A check of the plan's that has nothing to run yet is part of the work.
+  const isOwed = (check: string, message = '') =>
+    settings.plannedChecks?.includes(check) && (!isGrown || NO_SUCH_COMMAND.test(message));
+  if (!hasProject || settings.test.length === 0)
+    return { suite: [], failingChecks: settings.checks.filter((check) => !isOwed(check)), testOutput: [] };
 
   await commands.provide();
   const failures = isGrown || files.some(isManifest) ? (await commands.install()).failures : [];
@@ -78,7 +83,7 @@ async function measure(commands: ProjectCommands, mayFail: boolean, owed: readon
   }
   const checks = await commands.checks();
   if (!mayFail) refuseConfined([...checks.values()].map(({ message }) => message));
-  const failingChecks = [...checks.keys()];
+  const failingChecks = [...checks].flatMap(([check, { message }]) => (isOwed(check, message) ? [] : check));
   const testOutput = [...commands.testOutput];
   if (obstacle && !isGrown) return { suite: [], failingChecks, testOutput };
 
@@ -90,7 +95,13 @@ async function measure(commands: ProjectCommands, mayFail: boolean, owed: readon
   if (known.length > 0) {
     const missing = failed.length + failingChecks.length > 0 ? await describeMissing(commands) : '';
     const text = `Already so before any change, and not blamed on the agent: ${listed(known)}.${missing}`;
-    ports.emit({ type: 'notice', level: 'warning', text, about: 'evidence' });
+    // Tests that a project skips on purpose ask nothing of its user.
+    ports.emit({
+      type: 'notice',
+      level: 'warning',
+      text,
+      about: failed.length + failingChecks.length > 0 ? 'evidence' : undefined,
+    });
   }
   warnOfWeakEvidence(commands, suite);
   return { suite, failingChecks, testOutput };

@@ -1,6 +1,9 @@
 import { join } from 'node:path';
 import type { GateFinding } from '../../gates/finding.ts';
+import { joinServed } from '../../gates/results/served.ts';
+import type { Start } from '../../plan/plan.ts';
 import type { Emit } from '../../state/events.ts';
+import { exists } from '../../system/entries.ts';
 import { listFolder } from '../../system/files.ts';
 import type { Limiter } from '../../system/limiter.ts';
 import { isLockFile, isManifest, namesDependencies } from '../../system/paths.ts';
@@ -9,7 +12,9 @@ import { detectSetupCommand } from '../../test-runners/detect.ts';
 import { frozenInstall, plainInstall } from '../../test-runners/frozen-install.ts';
 import type { SuiteResult, TestCommand } from '../../test-runners/types.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
+import type { RunningApp, Served } from './app.ts';
 import { describeCommands } from './messages.ts';
+import { lookAtPage, type Page } from './page.ts';
 import { ProjectShell } from './shell.ts';
 
 export interface CommandSettings {
@@ -17,6 +22,11 @@ export interface CommandSettings {
   /** Without one, dependencies are installed only where the copied ones do not fit, by the project's usual command. */
   setup?: string;
   checks: string[];
+  /** Those of `checks` that only the plan names. */
+  plannedChecks?: string[];
+  start?: Start;
+  /** The test files that try the running app. */
+  served?: string[];
   timeoutMs: number;
 }
 
@@ -41,6 +51,8 @@ interface Installation {
 export class ProjectCommands {
   /** The files that the tests have written, which git does not ignore. */
   readonly testOutput = new Set<string>();
+  /** Beside those of the settings. */
+  served: string[] = [];
 
   constructor(
     readonly workspace: Workspace,
@@ -102,7 +114,7 @@ export class ProjectCommands {
 
   async tests(only?: string[], commands = this.settings.test): Promise<SuiteResult> {
     const { workspace, ports } = this;
-    const run = () => this.shell.tests(commands, only);
+    const run = () => this.runTests(commands, only);
     const { value, left } = await workspace.run(() => ports.suiteRuns?.run(run) ?? run());
     for (const path of await workspace.git.changedPaths(workspace.tree, left)) this.testOutput.add(path);
     return value;
@@ -116,6 +128,31 @@ export class ProjectCommands {
       if (failure) failures.set(command, failure);
     }
     return failures;
+  }
+
+  /** Starts the app from the tree. With `looks`, also opens its page, if it has one. */
+  async tryApp({ looks = false } = {}): Promise<Served<Page | undefined>> {
+    const { workspace, shell, settings } = this;
+    const { start } = settings;
+    if (!start) return { value: undefined };
+    const look = async (app: RunningApp) =>
+      looks && app.isPage ? lookAtPage(shell.options, app, workspace.tempFolder) : undefined;
+    return (await workspace.run(() => shell.serve(start, look))).value;
+  }
+
+  /** The project's own tests may take PORT for a server of theirs, so the app runs only for the files that try it. */
+  private async runTests(commands: TestCommand[], only?: string[]): Promise<SuiteResult> {
+    const { workspace, settings, shell } = this;
+    const isWanted = (path: string) => (only?.includes(path) ?? true) && exists(join(workspace.root, path));
+    const files = [...new Set([...(settings.served ?? []), ...this.served])].filter(isWanted);
+    if (!settings.start || files.length === 0) return shell.tests(commands, only);
+    const served = await shell.serve(settings.start, ({ env }) =>
+      new ProjectShell({ ...shell.options, env: { ...this.env, ...env } }).tests(commands, files),
+    );
+    if (!served.failure && only?.every((path) => files.includes(path))) return served.value;
+    const alone = await shell.tests(commands, only);
+    if (!served.failure) return joinServed(alone, served.value, files);
+    return alone.map((result) => ({ ...result, output: `${result.output}\n${served.failure.message}` }));
   }
 
   private get shell(): ProjectShell {

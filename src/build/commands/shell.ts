@@ -1,4 +1,5 @@
 import type { GateFinding } from '../../gates/finding.ts';
+import type { Start } from '../../plan/plan.ts';
 import type { CommandFields, RunEvent } from '../../state/events.ts';
 import { awakeMs } from '../../system/clock.ts';
 import { describeExit, type ProcessResult, runShell } from '../../system/process.ts';
@@ -6,13 +7,14 @@ import { type Mask, maskData } from '../../system/secrets.ts';
 import { runSuite } from '../../test-runners/run-suite.ts';
 import type { SuiteResult, TestCommand } from '../../test-runners/types.ts';
 import type { Exec } from '../../workspace/sandbox/index.ts';
+import { type RunningApp, type Served, withApp } from './app.ts';
 import { checkFailure, describeCommands, describeSuite, setupFailure } from './messages.ts';
 
 /** For a run of the tests, a check or a validation command, unless the user sets another. */
 export const DEFAULT_TEST_TIMEOUT_MS = 900_000;
 const BASELINE_TIME_FACTOR = 3;
 
-interface ShellOptions {
+export interface ShellOptions {
   root: string;
   exec: Exec;
   env: NodeJS.ProcessEnv;
@@ -26,7 +28,7 @@ interface ShellOptions {
 
 /** Runs the project's own commands in a folder: with a deadline, told as events, and with secrets masked. */
 export class ProjectShell {
-  constructor(private readonly options: ShellOptions) {}
+  constructor(readonly options: ShellOptions) {}
 
   /** Gives a finding where it fails. */
   async setup(command: string, keepDaemons: boolean): Promise<GateFinding[]> {
@@ -45,6 +47,12 @@ export class ProjectShell {
     const work = () => runSuite({ root, exec, commands, env, timeoutMs, signal, only });
     const suite = await this.tell({ purpose: 'tests', command: describeCommands(commands) }, work, describeSuite);
     return maskData(suite, mask);
+  }
+
+  /** Does the work while the app runs. */
+  serve<T>(start: Start, work: (app: RunningApp) => Promise<T>): Promise<Served<T>> {
+    const describe = ({ failure }: Served<T>) => (failure ? 'did not start' : 'started');
+    return this.tell({ purpose: 'start', command: start.command }, () => withApp(this.options, start, work), describe);
   }
 
   private async run(fields: CommandFields, keepDaemons = false): Promise<ProcessResult> {

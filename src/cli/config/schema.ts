@@ -3,6 +3,7 @@ import { CLI_NAMES } from '../../agents/port.ts';
 import { REPLY_SCHEMAS } from '../../agents/replies/index.ts';
 import { remedyForUnknownRule } from '../../gates/waivers.ts';
 import { promiseFault } from '../../loops/promise.ts';
+import { isLocalUrl } from '../../plan/check.ts';
 
 /** The configuration file. Flags pass through the same schema, so every value may arrive as text. */
 
@@ -98,6 +99,10 @@ export const configSchema = z
     test_report: text,
     setup: text,
     checks: listOf(word),
+    start: z.strictObject(
+      { command: text, url: text.refine(isLocalUrl, 'must be on this machine, such as http://localhost:{port}/') },
+      'must be {command, url}',
+    ),
     test_timeout_seconds: positive,
     allow_failing_baseline: yesOrNo,
     waivers: z.array(waiver, 'must be a list of {rule, paths}'),

@@ -65,6 +65,7 @@ export function resolveSettings(root: string, { config: namedFile, project: fold
     test: test?.map((command) => ({ ...command, report: config.test_report ?? command.report })),
     setup: config.setup,
     checks: config.checks ?? [],
+    start: config.start,
     testTimeoutMs: inMs(config.test_timeout_seconds),
     allowFailingBaseline: config.allow_failing_baseline ?? false,
     waivers: config.waivers ?? [],

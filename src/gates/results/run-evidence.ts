@@ -6,7 +6,7 @@ import { isSameFile } from './test-names.ts';
 
 const MAX_EXCERPT_LENGTH = 1200;
 
-const NO_SUCH_COMMAND =
+export const NO_SUCH_COMMAND =
   /Missing script:|ERR_PNPM_NO_SCRIPT|Command "[^"]+" not found|Script not found|No rule to make target|no makefile found|Error: no test specified|Could not read package\.json|No module named pytest|\] Error 12[67]$/m;
 
 const JAVASCRIPT = /\.[cm]?[jt]sx?$/;

@@ -18,7 +18,7 @@ import type { Stage, StageRunner } from './stages.ts';
 export interface Replay {
   command: string;
   /** All but `red-green` are checked on the commit alone. */
-  tests: { test: string; kind: 'red-green' | 'guard' | 'probe' | 'in-source' }[];
+  tests: { test: string; kind: 'red-green' | 'guard' | 'probe' | 'scenario' | 'in-source' }[];
   /** Why the evidence does not hold. */
   findings: GateFinding[];
   waived: GateFinding[];
@@ -28,7 +28,14 @@ export interface Replay {
 /** On the parent plus the commit's test files the named tests do not pass, and on the commit they do. */
 export async function replayCommit(git: Git, runner: StageRunner, commit: Commit, claims: Claims): Promise<Replay> {
   const name = commit.id.slice(0, 7);
-  const own: Stage = { label: name, tree: commit.tree, commit: commit.id, setup: claims.setup, test: claims.test };
+  const own: Stage = {
+    label: name,
+    tree: commit.tree,
+    commit: commit.id,
+    setup: claims.setup,
+    app: claims.app,
+    test: claims.test,
+  };
   const parent: Stage = { ...own, label: `${name}^`, tree: await git.treeOf(commit.parent), commit: commit.parent };
   const files = await readChange(git, parent.tree, commit.tree);
   const testFiles = await testFilesOf(files, testPrograms(claims.test));
@@ -36,7 +43,7 @@ export async function replayCommit(git: Git, runner: StageRunner, commit: Commit
     claims.redGreen,
     files.filter((file) => !testFiles.includes(file)),
   );
-  const required = [...claims.redGreen, ...claims.guards, ...claims.probes];
+  const required = [...claims.redGreen, ...claims.guards, ...claims.probes, ...claims.scenarios];
 
   const findings = await judgeSource(files, { mayHaveStubs: false, mayRemove: () => true });
   const { suite, flaky, ...green } = await runOnCommit(runner, { own, parent }, files, claims, required);
@@ -64,6 +71,7 @@ export async function replayCommit(git: Git, runner: StageRunner, commit: Commit
       ...as('in-source', inSource),
       ...as('guard', claims.guards),
       ...as('probe', claims.probes),
+      ...as('scenario', claims.scenarios),
     ],
     findings: blocking,
     waived,

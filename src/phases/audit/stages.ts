@@ -1,6 +1,7 @@
 import { ProjectCommands } from '../../build/commands/index.ts';
 import { defaultTimeoutMs, longestMs } from '../../build/commands/shell.ts';
 import type { GateFinding } from '../../gates/finding.ts';
+import type { Claims } from '../../land/message.ts';
 import type { Settings } from '../../runs/settings.ts';
 import type { Emit } from '../../state/events.ts';
 import type { Mask } from '../../system/secrets.ts';
@@ -22,6 +23,7 @@ export interface Stage {
   /** What HEAD is, for tests that ask git. */
   commit: string | null;
   setup?: string;
+  app?: Claims['app'];
   /** Without `setup`, the dependencies of their folders are installed. */
   test?: TestCommand[];
 }
@@ -81,7 +83,14 @@ export class StageRunner {
     };
     return new ProjectCommands(
       workspace,
-      { test: stage?.test ?? [], checks: [], setup: stage?.setup, timeoutMs },
+      {
+        test: stage?.test ?? [],
+        checks: [],
+        setup: stage?.setup,
+        start: stage?.app,
+        served: stage?.app?.tests,
+        timeoutMs,
+      },
       { emit, mask, signal: progress.signal },
     );
   }

@@ -89,7 +89,7 @@ async function review(run: RunOf<ReviewData>): Promise<Finish> {
     section,
     review: state,
     log: logByReviewer(run, () => folder),
-    prompt: async (earlier) => prompts.render(step, { ...material, probes, earlier }),
+    prompt: async (earlier) => prompts.render(step, { spec: '', whole: '', page: '', ...material, probes, earlier }),
     probe: runsProbes ? probe : undefined,
   });
   await workspace.restore(workspace.commitTree);

@@ -1,10 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { AttachedFile } from '../../agents/calls/prompt-folder.ts';
 import { outcomeOf } from '../../build/outcome.ts';
 import { withProbes } from '../../build/probe-files.ts';
 import { repairOf, startRepair } from '../../build/repair.ts';
 import { probeWork } from '../../build/review.ts';
+import { showPage } from '../../build/show-page.ts';
 import { type BuildState, newBuild } from '../../build/state.ts';
-import type { Job } from '../../build/types.ts';
 import { fixSubject } from '../../land/subject.ts';
 import { requirementIdsOf } from '../../plan/assumptions.ts';
 import { blockingFindings, type Finding, headlineOf, openFindings, renderFindings } from '../../reviewers/findings.ts';
@@ -20,8 +21,10 @@ import { Task } from '../../runs/task.ts';
 import { Rejected } from '../../system/errors.ts';
 import { bullets, fenced, fillDocument } from '../../system/markdown.ts';
 import { plural } from '../../system/text.ts';
+import { accept, recordPage } from './acceptance.ts';
 import { renderContext } from './documents/brief.ts';
 import { listOpenFindings, renderSummary } from './documents/summary.ts';
+import { finalJob } from './final-job.ts';
 import { type Pipeline, planOf, specOf } from './state.ts';
 
 const FINAL_FOLDER = `${REVIEWS_FOLDER}/final`;
@@ -32,6 +35,8 @@ export async function finalReview(pipeline: Pipeline): Promise<void> {
   const { session, workspace, data } = pipeline;
   const { final } = data;
   await followBranch(pipeline);
+  await accept(pipeline);
+  let screenshots: AttachedFile[] | undefined;
   const isCovered = final.isCovered && isOneReviewEnough(pipeline);
   if (!isCovered && final.reviewedTree !== undefined) await reviewAgain(pipeline);
 
@@ -43,10 +48,20 @@ export async function finalReview(pipeline: Pipeline): Promise<void> {
       review: final.review,
       requirementIds: requirementIdsOf(planOf(pipeline)),
       log: logByReviewer(pipeline, (round) => `${FINAL_FOLDER}/iteration-${round}`, FINAL_FOLDER),
-      prompt: (earlier) => reviewPrompt(pipeline, earlier),
+      async prompt(earlier) {
+        await followBranch(pipeline);
+        const runner = pipeline.commands.runner();
+        await (runner.settings.start ? runner.install() : runner.provide());
+        const page = await showPage(runner, pipeline.prompts);
+        screenshots = page?.files;
+        return reviewPrompt(pipeline, { earlier, page: page?.text ?? '' });
+      },
+      files: () => screenshots,
       probe: () => probe(pipeline),
       repair: () => repair(pipeline),
     });
+  await workspace.restore(workspace.commitTree);
+  await recordPage(pipeline);
   final.reviewedTree = workspace.commitTree;
   final.isCovered = undefined;
 
@@ -95,10 +110,8 @@ async function beginRepair({ workspace, branch, data }: Pipeline): Promise<Build
   return { ...newBuild('repair', tip, base), tree, frozen: tree, probes };
 }
 
-async function reviewPrompt(pipeline: Pipeline, earlier: string): Promise<string> {
+async function reviewPrompt(pipeline: Pipeline, material: { earlier: string; page: string }): Promise<string> {
   const { workspace, prompts, commands, data } = pipeline;
-  await followBranch(pipeline);
-  await commands.runner().provide();
   const carried = listOpenFindings(pipeline).filter(
     ({ findings }) => !findings.some((finding) => openFindings(data.final.review.findings).includes(finding)),
   );
@@ -113,7 +126,7 @@ async function reviewPrompt(pipeline: Pipeline, earlier: string): Promise<string
       ),
     ),
     probes: probeInstructions(prompts, commands.description),
-    earlier,
+    ...material,
   });
 }
 
@@ -151,18 +164,7 @@ async function repair(pipeline: Pipeline): Promise<Repair> {
 
 async function openRepair(pipeline: Pipeline): Promise<{ task: Task; landed?: Landed }> {
   const { workspace, commands, data } = pipeline;
-  const job = (): Job => ({
-    label: 'The final repair',
-    kind: 'repair',
-    context: renderContext(pipeline),
-    brief: specOf(pipeline),
-    spec: specOf(pipeline),
-    contracts: [],
-    files: [],
-    reviewStep: 'review-final',
-    frozenSince: data.baseTree,
-  });
-  const task = new Task(pipeline, { workspace, commands, holder: data.final, job });
+  const task = new Task(pipeline, { workspace, commands, holder: data.final, job: () => finalJob(pipeline) });
   data.final.build ??= await beginRepair(pipeline);
   task.unblock();
   const caughtUp = workspace.isWithHost ? undefined : await catchUp(task);

@@ -111,6 +111,8 @@ function seekApproval(pipeline: Pipeline): Promise<void> {
       '',
       `Tests: ${commands.description}`,
       ...(commands.settings.setup ? [`Setup: ${commands.settings.setup}`] : []),
+      ...commands.settings.checks.map((check) => `Check: ${check}`),
+      ...(commands.settings.start ? [`Start: ${commands.settings.start.command}`] : []),
     ].join('\n');
   };
   return offerDraft(pipeline, {

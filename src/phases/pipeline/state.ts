@@ -1,10 +1,12 @@
+import type { Page } from '../../build/commands/page.ts';
 import type { BuildOutcome } from '../../build/outcome.ts';
 import type { BuildState } from '../../build/state.ts';
-import type { Plan } from '../../plan/plan.ts';
+import type { Plan, Start } from '../../plan/plan.ts';
 import { sectionNumber } from '../../plan/plan.ts';
 import type { SpecFile } from '../../plan/specs/spec.ts';
 import type { Finding } from '../../reviewers/findings.ts';
 import { newReview, type ReviewState } from '../../reviewers/loop.ts';
+import type { Scenario, TriedScenario } from '../../reviewers/scenarios.ts';
 import type { CommandsState, RunCommands } from '../../runs/commands.ts';
 import type { RunOf } from '../../runs/run.ts';
 import type { Attachment } from '../../state/attachments.ts';
@@ -92,6 +94,16 @@ export interface PipelineData {
   sections: SectionState[];
   /** Every section that could be tried has been, so that the next start tries the rest again. */
   isExhausted?: boolean;
+  examination?: {
+    /** Of the spec and the interface that they were written for. */
+    key: string;
+    scenarios: Attachment<Scenario[]>;
+    /** Those that hold, once they are committed. */
+    tried?: Attachment<TriedScenario[]>;
+  };
+  /** The finished work, as it is started and tried. */
+  acceptance?: { build?: BuildState; findings: Finding[] };
+  app?: { start: Start; page?: Attachment<Page> };
   /** How many sections have proved too large. */
   splits?: number;
   final: {
@@ -110,6 +122,8 @@ export type Pipeline = RunOf<PipelineData> & {
   data: PipelineData;
   commands: RunCommands;
   named?: NamedSpec;
+  /** The examine call, while it is in flight. */
+  examining?: Promise<Scenario[]>;
 };
 
 /** A run whose session is at hand, with no workspace. */

@@ -53,7 +53,7 @@ export function listConcerns(evidence: Evidence): Concern[] {
     rewritten: commitsOf('rewritten'),
     foreign: commitsOf('other'),
     undone: notices('undone'),
-    gaps: weakerEvidence(record, noticesAbout(events, 'evidence')),
+    gaps: notices('evidence'),
     checkout: notices('checkout'),
     unconfined: notices('unconfined'),
     setAside: notices('set-aside'),
@@ -86,13 +86,6 @@ function lostCommits({ work, commits }: Evidence): Item[] {
   const last = work.commits.at(-1);
   const isCut = last && !landed.has(last.commit) && kept.every(({ origin }) => origin === 'run');
   return lostSections.length === 0 && isCut ? [commitItem(last)] : lostSections;
-}
-
-function weakerEvidence({ tier, usage }: RunRecord, aboutTests: readonly string[]): Item[] {
-  const wasReviewed = Object.keys(usage.by_step).some((step) => step.includes('review'));
-  const alone =
-    tier === 'self-reflection' && wasReviewed ? ['The builder reviewed its own work: no other agent did.'] : [];
-  return [...alone, ...aboutTests].map((text) => ({ text }));
 }
 
 function originOf(finding: FindingReport): string {

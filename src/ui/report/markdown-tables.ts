@@ -1,4 +1,4 @@
-import { fileAndLine, plural } from '../../system/text.ts';
+import { fileAndLine, listed, plural } from '../../system/text.ts';
 import { describeAttempt, formatSpan, USAGE_COLUMNS, usageCells, usageGroups } from './format.ts';
 import type { Report } from './model.ts';
 
@@ -59,10 +59,18 @@ export function detailTables(report: Report): Record<string, Table[]> {
 }
 
 function requirementTable({ requirements, sections }: Report): Table {
-  const rows = requirements.map(({ id, text, verdict, sections: ids }) => {
+  const rows = requirements.map(({ id, text, verdict, tests, sections: ids }) => {
     const builders = sections.filter((section) => ids.includes(section.id));
     const commits = builders.flatMap(({ commit }) => commit?.slice(0, 7) ?? []);
-    return [`${id}: ${text}`, verdict, ids.join(', '), commits.join(', ')];
+    return [
+      `${id}: ${text}`,
+      verdict,
+      listed(
+        tests.map(({ name }) => name),
+        5,
+      ),
+      commits.join(', '),
+    ];
   });
-  return { head: ['Requirement', 'Verdict', 'Contracts of', 'Commit'], rows };
+  return { head: ['Requirement', 'Verdict', 'Tests', 'Commit'], rows };
 }

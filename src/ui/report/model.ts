@@ -1,3 +1,4 @@
+import type { Page } from '../../build/commands/page.ts';
 import type { BuildOutcome } from '../../build/outcome.ts';
 import type { Finding } from '../../reviewers/findings.ts';
 import type { GateFindingFields, RunState, SectionProgress, Tier } from '../../state/events.ts';
@@ -6,7 +7,7 @@ import type { UsageSummary } from '../../state/usage.ts';
 import type { Topic, Weight } from './topics.ts';
 
 /** All that is said about a run. The page, the Markdown and `--json` show this and nothing else. */
-export interface Report extends Pick<Work, 'title' | 'overview' | 'sections' | 'requirements' | 'findings'> {
+export interface Report extends Pick<Work, 'title' | 'overview' | 'sections' | 'requirements' | 'findings' | 'app'> {
   run: RunFacts;
   verdict: Verdict;
   figures: Figure[];
@@ -72,6 +73,7 @@ export interface Work {
   sections: SectionReport[];
   requirements: RequirementReport[];
   findings: FindingReport[];
+  app?: { command: string; screenshots: Page['screenshots'] };
   outcomes: { label: string; outcome: BuildOutcome }[];
   commits: { commit: string; subject: string }[];
   /** Those that the fields above do not show. */
@@ -99,7 +101,7 @@ export interface ContractReport {
   input: string;
   expected: string;
   test: string | null;
-  evidence: 'red, then green' | 'held already' | 'no test seen' | 'not built';
+  evidence: 'red, then green' | 'held already' | 'scenario' | 'no test seen' | 'not built';
 }
 
 export interface RequirementReport {
@@ -107,6 +109,8 @@ export interface RequirementReport {
   text: string;
   /** The ids of the sections that build it. */
   sections: string[];
+  /** The passing tests and scenarios that name it. */
+  tests: ContractReport[];
   verdict: 'proven' | 'built, untested' | 'partly built' | 'not built';
 }
 

@@ -1,9 +1,11 @@
 import { testLabel } from '../../gates/results/test-names.ts';
 import { listAmendments, NO_EFFECT } from '../../phases/pipeline/amend/amendment.ts';
 import { listUnseenEdits } from '../../phases/pipeline/amend/unseen-edits.ts';
+import { describeStartByHand, listScenarios, pageOf } from '../../phases/pipeline/documents/product.ts';
 import { listFindings, listLooseEnds, listOutcomes } from '../../phases/pipeline/documents/summary.ts';
 import type { Delivery, PipelineData, SectionState } from '../../phases/pipeline/state.ts';
 import { type Contract, isAssumed, isByHand, type Requirement, type Section } from '../../plan/plan.ts';
+import type { TriedScenario } from '../../reviewers/scenarios.ts';
 import type { Attachments } from '../../state/attachments.ts';
 import { reportFinding } from './findings.ts';
 import type { ContractReport, Item, RequirementReport, SectionReport, Work } from './model.ts';
@@ -22,11 +24,9 @@ export function pipelineWork(root: string, data: PipelineData, attachments: Atta
   const isForTests = (requirement: Requirement) =>
     !isByHand(requirement) && !isAssumed(requirement) && !deferred.some(({ id }) => id === requirement.id);
   const requirements = (plan ? plan.requirements.filter(isForTests) : []).map((requirement) =>
-    reportRequirement(
-      requirement,
-      sections.filter(({ name }) => planned.get(name)?.requirements.includes(requirement.id)),
-    ),
+    reportRequirement(requirement, [...planned.values()], sections, listScenarios(stored)),
   );
+  const page = pageOf(stored);
   const spec = data.spec ? attachments.get(data.spec) : '';
   const item = ({ id, text }: Requirement) => ({ where: id, text });
   const amendments = listAmendments(stored).map((text) => ({ text }));
@@ -39,6 +39,7 @@ export function pipelineWork(root: string, data: PipelineData, attachments: Atta
     findings: listFindings(stored).flatMap(({ where, findings }) =>
       findings.map((finding) => reportFinding(where, finding)),
     ),
+    app: data.app && { command: describeStartByHand(data.app.start), screenshots: page?.screenshots ?? [] },
     outcomes: listOutcomes(stored),
     commits: data.commits,
     concerns: {
@@ -49,6 +50,7 @@ export function pipelineWork(root: string, data: PipelineData, attachments: Atta
       deferred: deferred.map(item),
       exempt: exempt.map(item),
       leftovers: leftovers.map(({ id }) => ({ where: id, text: 'Its code and tests are still in place.' })),
+      console: page?.errors.map((text) => ({ text })),
       gaps: skippedReview(data),
       // That a change needs no work is a model's word, which no test has checked.
       unbuilt: amendments.filter(({ text }) => text.endsWith(NO_EFFECT)),
@@ -72,25 +74,55 @@ function reportSection(
   };
 }
 
-function reportContract(contract: Contract, isBuilt: boolean, delivery?: Delivery): ContractReport {
+function reportContract(
+  { requirements, ...contract }: Contract,
+  isBuilt: boolean,
+  delivery?: Delivery,
+): ContractReport {
   const proof = delivery?.proofs.find((candidate) => candidate.contract === contract.name);
   if (!proof) return { ...contract, test: null, evidence: isBuilt ? 'no test seen' : 'not built' };
   return { ...contract, test: testLabel(proof.test), evidence: proof.guard ? 'held already' : 'red, then green' };
 }
 
-/** The plan ties contracts to sections, so a requirement is as proven as the sections that build it. */
-function reportRequirement({ id, text }: Requirement, builders: SectionReport[]): RequirementReport {
+/** Where no contract of a section names a requirement, they all stand for all of the section's. */
+function reportRequirement(
+  { id, text }: Requirement,
+  planned: Section[],
+  sections: SectionReport[],
+  scenarios: TriedScenario[],
+): RequirementReport {
+  const builders = sections.filter(({ name }) =>
+    planned.some((one) => one.name === name && one.requirements.includes(id)),
+  );
+  const own = planned.flatMap(({ name, requirements, contracts }) => {
+    const areTied = contracts.some((contract) => contract.requirements);
+    const named = contracts.filter((contract) => (areTied ? contract.requirements : requirements)?.includes(id));
+    const reported = sections.find((section) => section.name === name)?.contracts ?? [];
+    return reported.filter((contract) => named.some((one) => one.name === contract.name));
+  });
+  const unseen = scenarios
+    .flatMap(({ requirements, tests }) => (requirements.includes(id) ? tests : []))
+    .map(
+      (test): ContractReport => ({
+        name: test.name,
+        input: '',
+        expected: '',
+        test: testLabel(test),
+        evidence: 'scenario',
+      }),
+    );
+  const tests = [...own.filter(({ test }) => test), ...unseen];
   const landed = builders.filter(({ status }) => status === 'done');
-  const contracts = builders.flatMap((section) => section.contracts);
   const report = (verdict: RequirementReport['verdict']) => ({
     id,
     text,
     sections: builders.map((section) => section.id),
+    tests,
     verdict,
   });
   if (landed.length === 0) return report('not built');
   if (landed.length < builders.length) return report('partly built');
-  return report(contracts.length > 0 && contracts.every(({ test }) => test) ? 'proven' : 'built, untested');
+  return report(tests.length > 0 && own.every(({ test }) => test) ? 'proven' : 'built, untested');
 }
 
 function editItem(name: string): Item {

@@ -48,7 +48,13 @@ export async function readReport(location: Location, found: FoundRun, { atHead =
   };
   const end = record.end ?? explainSilentEnd(folder);
   const report = { verdict: judgeMerge(facts, end, work.isUnjudged), figures: listFigures(facts), ...facts };
-  return fitToShow(report, await createMaskAt(location));
+  const shown = fitToShow(
+    { ...report, app: work.app && { ...work.app, screenshots: [] } },
+    await createMaskAt(location),
+  );
+  // Masking could only damage a picture.
+  if (shown.app && work.app) shown.app.screenshots = work.app.screenshots;
+  return shown;
 }
 
 function workOf(root: string, { record, folder, state }: FoundRun, calls: readonly TracedCall[]): Work {

@@ -1,3 +1,4 @@
+import type { Tier } from '../../state/events.ts';
 import type { Ending } from '../../state/session.ts';
 import { plural } from '../../system/text.ts';
 import { usageCells } from './format.ts';
@@ -13,6 +14,12 @@ const ANSWERS: Record<Verdict['answer'], Pick<Verdict, 'tone' | 'headline'>> = {
   'not-yet': { tone: 'idle', headline: 'Not yet.' },
   unproven: { tone: 'warn', headline: 'Not proven.' },
   nothing: { tone: 'idle', headline: 'Nothing to merge.' },
+};
+
+const REVIEWED_BY: Record<Tier, string> = {
+  adversarial: 'by two or more other agents (adversarial)',
+  partial: 'by one other agent (partial)',
+  'self-reflection': 'only by its own builder, in a fresh context (self-reflection)',
 };
 
 /** "Yes" takes a complete run whose commits are all on the branch, with nothing left that asks for a look. */
@@ -42,7 +49,7 @@ export function judgeMerge(
   if (isUnjudged)
     return say('unproven', `${ending} A loop's work goes through no gates.`, 'Put it to them with `angry-ralph gate`.');
   if (commits.length === 0) return say('nothing', `The run made no commits. ${ending}`);
-  const passed = `The work passed its tests and the gates${run.tier ? ', and was reviewed' : ''}.`;
+  const passed = `The work passed its tests and the gates${run.tier ? `, and was reviewed ${REVIEWED_BY[run.tier]}` : ''}.`;
   const extras = concerns
     .filter(({ topic }) => topic === 'setAside' || topic === 'checkout')
     .map((concern) => concern.tally);

@@ -8,6 +8,7 @@ import { formatDuration, oneLine, plural } from '../../../system/text.ts';
 import { listAmendments } from '../amend/amendment.ts';
 import { type PlannedRun, planOf, type Stored } from '../state.ts';
 import { itemsOf } from './kept-spec.ts';
+import { describeProduct } from './product.ts';
 
 interface FindingGroup {
   where: string;
@@ -35,6 +36,7 @@ export function renderSummary(source: PlannedRun): string {
     usage: describeUsage(record.usage),
     commits: bullets(data.commits.map(({ commit, subject }) => `${commit.slice(0, 7)} ${subject}`)),
     open: bullets(open),
+    ...describeProduct(source),
     ...renderOutcomes(listOutcomes(source)),
   });
 }
@@ -108,6 +110,7 @@ export function listFindings({ session }: Stored): FindingGroup[] {
       where: id,
       findings: joinFindings(delivery ? attachments.get(delivery).findings : [], build?.review?.findings),
     })),
+    { where: 'scenarios', findings: joinFindings(data.acceptance?.findings, data.acceptance?.build?.review?.findings) },
     { where: 'final review', findings: data.final.review.findings },
   ];
 }

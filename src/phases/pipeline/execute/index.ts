@@ -7,6 +7,7 @@ import { bullets } from '../../../system/markdown.ts';
 import { listed, oneLine, plural } from '../../../system/text.ts';
 import { update } from '../../../system/update.ts';
 import type { Workspace } from '../../../workspace/workspace.ts';
+import { scenariosOf } from '../examine.ts';
 import { saveIndex } from '../split.ts';
 import type { Pipeline, SectionState } from '../state.ts';
 import { workThrough } from './queue.ts';
@@ -25,6 +26,10 @@ export async function execute(pipeline: Pipeline): Promise<'outdated' | undefine
   for (const section of data.sections.filter(({ status }) => status === 'blocked')) section.status = 'pending';
   await followBranch(pipeline);
   data.baseTree ??= workspace.commitTree;
+
+  // What stops the examiner is met again when its scenarios are needed.
+  const examining = scenariosOf(pipeline).catch(() => undefined);
+  if (workspace.isCheckout) await examining;
 
   let agentFailures = 0;
   const ending = await workThrough(pipeline, async (section, slot) => {
@@ -45,7 +50,7 @@ export async function execute(pipeline: Pipeline): Promise<'outdated' | undefine
     saveIndex(pipeline);
     const { id, status, commit, reason } = section;
     session.emit({ type: 'section_finished', section: id, status, commit, reason });
-  });
+  }).finally(() => examining);
 
   if (ending) return ending;
   if (await splitTooLarge(pipeline)) return 'outdated';
@@ -87,10 +92,12 @@ function reopenStopped({ session, data }: Pipeline): void {
 
 /** The plan's commands are the one thing from a model that reaches a shell, so they are shown before they run. */
 export function announceCommands({ session, commands }: Pipeline): void {
-  const { setup } = commands.settings;
+  const { setup, plannedChecks = [], start } = commands.settings;
   commands.require('no section can be judged without one');
   session.notice('info', `Test command: ${commands.description}`);
   if (setup) session.notice('info', `Setup command: ${setup}`);
+  for (const check of plannedChecks) session.notice('info', `Check: ${check}`);
+  if (start) session.notice('info', `Start command: ${start.command}`);
 }
 
 function explain(unfinished: readonly SectionState[], answerFile?: string): Stop {

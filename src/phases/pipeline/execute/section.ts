@@ -15,6 +15,7 @@ import { update } from '../../../system/update.ts';
 import type { Workspace } from '../../../workspace/workspace.ts';
 import { renderBrief, renderContext } from '../documents/brief.ts';
 import { showLoop } from '../documents/view.ts';
+import { recordScenarios, scenariosOf } from '../examine.ts';
 import { isOneReviewEnough } from '../final-review.ts';
 import { type Delivery, type Pipeline, planOf, type SectionState, specOf } from '../state.ts';
 
@@ -43,6 +44,7 @@ export async function buildSection(
   if (commit) data.commits.push({ commit, subject });
   else session.notice('info', `${section.id} needed no change, so nothing was committed.`);
   data.branch = branch.name;
+  recordScenarios(pipeline, task.state);
   data.final.isCovered =
     job.isWholeWork && task.state.review?.reviewers !== undefined && !task.state.hasChangedSinceReview;
   update(section, {
@@ -63,6 +65,7 @@ export async function openSection(pipeline: Pipeline, section: SectionState, wor
     workspace,
     commands,
     holder: section,
+    scenarios: isOneReviewEnough(pipeline) ? () => scenariosOf(pipeline) : undefined,
     job: () => jobFor(pipeline, section),
     reviewLog: logByRound(pipeline, `${REVIEWS_FOLDER}/sections/${section.id}`),
     onPrompt: (iteration, prompt) =>
@@ -102,6 +105,7 @@ function jobFor(pipeline: Pipeline, state: SectionState): Job {
     reviewStep: 'review-section',
     requirementIds: requirementIdsOf(planOf(pipeline)),
     isWholeWork: isOneReviewEnough(pipeline),
+    mustStart: sections.length === 1,
   };
 }
 

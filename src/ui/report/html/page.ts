@@ -24,7 +24,7 @@ export function renderPage(report: Report, { reloads = false } = {}): string {
     <head>
     <meta charset="utf-8">
     <meta name="viewport" content="width=device-width, initial-scale=1">
-    <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'${scripts}">
+    <meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'${scripts}">
     <title>${verdict.headline} ${title} · angry-ralph</title>
     <style>${trusted(STYLE_SHEETS.map(asset).join('').replace(/\s+/g, ' '))}</style>
     </head>
@@ -50,11 +50,20 @@ export function renderPage(report: Report, { reloads = false } = {}): string {
   `.source;
 }
 
+function renderApp({ app }: Report): Content {
+  const figures = app?.screenshots.map(
+    ({ name, png }) =>
+      html`<img class="${name}" alt="The first page at ${name} width" src="data:image/png;base64,${png}">`,
+  );
+  return html`<div class="card app"><div class="screenshots">${figures}</div><pre>${app?.command}</pre></div>`;
+}
+
 function partsOf(report: Report) {
   const part = (id: string, name: string, count: number, body: Content, unit = '') => ({ id, name, count, body, unit });
   const { requirements, sections, commits, timeline, findings, rejections, usage, warnings } = report;
   const unit = usage.calls === 1 ? 'call' : 'calls';
   return [
+    part('app', 'The running app', report.app?.screenshots.length ?? 0, renderApp(report), 'screenshots'),
     part('sections', 'Sections', sections.length, renderSections(report)),
     part('requirements', 'Requirements', requirements.length, renderRequirements(report)),
     part('timeline', 'Timeline', timeline.spans.filter(({ call }) => call).length, renderTimeline(timeline), unit),

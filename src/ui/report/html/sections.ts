@@ -15,6 +15,7 @@ const STATUS_TONES: Record<SectionReport['status'], Tone> = {
 const VERDICT_TONES: Record<RequirementReport['verdict'] | ContractReport['evidence'], Tone> = {
   proven: 'good',
   'red, then green': 'good',
+  scenario: 'good',
   'held already': 'good',
   'built, untested': 'warn',
   'no test seen': 'warn',
@@ -61,7 +62,7 @@ function renderSection(section: SectionReport): Markup {
 
 function renderContract({ name, input, expected, test, evidence }: ContractReport): Markup {
   return html`<div class="contract">
-    <div><p>${name}</p><p class="aside"><code>${input}</code> → <code>${expected}</code></p>
+    <div><p>${name}</p>${evidence !== 'scenario' && html`<p class="aside"><code>${input}</code> → <code>${expected}</code></p>`}
     ${test && html`<p class="aside">Test: <code>${test}</code></p>`}</div>
     ${badge(VERDICT_TONES[evidence], evidence)}
   </div>`;
@@ -71,13 +72,12 @@ export function renderRequirements({ requirements, sections }: Report): Markup {
   const isProven = ({ verdict }: RequirementReport) => Number(verdict === 'proven');
   const entries = requirements
     .toSorted((a, b) => isProven(a) - isProven(b))
-    .map(({ id, text, verdict, sections: ids }) => {
+    .map(({ id, text, verdict, tests, sections: ids }) => {
       const builders = sections.filter((section) => ids.includes(section.id));
-      const tests = builders.flatMap(({ contracts }) => contracts.filter(({ test }) => test));
-      const evidence = builders.map(
-        (section) => html`<p class="from"><a href="#${section.id}">${section.id}</a> ${commitId(section.commit)}</p>
-          ${foldAfter(section.contracts.map(renderContract), MOST_CONTRACTS)}`,
+      const from = builders.map(
+        (section) => html`<a href="#${section.id}">${section.id}</a> ${commitId(section.commit)} `,
       );
+      const evidence = html`<p class="from">${from}</p>${foldAfter(tests.map(renderContract), MOST_CONTRACTS)}`;
       return html`<details class="row"><summary>
         <span class="text brief"><span class="where">${id}</span> ${withCode(text)}</span>
         <span class="aside wide">${plural(tests.length, 'test')}</span>

@@ -1,0 +1,165 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { expectExit, feature, planOf, project, testFile } from '../../support/product.ts';
+import { folder } from '../../support/repository.ts';
+import { disputes, double, lookupTable, rules, writes } from '../reviews/support.ts';
+
+const triple = feature('triple', { factor: 3 });
+const scenario = (input, expected) => ({
+  path: `test/scenario-${input}.test.js`,
+  content: testFile('double', `doubles ${input}`, `assert.equal(double(${input}), ${expected}); // unseen`),
+  requirements: ['R-double'],
+});
+const examines = (...scenarios) => ({ reply: { scenarios } });
+const committed = (demo) => demo.git('ls-tree', '-r', '--name-only', 'HEAD').split('\n');
+const SIZES = [
+  ['one section', [double], ['feat(section-01): double']],
+  ['two sections', [double, triple], ['feat(section-01): double', 'feat(section-02): triple']],
+];
+
+describe.each(SIZES)('scenarios, with %s', (_, features, sectionCommits) => {
+  const withLast = (subject) => (features.length > 1 ? [...sectionCommits, subject] : sectionCommits);
+
+  it('are committed where they hold, prove their requirement, and are replayed by verify', async () => {
+    const broken = { ...scenario(6, 12), content: 'not a test(' };
+    const demo = project({ features, script: { examine: examines(scenario(5, 10), broken) } });
+    expect(expectExit(await demo.run(), 0).stdout).toContain('Scenarios: 1 test that no builder saw');
+
+    expect(demo.calls('examine')).toHaveLength(1);
+    expect(demo.calls('repair')).toEqual([]);
+    expect(demo.commits()).toEqual(withLast('test: add scenarios from the spec'));
+    expect(committed(demo).filter((path) => path.includes('scenario'))).toEqual(['test/scenario-5.test.js']);
+    const report = await demo.report();
+    expect(report.requirements[0].tests.map(({ name }) => name)).toEqual(['double multiplies', 'doubles 5']);
+    expect(report.verdict).toMatchObject({ answer: 'yes', reason: expect.stringContaining('self-reflection') });
+    expect(expectExit(await demo.cli('verify'), 0).stdout).toMatch(/doubles 5.*a scenario/);
+  });
+
+  it('force a repair where they fail', async () => {
+    const script = {
+      examine: examines(scenario(4, 8), scenario(3, 6)),
+      'green:double': lookupTable,
+      repair: writes('n * 2'),
+    };
+    const demo = project({ features, script });
+    expectExit(await demo.run(), 0);
+    expect(demo.calls('repair').map(({ prompt }) => prompt.includes('doubles 4'))).toEqual([true]);
+    expect(demo.commits()).toEqual(withLast('fix: mend what running the finished work showed'));
+    expect(demo.git('log', '-1')).toMatch(/Ralph-Probe: .*doubles 4.*Ralph-Scenario: .*doubles 3/s);
+  });
+
+  it('fail the run where nobody mends them', async () => {
+    const demo = project({ features, script: { examine: examines(scenario(4, 8)), 'green:double': lookupTable } });
+    expectExit(await demo.run(), 1);
+    expect((await demo.report()).verdict.answer).toBe('no');
+  });
+
+  it('can be disputed', async () => {
+    const script = {
+      examine: examines(scenario(4, 9)),
+      repair: disputes('doubles 4'),
+      judge: rules(true, 'Twice 4 is 8.'),
+    };
+    const demo = project({ features, script });
+    expectExit(await demo.run(), 0);
+    expect([demo.commits(), committed(demo).filter((path) => path.includes('scenario'))]).toEqual([sectionCommits, []]);
+  });
+});
+
+it('shows the examiner no code, and the builder no scenario', async () => {
+  const seen = folder();
+  const demo = project({ files: { 'src/old.js': 'export const old = 1;\n' }, config: { sandbox_write: [seen] } });
+  const afterExaminer = `until grep -q 'call_finished.*"examine' $CHECKOUT/.ralph-state/events.jsonl; do sleep 0.1; done`;
+  demo.setScript({
+    examine: { ...examines(scenario(5, 10)), shell: `find . -name .git -prune -o -type f -print > ${seen}/examiner` },
+    'green:double': {
+      ...double.green,
+      shell: `${afterExaminer}; grep -rl '// unseen' . $CHECKOUT $HOME > ${seen}/builder; true`,
+    },
+  });
+  expectExit(await demo.run(), 0);
+  const read = (name) => readFileSync(join(seen, name), 'utf8');
+  expect(read('examiner').trim().split('\n').sort()).toEqual(['./package.json', './spec.md']);
+  expect(read('builder')).toBe('');
+  expect(demo.calls().filter(({ prompt }) => prompt.includes('// unseen'))).toEqual([]);
+});
+
+it('goes on where the examiner fails, and says so', async () => {
+  const demo = project({ script: { examine: { text: 'I do not know this step.' } } });
+  expect(expectExit(await demo.run(), 0).stderr).toContain('goes on without scenarios');
+  expect((await demo.report()).verdict.answer).toBe('look-first');
+});
+
+it('calls a requirement proven only by a test that names it', async () => {
+  const contracts = [{ ...double.section.contracts[0], requirements: ['R1'] }];
+  const sections = [{ ...double.section, requirements: ['R1', 'R2'], contracts }];
+  const requirements = ['R1', 'R2'].map((id) => ({ id, text: id }));
+  const demo = project({ script: { plan: { reply: planOf([double], { requirements, sections }) } } });
+  expectExit(await demo.run(), 0);
+  const report = await demo.report();
+  expect(report.requirements.map(({ verdict, tests }) => [verdict, tests.length])).toEqual([
+    ['proven', 1],
+    ['built, untested', 0],
+  ]);
+  expect(report.verdict.answer).toBe('look-first');
+});
+
+it("holds the plan's checks against the first section of a new project", async () => {
+  const plan = { reply: planOf([double], { checks: ['test -f NOTES.md'] }) };
+  const demo = project({ script: { plan, 'green:double': [double.green, { files: { 'NOTES.md': 'Notes.\n' } }] } });
+  expect(expectExit(await demo.run(), 0).stderr).toContain('Check: test -f NOTES.md');
+  expect(demo.calls('green')[1].prompt).toContain('checks/check-failed');
+});
+
+describe.each(SIZES)('an app, with %s', (_, features) => {
+  const start = { command: 'node server.js', url: 'http://127.0.0.1:{port}/' };
+  const server = (source) => ({
+    'server.js': `import { createServer } from 'node:http';
+import { double } from './src/${source}.js';
+createServer((request, response) => {
+  response.setHeader('content-type', 'text/html');
+  response.end(\`<h1>\${double(21)}</h1><script>console.error('no such widget')</script>\`);
+}).listen(process.env.PORT);
+`,
+  });
+  const overHttp = {
+    path: 'test/scenario-page.test.js',
+    content: `import assert from 'node:assert/strict';
+import { test } from 'node:test';
+test('the page answers', async () => {
+  const response = await fetch(\`http://127.0.0.1:\${process.env.PORT}/\`);
+  assert.match(await response.text(), /<h1>42/);
+});
+`,
+    requirements: ['R-double'],
+  };
+  const app = (script) =>
+    project({
+      features,
+      script: { plan: { reply: planOf(features, { start }) }, examine: examines(overHttp), ...script },
+    });
+  const broken = { files: { ...double.green.files, ...server('missing') } };
+
+  it('goes back with its log until it starts, and is then tried, photographed and reviewed', async () => {
+    const mended = { files: server('double') };
+    const demo = app({ 'green:double': [broken, mended], repair: mended });
+    const { stdout } = expectExit(await demo.run(), 0);
+
+    expect(demo.calls().find(({ prompt }) => prompt.includes('does not start')).prompt).toContain(
+      'ERR_MODULE_NOT_FOUND',
+    );
+    expect(demo.calls().at(-1).prompt).toMatch(/no such widget.*desktop\.png.*phone\.png/s);
+    expect(stdout).toMatch(/To run it.*127\.0\.0\.1:3000.*node server\.js.*no such widget/s);
+    const report = await demo.report();
+    expect(report.app.screenshots.map(({ png }) => Buffer.from(png, 'base64').readUInt32BE(16))).toEqual([1280, 390]);
+    expect(report.concerns.map(({ topic }) => topic)).toContain('console');
+    expect(expectExit(await demo.cli('verify'), 0).stdout).toContain('the page answers');
+  });
+
+  it('is refused with a broken entry point', async () => {
+    const demo = app({ 'green:double': broken });
+    expect(expectExit(await demo.run(), 1).output).toContain('does not start');
+    expect((await demo.report()).verdict.answer).toBe('no');
+  });
+});
