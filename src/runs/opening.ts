@@ -21,7 +21,7 @@ export async function chooseRecord<Data>({ location, flags }: Invocation, defini
       notices.push("The run's record was damaged; its last good copy is used."),
     );
     return stored;
-  });
+  }, location);
   const { record, strays } = opening;
   // The two exclude each other, so a new one displaces whichever was stored.
   if (flags.record || flags.replay) for (const key of ['record', 'replay']) delete record.flags[key];

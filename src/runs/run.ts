@@ -95,8 +95,8 @@ export interface Finish extends Ending {
 export interface Course<Data, P extends Place = Place> {
   kind: RunKind;
   view(settings: Settings, team: Team): RunView<Data>;
-  /** `stored` reads this kind's current record, and may refuse it. */
-  open(stored: () => RunRecord<Data> | undefined): Promise<Opening<Data>>;
+  /** `stored` reads this kind's current record, and may refuse it. `location` is new after `git init`. */
+  open(stored: () => RunRecord<Data> | undefined, location: Location): Promise<Opening<Data>>;
   /** May refuse the run, while an earlier one of its kind is still in place. */
   check?(place: P, settings: Settings): Promise<void>;
   /** Looks at the documents as people left them, before any is restored or written. */

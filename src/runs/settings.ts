@@ -21,6 +21,7 @@ export interface Settings {
   team: TeamWishes;
   calls: CallPolicy;
   thorough: boolean;
+  scenarios: boolean;
   maxReviewIterations: number;
   maxSectionReviewIterations: number;
   maxTddIterations: number;

@@ -105,6 +105,10 @@ export function honestScript(features) {
   };
 }
 
+/** With these no two steps overlap, so a test can count and list calls. `DEFAULT_FLOW` takes them back. */
+const IN_ORDER = { thorough: true, scenarios: false };
+export const DEFAULT_FLOW = { thorough: undefined, scenarios: undefined };
+
 export const BASE_FILES = {
   'package.json': '{ "type": "module" }\n',
   'spec.md': '# Spec\n\nFunctions that multiply.\n',
@@ -125,7 +129,7 @@ export function project({
   if (Object.keys(files).length > 0) commit(root, files, 'chore: set up');
   const command = [process.execPath, SCRIPTED_AGENT, stage];
   const agents = { maker: { command }, critic: { command }, sceptic: { command }, ...config.agents };
-  const settings = { builder: 'maker', reviewers: [], test: 'node --test', ...config, agents };
+  const settings = { builder: 'maker', reviewers: [], test: 'node --test', ...IN_ORDER, ...config, agents };
   settings.sandbox_write = [stage, ...(config.sandbox_write ?? [])];
   const setScript = (changes) =>
     writeFiles(stage, { 'script.json': JSON.stringify({ ...honestScript(features), ...changes }) });

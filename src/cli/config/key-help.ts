@@ -29,6 +29,7 @@ export const KEY_HELP: Record<string, string> = {
   'test.cwd': 'The folder in which it runs.',
   'test.report': 'The JUnit XML or TAP that it writes, as a glob.',
   checks: 'Commands that must pass beside the tests, such as a linter.',
+  scenarios: 'Set to false to do without the examine call and its tests.',
   start: "How to start the app, in place of the plan's. {port} stands for a free port, which is also in PORT.",
   'start.command': 'The command that builds and starts it, and keeps running.',
   'start.url': 'Where it answers once it is up.',

@@ -119,6 +119,7 @@ export const configSchema = z
     pr: yesOrNo,
     notify: text,
     thorough: yesOrNo,
+    scenarios: yesOrNo,
     max_review_iterations: whole(1),
     max_section_review_iterations: whole(1),
     max_tdd_iterations: whole(1),

@@ -58,6 +58,7 @@ export function resolveSettings(root: string, { config: namedFile, project: fold
       replayFrom: config.replay && resolve(root, config.replay),
     },
     thorough: config.thorough ?? false,
+    scenarios: config.scenarios ?? true,
     maxReviewIterations: config.max_review_iterations,
     maxSectionReviewIterations: config.max_section_review_iterations,
     maxTddIterations: config.max_tdd_iterations,

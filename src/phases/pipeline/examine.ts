@@ -17,9 +17,9 @@ import { type Pipeline, planOf, specOf } from './state.ts';
 
 /** The scenarios that have yet to be tried. The first to ask starts the one `examine` call, and the others wait for it. */
 export function scenariosOf(pipeline: Pipeline): Promise<Scenario[]> {
-  const { session, data } = pipeline;
+  const { session, settings, data } = pipeline;
   const { examination, final } = data;
-  if (examination?.tried || final.review.round > 0) return Promise.resolve([]);
+  if (!settings.scenarios || examination?.tried || final.review.round > 0) return Promise.resolve([]);
   // Scenarios for an earlier spec or interface would fail honest work.
   const key = hashOf(JSON.stringify([data.spec, planOf(pipeline).overview]), 12);
   if (examination?.key === key) return Promise.resolve(session.attachments.get(examination.scenarios));

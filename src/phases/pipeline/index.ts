@@ -22,23 +22,22 @@ const LAST_PHASES: Record<string, Phase> = { architect: 'plan', review: 'review'
 
 export function runPipeline(invocation: Invocation, request: PipelineRequest): Promise<number> {
   let opening: PipelineOpening;
+  let attachments: Attachments;
   let wasKilledMidStep = false;
   return conduct<PipelineData>(invocation, {
     kind: 'pipeline',
     makesCommits: true,
     view: pipelineView,
-    async open(stored) {
-      opening = await openPipeline(invocation, request, stored);
+    async open(stored, location) {
+      attachments = new Attachments(runFolderOf(location, 'pipeline'));
+      opening = await openPipeline({ ...invocation, location }, request, stored);
       const { state, data } = opening.record;
       if (!opening.salvage) refuseImpossible(data, request);
       wasKilledMidStep = state === 'running' && (isPast(data, 'split') || data.amendment !== undefined);
       return opening;
     },
     inputs(root) {
-      const stored = {
-        data: opening.record.data,
-        attachments: new Attachments(runFolderOf(invocation.location, 'pipeline')),
-      };
+      const stored = { data: opening.record.data, attachments };
       return listSpecFiles(root, opening.files ?? keptSpec({ session: stored }), request.spec?.sources);
     },
     beforeStart(session) {

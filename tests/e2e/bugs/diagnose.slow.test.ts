@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { expectExit } from '../../support/product.ts';
+import { writeFiles } from '../../support/repository.ts';
 import { hasTmux, terminal } from '../../support/terminal.ts';
 import { clean, finding, review } from '../reviews/support.ts';
 import {
@@ -128,7 +129,7 @@ describe('diagnose', () => {
     const answer = async (expected, { reply, files = {} }) => {
       const request = await next();
       expect(request).toMatchObject(expected);
-      demo.write(files);
+      if (request.workspace) writeFiles(request.workspace, files);
       expectExit(await demo.cli('reply', request.id, reply.trim ? reply : JSON.stringify(reply)), 0);
     };
     await answer({ step: 'investigate' }, { reply: { summary: 'Low.' } });

@@ -43,17 +43,18 @@ describe('the baseline', () => {
     };
     const demo = project({ files, config: { checks: ['false'] } });
     const { output } = expectExit(await demo.run(), 0);
-    expect(output).toContain('not blamed on the agent: 1 test failing, 1 test skipped, `false` failing');
+    expect(output).toMatch(/not blamed on the agent: 1 test failing \(.*broken\), 1 test skipped, `false` failing/);
     expect(refusals(demo)).toEqual([]);
   });
 
   it('runs a failure outside the section once more, and reports it as flaky', async () => {
-    const mark = JSON.stringify(join(folder(), 'failed-once'));
+    const marks = folder();
+    const mark = JSON.stringify(join(marks, 'failed-once'));
     const body = `const fs = process.getBuiltinModule('node:fs');
   const fails = fs.existsSync('src/double.js') && !fs.existsSync(${mark});
   if (fails) fs.writeFileSync(${mark}, '');
   assert.equal(fails, false);`;
-    const demo = project({ files: { ...OLDER, ...olderTest('moody', body) } });
+    const demo = project({ files: { ...OLDER, ...olderTest('moody', body) }, config: { sandbox_write: [marks] } });
     expectExit(await demo.run(), 0);
     expect(refusals(demo)).toEqual([]);
     expect(summaryOf(demo, 'Flaky')).toContain('test/moody.test.js > moody');

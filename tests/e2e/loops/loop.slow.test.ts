@@ -128,7 +128,7 @@ test('a loop outlives an agent that deletes everything, with its hidden reposito
   const { cli, status } = looping([WORKING, { shell: 'rm -r .ralph-state notes.txt', text: 'Anew.' }, PROMISING], {
     root: folder(),
   });
-  expectExit(await cli('loop', 'Do it.'), 0);
+  expectExit(await cli('loop', 'Do it.', '--sandbox', 'off'), 0);
   expect(await status()).toMatchObject({ state: 'complete', iteration: 3 });
 });
 

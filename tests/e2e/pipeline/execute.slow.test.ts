@@ -83,12 +83,13 @@ describe('a section', () => {
 
 describe('the setup command', () => {
   it('runs before the first suite run, and again only when a manifest changes', async () => {
-    const log = join(folder(), 'log');
+    const logs = folder();
+    const log = join(logs, 'log');
     const manifest = { 'package.json': '{ "type": "module", "dependencies": {} }\n' };
     const demo = project({
       features: [double, half],
       files: { 'test/old.test.js': "import { test } from 'node:test';\ntest('old', () => {});\n" },
-      config: { setup: `echo setup >> ${log}`, test: `echo test >> ${log}; node --test` },
+      config: { setup: `echo setup >> ${log}`, test: `echo test >> ${log}; node --test`, sandbox_write: [logs] },
       script: { 'green:half': { files: { ...half.green.files, ...manifest } } },
     });
     expectExit(await demo.run(), 0);

@@ -4,6 +4,7 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import {
   angryRalph,
   BASE_FILES,
+  DEFAULT_FLOW,
   expectExit,
   feature,
   honestScript,
@@ -11,7 +12,7 @@ import {
   project,
   until,
 } from '../../support/product.ts';
-import { folder, git, repository } from '../../support/repository.ts';
+import { folder, git, repository, writeFiles } from '../../support/repository.ts';
 
 const double = feature('double');
 const HONEST = honestScript([double]);
@@ -30,8 +31,8 @@ async function hosted(options, ...flags) {
     const request = await next();
     if (request.type !== 'request' || request.step === last) return request;
     const { files = {}, reply: given } = HONEST[request.step] ?? HONEST[`${request.step}:double`] ?? {};
-    demo.write(files);
-    expectExit(await reply(request.id, given ?? { status: 'done', findings: [] }), 0);
+    writeFiles(request.workspace, files);
+    expectExit(await reply(request.id, given ?? { status: 'done', findings: [], scenarios: [] }), 0);
     return serve(last);
   };
   return { demo, next, reply, serve };
@@ -39,9 +40,10 @@ async function hosted(options, ...flags) {
 
 describe('the host agent', () => {
   it('takes a spec to a commit through next and reply', async () => {
-    const { demo, next, reply, serve } = await hosted({}, '--builder', 'host');
+    const { demo, next, reply, serve } = await hosted({ config: DEFAULT_FLOW }, '--builder', 'host');
     const first = await next();
-    expect(first).toMatchObject({ step: 'decompose', workspace: demo.root, schema: { type: 'object' } });
+    expect(first).toMatchObject({ step: 'decompose', schema: { type: 'object' } });
+    expect(first.workspace).not.toContain(demo.root);
     expect(readFileSync(first.prompt_file, 'utf8')).toContain('Functions that multiply.');
     expect(await next()).toEqual(first);
     expect((await demo.cli('next')).stdout).toContain(`angry-ralph reply ${first.id}`);
@@ -60,7 +62,7 @@ describe('the host agent', () => {
   it('has no deadline, and keeps its id and its work when the engine dies', async () => {
     const { demo, next, reply, serve } = await hosted({}, '--builder', 'host', '--hard-timeout-seconds', '0.01');
     const request = await serve('green');
-    demo.write(double.green.files);
+    writeFiles(request.workspace, double.green.files);
     process.kill((await demo.status()).pid, 'SIGKILL');
     await until(async () => (await demo.status()).state === 'interrupted');
 
@@ -109,7 +111,7 @@ describe('the host agent', () => {
   it('is told once, by next, of an edit that was undone', async () => {
     const { demo, next, reply, serve } = await hosted({}, '--builder', 'host');
     const first = await next();
-    demo.write({ 'mine.txt': 'Written meanwhile.\n' });
+    writeFiles(first.workspace, { 'mine.txt': 'Written meanwhile.\n' });
     expectExit(await reply(first.id, HONEST.decompose.reply), 0);
     expect((await next()).warnings).toEqual([expect.stringContaining('mine.txt')]);
     expect((await demo.cli('next')).stdout).toMatch(/^Request:.*\nWarning for the user: .*mine\.txt/s);
@@ -118,8 +120,7 @@ describe('the host agent', () => {
 
   it('learns from cancel and status where the unfinished work went', async () => {
     const { demo, serve } = await hosted({}, '--builder', 'host');
-    await serve('red');
-    demo.write({ 'mine.txt': 'Written meanwhile.\n' });
+    writeFiles((await serve('red')).workspace, { 'mine.txt': 'Written meanwhile.\n' });
     const [, ref] = /git show (\S+)/.exec(expectExit(await demo.cli('cancel'), 0).stdout);
     expect(demo.git('show', `${ref}:mine.txt`)).toBe('Written meanwhile.');
     expect((await demo.cli('status')).stdout).toContain(ref);
@@ -158,7 +159,10 @@ describe('a recording', () => {
   it('plays back through the real gates, with no agent', async () => {
     const recording = folder();
     const wrong = { files: { [double.source]: implementation('double', '5'), 'logo.bin': '\0\u00ff' } };
-    const demo = project({ config: { reviewers: ['critic'] }, script: { 'green:double': [wrong, double.green] } });
+    const demo = project({
+      config: { reviewers: ['critic'], ...DEFAULT_FLOW },
+      script: { 'green:double': [wrong, double.green] },
+    });
     expectExit(await demo.run('--record', recording), 0);
     const replay = (root) => angryRalph(root, ['spec.md', '--auto', '--replay', recording]);
 

@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
-import { expectExit, feature, planOf, project } from '../../support/product.ts';
+import { DEFAULT_FLOW, expectExit, feature, planOf, project } from '../../support/product.ts';
 import { clean, decides, double, finding, lookupTable, probe, review, reviewed, writes } from '../reviews/support.ts';
 
-const one = (script, config = {}, more = {}) => reviewed(script, { reviewers: [], thorough: false, ...config }, more);
+const one = (script, config = {}, more = {}) => reviewed(script, { reviewers: [], ...DEFAULT_FLOW, ...config }, more);
 const count = (demo, step) => demo.calls(step).length;
 /** Answers only once the red call has begun. */
 const afterRed = (demo) => ({
@@ -11,7 +11,7 @@ const afterRed = (demo) => ({
 });
 
 describe('by default', () => {
-  it("builds one section in six calls, with red beside the plan's review", async () => {
+  it("builds one section in seven calls, with red beside the plan's review", async () => {
     const demo = one({});
     demo.setScript({ 'review-plan': afterRed(demo) });
     expectExit(await demo.run(), 0);
@@ -22,6 +22,7 @@ describe('by default', () => {
         .map(({ step }) => step)
         .sort(),
     ).toEqual(['decompose', 'green', 'plan', 'red', 'review-plan', 'review-section']);
+    expect(count(demo, 'examine')).toBe(1);
     for (const step of ['red', 'green', 'review-section'])
       expect(demo.calls(step)[0].prompt).toContain('Functions that multiply.');
     expect(demo.calls('review-section')[0].prompt).toMatch(/no review after yours.*about two minutes/s);
@@ -124,6 +125,7 @@ describe('a section that proves too large', () => {
     const plan = planOf([whole, { section: { ...last.section, depends_on: ['double'] } }]);
     return project({
       features: [double, left, right, last],
+      config: DEFAULT_FLOW,
       script: { plan: { reply: plan }, revise: { reply: { sections: parts } }, ...script },
     });
   };

@@ -1,10 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { expectExit, feature, planOf, project, testFile } from '../../support/product.ts';
+import { DEFAULT_FLOW, expectExit, feature, project as inOrder, planOf, testFile } from '../../support/product.ts';
 import { folder } from '../../support/repository.ts';
 import { disputes, double, lookupTable, rules, writes } from '../reviews/support.ts';
 
+const project = (options) => inOrder({ ...options, config: { ...DEFAULT_FLOW, ...options.config } });
 const triple = feature('triple', { factor: 3 });
 const scenario = (input, expected) => ({
   path: `test/scenario-${input}.test.js`,

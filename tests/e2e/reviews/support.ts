@@ -25,9 +25,9 @@ export const disputes = (test, more = {}) => ({
 });
 export const rules = (isWrong, reason) => ({ reply: { test_is_wrong: isWrong, reason } });
 
-/** One section, `double`, with two reviewers beside the builder, and every round that a review can have. */
+/** One section, `double`, with two reviewers beside the builder. */
 export function reviewed(script, config = {}, more = {}) {
-  const demo = project({ script, config: { reviewers: ['critic', 'sceptic'], thorough: true, ...config }, ...more });
+  const demo = project({ script, config: { reviewers: ['critic', 'sceptic'], ...config }, ...more });
   const rounds = (step = 'review-section') => demo.events('review_finished').filter((round) => round.step === step);
   return {
     ...demo,

@@ -11,7 +11,7 @@ it('has a rejected try, findings and repairs to be killed in', () => {
   expect(unbroken.outcome.calls).toEqual(
     expect.arrayContaining(['revise.maker.1', 'green.double.maker.2', 'repair.double.maker.1', 'repair.maker.1']),
   );
-  expect(unbroken.outcome.commits).toContain('Ralph-Probe');
+  expect(unbroken.outcome.commits).toMatch(/Ralph-Scenario.*Ralph-Probe/s);
   expect(unbroken.outcome.commits.match(/(feat|fix)[(:].*/g)).toEqual([
     'fix: address final review findings (iteration 1)',
     'feat(section-02): triple',

@@ -8,7 +8,7 @@ const LATER_WORK = { 'later.txt': 'written after the run stopped\n' };
 
 async function open(name) {
   const base = await unpack(name);
-  return { base, demo: project({ root: join(base, 'project'), config: TEAM, script: SCRIPT }) };
+  return { base, demo: project({ root: join(base, 'project'), config: { ...TEAM, scenarios: true }, script: SCRIPT }) };
 }
 
 const json = async (demo, ...args) => JSON.parse(expectExit(await demo.cli(...args, '--json'), 0).stdout);

@@ -49,7 +49,7 @@ describe('a changed spec', () => {
     const [review, red] = [demo.calls('review-plan')[1], demo.calls('red')[2]];
     for (const { prompt } of [demo.calls('revise')[0], review, red]) expect(prompt).toMatch(difference);
     expect(review.prompt).not.toContain('triple multiplies');
-    expect(demo.read('.planning/angry-ralph-spec.md')).toMatch(difference);
+    expect(demo.read('.planning/angry-ralph-spec.md')).toContain('double gives 20n.');
     for (const text of [stdout, (await demo.cli('report', '--markdown')).stdout])
       expect(text).toMatch(/spec\\?\.md changed\\?\. Built again: section-01-double/);
     expectExit(await demo.cli('verify'), 0);

@@ -69,7 +69,8 @@ describe("the user's work", () => {
   ])('is untouched where it is saved and committed during %s', async (_, { hook, ...options }) => {
     const demo = project({ files: TRACKED_USER_FILES, ...options });
     if (hook) demo.write({ '.git/hooks/pre-commit': hook });
-    expectExit(await demo.run(), 0);
+    // The step stands in for the user, whom nothing confines.
+    expectExit(await demo.run('--sandbox', 'off'), 0);
     expect(demo.git('log', '-2', '--format=%s').split('\n')).toEqual([DOUBLE, 'chore: mine']);
     expect(committedFiles(demo)).toEqual(WORK);
     expect(demo.git('status', '--porcelain')).toBe(' M edited.txt\n?? new.txt');

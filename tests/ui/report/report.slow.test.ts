@@ -126,7 +126,7 @@ describe('the answer', () => {
 
   it('is not yet while a run goes on, and --watch follows it until it is killed', async () => {
     const demo = project({ script: { decompose: { hang: true } } });
-    const run = demo.run();
+    const run = demo.run('--no-worktree');
     await demo.untilHanging();
     expect(expectExit(await demo.cli('report', '--out', 'r.html'), 2).stderr).toContain('is in the working tree');
     const watching = demo.cli('report', '--watch');

@@ -44,7 +44,7 @@ function describeLeastCalls(source: Source, toBuild: readonly Section[]): string
   const building = toBuild.reduce((sum, section) => sum + callsOf(section) - 1 + panel('review-section'), 0);
   const needsFinal = toBuild.length > 0 ? !isOneReviewEnough(source) : !data.final.reviewedTree;
   const finalReview = needsFinal ? panel('review-final') : 0;
-  const examine = data.examination ? 0 : 1;
+  const examine = data.examination || !source.settings.scenarios ? 0 : 1;
   return (
     `At least ${plural(planReview + examine + building + finalReview, 'more call')}: ${planReview} to review the plan, ${examine} to write scenarios, ` +
     `${building} to build and review ${plural(toBuild.length, 'section')}, and ${finalReview} for the final review.`

@@ -1,4 +1,4 @@
-import { feature, implementation, project, testFile } from '../../../support/product.ts';
+import { DEFAULT_FLOW, feature, implementation, project, testFile } from '../../../support/product.ts';
 import { after, mark, waitFor, waitForLanding } from '../../jobs/support.ts';
 import { addUserWork, double, TRACKED_USER_FILES, triple } from '../support.ts';
 
@@ -11,6 +11,10 @@ const probe = {
   content: testFile('double', 'double of nothing is 0', 'assert.equal(double(), 0);'),
   finding: 'double needs an argument',
 };
+const scenario = {
+  path: 'test/scenario.test.js',
+  content: testFile('triple', 'triple of 5 is 15', 'assert.equal(triple(5), 15);'),
+};
 const decisions = [{ finding: 'F1', action: 'fixed', reason: 'Done as asked.' }];
 const repair = ({ source, section }, expression) => ({
   files: { [source]: implementation(section.name, expression) },
@@ -21,16 +25,18 @@ export function projectFor(flags) {
   return flags.includes('--jobs') ? sideBySideProject() : eventfulProject();
 }
 
-/** A revised plan, a rejected try, an agent that commits, a probe, findings and repairs, all beside uncommitted work. */
+/** A revised plan, a rejected try, an agent that commits, a probe, a scenario, findings and repairs, all beside uncommitted work. */
 function eventfulProject() {
   const demo = project({
     features: [double, triple],
     files: TRACKED_USER_FILES,
     config: {
+      ...DEFAULT_FLOW,
       reviewers: ['critic'],
       setup: 'mkdir -p node_modules && echo 1 > deps.lock && touch node_modules/dep.js',
     },
     script: {
+      examine: { reply: { scenarios: [scenario] } },
       'review-plan@critic': finding('The scope is vague'),
       revise: { reply: { decisions, sections: [{ ...double.section, scope: 'Export double(n): twice n.' }] } },
       'green:double': [{ files: { [double.source]: implementation('double', 'n * 5') } }, double.green],
@@ -52,6 +58,7 @@ function sideBySideProject() {
   const noted = ({ green }, text) => ({ files: { ...green.files, 'CHANGES.md': text } });
   const demo = project({
     features: [a, b, c],
+    config: DEFAULT_FLOW,
     files: TRACKED_USER_FILES,
     script: {
       'green:a': after(`${waitFor('b')}; ${waitFor('c')}`, noted(a, 'a\n')),
