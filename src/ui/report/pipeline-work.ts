@@ -45,7 +45,7 @@ export function pipelineWork(root: string, data: PipelineData, attachments: Atta
     concerns: {
       edited: isRunning ? [] : listUnseenEdits(root, stored).map(editItem),
       forAPerson: [...byHand.map(item), ...untested(requirements)],
-      assumed: assumed.map((one) => ({ ...item(one), detail: 'The planner added this. The spec does not say it.' })),
+      planned: assumed.map(item),
       untraced: untraced.map(item),
       deferred: deferred.map(item),
       exempt: exempt.map(item),

@@ -35,6 +35,7 @@ export const TOPICS = {
   unconfined: topic('know', 'No sandbox', 'run without a sandbox', 'runs without a sandbox'),
   exempt: topic('know', 'Not asked for now, by the spec', 'item that is not asked for', 'items that are not asked for'),
   setAside: topic('know', 'Set aside', 'item that was set aside', 'items that were set aside'),
+  planned: topic('know', 'Assumed by the planner', "assumption of the planner's", "assumptions of the planner's"),
   disputed: topic('know', 'Disputed tests', 'disputed test'),
   causes: topic('know', 'Causes considered', 'cause'),
   dismissed: topic('know', 'Findings that the builder dismissed', 'dismissed finding'),

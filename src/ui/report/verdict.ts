@@ -51,11 +51,11 @@ export function judgeMerge(
   if (commits.length === 0) return say('nothing', `The run made no commits. ${ending}`);
   const passed = `The work passed its tests and the gates${run.tier ? `, and was reviewed ${REVIEWED_BY[run.tier]}` : ''}.`;
   const extras = concerns
-    .filter(({ topic }) => topic === 'setAside' || topic === 'checkout')
+    .filter(({ topic }) => ['planned', 'setAside', 'checkout'].includes(topic))
     .map((concern) => concern.tally);
   const also = extras.length > 0 ? ` Listed below: ${extras.join(' and ')}.` : '';
   if (tally('look')) return say('look-first', `${passed} Left for you: ${tally('look')}.${also}`);
-  return say('yes', `${passed} Nothing is open, assumed or waived.${also}`);
+  return say('yes', `${passed} Nothing is open or waived.${also}`);
 }
 
 export function listFigures({ sections, requirements, commits, rejections, findings, usage }: Facts): Figure[] {

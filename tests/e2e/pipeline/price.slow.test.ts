@@ -113,7 +113,7 @@ it("shows the planner's own requirement as an assumption, on which no finding bl
   expect(count(demo, 'repair')).toBe(0);
   expect(stdout).toMatch(/Assumed for you\s+- R2: It refuses text\n\n/);
   const { concerns, requirements: reported } = await demo.report();
-  expect(concerns.find(({ topic }) => topic === 'assumed').items).toMatchObject([{ where: 'R2' }]);
+  expect(concerns.find(({ topic }) => topic === 'planned').items).toMatchObject([{ where: 'R2' }]);
   expect(reported.map(({ id }) => id)).toEqual(['R1']);
 });
 
