@@ -47,6 +47,13 @@ describe('dependencies', () => {
     expect(stdout).not.toContain('Your checkout needs');
   });
 
+  it('that a section adds are locked under a frozen setup command too', async () => {
+    const green = { ...greenUsing('y'), shell: `npm pkg set dependencies.y=file:${tarball('y')}` };
+    const demo = withPackage({ config: { setup: 'npm ci' }, script: { 'green:double': green } });
+    expectExit(await demo.run(...ONE_TRY), 0);
+    expect(demo.read('package-lock.json')).toContain('node_modules/y');
+  });
+
   it('that a section adds are installed and locked, and the ending says what the checkout needs', async () => {
     const shell = `npm pkg set dependencies.y=file:${tarball('y')}`;
     const green = { ...greenUsing('y', { '.env.example': 'PORT=1\nexport TOKEN=\n' }), shell };
