@@ -24,12 +24,12 @@ export function detectTestCommands(root: string, project = '.'): TestCommand[] {
   return topFolders(folder).flatMap((name) => commandsIn(join(folder, name)));
 }
 
-/** The command that installs the dependencies of the root and of the folders that are tested, if they have any. */
-export function detectSetupCommand(root: string, tests: readonly TestCommand[] = []): string | undefined {
+/** The command that installs the dependencies of the root and of the folders that are tested, if they have any. It starts in `from`. */
+export function detectSetupCommand(root: string, tests: readonly TestCommand[] = [], from = root): string | undefined {
   const tested = (tests.length > 0 ? tests : detectTestCommands(root)).map(({ cwd = '.' }) => resolve(root, cwd));
   const steps = [root, ...tested].flatMap((folder) =>
     toolchainsIn(root, folder).flatMap(({ setup, workspace = folder }) =>
-      setup ? inFolder(relative(root, workspace), setup) : [],
+      setup ? inFolder(relative(from, workspace), setup) : [],
     ),
   );
   return [...new Set(steps)].join(' && ') || undefined;

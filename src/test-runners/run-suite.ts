@@ -6,7 +6,7 @@ import { printable, trimMiddle } from '../system/text.ts';
 import type { Exec } from '../workspace/sandbox/index.ts';
 import { gateEnvironment, keepingHooks, withHooks } from './environment.ts';
 import { isFlooded, readHookReports } from './events.ts';
-import { watchJvmReports } from './jvm.ts';
+import { watchJvmReports, withGradleNames } from './jvm.ts';
 import { runLaterRunners } from './later-runners.ts';
 import { hasFailure, type Report } from './report.ts';
 import { watchReports } from './report-files.ts';
@@ -68,8 +68,8 @@ async function runCommand(command: TestCommand, request: SuiteRequest, scratch: 
 
   const steps = stepsOf(command.run, realpathSync(cwd));
   const only = request.only?.length && endsWithRunners(steps) ? request.only : undefined;
-  const jvm = watchJvmReports(steps, env, root);
-  const first = await runHooked(command.run, cwd, { ...request, env: jvm.env, only }, scratch);
+  const jvm = watchJvmReports(steps, env, root, scratch);
+  const first = await runHooked(withGradleNames(command.run), cwd, { ...request, env: jvm.env, only }, scratch);
   first.reports.push(...jvm.read(first.ran.output));
   const runs = [first];
   const unread = unreadIn(steps);

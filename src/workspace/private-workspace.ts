@@ -82,7 +82,7 @@ export class PrivateWorkspace extends Workspace {
   }
 
   listProvided(): string[] {
-    return [...this.provisions.paths];
+    return [...this.provisions.paths].filter((path) => !path.endsWith('/'));
   }
 
   prepareCommit(): string {

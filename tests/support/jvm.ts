@@ -35,7 +35,7 @@ dependencies {
 test { useJUnitPlatform() }
 `;
   return {
-    'gradle.properties': 'org.gradle.caching=true\norg.gradle.daemon=false\n',
+    'gradle.properties': 'org.gradle.caching=true\norg.gradle.configuration-cache=true\norg.gradle.daemon=false\n',
     'settings.gradle': projects.map((path) => `include '${path.replace('/', ':')}'`).join('\n'),
     ...Object.fromEntries(projects.map((path) => [`${path}/build.gradle`, script])),
   };

@@ -10,7 +10,7 @@ const TESTS = {
     fails: 'assertEquals(1, 2);',
     '@Disabled later': '',
   }),
-  'libs/shop/src/test/java/ShopTest.java': javaTest('ShopTest', { passes: '' }),
+  'libs/shop/src/test/java/ShopTest.java': javaTest('ShopTest', { '@DisplayName("It passes") passes': '' }),
 };
 const STATUSES = { 'CoreTest > fails': 'failed', 'CoreTest > later': 'skipped', 'ShopTest > passes': 'passed' };
 const options = { env: { ...QUICK_JVM, GRADLE_USER_HOME: join(process.env.HOME, '.gradle') }, timeoutMs: 500_000 };

@@ -15,7 +15,10 @@ const expected = (before, required) => ({ before, required, removedByRed: [], fi
 async function verdicts({ command, files, runners = [], path, source }) {
   const suite = async (added) => {
     const manifest = JSON.stringify({ scripts: { test: command } });
-    const root = project({ 'package.json': manifest, 'old.test.js': nodeTest('old', true), ...files, ...added }, ...runners);
+    const root = project(
+      { 'package.json': manifest, 'old.test.js': nodeTest('old', true), ...files, ...added },
+      ...runners,
+    );
     return [await run(root, 'npm test')];
   };
   const [before, written] = [await suite({}), [declared(`${path} > adds`)]];
@@ -51,7 +54,10 @@ describeWith('playwright', 'Playwright', () => {
   const spec = (name, body) => `const { test, expect } = require('@playwright/test');\ntest('${name}', ${body});`;
 
   test('has its new test judged by name after node:test', async () => {
-    const files = { 'playwright.config.js': "module.exports = { testDir: 'e2e' };", 'e2e/a.spec.js': spec('a', '() => {}') };
+    const files = {
+      'playwright.config.js': "module.exports = { testDir: 'e2e' };",
+      'e2e/a.spec.js': spec('a', '() => {}'),
+    };
     const source = (holds) => spec('adds', `() => expect(${holds}).toBe(true)`);
     const command = 'node --test && playwright test';
     expect(await verdicts({ command, files, runners: ['playwright'], path: 'e2e/new.spec.js', source })).toEqual({
@@ -72,7 +78,10 @@ describeWith('playwright', 'Playwright', () => {
       {
         'playwright.config.js': `module.exports = ${JSON.stringify(config).replace('"PATTERN"', '/port (?<app_port>\\d+)/')};`,
         'server.js': `require('http').createServer((_, page) => page.end('hello')).listen(0, '127.0.0.1', function () { console.log('port ' + this.address().port); });`,
-        'a.spec.js': spec('greets', `async ({ page }) => { await page.goto('http://127.0.0.1:' + process.env.APP_PORT); expect(await page.content()).toContain('hello'); }`),
+        'a.spec.js': spec(
+          'greets',
+          `async ({ page }) => { await page.goto('http://127.0.0.1:' + process.env.APP_PORT); expect(await page.content()).toContain('hello'); }`,
+        ),
         'b.spec.js': spec('wavers', '() => expect(test.info().retry).toBe(1)'),
       },
       'playwright',
@@ -92,7 +101,8 @@ const RETRIES = {
   pytest: {
     command: `PYTHONPATH=${join(TOOLS, 'python')} python3 -m pytest --reruns 2`,
     files: {
-      'test_a.py': 'tries = []\ndef test_wavers():\n    tries.append(1)\n    assert len(tries) > 1\ndef test_fails():\n    assert False\n',
+      'test_a.py':
+        'tries = []\ndef test_wavers():\n    tries.append(1)\n    assert len(tries) > 1\ndef test_fails():\n    assert False\n',
     },
   },
   nextest: {
@@ -100,7 +110,8 @@ const RETRIES = {
     files: {
       'Cargo.toml': '[workspace]\nmembers = ["a"]\n',
       'a/Cargo.toml': '[package]\nname = "a"\n',
-      'a/src/main.rs': 'fn main() {}\n#[test] fn wavers() { std::fs::create_dir("seen").unwrap_err(); }\n#[test] fn fails() { panic!() }',
+      'a/src/main.rs':
+        'fn main() {}\n#[test] fn wavers() { std::fs::create_dir("seen").unwrap_err(); }\n#[test] fn fails() { panic!() }',
     },
   },
   vitest: {
@@ -111,7 +122,8 @@ const RETRIES = {
     command: 'npx jest',
     files: {
       'package.json': '{}',
-      'a.test.js': "jest.retryTimes(2); let n = 0; it('wavers', () => expect(n++).toBe(1)); it('fails', () => expect(1).toBe(2));",
+      'a.test.js':
+        "jest.retryTimes(2); let n = 0; it('wavers', () => expect(n++).toBe(1)); it('fails', () => expect(1).toBe(2));",
     },
   },
 };

@@ -31,7 +31,7 @@ export function detect(root: string, own: Config, project = '.', home = root) {
     const below = relative(home, join(root, cwd));
     return below ? { run, cwd: below } : run;
   });
-  const setup = detectSetupCommand(root, tests);
+  const setup = detectSetupCommand(root, tests, home);
   const manifest = readJson(join(folder, 'package.json'));
   const scripts = isObject(manifest) && isObject(manifest.scripts) ? manifest.scripts : {};
   const manager = tests.map(({ run }) => PACKAGE_MANAGERS.exec(run)?.[1]).find(Boolean) ?? 'npm';
@@ -43,7 +43,7 @@ export function detect(root: string, own: Config, project = '.', home = root) {
     builder: team?.builder,
     reviewers: own.reviewers ? undefined : unlessEmpty(team?.reviewers),
     test: commands.length === 1 ? commands[0] : unlessEmpty(commands),
-    setup: setup && inFolder(relative(home, root), frozenInstall(setup, root)),
+    setup: setup && frozenInstall(setup, home),
     checks: unlessEmpty(checks),
   };
 }

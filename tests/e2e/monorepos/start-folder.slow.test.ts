@@ -27,17 +27,27 @@ describe('started in one project of a repository', () => {
     expect(stderr).toContain('about the project in apps/shop');
     expectExit(await angryRalph(join(demo.root, 'tools'), ['resume', '--max-calls=20'], demo), 0);
     expect(demo.git('log', '-1', '--format=%B')).toContain('{"run":"npm test","cwd":"apps/shop"}');
-    expect(new Set(demo.calls().map(({ prompt }) => prompt.includes('the one in `apps/shop`')))).toEqual(new Set([true]));
+    expect(new Set(demo.calls().map(({ prompt }) => prompt.includes('the one in `apps/shop`')))).toEqual(
+      new Set([true]),
+    );
   });
 
   it("init writes that project's own file, with the frozen install, and its commands start there", async () => {
     const demo = monorepo();
     commit(demo.root, {
-      'apps/shop/package.json': JSON.stringify({ ...MANIFEST, workspaces: [], scripts: { ...MANIFEST.scripts, lint: 'test -f spec.md' } }),
+      'apps/shop/package.json': JSON.stringify({
+        ...MANIFEST,
+        workspaces: [],
+        scripts: { ...MANIFEST.scripts, lint: 'test -f spec.md' },
+      }),
       'apps/shop/package-lock.json': '{ "lockfileVersion": 3, "packages": { "": {} } }',
     });
     expectExit(await demo.inShop('init'), 0);
-    expect(parse(demo.read('apps/shop/angry-ralph.yaml'))).toEqual({ test: 'npm test', setup: 'npm ci', checks: ['npm run lint'] });
+    expect(parse(demo.read('apps/shop/angry-ralph.yaml'))).toEqual({
+      test: 'npm test',
+      setup: 'npm ci',
+      checks: ['npm run lint'],
+    });
     expect(demo.has('angry-ralph.yaml')).toBe(false);
     expect(expectExit(await demo.inShop('spec.md', '--auto'), 0).stderr).not.toContain('Already so');
     expect(demo.events('command_started').map(({ command }) => command)).toContain('(cd apps/shop && npm ci)');
@@ -45,7 +55,9 @@ describe('started in one project of a repository', () => {
 
   it("an agent may not write that project's file", async () => {
     const demo = monorepo();
-    demo.setScript({ 'green:double': { files: { ...demo.steps.green.files, 'apps/shop/angry-ralph.yaml': 'sandbox: off' } } });
+    demo.setScript({
+      'green:double': { files: { ...demo.steps.green.files, 'apps/shop/angry-ralph.yaml': 'sandbox: off' } },
+    });
     expect((await demo.inShop('spec.md', '--auto', '--max-tdd-iterations=1')).output).toContain('frozen/configuration');
     expect(demo.commits()).toEqual([]);
   });
@@ -64,7 +76,10 @@ describe('started in a folder that the repository ignores', () => {
     expect(output).toMatch(/scratch is ignored by the git repository in .*Run git init here\?/s);
     expect([demo.calls(), demo.has('scratch/.git')]).toEqual([[], false]);
     expectExit(await demo.there('resume', '--auto'), 0);
-    expect([git(join(demo.root, 'scratch'), 'log', '-1', '--format=%s'), demo.commits()]).toEqual([expect.stringContaining('double'), []]);
+    expect([git(join(demo.root, 'scratch'), 'log', '-1', '--format=%s'), demo.commits()]).toEqual([
+      expect.stringContaining('double'),
+      [],
+    ]);
   });
 
   it('a folder of specs still belongs to the repository', async () => {
