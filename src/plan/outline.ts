@@ -1,6 +1,5 @@
 import { Lexer } from 'marked';
 import { lineAt, MAX_NESTING } from '../system/text.ts';
-import { PlanSyntaxError } from './yaml-fields.ts';
 
 // marked goes down one call for each quote or list that a line opens.
 const TOO_DEEP = new RegExp(
@@ -16,10 +15,13 @@ export interface Block {
   code?: { language: string; text: string };
 }
 
+/** The first line that is nested past the limit, and why it is refused. */
+export function findTooDeep(markdown: string): { line: number; reason: string } | undefined {
+  const match = TOO_DEEP.exec(markdown);
+  return match ? { line: lineAt(markdown, match.index), reason: `it is nested more than ${MAX_NESTING} levels deep` } : undefined;
+}
+
 export function readBlocks(markdown: string): Block[] {
-  const tooDeep = TOO_DEEP.exec(markdown);
-  if (tooDeep)
-    throw new PlanSyntaxError(lineAt(markdown, tooDeep.index), `it is nested more than ${MAX_NESTING} levels deep`);
   let line = 1;
   return new Lexer().blockTokens(markdown, []).map((token) => {
     const block: Block = { raw: token.raw, line };

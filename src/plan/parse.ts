@@ -1,4 +1,4 @@
-import { type Block, type Part, readBlocks, splitAtHeadings } from './outline.ts';
+import { type Block, findTooDeep, type Part, readBlocks, splitAtHeadings } from './outline.ts';
 import { parseChecks, parseKind, parseRequirement, parseSize, parseStart, parseType } from './parse-fields.ts';
 import type { Contract, Plan, Section } from './plan.ts';
 import { ERROR_PREFIX, isPartTitle, isSubpartTitle, kebabCase, SECTION_TITLE, VERBATIM } from './plan-format.ts';
@@ -9,6 +9,8 @@ const CONTRACT_KEYS = /^\s+(input|expected_output|expected_error):|[{,]\s*(expec
 
 /** Reads the plan file back, also after a person's edits. Throws a `PlanSyntaxError` that names the line. */
 export function parsePlan(markdown: string): Plan {
+  const tooDeep = findTooDeep(markdown);
+  if (tooDeep) throw new PlanSyntaxError(tooDeep.line, tooDeep.reason);
   const parts = splitAtHeadings(readBlocks(markdown), isPartTitle);
   const blocksOf = (title: string) => parts.find((part) => part.title.toLowerCase() === title)?.blocks;
   const commands = fieldsIn(blocksOf('commands'));

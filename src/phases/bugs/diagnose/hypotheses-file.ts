@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { type Part, readBlocks, splitAtHeadings } from '../../../plan/outline.ts';
+import { findTooDeep, type Part, readBlocks, splitAtHeadings } from '../../../plan/outline.ts';
 import { digestOf } from '../../../reviewers/merge.ts';
 import type { TestFile } from '../../../reviewers/trial.ts';
 import { UsageError } from '../../../system/errors.ts';
@@ -32,6 +32,8 @@ export function renderHypotheses(hypotheses: readonly Hypothesis[]): string {
 
 /** The list as a person has left it. A verdict stays only where the tests that led to it do. */
 export function parseHypotheses(text: string, known: readonly Hypothesis[], file = HYPOTHESES_FILE): Hypothesis[] {
+  const tooDeep = findTooDeep(text);
+  if (tooDeep) throw fault(file, `line ${tooDeep.line}: ${tooDeep.reason}`);
   const isCause = (title: string, depth: number) => depth === 2 || NUMBERED.test(title);
   const [preamble, ...parts] = splitAtHeadings(
     readBlocks(text.replace(/^(#+)\u00a0/gm, '$1 ')),
