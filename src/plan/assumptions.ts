@@ -25,7 +25,8 @@ export function markAssumptions(requirements: readonly Requirement[], words: str
 }
 
 export function requirementIdsOf({ requirements }: Plan): RequirementIds {
-  const ids = (assumed: boolean) => requirements.flatMap((one) => (isAssumed(one) === assumed ? one.id : []));
+  const ids = (assumed: boolean) =>
+    requirements.flatMap((one) => ((isAssumed(one) || isDeferred(one)) === assumed ? one.id : []));
   return { promised: ids(false), assumed: ids(true) };
 }
 

@@ -18,12 +18,14 @@ export interface Block {
 /** The first line that is nested past the limit, and why it is refused. */
 export function findTooDeep(markdown: string): { line: number; reason: string } | undefined {
   const match = TOO_DEEP.exec(markdown);
-  return match ? { line: lineAt(markdown, match.index), reason: `it is nested more than ${MAX_NESTING} levels deep` } : undefined;
+  return match
+    ? { line: lineAt(markdown, match.index), reason: `it is nested more than ${MAX_NESTING} levels deep` }
+    : undefined;
 }
 
 export function readBlocks(markdown: string): Block[] {
   let line = 1;
-  return new Lexer().blockTokens(markdown, []).map((token) => {
+  return new Lexer().blockTokens(markdown.replace(/^(#+)\u00a0/gm, '$1 '), []).map((token) => {
     const block: Block = { raw: token.raw, line };
     line += token.raw.split('\n').length - 1;
     if (token.type === 'heading' && /^\s*#/.test(token.raw)) block.heading = { depth: token.depth, text: token.text };

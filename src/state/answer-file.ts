@@ -29,10 +29,10 @@ export function renderAnswerFile(questions: readonly Question[]): string {
 
 /** The answers that were filled in, by question id. */
 export function parseAnswerFile(text: string): Record<string, string> {
-  const [, ...parts] = text.split(/^#+\s*Question (\S+)[ \t]*$/m);
+  const [, ...parts] = text.split(/^#+\s*Question\s(\S+)[^\S\n]*$/m);
   const answers: Record<string, string> = {};
   for (let index = 0; index < parts.length; index += 2) {
-    const [, ...given] = (parts[index + 1] ?? '').split(/^[ \t*_]*answer[ \t*_]*:[*_]*/im);
+    const [, ...given] = (parts[index + 1] ?? '').split(/^[\p{Zs}\t*_]*answer[\p{Zs}\t*_]*[:：][*_]*/imu);
     const answer = given.join('').trim();
     if (answer) answers[parts[index] ?? ''] = answer;
   }
@@ -43,7 +43,8 @@ export function parseAnswerFile(text: string): Record<string, string> {
 export function resolveAnswer({ options, isChoice }: Question, answer: string): string | undefined {
   const text = answer.trim();
   const isOption = options.includes(text);
-  const numbered = /^\d+[.)]?$/.test(text) && !isOption ? options[Number.parseInt(text, 10) - 1] : undefined;
+  const digits = text.normalize('NFKC');
+  const numbered = /^\d+[.)]?$/.test(digits) && !isOption ? options[Number.parseInt(digits, 10) - 1] : undefined;
   if (!isChoice) return numbered ?? (text || undefined);
   const words = (value: string) =>
     value

@@ -4,6 +4,7 @@ import { createRequire } from 'node:module';
 import { codeOf, messageOf, UsageError } from './errors.ts';
 import type * as LegacyText from './legacy-text.ts';
 import { packagePath } from './package.ts';
+import { lineAt } from './text.ts';
 
 export const MEGABYTE = 1024 * 1024;
 export const MAX_TEXT_MEGABYTES = 5;
@@ -39,7 +40,11 @@ export function readTextFile(path: string, rules: TextFileRules): string {
 export function textOf(bytes: Uint8Array, subject: string, mayBeEmpty = false): string {
   const text = decodeText(bytes);
   if (text === undefined) {
-    throw new UsageError(`${subject} is a binary file, not text.`, 'Save or export it as plain text or Markdown.');
+    const typed = isUtf8(bytes) ? new TextDecoder().decode(bytes) : '';
+    const remedy = typed.includes('\0')
+      ? `If it is meant as text, delete the NUL character in line ${lineAt(typed, typed.indexOf('\0'))}.`
+      : 'Save or export it as plain text or Markdown.';
+    throw new UsageError(`${subject} is a binary file, not text.`, remedy);
   }
   if (text.trim() === '' && !mayBeEmpty) throw new UsageError(`${subject} is empty.`, 'Write it, then run again.');
   return text === '' || text.endsWith('\n') ? text : `${text}\n`;

@@ -8,8 +8,9 @@ const read = (text) => readConfigFile(join(folder({ 'a.yaml': text }), 'a.yaml')
 const CLEAN = 'jobs: 2\nsetup: npm ci\n';
 const laughs = Array.from({ length: 9 }, (_, n) => `a${n + 1}: &a${n + 1} [${`*a${n}, `.repeat(9)}]\n`).join('');
 
-it.each([`---\n${CLEAN}---\n`, `${CLEAN}...\n`, `${CLEAN}branch:\n`])('reads %j as the clean file', (text) =>
-  expect(read(text)).toEqual({ jobs: 2, setup: 'npm ci' }),
+it.each([`---\n${CLEAN}---\n`, `${CLEAN}...\n`, `${CLEAN}branch:\n`, CLEAN.replace(' ci', '\u00a0ci')])(
+  'reads %j as the clean file',
+  (text) => expect(read(text)).toEqual({ jobs: 2, setup: 'npm ci' }),
 );
 
 it.each([

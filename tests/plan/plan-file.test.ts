@@ -111,6 +111,13 @@ refuses_empty:
     ]);
   });
 
+  it('finds a section whose heading has a no-break space', () => {
+    expect(parsePlan('## Section 1: a\n\n##\u00a0Section\u00a02: b\n').sections.map(({ name }) => name)).toEqual([
+      'a',
+      'b',
+    ]);
+  });
+
   it.each([
     ['### Details\n```yaml\nkind: feature\ndepends: [a]\n```', 'line 6: "depends" is not one of'],
     ['### Details\n```yaml\nkind: bug\n```', 'line 5: the kind is "bug"'],

@@ -1,4 +1,4 @@
-import { rmSync, symlinkSync } from 'node:fs';
+import { readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { PNG } from 'pngjs';
 import { describe, expect, it } from 'vitest';
@@ -164,15 +164,15 @@ describe('links', () => {
   });
 
   it('do not carry off what is hidden or elsewhere, and say so', () => {
-    const home = folder({ key: 'dummy', 'key.pem': 'dummy' });
+    const home = folder({ key: 'dummy', 'key.pem': 'dummy', '.notes/a.md': 'dummy' });
     const root = folder({
-      'a.md': `[a](.env) [b](${home}/key.pem) ![](c.png) [d](gone.md) ![](https://a.invalid/e.png)`,
+      'a.md': `[a](.env) [b](${home}/key.pem) [n](${home}/.notes/a.md) ![](c.png) [d](gone.md) ![](https://a.invalid/e.png)`,
       '.env': 'A=dummy',
     });
     symlinkSync(join(home, 'key'), join(root, 'c.png'));
     const files = readSpec(root, ['a.md']);
     expect(assetsOf(files)).toEqual({});
-    const reasons = ['no address is fetched', 'hidden', 'outside', 'outside', 'not found'];
+    const reasons = ['no address is fetched', 'hidden', 'outside', 'hidden', 'outside', 'not found'];
     expect(leftOutOf(files)).toEqual(reasons.map((reason) => expect.stringContaining(reason)));
   });
 
@@ -197,4 +197,10 @@ describe('links', () => {
     });
     expect(leftOutOf(files)).toEqual(['200.png (past the limit of 200 files and 50 MB)']);
   });
+});
+
+it.each(['quick.cjs', 'hook.cjs', 'main.js'])('%s starts without the libraries that read documents', (bundle) => {
+  expect(readFileSync(join('dist', bundle), 'utf8')).not.toMatch(
+    /node_modules\/(chardet|iconv-lite|mammoth|unpdf|turndown)/,
+  );
 });

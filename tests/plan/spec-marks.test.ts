@@ -150,6 +150,16 @@ cases('task lists are read as their tools write them:', [
   ],
   [{ stdin: '[{"description": "Lend", "passes": false}]' }, 'lend'],
   [json([{ id: 1, title: 'A sample record', completed: false }]), ''],
+  [
+    json({
+      tasks: [
+        { id: 1, status: 'Done.' },
+        { id: 2, status: 'ｄｏｎｅ' },
+        { id: 3, status: 'not done' },
+      ],
+    }),
+    '1 done, 2 done, 3',
+  ],
   [json({ approvals: { tasks: { approved: true } } }), ''],
 ]);
 
@@ -200,6 +210,7 @@ it.each([
   ],
   ['a.md', '- [ ] a\n'.repeat(20_001), 'the limit is 20000 requirements and tasks'],
   ['a.json', '{"tasks":\u00a0[]}', 'no-break space'],
+  ['a.json', '{"a": NaN}', 'NaN needs double quotes'],
   ['a.json', '{“tasks”: []}', 'curly quotes'],
   ['a.yaml', 'tasks:\n  - title:\u00a0a\n', 'no-break space'],
 ])('refuses a %s past a limit or with a slip (%#)', (name, text, cause) =>

@@ -38,3 +38,8 @@ it.each([
   ['a picture', Buffer.from('89504e470d0a1a0a0000000d49484452', 'hex')],
   ['text with a stray zero', Buffer.from('const a = 1;\0\nconst b = 2;\n')],
 ])('takes %s for binary data', (_, bytes) => expect(decodeText(bytes)).toBeUndefined());
+
+it('names the line of a stray NUL', () => {
+  const read = () => readTextFile(join(folder({ file: 'A loan\nis due.\0\n' }), 'file'), { label: 'spec' });
+  expect(read).toThrow(expect.objectContaining({ remedy: expect.stringContaining('NUL character in line 2') }));
+});

@@ -34,9 +34,12 @@ function parseConfig(text: string, path: string): Config {
   const document = parseYamlDocument(text);
   const offsets = new Map<string, number | undefined>();
   visit(document, {
-    Scalar(_, { type, source = '', range }) {
-      if (type === 'PLAIN' && /^[“‘„].*[”’“]$/.test(source))
-        throw new YamlError(range?.[0] ?? 0, 'It has curly quotes around a value', 'Type straight quotes.');
+    Scalar(_, scalar) {
+      if (scalar.type !== 'PLAIN' || typeof scalar.value !== 'string') return;
+      if (/^[“‘„].*[”’“]$/.test(scalar.value))
+        throw new YamlError(scalar.range?.[0] ?? 0, 'It has curly quotes around a value', 'Type straight quotes.');
+      // A command that was copied from a page would be one word to the shell. Quotes keep such a space.
+      scalar.value = scalar.value.replace(/(?<=\S)\u00a0(?=\S)/g, ' ');
     },
     Pair(_, pair, ancestors) {
       const keys = [...ancestors, pair].filter(isPair).map(({ key }) => String(key));

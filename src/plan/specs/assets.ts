@@ -43,7 +43,7 @@ export function withAssets(root: string, files: readonly SpecFile[], kept: reado
       seen.add(path);
       const copy = before.find((asset) => asset.name === name);
       const found = path
-        ? (refusalOf(path, [root, home], room) ?? readAsset(name, path))
+        ? (refusalOf(path, root, home, room) ?? readAsset(name, path))
         : copy
           ? { assets: [copy], text: '' }
           : 'not found';
@@ -77,10 +77,16 @@ export function withAssets(root: string, files: readonly SpecFile[], kept: reado
 }
 
 /** A spec may come from a stranger, and a link in it must not carry a key or an `.env` file into the sandbox. */
-function refusalOf(path: string, folders: string[], room: { files: number; bytes: number }): string | undefined {
-  const isShownIn = (folder: string) => isInside(folder, path) && !/(^|\/)\./.test(relative(folder, path));
-  if (!PICTURE.test(path) && !DOCUMENT.test(path) && !folders.some(isShownIn))
-    return "hidden, or outside the repository and the spec's folder";
+function refusalOf(
+  path: string,
+  root: string,
+  home: string,
+  room: { files: number; bytes: number },
+): string | undefined {
+  const isHidden = (folder: string) => /(^|\/)\.(?!\.\/)/.test(relative(folder, path));
+  const isNear = [root, home].some((folder) => isInside(folder, path) && !isHidden(folder));
+  const isForReading = (PICTURE.test(path) || DOCUMENT.test(path)) && (isInside(root, path) || !isHidden(home));
+  if (!isNear && !isForReading) return "hidden, or outside the repository and the spec's folder";
   const { size } = statSync(path);
   if (room.files === 0 || size > room.bytes) return `past the limit of ${MAX_FILES} files and ${MAX_FILE_MEGABYTES} MB`;
   room.files -= 1;

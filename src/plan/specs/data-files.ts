@@ -35,6 +35,8 @@ function causeAt(text: string, offset: number): string | undefined {
   if (/[“”‘’]/.test(sign)) return 'it has curly quotes';
   if (sign === "'") return 'it has single quotes';
   if (/[\p{Zs}\p{Cf}]/u.test(sign)) return 'it has a no-break space or an invisible character';
+  const [word] = /^-?[A-Za-z]\w{0,30}/.exec(text.slice(offset, offset + 32)) ?? [];
+  if (word) return `${word} needs double quotes`;
   if (sign === '/') return 'it has a comment';
   return /[\]}]/.test(sign) && text.slice(0, offset).trimEnd().endsWith(',')
     ? 'a comma follows the last entry'

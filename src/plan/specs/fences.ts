@@ -1,4 +1,4 @@
-const FENCE = /^[\s>]*(?:(?:[-*+]|\d+\.) +)?(`{3,}(?!.*`)|~{3,})(.*)/;
+const FENCE = /^[\s>]*(?:(?:[-*+]|\d+\.) +)?(`{3,}(?=[^`]*$)|~{3,})(.*)/;
 /** Around the whole text, as it comes when copied from a chat. */
 const WRAPPER = /^\s*(`{3,})(markdown|md|text|json|ya?ml)?[^\S\n]*\n/i;
 

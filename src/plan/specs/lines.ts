@@ -62,6 +62,7 @@ export function headingsOf(line: Line | undefined): Line[] {
 /** The text with every box open, and with no blank lines, escapes or trailing space. */
 export function withoutMarks(markdown: string): string {
   const plain = (raw: string) => {
+    if (!/[[［【☐□☑☒]/.test(raw)) return unescapeLine(raw).trimEnd();
     const { box, indent, text, isOptional } = readLine(raw, 0);
     // Google Docs strikes out what is ticked.
     if (box) return `${indent} [ ]${isOptional ? '*' : ''} ${box === 'ticked' ? text.replaceAll('~~', '') : text}`;

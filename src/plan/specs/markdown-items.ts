@@ -68,7 +68,7 @@ function startOf(line: Line, label: Label | undefined): Start | undefined {
   const after = (start: string) =>
     line.text
       .slice(start.length)
-      .replace(/^[*_]+\s|[*_~]+$/g, '')
+      .replace(/^[*_]+\s|[*_~]{1,4}$/g, '')
       .trim();
   // OpenSpec keeps ADDED and MODIFIED in any language.
   const isDelta = heading && /^(ADDED|MODIFIED|REMOVED)\b/.test(line.parent?.plain ?? '');

@@ -4,6 +4,7 @@ import type { MarkdownItem } from './markdown-items.ts';
 
 /** An id that comes again is either another requirement, or the same one named where it is planned or traced. */
 
+const COMPARED_LENGTH = 2000;
 const RECAP = /\b(epics?|coverage|traceability|dependencies)\b/i;
 const POINTS_ELSEWHERE = /^\W*(epics?|story|phase) \d/i;
 
@@ -17,7 +18,7 @@ export function withoutMentions(items: readonly MarkdownItem[]): MarkdownItem[] 
       latest.set(idKey(item.id), item);
       return item;
     }
-    if (!restates(found.text, first.text)) first.text += `\n${found.text}`;
+    if (!first.text.includes(found.text)) first.text += `\n${found.text}`;
     return [];
   });
 }
@@ -52,6 +53,6 @@ function placeOf({ line, file }: MarkdownItem) {
 /** It has no word that the original lacks. */
 function restates(text: string, original: string): boolean {
   const wordsOf = (words: string) => words.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
-  const known = new Set(wordsOf(original));
+  const known = new Set(wordsOf(original.slice(0, COMPARED_LENGTH)));
   return wordsOf(text).every((word) => known.has(word));
 }

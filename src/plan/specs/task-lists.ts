@@ -7,7 +7,11 @@ import { brokenSpec, type Exemption, type Reading, type SpecFile, type SpecItem 
 type Path = (string | number)[];
 
 const DONE = /^(done|completed?)$/i;
-const EXEMPT: Record<string, Exemption> = { deferred: 'deferred', cancelled: 'cancelled', canceled: 'cancelled' };
+const EXEMPT = new Map<string, Exemption>([
+  ['deferred', 'deferred'],
+  ['cancelled', 'cancelled'],
+  ['canceled', 'cancelled'],
+]);
 /** What the tools that own these files write into them as work goes on. */
 const PROGRESS_KEYS = new Set([
   'passes',
@@ -61,6 +65,7 @@ export function readTaskLists(file: SpecFile, data: unknown): Reading {
       if (task.id) ids.add(task.id);
 
       const criteria = criteriaOf(task.acceptanceCriteria);
+      const status = task.status?.normalize('NFKC').toLowerCase().replace(/\P{L}/gu, '') ?? '';
       const title = task.title || task.name;
       const text = [title, task.description, task.details, task.steps, task.testStrategy, ...criteria]
         .filter(Boolean)
@@ -69,10 +74,10 @@ export function readTaskLists(file: SpecFile, data: unknown): Reading {
       const item: SpecItem = {
         id: ownId || idFromText(title || task.description || ''),
         text,
-        isDone: Boolean(task.passes || task.completed || task.done || DONE.test(task.status ?? '') || parent?.isDone),
+        isDone: Boolean(task.passes || task.completed || task.done || DONE.test(status) || parent?.isDone),
         weight: saysManual(title ?? '') ? 'check' : ownId ? 'required' : 'tracked',
         parent: parent?.id,
-        exemption: EXEMPT[task.status?.toLowerCase() ?? ''] ?? parent?.exemption,
+        exemption: EXEMPT.get(status) ?? parent?.exemption,
       };
       const checks = criteria.flatMap((criterion, place): SpecItem[] =>
         saysManual(criterion)

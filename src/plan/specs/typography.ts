@@ -15,6 +15,7 @@ const FULL_WIDTH_OFFSET = 0xfee0;
 
 /** Without colours, unusual spaces, and the escapes of Google Docs and Notion. Code spans stay as they are. */
 export function unescapeLine(typed: string): string {
+  if (!/[^ -%'-[\]-~]/.test(typed)) return typed;
   return printable(typed)
     .replace(/[\u00ad\u200b\u200e\u200f\u2060\ufeff]/g, '')
     .replace(/\p{Zs}/gu, ' ')
@@ -23,6 +24,7 @@ export function unescapeLine(typed: string): string {
 
 /** With ASCII in place of full-width signs and of dashes. Every character keeps its place. */
 export function toAscii(text: string): string {
+  if (!/[^ -~]/.test(text)) return text;
   return text
     .replace(/[！-～]/g, (sign) => String.fromCharCode(sign.charCodeAt(0) - FULL_WIDTH_OFFSET))
     .replace(/[\u2010-\u2015\u2212]/g, '-')

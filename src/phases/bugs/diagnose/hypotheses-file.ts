@@ -36,7 +36,7 @@ export function parseHypotheses(text: string, known: readonly Hypothesis[], file
   if (tooDeep) throw fault(file, `line ${tooDeep.line}: ${tooDeep.reason}`);
   const isCause = (title: string, depth: number) => depth === 2 || NUMBERED.test(title);
   const [preamble, ...parts] = splitAtHeadings(
-    readBlocks(text.replace(/^(#+)\u00a0/gm, '$1 ')),
+    readBlocks(text),
     (title, depth) => isCause(title, depth) && !/^test\s*:/i.test(title),
   );
   if (parts.length === 0)
