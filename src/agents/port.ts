@@ -32,6 +32,8 @@ export interface AgentRequest extends CallKey {
   env: NodeJS.ProcessEnv;
   idleMs: number;
   deadlineMs: number;
+  /** How long the project's tests may take, and so any command that the agent runs. */
+  commandMs: number;
   signal: AbortSignal;
   /** One short line on what the agent is doing now. */
   onActivity(text: string): void;
@@ -64,46 +66,6 @@ export type Outcome = { usage?: Usage } & (
   /** Login, billing, a wrong model name: trying again cannot help. */
   | { kind: 'needs-person'; message: string; remedy: string }
 );
-
-export const CLI_NAMES = ['claude', 'codex', 'gemini'] as const;
-export type CliName = (typeof CLI_NAMES)[number];
-
-/** Regular expressions from the configuration, tried on an agent's errors before the built-in ones. */
-export interface ErrorPatterns {
-  limit?: string[];
-  passing?: string[];
-  needs_person?: string[];
-}
-
-interface ProfileBase {
-  name: string;
-  env?: Record<string, string>;
-  errors?: ErrorPatterns;
-  /** Absolute paths that it may read and write, beside the run's. */
-  sandboxWrite?: string[];
-}
-
-export interface CliProfile extends ProfileBase {
-  kind: 'cli';
-  cli: CliName;
-  model?: string;
-  bin?: string;
-  args?: string[];
-  /** claude may go on past its subscription's limit, at extra cost. */
-  allowOverage?: boolean;
-}
-
-export interface CommandProfile extends ProfileBase {
-  kind: 'command';
-  command: string[];
-}
-
-interface HostProfile extends ProfileBase {
-  kind: 'host';
-}
-
-export type SpawnedProfile = CliProfile | CommandProfile;
-export type AgentProfile = SpawnedProfile | HostProfile;
 
 export const MAX_REPLY_MEGABYTES = 8;
 export const MAX_REPLY_BYTES = MAX_REPLY_MEGABYTES * 1024 * 1024;

@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { refuseWindows } from '../system/windows.ts';
 import type * as Main from './main.ts';
 
 declare const QUICK_COMMANDS: string[];
@@ -10,6 +11,8 @@ const modules = process.getBuiltinModule('node:module');
 // Scripts and status lines run the quick commands all the time, and Claude Code runs the hook on every turn.
 // So the build also puts them in files of their own.
 const isHook = /^hook (stop|tool|command)$/.test(process.argv.slice(2).join(' '));
+// To Claude Code, a hook's exit code 2 means "block".
+if (!isHook && refuseWindows()) process.exit(2);
 const { main }: typeof Main =
   isHook || QUICK_COMMANDS.includes(process.argv[2] ?? '')
     ? modules.createRequire(import.meta.url)(isHook ? './hook.cjs' : './quick.cjs')

@@ -42,8 +42,8 @@ export const AGENT_OPTIONS: OptionGroup = [
   [
     ['--auto', 'ask nothing: take the safest usual answer and write it down'],
     ['--no-auto', 'ask again, in a run that was started with --auto'],
-    ['--builder <name>', 'who plans and builds: claude, codex, gemini, host or a configured agent'],
-    ['--reviewers <a,b>', 'who reviews, or none (default: up to two other installed CLIs)'],
+    ['--builder <name>', 'who plans and builds: claude, codex, gemini, opencode, copilot, qwen, host or your own'],
+    ['--reviewers <a,b>', 'who reviews, as NAME or NAME:MODEL, or none (default: two other installed CLIs)'],
     ['--fallback <a,b>', 'who stands in for an agent that is at its usage limit'],
     ['--notify <command>', 'run this when the run ends, pauses or needs a person'],
     SANDBOX,

@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { takesModel } from '../agents/adapters/adapter.ts';
 import { conductAt } from '../runs/conduct.ts';
 import { OWN_OUTPUT } from '../runs/project.ts';
 import type { Course, Invocation, Place, PlaceOpener, Run, RunOf } from '../runs/run.ts';
@@ -70,8 +71,8 @@ function folderOpener<Data extends FolderData>(
       const saved = kind !== 'prompt' && session.record.usage.calls === 0 && (await workspace.saveUncommitted());
       if (saved) session.notice('info', describeBackup(saved), 'set-aside');
       const builder = team.profiles.get(team.builder);
-      if (session.record.flags.model && builder && builder.kind !== 'cli')
-        session.notice('warning', `--model has no effect on ${builder.name}, which is not claude, codex or gemini.`);
+      if (session.record.flags.model && builder && !takesModel(builder))
+        session.notice('warning', `--model has no effect on ${builder.name}, which cannot be told a model.`);
     },
   };
 }

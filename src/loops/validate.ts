@@ -1,7 +1,7 @@
+import { withoutAgentCredentials } from '../agents/adapters/registry.ts';
 import { DEFAULT_TEST_TIMEOUT_MS } from '../build/commands/shell.ts';
 import { fenced } from '../system/markdown.ts';
 import { describeExit, runShell, succeeded } from '../system/process.ts';
-import { withoutAgentCredentials } from '../system/secrets.ts';
 import { formatDuration, listed, oneLine, printable, trimMiddle } from '../system/text.ts';
 import type { FolderRun } from './conduct.ts';
 

@@ -1,18 +1,17 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import type { SpawnedProfile } from '../agents/adapters/adapter.ts';
 import { billedKey, findProgram, inspectCli } from '../agents/adapters/inspect.ts';
-import { INSTALL_COMMANDS } from '../agents/adapters/remedies.ts';
-import type { AgentProfile } from '../agents/port.ts';
-import { pickTeam, reviewersFor, type Team } from '../agents/team.ts';
+import { doubtAbout, pickTeam, reviewersFor, type Team } from '../agents/team.ts';
 import { describeTier, tierOf } from '../reviewers/panel.ts';
 import type { Settings } from '../runs/settings.ts';
 import type { Tier } from '../state/events.ts';
-import { Stop } from '../system/errors.ts';
+import { messageOf, Stop } from '../system/errors.ts';
 import { Git } from '../system/git/git.ts';
 import type { Location } from '../system/git/locate.ts';
 import { IDENTITY_REMEDY, readIdentity, unfinishedOperation } from '../system/git/repository.ts';
 import { runShell, succeeded } from '../system/process.ts';
-import { listed, shellQuote } from '../system/text.ts';
+import { listed, oneLine, shellQuote } from '../system/text.ts';
 import { detectTestCommands } from '../test-runners/detect.ts';
 import { stepsOf, unreadIn } from '../test-runners/steps.ts';
 import type { TestCommand } from '../test-runners/types.ts';
@@ -34,7 +33,13 @@ export interface Check {
 export async function examine(location: Location, settings: Settings): Promise<{ checks: Check[]; tier: Tier | null }> {
   const team = tryPickTeam(settings, location.root);
   const needed = team instanceof Stop ? [] : [team.builder, ...Object.values(team.steps)];
-  const profiles = [...settings.team.profiles.values()].filter(({ kind }) => kind !== 'host');
+  const named = [...needed, ...(settings.team.reviewers ?? []), ...settings.team.fallback];
+  // A line for each CLI that there is would bury the rest.
+  const isShown = (profile: SpawnedProfile) =>
+    !profile.adapter.bills || named.includes(profile.name) || findProgram(profile, location.root);
+  const profiles = [...settings.team.profiles.values()].flatMap((profile) =>
+    profile.adapter && isShown(profile) ? profile : [],
+  );
   const agents = await Promise.all(
     profiles.map((profile) => checkAgent(profile, needed.includes(profile.name), location.root)),
   );
@@ -54,13 +59,21 @@ export async function examine(location: Location, settings: Settings): Promise<{
     (name) => !agents.some((check) => check.name === name && check.status !== 'ok'),
   );
   const tier = tierOf(outsiders.length);
-  const fix =
-    tier === 'adversarial' ? undefined : 'Two working reviewers besides the builder give the adversarial tier.';
+  const fix = tier === 'adversarial' ? undefined : adviseReviewers(team, outsiders.length);
   checks.push(
     { name: 'builder', status: 'ok', detail: team.builder },
-    { name: 'review tier', status: fix ? 'note' : 'ok', detail: describeTier(tier, outsiders, team.builder), fix },
+    { name: 'review tier', status: fix ? 'note' : 'ok', detail: describeTier(outsiders, team), fix },
   );
   return { checks, tier };
+}
+
+function adviseReviewers({ builder, profiles }: Team, count: number): string {
+  const advice = 'Two working reviewers besides the builder give the adversarial tier.';
+  const profile = profiles.get(builder);
+  if (count > 0 || !profile?.adapter?.install) return advice;
+  const { secondModel = 'MODEL' } = profile.adapter;
+  const model = profile.model?.includes(secondModel) ? 'MODEL' : secondModel;
+  return `For a second opinion from another of its models, pass --reviewers ${profile.base ?? builder}:${model}. ${advice}`;
 }
 
 function tryPickTeam(settings: Settings, root: string): Team | Stop {
@@ -72,28 +85,29 @@ function tryPickTeam(settings: Settings, root: string): Team | Stop {
   }
 }
 
-async function checkAgent(profile: AgentProfile, isNeeded: boolean, root: string): Promise<Check> {
-  const { name } = profile;
+async function checkAgent(profile: SpawnedProfile, isNeeded: boolean, root: string): Promise<Check> {
+  const { name, adapter } = profile;
   const status = isNeeded ? 'fault' : 'note';
-  const path = profile.kind === 'host' ? undefined : findProgram(profile, root);
+  const path = findProgram(profile, root);
   if (!path)
-    return {
-      name,
-      status,
-      detail: 'not found',
-      fix: profile.kind === 'cli' ? INSTALL_COMMANDS[profile.cli] : `Correct agents.${name}.command.`,
-    };
-  if (profile.kind !== 'cli') return { name, status: 'ok', detail: `${path} (found, not run)` };
+    return { name, status, detail: 'not found', fix: adapter.install ?? `Correct agents.${name}.${adapter.name}.` };
+  if (!adapter.install) return { name, status: 'ok', detail: `${path} (found, not run)` };
 
-  const { version = 'version unknown', login, problems } = await inspectCli({ ...profile, bin: path });
-  const key = billedKey(profile, process.env);
+  const { version = 'version unknown', login, problems } = await inspectCli({ ...profile, bin: path }, root);
+  const bills = billedKey(profile, process.env) ?? adapter.bills;
+  const doubt = doubtAbout(profile);
+  const all = doubt ? [...problems, doubt] : problems;
   const detail = [
-    `${version}, ${LOGINS[login]}${key ? `, bills ${key}` : ''}`,
-    ...problems.map(({ message }) => message),
+    `${version}, ${LOGINS[login]}${bills ? `, bills ${bills}` : ''}`,
+    ...all.map(({ message }) => message),
   ].join('. ');
-  return problems.length > 0
-    ? { name, status, detail, fix: problems.map(({ remedy }) => remedy).join(' ') }
-    : { name, status: 'ok', detail };
+  if (all.length === 0) return { name, status: 'ok', detail };
+  return {
+    name,
+    status: problems.length > 0 ? status : 'note',
+    detail,
+    fix: all.map(({ remedy }) => remedy).join(' '),
+  };
 }
 
 async function checkGit({ root, gitDir }: Location): Promise<Check[]> {
@@ -120,6 +134,9 @@ async function checkGit({ root, gitDir }: Location): Promise<Check[]> {
       detail: `a ${operation} is in progress`,
       fix: `Finish it, or run git ${operation} --abort.`,
     };
+  // Such as for a folder that belongs to another user.
+  const refusal = gitDir && (await git.text(['rev-parse', '--git-dir']).then(() => '', messageOf));
+  if (refusal) repository = { status: 'fault', detail: oneLine(refusal), fix: 'Do as git says.' };
   return [
     { name: 'git', status: 'ok', detail: version[0] },
     identity

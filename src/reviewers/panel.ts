@@ -1,6 +1,6 @@
 import { AgentFailed, AgentUnavailable, type Ask, type Request } from '../agents/calls/ask.ts';
 import type { ReplyOf, ReviewReply, Step } from '../agents/replies/index.ts';
-import { type Roles, reviewersFor } from '../agents/team.ts';
+import { isSameProgram, type Roles, reviewersFor, type Team } from '../agents/team.ts';
 import type { Emit, Tier } from '../state/events.ts';
 import { Rejected } from '../system/errors.ts';
 
@@ -24,15 +24,26 @@ export function tierOf(outsideReviewers: number): Tier {
   return outsideReviewers === 1 ? 'partial' : 'self-reflection';
 }
 
-export function describeTier(tier: Tier, outsiders: readonly string[], builder: string): string {
-  const joined = [...outsiders, ...(tier === 'adversarial' ? [] : [`${builder} in a fresh context`])];
-  return `${tier} (${joined.join(' and ')})`;
+export function describeTier(outsiders: readonly string[], team: Team): string {
+  const { builder, profiles } = team;
+  const described = outsiders.map((name) => {
+    const profile = profiles.get(name);
+    if (!profile?.adapter?.install || !profile.model) return name;
+    const isKin = isSameProgram(profiles.get(builder), profile.adapter.name);
+    return isKin ? `${name}, which is the builder's CLI with the model ${profile.model},` : name;
+  });
+  const joined = [...described, ...(isEnough(team, outsiders) ? [] : [`${builder} in a fresh context`])];
+  return `${tierOf(outsiders.length)} (${joined.join(' and ').replace(/,$/, '')})`;
 }
 
 /** Who is asked first. The builder joins fewer than two others. */
 export function panelFor(team: Roles, step: Step): string[] {
   const outsiders = reviewersFor(team, step);
-  return outsiders.length >= (team.isOneReviewerEnough ? 1 : 2) ? outsiders : [...outsiders, team.builder];
+  return isEnough(team, outsiders) ? outsiders : [...outsiders, team.builder];
+}
+
+function isEnough(team: Roles, outsiders: readonly string[]): boolean {
+  return outsiders.length >= (team.isOneReviewerEnough ? 1 : 2);
 }
 
 /** Asks the reviewers side by side. The builder stands in where one drops out. */
@@ -63,7 +74,7 @@ export async function convene<S extends Step>(
   }
   if (panel.reviews.length === 0) {
     throw new Rejected(
-      `No review was to be had, so nothing is approved.\n${panel.absences.map(({ reason }) => reason).join('\n')}`,
+      `No reviewer answered, so nothing is approved.\n${panel.absences.map(({ reason }) => reason).join('\n')}`,
       'Fix what stopped the reviewers, then run `angry-ralph resume`.',
     );
   }
@@ -71,7 +82,7 @@ export async function convene<S extends Step>(
   return { ...panel, tier: tierOf(voices().filter((name) => name !== team.builder).length) };
 }
 
-/** A reviewer that cannot log in is replaced. Without the builder nothing can go on. */
+/** A reviewer that cannot log in, or is at a long usage limit, is replaced. Without the builder nothing can go on. */
 function reasonForAbsence(error: unknown, isBuilder: boolean): string {
   if (error instanceof AgentFailed) return error.message;
   if (error instanceof AgentUnavailable && !isBuilder) return `${error.message} ${error.remedy}`;

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
-import { reviewersFor } from '../agents/team.ts';
-import { describeTier, tierOf } from '../reviewers/panel.ts';
+import { reviewersFor, type Team } from '../agents/team.ts';
+import { describeTier } from '../reviewers/panel.ts';
 import { shortName } from '../system/git/repository.ts';
 import { readGitStatus } from '../system/git/status.ts';
 import { CONFIG_FILE, dependencyFolderOf, isToolCache } from '../system/paths.ts';
@@ -15,8 +15,7 @@ export async function announceRun(run: Run, makesCommits: boolean): Promise<void
   const outsiders = isReviewed
     ? reviewersFor(team, session.record.kind === 'do' ? 'review-section' : 'review-plan')
     : [];
-  const isAlone = team.isOneReviewerEnough && outsiders.length === 1;
-  const tier = isAlone ? `partial (${outsiders[0]})` : describeTier(tierOf(outsiders.length), outsiders, team.builder);
+  const tier = describeTier(outsiders, team);
   session.notice('info', `Builder: ${team.builder}. ${isReviewed ? `Review tier: ${tier}` : 'There is no review'}.`);
   for (const name of team.absent) session.notice('warning', `The reviewer ${name} is not installed, and is left out.`);
   announceCalls(run, [team.builder, ...outsiders]);
@@ -65,14 +64,22 @@ export function announceCalls({ session, team, settings }: Run<Place>, agents: s
   const { replayFrom, budget } = settings.calls;
   if (replayFrom)
     session.notice('info', `Replaying ${replayFrom}: the replies are recorded; git, tests and gates are live.`);
-  const unpriced = [...new Set(agents)].filter((name) => {
-    const profile = team.profiles.get(name);
-    return profile?.kind !== 'cli' || profile.cli !== 'claude';
-  });
+  const unpriced = [...new Set(agents)].filter((name) => !team.profiles.get(name)?.adapter?.reportsCost);
   if (budget.maxCostUsd !== undefined && unpriced.length > 0) {
     session.notice(
       'warning',
       `--max-cost cannot count ${listed(unpriced)}: no cost is reported. Add --max-tokens or --max-calls.`,
     );
   }
+}
+
+/** For each CLI that was found on the PATH and that the user may not expect to pay for. */
+export function describeFoundAgents({ found = [], profiles, builder }: Team): string[] {
+  return found.flatMap((name) => {
+    const bills = profiles.get(name)?.adapter?.bills;
+    const [role, flag] = name === builder ? ['build', '--builder'] : ['review', '--reviewers'];
+    return bills
+      ? `${name} was found on the PATH and will ${role}. Its calls are billed to ${bills}. Choose otherwise with ${flag}.`
+      : [];
+  });
 }

@@ -36,6 +36,7 @@ export class RunCommands implements EvidenceCache {
   ) {
     const { report: emit, signal, mask } = run.session;
     this.ports = { emit, signal, mask, suiteRuns: new Limiter(run.settings.testConcurrency), keepDaemons: true };
+    run.caller.followTestDeadline(() => this.settings.timeoutMs);
     this.results = new Map(state.baselines?.map(({ key, evidence }) => [key, Promise.resolve(evidence)]));
   }
 

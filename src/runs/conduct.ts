@@ -13,6 +13,7 @@ import { bullets, fillDocument } from '../system/markdown.ts';
 import { findProject } from '../test-runners/projects.ts';
 import { describeUnfinishedWork, type Notify } from '../workspace/incident.ts';
 import { Sandbox } from '../workspace/sandbox/index.ts';
+import { describeFoundAgents } from './announce.ts';
 import { offerRepository } from './new-repository.ts';
 import { beginSession, chooseRecord, resolveCrew } from './opening.ts';
 import { projectOpener } from './project.ts';
@@ -87,6 +88,7 @@ async function openRun<Data, P extends Place>(
     for (const notice of early.splice(0)) tell(...notice);
     for (const text of notices) session.notice('info', text);
     if (sandbox.warning) session.notice('warning', sandbox.warning, 'unconfined');
+    for (const text of describeFoundAgents(team)) session.notice('warning', text);
     const dispatcher = new Dispatcher(session, place.workspace, team, settings.calls);
     const caller = new Caller(session, place.workspace, dispatcher, prompts, team);
     return { run: { ...place, session, settings, team, prompts, caller, questions }, dispatcher };

@@ -5,7 +5,7 @@ import { statOf } from '../system/entries.ts';
 import { listFolder, parseJson, readIfPresent } from '../system/files.ts';
 import type { Location } from '../system/git/locate.ts';
 import { observeChildren } from '../system/process.ts';
-import { identifySelf, isAlive, type ProcessIdentity } from '../system/process-table.ts';
+import { identifySelf, isSurelyAlive, type ProcessIdentity } from '../system/process-table.ts';
 import { endTree, PLUMBING_TAG, type ProcessTree } from '../system/process-tree.ts';
 import { startReaper } from '../system/reaper.ts';
 import { hasShape, isNumber, isText, orAbsent } from '../system/shape.ts';
@@ -73,7 +73,7 @@ export async function claimCheckout(location: Location, kind: RunKind | 'clean')
 async function endOrphans(folder: string): Promise<boolean> {
   const stored = readIfPresent(join(folder, CHILDREN))?.split('\n').map(parseJson).findLast(Array.isArray);
   const trees = (stored ?? []).filter(isTree);
-  const certain = trees.map(({ leader, ...tree }) => (leader && isAlive(leader) ? { ...tree, leader } : tree));
+  const certain = trees.map(({ leader, ...tree }) => (leader && isSurelyAlive(leader) ? { ...tree, leader } : tree));
   return (await Promise.all(certain.map((tree) => endTree(tree)))).includes(true);
 }
 

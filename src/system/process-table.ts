@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
+import { codeOf } from './errors.ts';
 
 /** A pid alone can be reused; with its start time it names one process for good. */
 export interface ProcessIdentity {
@@ -12,20 +13,31 @@ interface ProcessEntry extends ProcessIdentity {
 }
 
 const HAS_PROCFS = process.platform === 'linux';
+/** The start time of every process where `ps` cannot run, as inside a macOS sandbox. Then only its pid is known. */
+const UNKNOWN_START = '0';
+let canList: boolean | undefined;
 let self: ProcessIdentity | undefined;
 
 export function identify(pid: number): ProcessIdentity | undefined {
+  if (!hasTable()) return answers(pid) ? { pid, started: UNKNOWN_START } : undefined;
   const entry = HAS_PROCFS ? fromProcfs(pid) : fromPs(['-p', String(pid)])[0];
   return entry && { pid, started: entry.started };
 }
 
 export function identifySelf(): ProcessIdentity {
-  self ??= identify(process.pid) ?? { pid: process.pid, started: '0' };
+  self ??= identify(process.pid) ?? { pid: process.pid, started: UNKNOWN_START };
   return self;
 }
 
+/** Errs towards yes where a start time is unknown, so that a lock holds. */
 export function isAlive({ pid, started }: ProcessIdentity): boolean {
-  return identify(pid)?.started === started;
+  const found = identify(pid);
+  return found !== undefined && (found.started === started || [found.started, started].includes(UNKNOWN_START));
+}
+
+/** Errs towards no: for a process from long ago, whose pid may have gone to another. */
+export function isSurelyAlive({ pid, started }: ProcessIdentity): boolean {
+  return started !== UNKNOWN_START && identify(pid)?.started === started;
 }
 
 /** Zombies are left out: in a container with no init they stay in their group for ever. */
@@ -35,11 +47,12 @@ export function groupIsAlive(group: number): boolean {
   } catch {
     return false;
   }
-  return allProcesses().some((entry) => entry.group === group);
+  return !hasTable() || allProcesses().some((entry) => entry.group === group);
 }
 
 /** Processes outside `group` that inherited `tag` in their environment. None of them is older than `since`. */
 export function findStrays(tag: string, since: string, group: number | undefined): number[] {
+  if (!hasTable()) return [];
   const outsiders = allProcesses().filter((entry) => entry.group !== group && entry.pid !== process.pid);
   if (HAS_PROCFS) {
     const younger = outsiders.filter(({ started }) => Number(started) >= Number(since));
@@ -47,6 +60,19 @@ export function findStrays(tag: string, since: string, group: number | undefined
   }
   const tagged = ps(['-A', '-E', '-ww', '-o', 'pid=,command=']).filter((line) => line.includes(tag));
   return tagged.map((line) => Number.parseInt(line, 10)).filter((pid) => outsiders.some((entry) => entry.pid === pid));
+}
+
+function hasTable(): boolean {
+  canList ??= HAS_PROCFS || fromPs(['-p', String(process.pid)]).length > 0;
+  return canList;
+}
+
+function answers(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return codeOf(error) === 'EPERM';
+  }
 }
 
 function allProcesses(): ProcessEntry[] {

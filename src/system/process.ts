@@ -2,6 +2,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { closeSync, openSync } from 'node:fs';
+import type { Readable } from 'node:stream';
 import { awakeMs } from './clock.ts';
 import { codeOf, messageOf } from './errors.ts';
 import { OutputSample } from './output.ts';
@@ -20,13 +21,14 @@ export interface ProcessSpec {
   cwd: string;
   /** The whole environment; ours by default. */
   env?: NodeJS.ProcessEnv;
-  /** Without it stdin is closed. */
+  /** With neither of these, stdin is closed. */
   stdinFile?: string;
+  stdin?: Readable;
   /** A path for stdout to pass through, for a program that drops what is still queued on a pipe when it exits. */
   stdoutFile?: string;
   signal?: AbortSignal;
   /** Ends the process after this long without output. */
-  idleMs?: number;
+  idleMs?: number | (() => number);
   deadlineMs?: number;
   /** Ends the process once `after` has held for `graceMs`: for a CLI that stays alive after its result. */
   linger?: { after: () => boolean; graceMs: number };
@@ -89,6 +91,7 @@ async function supervise(spec: ProcessSpec, tree: ProcessTree & { tag: string })
 
   const pid = child.pid as number;
   tree.leader = identify(pid) ?? { pid, started: tree.since };
+  if (child.stdin) spec.stdin?.pipe(child.stdin).on('error', () => undefined);
   const streams = collect(child, spec, stdoutFile);
   let ending: ProcessResult['ending'] | undefined;
   try {
@@ -125,7 +128,7 @@ function start(spec: ProcessSpec, tag: string, stdoutFile?: OutputFile): ChildPr
     return spawn(spec.command, spec.args, {
       cwd: spec.cwd,
       env: { ...env, PWD: spec.cwd, ...tagged(env, tag) },
-      stdio: [stdin, stdoutFile?.descriptor ?? 'pipe', 'pipe'],
+      stdio: [spec.stdin ? 'pipe' : stdin, stdoutFile?.descriptor ?? 'pipe', 'pipe'],
       detached: true,
     });
   } finally {
@@ -181,7 +184,8 @@ function waitForEnding(child: ChildProcess, spec: ProcessSpec, lastOutputAt: () 
       const now = awakeMs();
       finishedAt = spec.linger?.after() ? (finishedAt ?? now) : undefined;
       const overdue = spec.deadlineMs !== undefined && now - startedAt >= spec.deadlineMs;
-      const silent = spec.idleMs !== undefined && now - lastOutputAt() >= spec.idleMs;
+      const idleMs = typeof spec.idleMs === 'function' ? spec.idleMs() : spec.idleMs;
+      const silent = idleMs !== undefined && now - lastOutputAt() >= idleMs;
       if (spec.linger && finishedAt !== undefined) {
         if (overdue || silent || now - finishedAt >= spec.linger.graceMs) end('lingered');
       } else if (overdue) end('deadline');

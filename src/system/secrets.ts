@@ -7,18 +7,6 @@ export const KEY_LIKE_VALUE = /^(sk-|gh[pousr]_|github_pat_|glpat-|xox[abp]-|AIz
 const URL_PASSWORD = /^[a-z][\w+.-]*:\/\/[^/:@\s]*:([^/@\s]+)@/i;
 const MIN_SECRET_LENGTH = 8;
 
-const AGENT_CREDENTIALS = [
-  'ANTHROPIC_API_KEY',
-  'ANTHROPIC_AUTH_TOKEN',
-  'ANTHROPIC_FOUNDRY_API_KEY',
-  'AWS_BEARER_TOKEN_BEDROCK',
-  'CLAUDE_CODE_OAUTH_TOKEN',
-  'CODEX_API_KEY',
-  'OPENAI_API_KEY',
-  'GEMINI_API_KEY',
-  'GOOGLE_API_KEY',
-];
-
 export type Mask = (text: string) => string;
 
 export interface Secret {
@@ -49,11 +37,6 @@ export function maskOf(name: string): string {
 /** Masks only the strings in it, so that keys and numbers stay whole. */
 export function maskData<T>(data: T, mask: Mask): T {
   return JSON.parse(JSON.stringify(data, (_, value) => (typeof value === 'string' ? mask(value) : value)));
-}
-
-/** The environment for commands that run an agent's code: tests, checks, setup and hooks. */
-export function withoutAgentCredentials(environment: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-  return Object.fromEntries(Object.entries(environment).filter(([name]) => !AGENT_CREDENTIALS.includes(name)));
 }
 
 // A recording's patch is read as Latin-1.

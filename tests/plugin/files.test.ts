@@ -64,13 +64,14 @@ describe('angry-ralph plugin', () => {
 
   it('installs the skills, and keeps one of the same name', async () => {
     const home = folder({ 'skills/ralph-wiggum-codex/mine.sh': 'mine' });
-    const install = () => angryRalph(home, ['plugin', 'install', 'codex'], { env: { CODEX_HOME: home } });
+    const install = () => angryRalph(home, ['plugin', 'install', 'codex'], { env: { CODEX_HOME: home, HOME: home } });
     const [, keptAt] = /kept in (.*)\.\n/.exec(expectExit(await install(), 0).stdout);
     expect(read(join(keptAt, 'mine.sh'))).toBe('mine');
     expect((await install()).stdout).not.toContain('kept');
     for (const name of SKILLS) {
-      expect(frontMatterOf(join(home, 'skills', name, 'SKILL.md')).name).toBe(name);
-      expect(existsSync(join(home, 'skills', name, 'agents/openai.yaml'))).toBe(true);
+      expect(frontMatterOf(join(home, '.agents/skills', name, 'SKILL.md')).name).toBe(name);
+      expect(existsSync(join(home, '.agents/skills', name, 'agents/openai.yaml'))).toBe(true);
+      expect(existsSync(join(home, 'skills', name))).toBe(false);
     }
   });
 });

@@ -71,3 +71,15 @@ it.each(Object.keys(LOGINS))('%s refreshes an expired login in the sandbox, and 
   expect([...tokens]).toEqual([`Bearer ${FRESH}`]);
   expect(stored()).toContain(FRESH);
 });
+
+it('tells a personal Google login why gemini refuses it', async () => {
+  const { env, calls } = await logIn('gemini', () => ({ reply: 'Not to be asked.' }));
+  const { outcome, output } = await call(cliProfile('gemini'), {
+    env: { ...env, CODE_ASSIST_ENDPOINT: `${env.CODE_ASSIST_ENDPOINT}/personal` },
+  });
+  expect(outcome, output.join('\n')).toMatchObject({
+    kind: 'needs-person',
+    remedy: expect.stringContaining('18 June 2026'),
+  });
+  expect(calls).toEqual([]);
+});

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from '
 import { homedir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 
-const AGENT_CLIS = ['claude', 'codex', 'gemini'];
+const AGENT_CLIS = ['claude', 'codex', 'gemini', 'opencode', 'copilot', 'qwen'];
 
 /**
  * An environment in which nothing of the machine's can be reached by accident:

@@ -2,6 +2,7 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { grantFor } from '../../src/agents/adapters/grant.ts';
+import { cliNamed, loginPaths } from '../../src/agents/adapters/registry.ts';
 import { accessTo, rulesFor } from '../../src/workspace/sandbox/rules.ts';
 import { seatbeltProfile } from '../../src/workspace/sandbox/seatbelt.ts';
 import { folder } from '../support/repository.ts';
@@ -22,10 +23,10 @@ function accessIn({ env = {}, cli, opened = [] } = {}) {
   const home = folder(Object.fromEntries(FILES.map((name) => [name, ''])));
   const all = { HOME: home, ...env };
   const place = { write: [join(home, 'work')], read: [join(home, 'project')] };
-  const grant = cli ? grantFor({ kind: 'cli', cli }, all, folder()) : {};
+  const grant = cli ? grantFor({ adapter: cliNamed(cli) }, all, folder()) : {};
   const rules = rulesFor(
     all,
-    [place, grant],
+    [{ hide: loginPaths(all) }, place, grant],
     opened.map((name) => join(home, name)),
   );
   return Object.fromEntries(FILES.map((name) => [name, accessTo(join(home, name), rules)]));

@@ -1,37 +1,29 @@
 import { dirname } from 'node:path';
 import { isObject, parseJson } from '../../system/files.ts';
 import { describeExit, type ProcessResult } from '../../system/process.ts';
-import { type AgentRequest, type CliName, type CliProfile, MAX_REPLY_BYTES, type Outcome } from '../port.ts';
+import { type AgentRequest, MAX_REPLY_BYTES, type Outcome } from '../port.ts';
+import type { SpawnedProfile } from './adapter.ts';
 import { classifyFault, classifyOutput, withoutNoise } from './classify.ts';
-import { launchClaude } from './claude/launch.ts';
-import { ClaudeReader } from './claude/reader.ts';
 import type { Cli, Conclusion } from './cli.ts';
-import { launchCodex } from './codex/launch.ts';
-import { CodexReader } from './codex/reader.ts';
-import { launchGemini } from './gemini/launch.ts';
-import { GeminiReader } from './gemini/reader.ts';
 import { cutShort, replyTooLong, runAgent } from './spawn.ts';
 
 const LINGER_GRACE_MS = 3000;
 const MAX_STRAY_LENGTH = 4000;
 const SCHEMA_REFUSED = /invalid_json_schema|Invalid schema for response_format|--json-schema is not a valid/;
 
-const CLIS: Record<CliName, Cli> = {
-  claude: { launch: launchClaude, createReader: (context) => new ClaudeReader(context) },
-  codex: { launch: launchCodex, createReader: (context) => new CodexReader(context) },
-  gemini: { launch: launchGemini, createReader: (context) => new GeminiReader(context) },
-};
-
-/** Calls claude, codex or gemini. */
-export async function callCli(profile: CliProfile, request: AgentRequest): Promise<Outcome> {
-  const outcome = await runCli(profile, request, request.schemaFile);
+export async function callCli(cli: Cli, profile: SpawnedProfile, request: AgentRequest): Promise<Outcome> {
+  const outcome = await runCli(cli, profile, request, request.schemaFile);
   // A provider may take a narrower kind of schema than ours. The caller checks the reply's shape anyway.
   const schemaWasRefused = request.schemaFile && outcome.kind === 'failed' && SCHEMA_REFUSED.test(outcome.message);
-  return schemaWasRefused ? runCli(profile, request, undefined) : outcome;
+  return schemaWasRefused ? runCli(cli, profile, request, undefined) : outcome;
 }
 
-async function runCli(profile: CliProfile, request: AgentRequest, schemaFile: string | undefined): Promise<Outcome> {
-  const cli = CLIS[profile.cli];
+async function runCli(
+  cli: Cli,
+  profile: SpawnedProfile,
+  request: AgentRequest,
+  schemaFile: string | undefined,
+): Promise<Outcome> {
   const onActivity = (text: string) => request.onActivity(text.replaceAll(`${dirname(request.promptFile)}/`, ''));
   const reader = cli.createReader({ ...request, onActivity, allowOverage: profile.allowOverage });
   const { cleanUp, ...launch } = cli.launch(profile, { ...request, schemaFile });
@@ -50,7 +42,12 @@ async function runCli(profile: CliProfile, request: AgentRequest, schemaFile: st
       return reader.mustStop?.() ? 0 : LINGER_GRACE_MS;
     },
   };
-  const result = await runAgent(profile, request, { ...launch, linger, onLine }).finally(cleanUp);
+  const result = await runAgent(profile, request, {
+    ...launch,
+    linger,
+    onLine,
+    isRunningTool: () => reader.isRunningTool(),
+  }).finally(cleanUp);
 
   const conclusion = reader.conclude(result.exitCode);
   const outcome = conclusion
@@ -60,7 +57,12 @@ async function runCli(profile: CliProfile, request: AgentRequest, schemaFile: st
   return usage ? { ...outcome, usage } : outcome;
 }
 
-function concluded(conclusion: Conclusion, result: ProcessResult, profile: CliProfile, { env }: AgentRequest): Outcome {
+export function concluded(
+  conclusion: Conclusion,
+  result: ProcessResult,
+  profile: SpawnedProfile,
+  { env }: AgentRequest,
+): Outcome {
   if ('fault' in conclusion) {
     const message = conclusion.fault.message || withoutNoise(result.stderr);
     return classifyFault({ ...conclusion.fault, message }, profile, env);
@@ -74,7 +76,12 @@ function concluded(conclusion: Conclusion, result: ProcessResult, profile: CliPr
   return denials.length > 0 ? { kind: 'reply', text, denials } : { kind: 'reply', text };
 }
 
-function unexplained(result: ProcessResult, strayText: string, profile: CliProfile, { env }: AgentRequest): Outcome {
+export function unexplained(
+  result: ProcessResult,
+  strayText: string,
+  profile: SpawnedProfile,
+  { env }: AgentRequest,
+): Outcome {
   // After a clean exit, plain text on stdout may be a model's own words.
   const outputs = result.exitCode === 0 ? [result.stderr] : [result.stderr, strayText];
   return classifyOutput(`${profile.name} ${describeExit(result)} and gave no result`, outputs, profile, env);

@@ -1,5 +1,6 @@
 import { oneLine, printable, trimMiddle } from '../../system/text.ts';
-import type { ErrorPatterns, Outcome, SpawnedProfile } from '../port.ts';
+import type { Outcome } from '../port.ts';
+import type { ErrorPatterns, SpawnedProfile } from './adapter.ts';
 import { builtInCause, type Cause, NOISE } from './error-patterns.ts';
 import { remedyFor } from './remedies.ts';
 import { parseResetTime } from './reset-time.ts';

@@ -1,5 +1,5 @@
 export type Cause =
-  'limit' | 'passing' | 'login' | 'billing' | 'model' | 'sandbox' | 'trust' | 'setup' | 'policy' | 'other';
+  'limit' | 'passing' | 'login' | 'billing' | 'account' | 'model' | 'sandbox' | 'trust' | 'setup' | 'policy' | 'other';
 
 /** A status code counts only beside a word that makes it one: a stack trace has a line 503 too. */
 const status = (codes: string) => new RegExp(`\\b(?:status|code|error|http(?:/[\\d.]+)?)"?:? ?(?:${codes})\\b`, 'i');
@@ -7,12 +7,20 @@ const status = (codes: string) => new RegExp(`\\b(?:status|code|error|http(?:/[\
 /** The first match decides, so wordings that mention another class come before that class. */
 const PATTERNS: [Cause, RegExp][] = [
   ['passing', /not your usage limit|temporarily limiting requests/i],
+  ['account', /IneligibleTierError|no longer supported for Gemini Code Assist|oauth_org_not_allowed/i],
+  [
+    'account',
+    /with your ChatGPT plan, upgrade to|disabled Claude subscription access|free tier (?:was|has been) discontinued/i,
+  ],
+  ['setup', /requires a newer version of/i],
+  ['billing', /(?:usage credits|extra usage)(?: is| are)? required/i],
   ['billing', /credit balance is too low|out of credits|spend cap|insufficient_quota|payment required/i],
   ['billing', /quota exceeded\. check your plan|billing (?:account|is not|has not)/i],
   ['limit', /(?:hit|reached|exceeded) your (?!current quota)(?:(?!rate\b)[\w.-]+ ){0,4}limits?\b/i],
   ['limit', /(?:usage|weekly|daily|monthly|session|\d-hour|opus|sonnet)[ _]limit[ _](?:reached|exceeded)/i],
   ['limit', /out of extra usage|exhausted your (?:capacity|(?:daily )?quota)|QUOTA_EXHAUSTED|TerminalQuotaError/i],
-  ['limit', /"rate_limit_info":\{"status":"rejected"/],
+  ['limit', /"rate_limit_info":\{"status":"rejected"[^}]*"(?:resetsAt|rateLimitType)"/],
+  ['limit', /you have no quota|quota (?:has been |is )?exhausted|premium request (?:allowance|limit)/i],
   ['passing', /(?:please|suggested) retry (?:in|after) [\d.]+m?s\b/i],
   ['limit', /exceeded your current quota|quota exceeded/i],
 
@@ -32,7 +40,10 @@ const PATTERNS: [Cause, RegExp][] = [
   ],
   ['sandbox', /^bwrap: |sandbox required but unavailable|failed to determine command for sandbox/im],
   ['trust', /not (?:running in|inside) a trusted directory/i],
-  ['setup', /^error: (?:unknown option|unexpected argument)|^unknown arguments?:|^error loading config/im],
+  [
+    'setup',
+    /^error: (?:unknown option|unexpected argument)|^unknown arguments?:|unknown flag: |^error loading config/im,
+  ],
 
   ['passing', /overloaded|at capacity|no capacity available|high demand|too many requests|RESOURCE_EXHAUSTED/i],
   ['passing', /rate[ -]limit|rate_limit_(?:error|exceeded)|request rejected \(429\)/i],

@@ -2,53 +2,53 @@ import { mkdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Grant } from '../../workspace/sandbox/index.ts';
 import { homeOf } from '../../workspace/sandbox/rules.ts';
-import type { SpawnedProfile } from '../port.ts';
-import { choosesSandbox } from './codex/launch.ts';
+import { programOf, type SpawnedProfile } from './adapter.ts';
 
-/** In a state folder, what the CLI would load or run in the user's next session, outside any sandbox. */
+/** In a state folder, what most CLIs would load or run in the user's next session, outside any sandbox. */
 const SETTINGS = [
-  ...['settings.json', 'config.toml', 'hooks.json', 'CLAUDE.md', 'AGENTS.md', 'GEMINI.md'],
+  ...['settings.json', 'config.toml', 'hooks.json', 'AGENTS.md'],
   ...['hooks', 'agents', 'commands', 'plugins', 'extensions', 'rules', 'policies'],
 ];
 
-/** The cloud logins that a CLI needs where one of these variables sends it through that cloud. */
-const CLOUDS: [program: string, variable: string, folder: string, file: string][] = [
-  ['claude', 'CLAUDE_CODE_USE_BEDROCK', '.aws', 'AWS_SHARED_CREDENTIALS_FILE'],
-  ['claude', 'CLAUDE_CODE_USE_VERTEX', '.config/gcloud', 'GOOGLE_APPLICATION_CREDENTIALS'],
-  ['claude', 'CLAUDE_CODE_USE_FOUNDRY', '.azure', 'AZURE_CONFIG_DIR'],
-  ['gemini', 'GOOGLE_GENAI_USE_VERTEXAI', '.config/gcloud', 'GOOGLE_APPLICATION_CREDENTIALS'],
-];
+const CLOUDS = {
+  aws: ['.aws', 'AWS_SHARED_CREDENTIALS_FILE'],
+  google: ['.config/gcloud', 'GOOGLE_APPLICATION_CREDENTIALS'],
+  azure: ['.azure', 'AZURE_CONFIG_DIR'],
+} as const;
 
 /** What an agent may reach in the sandbox: its prompt, and the folders in which its program keeps its login and state. */
 export function grantFor(profile: SpawnedProfile, env: NodeJS.ProcessEnv, promptFolder: string): Grant {
-  const name = profile.kind === 'cli' ? profile.cli : basename(profile.command[0] ?? '');
-  const home = homeOf(env);
-  const moved = {
-    claude: env.CLAUDE_CONFIG_DIR,
-    codex: env.CODEX_HOME,
-    gemini: env.GEMINI_CLI_HOME && join(env.GEMINI_CLI_HOME, '.gemini'),
-  };
-  const state = moved[name as keyof typeof moved] ?? join(home, `.${name}`);
+  const { adapter } = profile;
+  const name = adapter.install ? adapter.name : basename(programOf(profile));
+  const usual = { folders: [join(homeOf(env), `.${name}`)], files: [join(homeOf(env), `.${name}.json`)] };
+  const declared = adapter.state?.(env);
+  const { folders, files = [] } = declared ?? usual;
   // What a first start makes in the sandbox's own home folder would be lost.
-  if (profile.kind === 'cli') mkdirSync(state, { recursive: true, mode: 0o700 });
-  const others = [
-    join(home, `.${name}.json`),
-    join(env.XDG_CONFIG_HOME ?? join(home, '.config'), name),
-    join(env.XDG_DATA_HOME ?? join(home, '.local/share'), name),
-    join(env.XDG_STATE_HOME ?? join(home, '.local/state'), name),
-    // claude saves a refreshed token in the login keychain.
-    ...(name === 'claude' ? [join(home, 'Library/Keychains')] : []),
-  ];
-  const clouds = CLOUDS.filter(([program, variable]) => program === name && env[variable]);
+  for (const folder of declared?.folders ?? []) mkdirSync(folder, { recursive: true, mode: 0o700 });
+  const settings = [...SETTINGS, ...(declared?.settings ?? [])];
   return {
-    write: [
-      promptFolder,
-      state,
-      ...others,
-      ...clouds.flatMap(([, , folder, file]) => [join(home, folder), env[file] ?? '']),
-    ],
-    read: SETTINGS.map((entry) => join(state, entry)),
+    write: [promptFolder, ...folders, ...files, ...Object.values(xdgFolders(name, env)), ...(declared?.shared ?? [])],
+    read: folders.flatMap((folder) => settings.map((entry) => join(folder, entry))),
     opened: profile.sandboxWrite,
-    hasOwnSandbox: profile.kind === 'cli' && profile.cli === 'codex' && !choosesSandbox(profile),
+    hasOwnSandbox: adapter.hasOwnSandbox?.(profile),
   };
+}
+
+export function xdgFolders(name: string, env: NodeJS.ProcessEnv): Record<'config' | 'data' | 'state', string> {
+  return {
+    config: join(env.XDG_CONFIG_HOME ?? join(homeOf(env), '.config'), name),
+    data: join(env.XDG_DATA_HOME ?? join(homeOf(env), '.local/share'), name),
+    state: join(env.XDG_STATE_HOME ?? join(homeOf(env), '.local/state'), name),
+  };
+}
+
+/** The login of a cloud that a CLI is sent through: its folder, and the variable that may name another place. */
+export function cloudLogin(env: NodeJS.ProcessEnv, cloud: keyof typeof CLOUDS): string[] {
+  const [folder, variable] = CLOUDS[cloud];
+  return [join(homeOf(env), folder), env[variable] ?? ''];
+}
+
+/** On macOS a CLI saves a refreshed token in the login keychain. */
+export function keychains(env: NodeJS.ProcessEnv): string {
+  return join(homeOf(env), 'Library/Keychains');
 }

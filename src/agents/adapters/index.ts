@@ -1,7 +1,6 @@
 import { NeedsPerson } from '../../system/errors.ts';
-import type { Agent, SpawnedProfile } from '../port.ts';
-import { callCli } from './call-cli.ts';
-import { callCommand } from './call-command.ts';
+import type { Agent } from '../port.ts';
+import type { SpawnedProfile } from './adapter.ts';
 
 /** An agent that starts one process for each call. */
 export function createSpawnedAgent(profile: SpawnedProfile): Agent {
@@ -9,7 +8,7 @@ export function createSpawnedAgent(profile: SpawnedProfile): Agent {
     name: profile.name,
     async call(request) {
       try {
-        return await (profile.kind === 'cli' ? callCli(profile, request) : callCommand(profile, request));
+        return await profile.adapter.call(profile, request);
       } catch (error) {
         if (request.signal.aborted || !(error instanceof NeedsPerson)) throw error;
         return { kind: 'needs-person', message: error.message, remedy: error.remedy };

@@ -1,25 +1,37 @@
 import { dirname } from 'node:path';
-import { LineSplitter } from '../../system/output.ts';
+import { LineSplitter, OutputSample } from '../../system/output.ts';
 import type { ProcessResult, ProcessSpec } from '../../system/process.ts';
 import { formatDuration, oneLine } from '../../system/text.ts';
-import { type AgentRequest, MAX_REPLY_MEGABYTES, type Outcome, type SpawnedProfile } from '../port.ts';
+import { type AgentRequest, MAX_REPLY_MEGABYTES, type Outcome } from '../port.ts';
+import { programOf, type SpawnedProfile } from './adapter.ts';
 import { grantFor } from './grant.ts';
 import { remedyFor } from './remedies.ts';
 
 interface Run
-  extends Pick<ProcessSpec, 'args' | 'env' | 'stdinFile' | 'stdoutFile' | 'linger' | 'onStdout' | 'onStderr'> {
+  extends Pick<
+    ProcessSpec,
+    'args' | 'env' | 'stdinFile' | 'stdin' | 'stdoutFile' | 'linger' | 'onStdout' | 'onStderr'
+  > {
   /** Takes stdout's lines in place of the transcript. */
   onLine?(line: string): void;
-}
-
-export function programOf(profile: SpawnedProfile): string {
-  return profile.kind === 'cli' ? (profile.bin ?? profile.cli) : (profile.command[0] ?? '');
+  /** Sees stderr's lines on their way there. */
+  onErrorLine?(line: string): void;
+  heartbeat?: RegExp;
+  isRunningTool?(): boolean;
+  /** For a reviewer whose own settings cannot be relied on: the sandbox keeps it from writing. */
+  isReadOnly?: boolean;
 }
 
 /** Runs the agent's program under the request's deadlines, and passes all that it prints to the transcript. */
 export async function runAgent(profile: SpawnedProfile, request: AgentRequest, run: Run): Promise<ProcessResult> {
   const stdout = new LineSplitter(run.onLine ?? ((line) => request.onOutput(line)));
-  const stderr = new LineSplitter((line) => request.onOutput(line));
+  const errors = new OutputSample();
+  const stderr = new LineSplitter((line) => {
+    if (run.heartbeat?.test(line)) return;
+    errors.add(Buffer.from(`${line}\n`));
+    run.onErrorLine?.(line);
+    request.onOutput(line);
+  });
   const env = { ...request.env, ...run.env, ...profile.env, ...callVariables(request) };
   const spec: ProcessSpec = {
     ...run,
@@ -27,7 +39,7 @@ export async function runAgent(profile: SpawnedProfile, request: AgentRequest, r
     cwd: request.workspace,
     env,
     signal: request.signal,
-    idleMs: request.idleMs,
+    idleMs: () => request.idleMs + (run.isRunningTool?.() ? request.commandMs : 0),
     deadlineMs: request.deadlineMs,
     onStdout(chunk) {
       run.onStdout?.(chunk);
@@ -38,10 +50,12 @@ export async function runAgent(profile: SpawnedProfile, request: AgentRequest, r
       stderr.add(chunk);
     },
   };
-  const result = await request.exec(spec, grantFor(profile, env, dirname(request.promptFile)));
+  const grant = grantFor(profile, env, dirname(request.promptFile));
+  if (run.isReadOnly) grant.read = [...(grant.read ?? []), request.workspace];
+  const result = await request.exec(spec, grant);
   stdout.end();
   stderr.end();
-  return result;
+  return run.heartbeat && result.ending !== 'not-started' ? { ...result, stderr: `${errors}` } : result;
 }
 
 /** The outcome of a process that did not get to end by itself, if this is one. */

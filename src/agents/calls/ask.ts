@@ -17,7 +17,7 @@ export interface Request<S extends Step> {
   files?: AttachedFile[];
   /** Further tries after a crash, for one who keeps a count of failures and wants none hidden. */
   crashRetries?: number;
-  /** Another agent is asked if this one fails, so an outage is not sat out. */
+  /** Another agent is asked if this one fails, so neither an outage nor a long usage limit is sat out. */
   hasStandIn?: boolean;
 }
 

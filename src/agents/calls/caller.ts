@@ -10,6 +10,7 @@ import { jsonSchemaOf, type Step } from '../replies/index.ts';
 import { readReply } from '../replies/read.ts';
 import type { Team } from '../team.ts';
 import type { Workplace } from '../workplace.ts';
+import { type Absence, LONGEST_OPTIONAL_WAIT_MS } from './absences.ts';
 import { AgentFailed, AgentTimedOut, AgentUnavailable, type Answer, type Ask, type Request } from './ask.ts';
 import type { Dispatcher } from './dispatcher.ts';
 import { Patience } from './patience.ts';
@@ -44,6 +45,11 @@ export class Caller {
     return lines.length > 0 ? `\n${this.prompts.render(prompt, { files: fenced(bullets(lines)) })}` : '';
   }
 
+  /** An agent's commands get as long as the tests, whose deadline grows with their baseline. */
+  followTestDeadline(deadlineMs: () => number): void {
+    this.dispatcher.commandMs = deadlineMs;
+  }
+
   /** What the agent is told for this request, with the instructions on how to reply. Text needs none. */
   fullPrompt(step: Step, task: string, problem?: string): string {
     const { project } = this.session.record.flags;
@@ -68,7 +74,7 @@ export class Caller {
 
     for (;;) {
       const stored = await this.takeStored(earlier);
-      const agent = stored?.agent ?? (await this.availableAgent(request.agent, firstWaitAt));
+      const agent = stored?.agent ?? (await this.availableAgent(request, firstWaitAt));
       const prompt = this.fullPrompt(step, request.prompt, problem);
       const call =
         stored ??
@@ -87,6 +93,8 @@ export class Caller {
 
       if (call.before) await this.undoBrokenCall(call.before);
       if (outcome.kind === 'needs-person') {
+        const absence = this.absenceOf(agent, request);
+        if (absence) throw new AgentUnavailable(absence.message, absence.remedy);
         throw new AgentUnavailable(
           `${agent} cannot work: ${outcome.message}`,
           `${outcome.remedy} Then run \`angry-ralph resume\`.`,
@@ -140,8 +148,14 @@ export class Caller {
   }
 
   /** The agent itself, or a fallback while it is at a usage limit. With all at their limits, waits for the first reset. */
-  private async availableAgent(preferred: string, firstWaitAt = Date.now()): Promise<string> {
-    const candidates = [preferred, ...this.team.fallback].map((name) => ({ name, ...this.limits.get(name) }));
+  private async availableAgent(request: Request<Step>, firstWaitAt = Date.now()): Promise<string> {
+    const preferred = request.agent;
+    const candidates = [preferred, ...this.team.fallback]
+      .filter((name) => !this.absenceOf(name, request))
+      .map((name) => ({ name, ...this.limits.get(name) }));
+    const absence = this.absenceOf(preferred, request);
+    if (absence && (!absence.until || candidates.length === 0))
+      throw new AgentUnavailable(absence.message, absence.remedy);
     const free = candidates.find(({ until = 0 }) => until <= Date.now());
     if (free && free.name !== preferred)
       this.session.notice('warning', `${preferred} is at its usage limit; ${free.name} stands in.`);
@@ -149,6 +163,10 @@ export class Caller {
 
     const { name, until = 0, message = '' } = candidates.reduce((a, b) => ((b.until ?? 0) < (a.until ?? 0) ? b : a));
     const { maxWaitMs, replayFrom } = this.dispatcher.policy;
+    if (request.hasStandIn && until - firstWaitAt > Math.min(maxWaitMs, LONGEST_OPTIONAL_WAIT_MS) && !replayFrom) {
+      const remedy = `It is left out until ${new Date(until).toLocaleString()}.`;
+      throw new AgentUnavailable(`${name} is at a usage limit. It said: ${message}`, remedy);
+    }
     if (until - firstWaitAt > maxWaitMs && !replayFrom) {
       throw new Paused(
         `Paused: ${name} is at a usage limit, and the wait would pass --max-wait (${formatDuration(maxWaitMs)}). It said: ${message}`,
@@ -157,7 +175,11 @@ export class Caller {
     }
     await this.waitUntil(until, name, message);
     if (this.limits.get(name)?.until === until) this.limits.delete(name);
-    return this.availableAgent(preferred, firstWaitAt);
+    return this.availableAgent(request, firstWaitAt);
+  }
+
+  private absenceOf(agent: string, { hasStandIn }: Request<Step>): Absence | undefined {
+    return hasStandIn ? this.dispatcher.store.absences.of(agent) : undefined;
   }
 
   /** By the wall clock, in slices: a reset comes at its time whether or not the machine slept. */

@@ -2,12 +2,14 @@ import type { AnySession } from '../../state/session.ts';
 import { awakeMs, sleepCount } from '../../system/clock.ts';
 import { listed, oneLine } from '../../system/text.ts';
 import { describeIncident, type Incident, weighIncident } from '../../workspace/incident.ts';
+import { asFields } from '../adapters/fields.ts';
 import { createSpawnedAgent } from '../adapters/index.ts';
 import { billedKey } from '../adapters/inspect.ts';
 import { createHostAgent, hostRequestId } from '../host/agent.ts';
 import { Mailbox } from '../host/mailbox.ts';
 import type { Agent, CallKey, Outcome } from '../port.ts';
 import { jsonSchemaOf, mayWrite, type Step } from '../replies/index.ts';
+import { readReply } from '../replies/read.ts';
 import type { Team } from '../team.ts';
 import type { Workplace } from '../workplace.ts';
 import { type Budget, enforceBudget } from './budget.ts';
@@ -20,6 +22,8 @@ import type { StoredCall } from './stored-call.ts';
 export interface CallPolicy {
   idleMs: number;
   deadlineMs: number;
+  /** The deadline of the project's tests, before their baseline is known. */
+  commandMs: number;
   timeoutRetries: number;
   /** The longest that one request may wait for usage limits, or for an outage to end. */
   maxWaitMs: number;
@@ -41,6 +45,7 @@ export class Dispatcher {
   readonly store: CallStore;
   /** Puts files beside a call's prompt, and gives what the prompt says of them. */
   writeAttached = (_call: string): string => '';
+  commandMs = () => this.policy.commandMs;
   private readonly mailbox: Mailbox;
   private readonly recorder?: Recorder;
   /** For each workspace: its calls in flight, and who has had it since it was last inspected. */
@@ -66,7 +71,7 @@ export class Dispatcher {
     await this.recorder?.open(thorough);
     for (const name of new Set([team.builder, ...team.reviewers, ...Object.values(team.steps), ...team.fallback])) {
       const profile = team.profiles.get(name);
-      const key = profile?.kind === 'cli' && billedKey(profile, process.env);
+      const key = profile?.adapter && billedKey(profile, process.env);
       if (key)
         session.notice(
           'warning',
@@ -103,7 +108,8 @@ export class Dispatcher {
     visit.suspects.add(key.agent);
     session.emit({ type: 'call_started', ...fields });
     const work = () => this.callAgent(workspace, key, place.step, prompt + (attach?.(fields.call) ?? ''));
-    const writer = this.team.profiles.get(key.agent)?.kind === 'host' ? 'host' : 'agent';
+    const profile = this.team.profiles.get(key.agent);
+    const writer = profile && !profile.adapter ? 'host' : 'agent';
     const watched = writes ? workspace.write(work, writer) : workspace.read(work);
     const { value, incidents } = await watched.finally(() => (visit.open -= 1));
 
@@ -148,6 +154,7 @@ export class Dispatcher {
         env: { ...process.env, ...workspace.env },
         idleMs: policy.idleMs,
         deadlineMs: policy.deadlineMs,
+        commandMs: this.commandMs(),
         signal: session.signal,
         onActivity(text) {
           transcript.writeAction(text);
@@ -166,7 +173,7 @@ export class Dispatcher {
     const { session, policy } = this;
     if (policy.replayFrom) return createReplayAgent(name, policy.replayFrom, git);
     const profile = this.team.profiles.get(name);
-    if (profile && profile.kind !== 'host') return createSpawnedAgent(profile);
+    if (profile?.adapter) return createSpawnedAgent(profile);
     return createHostAgent(name, session.record.id, this.mailbox, (id) =>
       session.notice(
         'info',
@@ -179,7 +186,11 @@ export class Dispatcher {
   private weighDenials({ agent, step }: CallKey, outcome: Outcome, changedNothing: boolean): Outcome {
     if (outcome.kind !== 'reply' || !outcome.denials?.length) return outcome;
     const refused = `was denied permission for: ${listed(outcome.denials.map((denial) => oneLine(denial, 100)))}`;
-    if (changedNothing && step !== 'repair') {
+    const isDispute = () => {
+      const read = readReply(step as Step, outcome.text);
+      return 'reply' in read && asFields(read.reply).status === 'dispute';
+    };
+    if (changedNothing && step !== 'repair' && !isDispute()) {
       const remedy = `Allow that in ${agent}'s own settings, or with agents.${agent}.args in angry-ralph.yaml.`;
       return { kind: 'needs-person', message: `It changed nothing, and ${refused}.`, remedy, usage: outcome.usage };
     }

@@ -8,10 +8,12 @@ import { diffText } from '../../system/git/trees.ts';
 import type { Mask } from '../../system/secrets.ts';
 import type { Agent, Outcome } from '../port.ts';
 import type { Team } from '../team.ts';
+import { endOfLongLimit } from './absences.ts';
 import { callName } from './store.ts';
 import { bareOutcomeSchema, type StoredCall } from './stored-call.ts';
 
 const RECORDING_VERSION = 1;
+const SHORT_LIMIT_MS = 60_000;
 const MANIFEST = 'recording.json';
 
 const manifestSchema = z.object({
@@ -36,7 +38,7 @@ export async function recordCall(folder: string, call: StoredCall, git: Git, mas
     const patch = (await diffText(git, call.before, call.after, ['--binary', '--full-index'])).toString('latin1');
     writeAtomically(`${base}.patch`, Buffer.from(mask(patch), 'latin1'));
   }
-  writeJson(`${base}.json`, bareOutcomeSchema.parse(call.outcome));
+  writeJson(`${base}.json`, { ...bareOutcomeSchema.parse(call.outcome), ...(endOfLongLimit(call) && { long: true }) });
 }
 
 /** How the recording was made. No member of its team needs to be installed. */
@@ -68,14 +70,18 @@ export function createReplayAgent(name: string, folder: string, git: Git): Agent
     name,
     async call(request): Promise<Outcome> {
       const base = join(folder, callName(request));
-      const stored = bareOutcomeSchema.safeParse(readJson(`${base}.json`));
+      const stored = bareOutcomeSchema
+        .and(z.object({ long: z.boolean().optional() }))
+        .safeParse(readJson(`${base}.json`));
       if (!stored.success) throw new UsageError(`The recording ${folder} has no call ${callName(request)}.`, remedy);
       if (exists(`${base}.patch`)) {
         const applied = await git.textIfOk(['apply', '--whitespace=nowarn', `${base}.patch`]);
         if (applied === undefined)
           throw new UsageError(`The recorded changes in ${base}.patch do not fit this repository.`, remedy);
       }
-      return stored.data;
+      const { long, ...outcome } = stored.data;
+      // A reviewer was left out for a long limit, and waited for otherwise.
+      return outcome.kind === 'limit' && !long ? { ...outcome, resetsAt: Date.now() + SHORT_LIMIT_MS } : outcome;
     },
   };
 }

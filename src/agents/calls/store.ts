@@ -5,6 +5,7 @@ import { listFolder, readJson, writeAtomically, writeJson } from '../../system/f
 import { hashOf } from '../../system/hash.ts';
 import type { Mask } from '../../system/secrets.ts';
 import type { CallKey } from '../port.ts';
+import { Absences } from './absences.ts';
 import { type StoredCall, storedCallSchema } from './stored-call.ts';
 
 const MAX_TRANSCRIPT_BYTES = 32 * 1024 * 1024;
@@ -25,6 +26,7 @@ export class CallStore {
   readonly usage: UsageSummary = noUsage();
   /** The agents that have given a reply. */
   readonly answered = new Set<string>();
+  readonly absences = new Absences();
   charged = 0;
   private readonly folder: string;
   private readonly namesByOccasion = new Map<string, string[]>();
@@ -34,7 +36,7 @@ export class CallStore {
 
   constructor(private readonly runFolder: string) {
     this.folder = join(runFolder, 'calls');
-    for (const call of this.all()) this.index(call);
+    for (const call of this.all()) this.index(call, { isEarlier: true });
   }
 
   all(): StoredCall[] {
@@ -69,10 +71,11 @@ export class CallStore {
 
   finish(call: StoredCall): void {
     writeJson(join(this.folder, callName(call), 'call.json'), call);
-    this.index(call);
+    this.index(call, { isEarlier: false });
   }
 
-  private index(call: StoredCall): void {
+  private index(call: StoredCall, age: { isEarlier: boolean }): void {
+    this.absences.note(call, age);
     this.names.add(callName(call));
     this.namesByOccasion.set(call.occasion, [...(this.namesByOccasion.get(call.occasion) ?? []), callName(call)]);
     addUsage(this.usage, call, call.outcome.usage);

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { withoutAgentCredentials } from '../../agents/adapters/registry.ts';
 import type { GateFinding } from '../../gates/finding.ts';
 import { joinServed } from '../../gates/results/served.ts';
 import type { Start } from '../../plan/plan.ts';
@@ -7,7 +8,7 @@ import { exists } from '../../system/entries.ts';
 import { listFolder } from '../../system/files.ts';
 import type { Limiter } from '../../system/limiter.ts';
 import { isLockFile, isManifest, namesDependencies } from '../../system/paths.ts';
-import { type Mask, withoutAgentCredentials } from '../../system/secrets.ts';
+import type { Mask } from '../../system/secrets.ts';
 import { detectSetupCommand } from '../../test-runners/detect.ts';
 import { frozenInstall, plainInstall } from '../../test-runners/frozen-install.ts';
 import type { SuiteResult, TestCommand } from '../../test-runners/types.ts';

@@ -8,6 +8,7 @@ import { resolveAnswer } from '../../state/answer-file.ts';
 import { listRuns } from '../../state/runs.ts';
 import { readTextFile } from '../../system/decode.ts';
 import { EXIT, UsageError } from '../../system/errors.ts';
+import { parseJson } from '../../system/files.ts';
 import { oneLine } from '../../system/text.ts';
 import { printResult } from '../../ui/result.ts';
 import { type CommandInput, placeOf } from '../input.ts';
@@ -32,6 +33,9 @@ export default async function reply({ args: [id = '', typed], options }: Command
   const read = request && readReply(request.step as Step, text);
   if (read && 'problem' in read)
     throw new UsageError(`The reply does not fit. ${read.problem}`, `Correct it, and reply to ${id} again.`);
+  // Prose counts as "done", but JSON of another shape was meant to say something else.
+  if (read?.isPlainText && parseJson(text) !== undefined)
+    throw new UsageError('The reply does not fit. Its JSON has no `status`.', `Correct it, and reply to ${id} again.`);
   const answer = question && resolveAnswer(question, text);
   if (question && answer === undefined) {
     throw new UsageError(

@@ -13,6 +13,7 @@ export const KEY_HELP: Record<string, string> = {
   agents: 'Settings for the built-in agents, and agents of your own, by name.',
   'agents.use': 'The built-in agent of which this is a second profile.',
   'agents.command': 'Any program, as a list of words. It gets the prompt on stdin, and its stdout is the reply.',
+  'agents.acp': 'A program that speaks the Agent Client Protocol, as a list of words.',
   'agents.model': "The model to ask for (default: the CLI's own).",
   'agents.bin': "The CLI's path, where it is not on the PATH.",
   'agents.args': 'Further arguments for the CLI.',

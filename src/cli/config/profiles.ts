@@ -1,59 +1,81 @@
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
-import { type AgentProfile, CLI_NAMES } from '../../agents/port.ts';
+import { type AgentProfile, takesModel } from '../../agents/adapters/adapter.ts';
+import { adapterFor, CLI_NAMES, cliNamed } from '../../agents/adapters/registry.ts';
 import type { TeamWishes } from '../../agents/team.ts';
 import { UsageError } from '../../system/errors.ts';
 import type { Config } from './schema.ts';
 
-const BUILT_IN = [...CLI_NAMES, 'host'] as const;
+const BUILT_IN = [...CLI_NAMES, 'host'];
+const MISPLACED = { command: ['acp', 'use', 'model', 'bin', 'args'], acp: ['use', 'bin', 'args'] } as const;
 
 export function resolveTeamWishes(root: string, config: Config): TeamWishes {
   const { agents = {}, builder, reviewers, fallback = [], steps = {} } = config;
   const profiles = new Map(
-    [...BUILT_IN, ...Object.keys(agents)].map((name) => [name, resolveProfile(root, name, agents)]),
+    [...BUILT_IN, ...Object.keys(agents)].map((name) => [name, resolveProfile(root, name, config)]),
   );
-  const assigned = Object.entries(steps).flatMap(([step, agent]) => (agent ? [[step, agent] as const] : []));
-  return { profiles, builder, reviewers, fallback, steps: Object.fromEntries(assigned) };
+  const named = (text: string) => addModelProfile(text, profiles);
+  const assigned = Object.entries(steps).flatMap(([step, agent]) => (agent ? [[step, named(agent)] as const] : []));
+  return {
+    profiles,
+    builder: builder && named(builder),
+    reviewers: reviewers?.map(named),
+    fallback: fallback.map(named),
+    steps: Object.fromEntries(assigned),
+  };
+}
+
+/** `claude:sonnet` is claude with that model. Gives the profile's name, which must be fit for a file's. */
+function addModelProfile(text: string, profiles: Map<string, AgentProfile>): string {
+  const [, base = text, model] = /^([^:]+):(.*)$/.exec(text) ?? [];
+  const profile = profiles.get(base);
+  if (model === undefined || !profile) return base;
+  if (!model) throw new UsageError(`"${text}" names no model.`, `Write ${base}:MODEL, or just ${base}.`);
+  if (!takesModel(profile))
+    throw new UsageError(`"${text}" names a model, and ${base} cannot be told one.`, `Write just ${base}.`);
+  let name = `${base}-${model.replace(/[^\w-]+/g, '-')}`;
+  const isTaken = (other?: AgentProfile) => other && !(other.adapter && other.base === base && other.model === model);
+  while (isTaken(profiles.get(name))) name += '_';
+  profiles.set(name, { ...profile, name, base, model });
+  return name;
 }
 
 /** A second profile of a built-in starts from the first one's settings. */
-function resolveProfile(root: string, name: string, agents: NonNullable<Config['agents']>): AgentProfile {
-  const { use = BUILT_IN.find((known) => known === name), command, ...own } = agents[name] ?? {};
-  if (command) {
-    const misplaced = (['use', 'model', 'bin', 'args'] as const).find((key) => agents[name]?.[key] !== undefined);
+function resolveProfile(root: string, name: string, { agents = {}, sandbox_write: shared = [] }: Config): AgentProfile {
+  const own = agents[name] ?? {};
+  const opened = (paths: string[] = []) => absolutePaths(root, [...shared, ...paths]);
+  for (const protocol of ['command', 'acp'] as const) {
+    const [bin, ...args] = own[protocol] ?? [];
+    if (bin === undefined) continue;
+    const misplaced = MISPLACED[protocol].find((key) => own[key] !== undefined);
     if (misplaced)
       throw new UsageError(
-        `agents.${name} has both command and ${misplaced}.`,
-        `Remove ${misplaced}: a command agent's arguments all go in command.`,
+        `agents.${name} has both ${protocol} and ${misplaced}.`,
+        `Remove ${misplaced}: the program and all its arguments go in ${protocol}.`,
       );
+    const { model, env, errors } = own;
     return {
-      kind: 'command',
       name,
-      command,
-      env: own.env,
-      errors: own.errors,
-      sandboxWrite: absolutePaths(root, own.sandbox_write),
+      adapter: adapterFor(protocol, bin),
+      bin,
+      args,
+      model,
+      env,
+      errors,
+      sandboxWrite: opened(own.sandbox_write),
     };
   }
-  if (!use)
+  const { use = name } = own;
+  if (use === 'host') return { name };
+  const adapter = cliNamed(use);
+  if (!adapter)
     throw new UsageError(
       `agents.${name} does not say what to run.`,
-      `Give it a command, or use: ${BUILT_IN.join(', ')}.`,
+      `Give it a command, acp, or use: ${BUILT_IN.join(', ')}.`,
     );
-  if (use === 'host') return { kind: 'host', name };
-  const { model, bin, args, errors, sandbox_write, allow_overage } = { ...agents[use], ...own };
-  return {
-    kind: 'cli',
-    name,
-    cli: use,
-    model,
-    bin,
-    args,
-    errors,
-    allowOverage: allow_overage,
-    sandboxWrite: absolutePaths(root, sandbox_write),
-    env: { ...agents[use]?.env, ...own.env },
-  };
+  const { model, bin, args, errors, sandbox_write, allow_overage: allowOverage } = { ...agents[use], ...own };
+  const env = { ...agents[use]?.env, ...own.env };
+  return { name, adapter, model, bin, args, errors, allowOverage, sandboxWrite: opened(sandbox_write), env };
 }
 
 /** From the home folder after `~/`, else from the repository's root. */

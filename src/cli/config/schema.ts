@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { CLI_NAMES } from '../../agents/port.ts';
+import { CLI_NAMES } from '../../agents/adapters/registry.ts';
 import { REPLY_SCHEMAS } from '../../agents/replies/index.ts';
 import { remedyForUnknownRule } from '../../gates/waivers.ts';
 import { promiseFault } from '../../loops/promise.ts';
@@ -47,6 +47,7 @@ const filledPath = text.refine((path) => path.trim() !== '', 'must be a path');
 const agentSchema = z.strictObject({
   use: z.enum([...CLI_NAMES, 'host'], `must be one of ${CLI_NAMES.join(', ')} and host`).optional(),
   command: words.min(1, 'must name a program').optional(),
+  acp: words.min(1, 'must name a program').optional(),
   model: text.optional(),
   bin: text.optional(),
   args: words.optional(),

@@ -1,5 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { loginPaths } from '../../agents/adapters/registry.ts';
+import { DEFAULT_TEST_TIMEOUT_MS } from '../../build/commands/shell.ts';
 import type { Flags } from '../../runs/run.ts';
 import type { Settings } from '../../runs/settings.ts';
 import { UsageError } from '../../system/errors.ts';
@@ -38,7 +40,7 @@ export function resolveSettings(root: string, { config: namedFile, project: fold
     project,
     jobs: config.jobs,
     worktree: config.jobs > 1 || (config.worktree ?? true),
-    sandbox: { mode: config.sandbox ?? 'auto', write: absolutePaths(root, config.sandbox_write) },
+    sandbox: { mode: config.sandbox ?? 'auto', write: absolutePaths(root, config.sandbox_write), logins: loginPaths },
     testConcurrency: config.test_concurrency ?? config.jobs,
     pr: config.pr ?? false,
     notify: config.notify,
@@ -46,6 +48,7 @@ export function resolveSettings(root: string, { config: namedFile, project: fold
     calls: {
       idleMs: config.idle_timeout_seconds * SECOND,
       deadlineMs: config.hard_timeout_seconds * SECOND,
+      commandMs: inMs(config.test_timeout_seconds) ?? DEFAULT_TEST_TIMEOUT_MS,
       timeoutRetries: config.timeout_retries,
       maxWaitMs: config.max_wait * SECOND,
       budget: {
@@ -92,7 +95,7 @@ function readProjectConfig(root: string, project?: string): Config {
 function overlay(under: Config, over: Config): Config {
   const agents = { ...under.agents };
   for (const [name, agent] of Object.entries(over.agents ?? {})) {
-    agents[name] = agent.command || agent.use ? agent : { ...agents[name], ...agent };
+    agents[name] = agent.command || agent.acp || agent.use ? agent : { ...agents[name], ...agent };
   }
   const sandbox_write = [...(under.sandbox_write ?? []), ...(over.sandbox_write ?? [])];
   return { ...under, ...over, sandbox_write, agents, steps: { ...under.steps, ...over.steps } };

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { stringify } from 'yaml';
-import { CLI_NAMES } from '../../agents/port.ts';
+import { CLI_NAMES } from '../../agents/adapters/registry.ts';
 import { pickTeam } from '../../agents/team.ts';
 import { isObject, readJson } from '../../system/files.ts';
 import { fillTemplate } from '../../system/markdown.ts';

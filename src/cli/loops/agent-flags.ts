@@ -1,6 +1,5 @@
-import { findProgram } from '../../agents/adapters/inspect.ts';
-import { CLI_NAMES } from '../../agents/port.ts';
-import type { TeamWishes } from '../../agents/team.ts';
+import { takesModel } from '../../agents/adapters/adapter.ts';
+import { defaultBuilder, type TeamWishes } from '../../agents/team.ts';
 import type { Invocation } from '../../runs/run.ts';
 import type { RunKind } from '../../state/store.ts';
 
@@ -26,17 +25,13 @@ export function withAgentFlags(invocation: Invocation, kind: RunKind, typed: Age
 function chooseTeam(wishes: TeamWishes, kind: RunKind, { model, codex_bin }: AgentFlags, root: string): TeamWishes {
   const profiles = new Map(wishes.profiles);
   for (const [name, profile] of profiles) {
-    if (codex_bin && profile.kind === 'cli' && profile.cli === 'codex')
+    if (codex_bin && profile.adapter && profile.adapter.name === 'codex')
       profiles.set(name, { ...profile, bin: codex_bin });
   }
-  const isInstalled = (name: string) => {
-    const profile = profiles.get(name);
-    return profile !== undefined && profile.kind !== 'host' && findProgram(profile, root) !== undefined;
-  };
-  const preferred = kind === 'work' ? ['codex', ...CLI_NAMES] : CLI_NAMES;
-  const builder = wishes.builder ?? (codex_bin ? 'codex' : preferred.find(isInstalled));
-  const profile = profiles.get(builder ?? '');
-  if (model && profile?.kind === 'cli') profiles.set(profile.name, { ...profile, model });
+  const chosen = { ...wishes, profiles, prefers: kind === 'work' ? 'codex' : undefined };
+  const builder = wishes.builder ?? (codex_bin ? 'codex' : undefined);
+  const profile = profiles.get(builder ?? defaultBuilder(chosen, root) ?? '');
+  if (model && profile && takesModel(profile)) profiles.set(profile.name, { ...profile, model });
   // Another agent reviews only where the user named one.
-  return { ...wishes, profiles, builder, reviewers: kind === 'work' ? (wishes.reviewers ?? []) : [] };
+  return { ...chosen, builder, reviewers: kind === 'work' ? (wishes.reviewers ?? []) : [] };
 }

@@ -1,4 +1,4 @@
-import { INSTALL_COMMANDS } from '../../agents/adapters/remedies.ts';
+import { claude } from '../../agents/adapters/claude/index.ts';
 import { UsageError } from '../../system/errors.ts';
 import { packagePath } from '../../system/package.ts';
 import { runProcess } from '../../system/process.ts';
@@ -14,7 +14,7 @@ export async function installPlugin(): Promise<string> {
   if (!which('claude')) {
     throw new UsageError(
       'The plugin cannot be installed: claude was not found on the PATH.',
-      `Install Claude Code (${INSTALL_COMMANDS.claude}), then run this again.`,
+      `Install Claude Code (${claude.install}), then run this again.`,
     );
   }
   const steps = [

@@ -1,25 +1,26 @@
 import { cpSync, mkdirSync, mkdtempSync, readdirSync, renameSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { exists } from '../../system/entries.ts';
-import { readIfPresent, unlessMissing } from '../../system/files.ts';
+import { readIfPresent, realPath, unlessMissing } from '../../system/files.ts';
 
-/** Copies the skills into Codex's home. Another skill of the same name, or an edited one, is moved out of its sight. */
+/** Copies the skills to where Codex looks. Another skill of the same name, or an edited one, is moved out of its sight. */
 export function installSkills(source: string): string {
-  const home = resolve(process.env.CODEX_HOME || join(homedir(), '.codex'));
+  const folder = join(homedir(), '.agents/skills');
+  const codexHome = resolve(process.env.CODEX_HOME || join(homedir(), '.codex'));
   const names = readdirSync(source).sort();
   const notes = names.flatMap((name) => {
-    const [ours, target] = [join(source, name), join(home, 'skills', name)];
-    if (contentOf(target) === contentOf(ours)) return [];
-    const keptAt = exists(target) && moveAside(target, join(home, 'replaced-skills'), name);
-    cpSync(ours, target, { recursive: true });
-    return keptAt ? `The earlier ${name} is kept in ${keptAt}.` : [];
+    const [ours, target] = [join(source, name), join(folder, name)];
+    // Codex still reads its former place, and would list the skill twice.
+    const earlier = [join(codexHome, 'skills', name), target].flatMap((path) => {
+      const isCurrent = realPath(path) === realPath(target) && contentOf(path) === contentOf(ours);
+      return exists(path) && !isCurrent ? moveAside(path, join(dirname(dirname(path)), 'replaced-skills'), name) : [];
+    });
+    if (!exists(target)) cpSync(ours, target, { recursive: true });
+    return earlier.map((place) => `The earlier ${name} is kept in ${place}.`);
   });
   const mentions = names.map((name) => `$${name}`).join(', ');
-  return [
-    ...notes,
-    `The skills are installed in ${join(home, 'skills')}. Start Codex anew, then use ${mentions}.`,
-  ].join('\n');
+  return [...notes, `The skills are installed in ${folder}. Start Codex anew, then use ${mentions}.`].join('\n');
 }
 
 function moveAside(skill: string, shelf: string, name: string): string {

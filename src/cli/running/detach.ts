@@ -4,7 +4,7 @@ import { packagePath } from '../../system/package.ts';
 import { DETACHED_VARIABLE, type StartReport } from './starter.ts';
 
 /** Starts a command of ours in the background. Gives its pid once its run has begun, or throws what stopped it. */
-export function startDetached(args: readonly string[]): Promise<number> {
+export function startDetached(args: readonly string[], onWarning = (_text: string) => {}): Promise<number> {
   const child = spawn(process.execPath, [packagePath('dist', 'angry-ralph.js'), ...args], {
     detached: true,
     env: { ...process.env, [DETACHED_VARIABLE]: '1' },
@@ -15,8 +15,9 @@ export function startDetached(args: readonly string[]): Promise<number> {
     child.once('error', reject);
     child.once('message', (report: StartReport) => {
       child.unref();
-      if (report === 'started') resolve(child.pid as number);
-      else reject(new Stop(report.exit_code, report.message, report.remedy));
+      if (!('warnings' in report)) return reject(new Stop(report.exit_code, report.message, report.remedy));
+      for (const text of report.warnings) onWarning(text);
+      resolve(child.pid as number);
     });
     child.once('disconnect', () =>
       reject(new Stop(EXIT.usage, 'The background run ended before it began.', 'Run it without --detach to see why.')),

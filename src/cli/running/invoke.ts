@@ -1,5 +1,6 @@
 import type { Invocation } from '../../runs/run.ts';
 import { EXIT } from '../../system/errors.ts';
+import { printable } from '../../system/text.ts';
 import { createFrontend } from '../../ui/frontend.ts';
 import { printResult } from '../../ui/result.ts';
 import { flagsOf } from '../config/flags.ts';
@@ -18,6 +19,7 @@ export async function invoke(options: Options, start: (invocation: Invocation) =
   requireOutsideSandbox(location);
   if (options.detach) return detach(options);
 
+  const warnings: string[] = [];
   const signal = prepareProcess(location);
   const frontend = await createFrontend({ json: options.json === true, signal });
   try {
@@ -27,7 +29,9 @@ export async function invoke(options: Options, start: (invocation: Invocation) =
       flags,
       resolveSettings: (all) => resolveSettings(location.root, all),
       listener(event) {
-        if (event.type === 'run_started') tellStarter('started');
+        // The first warnings follow at once, and one of them may say who will be billed.
+        if (event.type === 'run_started') setImmediate(() => tellStarter({ warnings }));
+        if (event.type === 'notice' && event.level === 'warning') warnings.push(event.text);
         frontend.listener(event);
       },
       prompter: frontend.prompter,
@@ -39,7 +43,8 @@ export async function invoke(options: Options, start: (invocation: Invocation) =
 }
 
 async function detach(options: Options): Promise<number> {
-  const pid = await startDetached(process.argv.slice(2).filter((argument) => argument !== '--detach'));
+  const args = process.argv.slice(2).filter((argument) => argument !== '--detach');
+  const pid = await startDetached(args, (text) => process.stderr.write(`warning: ${printable(text)}\n`));
   const text = `Running in the background, as pid ${pid}. Follow it with \`angry-ralph status\` or \`angry-ralph next\`.`;
   printResult(options, { type: 'detached', pid }, text);
   return EXIT.done;

@@ -1,7 +1,8 @@
+import { withoutAgentCredentials } from '../../agents/adapters/registry.ts';
 import { messageOf } from '../../system/errors.ts';
 import { locate } from '../../system/git/locate.ts';
 import { describeExit, runShell } from '../../system/process.ts';
-import { createMask, withoutAgentCredentials } from '../../system/secrets.ts';
+import { createMask } from '../../system/secrets.ts';
 import { formatDuration, oneLine, printable, trimMiddle } from '../../system/text.ts';
 import { withInputFile } from '../../system/with-input.ts';
 

@@ -3,6 +3,7 @@ import { cancelRequestOf } from '../../state/store.ts';
 import { exists } from '../../system/entries.ts';
 import { Stop } from '../../system/errors.ts';
 import type { Location } from '../../system/git/locate.ts';
+import { keepAwake } from '../../system/keep-awake.ts';
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
@@ -12,6 +13,7 @@ const GIT_LOCATION_VARIABLES = ['GIT_DIR', 'GIT_WORK_TREE', 'GIT_INDEX_FILE', 'G
 /** Readies this process for long work. Gives what aborts at the first signal; the stop is bounded, so later ones are ignored. */
 export function prepareProcess(location: Location): AbortSignal {
   for (const name of GIT_LOCATION_VARIABLES) delete process.env[name];
+  keepAwake();
   const controller = new AbortController();
   for (const name of STOP_SIGNALS) {
     process.on(name, () => {

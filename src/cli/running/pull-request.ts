@@ -1,10 +1,10 @@
+import { withoutAgentCredentials } from '../../agents/adapters/registry.ts';
 import type { FoundRun } from '../../state/runs.ts';
 import { NeedsPerson, UsageError } from '../../system/errors.ts';
 import { Git } from '../../system/git/git.ts';
 import type { Location } from '../../system/git/locate.ts';
 import { currentBranch } from '../../system/git/repository.ts';
 import { describeOutput, runProcess } from '../../system/process.ts';
-import { withoutAgentCredentials } from '../../system/secrets.ts';
 import { oneLine } from '../../system/text.ts';
 import { which } from '../../system/which.ts';
 import { withInputFile } from '../../system/with-input.ts';

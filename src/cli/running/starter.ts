@@ -2,7 +2,7 @@
 
 export const DETACHED_VARIABLE = 'ANGRY_RALPH_DETACHED';
 
-export type StartReport = 'started' | { exit_code: number; message: string; remedy: string };
+export type StartReport = { warnings: string[] } | { exit_code: number; message: string; remedy: string };
 
 const isDetached = process.env[DETACHED_VARIABLE] !== undefined;
 delete process.env[DETACHED_VARIABLE];

@@ -2,8 +2,10 @@
 import { CommanderError } from 'commander';
 import { asStop, EXIT } from '../../system/errors.ts';
 import { printable } from '../../system/text.ts';
+import { refuseWindows } from '../../system/windows.ts';
 import { runProgram } from './program.ts';
 
+if (refuseWindows()) process.exit(EXIT.usage);
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
 try {
   await runProgram(process.argv.slice(2));

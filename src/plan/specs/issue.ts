@@ -2,7 +2,6 @@ import { z } from 'zod';
 import { UsageError } from '../../system/errors.ts';
 import { parseJson } from '../../system/files.ts';
 import { describeOutput, runProcess } from '../../system/process.ts';
-import { withoutAgentCredentials } from '../../system/secrets.ts';
 import { which } from '../../system/which.ts';
 import { copyOf, type SpecFile } from './spec.ts';
 
@@ -38,7 +37,7 @@ export async function fetchIssue({ name, args }: Issue, cwd: string): Promise<Sp
     args: ['issue', 'view', ...args, '--json', 'title,body'],
     cwd,
     // Colours that the user has forced would get into the JSON.
-    env: { ...withoutAgentCredentials(process.env), GH_PROMPT_DISABLED: '1', CLICOLOR_FORCE: '0', GH_FORCE_TTY: '' },
+    env: { ...process.env, GH_PROMPT_DISABLED: '1', CLICOLOR_FORCE: '0', GH_FORCE_TTY: '' },
     deadlineMs: DEADLINE_MS,
     onStdout: (chunk) => chunks.push(chunk),
   });

@@ -26,7 +26,13 @@ interface PathChange {
 }
 
 // The user's settings must not start background work, run hooks or reshape output under our plumbing.
-const PLUMBING_SETTINGS = ['core.quotePath=false', 'core.hooksPath=/dev/null', 'core.safecrlf=false', 'gc.auto=0'];
+const PLUMBING_SETTINGS = [
+  ...['core.quotePath=false', 'core.hooksPath=/dev/null', 'core.safecrlf=false', 'gc.auto=0'],
+  // Newer gits also take hooks from the config, whatever the path says.
+  ...['reference-transaction', 'post-index-change', 'post-checkout', 'post-merge', 'post-rewrite'].map(
+    (event) => `hook.${event}.enabled=false`,
+  ),
+];
 const PLUMBING_VARIABLES = { GIT_LITERAL_PATHSPECS: '1', GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0' };
 
 const MAX_OUTPUT_BYTES = 1 << 30;

@@ -16,7 +16,13 @@ export const ISOLATION = [
 /** The arguments of `bwrap`, up to the command. Programs expect to make files in `/tmp` and the home folder, so each gets its own. */
 export function bubblewrapArguments(spec: ProcessSpec & { env: NodeJS.ProcessEnv }, rules: readonly Rule[]): string[] {
   const home = realPath(homeOf(spec.env));
-  const named = [spec.command, ...spec.args, ...Object.values(spec.env), ...rules.map(({ path }) => path)].join(' ');
+  const named = [
+    spec.command,
+    realPath(spec.command),
+    ...spec.args,
+    ...Object.values(spec.env),
+    ...rules.map(({ path }) => path),
+  ].join(' ');
   // Only what the command is pointed at, since the folder may hold thousands of entries, and other programs' sockets.
   const usedInTemp = new Set(named.match(/(?<![\w./-])\/tmp\/[^/\s:'",;)\\]+/g));
   for (const socket of [`.s.PGSQL.${spec.env.PGPORT ?? 5432}`, 'mysql.sock']) usedInTemp.add(`/tmp/${socket}`);

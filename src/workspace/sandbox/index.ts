@@ -12,6 +12,8 @@ export interface SandboxSettings {
   mode: 'auto' | 'required' | 'off';
   /** Absolute paths that confined processes may read and write too. */
   write: string[];
+  /** Where agents keep their logins. Each agent's grant opens its own again. */
+  logins?(env: NodeJS.ProcessEnv): string[];
 }
 
 /** What one command needs beyond its workspace. */
@@ -31,15 +33,16 @@ export class Sandbox {
   constructor(
     private readonly probe: Probe,
     private readonly opened: readonly string[],
+    private readonly logins?: SandboxSettings['logins'],
   ) {}
 
-  static async open({ mode, write }: SandboxSettings): Promise<Sandbox> {
+  static async open({ mode, write, logins }: SandboxSettings): Promise<Sandbox> {
     if (mode === 'off') return Sandbox.OFF;
     const probe = await probeSandbox();
     if (probe.kind === 'none' && mode === 'required') {
       throw new UsageError(`A sandbox is required, and there is none: ${probe.reason}.`, probe.fix);
     }
-    return new Sandbox(probe, write);
+    return new Sandbox(probe, write, logins);
   }
 
   /** Undefined where commands are confined. */
@@ -56,7 +59,11 @@ export class Sandbox {
     const program = which(spec.command, outside, spec.cwd);
     if (probe.kind === 'none' || !program || (grant.hasOwnSandbox && !probe.nests)) return runProcess(spec);
 
-    const rules = rulesFor(outside, [place, grant], [...this.opened, ...(grant.opened ?? [])]);
+    const rules = rulesFor(
+      outside,
+      [{ hide: this.logins?.(outside) }, place, grant],
+      [...this.opened, ...(grant.opened ?? [])],
+    );
     const env = environmentFor(outside, rules);
     const wrapper =
       probe.kind === 'seatbelt'

@@ -12,12 +12,10 @@ const CREDENTIALS = [
   ...['.config/gh', '.config/hub', '.config/glab-cli', '.pypirc', '.gem/credentials', '.cache/huggingface/token'],
   ...['.1password', '.local/share/keyrings', '.mozilla', '.config/google-chrome', '.config/chromium'],
   ...['.bash_history', '.zsh_history', '.config/angry-ralph'],
-  ...['.claude', '.claude.json', '.codex', '.gemini', '.qwen', '.copilot', '.config/github-copilot'],
-  '.local/share/opencode',
 ];
 const MOVED_CREDENTIALS = [
   ...['SSH_AUTH_SOCK', 'GNUPGHOME', 'GH_CONFIG_DIR', 'CLOUDSDK_CONFIG', 'AZURE_CONFIG_DIR', 'KUBECONFIG'],
-  ...['AWS_SHARED_CREDENTIALS_FILE', 'GOOGLE_APPLICATION_CREDENTIALS', 'CLAUDE_CONFIG_DIR', 'CODEX_HOME'],
+  ...['AWS_SHARED_CREDENTIALS_FILE', 'GOOGLE_APPLICATION_CREDENTIALS'],
 ];
 
 export type Access = 'write' | 'read' | 'hide';

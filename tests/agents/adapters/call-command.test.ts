@@ -1,10 +1,10 @@
 import { describe, expect, it } from 'vitest';
 import { MAX_REPLY_BYTES } from '../../../src/agents/port.ts';
 import { folder } from '../../support/repository.ts';
-import { call, SCHEMA } from './call.ts';
+import { call, ownProfile, SCHEMA } from './call.ts';
 import { standIn } from './stand-in.ts';
 
-const agent = (command, settings = {}) => ({ kind: 'command', name: 'mine', command, ...settings });
+const agent = (command, settings = {}) => ownProfile('command', command, settings);
 const outcomeOf = async (script, request = {}) => (await call(agent(['sh', '-c', script]), request)).outcome;
 
 describe('a command agent', () => {

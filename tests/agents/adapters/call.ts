@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { createSpawnedAgent } from '../../../src/agents/adapters/index.ts';
+import { adapterFor, cliNamed } from '../../../src/agents/adapters/registry.ts';
 import { runProcess } from '../../../src/system/process.ts';
 import { folder } from '../../support/repository.ts';
 
@@ -11,7 +12,15 @@ export const SCHEMA = {
   additionalProperties: false,
 };
 
-export const cliProfile = (cli, settings = {}) => ({ kind: 'cli', name: cli, cli, ...settings });
+export const cliProfile = (cli, settings = {}) => ({ name: cli, adapter: cliNamed(cli), ...settings });
+
+export const ownProfile = (protocol, [bin, ...args], settings = {}) => ({
+  name: 'mine',
+  adapter: adapterFor(protocol, bin),
+  bin,
+  args,
+  ...settings,
+});
 
 /** Makes one call through the port, and gives the outcome with all that was reported on the way. */
 export async function call(profile, { prompt = 'Do the task.\n', schema, prefix = 'call-', ...overrides } = {}) {
@@ -31,6 +40,7 @@ export async function call(profile, { prompt = 'Do the task.\n', schema, prefix 
     env: process.env,
     idleMs: 100_000,
     deadlineMs: 300_000,
+    commandMs: 200_000,
     signal: new AbortController().signal,
     onActivity: (text) => activity.push(text),
     onOutput: (line) => output.push(line),

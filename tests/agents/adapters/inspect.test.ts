@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { billedKey, findProgram, inspectCli } from '../../../src/agents/adapters/inspect.ts';
 import { folder } from '../../support/repository.ts';
-import { cliProfile } from './call.ts';
+import { cliProfile, ownProfile } from './call.ts';
 import { standIn } from './stand-in.ts';
 
 const geminiHome = (type) =>
@@ -12,7 +12,7 @@ describe('findProgram', () => {
   it("looks in the workspace and on the profile's PATH", () => {
     const root = folder({ 'bin/claude': '#!/bin/sh\n' });
     const found = join(root, 'bin/claude');
-    expect(findProgram({ kind: 'command', name: 'mine', command: ['bin/claude'] }, root)).toBe(found);
+    expect(findProgram(ownProfile('command', ['bin/claude']), root)).toBe(found);
     expect(findProgram(cliProfile('claude', { env: { PATH: join(root, 'bin') } }), '/')).toBe(found);
     expect(findProgram(cliProfile('claude'), root)).toBeUndefined();
   });

@@ -11,10 +11,13 @@ const LINES = `yes '${JSON.stringify({ type: 'message', role: 'assistant', conte
 // In a process of its own, so that the peak is the adapter's and not the test runner's.
 const CALLER = `
 import { createSpawnedAgent } from './index.ts';
-const [profile, workspace] = process.argv.slice(2);
-const { kind } = await createSpawnedAgent(JSON.parse(profile)).call({
+import { adapterFor, cliNamed } from './registry.ts';
+import { runProcess } from '../../system/process.ts';
+const [cli, bin, workspace] = process.argv.slice(2);
+const adapter = cliNamed(cli) ?? adapterFor(cli, bin);
+const { kind } = await createSpawnedAgent({ adapter, bin }).call({
   step: 'green', agent: 'loud', attempt: 1, access: 'read', workspace, promptFile: workspace + '/prompt.md', env: process.env,
-  idleMs: 1e6, deadlineMs: 1e6, signal: new AbortController().signal, onActivity() {}, onOutput() {},
+  checkout: workspace, exec: runProcess, commandMs: 1e6, idleMs: 1e6, deadlineMs: 1e6, signal: new AbortController().signal, onActivity() {}, onOutput() {},
 });
 console.log(JSON.stringify({ kind, megabytes: process.resourceUsage().maxRSS / 1024 }));`;
 
@@ -29,9 +32,8 @@ it.each([
   const [bin, outfile] = [join(root, 'agent'), join(root, 'caller.mjs')];
   const resolveDir = fileURLToPath(new URL('../../../src/agents/adapters', import.meta.url));
   buildSync({ stdin: { contents: CALLER, resolveDir }, bundle: true, format: 'esm', platform: 'node', outfile });
-  const profile = cli === 'command' ? { kind: cli, command: [bin] } : { kind: 'cli', cli, bin };
 
-  const result = JSON.parse(execFileSync(process.execPath, [outfile, JSON.stringify(profile), root]));
+  const result = JSON.parse(execFileSync(process.execPath, [outfile, cli, bin, root]));
   expect(result.kind).toBe(kind);
   expect(result.megabytes).toBeLessThan(200);
 });

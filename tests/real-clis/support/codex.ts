@@ -68,7 +68,10 @@ stream_max_retries = 0
       ? { type: 'custom_tool_call', call_id: `call_${id}`, ...tool }
       : { type: 'message', role: 'assistant', id: `msg_${id}`, content: [{ type: 'output_text', text }] };
     const usage = { input_tokens: 100, output_tokens: 20, total_tokens: 120 };
+    const pieces = text?.split(/(?<= )/, 100) ?? [];
     return [
+      ...(tool ? [] : [{ type: 'response.output_item.added', item: { ...item, content: [] } }]),
+      ...pieces.map((delta) => ({ type: 'response.output_text.delta', delta })),
       { type: 'response.output_item.done', item },
       { type: 'response.completed', response: { id: `resp_${id}`, usage } },
     ];

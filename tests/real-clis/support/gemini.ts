@@ -25,6 +25,8 @@ export const gemini = {
   }),
 
   answerAside(url) {
+    if (url.includes('/personal/'))
+      return { ineligibleTiers: [{ reasonCode: 'UNSUPPORTED_CLIENT', reasonMessage: 'Not for you.' }] };
     if (url.includes(':countTokens')) return { totalTokens: 100 };
     if (url.includes(':generateContent')) return wrapped(url, answer({ text: JSON.stringify(ASIDE) }));
     return !url.includes(':stream') && { currentTier: { id: 'standard-tier' }, cloudaicompanionProject: 'mock' };

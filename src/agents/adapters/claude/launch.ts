@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { writeJson } from '../../../system/files.ts';
-import type { AgentRequest, CliProfile } from '../../port.ts';
+import type { AgentRequest } from '../../port.ts';
+import type { SpawnedProfile } from '../adapter.ts';
 import { briefing } from '../briefing.ts';
 import type { Launch } from '../cli.ts';
 import { type Behavior, checkoutRules, loginSettings, patternIn } from './settings.ts';
@@ -9,14 +10,25 @@ import { type Behavior, checkoutRules, loginSettings, patternIn } from './settin
 /** Read stops at 25,000 tokens, and dense text has nearly a token to a byte. */
 const READING = { partBytes: 24_000 };
 
+/** claude's own default for what the model may ask for. */
+const LONGEST_COMMAND_MS = 600_000;
+
 const ACCESS = {
-  write: ['--permission-mode', 'acceptEdits', '--tools', 'Bash,Read,Edit,Write,Glob,Grep', '--allowedTools', 'Bash'],
+  write: [
+    '--permission-mode',
+    'acceptEdits',
+    '--tools',
+    'Bash,Read,Edit,Write,Glob,Grep,Skill',
+    '--allowedTools',
+    'Bash,Skill',
+  ],
   // Limiting the tools is not enough: the project's hooks would still run.
   read: ['--permission-mode', 'dontAsk', '--tools', 'Read,Glob,Grep', '--safe-mode', '--setting-sources', 'user'],
 };
 
-export function launchClaude(profile: CliProfile, request: AgentRequest): Launch {
-  const { access, promptFile, schemaFile } = request;
+export function launchClaude(profile: SpawnedProfile, request: AgentRequest): Launch {
+  const { access, promptFile, schemaFile, commandMs, env } = request;
+  const atLeast = (name: string, least = 0) => String(Math.ceil(Math.max(commandMs, Number(env[name]) || least)));
   return {
     args: [
       // First, because the options that take a list would swallow it.
@@ -31,8 +43,11 @@ export function launchClaude(profile: CliProfile, request: AgentRequest): Launch
       ...(profile.args ?? []),
     ],
     env: {
-      // An `@` in a path stays text.
-      CLAUDE_CODE_DISABLE_ATTACHMENTS: '1',
+      // An `@` in a path stays text. A builder needs attachments: a subfolder's CLAUDE.md, rules and skills come as such.
+      ...(access === 'read' && { CLAUDE_CODE_DISABLE_ATTACHMENTS: '1' }),
+      // Otherwise a test suite is cut at two minutes.
+      BASH_DEFAULT_TIMEOUT_MS: atLeast('BASH_DEFAULT_TIMEOUT_MS'),
+      BASH_MAX_TIMEOUT_MS: atLeast('BASH_MAX_TIMEOUT_MS', LONGEST_COMMAND_MS),
       // A command in the background keeps the CLI alive after its result.
       CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
       // Left by a session that started us. Some releases refuse to run inside another.
@@ -45,7 +60,7 @@ export function launchClaude(profile: CliProfile, request: AgentRequest): Launch
 }
 
 /** In a file, because they may hold a key and anyone on the machine can read a command line. */
-function settingsFlags(profile: CliProfile, { checkout, workspace, promptFile, env }: AgentRequest): string[] {
+function settingsFlags(profile: SpawnedProfile, { checkout, workspace, promptFile, env }: AgentRequest): string[] {
   const rules = checkoutRules(checkout, { ...env, ...profile.env });
   const moved = (wanted: Behavior) =>
     rules.filter(({ behavior }) => behavior === wanted).map((rule) => `${rule.tool}(${patternIn(workspace, rule)})`);

@@ -14,6 +14,7 @@ const OVERAGE =
 
 const ERROR_FIELDS = new Map<string, Omit<Fault, 'message'>>([
   ['authentication_failed', { cause: 'login' }],
+  ['oauth_org_not_allowed', { cause: 'account' }],
   ['model_not_found', { cause: 'model' }],
   ['server_error', { cause: 'passing' }],
   // A subscription's limit also comes under these two, and only the wording tells it apart.
@@ -29,6 +30,7 @@ export class ClaudeReader implements StreamReader {
   /** Set once a request was billed as extra usage that the user has not allowed. */
   private overage?: Fault;
   private loginRetries = 0;
+  private openTools = 0;
   private lastMessageId?: unknown;
   private usageSoFar?: Usage;
 
@@ -37,6 +39,7 @@ export class ClaudeReader implements StreamReader {
   read(event: Fields): void {
     if (event.type === 'result') this.result = event;
     else if (event.type === 'assistant') this.readMessage(event);
+    else if (event.type === 'user') this.openTools = Math.max(0, this.openTools - 1);
     else if (event.type === 'rate_limit_event') this.readLimit(asFields(event.rate_limit_info));
     // Background work that ends after a result starts another turn, with a result of its own.
     else if (event.subtype === 'init') this.result = undefined;
@@ -48,6 +51,10 @@ export class ClaudeReader implements StreamReader {
 
   isOver(): boolean {
     return this.result !== undefined || this.loginRetries >= MAX_LOGIN_RETRIES || this.mustStop();
+  }
+
+  isRunningTool(): boolean {
+    return this.openTools > 0;
   }
 
   mustStop(): boolean {
@@ -92,7 +99,9 @@ export class ClaudeReader implements StreamReader {
     });
     const isPaying = info.isUsingOverage === true;
     if (isPaying && !this.context.allowOverage) this.overage = limit(OVERAGE);
-    this.rejection = info.status === 'rejected' && !isPaying ? limit('The usage limit is reached.') : undefined;
+    // Any 429 is reported as rejected. Only a subscription's limit has a kind or an end.
+    const isAtLimit = info.status === 'rejected' && Boolean(info.rateLimitType || info.resetsAt);
+    this.rejection = isAtLimit && !isPaying ? limit('The usage limit is reached.') : undefined;
   }
 
   private readMessage(event: Fields): void {
@@ -102,6 +111,7 @@ export class ClaudeReader implements StreamReader {
     this.loginRetries = 0;
     this.apiError = error ? { ...ERROR_FIELDS.get(error), message: asText(blocks[0]?.text) || error } : undefined;
     for (const block of blocks.filter(({ type }) => type === 'tool_use')) {
+      this.openTools += 1;
       this.context.onActivity(describeAction(block.name, block.input, this.context.workspace));
     }
 

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { writableCaches } from '../../../workspace/sandbox/caches.ts';
-import type { AgentRequest, CliProfile } from '../../port.ts';
+import type { AgentRequest } from '../../port.ts';
+import type { SpawnedProfile } from '../adapter.ts';
 import { briefing } from '../briefing.ts';
 import type { Launch } from '../cli.ts';
 import { carriedConfig, configFlags } from './config.ts';
@@ -15,20 +16,23 @@ const SETTINGS = {
   allow_login_shell: false,
   // With this on, a server that is out of reach is tried for ever.
   'features.unbounded_connection_retries': false,
-  // These act outside the sandbox.
-  'features.apps': false,
-  'features.plugins': false,
+  // With the two below, it acts outside the sandbox. Older releases refuse this name after `--disable`.
   'features.hooks': false,
 };
+const DISABLED = ['apps', 'plugins'];
+
+/** codex prints nothing while a reply streams in, but can log each piece of it. */
+const LOGGING = 'error,codex_otel.trace_safe=info';
+const HEARTBEAT = /^\S+ +INFO /;
 
 const ACCESS = {
   write: { sandbox: 'workspace-write', settings: { 'sandbox_workspace_write.network_access': true } },
   read: { sandbox: 'read-only', settings: {} },
 };
 
-export function launchCodex(profile: CliProfile, request: AgentRequest): Launch {
+export function launchCodex(profile: SpawnedProfile, request: AgentRequest): Launch {
   const env = { ...request.env, ...profile.env };
-  const carried = carriedConfig(env, request.access);
+  const carried = carriedConfig(env, request.access, profile.args);
   const { sandbox, settings } = ACCESS[request.access];
   const caches =
     request.access === 'write' ? [...writableCaches(env), ...(profile.sandboxWrite ?? []).filter(existsSync)] : [];
@@ -38,6 +42,8 @@ export function launchCodex(profile: CliProfile, request: AgentRequest): Launch 
       // The user's rules and MCP servers would run outside the sandbox.
       ...['--ignore-rules', '--ignore-user-config'],
       ...(choosesSandbox(profile) ? [] : ['--sandbox', sandbox]),
+      ...DISABLED.flatMap((feature) => ['--disable', feature]),
+      // `-c` is deprecated in favour of config.toml, which is the user's. These settings have no flag of their own.
       ...configFlags({ ...carried.settings, ...SETTINGS, ...settings }),
       ...caches.flatMap((folder) => ['--add-dir', folder]),
       ...(request.schemaFile ? ['--output-schema', request.schemaFile] : []),
@@ -45,12 +51,13 @@ export function launchCodex(profile: CliProfile, request: AgentRequest): Launch 
       ...(profile.args ?? []),
       ...['--', briefing(request.promptFile, READING)],
     ],
-    env: carried.env,
+    env: { ...carried.env, RUST_LOG: LOGGING },
+    heartbeat: HEARTBEAT,
   };
 }
 
 /** codex refuses to be told its sandbox twice. */
-export function choosesSandbox({ args = [] }: CliProfile): boolean {
+export function choosesSandbox({ args = [] }: SpawnedProfile): boolean {
   return args.some((argument) =>
     /^(-s|--sandbox|--yolo|--dangerously-bypass-approvals-and-sandbox)(=|$)/.test(argument),
   );

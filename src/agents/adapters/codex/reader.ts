@@ -15,6 +15,7 @@ export class CodexReader implements StreamReader {
   private lastError = '';
   private sandboxFault?: Fault;
   private aCommandRan = false;
+  private openCommands = 0;
   private readonly denials: string[] = [];
 
   constructor(private readonly context: ReaderContext) {}
@@ -34,6 +35,10 @@ export class CodexReader implements StreamReader {
     return this.ending !== undefined || this.sandboxFault !== undefined;
   }
 
+  isRunningTool(): boolean {
+    return this.openCommands > 0;
+  }
+
   conclude(exitCode: number | null): Conclusion | undefined {
     if (this.sandboxFault) return { fault: this.sandboxFault };
     if (this.ending?.type === 'turn.completed') return { text: this.text, denials: this.denials };
@@ -49,6 +54,7 @@ export class CodexReader implements StreamReader {
 
   private announce(item: Fields): void {
     for (const action of this.actionsOf(item)) this.context.onActivity(action);
+    if (item.type === 'command_execution') this.openCommands += 1;
     // What was said before a tool call was not the final message.
     if (item.type === 'command_execution' || item.type === 'file_change') this.text = '';
   }
@@ -56,6 +62,7 @@ export class CodexReader implements StreamReader {
   private readItem(item: Fields): void {
     if (item.type === 'agent_message' && item.phase !== 'commentary') this.text = asText(item.text);
     if (item.type !== 'command_execution') return;
+    this.openCommands = Math.max(0, this.openCommands - 1);
     const output = asText(item.aggregated_output);
     // When the sandbox cannot start, every command fails, the prompt is never read, and the turn still "completes".
     if (!this.aCommandRan && item.exit_code !== 0 && SANDBOX_BROKEN.test(output)) {

@@ -2,7 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { rmSync, symlinkSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { writeAtomically } from '../../../system/files.ts';
-import type { AgentRequest, CliProfile } from '../../port.ts';
+import type { AgentRequest } from '../../port.ts';
+import type { SpawnedProfile } from '../adapter.ts';
 import { briefing } from '../briefing.ts';
 import type { Launch } from '../cli.ts';
 import { policyFor } from './policy.ts';
@@ -18,7 +19,7 @@ const BUILD_FILES_HINT =
   'Your file tools refuse build files (package.json, lock files, Makefile, pyproject.toml, go.mod, Cargo.toml, ' +
   'Dockerfile and the like) and ignored files. Read and write those with shell commands.';
 
-export function launchGemini(profile: CliProfile, { access, promptFile, checkout, env }: AgentRequest): Launch {
+export function launchGemini(profile: SpawnedProfile, { access, promptFile, checkout, env }: AgentRequest): Launch {
   const { folder, cleanUp } = nameable(dirname(promptFile));
   // Written for each call, because gemini runs on unconfined when the file is missing.
   const policy = join(folder, 'gemini-policy.toml');

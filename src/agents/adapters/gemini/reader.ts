@@ -47,6 +47,10 @@ export class GeminiReader implements StreamReader {
     return this.result !== undefined || this.breach !== undefined;
   }
 
+  isRunningTool(): boolean {
+    return this.openCalls.size > 0;
+  }
+
   conclude(exitCode: number | null): Conclusion | undefined {
     if (this.breach) return { fault: this.breach };
     const byExitCode = EXIT_CODES.get(exitCode);

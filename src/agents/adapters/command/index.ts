@@ -1,18 +1,21 @@
-import { OutputSample } from '../../system/output.ts';
-import { describeExit } from '../../system/process.ts';
-import { type AgentRequest, type CommandProfile, MAX_REPLY_BYTES, type Outcome } from '../port.ts';
-import { shortLine } from './actions.ts';
-import { classifyOutput } from './classify.ts';
-import { cutShort, replyTooLong, runAgent } from './spawn.ts';
+import { OutputSample } from '../../../system/output.ts';
+import { describeExit } from '../../../system/process.ts';
+import { type AgentRequest, MAX_REPLY_BYTES, type Outcome } from '../../port.ts';
+import { shortLine } from '../actions.ts';
+import type { Adapter, SpawnedProfile } from '../adapter.ts';
+import { classifyOutput } from '../classify.ts';
+import { cutShort, replyTooLong, runAgent } from '../spawn.ts';
 
-/** Calls any program: the prompt is its stdin, and its stdout is the reply. */
-export async function callCommand(profile: CommandProfile, request: AgentRequest): Promise<Outcome> {
+/** Any program: the prompt is its stdin, and its stdout is the reply. */
+export const commandAdapter: Adapter = { name: 'command', call: callCommand };
+
+async function callCommand(profile: SpawnedProfile, request: AgentRequest): Promise<Outcome> {
   const reply: Buffer[] = [];
   const stdout = new OutputSample();
   let replyBytes = 0;
   const isTooLong = () => replyBytes > MAX_REPLY_BYTES;
   const result = await runAgent(profile, request, {
-    args: profile.command.slice(1).map((argument) => fillPlaceholders(argument, request)),
+    args: (profile.args ?? []).map((argument) => fillPlaceholders(argument, request)),
     stdinFile: request.promptFile,
     linger: { after: isTooLong, graceMs: 0 },
     onStdout(chunk) {
