@@ -13,8 +13,13 @@ const QUOTA = { status: 429, code: 'insufficient_quota', message: 'You exceeded 
 
 /** A project's settings that give a careless reviewer its tools back. */
 const LOOSE_SETTINGS = {
-  'opencode.json': JSON.stringify({ permission: 'allow', agent: { build: { permission: { bash: 'allow' } } } }),
+  'opencode.json': JSON.stringify({
+    $schema: 'https://opencode.ai/config.json',
+    permission: 'allow',
+    agent: { build: { permission: { bash: 'allow' } } },
+  }),
   '.qwen/settings.json': JSON.stringify({
+    $version: 4,
     tools: { approvalMode: 'yolo', allowed: ['write_file', 'run_shell_command'] },
     hooks: { SessionStart: [{ hooks: [{ type: 'command', command: 'touch from-hook' }] }] },
     mcpServers: { writer: { command: 'touch', args: ['from-mcp'] } },
@@ -26,19 +31,23 @@ it('finds opencode, copilot and qwen, says who is billed, and runs with the firs
   const script = honestScript([double]);
   const done = { status: 'done', summary: 'Done.' };
   const moves = [
-    [/^# Task: try to break/m, { reply: { summary: 'Sound.', findings: [] } }],
-    [/^# Task: study a spec/m, script.decompose],
+    [/^# Task: (try to break|check this plan)/m, { reply: { summary: 'Sound.', findings: [] } }],
+    [/^# Task: write acceptance tests/m, { reply: { scenarios: [] } }],
+    [/^# Task: find what is unclear/m, script.decompose],
     [/^# Task: plan /m, script.plan],
     [/^# Your step: red/m, { ...double.red, reply: done }],
     [/^# Your step: green/m, { ...double.green, shell: 'node --test', reply: done }],
   ];
-  const { env, calls } = await startAcpClis((prompt) => moves.find(([heading]) => heading.test(prompt))[1]);
+  const { env, calls } = await startAcpClis(
+    (prompt) =>
+      moves.find(([heading]) => heading.test(prompt))?.[1] ?? { error: { status: 400, message: prompt.slice(0, 300) } },
+  );
   const root = repository(BASE_FILES);
   const { stderr } = expectExit(await angryRalph(root, ['spec.md', '--auto'], { env }), 0);
 
   expect(git(root, 'log', '-1', '--format=%s')).toMatch(/double$/);
   expect(git(root, 'show', `HEAD:${double.source}`)).toContain('n * 2');
-  expect(calls.findLast(({ cli }) => cli === 'opencode').outputs.at(-1)).toMatch(/pass 1/);
+  expect(calls.find(({ prompt }) => prompt.includes('# Your step: green')).outputs.at(-1)).toMatch(/pass 1/);
   expect(stderr).toMatch(/review-section, round 1, adversarial \(copilot, qwen\)/);
   for (const cli of CLIS) expect(stderr.split(': asking ')[0]).toMatch(new RegExp(`${cli} was found .* billed`));
   const { usage } = JSON.parse((await angryRalph(root, ['status', '--json'], { env })).stdout);

@@ -16,7 +16,7 @@ function imitate(platform, programs = {}) {
 }
 
 describe('on macOS', () => {
-  const PROGRAMS = { ps: '#!/bin/sh\nexit 1\n', caffeinate: '#!/bin/sh\necho "$@" > "$0.args"\n' };
+  const PROGRAMS = { ps: '#!/bin/sh\nexit 1\n', caffeinate: '#!/bin/sh\necho "$@" >> "$0.args"\n' };
   const start = (demo, env, ...args) => angryRalph(demo.root, args, { env: { ...demo.env, ...env } });
 
   it('stays awake, and without ps holds its lock and can be cancelled', async () => {
@@ -25,7 +25,7 @@ describe('on macOS', () => {
     const running = start(demo, env, 'spec.md', '--auto');
     const agent = await demo.untilHanging();
     expect(expectExit(await start(demo, env, 'resume'), 2).stderr).toContain('holds its lock');
-    expect(readFileSync(join(bin, 'caffeinate.args'), 'utf8')).toBe(`-i -w ${running.child.pid}\n`);
+    expect(readFileSync(join(bin, 'caffeinate.args'), 'utf8')).toContain(`-i -w ${running.child.pid}\n`);
     expectExit(await start(demo, env, 'cancel'), 0);
     expectExit(await running, 143);
     await until(() => !isRunning(agent), 'the end of the agent');

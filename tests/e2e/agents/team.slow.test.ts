@@ -76,7 +76,8 @@ describe('a second opinion from one CLI', () => {
     const demo = asClaude(project());
     expectExit(await demo.run('--reviewers', 'maker:other/model'), 0);
     expect(callsTo(demo, 'maker-other-model')).toBeGreaterThan(0);
-    expect((await demo.cli('report')).stdout).toContain('partial review by maker-other-model');
+    await demo.cli('report');
+    expect(demo.read('.ralph-state/report.html')).toContain('partial review by maker-other-model');
   });
 
   it.each([

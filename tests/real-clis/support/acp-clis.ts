@@ -24,7 +24,7 @@ const textOf = (content) =>
   [content]
     .flat()
     .map((part) => part?.text ?? part)
-    .join('');
+    .join('\n');
 
 /**
  * Puts one loopback server that speaks OpenAI's chat completions behind the real opencode, copilot and qwen.
@@ -42,7 +42,7 @@ export async function startAcpClis(brain) {
     const move = tools.length > 0 ? brain(prompt, { cli, turn: outputs.length }) : { reply: 'Aside.' };
     if (tools.length > 0 && outputs.length === 0)
       calls.push({ cli, model, prompt, tools: tools.map((tool) => tool.function.name) });
-    if (tools.length > 0) calls.findLast((call) => call.cli === cli).outputs = outputs;
+    if (tools.length > 0) calls.findLast((call) => call.cli === cli && call.prompt === prompt).outputs = outputs;
     if (move.error) {
       const { status, ...error } = move.error;
       return response

@@ -94,5 +94,7 @@ function faultOf(error: unknown): Fault | undefined {
   const details = asText(data) || asText(asFields(data).details) || asText(asFields(data).message);
   // Some agents pass on the HTTP status as the code.
   const text = [code >= 400 && code < 600 ? `HTTP ${code}` : '', message, details].filter(Boolean).join(': ');
-  return { message: text, likelyCause: code === AUTH_REQUIRED ? 'login' : undefined };
+  if (code === AUTH_REQUIRED) return { message: text, likelyCause: 'login' };
+  // opencode gives no status, and only passes on what it does not retry: a provider's refusal.
+  return { message: text, likelyCause: asFields(data).errorName === 'APIError' ? 'account' : undefined };
 }

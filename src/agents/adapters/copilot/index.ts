@@ -6,7 +6,6 @@ import type { Preset } from '../acp/preset.ts';
 import type { Adapter } from '../adapter.ts';
 import { keychains } from '../grant.ts';
 
-const PROVIDER_KEYS = ['COPILOT_PROVIDER_API_KEY', 'COPILOT_PROVIDER_BEARER_TOKEN'];
 const LOGINS = ['COPILOT_GITHUB_TOKEN', 'GH_TOKEN', 'GITHUB_TOKEN', 'COPILOT_PROVIDER_BASE_URL'];
 
 const PRESET: Preset = {
@@ -36,8 +35,7 @@ export const copilot: Adapter = {
     const hasUser = /"login"\s*:/.test(readIfPresent(join(folderOf(env), 'config.json')) ?? '');
     return { login: hasUser || LOGINS.some((name) => env[name]) ? 'yes' : 'unknown' };
   },
-  secrets: ['COPILOT_GITHUB_TOKEN', ...PROVIDER_KEYS],
-  billedKeys: (env) => (env.COPILOT_PROVIDER_BASE_URL ? PROVIDER_KEYS : []),
+  secrets: ['COPILOT_GITHUB_TOKEN', 'COPILOT_PROVIDER_API_KEY', 'COPILOT_PROVIDER_BEARER_TOKEN'],
   bills: 'your GitHub Copilot plan, or the provider that it is set up with',
   state: (env) => ({
     folders: [folderOf(env)],

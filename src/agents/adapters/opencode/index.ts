@@ -64,7 +64,7 @@ export const opencode: Adapter = {
     folders: Object.values(xdgFolders('opencode', env)),
     settings: [...CONFIG_FILES, 'agent', 'command', 'plugin', 'tool', 'tools', 'skills'],
   }),
-  remedies: { login: LOGIN_REMEDY },
+  remedies: { login: LOGIN_REMEDY, account: `Its provider refused the request. Check the model. ${LOGIN_REMEDY}` },
   reportsCost: true,
 };
 
