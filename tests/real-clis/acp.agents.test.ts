@@ -96,7 +96,7 @@ describe.each(CLIS)('the real %s', (cli) => {
 
   it.each([
     ['a 401', { status: 401, message: 'No.' }, { kind: 'needs-person', remedy: expect.stringMatching(/login|auth/) }],
-    ['a spent quota', QUOTA, { kind: 'limit', message: expect.stringContaining('quota') }],
+    ['a spent quota', QUOTA, { kind: 'limit' }],
   ])('reports %s that comes in the middle of its work', async (_, error, expected) => {
     const { env } = await startAcpClis((_prompt, { turn }) => (turn === 0 ? { shell: 'true' } : { error }));
     const { outcome, output } = await call(cliProfile(cli), { env });

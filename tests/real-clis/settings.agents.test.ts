@@ -93,7 +93,7 @@ describe('the real codex', () => {
     expect(outcome).toMatchObject({ kind: 'reply' });
     const stderr = chunks.join('');
     expect(stderr.match(/output_text\.delta/g)?.length, stderr).toBeGreaterThanOrEqual(50);
-    expect(output.join('\n')).not.toContain('codex_otel');
+    expect(output.join('\n')).not.toContain('TRACE');
   });
 });
 

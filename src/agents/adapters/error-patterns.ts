@@ -7,7 +7,7 @@ const status = (codes: string) => new RegExp(`\\b(?:status|code|error|http(?:/[\
 /** The first match decides, so wordings that mention another class come before that class. */
 const PATTERNS: [Cause, RegExp][] = [
   ['passing', /not your usage limit|temporarily limiting requests/i],
-  ['account', /IneligibleTierError|no longer supported for Gemini Code Assist|oauth_org_not_allowed/i],
+  ['account', /IneligibleTierError|(?:no longer supported|not eligible) for Gemini Code Assist|oauth_org_not_allowed/i],
   [
     'account',
     /with your ChatGPT plan, upgrade to|disabled Claude subscription access|free tier (?:was|has been) discontinued/i,

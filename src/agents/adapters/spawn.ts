@@ -2,6 +2,7 @@ import { dirname } from 'node:path';
 import { LineSplitter, OutputSample } from '../../system/output.ts';
 import type { ProcessResult, ProcessSpec } from '../../system/process.ts';
 import { formatDuration, oneLine } from '../../system/text.ts';
+import { findSandboxHint } from '../../workspace/sandbox/index.ts';
 import { type AgentRequest, MAX_REPLY_MEGABYTES, type Outcome } from '../port.ts';
 import { programOf, type SpawnedProfile } from './adapter.ts';
 import { grantFor } from './grant.ts';
@@ -55,7 +56,8 @@ export async function runAgent(profile: SpawnedProfile, request: AgentRequest, r
   const result = await request.exec(spec, grant);
   stdout.end();
   stderr.end();
-  return run.heartbeat && result.ending !== 'not-started' ? { ...result, stderr: `${errors}` } : result;
+  if (!run.heartbeat || result.ending === 'not-started') return result;
+  return { ...result, stderr: `${errors}${findSandboxHint(result.stderr) ?? ''}` };
 }
 
 /** The outcome of a process that did not get to end by itself, if this is one. */

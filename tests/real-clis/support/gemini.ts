@@ -26,7 +26,14 @@ export const gemini = {
 
   answerAside(url) {
     if (url.includes('/personal/'))
-      return { ineligibleTiers: [{ reasonCode: 'UNSUPPORTED_CLIENT', reasonMessage: 'Not for you.' }] };
+      return {
+        ineligibleTiers: [
+          {
+            reasonCode: 'UNSUPPORTED_CLIENT',
+            reasonMessage: 'This client is no longer supported for Gemini Code Assist for individuals.',
+          },
+        ],
+      };
     if (url.includes(':countTokens')) return { totalTokens: 100 };
     if (url.includes(':generateContent')) return wrapped(url, answer({ text: JSON.stringify(ASIDE) }));
     return !url.includes(':stream') && { currentTier: { id: 'standard-tier' }, cloudaicompanionProject: 'mock' };

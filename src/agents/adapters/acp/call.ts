@@ -49,6 +49,7 @@ export async function callAcp(preset: Preset, profile: SpawnedProfile, request: 
   const stream = ndJsonStream(Writable.toWeb(toAgent), Readable.toWeb(fromAgent) as ReadableStream<Uint8Array>);
   const model = preset.namesModel ? undefined : profile.model;
   const conversation = converse(stream, turn, request, model).then((ending) => {
+    if (ending && 'fault' in ending && preset.limit?.test(ending.fault.message)) ending.fault.cause = 'limit';
     conclusion ??= ending;
     toAgent.end();
   });

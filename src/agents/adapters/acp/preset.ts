@@ -11,6 +11,8 @@ export interface Preset {
   notice?: RegExp;
   /** A last piece of the reply that is the product's own report of a failure. */
   failure?: RegExp;
+  /** An error that means a usage limit, whatever it sounds like. */
+  limit?: RegExp;
   /** A line of stderr about a model request that failed and will be tried again. Its first group is the reason. */
   retry?: RegExp;
 }

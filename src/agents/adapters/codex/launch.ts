@@ -22,8 +22,8 @@ const SETTINGS = {
 const DISABLED = ['apps', 'plugins'];
 
 /** codex prints nothing while a reply streams in, but can log each piece of it. */
-const LOGGING = 'error,codex_otel.trace_safe=info';
-const HEARTBEAT = /^\S+ +INFO /;
+const LOGGING = 'error,codex_api::sse::responses=trace,codex_app_server::outgoing_message=trace';
+const HEARTBEAT = /^\S+ +(TRACE|DEBUG|INFO) /;
 
 const ACCESS = {
   write: { sandbox: 'workspace-write', settings: { 'sandbox_workspace_write.network_access': true } },

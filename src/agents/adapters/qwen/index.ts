@@ -53,6 +53,8 @@ const PRESET: Preset = {
     },
   }),
   namesModel: true,
+  // It gives every 429 these words, a spent quota too, and only after a minute of its own retries.
+  limit: /^HTTP 429: Rate limit exceeded/,
 };
 
 export const qwen: Adapter = {
