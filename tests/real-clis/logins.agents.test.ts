@@ -63,14 +63,20 @@ async function logIn(cli, brain) {
   return { ...clis, env: { ...clis.env, ...proxy.env, ...env }, refreshes, stored: () => read(file) };
 }
 
-it.each(Object.keys(LOGINS))('%s refreshes an expired login in the sandbox, and keeps the new one', async (cli) => {
-  const { env, refreshes, stored, tokens } = await logIn(cli, () => ({ reply: 'Done.' }));
-  const { outcome, output } = await call(cliProfile(cli), { env });
-  expect(outcome, output.join('\n')).toMatchObject({ kind: 'reply', text: 'Done.' });
-  expect(refreshes).toEqual([expect.stringContaining('dummy-old')]);
-  expect([...tokens]).toEqual([`Bearer ${FRESH}`]);
-  expect(stored()).toContain(FRESH);
-});
+// On Linux the sandbox has a home folder of its own for new entries. On macOS it is read-only.
+const CASES = Object.keys(LOGINS).flatMap((cli) => ['private', 'read-only'].map((home) => [cli, home]));
+
+it.each(CASES)(
+  '%s refreshes an expired login in a sandbox with a %s home, and keeps the new one',
+  async (cli, home) => {
+    const { env, refreshes, stored, tokens } = await logIn(cli, () => ({ reply: 'Done.' }));
+    const { outcome, output } = await call(cliProfile(cli), { env, read: home === 'private' ? [] : [env.HOME] });
+    expect(outcome, output.join('\n')).toMatchObject({ kind: 'reply', text: 'Done.' });
+    expect(refreshes).toEqual([expect.stringContaining('dummy-old')]);
+    expect([...tokens]).toEqual([`Bearer ${FRESH}`]);
+    expect(stored()).toContain(FRESH);
+  },
+);
 
 it('tells a personal Google login why gemini refuses it', async () => {
   const { env, calls } = await logIn('gemini', () => ({ reply: 'Not to be asked.' }));

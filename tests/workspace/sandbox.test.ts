@@ -23,7 +23,9 @@ function accessIn({ env = {}, cli, opened = [] } = {}) {
   const home = folder(Object.fromEntries(FILES.map((name) => [name, ''])));
   const all = { HOME: home, ...env };
   const place = { write: [join(home, 'work')], read: [join(home, 'project')] };
-  const grant = cli ? grantFor({ adapter: cliNamed(cli) }, all, folder()) : {};
+  const grant = cli
+    ? grantFor({ adapter: cliNamed(cli) }, all, { promptFile: join(folder(), 'prompt.md'), checkout: home })
+    : {};
   const rules = rulesFor(
     all,
     [{ hide: loginPaths(all) }, place, grant],

@@ -24,7 +24,8 @@ export interface Adapter {
   /** Whose account it uses. Set for a CLI that the user is told about when it is chosen for them. */
   bills?: string;
   state?(env: NodeJS.ProcessEnv): State;
-  hasOwnSandbox?(profile: SpawnedProfile): boolean;
+  /** Where sandboxes do not nest, as on macOS, only its own then applies. */
+  hasOwnSandbox?(profile: SpawnedProfile, env: NodeJS.ProcessEnv, checkout: string): boolean;
   /** In place of the general advice. */
   remedies?: Partial<Record<Trouble, string>>;
   reportsCost?: boolean;

@@ -7,7 +7,10 @@ const status = (codes: string) => new RegExp(`\\b(?:status|code|error|http(?:/[\
 /** The first match decides, so wordings that mention another class come before that class. */
 const PATTERNS: [Cause, RegExp][] = [
   ['passing', /not your usage limit|temporarily limiting requests/i],
-  ['account', /IneligibleTierError|(?:no longer supported|not eligible) for Gemini Code Assist|oauth_org_not_allowed/i],
+  [
+    'account',
+    /IneligibleTierError|(?:no longer supported|not eligible) for Gemini Code Assist|oauth_org_not_allowed|not authorized to use this Copilot/i,
+  ],
   [
     'account',
     /with your ChatGPT plan, upgrade to|disabled Claude subscription access|free tier (?:was|has been) discontinued/i,
@@ -18,7 +21,10 @@ const PATTERNS: [Cause, RegExp][] = [
   ['billing', /quota exceeded\. check your plan|billing (?:account|is not|has not)/i],
   ['limit', /(?:hit|reached|exceeded) your (?!current quota)(?:(?!rate\b)[\w.-]+ ){0,4}limits?\b/i],
   ['limit', /(?:usage|weekly|daily|monthly|session|\d-hour|opus|sonnet)[ _]limit[ _](?:reached|exceeded)/i],
-  ['limit', /out of extra usage|exhausted your (?:capacity|(?:daily )?quota)|QUOTA_EXHAUSTED|TerminalQuotaError/i],
+  [
+    'limit',
+    /out of (?:extra usage|usage credits)|(?:weekly|monthly) rate limit|exhausted your (?:capacity|(?:daily )?quota)|QUOTA_EXHAUSTED|TerminalQuotaError/i,
+  ],
   ['limit', /"rate_limit_info":\{"status":"rejected"[^}]*"(?:resetsAt|rateLimitType)"/],
   ['limit', /you have no quota|quota (?:has been |is )?exhausted|premium request (?:allowance|limit)/i],
   ['passing', /(?:please|suggested) retry (?:in|after) [\d.]+m?s\b/i],

@@ -1,7 +1,8 @@
 import { mkdirSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import type { Grant } from '../../workspace/sandbox/index.ts';
 import { homeOf } from '../../workspace/sandbox/rules.ts';
+import type { AgentRequest } from '../port.ts';
 import { programOf, type SpawnedProfile } from './adapter.ts';
 
 /** In a state folder, what most CLIs would load or run in the user's next session, outside any sandbox. */
@@ -17,7 +18,11 @@ const CLOUDS = {
 } as const;
 
 /** What an agent may reach in the sandbox: its prompt, and the folders in which its program keeps its login and state. */
-export function grantFor(profile: SpawnedProfile, env: NodeJS.ProcessEnv, promptFolder: string): Grant {
+export function grantFor(
+  profile: SpawnedProfile,
+  env: NodeJS.ProcessEnv,
+  { promptFile, checkout }: Pick<AgentRequest, 'promptFile' | 'checkout'>,
+): Grant {
   const { adapter } = profile;
   const name = adapter.install ? adapter.name : basename(programOf(profile));
   const usual = { folders: [join(homeOf(env), `.${name}`)], files: [join(homeOf(env), `.${name}.json`)] };
@@ -27,10 +32,16 @@ export function grantFor(profile: SpawnedProfile, env: NodeJS.ProcessEnv, prompt
   for (const folder of declared?.folders ?? []) mkdirSync(folder, { recursive: true, mode: 0o700 });
   const settings = [...SETTINGS, ...(declared?.settings ?? [])];
   return {
-    write: [promptFolder, ...folders, ...files, ...Object.values(xdgFolders(name, env)), ...(declared?.shared ?? [])],
+    write: [
+      dirname(promptFile),
+      ...folders,
+      ...files,
+      ...Object.values(xdgFolders(name, env)),
+      ...(declared?.shared ?? []),
+    ],
     read: folders.flatMap((folder) => settings.map((entry) => join(folder, entry))),
     opened: profile.sandboxWrite,
-    hasOwnSandbox: adapter.hasOwnSandbox?.(profile),
+    hasOwnSandbox: adapter.hasOwnSandbox?.(profile, env, checkout),
   };
 }
 

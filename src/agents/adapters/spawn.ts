@@ -1,8 +1,7 @@
-import { dirname } from 'node:path';
 import { LineSplitter, OutputSample } from '../../system/output.ts';
 import type { ProcessResult, ProcessSpec } from '../../system/process.ts';
 import { formatDuration, oneLine } from '../../system/text.ts';
-import { findSandboxHint } from '../../workspace/sandbox/index.ts';
+import { findSandboxHint } from '../../workspace/sandbox/hints.ts';
 import { type AgentRequest, MAX_REPLY_MEGABYTES, type Outcome } from '../port.ts';
 import { programOf, type SpawnedProfile } from './adapter.ts';
 import { grantFor } from './grant.ts';
@@ -51,7 +50,7 @@ export async function runAgent(profile: SpawnedProfile, request: AgentRequest, r
       stderr.add(chunk);
     },
   };
-  const grant = grantFor(profile, env, dirname(request.promptFile));
+  const grant = grantFor(profile, env, request);
   if (run.isReadOnly) grant.read = [...(grant.read ?? []), request.workspace];
   const result = await request.exec(spec, grant);
   stdout.end();

@@ -9,6 +9,13 @@ const NOW = Date.parse('2026-03-25T12:00:00Z');
 const ENV = { TZ: 'America/New_York' };
 
 const MESSAGES = [
+  [
+    "You've reached your weekly rate limit. Please wait for your limit to reset on April 19, 2026 at 9:00 PM or switch",
+    'limit',
+    '2026-04-20T01:00Z',
+  ],
+  ['402 {"error":{"message":"You have no quota","code":"quota_exceeded"}}', 'limit'],
+  ["You've run out of usage credits", 'limit'],
   ['Claude AI usage limit reached|1760000400', 'limit', '2025-10-09T09:00Z'],
   ['Claude usage limit reached. Your limit will reset at 5pm (Europe/Warsaw).', 'limit', '2026-03-25T16:00Z'],
   [

@@ -45,6 +45,16 @@ describe("a subscriber's errors", () => {
   });
 });
 
+it("tells the sandbox when claude's own is on, since macOS cannot nest them", async () => {
+  const sandbox = (enabled) => JSON.stringify({ sandbox: { enabled } });
+  const env = { ...process.env, HOME: folder({ '.claude/settings.json': sandbox(true) }) };
+  const told = [];
+  const exec = (spec, grant) => told.push(grant.hasOwnSandbox) && runProcess(spec);
+  for (const checkout of [folder(), folder({ '.claude/settings.local.json': sandbox(false) })])
+    await call(cliProfile('claude', { bin: standIn({}).bin }), { env, exec, checkout });
+  expect(told).toEqual([true, false]);
+});
+
 describe('the idle deadline', () => {
   it.each([
     ['claude', { type: 'assistant', message: { content: [{ type: 'tool_use' }] } }, { type: 'user' }],

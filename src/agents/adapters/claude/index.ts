@@ -6,7 +6,7 @@ import type { Cli } from '../cli.ts';
 import { cloudLogin, keychains } from '../grant.ts';
 import { launchClaude } from './launch.ts';
 import { ClaudeReader } from './reader.ts';
-import { claudeFolder, loginSettings } from './settings.ts';
+import { claudeFolder, loginSettings, usesSandbox } from './settings.ts';
 
 const CLI: Cli = { launch: launchClaude, createReader: (context) => new ClaudeReader(context) };
 const CLOUDS = { BEDROCK: 'aws', VERTEX: 'google', FOUNDRY: 'azure' } as const;
@@ -33,6 +33,7 @@ export const claude: Adapter = {
     shared: [keychains(env), ...cloudsIn(env).flatMap((cloud) => cloudLogin(env, cloud))],
     settings: ['CLAUDE.md', 'skills'],
   }),
+  hasOwnSandbox: (_profile, env, checkout) => usesSandbox(checkout, env),
   remedies: {
     login: 'Run `claude auth login`, or set a valid ANTHROPIC_API_KEY. A key in the environment overrides the login.',
     billing:

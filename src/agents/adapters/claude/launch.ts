@@ -65,7 +65,12 @@ function settingsFlags(profile: SpawnedProfile, { checkout, workspace, promptFil
   const moved = (wanted: Behavior) =>
     rules.filter(({ behavior }) => behavior === wanted).map((rule) => `${rule.tool}(${patternIn(workspace, rule)})`);
   const file = join(dirname(promptFile), 'claude-settings.json');
-  const settings = { ...loginSettings(checkout), permissions: { ask: moved('ask'), deny: moved('deny') } };
+  const settings = {
+    ...loginSettings(checkout),
+    permissions: { ask: moved('ask'), deny: moved('deny') },
+    // Where its own sandbox is on, that may be the only one.
+    sandbox: { allowUnsandboxedCommands: false },
+  };
   writeJson(file, settings, { mode: 0o600, durable: false });
   return ['--settings', file];
 }

@@ -31,6 +31,12 @@ export function loginSettings(checkout: string): Fields & { env: Fields } {
   };
 }
 
+/** Whether the user has turned on claude's own sandbox for its commands. The most local file that says so decides. */
+export function usesSandbox(checkout: string, env: NodeJS.ProcessEnv): boolean {
+  const files = [join(claudeFolder(env), 'settings.json'), ...PROJECT_FILES.map((name) => join(checkout, name))];
+  return files.flatMap((file) => asFields(asFields(readJson(file)).sandbox).enabled ?? []).at(-1) === true;
+}
+
 /** The rules that are tied to the checkout's path, and so would match nothing in a workspace. */
 export function checkoutRules(checkout: string, env: NodeJS.ProcessEnv): PathRule[] {
   const sources = [
