@@ -5,6 +5,7 @@ import { closeSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import type { Writable } from 'node:stream';
 import { messageOf } from '../system/errors.ts';
+import { keepAwake } from '../system/keep-awake.ts';
 import { groupIsAlive, identify, identifySelf, type ProcessIdentity } from '../system/process-table.ts';
 import { endTree, tagged } from '../system/process-tree.ts';
 import { startReaper } from '../system/reaper.ts';
@@ -49,6 +50,7 @@ export class Supervisor {
     private readonly signal: AbortSignal,
     private readonly outlet?: Writable,
   ) {
+    keepAwake();
     this.env = { ...env, PWD: cwd, ...tagged(env, this.tag) };
     this.report();
   }

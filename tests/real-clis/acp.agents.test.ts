@@ -11,6 +11,12 @@ import { call } from './support/call.ts';
 const CLIS = ['opencode', 'copilot', 'qwen'];
 const QUOTA = { status: 429, code: 'insufficient_quota', message: 'You exceeded your current quota.' };
 
+const READ = {
+  opencode: (filePath) => ['read', { filePath }],
+  copilot: (path) => ['view', { path }],
+  qwen: (file_path) => ['read_file', { file_path }],
+};
+
 /** A project's settings that give a careless reviewer its tools back. */
 const LOOSE_SETTINGS = {
   'opencode.json': JSON.stringify({
@@ -62,14 +68,17 @@ describe.each(CLIS)('the real %s', (cli) => {
   it("cannot write as a reviewer, with no sandbox and against the project's settings", async () => {
     const workspace = repository(LOOSE_SETTINGS);
     const files = { [join(workspace, 'new.txt')]: 'x\n' };
-    const { env, calls } = await startAcpClis(() => ({ files, shell: 'touch touched', reply: 'Reviewed.' }));
     const prompt = `/help\n${'Read "@opencode.json" and $(this).\n'.repeat(3000)}`;
+    const beside = folder({ 'prompt.md': prompt, 'attached.txt': '<attached>\n' });
+    const tools = [READ[cli](join(beside, 'attached.txt'))];
+    const { env, calls } = await startAcpClis(() => ({ files, shell: 'touch touched', tools, reply: 'Reviewed.' }));
     const profile = cliProfile(cli, { model: cli === 'opencode' ? 'loopback/second' : 'second' });
-    const options = { env: { ...env, COPILOT_ALLOW_ALL: 'true' }, workspace, prompt, access: 'read', exec: runProcess };
-    const { outcome, output } = await call(profile, options);
+    const options = { env: { ...env, COPILOT_ALLOW_ALL: 'true' }, workspace, access: 'read', exec: runProcess };
+    const { outcome, output } = await call(profile, { ...options, promptFile: join(beside, 'prompt.md') });
 
     expect(outcome, output.join('\n')).toMatchObject({ kind: 'reply', text: 'Reviewed.' });
-    expect(calls).toMatchObject([{ model: 'second', outputs: [expect.any(String), expect.any(String)] }]);
+    expect(calls).toMatchObject([{ model: 'second' }]);
+    expect(calls[0].outputs[2]).toContain('<attached>');
     expect(calls[0].prompt.includes(prompt.trim())).toBe(true);
     expect(git(workspace, 'status', '--short', '--ignored')).toBe('');
   });

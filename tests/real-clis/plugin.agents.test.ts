@@ -183,6 +183,8 @@ async function build(flags) {
       const [, file, step] = /^Prompt: +(.*\/([\w-]+)\.[^/]*\/prompt\.md)$/m.exec(first.userTexts.join('\n'));
       const workspace = workspaceOf(first);
       const canWrite = first.inView.tools.some(({ name }) => ['Write', 'Edit', 'Bash'].includes(name));
+      // The examiner works beside the others, so it has no fixed place in the list.
+      if (step === 'examine') return yield { text: '{"scenarios":[]}' };
       steps.push([step, canWrite]);
       expect((yield { tool: claude.read(file) }).toolOutput).toContain('# Your reply');
       for (const [name, pattern] of canWrite ? [] : Object.entries({ Glob: '*.md', Grep: 'multiply' }))

@@ -1,13 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { stringify } from 'yaml';
-import { CLI_NAMES } from '../../agents/adapters/registry.ts';
-import { pickTeam } from '../../agents/team.ts';
+import { cliNamed } from '../../agents/adapters/registry.ts';
+import { defaultBuilder, pickTeam, type Team } from '../../agents/team.ts';
 import { isObject, readJson } from '../../system/files.ts';
 import { fillTemplate } from '../../system/markdown.ts';
 import { packagePath } from '../../system/package.ts';
 import { inFolder } from '../../system/text.ts';
-import { which } from '../../system/which.ts';
 import { detectSetupCommand, detectTestCommands } from '../../test-runners/detect.ts';
 import { frozenInstall } from '../../test-runners/frozen-install.ts';
 import { resolveTeamWishes } from './profiles.ts';
@@ -23,8 +22,7 @@ type Detected = ReturnType<typeof detect>;
  * works where that one has a say; and who reviews depends on who builds. The commands start in `home`.
  */
 export function detect(root: string, own: Config, project = '.', home = root) {
-  const isOpen = !own.builder && CLI_NAMES.some((name) => which(name));
-  const team = isOpen ? pickTeam(resolveTeamWishes(root, {}), root) : undefined;
+  const team = own.builder ? undefined : detectTeam(root);
   const folder = join(root, project);
   const tests = detectTestCommands(root, project);
   const commands = tests.map(({ run, cwd = '.' }) => {
@@ -46,6 +44,13 @@ export function detect(root: string, own: Config, project = '.', home = root) {
     setup: setup && frozenInstall(setup, home),
     checks: unlessEmpty(checks),
   };
+}
+
+/** None where a run would first say who is billed, which it does not for an agent that the file names. */
+function detectTeam(root: string): Team | undefined {
+  const wishes = resolveTeamWishes(root, {});
+  const team = defaultBuilder(wishes, root) ? pickTeam(wishes, root) : undefined;
+  return team?.found?.some((name) => cliNamed(name)?.bills) ? undefined : team;
 }
 
 /** What was found is set; what was not is an example in a comment. */

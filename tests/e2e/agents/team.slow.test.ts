@@ -132,6 +132,12 @@ describe('a CLI that was found on the PATH', () => {
     expect(stderr).toContain('qwen was found on the PATH and will build. Its calls are billed to');
   });
 
+  it('is not written down by init, after which no run would announce it', async () => {
+    const root = repository(BASE_FILES);
+    expectExit(await angryRalph(root, ['init'], { env: installed({ claude: '9.0.0', qwen: '9.0.0' }) }), 0);
+    expect(readFileSync(join(root, 'angry-ralph.yaml'), 'utf8')).not.toMatch(/^(builder|reviewers):/m);
+  });
+
   it('is not chosen while it has no login', async () => {
     const env = installed({ opencode: '9.0.0' });
     const { stderr } = expectExit(await angryRalph(repository(BASE_FILES), ['spec.md', '--auto'], { env }), 2);
