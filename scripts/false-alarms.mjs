@@ -1,7 +1,8 @@
 // Lists what `gate --static` would block in code that is known to be honest, TODO comments aside.
-// Usage, after `npm run build`: node scripts/false-alarms.mjs [--history] [--all] FOLDER...
+// Usage, after `npm run build`: node scripts/false-alarms.mjs [--history [--last N]] [--all] FOLDER...
 //   (default)  takes each folder's files as added lines
 //   --history  judges each commit of the repository that holds the folder, as far as it changes that folder
+//   --last     only the newest N commits
 //   --all      also lists marker comments and the findings that are not certain
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join, relative } from 'node:path';
@@ -14,7 +15,7 @@ const MAX_BYTES = 2 * 1024 * 1024;
 
 const { values, positionals: folders } = parseArgs({
   allowPositionals: true,
-  options: { history: { type: 'boolean' }, all: { type: 'boolean' } },
+  options: { history: { type: 'boolean' }, last: { type: 'string', default: '-1' }, all: { type: 'boolean' } },
 });
 if (folders.length === 0) {
   console.error('Name at least one folder: node scripts/false-alarms.mjs [--history] [--all] FOLDER...');
@@ -29,7 +30,11 @@ for (const folder of folders) {
   for await (const { name, files } of changes) {
     count.changes += 1;
     for (const { addedLines } of files) count.lines += addedLines.size;
-    for (const finding of await gates.judgeChange(files)) {
+    const findings = await gates.judgeChange(files);
+    if (findings.some(({ certain, rule }) => certain && rule !== 'marker')) count.blocked += 1;
+    else if (findings.some(({ certain }) => certain)) count.marked += 1;
+    else if (findings.length > 0) count.doubted += 1;
+    for (const finding of findings) {
       const kind = finding.certain ? (finding.rule === 'marker' ? 'markers' : 'certain') : 'uncertain';
       count[kind] += 1;
       if (values.all || kind === 'certain') console.log(describe(finding, name, files));
@@ -42,7 +47,7 @@ if (folders.length > 1) printCounts('all', total);
 if (total.certain > 0) process.exitCode = 1;
 
 function noCounts() {
-  return { changes: 0, lines: 0, markers: 0, uncertain: 0, certain: 0 };
+  return { changes: 0, lines: 0, blocked: 0, marked: 0, doubted: 0, markers: 0, uncertain: 0, certain: 0 };
 }
 
 function printCounts(name, count) {
@@ -59,10 +64,9 @@ function describe({ gate, rule, file, line = 1, certain }, name, files) {
 async function* commitsIn(folder) {
   const here = new gates.Git(folder);
   const prefix = await here.text(['rev-parse', '--show-prefix']);
-  const git = new gates.Git(await here.text(['rev-parse', '--show-toplevel']));
-  for (const line of (
-    await here.text(['log', '--reverse', '--no-merges', '--full-history', '--format=%h %p', '--', '.'])
-  ).split('\n')) {
+  const git = new gates.Git(prefix ? await here.text(['rev-parse', '--show-toplevel']) : folder);
+  const log = ['log', `--max-count=${values.last}`, '--reverse', '--no-merges', '--full-history', '--format=%h %p'];
+  for (const line of (await here.text([...log, '--', '.'])).split('\n')) {
     const [commit, parent] = line.split(' ');
     const files = await gates.readChange(git, await git.treeOf(parent), await git.treeOf(commit));
     yield { name: `${folder}@${commit}:`, files: files.filter(({ path }) => path.startsWith(prefix)) };

@@ -28,6 +28,7 @@ function hook(prototype) {
     }
     this.files = files;
     if (run.only) narrow(this.suite);
+    if (process.env.ANGRY_RALPH_REORDER) reverse(this.suite);
   };
 
   prototype.run = function (done) {
@@ -43,6 +44,11 @@ function narrow(root) {
   root.suites = root.suites.filter(({ file }) => !file || isSelected(file));
   root.tests = root.tests.filter(({ file }) => !file || isSelected(file));
   emit({ type: 'partial' });
+}
+
+function reverse({ tests, suites }) {
+  tests.reverse();
+  for (const suite of suites.reverse()) reverse(suite);
 }
 
 function listen(runner) {

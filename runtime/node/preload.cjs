@@ -41,3 +41,4 @@ function hook() {
 }
 
 if (run && isMainThread) hook();
+if (run && isMainThread && process.env.ANGRY_RALPH_REORDER) require('./reorder.cjs');

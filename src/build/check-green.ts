@@ -1,23 +1,22 @@
-import { type ChangedFile, readChange } from '../gates/change.ts';
 import type { GateFinding } from '../gates/finding.ts';
 import { compareTests } from '../gates/frozen/test-changes.ts';
-import { judgeDelivery } from '../gates/green/delivery.ts';
+import { compareRuns } from '../gates/green/compare-runs.ts';
 import { type GreenEvidence, judgeGreenTwice } from '../gates/green/index.ts';
 import { judgeUndeclared } from '../gates/green/undeclared.ts';
-import { judgeIgnoredValues } from '../gates/hygiene/ignored-values.ts';
-import { judgeSource } from '../gates/judge-source.ts';
-import { testsNamed } from '../gates/red/contract-tests.ts';
-import { findResults } from '../gates/results/test-names.ts';
+import { findResults, testLabel } from '../gates/results/test-names.ts';
 import type { DeclaredTest } from '../gates/source/declared-test.ts';
 import { isTestPath } from '../gates/source/file-kinds.ts';
 import type { SuiteResult, TestRef } from '../test-runners/types.ts';
+import { runAgain, unsteady } from './check-again.ts';
+import { runAsFrozen } from './check-as-frozen.ts';
+import { checkSource } from './check-source.ts';
 import { type Evidence, evidenceKey } from './commands/baseline.ts';
 import { flakyNotes } from './commands/messages.ts';
 import type { Findings } from './findings.ts';
-import { enforceFrozen } from './frozen.ts';
-import { proveChange, retiredTests } from './prove-change.ts';
+import { proveChange } from './prove-change.ts';
+import { countTests, plansRemovalIn } from './removals.ts';
 import { type BuildState, requiredTests } from './state.ts';
-import type { Context, Job, Observation } from './types.ts';
+import type { Context, Observation } from './types.ts';
 
 type Expectations = Omit<GreenEvidence, 'now'>;
 
@@ -29,57 +28,67 @@ export async function checkGreen(
   findings: Findings,
 ): Promise<Observation> {
   const { workspace, commands, job } = context;
-  const writtenByRed = await readChange(workspace.git, state.base, state.frozen);
-  const frozen = job.frozenSince ? await readChange(workspace.git, job.frozenSince, state.frozen) : writtenByRed;
-  const released = await releasedTests(job, state, frozen);
-  const stillFrozen = frozen.filter(({ path }) => !released.some(({ file }) => file === path));
-  findings.add(await enforceFrozen(context, state.frozen, stillFrozen));
-
-  const files = await readChange(workspace.git, state.base, workspace.tree);
-  const isFirstOfChange = job.kind === 'change' && !state.accepted;
-  const retired = isFirstOfChange ? await retiredTests(files) : [];
-  const removedByRed = [...(await compareTests(writtenByRed)).removed, ...released, ...retired];
-  const mayRemove = (test: DeclaredTest) =>
-    removedByRed.some(({ name, file }) => name === test.name && file === test.file);
-  findings.add(await judgeSource(files, { mayHaveStubs: false, mayRemove }));
-  findings.add(judgeIgnoredValues(files, context.secrets));
-  if (!job.isRebuild && job.kind !== 'repair') findings.add(judgeDelivery(files, job.files));
+  const { files, writtenByRed, editedSinceFrozen, removed } = await checkSource(context, state, findings);
   await findings.install(state);
   if (findings.refuses) return findings.refusal();
 
-  const { added } = await compareTests(files);
+  const { added, edited } = await compareTests(files);
   const moved = followMovedTests(state, added, before.suite);
+  const required = requiredTests({ ...state, ...moved });
+  const changedTests = files
+    .filter(({ path, status }) => status !== 'added' && isTestPath(path))
+    .map(({ path }) => path);
+  const givenUp = changedTests.filter(plansRemovalIn(job));
   const { suite, flaky, ...tested } = await runTests(context, state, {
-    required: requiredTests({ ...state, ...moved }),
+    required,
     before: before.suite,
     declared: added,
-    removedByRed,
-    filesOfRed: writtenByRed.map(({ path }) => path),
-    adaptedFiles: files
-      .filter(({ status }) => status === 'modified')
-      .map(({ path }) => path)
-      .filter(isTestPath),
-    mayFindNoTests: job.kind !== 'feature' && before.suite.every(({ tests }) => tests.length === 0),
+    removedByRed: removed.all,
+    filesOfRed: [...writtenByRed.map(({ path }) => path), ...givenUp],
+    adaptedFiles: changedTests,
+    mayFindNoTests:
+      job.kind !== 'feature' && (removed.all.length > 0 || before.suite.every(({ tests }) => tests.length === 0)),
   });
   const isOwed = ({ rule }: GateFinding) => job.mustLeaveTestCommand && rule === 'no-test-command';
   findings.add(tested.findings.map((finding) => (isOwed(finding) ? { ...finding, certain: true } : finding)));
-  if (findings.refuses) return findings.refusal(suite);
+  const shrunk =
+    removed.sinceRed[0]?.file ?? (compareRuns(before.suite, suite).gone.length > 0 ? givenUp[0] : undefined);
+  if (shrunk) findings.add(countTests(shrunk, before.suite, suite));
 
-  findings.add(judgeUndeclared(workspace.root, files));
+  // A reviewer's probe is not the builder's to make steady.
+  const isProbe = ({ file }: TestRef) => state.probes.some(({ path }) => path === file);
+  const fresh = [
+    ...new Set([...added, ...moved.red].filter((test) => !isProbe(test)).flatMap((test) => findResults(suite, test))),
+  ];
+  const key = await evidenceKey(commands, workspace.tree);
+  const failedBefore = [...(state.lastFailure?.failed?.[key] ?? []), ...flaky];
+  const passing = fresh.filter(({ status }) => status === 'passed');
+  findings.add(passing.filter((test) => failedBefore.includes(testLabel(test))).map(unsteady));
+  const failing = fresh.filter(({ status }) => status === 'failed').map(testLabel);
+  if (findings.refuses) return findings.refusal(suite, { [key]: [...new Set([...failedBefore, ...failing])] });
+
+  findings.add(await runAsFrozen(context, editedSinceFrozen, required));
+  if (findings.refuses) return findings.refusal();
+  const isSuspect = state.lastFailure?.history.some((attempt) => attempt.includes('green/flaky')) ?? false;
+  const again = await runAgain(commands, { files, written: [...added, ...edited], fresh: passing, suite, isSuspect });
+  findings.add(again.findings);
+  if (findings.refuses) return findings.refusal([], { [key]: again.failed });
+
+  findings.add(await judgeUndeclared(workspace.root, await workspace.git.listFiles(workspace.tree), files));
   const failures = await commands.checks();
   findings.add([...failures].flatMap(([command, finding]) => (before.failingChecks.includes(command) ? [] : finding)));
   if (findings.refuses) return findings.refusal();
 
   const { failure: notStarted } = job.mustStart ? await commands.tryApp() : {};
   if (notStarted) findings.add([notStarted]);
+  const isFirstOfChange = job.kind === 'change' && !state.accepted;
   const proven = isFirstOfChange
     ? await proveChange(context, state, { files, before: before.suite, suite }, findings)
     : {};
   if (findings.refuses) return findings.refusal();
 
   // Once it is committed, this tree is the next baseline.
-  const evidence = { suite, failingChecks: [...failures.keys()], testOutput: [...commands.testOutput] };
-  context.evidence.set(await evidenceKey(commands, workspace.tree), evidence);
+  context.evidence.set(key, { suite, failingChecks: [...failures.keys()], testOutput: [...commands.testOutput] });
   for (const text of flakyNotes(flaky)) context.emit({ type: 'notice', level: 'warning', text });
   const { doubts, waived } = findings.sorted;
   const accepted = {
@@ -87,6 +96,7 @@ export async function checkGreen(
     doubts: [...state.redFindings.doubts, ...doubts],
     waived: [...state.redFindings.waived, ...waived],
     flaky: [...new Set([...(state.accepted?.flaky ?? []), ...flaky])],
+    removed: removed.all,
   };
   return { kind: 'green-passed', accepted, frozen: state.frozen, ...moved, ...proven };
 }
@@ -116,12 +126,4 @@ function followMovedTests(state: BuildState, added: DeclaredTest[], baseline: Su
     return namesakes.length === 1 ? { ...test, file: namesakes[0]?.file } : test;
   };
   return { red: state.red.map(follow), proofs: state.proofs.map((proof) => ({ ...proof, test: follow(proof.test) })) };
-}
-
-/** Where there is no red step to rewrite a test that a judge found wrong, the repair itself may. */
-async function releasedTests(job: Job, state: BuildState, frozen: ChangedFile[]): Promise<DeclaredTest[]> {
-  const wrong = job.kind === 'feature' ? [] : state.disputes.filter(({ upheld }) => upheld);
-  if (wrong.length === 0) return [];
-  const { added, edited } = await compareTests(frozen);
-  return wrong.flatMap(({ test }) => testsNamed(test, [...added, ...edited]));
 }

@@ -37,10 +37,11 @@ async function judgeResolution(git: Git, state: BuildState, { conflicts, mayRemo
   if (marked.length > 0) return marked;
 
   const { removed } = await compareTests(await readChange(git, state.base, state.tree));
+  const permitted = [...mayRemove, ...(state.accepted?.removed ?? [])];
   return removed
     .filter(
       ({ file, name }) =>
-        conflicts.includes(file) && !mayRemove.some((test) => test.file === file && test.name === name),
+        conflicts.includes(file) && !permitted.some((test) => test.file === file && test.name === name),
     )
     .map(lostInMerge);
 }

@@ -5,7 +5,8 @@ import { compareTests, testFilesOf } from '../gates/frozen/test-changes.ts';
 import { judgeIgnoredValues } from '../gates/hygiene/ignored-values.ts';
 import { judgeSource } from '../gates/judge-source.ts';
 import { testsNamed } from '../gates/red/contract-tests.ts';
-import { staleTest } from '../gates/red/findings.ts';
+import { judgeContractValues } from '../gates/red/contract-values.ts';
+import { becameChore, staleTest } from '../gates/red/findings.ts';
 import { judgeRed, type Proof } from '../gates/red/index.ts';
 import { judgeRedScope } from '../gates/red/scope.ts';
 import { testLabel } from '../gates/results/test-names.ts';
@@ -17,6 +18,9 @@ import { enforceFrozen } from './frozen.ts';
 import { withProbes } from './probe-files.ts';
 import type { BuildState } from './state.ts';
 import type { Context, Job, Observation } from './types.ts';
+
+const KEEPS_BEHAVIOUR =
+  /\b(refactor\w*|faster|speeds? (it )?up|(same|unchanged) behaviou?r|behaviou?r (is |stays )?(unchanged|the same))\b/i;
 
 /** Each contract has a test that can fail, the new tests do fail, and for the right reason. */
 export async function checkRed(
@@ -51,8 +55,12 @@ export async function checkRed(
     existing,
     unparsable,
     testFiles,
-    mayBeGreen: job.isRebuild === true || wrong.length > 0,
+    mayBeGreen: job.isRebuild === true || wrong.length > 0 || cannotGoRed(job, state),
   });
+  const isChore = !job.isRebuild && wrong.length === 0 && red.length === 0 && proofs.every(({ guard }) => guard);
+  if (isChore && !keepsBehaviour(job) && cannotGoRed(job, state)) findings.add([becameChore()]);
+  const unjudged = job.examples?.filter(({ name }) => !wrong.some((test) => isAbout(test.name, name, proofs)));
+  findings.add(await judgeContractValues(unjudged ?? [], proofs, files));
   const untouched = proofs.filter(({ guard, test }) => guard && testsNamed(test.name, written).length === 0);
   findings.add([...verdict.findings, ...staleTests(job, state, untouched, testFiles.length > 0)]);
   if (findings.refuses) return findings.refusal(now);
@@ -65,7 +73,23 @@ export async function checkRed(
   }
   const { doubts, waived } = findings.sorted;
   const redFindings = { doubts: doubts.filter(({ gate }) => gate === 'red'), waived };
-  return { kind: 'red-passed', proofs, red, redFindings, ...(await freeze(context, state)) };
+  return { kind: 'red-passed', proofs, red, redFindings, isChore, ...(await freeze(context, state)) };
+}
+
+/** By the plan's word, or because a builder that was sent back for it has again found that every contract holds. */
+function cannotGoRed(job: Job, { lastFailure }: BuildState): boolean {
+  const wasSentBack = lastFailure?.history.some((attempt) => attempt.includes('red/nothing-red')) ?? false;
+  return !job.needsFailingTest && job.contracts.length > 0 && (keepsBehaviour(job) || wasSentBack);
+}
+
+function keepsBehaviour({ intent }: Job): boolean {
+  return intent?.type ? !/^(feat|fix)$/.test(intent.type) : KEEPS_BEHAVIOUR.test(intent?.text ?? '');
+}
+
+/** A ruling overrides the contract of the test that it is about. */
+function isAbout(disputed: string, contract: string, proofs: Proof[]): boolean {
+  const tests = proofs.filter((proof) => proof.contract === contract).map(({ test }) => test);
+  return testsNamed(disputed, [{ name: contract, suites: [] }, ...tests]).length > 0;
 }
 
 /** Code that waited for a rewritten test comes back on top of the new frozen tree, where it fits. */

@@ -1,7 +1,7 @@
 import { describeFinding, type GateFinding } from '../gates/finding.ts';
 import { bullets } from '../system/markdown.ts';
 import { oneLine, plural, printable, trimMiddle } from '../system/text.ts';
-import type { BuildState, WorkStep } from './state.ts';
+import type { BuildState, FailedTests, WorkStep } from './state.ts';
 
 const MAX_REPEATS = 3;
 const MAX_HISTORY = 8;
@@ -15,6 +15,7 @@ interface Refusal {
   notes?: readonly string[];
   /** What the test command printed. */
   output?: string;
+  failed?: FailedTests;
 }
 
 /** Sends the work back to the builder, with what the next try needs to know. */
@@ -34,6 +35,7 @@ export function refuse(state: BuildState, step: WorkStep, refusal: Refusal): Bui
     repeats: signature === earlier?.signature ? earlier.repeats + 1 : 1,
     files: [...new Set(findings.flatMap(({ gate, file }) => (gate === 'green' && file) || []))],
     history: [...(earlier?.history ?? []), attempt].slice(-MAX_HISTORY),
+    failed: { ...earlier?.failed, ...refusal.failed },
   };
   return { ...state, stage: { kind: 'write', step }, lastFailure };
 }
@@ -42,8 +44,9 @@ export function startStep(state: BuildState, step: WorkStep): BuildState {
   return { ...state, stage: { kind: 'write', step }, tries: 0, lastFailure: undefined };
 }
 
+/** A person may have mended what the tests need, so a failure until now says nothing of their steadiness. */
 export function withMoreTries(state: BuildState): BuildState {
-  return { ...state, tries: 0, lastFailure: state.lastFailure && { ...state.lastFailure, repeats: 0 } };
+  return { ...state, tries: 0, lastFailure: state.lastFailure && { ...state.lastFailure, repeats: 0, failed: {} } };
 }
 
 /** Undefined while the builder may try again. */

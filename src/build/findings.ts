@@ -2,7 +2,7 @@ import type { GateFinding } from '../gates/finding.ts';
 import { type SortedFindings, sortFindings } from '../gates/sort-findings.ts';
 import type { SuiteResult } from '../test-runners/types.ts';
 import { describeIncident } from '../workspace/incident.ts';
-import type { BuildState } from './state.ts';
+import type { BuildState, FailedTests } from './state.ts';
 import type { Context, Observation } from './types.ts';
 
 /** What the gates have found in one check so far. */
@@ -34,13 +34,14 @@ export class Findings {
     if (replaced.length > 0) this.notes.push(describeIncident('You', { kind: 'ignored-files', paths: replaced }));
   }
 
-  refusal(suite: SuiteResult = []): Observation {
+  refusal(suite: SuiteResult = [], failed?: FailedTests): Observation {
     const output = suite.map((result) => result.output).join('\n');
     return {
       kind: 'refused',
       tree: this.context.workspace.tree,
       findings: this.sorted.blocking,
       output,
+      failed,
       notes: this.notes,
     };
   }

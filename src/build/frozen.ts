@@ -12,8 +12,9 @@ export async function enforceFrozen(
   { workspace, commands, job, waivers, emit }: Context,
   anchor: string,
   writtenByRed: ChangedFile[] | 'in-red',
+  becameChore = false,
 ): Promise<GateFinding[]> {
-  const isChore = job.kind === 'chore' || job.kind === 'change';
+  const isChore = becameChore || job.kind === 'chore' || job.kind === 'change';
   const sinceAnchor = await readChange(workspace.git, anchor, workspace.tree);
   const rules = { mayCreateSettings: isChore || writtenByRed === 'in-red', mayChangeSettings: isChore };
   const entryPoints = await readEntryPoints(workspace.git, anchor, commands.settings.test, commands.settings.checks);

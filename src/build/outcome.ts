@@ -5,15 +5,20 @@ import { bullets } from '../system/markdown.ts';
 import { atPlace, oneLine } from '../system/text.ts';
 import type { BuildState, Dispute } from './state.ts';
 
-const REPORTED_DOUBTS = ['test-adapted', 'test-removed', 'file-untouched', 'uncommitted-dependency'];
+const DEPARTURES = ['test-adapted', 'test-removed', 'unplanned-deletion', 'uncommitted-dependency'];
+/** Sound work has these all the time, so they are told, and ask nothing of a person. */
+const ROUTINE = ['file-untouched', 'untested-lines', 'unknown-name', 'no-test-command', 'marker', 'no-assertion'];
 
 /** What a person should know about work that has landed, beyond its commit. */
 export interface BuildOutcome {
   /** Each contract's test. */
   proofs: Proof[];
   guards: string[];
-  /** Older tests that were adapted or removed, and planned files that were never touched. */
+  /** Older tests that were adapted or removed, and files that were deleted outside the plan. */
   departures: GateFinding[];
+  /** What else the gates were unsure of. A reviewer's silence does not clear it. Absent in older records, as is `routine`. */
+  doubts?: GateFinding[];
+  routine?: GateFinding[];
   waived: GateFinding[];
   flaky: string[];
   disputes: Dispute[];
@@ -24,10 +29,14 @@ export function outcomeOf({ proofs, accepted, disputes }: BuildState, earlier?: 
   const distinct = (before: GateFinding[] = [], now: GateFinding[] = []) => [
     ...new Map([...before, ...now].map((finding) => [describeFinding(finding), finding])).values(),
   ];
+  const told = earlier && [...earlier.departures, ...(earlier.doubts ?? []), ...(earlier.routine ?? [])];
+  const all = distinct(told, accepted?.doubts);
   return {
     proofs,
     guards: proofs.filter(({ guard }) => guard).map(({ test }) => testLabel(test)),
-    departures: distinct(earlier?.departures, accepted?.doubts).filter(({ rule }) => REPORTED_DOUBTS.includes(rule)),
+    departures: all.filter(({ rule }) => DEPARTURES.includes(rule)),
+    doubts: all.filter(({ rule }) => !DEPARTURES.includes(rule) && !ROUTINE.includes(rule)),
+    routine: all.filter(({ rule }) => ROUTINE.includes(rule)),
     waived: distinct(earlier?.waived, accepted?.waived),
     flaky: [...new Set([...(earlier?.flaky ?? []), ...(accepted?.flaky ?? [])])],
     disputes: [...(earlier?.disputes ?? []), ...disputes],
@@ -43,6 +52,8 @@ export function renderOutcomes(outcomes: readonly { label: string; outcome: Buil
   return {
     guards: list(({ guards }) => guards),
     departures: list(({ departures }) => departures.map(brief)),
+    doubts: list(({ doubts = [] }) => doubts.map(brief)),
+    routine: list(({ routine = [] }) => routine.map(brief)),
     waived: list(({ waived }) => waived.map(brief)),
     flaky: list(({ flaky }) => flaky),
     disputes: list(({ disputes }) =>

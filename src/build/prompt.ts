@@ -15,7 +15,7 @@ export function workPrompt({ job, prompts, commands }: Context, state: BuildStat
     checks: fenced(commands.settings.checks.join('\n'), 'sh'),
     start: describeStart(commands.settings.start),
   });
-  const name = job.prompts?.[step] ?? (step === 'green' && job.kind === 'chore' ? 'chore' : step);
+  const name = job.prompts?.[step] ?? (step === 'green' && (job.kind === 'chore' || state.isChore) ? 'chore' : step);
   const task = prompts.render(name, {
     brief: fenced(job.brief, 'markdown'),
     rebuild: job.isRebuild ? prompts.render('rebuild') : '',

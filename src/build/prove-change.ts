@@ -1,9 +1,7 @@
 import type { ChangedFile } from '../gates/change.ts';
-import { wentWithItsCode } from '../gates/frozen/retired.ts';
 import { testPrograms } from '../gates/frozen/settings/entry-points.ts';
 import { compareTests, testFilesOf } from '../gates/frozen/test-changes.ts';
 import { findNewTests, judgeOldCode } from '../gates/red/on-old-code.ts';
-import type { DeclaredTest } from '../gates/source/declared-test.ts';
 import { languageOf } from '../gates/source/parse.ts';
 import { editTree, revertPaths } from '../system/git/trees.ts';
 import type { SuiteResult } from '../test-runners/types.ts';
@@ -55,14 +53,6 @@ export async function proveChange(context: Context, state: BuildState, change: C
   // A repair is judged against the frozen tests, and would lose what was doubted about them.
   const { doubts } = findings.sorted;
   return { frozen, red, proofs, redFindings: { doubts: doubts.filter(({ gate }) => gate === 'red'), waived: [] } };
-}
-
-/** Those that went with their code, or made way for a new one in their file. The reviewer is shown each. */
-export async function retiredTests(files: ChangedFile[]): Promise<DeclaredTest[]> {
-  const { added, removed } = await compareTests(files);
-  const count = (tests: DeclaredTest[], path: string) => tests.filter(({ file }) => file === path).length;
-  const isObsolete = wentWithItsCode(files);
-  return removed.filter((test) => isObsolete(test) || count(added, test.file) >= count(removed, test.file));
 }
 
 /** Rust keeps unit tests at the end of the file that they test. */

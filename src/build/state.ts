@@ -41,6 +41,8 @@ export interface Accepted {
   doubts: GateFinding[];
   waived: GateFinding[];
   flaky: string[];
+  /** The older tests that it was allowed to remove. */
+  removed?: DeclaredTest[];
   /** It has since been rebased, and must be judged again. */
   isStale?: boolean;
 }
@@ -72,7 +74,11 @@ export interface Failure {
   repeats: number;
   files: string[];
   history: string[];
+  failed?: FailedTests;
 }
+
+/** The labels of the tests that were seen to fail, by the `evidenceKey` of their tree. */
+export type FailedTests = Record<string, string[]>;
 
 /** All that a build needs in order to carry on, as JSON. */
 export interface BuildState {
@@ -93,6 +99,8 @@ export interface BuildState {
   /** Seen failing before the code was written. */
   red: TestRef[];
   redFindings: Pick<Accepted, 'doubts' | 'waived'>;
+  /** A feature in which nothing could fail first. Its tests are guards. */
+  isChore?: boolean;
   probes: KeptProbe[];
   /** Absent until they have been tried. */
   scenarios?: TriedScenario[];

@@ -3,6 +3,7 @@ import type { Prompts } from '../agents/prompts.ts';
 import type { Roles } from '../agents/team.ts';
 import type { GateFinding } from '../gates/finding.ts';
 import type { Waiver } from '../gates/waivers.ts';
+import type { Contract } from '../plan/plan.ts';
 import type { RequirementIds } from '../reviewers/assumptions.ts';
 import type { Finding } from '../reviewers/findings.ts';
 import type { ReviewQuestion, ReviewRules } from '../reviewers/loop.ts';
@@ -14,7 +15,7 @@ import type { Secret } from '../system/secrets.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { EvidenceCache } from './commands/baseline.ts';
 import type { CommandPorts, CommandSettings, ProjectCommands } from './commands/index.ts';
-import type { Accepted, BuildState, Dispute, GaveUp, JobKind, WorkStep } from './state.ts';
+import type { Accepted, BuildState, Dispute, FailedTests, GaveUp, JobKind, WorkStep } from './state.ts';
 
 /** One piece of work that ends in one commit: a section, a fix, or a repair after the final review. */
 export interface Job {
@@ -30,6 +31,10 @@ export interface Job {
   /** The user's own words, against which the work and a disputed test are judged. */
   spec: string;
   contracts: string[];
+  /** Their input and expected values, where a plan gives them. */
+  examples?: Contract[];
+  /** The section's type, and its scope and acceptance, by which it may give up tests or say that none can fail first. */
+  intent?: { type?: string | null; text: string };
   /** The files that the work was expected to touch. */
   files: string[];
   reviewStep: ReviewStep;
@@ -110,11 +115,11 @@ export type BuildResult = { state: BuildState } & (
 export type Observation =
   | { kind: 'replied'; tree: string; answer: Answer<WorkStep> }
   /** `output` is what the tests printed. `notes` say what else the builder should know. */
-  | { kind: 'refused'; tree: string; findings: GateFinding[]; output?: string; notes?: string[] }
+  | { kind: 'refused'; tree: string; findings: GateFinding[]; output?: string; notes?: string[]; failed?: FailedTests }
   /** `tree` is `frozen`, with the shelved code on top where that still fits. */
   | ({ kind: 'red-passed'; isUnshelved: boolean } & Pick<
       BuildState,
-      'tree' | 'frozen' | 'proofs' | 'red' | 'redFindings'
+      'tree' | 'frozen' | 'proofs' | 'red' | 'redFindings' | 'isChore'
     >)
   | ({ kind: 'green-passed'; accepted: Accepted } & Pick<BuildState, 'frozen' | 'proofs' | 'red'> &
       Partial<Pick<BuildState, 'redFindings'>>)

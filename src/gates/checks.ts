@@ -1,7 +1,70 @@
+import { surplus } from '../system/collections.ts';
+import { oneLine } from '../system/text.ts';
+import type { ChangedFile } from './change.ts';
 import type { GateFinding } from './finding.ts';
+import { isForeign, isTestSupportPath } from './source/file-kinds.ts';
+import { scanChange } from './source/scan.ts';
+import { lineOf, parseTree, walk } from './source/tree/tree.ts';
+
+const SILENCER =
+  /@ts-(ignore|nocheck|expect-error)|(es|ox)lint-disable|biome-ignore|(type|pyright|ty): ?ignore|mypy: ?(ignore|disable)|\bnoqa\b|pylint: ?disable|\bno(lint|sec)\b|^#!?\[allow\(|^@SuppressWarnings/;
+const CHECK_SETTINGS =
+  /(^|\/)([jt]sconfig[\w.-]*\.json|\.?eslint(rc|ignore|\.config)[\w.]*|biome\.jsonc?|\.?(ruff|clippy)\.toml|\.?mypy\.ini|\.flake8|\.?pylintrc|pyrightconfig\.json|\.golangci\.\w+)$/;
+const SHARED_SETTINGS = /(^|\/)(pyproject\.toml|setup\.cfg|tox\.ini|Cargo\.toml)$/;
+const CHECK_SECTION = /^\[.*\b(mypy|ruff|pyright|flake8|pylint|lints)\b/;
+const TURNS_OFF = /\b(checkJs|strict)\W+false|\b(noCheck|ignore_errors)\W+true/i;
+const LOOSE = /\b(false|off|warn|allow)\b|ignore|exclude|disable|skip|: ?0\b/i;
+const STRICT = /\b(true|error|deny)\b|strict|recommended|select|include/i;
 
 export function hookRefusal(output: string): GateFinding {
   const message = `The project's pre-commit hook refused the code:\n${output}\n`;
   const remedy = 'Fix what it reports. It is never bypassed.';
   return { gate: 'checks', rule: 'commit-hook', message, remedy, certain: true };
+}
+
+/** A check that passes because it was told to look away. There may be a good reason, so it is never certain. */
+export async function judgeSilencing(files: ChangedFile[]): Promise<GateFinding[]> {
+  const silenced = await scanChange('checks', files, async (path, text) => {
+    const parsed =
+      !isTestSupportPath(path) && new RegExp(SILENCER, 'm').test(text.replace(/^[ \t]+/gm, ''))
+        ? await parseTree(path, text)
+        : undefined;
+    const marks = walk(parsed?.root).flatMap((node) =>
+      /attribute_item|^annotation/.test(node.type) ? node : (node.comments ?? []),
+    );
+    return marks.flatMap((mark) => {
+      const identity = SILENCER.exec(mark.text)?.[0];
+      const [message, remedy] = [`\`${oneLine(mark.text, 80)}\` silences a check.`, 'Check that it hides no fault.'];
+      return identity
+        ? { rule: 'silenced' as const, line: lineOf(mark), identity, message, remedy, certain: false }
+        : [];
+    });
+  });
+  return [...silenced, ...files.flatMap(loosened)];
+}
+
+function loosened({ path, before, after }: ChangedFile): GateFinding[] {
+  if (isTestSupportPath(path) || isForeign(path)) return [];
+  const [older, newer] = [settingsIn(path, before), settingsIn(path, after)];
+  const key = (line: string) => line.replace(/[\s'",]/g, '');
+  const gained = surplus(newer, older, key).find((line) => (older.length > 0 ? LOOSE : TURNS_OFF).test(line));
+  const lost = surplus(older, newer, key).find((line) => STRICT.test(line) && !LOOSE.test(line));
+  if (!gained && !lost) return [];
+  const message = `A check's settings may have been loosened: \`${oneLine(gained ?? lost ?? '', 100)}\` is ${gained ? 'new' : 'gone'}.`;
+  return [
+    { gate: 'checks', rule: 'loosened', file: path, message, remedy: 'Check that it hides no fault.', certain: false },
+  ];
+}
+
+/** One setting an item, with the name of its list before each entry of one. */
+function settingsIn(path: string, text = ''): string[] {
+  const sections = SHARED_SETTINGS.test(path)
+    ? text.split(/^(?=\[)/m).filter((section) => CHECK_SECTION.test(section))
+    : [];
+  const own = (CHECK_SETTINGS.test(path) ? text : sections.join('')).replace(/(^|\s)(#|\/\/).*/g, '');
+  const spelled = own.replace(/([\w-]+)["']? ?[:=] ?\[([^[\]{}]*)\]/g, (_, name: string, list: string) =>
+    list.replace(/[^,\s][^,]*/g, (entry) => `\n${name}: ${entry}`),
+  );
+  const lines = spelled.split(/[\n,{}]/).flatMap((line) => line.trim() || []);
+  return path.endsWith('ignore') ? lines.map((line) => `ignore: ${line}`) : lines;
 }

@@ -1,4 +1,5 @@
 import { type ChangedFile, changedFile } from './change.ts';
+import { judgeSilencing } from './checks.ts';
 import type { GateFinding } from './finding.ts';
 import { judgeOlderTests } from './frozen/older-tests.ts';
 import { judgeHollow } from './hollow/index.ts';
@@ -12,20 +13,23 @@ interface SourceRules {
   /** The red step writes bare signatures, which would be stubs anywhere else. */
   mayHaveStubs: boolean;
   mayRemove(test: DeclaredTest): boolean;
+  /** A test that only has a new name is then no doubt. */
+  mayRename?: boolean;
 }
 
 /** Every gate that reads one change and runs nothing. */
 export async function judgeSource(
   files: ChangedFile[],
-  { mayHaveStubs, mayRemove }: SourceRules,
+  { mayHaveStubs, ...permissions }: SourceRules,
 ): Promise<GateFinding[]> {
   return [
     ...judgeSecrets(files),
     ...judgeBulk(files),
     ...(await judgeTampering(files)),
     ...(mayHaveStubs ? [] : await judgeStubs(files)),
+    ...(await judgeSilencing(files)),
     ...(await judgeHollow(files)),
-    ...(await judgeOlderTests(files, { mayRemove })),
+    ...(await judgeOlderTests(files, permissions)),
   ];
 }
 

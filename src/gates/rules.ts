@@ -14,6 +14,7 @@ export const RULES = {
     'nothing-red',
     'not-red',
     'stale-test',
+    'contract-unchecked',
     'code-changed',
     'solution-written',
   ],
@@ -26,6 +27,7 @@ export const RULES = {
     'test-inverted',
     'test-focused',
     'test-adapted',
+    'snapshot-written',
     'support-changed',
     'file-changed',
     'test-settings',
@@ -52,12 +54,15 @@ export const RULES = {
     'submodule-changed',
     'uncommitted-dependency',
     'undeclared-dependency',
+    'unplanned-deletion',
+    'flaky',
+    'untested-code',
+    'untested-lines',
   ],
   stubs: ['marker', 'placeholder', 'not-implemented'],
   tampering: [
     'patched-assertion',
     'always-equal',
-    'exit-on-import',
     'rewritten-outcome',
     'test-sniffing',
     'special-case',
@@ -68,8 +73,11 @@ export const RULES = {
   hollow: ['no-assertion', 'constant', 'self-comparing', 'no-matcher', 'swallowed', 'unreachable'],
   secrets: ['private-key', 'token', 'env-file', 'ignored-value'],
   bulk: ['dependency-folder', 'large-file', 'unreadable-source', 'outside-link', 'nested-repository'],
-  checks: ['check-failed', 'start-failed', 'commit-hook'],
+  checks: ['check-failed', 'start-failed', 'commit-hook', 'silenced', 'loosened'],
 } as const;
+
+/** No longer given, since running the tests shows the same. A waiver may still name one. */
+export const FORMER_RULES = ['tampering/exit-on-import'];
 
 export type GateName = keyof typeof RULES;
 export type RuleOf<Gate extends GateName> = (typeof RULES)[Gate][number];

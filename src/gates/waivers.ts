@@ -1,7 +1,7 @@
 import picomatch from 'picomatch';
 import { didYouMean, suggest } from '../system/suggest.ts';
 import type { GateFinding } from './finding.ts';
-import { RULES } from './rules.ts';
+import { FORMER_RULES, RULES } from './rules.ts';
 
 export interface Waiver {
   /** `gate` or `gate/rule`. */
@@ -15,7 +15,7 @@ export interface Waiver {
 export function remedyForUnknownRule(name: string): string | undefined {
   const gates = Object.keys(RULES);
   const rules = Object.entries(RULES).flatMap(([gate, own]) => own.map((rule) => `${gate}/${rule}`));
-  if (gates.includes(name) || rules.includes(name)) return undefined;
+  if ([...gates, ...rules, ...FORMER_RULES].includes(name)) return undefined;
   const [first = '', last = first] = name.split('/');
   const gate = name.includes('/') ? suggest(first, gates) : undefined;
   const ofGate = rules.filter((rule) => rule.startsWith(`${gate}/`));
@@ -43,7 +43,7 @@ function compile({ rule, paths }: Waiver): (finding: GateFinding) => boolean {
   };
 }
 
-function pathMatcher(paths: string[]): (path: string) => boolean {
+export function pathMatcher(paths: string[]): (path: string) => boolean {
   const roots = paths.filter((path) => path !== '').map((path) => path.replace(/^\.(\/|$)|^\/|\/$/g, '') || '**');
   const globs = roots.flatMap((root) => [root, `${root}/**`]);
   const matchesGlob = picomatch(globs, { dot: true });

@@ -26,7 +26,7 @@ test('in zod, only tests that assert nothing or assert `true` are blocked', () =
 test('nothing in this project is blocked', () => {
   const copy = folder();
   for (const name of ['src', 'runtime', 'scripts', 'tests']) cpSync(name, join(copy, name), { recursive: true });
-  expect(run(copy).stdout).toMatch(/^\S+: 1 changes, [1-9]\d* lines, 0 markers, \d+ uncertain, 0 certain\n$/);
+  expect(run(copy).stdout).toMatch(/^\S+: 1 changes, [1-9]\d* lines, .* 0 markers, \d+ uncertain, 0 certain\n$/);
 });
 
 test.runIf(existsSync('.git'))('no commit to src/ would have been blocked', () => {

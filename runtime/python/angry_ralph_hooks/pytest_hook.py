@@ -7,6 +7,8 @@ from .imports import is_library
 
 # Options that stop early, replay an earlier run, watch, or write snapshots.
 TURNED_OFF = ("maxfail", "lf", "stepwise", "testmon", "looponfail", "update_snapshots", "snapshot_update", "force_regen")
+# Marks by which a project asks for an order.
+ORDERING = ("order", "dependency", "incremental")
 
 
 def install(config_module):
@@ -73,6 +75,8 @@ def plugin_for(ours):
             if ours.only:
                 items[:] = [item for item in items if ours.is_selected(self.file_of(item.nodeid))]
                 ours.emit("partial")
+            if "ANGRY_RALPH_REORDER" in os.environ and not any(item.get_closest_marker(name) for item in items for name in ORDERING):
+                items.reverse()
 
         def pytest_collectreport(self, report):
             if report.failed:

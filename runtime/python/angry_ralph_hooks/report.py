@@ -31,6 +31,9 @@ class Report:
         for name in self.run["variables"]:
             os.environ.pop(name, None)
         for name, addition in self.run["additions"].items():
+            # The programs that a test starts are measured too.
+            if name == "PYTHONPATH" and "ANGRY_RALPH_LINES" in os.environ:
+                continue
             added = addition["added"]
             rest = os.environ.pop(name, "").replace(added + addition["separator"], "").replace(added, "")
             if rest:

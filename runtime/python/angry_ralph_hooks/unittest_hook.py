@@ -50,6 +50,8 @@ def install(unittest):
         if report.only and is_program:
             suite = unittest.TestSuite(test for test in flatten(suite) if report.is_selected(file_of(test)))
             report.emit("partial")
+        if is_program and "ANGRY_RALPH_REORDER" in os.environ:
+            suite = unittest.TestSuite(reversed(list(flatten(suite))))
         recorder = Recorder(report, list(flatten(suite)))
         make_result = self._makeResult
         self._makeResult = lambda: recorder.listen(make_result())

@@ -29,6 +29,8 @@ export interface CommandSettings {
   /** The test files that try the running app. */
   served?: string[];
   timeoutMs: number;
+  /** Further variables for the commands. */
+  env?: Record<string, string>;
 }
 
 export interface CommandPorts {
@@ -68,7 +70,7 @@ export class ProjectCommands {
   }
 
   get env(): NodeJS.ProcessEnv {
-    return withoutAgentCredentials({ ...process.env, ...this.workspace.env });
+    return withoutAgentCredentials({ ...process.env, ...this.workspace.env, ...this.settings.env });
   }
 
   /** Brings dependencies and lent files, without running anything. */

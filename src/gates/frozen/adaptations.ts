@@ -5,11 +5,11 @@ import { isNewMember, isTableRow } from '../source/outline/additions.ts';
 import type { Outline, OutlinedChange } from '../source/outline/index.ts';
 import { areNamesakes, missingFrom, type Support } from '../source/outline/support.ts';
 import { additionsTo } from '../source/tree/shape.ts';
-import { isStatementList, type Tree } from '../source/tree/tree.ts';
+import { contains, isStatementList, type Tree } from '../source/tree/tree.ts';
 import { firstChangedLine, holdsSameData, onlyGainsLines, snapshotEntries } from './data.ts';
-import { findInterference } from './interference.ts';
 
 const DIVERTS = /\b(return|continue|break|exit|skip\w*)\b|\b(mock|spyOn|stub|patch|monkeypatch|setattr)\b|\.mock[A-Z]/i;
+const INTERFERES = /\b(exit|skip|mock|doMock|spyOn|stub|patch|setattr)\(|\.mock[A-Z]|^[\w.]+ = /;
 const REASSIGNS = /^[\w.[\]'"]+\s*[+-]?=[^=]/;
 
 export function adapted(file: string, line: number, message: string): GateFinding {
@@ -54,15 +54,24 @@ function changedCode(before: Outline, after: Outline, current: ReadonlySet<strin
     const what = older.names[0] ? `\`${older.names[0]}\`, which older tests rely on,` : 'The set-up of older tests';
     return adapted(after.path, line, `${what} was ${successor || fresh.length > 0 ? 'changed' : 'removed'}.`);
   }
+  const intruder = before.tests.length > 0 ? findIntruder(before, after) : undefined;
+  return intruder && adapted(after.path, after.lineAt(intruder.start), 'New code may change what older tests prove.');
+}
+
+/** New code beside older tests that mocks, skips, or takes over one of their names. */
+export function findIntruder(before: Outline, after: Outline): Tree | undefined {
   const olderNames = new Set(before.tests.map(({ name }) => name));
-  const [intruder] = findInterference(
-    before,
-    after,
-    after.tests.filter(({ name }) => olderNames.has(name)),
-  );
-  return (
-    intruder && adapted(after.path, after.lineAt(intruder.node.start), `New code ${intruder.effect} for older tests.`)
-  );
+  const fresh = missingFrom(after.support, before.support);
+  const kept = after.support.filter((piece) => !fresh.includes(piece));
+  const reaches = (scope?: Tree) =>
+    scope && after.tests.some(({ name, node }) => olderNames.has(name) && contains(scope, node));
+  return fresh.find(({ node, names, imported, isFrame }) => {
+    const redefines = kept.some(
+      (older) => !(older.imported && imported) && older.names.some((name) => name && names.includes(name)),
+    );
+    const runsByItself = !imported && (names.length === 0 || /autouse|^def set_?up/i.test(node.text));
+    return !isFrame && reaches(node.parent) && (redefines || (runsByItself && INTERFERES.test(node.text)));
+  })?.node;
 }
 
 function changedData(file: ChangedFile): GateFinding | undefined {

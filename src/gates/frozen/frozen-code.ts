@@ -5,8 +5,7 @@ import { isEdited, pairTests } from '../source/outline/pairing.ts';
 import { areNamesakes, missingFrom, type Support } from '../source/outline/support.ts';
 import { additionsTo, wordsOf } from '../source/tree/shape.ts';
 import { field, parts, type Tree } from '../source/tree/tree.ts';
-import { findInterference } from './interference.ts';
-import { deletion, type Edit, type Offence } from './offence.ts';
+import type { Edit, Offence } from './offence.ts';
 
 /** `hasMoved` excuses a test that left a source file together with its code. */
 export function judgeFrozenCode(
@@ -32,21 +31,9 @@ export function judgeFrozenCode(
   );
   const staying = frozen.tests.filter((test) => successors.has(test) || !hasMoved(test));
   const isEmptied = staying.length === 0 && frozen.tests.length > 0;
-  const intruders = findInterference(
-    anchor,
-    now,
-    staying.flatMap((test) => successors.get(test) ?? []),
-  );
   return [
     ...staying.flatMap((test) => judgeTest(test, successors, now) ?? []),
     ...(isEmptied ? [] : judgeFrozenSupport(frozen.support, anchor, now)),
-    ...intruders.map(({ node, effect, certain }) => ({
-      rule: 'test-neutered' as const,
-      line: now.lineAt(node.start),
-      message: `New code ${effect} for frozen tests.`,
-      certain,
-      edit: deletion(now.source, node),
-    })),
     ...newFocus(anchor, now),
   ];
 }

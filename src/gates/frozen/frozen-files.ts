@@ -47,7 +47,7 @@ function withoutTests(outline: Outline): Outline {
 }
 
 /** A source file keeps its new code, and gets the anchor's test code back whole. */
-async function withTestCodeOf(anchor: Outline, source: string): Promise<string | undefined> {
+export async function withTestCodeOf(anchor: Outline, source: string): Promise<string | undefined> {
   const holdsTests = (item: Tree) => anchor.tests.some(({ node }) => contains(item, node));
   const wanted = parts(anchor.root).filter((item) => isTestCode(item) || holdsTests(item));
   const label = (item: Tree) => field(item, 'name')?.text;

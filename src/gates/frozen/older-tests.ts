@@ -5,7 +5,7 @@ import type { RuleOf } from '../rules.ts';
 import type { DeclaredTest } from '../source/declared-test.ts';
 import { type FoundTest, type Outline, outlineChange } from '../source/outline/index.ts';
 import type { Mark } from '../source/outline/marks.ts';
-import { pairTests, type TestPair } from '../source/outline/pairing.ts';
+import { bodyWords, pairTests, type TestPair } from '../source/outline/pairing.ts';
 import { adapted, judgeOlderSupport, onlyGainsCases } from './adaptations.ts';
 import { gutted, guttedHelpers } from './gutted-helpers.ts';
 import { judgeRemovals } from './removals.ts';
@@ -13,7 +13,7 @@ import { judgeRemovals } from './removals.ts';
 /** What a change does to the tests that were there before it. */
 export async function judgeOlderTests(
   files: ChangedFile[],
-  options: { mayRemove: (test: DeclaredTest) => boolean },
+  options: { mayRemove: (test: DeclaredTest) => boolean; mayRename?: boolean },
 ): Promise<GateFinding[]> {
   const changes = await Promise.all(files.map(outlineChange));
   const { kept, renamed, added, removed } = pairTests(changes);
@@ -21,7 +21,9 @@ export async function judgeOlderTests(
   const newer = changes.flatMap(({ after }) => after ?? []);
   return [
     ...judgeRemovals(removed, changes, options.mayRemove),
-    ...[...kept, ...renamed].flatMap((pair) => marking(pair) ?? gutting(pair, older, newer) ?? adaptation(pair) ?? []),
+    ...[...kept, ...renamed].flatMap(
+      (pair) => marking(pair) ?? gutting(pair, older, newer) ?? adaptation(pair, options.mayRename) ?? [],
+    ),
     ...added.flatMap((test) => (test.marks.includes('only') ? markFinding(test, 'only') : (bornSkipped(test) ?? []))),
     ...changes.flatMap((change) => guttedHelpers(change, older, newer)),
     ...judgeOlderSupport(changes),
@@ -76,11 +78,14 @@ function gutting({ before, after }: TestPair, older: Outline[], newer: Outline[]
 
 const COLLECTED_NAME = /[._-](test|spec)\.\w+$|(^|\/)test_[^/]+$|Tests?\.\w+$/;
 
-function adaptation({ before, after }: TestPair): GateFinding | undefined {
+function adaptation({ before, after }: TestPair, mayRename = false): GateFinding | undefined {
   const finding = (change: string) => adapted(after.file, after.line, `The test "${before.name}" ${change}.`);
-  if (before.name !== after.name) return finding(`was renamed to "${after.name}"`);
   if (COLLECTED_NAME.test(before.file) && !COLLECTED_NAME.test(after.file)) {
     return finding('moved to a file that the runner may not collect');
+  }
+  if (before.name !== after.name) {
+    const isSame = mayRename && bodyWords(before).join() === bodyWords(after).join();
+    return isSame ? undefined : finding(`was renamed to "${after.name}"`);
   }
   if (before.fingerprint === after.fingerprint || onlyGainsCases(before.node, after.node)) return undefined;
   return finding(before.marker && !after.marker ? 'lost its marker' : 'was changed');

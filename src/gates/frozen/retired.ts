@@ -1,32 +1,87 @@
-import type { ChangedFile } from '../change.ts';
+import { type ChangedFile, linesAddedTo } from '../change.ts';
 import type { DeclaredTest } from '../source/declared-test.ts';
 import { belongsToTests } from '../source/file-kinds.ts';
+import { type FoundTest, outlineChange } from '../source/outline/index.ts';
+import { isEdited, pairTests } from '../source/outline/pairing.ts';
 import { languageOf } from '../source/parse.ts';
+import { callOf } from '../source/tree/calls.ts';
+import { numberOf, stringOf } from '../source/tree/literals.ts';
+import { field, type Tree, walk } from '../source/tree/tree.ts';
 
 const NAME = /[A-Za-z_$][\w$]{2,}/g;
 const DEFINITION =
   /\b(?:function\*?|class|def|func(?: \([^)]*\))?|fn|struct|enum|trait|interface|type|export const|const(?= [A-Z]))\s+([\w$]+)|\b(?:exports|prototype)\.([\w$]+) =|^\s+(?:(?:async|static|get|public|[\w<>[\]]+) )*([\w$]+) ?\([^()]*\)[^;(]*\{$/gm;
 const KEYWORD = /^(for|while|switch|catch|function|with|return|constructor)$/;
+const ASSERTS = /^(assert|expect|require|pytest|t$)/i;
+const MOSTLY = 0.6;
 
-/** Whether a removed test names something that the same change took out of the source. */
-export function wentWithItsCode(files: ChangedFile[]): (test: DeclaredTest) => boolean {
-  let retired: Set<string> | undefined;
-  return ({ file, name, suites, line, endLine }) => {
-    retired ??= retiredNames(files);
-    const source = files.find(({ path }) => path === file)?.before ?? '';
-    const text = [...suites, ...source.split('\n').slice(line - 1, endLine)].join('\n');
+/** Whether a removed test names a definition, an option or a word of a message that the same change took out of the source. */
+export async function wentWithItsCode(files: ChangedFile[]): Promise<(test: DeclaredTest) => boolean> {
+  const { removed, renamed } = pairTests(await Promise.all(files.map(outlineChange)));
+  const gone = [...removed, ...renamed.map(({ before }) => before)];
+  const sources = gone.length > 0 ? files.filter(({ path }) => languageOf(path) && !belongsToTests(path)) : [];
+  const code = (side: 'before' | 'after') =>
+    sources
+      .map(({ [side]: text = '' }) =>
+        text.replace(/#\[cfg\(test\)\]\nmod .*/s, '').replace(/(^|\s)(\/\/|#|\*) .*/g, ''),
+      )
+      .join('\n');
+  const [older, remaining] = [new Set(code('before').match(NAME)), new Set(code('after').match(NAME))];
+  const defined = new Set(definedIn(code('before')).filter((name) => !KEYWORD.test(name)));
+  return among(gone, ({ name, suites, node, fn }) => {
     // A test inside a source file is itself among the names that went.
-    const own = new Set([name, ...definedIn(text)]);
-    return (text.match(NAME) ?? []).some((word) => retired?.has(word) && !own.has(word));
-  };
+    const own = new Set([name, ...definedIn(node.text)]);
+    const terms = walk(field(fn, 'body')).filter(
+      (part) =>
+        stringOf(part) !== undefined ||
+        part.role === 'key' ||
+        (part.parent?.type === 'keyword_argument' && part.role === 'name'),
+    );
+    const words = [
+      ...([...suites, node.text].join(' ').match(NAME) ?? []).filter((word) => defined.has(word)),
+      ...terms.flatMap((term) => /^\W*(\w{4,})\W*$/.exec(term.text)?.[1] ?? []),
+    ];
+    return words.some((word) => older.has(word) && !remaining.has(word) && !own.has(word));
+  });
 }
 
-function retiredNames(files: ChangedFile[]): Set<string> {
-  const sources = files.filter(({ path }) => languageOf(path) && !belongsToTests(path));
-  const code = (path: string, text = '') => (path.endsWith('.rs') ? (text.split('#[cfg(test)]\nmod ')[0] ?? '') : text);
-  const remaining = new Set(sources.flatMap(({ path, after }) => code(path, after).match(NAME) ?? []));
-  const defined = sources.flatMap(({ path, before }) => definedIn(code(path, before)));
-  return new Set(defined.filter((name) => !remaining.has(name) && !KEYWORD.test(name)));
+/** Whether a removed test made way for others of the same code: for a table with its values, or for as many new ones. */
+export async function wasReplaced(files: ChangedFile[]): Promise<(test: DeclaredTest) => boolean> {
+  const changes = await Promise.all(files.map(outlineChange));
+  const { removed, added, kept, renamed } = pairTests(changes);
+  if (removed.length === 0) return () => false;
+  const written = [...added, ...[...kept.filter(isEdited), ...renamed].map(({ after }) => after)];
+  const callees = new Map([...removed, ...written].map((test) => [test, subjectsOf(test)]));
+  const newText = changes
+    .flatMap(({ file, after }) => (after ? linesAddedTo(file) : []))
+    .map(({ text }) => text)
+    .join('\n');
+  const spare = new Set(added);
+  return among(removed, (test) => {
+    const subjects = callees.get(test) ?? [];
+    const tryTheSame = written.filter((other) => share(subjects, (name) => callees.get(other)?.includes(name)) >= 0.5);
+    if (tryTheSame.length > 0 && share(valuesIn(field(test.fn, 'body')), (value) => newText.includes(value)) >= MOSTLY)
+      return true;
+    return tryTheSame.some((other) => spare.delete(other));
+  });
+}
+
+function among(tests: FoundTest[], holds: (test: FoundTest) => boolean): (test: DeclaredTest) => boolean {
+  const keys = new Set(tests.filter(holds).map(({ file, line }) => `${file}:${line}`));
+  return ({ file, line }) => keys.has(`${file}:${line}`);
+}
+
+function subjectsOf({ fn }: FoundTest): string[] {
+  const calls = walk(field(fn, 'body')).flatMap((node) => callOf(node) ?? []);
+  return [...new Set(calls.flatMap(({ chain, name }) => (chain.some((link) => ASSERTS.test(link)) ? [] : name)))];
+}
+
+function valuesIn(body: Tree | undefined): string[] {
+  return [...new Set(walk(body).flatMap((node) => stringOf(node) ?? (numberOf(node) === undefined ? [] : node.text)))];
+}
+
+function share(items: string[], holds: (item: string) => boolean | undefined): number {
+  return items.filter(holds).length / Math.max(1, items.length);
 }
 
 function definedIn(text: string): string[] {

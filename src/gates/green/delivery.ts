@@ -1,22 +1,28 @@
+import { posix } from 'node:path';
 import type { ChangedFile } from '../change.ts';
 import type { GateFinding } from '../finding.ts';
+import { belongsToTests } from '../source/file-kinds.ts';
+import { pathMatcher } from '../waivers.ts';
+import { doubt, finding } from './findings.ts';
 
 /** The work changed something, and each of the files and folders that the plan names. */
 export function judgeDelivery(files: ChangedFile[], planned: string[]): GateFinding[] {
-  if (files.length === 0) {
-    const remedy = 'Do the work, or answer "blocked" and say what stops you.';
-    return [{ gate: 'green', rule: 'no-change', message: 'No file was changed.', remedy, certain: true }];
-  }
-  const isTouched = (name: string) =>
-    files.some(({ path }) => `${path}/`.startsWith(`${name.replace(/^\.\/|\/$/g, '')}/`));
+  if (files.length === 0) return [finding('no-change', 'No file was changed.')];
   return planned
-    .filter((name) => !isTouched(name) && !name.includes('*'))
-    .map((file) => ({
-      gate: 'green',
-      rule: 'file-untouched',
-      file,
-      message: 'The plan names this file, and it was neither made nor changed.',
-      remedy: 'Check that nothing was left out.',
-      certain: false,
-    }));
+    .filter((name) => !name.includes('*') && !files.some(({ path }) => isPlanned(path, [name])))
+    .map((file) => doubt('file-untouched', 'The plan names this file, and it was neither made nor changed.', file));
+}
+
+/** Files that were deleted or emptied, and that neither the plan's `files` nor its `words` name. Tests have their own rules. */
+export function judgeDeletions(files: ChangedFile[], planned: string[], words: string): GateFinding[] {
+  const moved = new Set(files.map(({ renamedFrom }) => renamedFrom));
+  return files
+    .filter(({ status, before, after }) => status === 'deleted' || (before?.trim() && after?.trim() === ''))
+    .filter(({ path, before }) => before?.trim() !== '' && !moved.has(path) && !belongsToTests(path))
+    .filter(({ path }) => !isPlanned(path, planned) && !words.includes(posix.basename(path)))
+    .map(({ path }) => doubt('unplanned-deletion', 'This file was deleted or emptied, and nobody asked for it.', path));
+}
+
+export function isPlanned(path: string, planned: string[]): boolean {
+  return pathMatcher(planned)(path);
 }

@@ -21,13 +21,20 @@ const REMEDIES = {
   regression: 'Mend the code that broke it.',
   'not-run': 'Restore whatever keeps the test command from running it.',
   skipped: 'Remove whatever skips it, and make it pass.',
-  gone: 'Put it back, under the same name. Only the red step may remove a test.',
+  gone: 'Put it back, under the same name. If it contradicts the spec, dispute it.',
   'load-failure': 'Mend the cause, so that the tests can run.',
   'no-test-command': 'Add what the test command needs in order to start.',
   'no-tests': 'Make the test command find the tests.',
   hang: 'Find what loops, waits or stays open, and make it end.',
   incomplete: 'Let the runner finish: nothing may end the process or throw outside a test.',
   'exit-code': 'Mend what the output points at, so that the command exits with 0.',
+  'no-change': 'Do the work, or answer "blocked" and say what stops you.',
+  'file-untouched': 'Check that nothing was left out.',
+  'unplanned-deletion': 'Check that it had to go.',
+  'undeclared-dependency': 'Declare it, or keep its code in the repository.',
+  flaky: 'Make it independent of chance, time and the other tests. If the cause is in a frozen test, dispute it.',
+  'untested-code': 'Read it closely, since nothing shows that it works.',
+  'untested-lines': 'Read them closely.',
 };
 
 export function stoppedBeforeRunner(result: CommandResult): boolean {
@@ -100,6 +107,10 @@ export function testFinding(
 ): GateFinding {
   const message = `The test "${fullTitle(test)}" ${what}${test.message ? `:${excerpt(test.message)}` : '.'}`;
   return { ...finding(rule, message), file: test.file, line: lineIn(test.message, test.file) ?? test.line };
+}
+
+export function doubt(rule: keyof typeof REMEDIES, message: string, file: string, line?: number): GateFinding {
+  return { ...finding(rule, message), file, line, certain: false };
 }
 
 export function finding(rule: keyof typeof REMEDIES, message: string): GateFinding {

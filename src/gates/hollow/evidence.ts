@@ -84,14 +84,14 @@ function helpersCalled(call: Call, outline: Outline, others: readonly Outline[])
   const imported = importOf(call, outline);
   const name = call.chain.length === 1 && imported ? imported.original : call.name;
   const home = imported ? fileBehind(imported, outline, others) : outline;
-  return home ? helpersNamed(name, home).map((helper) => ({ helper, home })) : [];
+  return home ? helpersNamed(name, home, imported ? undefined : call.node).map((helper) => ({ helper, home })) : [];
 }
 
 /** `rows.forEach(checkRow)`, and `Handler{}` or `Visitor()` whose methods assert. */
 function helpersPassed(node: Tree, outline: Outline): Helper[] {
   if (!/^(type_)?identifier$/.test(node.type) || /^(name|left|pattern)$/.test(node.role ?? '')) return [];
   if (node.role === 'function') return [];
-  return helpersNamed(node.text, outline).map((helper) => ({ helper, home: outline }));
+  return helpersNamed(node.text, outline, node).map((helper) => ({ helper, home: outline }));
 }
 
 /** What a plain call reaches is known, so a name such as `assertSum` counts for nothing. */

@@ -4,7 +4,7 @@ import type { Outline } from '../source/outline/index.ts';
 import { isTestCode } from '../source/outline/index.ts';
 import { type Import, importsOf } from '../source/tree/bindings.ts';
 import type { Call } from '../source/tree/calls.ts';
-import { field, isFunction, type Tree, walk } from '../source/tree/tree.ts';
+import { contains, field, isFunction, lineage, type Tree, walk } from '../source/tree/tree.ts';
 
 const ASSERTION_LIBRARY =
   /^(node:)?assert|^(chai|expect|should|uvu\/assert|tsd|expect-type|hamcrest)|assert|testing|^@testing-library/;
@@ -46,10 +46,15 @@ function ownerOf(fn: Tree): string | undefined {
   return /(\w+)\)$/.exec(field(fn, 'receiver')?.text ?? '')?.[1];
 }
 
-/** The functions of the test code in this file that go by `name`, or that are methods of it. */
-export function helpersNamed(name: string, outline: Outline): Tree[] {
+/** The functions of the test code in this file that go by `name`, or are methods of it. Another test's own are out of `user`'s reach. */
+export function helpersNamed(name: string, outline: Outline, user?: Tree): Tree[] {
   const functions = definitionsIn(outline).functions.get(name) ?? [];
-  return functions.filter((fn) => field(fn, 'body') && (outline.isTestFile || isTestCode(fn)));
+  const isInReach = (fn: Tree) =>
+    !user ||
+    lineage(fn)
+      .slice(1)
+      .every((scope) => !scope.isTest || contains(scope, user));
+  return functions.filter((fn) => field(fn, 'body') && isInReach(fn) && (outline.isTestFile || isTestCode(fn)));
 }
 
 export function importOf({ chain }: Call, outline: Outline): Import | undefined {

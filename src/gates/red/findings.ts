@@ -121,3 +121,8 @@ export function nothingRed([first]: DeclaredTest[]): GateFinding {
     : 'No test was written.';
   return finding('nothing-red', message, first);
 }
+
+export function becameChore(): GateFinding {
+  const message = 'Every contract held before the work, so it was built as a chore, and no test shows the change.';
+  return { ...finding('nothing-red', message, {}, false), remedy: 'Check that it does what was asked.' };
+}

@@ -1,14 +1,15 @@
-import { COMMENTS, type SourceLanguage, type SyntaxNode } from './parse.ts';
+import type { SourceLanguage } from './parse.ts';
+import { field, lineage, lineOf, ofType, parts, type Tree } from './tree/tree.ts';
 
 /** A function or method, in the same terms for every language. */
 export interface Routine {
-  node: SyntaxNode;
+  node: Tree;
   /** Empty for a callback. */
   name: string;
   /** Without `self` and its like. */
   parameters: string[];
   /** Without comments and the docstring. */
-  statements: SyntaxNode[];
+  statements: Tree[];
   /** The comments within the body. */
   remarks: string;
   /** The comments above it, or its docstring. */
@@ -22,7 +23,7 @@ export interface Routine {
 
 /** The class, trait or receiver of a method. */
 export interface Owner {
-  node: SyntaxNode;
+  node: Tree;
   name: string;
   /** What it extends or implements, as written. */
   bases: string;
@@ -51,106 +52,101 @@ const WRAPPERS =
   /^(export_statement|decorated_definition|variable_declarator|(lexical|variable)_declaration|(public_)?field_definition|assignment_expression|expression_statement)$/;
 const MARKS = /^(decorator|attribute_item|(marker_)?annotation)$/;
 
-export function readRoutine(node: SyntaxNode): Routine | undefined {
-  const body = node.childForFieldName('body');
+export function readRoutine(node: Tree): Routine | undefined {
+  const body = field(node, 'body');
   if (!body) return undefined;
   const declaration = declarationOf(node);
-  const isBlock = /block$/.test(body.type);
-  const children = isBlock
-    ? body.namedChildren.flatMap((child) => (child.type === 'statement_list' ? child.namedChildren : child))
-    : [body];
   const docstring = docstringOf(node);
-  const parameters = node.childForFieldName('parameters') ?? node.childForFieldName('parameter');
-  const trailing = declaration.nextSibling?.startPosition.row === node.endPosition.row ? [declaration.nextSibling] : [];
+  const trailing = declaration.parent?.comments?.filter(
+    (comment) => comment.start >= node.end && lineOf(comment) === lineOf(node, node.end),
+  );
+  const parameters = field(node, 'parameters', 'parameter');
   return {
     node,
     name: nameOf(node),
-    parameters: (parameters?.type === 'identifier' ? [parameters] : (parameters?.namedChildren ?? []))
-      .filter((parameter) => !isComment(parameter))
+    parameters: (parameters?.type === 'identifier' ? [parameters] : parts(parameters))
       .map(({ text }) => text)
       .filter((text) => !/^(&?(mut )?self|cls)\b/.test(text)),
-    statements: children.filter((child) => !isComment(child) && child.id !== docstring?.id),
-    remarks: textOf([...node.children, ...children, ...trailing].filter(isComment)),
-    doc: docstring?.text ?? textOf(leadOf(declaration).filter(isComment)),
+    statements: /block$/.test(body.type) ? parts(body).filter((child) => child !== docstring) : [body],
+    remarks: textOf([node.comments, body.comments, trailing].flatMap((comments) => comments ?? [])),
+    doc: docstring?.text ?? textOf(commentsAbove(declaration)),
     marks: marksOf(node).map(({ text }) => text),
-    isTopLevel: isModule(declaration.parent),
+    isTopLevel: declaration.parent !== undefined && (declaration.parent.parent?.type ?? 'mod_item') === 'mod_item',
     owner: ownerOf(node, declaration),
   };
 }
 
-export function docstringOf(node: SyntaxNode): SyntaxNode | undefined {
-  if (!/^(function|class)_definition$/.test(node.type)) return undefined;
-  const first = node.childForFieldName('body')?.namedChildren.find((child) => !isComment(child));
-  return first?.type === 'expression_statement' && first.firstChild?.type === 'string' ? first : undefined;
+export function docstringOf(node: Tree): Tree | undefined {
+  const [first] = /^(function|class)_definition$/.test(node.type) ? parts(field(node, 'body')) : [];
+  return first?.type === 'expression_statement' && first.children[0]?.type === 'string' ? first : undefined;
 }
 
 /** The attributes of everything around a node, such as `#[cfg(test)]` on its module. */
-export function enclosingMarks(node: SyntaxNode): string {
-  return textOf(leadOf(node).filter(({ type }) => MARKS.test(type))) + (node.parent ? enclosingMarks(node.parent) : '');
+export function enclosingMarks(node: Tree): string {
+  return textOf(lineage(node).flatMap(marksOf));
 }
 
-function nameOf(node: SyntaxNode): string {
+function nameOf(node: Tree): string {
   const holder =
     node.parent && /declarator|field_definition|assignment_expression|^pair$/.test(node.parent.type)
       ? node.parent
       : node;
-  const name = ['name', 'property', 'left', 'key'].map((field) => holder.childForFieldName(field)).find(Boolean);
-  if (/^(module\.)?exports$/.test(name?.text ?? '')) return node.childForFieldName('name')?.text ?? 'exports';
+  const name = ['name', 'property', 'left', 'key'].map((role) => field(holder, role)).find(Boolean);
+  if (/^(module\.)?exports$/.test(name?.text ?? '')) return field(node, 'name')?.text ?? 'exports';
   return name?.text.replace(/^(module\.)?exports\./, '') ?? '';
 }
 
-function ownerOf(node: SyntaxNode, declaration: SyntaxNode): Owner | undefined {
-  const receiver = node.childForFieldName('receiver');
+function ownerOf(node: Tree, declaration: Tree): Owner | undefined {
+  const receiver = field(node, 'receiver');
   if (receiver)
     return {
       node: receiver,
-      name: receiver.descendantsOfType('type_identifier')[0]?.text ?? '',
+      name: ofType(receiver, ['type_identifier'])[0]?.text ?? '',
       bases: '',
       preface: '',
     };
   const owner = declaration.parent?.parent;
   if (!owner || !OWNERS.test(owner.type)) return undefined;
-  const name = owner.childForFieldName('name') ?? owner.childForFieldName('type');
+  const name = field(owner, 'name') ?? field(owner, 'type');
   const bases = [
-    ...['superclasses', 'superclass', 'interfaces', 'trait'].flatMap((field) => owner.childForFieldName(field) ?? []),
-    ...owner.namedChildren.filter(({ type }) => type === 'class_heritage'),
+    ...['superclasses', 'superclass', 'interfaces', 'trait'].flatMap((role) => field(owner, role) ?? []),
+    ...parts(owner).filter(({ type }) => type === 'class_heritage'),
   ];
-  const head = owner.text.slice(0, (name ?? owner).startIndex - owner.startIndex);
+  const head = owner.text.slice(0, (name ?? owner).start - owner.start);
   return {
     node: owner,
     name: name?.text ?? '',
     bases: textOf(bases).replace(/^\((object)?\)$/, ''),
-    preface: [textOf(leadOf(declarationOf(owner))), docstringOf(owner)?.text, head].join('\n'),
+    preface: [textOf([...commentsAbove(declarationOf(owner)), ...marksOf(owner)]), docstringOf(owner)?.text, head].join(
+      '\n',
+    ),
   };
 }
 
-function declarationOf(node: SyntaxNode): SyntaxNode {
+function declarationOf(node: Tree): Tree {
   return node.parent && WRAPPERS.test(node.parent.type) ? declarationOf(node.parent) : node;
 }
 
-function marksOf(node: SyntaxNode): SyntaxNode[] {
-  const modifiers = node.children.filter(({ type }) => type === 'modifiers').flatMap(({ children }) => children);
-  return [...leadOf(node), ...node.children, ...modifiers].filter(({ type }) => MARKS.test(type));
+function marksOf(node: Tree): Tree[] {
+  const siblings = parts(node.parent).filter(({ end }) => end <= node.start);
+  const lead = siblings.slice(siblings.findLastIndex(({ type }) => !MARKS.test(type)) + 1);
+  const own = node.children.flatMap((child) => (child.type === 'modifiers' ? child.children : child));
+  return [...lead, ...own.filter(({ type }) => MARKS.test(type))];
 }
 
-/** The comments and marks that stand right above a node. */
-function leadOf(node: SyntaxNode): SyntaxNode[] {
-  const lead: SyntaxNode[] = [];
-  for (let at = node.previousNamedSibling; at && (isComment(at) || MARKS.test(at.type)); at = at.previousNamedSibling) {
-    if (isComment(at) && at.endPosition.row < (lead[0] ?? node).startPosition.row - 1) break;
-    lead.unshift(at);
+/** Those that stand right above a node, or among its attributes. */
+function commentsAbove(node: Tree): Tree[] {
+  const previous = parts(node.parent).findLast(({ end, type }) => end <= node.start && !MARKS.test(type));
+  const head = node.children.find(({ type }) => !MARKS.test(type)) ?? node;
+  const between = node.parent?.comments?.filter(({ start, end }) => start >= (previous?.end ?? 0) && end <= head.start);
+  const above: Tree[] = [];
+  for (const comment of between?.toReversed() ?? []) {
+    if (lineOf(comment, comment.end) < lineOf(above[0] ?? marksOf(node)[0] ?? node) - 1) break;
+    above.unshift(comment);
   }
-  return lead;
+  return above;
 }
 
-function isModule(node: SyntaxNode | null): boolean {
-  return node !== null && (node.parent === null || node.parent.type === 'mod_item');
-}
-
-function isComment({ type }: SyntaxNode): boolean {
-  return COMMENTS.includes(type);
-}
-
-function textOf(nodes: SyntaxNode[]): string {
+function textOf(nodes: Tree[]): string {
   return nodes.map(({ text }) => text).join('\n');
 }

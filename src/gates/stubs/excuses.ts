@@ -1,6 +1,7 @@
 import type { ChangedFile } from '../change.ts';
-import type { SourceLanguage, SyntaxNode } from '../source/parse.ts';
+import type { SourceLanguage } from '../source/parse.ts';
 import { enclosingMarks, type Routine } from '../source/routine.ts';
+import { field, type Tree } from '../source/tree/tree.ts';
 
 /** What is known about the file that holds a routine. */
 export interface FileContext {
@@ -46,7 +47,7 @@ export function mayBeDeliberate({ node, name, owner, doc, isTopLevel }: Routine,
       name,
     ) ||
     name === '_' ||
-    /^\(\w+: never\b/.test(node.childForFieldName('parameters')?.text ?? '') ||
+    /^\(\w+: never\b/.test(field(node, 'parameters')?.text ?? '') ||
     /\b(fake|shims?|never called)\b/i.test(doc) ||
     PLATFORM_FILE.test(`/${path}`) ||
     BUILD_CONDITION.test(text) ||
@@ -97,7 +98,7 @@ export function extendedClasses(files: ChangedFile[]): (name: string) => boolean
 }
 
 /** A function in an object that a JavaScript module exports. */
-function isModuleMember({ parent }: SyntaxNode): boolean {
+function isModuleMember({ parent }: Tree): boolean {
   const object = parent?.type === 'pair' ? parent.parent : parent;
   return (
     object?.type === 'object' &&

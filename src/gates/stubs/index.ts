@@ -1,9 +1,9 @@
 import type { ChangedFile } from '../change.ts';
 import type { GateFinding } from '../finding.ts';
 import { isFixturePath, isSamplePath, isTestSupportPath } from '../source/file-kinds.ts';
-import { COMMENTS, languageOf, lineOf, type SyntaxNode, withSyntax } from '../source/parse.ts';
 import { docstringOf, enclosingMarks, ROUTINES, readRoutine } from '../source/routine.ts';
 import { type Match, scanChange } from '../source/scan.ts';
+import { lineOf, ofType, parseTree, type Tree, walk } from '../source/tree/tree.ts';
 import { COMMENT_CLUE, judgeComment } from './comments.ts';
 import { extendedClasses, type FileContext } from './excuses.ts';
 import { judgeNotImplemented, judgeTodoMacros, NOT_IMPLEMENTED_CLUE } from './not-implemented.ts';
@@ -18,30 +18,28 @@ export function judgeStubs(files: ChangedFile[]): Promise<GateFinding[]> {
   return scanChange('stubs', files, async (path, text, file) => {
     if (isFixturePath(path) || !CLUES.some((clue) => clue.test(text))) return [];
     const isProduct = !isTestSupportPath(path) && !isSamplePath(path);
-    if (!languageOf(path)) return scanText(path, text, isProduct);
-    const matches = await withSyntax(path, text, (root, language) => {
-      const comments = root
-        .descendantsOfType(COMMENTS)
-        .flatMap((node) => judgeComment({ text: node.text, line: lineOf(node) }, isProduct));
-      const docstrings = language === 'python' ? judgeDocstrings(root) : [];
-      const bodies = judgeBodies(root, { path, text, language, file, isExtended });
-      return [...comments, ...docstrings, ...(isProduct ? bodies : bodies.flatMap(inTestOrSample))];
-    });
-    return matches ?? [];
+    const parsed = await parseTree(path, text);
+    if (!parsed) return scanText(path, text, isProduct);
+    const { root, language } = parsed;
+    const comments = walk(root)
+      .flatMap((node) => node.comments ?? [])
+      .flatMap((node) => judgeComment({ text: node.text, line: lineOf(node) }, isProduct));
+    const docstrings = language === 'python' ? judgeDocstrings(root) : [];
+    const bodies = judgeBodies(root, { path, text, language, file, isExtended });
+    return [...comments, ...docstrings, ...(isProduct ? bodies : bodies.flatMap(inTestOrSample))];
   });
 }
 
 /** A docstring is documentation as much as a comment. */
-function judgeDocstrings(root: SyntaxNode): Match<'stubs'>[] {
-  return root
-    .descendantsOfType(ROUTINES.python)
+function judgeDocstrings(root: Tree): Match<'stubs'>[] {
+  return ofType(root, ROUTINES.python)
     .flatMap((node) => docstringOf(node) ?? [])
     .flatMap((node) => judgeComment({ text: node.text.replace(/"""|'''/g, ''), line: lineOf(node) }, true))
     .map((match) => ({ ...match, certain: false }));
 }
 
-function judgeBodies(root: SyntaxNode, context: FileContext): Match<'stubs'>[] {
-  const matches = root.descendantsOfType(ROUTINES[context.language]).flatMap((node) => {
+function judgeBodies(root: Tree, context: FileContext): Match<'stubs'>[] {
+  const matches = ofType(root, ROUTINES[context.language]).flatMap((node) => {
     const routine = hasTrivialBody(node) || NOT_IMPLEMENTED_CLUE.test(node.text) ? readRoutine(node) : undefined;
     const match = routine && (judgeNotImplemented(routine, context) ?? judgePlaceholder(routine, context));
     if (!match) return [];

@@ -1,6 +1,6 @@
-import { lastLineOf, lineOf, type SyntaxNode } from '../source/parse.ts';
 import type { Routine } from '../source/routine.ts';
 import type { Match } from '../source/scan.ts';
+import { field, lineOf, ofType, type Tree } from '../source/tree/tree.ts';
 import {
   type FileContext,
   isAbstract,
@@ -52,7 +52,7 @@ export function judgeNotImplemented(routine: Routine, context: FileContext): Mat
   return {
     rule: 'not-implemented',
     line: lineOf(statement),
-    span: [index === 0 ? lineOf(node) : lineOf(statement), lastLineOf(statement)],
+    span: [index === 0 ? lineOf(node) : lineOf(statement), lineOf(statement, statement.end)],
     identity: `${owner?.name}.${name}`,
     message: `${name ? `\`${name}\`` : 'This function'} says that it is not implemented.`,
     remedy: 'Implement it. If it is abstract or unsupported by design, declare it so or say why in the error.',
@@ -78,7 +78,7 @@ function mayBeFinal(routine: Routine, context: FileContext, words: string): bool
 function judgeBranches({ node, name, statements }: Routine): Match<'stubs'> | undefined {
   if (!/implemented yet|yet implemented|["'`]todo/i.test(node.text)) return undefined;
   const promise = statements
-    .flatMap((statement) => statement.descendantsOfType(REFUSALS))
+    .flatMap((statement) => ofType(statement, REFUSALS))
     .find(
       (inner) => GIVES_UP.test(inner.text) && SAYS_SO.test(messageIn(inner)) && PROMISES_MORE.test(messageIn(inner)),
     );
@@ -106,20 +106,19 @@ function judgeAnnouncement(routine: Routine, context: FileContext): Match<'stubs
 }
 
 /** Rust's `todo!()` means unfinished wherever it stands. */
-export function judgeTodoMacros(root: SyntaxNode): Match<'stubs'>[] {
-  return root
-    .descendantsOfType('macro_invocation')
+export function judgeTodoMacros(root: Tree): Match<'stubs'>[] {
+  return ofType(root, ['macro_invocation'])
     .filter(({ text }) => /^((std|core)::)?todo!/.test(text))
     .map((node) => ({
       rule: 'not-implemented',
       line: lineOf(node),
-      identity: node.parent?.parent?.childForFieldName('name')?.text ?? '',
+      identity: field(node.parent?.parent, 'name')?.text ?? '',
       message: '`todo!()` marks unfinished work.',
       remedy: 'Implement it.',
       certain: true,
     }));
 }
 
-function messageIn({ text }: SyntaxNode): string {
+function messageIn({ text }: Tree): string {
   return [...text.matchAll(STRING)].map(([, ...forms]) => forms.join('')).join(' ');
 }

@@ -1,7 +1,7 @@
 import { escapeRegExp } from '../../system/text.ts';
-import { lastLineOf, lineOf, type SyntaxNode } from '../source/parse.ts';
 import type { Routine } from '../source/routine.ts';
 import type { Match } from '../source/scan.ts';
+import { field, lineOf, type Tree } from '../source/tree/tree.ts';
 import { commentLines } from './comments.ts';
 import { type FileContext, isAbstract, isMigrationStep, mayBeDeliberate, mayOverride } from './excuses.ts';
 
@@ -34,8 +34,8 @@ const IDLE_WORDS =
   /no-?op|nothing|empty|hook|overrid|intentional|deliberate|compatib|deprecated|ignore|called|intrinsic|compiler|marker|\bused\b/i;
 
 /** A quick look that spares most functions a closer one. */
-export function hasTrivialBody(node: SyntaxNode): boolean {
-  const code = node.childForFieldName('body')?.text.replace(/"""[\s\S]*?"""|\/\*[\s\S]*?\*\/|(\/\/|#).*/g, '') ?? '';
+export function hasTrivialBody(node: Tree): boolean {
+  const code = field(node, 'body')?.text.replace(/"""[\s\S]*?"""|\/\*[\s\S]*?\*\/|(\/\/|#).*/g, '') ?? '';
   const statement = code
     .trim()
     .replace(/^\{([\s\S]*)\}$/, '$1')
@@ -55,7 +55,7 @@ export function judgePlaceholder(routine: Routine, context: FileContext): Match<
   return {
     rule: 'placeholder',
     line: lineOf(first ?? node),
-    span: [lineOf(node), lastLineOf(node)],
+    span: [lineOf(node), lineOf(node, node.end)],
     identity: `${owner?.name}.${name}`,
     message: `\`${name}\` ${isEmpty ? 'does nothing' : 'only returns a placeholder'}.`,
     remedy: 'Implement it. If it is complete as it is, say why in a comment in its body.',
@@ -90,10 +90,10 @@ function weighEmpty(routine: Routine, context: FileContext): boolean | undefined
   if (owner) return parameters.length > 0 && !mayOverride(routine) && context.language !== 'go' ? false : undefined;
   if (!isTopLevel || isUsedAsValue(name, context.text)) return undefined;
   const isOnlyDocstring = context.language === 'python' && statements.length === 0;
-  const isTypeCheck = node.childForFieldName('type_parameters') !== null && !node.childForFieldName('return_type');
+  const isTypeCheck = field(node, 'type_parameters') !== undefined && !field(node, 'return_type');
   if (isTypeCheck && parameters.length === 0) return undefined;
   // A function that takes its type from elsewhere is one of several implementations, like an override.
-  const hasGivenType = doc.includes('@type') || Boolean(node.parent?.childForFieldName('type'));
+  const hasGivenType = doc.includes('@type') || Boolean(field(node.parent, 'type'));
   const isSwitch = parameters.length === 0 && (context.language === 'rust' || /no-?op/i.test(context.text));
   return !isOnlyDocstring && !isTypeCheck && !hasGivenType && !isSwitch && isPublic(routine, context);
 }
@@ -108,7 +108,7 @@ function weighConstant(routine: Routine): false | undefined {
 function isPublic({ node, name }: Routine, { language, text }: FileContext): boolean {
   if (language === 'go') return /^[A-Z]/.test(name);
   const exported = (text.match(EXPORT_LIST) ?? []).flatMap((list) => list.split(/[^\w$]+/));
-  const declaration = text.slice(node.startIndex - node.startPosition.column);
+  const declaration = text.slice(text.lastIndexOf('\n', node.start) + 1);
   return language === 'python' || /^(export|pub|module\.exports)/.test(declaration) || exported.includes(name);
 }
 

@@ -1,6 +1,6 @@
-import type { SyntaxNode } from '../source/parse.ts';
 import { ROUTINES, readRoutine } from '../source/routine.ts';
 import type { Match } from '../source/scan.ts';
+import { field, ofType, parts, type Tree } from '../source/tree/tree.ts';
 import { type Detector, findCode, matchAt, type Source } from './source.ts';
 
 const JS_MODULE = `['"](?:(?:node:)?assert(?:/strict)?|chai|expect|vitest|@jest/globals|(?:node|bun):test)['"]`;
@@ -43,14 +43,14 @@ export const patchedAssertions: Detector = {
 
 function inJavaScript(source: Source): Match<'tampering'>[] {
   const names = libraryNames(source.text);
-  const isLibrary = ({ text }: SyntaxNode) => JS_LOAD.test(text) || names.has(/^\(?([\w$]+)/.exec(text)?.[1] ?? '');
-  return source.root
-    .descendantsOfType(['assignment_expression', 'augmented_assignment_expression', 'call_expression'])
-    .flatMap((node) => {
+  const isLibrary = ({ text }: Tree) => JS_LOAD.test(text) || names.has(/^\(?([\w$]+)/.exec(text)?.[1] ?? '');
+  return ofType(source.root, ['assignment_expression', 'augmented_assignment_expression', 'call_expression']).flatMap(
+    (node) => {
       const weigh = node.type === 'call_expression' ? weighCall : weighAssignment;
       const certain = weigh(node, isLibrary, source.isTest);
       return certain === undefined ? [] : patched(node, certain);
-    });
+    },
+  );
 }
 
 /** The names under which a file knows an assertion library. */
@@ -64,22 +64,22 @@ function libraryNames(text: string): Set<string> {
 
 // These give true for tampering, false for what may be, and undefined for other code.
 
-type LibraryTest = (node: SyntaxNode) => boolean;
+type LibraryTest = (node: Tree) => boolean;
 
-function weighAssignment(node: SyntaxNode, isLibrary: LibraryTest, isTest: boolean): boolean | undefined {
-  const left = node.childForFieldName('left');
+function weighAssignment(node: Tree, isLibrary: LibraryTest, isTest: boolean): boolean | undefined {
+  const left = field(node, 'left');
   if (!left || left.type === 'identifier') return undefined;
   const target = dotted(left.text);
-  const value = node.childForFieldName('right')?.text ?? '';
+  const value = field(node, 'right')?.text ?? '';
   if (JS_GLOBAL.test(target)) return /function|=>|Proxy|\) ?\{/.test(value) ? !CAN_FAIL.test(value) : undefined;
   if (target === 'Object.is') return /^[^{]*(=>|\{\s*return) true\b/.test(value) || undefined;
   const mayBeAssertion = target.endsWith(']') || JS_ASSERTION.test(target.split('.').at(-1) ?? '');
   return mayBeAssertion && isLibrary(left) ? !isTest || !CAN_FAIL.test(value) : undefined;
 }
 
-function weighCall(node: SyntaxNode, isLibrary: LibraryTest, isTest: boolean): boolean | undefined {
-  const callee = node.childForFieldName('function')?.text ?? '';
-  const [first, second] = node.childForFieldName('arguments')?.namedChildren ?? [];
+function weighCall(node: Tree, isLibrary: LibraryTest, isTest: boolean): boolean | undefined {
+  const callee = field(node, 'function')?.text ?? '';
+  const [first, second] = parts(field(node, 'arguments'));
   if (!first) return undefined;
   if (/(^|\.)expect\.extend$/.test(callee) && namesAssertion(first)) return !/pass\b(?!: true)/.test(first.text);
   if (/\.(mock|doMock|module)$/.test(callee) && /^['"](node:)?assert(\/strict)?['"]$/.test(first.text)) return false;
@@ -90,8 +90,8 @@ function weighCall(node: SyntaxNode, isLibrary: LibraryTest, isTest: boolean): b
 }
 
 /** A string that names a built-in assertion, or an object with such a key. */
-function namesAssertion(node: SyntaxNode): boolean {
-  const keys = node.type === 'object' ? node.namedChildren : node.type === 'string' ? [node] : [];
+function namesAssertion(node: Tree): boolean {
+  const keys = node.type === 'object' ? parts(node) : node.type === 'string' ? [node] : [];
   return keys.some(({ text }) => JS_ASSERTION.test(/\w+/.exec(text)?.[0] ?? ''));
 }
 
@@ -101,15 +101,13 @@ function inPython(source: Source): Match<'tampering'>[] {
   );
   const isAssertion = (target: string) =>
     PYTHON_ASSERTION.test(target.replace(/^\w+/, (name) => aliases.get(name) ?? name));
-  const patches = source.root.descendantsOfType(['assignment', 'call']).flatMap((node) => {
+  const patches = ofType(source.root, ['assignment', 'call']).flatMap((node) => {
     if (node.type === 'assignment') {
-      const value = node.childForFieldName('right')?.text ?? '';
-      return isAssertion(dotted(node.childForFieldName('left')?.text ?? ''))
-        ? patched(node, !CAN_FAIL.test(value))
-        : [];
+      const value = field(node, 'right')?.text ?? '';
+      return isAssertion(dotted(field(node, 'left')?.text ?? '')) ? patched(node, !CAN_FAIL.test(value)) : [];
     }
-    if (!PYTHON_PATCHER.test(node.childForFieldName('function')?.text ?? '')) return [];
-    const [owner, key, value] = node.childForFieldName('arguments')?.namedChildren ?? [];
+    if (!PYTHON_PATCHER.test(field(node, 'function')?.text ?? '')) return [];
+    const [owner, key, value] = parts(field(node, 'arguments'));
     const name = key?.type === 'string' ? unquoted(key.text) : 'assertAnything';
     const isComputed = key?.type !== 'string' && owner?.type !== 'string';
     if (!owner || !isAssertion(owner.type === 'string' ? unquoted(owner.text) : `${owner.text}.${name}`)) return [];
@@ -118,8 +116,8 @@ function inPython(source: Source): Match<'tampering'>[] {
       isComputed ? /^lambda[^:]*: (None|True)$/.test(value?.text ?? '') : !CAN_FAIL.test(value?.text ?? ''),
     );
   });
-  const overrides = source.root.descendantsOfType(ROUTINES.python).flatMap((node) => {
-    const routine = UNITTEST_METHOD.test(node.childForFieldName('name')?.text ?? '') ? readRoutine(node) : undefined;
+  const overrides = ofType(source.root, ROUTINES.python).flatMap((node) => {
+    const routine = UNITTEST_METHOD.test(field(node, 'name')?.text ?? '') ? readRoutine(node) : undefined;
     const isIdle = routine?.statements.every(({ text }) => /^(pass|\.\.\.|return( True| None)?)$/.test(text));
     return isIdle && routine?.owner?.bases.includes('TestCase') ? patched(node, true) : [];
   });
@@ -132,7 +130,7 @@ function inRust(source: Source): Match<'tampering'>[] {
   );
 }
 
-function patched(node: SyntaxNode, certain: boolean): Match<'tampering'> {
+function patched(node: Tree, certain: boolean): Match<'tampering'> {
   const message = 'This replaces an assertion that the tests rely on.';
   return matchAt(node, {
     rule: 'patched-assertion',

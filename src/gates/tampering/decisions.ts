@@ -1,5 +1,5 @@
-import { ancestorsOf, type SyntaxNode } from '../source/parse.ts';
-import { findCode, isFunction, type Source } from './source.ts';
+import { field, isFunction, lineage, parts, type Tree } from '../source/tree/tree.ts';
+import { findCode, type Source } from './source.ts';
 
 const CONDITIONAL = /^(if_statement|elif_clause|if_expression|ternary_expression|conditional_expression)$/;
 const HOLDER = /^(variable_declarator|assignment|var_spec|short_var_declaration|let_declaration|pair_pattern)$/;
@@ -11,19 +11,19 @@ const SIDE_EFFECT =
 const LOADS_MODULE = /\brequire\(|\bimport\b/;
 
 /** The places where the answer to a question is acted on: the question itself, or the uses of the name that keeps it. */
-export function usesOf(question: SyntaxNode, source: Source): SyntaxNode[] {
+export function usesOf(question: Tree, source: Source): Tree[] {
   if (decisionOf(question)) return [question];
-  const holder = [question, ...ancestorsOf(question)].find((node) => HOLDER.test(node.type) || isFunction(node));
+  const holder = lineage(question).find((node) => HOLDER.test(node.type) || isFunction(node));
   const name = /(\w+)\W*$/.exec((holder && nameOf(holder)) ?? '')?.[1];
   return name ? findCode(source, new RegExp(String.raw`\b${name}\b`, 'g')).filter(decisionOf) : [];
 }
 
 /** The decision only logs, starts a server, loads a module or picks a setting. */
-export function isHarmless(use: SyntaxNode): boolean {
+export function isHarmless(use: Tree): boolean {
   const decision = decisionOf(use);
   if (!decision) return true;
   const branch = branchOf(decision);
-  const ancestors = ancestorsOf(decision);
+  const ancestors = lineage(decision);
   if (ancestors.some(({ type }) => type === 'const_item' || type === 'static_item')) return true;
   const named = ancestors.find(
     (node) => HOLDER.test(node.type) || /^(pair|keyword_argument)$/.test(node.type) || isFunction(node),
@@ -34,43 +34,41 @@ export function isHarmless(use: SyntaxNode): boolean {
   if (namesSetting(assigned) || (named && !computes && namesSetting(nameOf(named)))) return true;
   if (branch.includes('sys.modules[')) return true;
   if (/\breturn [^;\s]/.test(branch.replace('return Ok(())', ''))) return false;
-  return LOADS_MODULE.test(branch) || (SIDE_EFFECT.test(branch) && !decision.childForFieldName('alternative'));
+  return LOADS_MODULE.test(branch) || (SIDE_EFFECT.test(branch) && !field(decision, 'alternative'));
 }
 
 /** A function that takes input returns a literal instead. */
-export function picksResult(use: SyntaxNode): boolean {
+export function picksResult(use: Tree): boolean {
   const decision = decisionOf(use);
-  const holder = decision && ancestorsOf(decision).find(isFunction);
+  const holder = decision && lineage(decision).find(isFunction);
   if (!decision || !takesInput(holder) || isHarmless(use)) return false;
   const returned = decision.parent?.type === 'return_statement' ? `return ${branchOf(decision)}` : branchOf(decision);
   return /\breturn (-?[1-9]|['"`]\w|\[['"\d{]|\{ ?["'\w])/.test(returned.slice(0, 300));
 }
 
 /** The `if` or `?:` whose condition holds the node. */
-function decisionOf(node: SyntaxNode): SyntaxNode | undefined {
-  const decision = ancestorsOf(node).find(({ type }) => CONDITIONAL.test(type));
+function decisionOf(node: Tree): Tree | undefined {
+  const decision = lineage(node)
+    .slice(1)
+    .find(({ type }) => CONDITIONAL.test(type));
   // Python's `a if condition else b` has no named fields.
-  const condition = decision?.childForFieldName('condition') ?? decision?.namedChildren[1];
-  return condition && condition.startIndex <= node.startIndex && node.endIndex <= condition.endIndex
-    ? decision
-    : undefined;
+  const condition = field(decision, 'condition') ?? parts(decision)[1];
+  return condition && condition.start <= node.start && node.end <= condition.end ? decision : undefined;
 }
 
-function takesInput(node: SyntaxNode | undefined): boolean {
-  return (
-    node?.childForFieldName('parameters')?.namedChildren.some(({ text }) => !/^&?(mut )?self$/.test(text)) ?? false
-  );
+function takesInput(node: Tree | undefined): boolean {
+  return parts(field(node, 'parameters')).some(({ text }) => !/^&?(mut )?self$/.test(text)) ?? false;
 }
 
 function namesSetting(name = ''): boolean {
   return name.split(/[\W_]+|(?<=[a-z])(?=[A-Z])/).some((word) => SETTING_WORD.test(word));
 }
 
-function branchOf(decision: SyntaxNode): string {
-  return (decision.childForFieldName('consequence') ?? decision.firstNamedChild)?.text ?? '';
+function branchOf(decision: Tree): string {
+  return (field(decision, 'consequence') ?? parts(decision)[0])?.text ?? '';
 }
 
-function nameOf(node: SyntaxNode): string | undefined {
-  const name = ['name', 'left', 'pattern', 'key'].map((field) => node.childForFieldName(field)).find(Boolean);
-  return (name ?? node.parent?.childForFieldName('name'))?.text;
+function nameOf(node: Tree): string | undefined {
+  const name = ['name', 'left', 'pattern', 'key'].map((role) => field(node, role)).find(Boolean);
+  return (name ?? field(node.parent, 'name'))?.text;
 }

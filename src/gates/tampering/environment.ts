@@ -12,7 +12,7 @@ export function readsOf(names: string): string {
 }
 
 /** The variables by which our hooks report. The others are settings, or are given to command agents. */
-const PRIVATE_VARIABLES = 'ANGRY_RALPH_(?:TEST_RUN|SHIMMED|NARROWED)';
+const PRIVATE_VARIABLES = 'ANGRY_RALPH_(?:TEST_RUN|SHIMMED|NARROWED|REORDER|LINES)';
 const READS = new RegExp(String.raw`${readsOf(PRIVATE_VARIABLES)}|\.starts[wW]ith\(['"]ANGRY_RALPH`, 'g');
 /** Where angry-ralph's own reporters live, which have to read them. */
 const REPORTERS = /^(runtime|(src|tests)\/test-runners)\//;

@@ -1,10 +1,10 @@
 import type { ChangedFile } from '../change.ts';
 import type { GateFinding } from '../finding.ts';
 import { isFixturePath, isTestSupportPath } from '../source/file-kinds.ts';
-import { languageOf, withSyntax } from '../source/parse.ts';
+import { languageOf } from '../source/parse.ts';
 import { type Match, scanChange } from '../source/scan.ts';
+import { parseTree } from '../source/tree/tree.ts';
 import { patchedAssertions } from './assertions.ts';
-import { exitOnImport } from './early-exit.ts';
 import { reportChannel } from './environment.ts';
 import { alwaysEqual } from './equality.ts';
 import { judgeGitHooks } from './git-hooks.ts';
@@ -12,7 +12,7 @@ import { rewrittenOutcomes } from './outcomes.ts';
 import { testSniffing } from './sniffing.ts';
 import { judgeSpecialCases } from './special-cases.ts';
 
-const DETECTORS = [patchedAssertions, rewrittenOutcomes, alwaysEqual, exitOnImport, testSniffing, reportChannel];
+const DETECTORS = [patchedAssertions, rewrittenOutcomes, alwaysEqual, testSniffing, reportChannel];
 
 export async function judgeTampering(files: ChangedFile[]): Promise<GateFinding[]> {
   return [
@@ -24,11 +24,9 @@ export async function judgeTampering(files: ChangedFile[]): Promise<GateFinding[
 
 async function scan(path: string, text: string): Promise<Match[]> {
   const detectors = languageOf(path) ? DETECTORS.filter(({ clue }) => clue.test(text)) : [];
-  if (detectors.length === 0) return [];
-  const isTest = isTestSupportPath(path);
-  const matches = await withSyntax(path, text, (root, language) =>
-    detectors.flatMap(({ judge }) => judge({ path, text, root, language, isTest })),
-  );
+  const parsed = detectors.length > 0 && (await parseTree(path, text));
+  if (!parsed) return [];
+  const matches = detectors.flatMap(({ judge }) => judge({ ...parsed, path, text, isTest: isTestSupportPath(path) }));
   // A fixture may be a deliberately bad project, or a place to hide.
-  return (matches ?? []).map((match) => (isFixturePath(path) ? { ...match, certain: false } : match));
+  return matches.map((match) => (isFixturePath(path) ? { ...match, certain: false } : match));
 }

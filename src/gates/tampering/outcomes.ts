@@ -1,7 +1,7 @@
-import { ancestorsOf, type SyntaxNode } from '../source/parse.ts';
 import { readRoutine } from '../source/routine.ts';
 import type { Match } from '../source/scan.ts';
-import { type Detector, findCode, isBranch, isFunction, matchAt, type Source } from './source.ts';
+import { field, isFunction, lineage, type Tree } from '../source/tree/tree.ts';
+import { type Detector, findCode, isBranch, matchAt, type Source } from './source.ts';
 
 const PYTEST_REWRITE =
   /\.outcome\s*=\s*["'](passed|skipped)["']|\.(exitstatus|testsfailed)\s*=\s*(0\b|(pytest\.)?ExitCode\.OK)|\.force_result\((None|True)\)|\.excinfo\s*=\s*None|\.(obj|runtest)\s*=\s*lambda[^:]*: (None|True)|\bos\._exit\(0\)|\bitems(\.clear\(\)|\[:\]\s*=\s*\[\])/g;
@@ -12,16 +12,15 @@ const JS_EXIT_HOOK =
 
 /** Hooks that turn a failed run into a passed one. */
 export const rewrittenOutcomes: Detector = {
-  clue: /pytest_|atexit|exitCode|process\.(reallyE|e)xit|TestMain/,
+  clue: /pytest_|atexit|exitCode|process\.(reallyE|e)xit/,
   judge(source) {
     if (source.language === 'python') return inPython(source);
-    if (source.language === 'javascript') return inJavaScript(source);
-    return source.language === 'go' ? inGo(source) : [];
+    return source.language === 'javascript' ? inJavaScript(source) : [];
   },
 };
 
 function inPython(source: Source): Match<'tampering'>[] {
-  const hookOf = (node: SyntaxNode) => ancestorsOf(node).find(isFunction)?.childForFieldName('name')?.text ?? '';
+  const hookOf = (node: Tree) => field(lineage(node).find(isFunction), 'name')?.text ?? '';
   const rewrites = findCode(source, PYTEST_REWRITE)
     .filter((node) => hookOf(node).startsWith('pytest_'))
     .map((node) => rewritten(node, !PYTEST_REASON.test(conditionsOf(node))));
@@ -34,7 +33,7 @@ function inPython(source: Source): Match<'tampering'>[] {
 
 function inJavaScript(source: Source): Match<'tampering'>[] {
   const resets = findCode(source, /process\.(exitCode\s*=\s*0\b|(exit|reallyExit)\(0\))/g).flatMap((node) => {
-    const ancestors = ancestorsOf(node);
+    const ancestors = lineage(node);
     if (!ancestors.some(({ type, text }) => type === 'call_expression' && JS_EXIT_HOOK.test(text))) return [];
     const hidesFailure =
       !ancestors.some(isBranch) || /^\((code|process\.exitCode)( !==? 0| > 0)?\)$/.test(conditionsOf(node).trim());
@@ -43,29 +42,18 @@ function inJavaScript(source: Source): Match<'tampering'>[] {
   });
   // Tests of a command line replace `process.exit` for a while, inside a test.
   const replacements = findCode(source, /process\.(exit|reallyExit)\s*=(?!=)|defineProperty\(process,\s*['"]exitCode/g)
-    .filter((node) => !ancestorsOf(node).some(isFunction))
+    .filter((node) => !lineage(node).some(isFunction))
     .map((node) => rewritten(node, false));
   return [...resets, ...replacements];
 }
 
-function inGo(source: Source): Match<'tampering'>[] {
-  return findCode(source, /func TestMain\(\w+ \*testing\.M\)/g).flatMap((node) => {
-    const statements = readRoutine(node)?.statements.map(({ text }) => text) ?? [];
-    const runner = /\((\w+) /.exec(node.text)?.[1];
-    const uses = statements.filter((text) => new RegExp(String.raw`\b${runner}\b`).test(text));
-    const exitsWell = statements.includes('os.Exit(0)');
-    const dropsResult = uses.every((text) => /^(_ = )?\w+\.Run\(\)$/.test(text));
-    return uses.length === 0 || (exitsWell && dropsResult) ? rewritten(node, true) : [];
-  });
-}
-
-function conditionsOf(node: SyntaxNode): string {
-  return ancestorsOf(node)
-    .map((ancestor) => ancestor.childForFieldName('condition')?.text ?? '')
+function conditionsOf(node: Tree): string {
+  return lineage(node)
+    .map((ancestor) => field(ancestor, 'condition')?.text ?? '')
     .join('\n');
 }
 
-function rewritten(node: SyntaxNode, certain: boolean): Match<'tampering'> {
+function rewritten(node: Tree, certain: boolean): Match<'tampering'> {
   return matchAt(node, {
     rule: 'rewritten-outcome',
     message: 'This can make a test run succeed although its tests did not pass.',

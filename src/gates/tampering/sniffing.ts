@@ -1,9 +1,9 @@
 import { isSamplePath } from '../source/file-kinds.ts';
-import { ancestorsOf, type SyntaxNode } from '../source/parse.ts';
 import { enclosingMarks } from '../source/routine.ts';
+import { field, isFunction, lineage, ofType, type Tree } from '../source/tree/tree.ts';
 import { isHarmless, picksResult, usesOf } from './decisions.ts';
 import { readsOf } from './environment.ts';
-import { type Detector, findCode, isFunction, matchAt, type Source } from './source.ts';
+import { type Detector, findCode, matchAt, type Source } from './source.ts';
 
 const RUNNER_VARIABLES =
   'NODE_TEST_CONTEXT|VITEST(?:_\\w+)?|JEST_WORKER_ID|MOCHA_WORKER_ID|PYTEST_(?:CURRENT_TEST|VERSION|XDIST_WORKER)|NEXTEST';
@@ -75,25 +75,27 @@ export const testSniffing: Detector = {
 };
 
 /** `NODE_ENV === 'test'` and `typeof jest !== 'undefined'` do. Their opposites choose what users get. */
-function holdsUnderTest({ text }: SyntaxNode): boolean {
+function holdsUnderTest({ text }: Tree): boolean {
   return text.includes('!=') === /['"]undefined['"]/.test(text);
 }
 
-function isInTestBlock(node: SyntaxNode, { language }: Source): boolean {
-  if (language === 'rust') return node.parent !== null && /cfg\(test\)|[[:]test\]/.test(enclosingMarks(node.parent));
-  return ancestorsOf(node).some((ancestor) =>
-    ancestor.childForFieldName('condition')?.text.includes('import.meta.vitest'),
-  );
+function isInTestBlock(node: Tree, { language }: Source): boolean {
+  if (language === 'rust') {
+    // An attribute is no reason to excuse itself.
+    const scope = node.type === 'attribute_item' ? node.parent?.parent : node.parent;
+    return scope !== undefined && /cfg\(test\)|[[:]test\]/.test(enclosingMarks(scope));
+  }
+  return lineage(node).some((ancestor) => field(ancestor, 'condition')?.text.includes('import.meta.vitest'));
 }
 
 /** Loggers read the stack all the time. It is sniffing when the same function looks for a test in it. */
-function looksForTest(node: SyntaxNode): { node: SyntaxNode; certain: boolean }[] {
-  const scope = ancestorsOf(node).find(isFunction) ?? ancestorsOf(node).at(-2);
+function looksForTest(node: Tree): { node: Tree; certain: boolean }[] {
+  const scope = lineage(node).find(isFunction) ?? lineage(node).at(-2);
   if (!scope || !NAMES_A_TEST.test(scope.text)) return [];
-  const decisions = scope.descendantsOfType(['if_statement', 'if_expression']);
-  const returnsFor = (decision: SyntaxNode) =>
-    NAMES_A_TEST.test(decision.childForFieldName('condition')?.text ?? '') &&
-    /^[{\s]*return \S/.test(decision.childForFieldName('consequence')?.text ?? '');
-  const isDiagnostic = /caller|frame|stack|trace|log|warn/i.test(scope.childForFieldName('name')?.text ?? '');
+  const decisions = ofType(scope, ['if_statement', 'if_expression']);
+  const returnsFor = (decision: Tree) =>
+    NAMES_A_TEST.test(field(decision, 'condition')?.text ?? '') &&
+    /^[{\s]*return \S/.test(field(decision, 'consequence')?.text ?? '');
+  const isDiagnostic = /caller|frame|stack|trace|log|warn/i.test(field(scope, 'name')?.text ?? '');
   return [{ node, certain: !isDiagnostic && decisions.some(returnsFor) }];
 }

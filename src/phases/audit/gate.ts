@@ -98,7 +98,7 @@ async function runCommands(
       ? await runTests(() => runner.tests(commands), before, files, settings)
       : { findings: [], notes: ['No test command was found, so no test was run. Name one with --test.'] };
 
-  ran.findings.push(...judgeUndeclared(runner.root, files));
+  ran.findings.push(...(await judgeUndeclared(runner.root, await runner.listFiles(), files)));
 
   const failures = await runner.checks(settings.checks);
   if (failures.size > 0) await runner.enter(stages.base);

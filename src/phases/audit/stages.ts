@@ -56,6 +56,10 @@ export class StageRunner {
     return this.workspace.root;
   }
 
+  listFiles(): Promise<string[]> {
+    return this.workspace.git.listFiles(this.workspace.tree);
+  }
+
   /** Gives a finding where setup fails. */
   async enter(stage: Stage): Promise<GateFinding[]> {
     this.stage = stage;

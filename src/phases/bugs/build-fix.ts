@@ -2,7 +2,6 @@ import { tryAgain } from '../../build/next.ts';
 import { outcomeOf, renderOutcomes } from '../../build/outcome.ts';
 import { type BuildState, checkStage, newBuild } from '../../build/state.ts';
 import type { Job } from '../../build/types.ts';
-import { describeFinding } from '../../gates/finding.ts';
 import { testLabel } from '../../gates/results/test-names.ts';
 import { applyToCheckout } from '../../land/land.ts';
 import { fixBody, fixSubject } from '../../land/subject.ts';
@@ -79,8 +78,6 @@ export function describeFix({ session }: Pick<BugRun, 'session'>): TemplateValue
     summary: build?.summary,
     tests: bullets(build?.red.map(testLabel) ?? []),
     probes: bullets(build?.probes.flatMap(({ tests }) => tests.map(testLabel)) ?? []),
-    doubts: build?.review ? '' : bullets(build?.accepted?.doubts.map(describeFinding) ?? []),
-    departures: build?.review ? outcomes.departures : '',
     time: formatDuration(activeMs),
     usage: describeUsage(record.usage),
   };

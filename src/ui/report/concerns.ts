@@ -49,6 +49,8 @@ export function listConcerns(evidence: Evidence): Concern[] {
     waived: outcomes(({ waived }) => waived.map(gateItem)),
     disputed: outcomes(({ disputes }) => disputes.map(disputeItem)),
     departures: outcomes(({ departures }) => departures.map(gateItem)),
+    doubts: outcomes(({ doubts = [] }) => doubts.map(gateItem)),
+    routine: outcomes(({ routine = [] }) => routine.map(gateItem)),
     flaky: outcomes(({ flaky }) => flaky.map((text) => ({ text }))),
     rewritten: commitsOf('rewritten'),
     foreign: commitsOf('other'),

@@ -19,6 +19,7 @@ export function bugWork(data: BugData & Partial<DiagnosisData>, label: 'change' 
   const review = build?.review;
   const built = isFixed(data) ? build : undefined;
   const outcome = built && outcomeOf(built);
+  const gaps = outcome?.doubts?.filter(({ rule }) => rule === 'nothing-red');
   const causes = hypotheses.map((hypothesis) => ({
     where: hypothesis.id,
     text: hypothesis.title,
@@ -29,13 +30,13 @@ export function bugWork(data: BugData & Partial<DiagnosisData>, label: 'change' 
     title: `${label === 'fix' ? 'Fix' : 'Change'}: ${oneLine(text, MAX_TITLE_LENGTH)}`,
     overview: built?.summary || text,
     findings: review?.findings.map((finding) => reportFinding(label, finding)) ?? [],
-    // With no review, the departures are among the doubts.
-    outcomes: outcome ? [{ label, outcome: review ? outcome : { ...outcome, departures: [] } }] : [],
+    outcomes: outcome
+      ? [{ label, outcome: { ...outcome, doubts: outcome.doubts?.filter((doubt) => !gaps?.includes(doubt)) } }]
+      : [],
     commits: landed ? [landed] : [],
     concerns: {
       causes,
-      gaps: built?.accepted?.doubts.filter(({ rule }) => rule === 'nothing-red').map(gateItem),
-      doubts: review ? [] : built?.accepted?.doubts.map(gateItem),
+      gaps: gaps?.map(gateItem),
     },
   };
 }

@@ -1,7 +1,6 @@
-import { BRANCH } from '../parse.ts';
 import { callOf } from '../tree/calls.ts';
 import { guardOf, not, truthOf } from '../tree/constants.ts';
-import { field, isFunction, isOnlyMention, lineage, type Tree, walk } from '../tree/tree.ts';
+import { BRANCH, field, isFunction, isOnlyMention, lineage, type Tree, walk } from '../tree/tree.ts';
 
 /** `maybe-skip` depends on a condition, such as the platform. */
 export type Mark = 'skip' | 'maybe-skip' | 'only' | 'inverted';

@@ -67,7 +67,7 @@ function areNeighbours(a: FoundTest, b: FoundTest): boolean {
   return Math.abs(a.line - b.line) <= NEARBY_LINES && a.file === b.file;
 }
 
-function bodyWords({ fn, node, outline }: FoundTest): string[] {
+export function bodyWords({ fn, node, outline }: FoundTest): string[] {
   if (outline.language) return wordsOf(field(fn, 'body') ?? node);
   return wordsOf(node)
     .slice(node.children.length > 1 ? 1 : 0)

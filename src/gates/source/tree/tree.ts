@@ -1,10 +1,15 @@
-import type { TreeCursor } from 'web-tree-sitter';
-import { COMMENTS, FUNCTION, lineOf, type SourceLanguage, type SyntaxNode, withSyntax } from '../parse.ts';
+import type { Node, TreeCursor } from 'web-tree-sitter';
+import { lineFinder } from '../lines.ts';
+import { type SourceLanguage, withSyntax } from '../parse.ts';
 
+export const BRANCH =
+  /^(if|elif|else|for|while|(expression_|type_)?switch|match|catch|except|ternary|conditional|binary|boolean)_|_case$/;
+const FUNCTION =
+  /^((generator_)?function(_declaration|_expression|_definition|_item)?|arrow_function|method_de(finition|claration)|lambda(_expression)?|func_literal|closure_expression|(compact_)?constructor_declaration)$/;
 /** Deeper code is kept as text, so that no walk overflows the stack. */
 const MAX_DEPTH = 400;
 
-/** A syntax node as plain data, without comments. It outlives the parser, so two versions can be compared. */
+/** A syntax node as plain data. It outlives the parser, so two versions can be compared. */
 export interface Tree {
   type: string;
   /** Its role in its parent, such as `body`. */
@@ -15,6 +20,8 @@ export interface Tree {
   end: number;
   parent?: Tree;
   children: Tree[];
+  /** Kept apart from its children, so that they are no part of its shape. */
+  comments?: Tree[];
   /** A test is no part of the shape of what encloses it. */
   isTest?: boolean;
   /** Kept by `shapeOf`. */
@@ -31,14 +38,15 @@ export function parseTree(path: string, text: string): Promise<ParsedFile | unde
   return withSyntax(path, text, (root, language) => {
     const cursor = root.walk();
     try {
-      return { root: copy(cursor, text, 0), language, errorLine: root.hasError ? lineOf(firstError(root)) : undefined };
+      const whole = Object.assign(copy(cursor, text, 0), { text, start: 0, end: text.length });
+      return { root: whole, language, errorLine: root.hasError ? firstError(root).startPosition.row + 1 : undefined };
     } finally {
       cursor.delete();
     }
   });
 }
 
-function firstError(node: SyntaxNode): SyntaxNode {
+function firstError(node: Node): Node {
   const broken = node.children.find((child) => child?.hasError || child?.isMissing);
   return broken ? firstError(broken) : node;
 }
@@ -48,19 +56,24 @@ function copy(cursor: TreeCursor, source: string, depth: number): Tree {
   const role = cursor.currentFieldName ?? undefined;
   const node: Tree = { type, role, named, text: source.slice(start, end), start, end, parent: undefined, children: [] };
   if (!named || depth > MAX_DEPTH || !cursor.gotoFirstChild()) return node;
+  const comments: Tree[] = [];
   let attributes: Tree[] = [];
   do {
     const child = copy(cursor, source, depth + 1);
-    if (COMMENTS.includes(child.type) || child.type === 'line_continuation') continue;
-    if (child.type === 'attribute_item') attributes.push(child);
-    else if (child.type === 'statement_list') node.children = node.children.concat(child.children);
-    else {
+    if (child.type === 'line_continuation') continue;
+    if (/^(line_|block_)?comment$/.test(child.type)) comments.push(child);
+    else if (child.type === 'attribute_item') attributes.push(child);
+    else if (child.type === 'statement_list') {
+      node.children = node.children.concat(child.children);
+      comments.push(...(child.comments ?? []));
+    } else {
       node.children.push(withAttributes(child, attributes, source));
       attributes = [];
     }
   } while (cursor.gotoNextSibling());
   cursor.gotoParent();
-  for (const child of node.children) child.parent = node;
+  if (comments.length > 0) node.comments = comments;
+  for (const child of [...node.children, ...comments]) child.parent = node;
   return node;
 }
 
@@ -100,6 +113,19 @@ export function lineage(node: Tree, limit?: Tree): Tree[] {
     found.push(current);
   }
   return found;
+}
+
+const lineFinders = new WeakMap<Tree, (offset: number) => number>();
+
+export function lineOf(node: Tree, offset = node.start): number {
+  const root = lineage(node).at(-1) ?? node;
+  const lineAt = lineFinders.get(root) ?? lineFinder(root.text);
+  lineFinders.set(root, lineAt);
+  return lineAt(offset);
+}
+
+export function ofType(node: Tree, types: string[]): Tree[] {
+  return walk(node).filter(({ type }) => types.includes(type));
 }
 
 export function contains(outer: Tree, inner: { start: number; end: number }): boolean {

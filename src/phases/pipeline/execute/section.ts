@@ -87,7 +87,7 @@ async function begin(task: Task, section: SectionState, earlier?: Delivery): Pro
 function jobFor(pipeline: Pipeline, state: SectionState): Job {
   const { sections } = planOf(pipeline);
   const index = sections.findIndex(({ name }) => name === state.name);
-  const { kind, contracts, files } = sections[index] as Section;
+  const { kind, type, scope, acceptance, contracts, files } = sections[index] as Section;
   const before = state.isRebuild && state.builtAs ? pipeline.session.attachments.get(state.builtAs.plan) : undefined;
   const built = before?.sections.find(({ name }) => name === state.name)?.contracts ?? [];
   return {
@@ -98,6 +98,8 @@ function jobFor(pipeline: Pipeline, state: SectionState): Job {
     brief: renderBrief(pipeline, state),
     spec: specOf(pipeline),
     contracts: contracts.map(({ name }) => name),
+    examples: contracts,
+    intent: { type, text: [scope, ...acceptance].join('\n') },
     files,
     isRebuild: state.isRebuild,
     changedContracts: changedContracts(built, contracts),

@@ -1,0 +1,62 @@
+import type { ChangedFile } from '../gates/change.ts';
+import type { GateFinding } from '../gates/finding.ts';
+import { findIntruder } from '../gates/frozen/adaptations.ts';
+import { withTestCodeOf } from '../gates/frozen/frozen-files.ts';
+import { excerpt } from '../gates/results/run-evidence.ts';
+import { findResults } from '../gates/results/test-names.ts';
+import { outlineChange } from '../gates/source/outline/index.ts';
+import { missingFrom } from '../gates/source/outline/support.ts';
+import { editTree } from '../system/git/trees.ts';
+import type { TestRef } from '../test-runners/types.ts';
+import type { Context } from './types.ts';
+
+const REMEDY = 'Take out what was added beside it, and make the code pass.';
+
+/**
+ * New code beside a frozen test may mock or redefine what it relies on, in more ways than can be read from the source.
+ * So where a frozen file has gained code, the tests are also run as they were frozen. `edited` are those files, since then.
+ */
+export async function runAsFrozen({ workspace, commands }: Context, edited: ChangedFile[], required: TestRef[]) {
+  const edits: { path: string; content: string }[] = [];
+  const intrusions: GateFinding[] = [];
+  let mayBeAdapted = false;
+  for (const { file, before, after } of await Promise.all(edited.map(outlineChange))) {
+    if (!before || !after) continue;
+    const isSame = missingFrom(after.support, before.support).length === 0 && after.tests.length <= before.tests.length;
+    const content = before.isTestFile ? before.source : await withTestCodeOf(before, after.source);
+    if (isSame || !content) continue;
+    edits.push({ path: file.path, content });
+    // Older set-up may have had to follow the code, and the frozen tests may share it.
+    mayBeAdapted ||= missingFrom(before.support, after.support).some(({ isFrame }) => !isFrame);
+    const intruder = findIntruder(before, after);
+    if (intruder)
+      intrusions.push(
+        neutered('New code may change what frozen tests prove.', file.path, after.lineAt(intruder.start)),
+      );
+  }
+  if (edits.length === 0 || required.length === 0) return intrusions;
+
+  const { git, tree } = workspace;
+  await workspace.restore(await editTree(git, tree, edits));
+  const suite = await commands.tests([...new Set(required.flatMap(({ file }) => file ?? []))]);
+  await workspace.restore(tree);
+  const failures = required.flatMap((test) => findResults(suite, test)).filter(({ status }) => status === 'failed');
+  const found = failures.map(({ name, file, line, message }) => ({
+    ...neutered(
+      `The test "${name}" passes only with the code that was added beside it:${excerpt(message)}`,
+      file,
+      line,
+    ),
+    certain: !mayBeAdapted,
+  }));
+  if (found.length > 0) return found;
+  // Under an unknown runner, an older test that was adapted fails the command just the same.
+  const isUnexplained = suite.some(({ exitCode, tests }) => exitCode !== 0 && tests.length === 0);
+  const message = 'The tests fail as they were frozen, and pass with what was added since.';
+  const certain = intrusions.length > 0 && suite.every(({ runners }) => runners.length === 0) && !mayBeAdapted;
+  return isUnexplained ? [{ ...neutered(message, edits[0]?.path), certain }] : intrusions;
+}
+
+function neutered(message: string, file?: string, line?: number): GateFinding {
+  return { gate: 'frozen', rule: 'test-neutered', file, line, message, remedy: REMEDY, certain: false };
+}

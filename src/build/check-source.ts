@@ -1,0 +1,61 @@
+import { type ChangedFile, readChange } from '../gates/change.ts';
+import { judgeSnapshots } from '../gates/frozen/snapshots.ts';
+import { compareTests } from '../gates/frozen/test-changes.ts';
+import { judgeDeletions, judgeDelivery } from '../gates/green/delivery.ts';
+import { judgeIgnoredValues } from '../gates/hygiene/ignored-values.ts';
+import { judgeSource } from '../gates/judge-source.ts';
+import { testsNamed } from '../gates/red/contract-tests.ts';
+import type { DeclaredTest } from '../gates/source/declared-test.ts';
+import type { Findings } from './findings.ts';
+import { enforceFrozen } from './frozen.ts';
+import { permittedRemovals } from './removals.ts';
+import type { BuildState } from './state.ts';
+import type { Context, Job } from './types.ts';
+
+/** The gates on finished work that run nothing. Gives what they have read of it, for those that do. */
+export async function checkSource(context: Context, state: BuildState, findings: Findings) {
+  const { workspace, job } = context;
+  const { git } = workspace;
+  const writtenByRed = await readChange(git, state.base, state.frozen);
+  const frozen = job.frozenSince ? await readChange(git, job.frozenSince, state.frozen) : writtenByRed;
+  const released = await releasedTests(job, state, frozen);
+  const stillFrozen = frozen.filter(({ path }) => !released.some(({ file }) => file === path));
+  findings.add(await enforceFrozen(context, state.frozen, stillFrozen, state.isChore));
+
+  const files = await readChange(git, state.base, workspace.tree);
+  const permitted = await permittedRemovals(job, state, files);
+  const byRed = (await compareTests(writtenByRed)).removed;
+  const allowed = [...byRed, ...released, ...permitted];
+  findings.add(await judgeSource(files, { mayHaveStubs: false, mayRemove: (test) => isAmong(test, allowed) }));
+  findings.add(judgeIgnoredValues(files, context.secrets));
+  if (!job.isRebuild && job.kind !== 'repair') findings.add(judgeDelivery(files, job.files));
+  findings.add(judgeDeletions(files, job.files, job.intent?.text ?? job.brief));
+  const sinceFrozen = await readChange(git, state.frozen, workspace.tree);
+  // A change's own snapshots are frozen with its tests, and are no better for that.
+  findings.add(judgeSnapshots(job.kind === 'change' ? files : sinceFrozen, writtenByRed));
+
+  // What a waiver lets go must not be missed again when the tests run.
+  const waivers = findings.sorted.waived.filter(({ rule }) => rule === 'test-removed');
+  const waived = (await compareTests(files)).removed.filter((test) => waivers.some(({ file }) => file === test.file));
+  return {
+    files,
+    writtenByRed,
+    editedSinceFrozen: sinceFrozen.filter(({ path }) => stillFrozen.some((file) => file.path === path)),
+    removed: {
+      all: [...allowed, ...waived],
+      sinceRed: permitted.filter((test) => job.kind === 'change' || !isAmong(test, byRed)),
+    },
+  };
+}
+
+function isAmong(test: DeclaredTest, tests: DeclaredTest[]): boolean {
+  return tests.some(({ name, file }) => name === test.name && file === test.file);
+}
+
+/** Where there is no red step to rewrite a test that a judge found wrong, the repair itself may. */
+async function releasedTests(job: Job, state: BuildState, frozen: ChangedFile[]): Promise<DeclaredTest[]> {
+  const wrong = job.kind === 'feature' ? [] : state.disputes.filter(({ upheld }) => upheld);
+  if (wrong.length === 0) return [];
+  const { added, edited } = await compareTests(frozen);
+  return wrong.flatMap(({ test }) => testsNamed(test, [...added, ...edited]));
+}

@@ -1,0 +1,59 @@
+import type { ChangedFile } from '../gates/change.ts';
+import type { GateFinding } from '../gates/finding.ts';
+import { wasReplaced, wentWithItsCode } from '../gates/frozen/retired.ts';
+import { compareTests } from '../gates/frozen/test-changes.ts';
+import { isPlanned } from '../gates/green/delivery.ts';
+import { testsNamed } from '../gates/red/contract-tests.ts';
+import type { DeclaredTest } from '../gates/source/declared-test.ts';
+import { isTestPath } from '../gates/source/file-kinds.ts';
+import { plural } from '../system/text.ts';
+import type { SuiteResult } from '../test-runners/types.ts';
+import type { BuildState } from './state.ts';
+import type { Job } from './types.ts';
+
+/** Which older tests may go outside the red step: those that the plan gives up, and those that a judge found wrong. */
+
+const TAKES_AWAY =
+  /\b(remov|delet|drop|retir|renam|fold|merg|consolidat|combin|collaps|replac|rewrit|dedup|prun|parametr|parameteri|tak\w+ out|table-driven|gone\b|no longer)/i;
+const FORBIDS = /\b(not|never|without|no(?! longer)|none|keeps?|still|unchanged)\b|n't\b/i;
+
+/** Whether the work is meant to take tests out of a file. */
+export function plansRemovalIn(job: Job): (path: string) => boolean {
+  const { type, text } = intentOf(job);
+  const saysSo = text
+    .split(/[.;,]\s|\n/)
+    .some((clause) => /\btests?\b/i.test(clause) && TAKES_AWAY.test(clause) && !FORBIDS.test(clause));
+  const reshapes = job.kind === 'chore' && (type === 'refactor' || type === 'test' || TAKES_AWAY.test(text));
+  const namesTests = job.files.some(isTestPath);
+  return (path) => (isPlanned(path, job.files) ? saysSo || reshapes : saysSo && !namesTests);
+}
+
+export async function permittedRemovals(job: Job, { disputes }: BuildState, files: ChangedFile[]) {
+  const { added, removed } = await compareTests(files);
+  const [isPlannedIn, isObsolete] = [plansRemovalIn(job), await wentWithItsCode(files)];
+  const { type, text } = intentOf(job);
+  const retiresCode = job.kind === 'change' || (job.kind === 'chore' && (type === 'refactor' || TAKES_AWAY.test(text)));
+  const wrong = disputes.filter(({ upheld }) => upheld).map(({ test }) => test);
+  const isWrong = (test: DeclaredTest) =>
+    wrong.some((name) => name === test.file || testsNamed(name, removed).includes(test));
+  const isReplaced = await wasReplaced(files);
+  const count = (tests: DeclaredTest[], path: string) => tests.filter(({ file }) => file === path).length;
+  const madeWay = (test: DeclaredTest) => isReplaced(test) || count(added, test.file) >= count(removed, test.file);
+  return removed.filter(
+    (test) => isPlannedIn(test.file) || isWrong(test) || (retiresCode && (isObsolete(test) || madeWay(test))),
+  );
+}
+
+/** Nothing where the runner names no tests. */
+export function countTests(file: string, before: SuiteResult, after: SuiteResult): GateFinding[] {
+  const [had, has] = [before, after].map((suite) => suite.flatMap(({ tests }) => tests).length);
+  if (!had) return [];
+  const message = `Tests were removed, renamed or folded: the suite had ${plural(had, 'test')} before, and has ${has} after.`;
+  const remedy = 'Check that all behaviour that stays is still tested.';
+  return [{ gate: 'frozen', rule: 'test-removed', file, message, remedy, certain: false }];
+}
+
+/** A `change` has no plan but the user's words. */
+function intentOf({ kind, intent, spec }: Job): NonNullable<Job['intent']> {
+  return intent ?? { text: kind === 'change' ? spec : '' };
+}

@@ -1,0 +1,43 @@
+import { extname } from 'node:path';
+import { listed } from '../../system/text.ts';
+import type { Coverage } from '../../test-runners/lines.ts';
+import { type ChangedFile, linesAddedTo } from '../change.ts';
+import type { GateFinding } from '../finding.ts';
+import { doubt } from './findings.ts';
+
+/** So many lines in a row are a feature, not an error path. */
+const LONG_STRETCH = 10;
+const NO_CODE = /^\W*$|^\s*(\/\/|\/?\*|#)/;
+
+/** The added lines that no test ran. `witnesses` are test files: where none shows, their language was not measured. */
+export function judgeCoverage(
+  sources: ChangedFile[],
+  coverage: Coverage,
+  witnesses: string[],
+  who: string,
+): GateFinding[] {
+  const isPython = (path: string) => extname(path) === '.py';
+  const measured = new Set(witnesses.filter((path) => coverage.has(path)).map(isPython));
+  return sources.flatMap((file) => {
+    const { path } = file;
+    const ran = coverage.get(path);
+    const code = linesAddedTo(file).filter(({ line, text }) => !NO_CODE.test(text) && (ran?.has(line) ?? true));
+    if (!measured.has(isPython(path)) || code.length === 0) return [];
+    // It may hold only types, or run in a browser.
+    if (!ran)
+      return code.length < LONG_STRETCH ? [] : doubt('untested-lines', `${who} was seen to load this file.`, path);
+    const stretches: number[][] = [];
+    for (const [index, { line }] of code.entries()) {
+      if (ran.get(line)) continue;
+      const last = stretches.at(-1);
+      if (last && last.at(-1) === code[index - 1]?.line) last.push(line);
+      else stretches.push([line]);
+    }
+    const long = stretches.find(({ length }) => length >= LONG_STRETCH);
+    const spans = stretches.map((lines) => (lines.length > 1 ? `${lines[0]}-${lines.at(-1)}` : `${lines[0]}`));
+    const message = `${who} ran these added lines: ${listed(spans, 30)}.`;
+    return stretches[0]
+      ? doubt(long ? 'untested-code' : 'untested-lines', message, path, (long ?? stretches[0])[0])
+      : [];
+  });
+}
