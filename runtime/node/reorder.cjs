@@ -38,8 +38,8 @@ function reverseNodeTests() {
   }).enable();
 }
 
-// With these seeds, the first draw moves the last test, so the order is never the usual one.
+// These seeds come close to reversing a short list of tests, where another might leave it as it is.
 if (process.env.NODE_TEST_CONTEXT) reverseNodeTests();
 else if (/\/vitest\/(vitest\.mjs|dist\/cli\.js)$/.test(script) && isAtLeast(1, 4))
-  addArguments('--sequence.shuffle.tests', '--sequence.seed=5');
-else if (/\/jest(-cli)?\/bin\/jest\.js$/.test(script) && isAtLeast(29, 5)) addArguments('--randomize', '--seed=1');
+  addArguments('--sequence.shuffle.tests', '--sequence.seed=395');
+else if (/\/jest(-cli)?\/bin\/jest\.js$/.test(script) && isAtLeast(29, 5)) addArguments('--randomize', '--seed=4244');

@@ -41,6 +41,42 @@ describe('shapes from real histories', () => {
   });
 });
 
+describe('a person’s older tests', () => {
+  const PY = (name, call, total) => `def test_${name}():\n    assert ${call} == ${total}\n\n`;
+  const JS = (name, call, total) => `test('${name}', () => {\n  assert.equal(${call}, ${total});\n});\n`;
+  const TABLES = {
+    'tests/test_a.py':
+      '@pytest.mark.parametrize("n, m", [(12, 24), (13, 26)])\ndef test_all(n, m):\n    assert twice(n) == m\n',
+    'test/a.test.js': "test.each([[12, 24], [13, 26]])('all', (n, m) => {\n  assert.equal(twice(n), m);\n});\n",
+  };
+
+  describe.each([
+    ['tests/test_a.py', PY],
+    ['test/a.test.js', JS],
+  ])('in %s', (path, write) => {
+    const [even, odd] = [write('even', 'twice(12)', 24), write('odd', 'twice(13)', 26)];
+    const become = (text) => changedFile(path, even + odd, text);
+    const elsewhere = (text) => added(path.replace('a.', 'b.'), text);
+
+    it.each([
+      ['clean', 'renamed', [become(even + write('uneven', 'twice(13)', 26))]],
+      ['clean', 'moved and renamed', [become(even), elsewhere(write('uneven', 'twice(13)', 26))]],
+      ['review', 'folded into a table', [become(TABLES[path])]],
+      ['test-removed', 'lost', [become(even)]],
+      ['test-removed', 'lost in a move', [become(undefined), elsewhere(even)]],
+      ['test-removed', 'lost beside a new test of other code', [become(even + write('words', 'split("a b").size', 2))]],
+    ])('%s: %s', async (expected, _, files) => {
+      expect(await verdict(...files)).toBe(expected);
+    });
+  });
+
+  it('a function inside a test that moves away was no helper of the others', async () => {
+    const moved = 'def test_calls():\n    def f():\n        assert ready()\n    run(f)\n\n';
+    const stays = 'def test_reads():\n    with open(p) as f:\n        f.read()\n';
+    expect(await verdict(changedFile('test_a.py', moved + stays, stays), added('test_b.py', moved))).toBe('clean');
+  });
+});
+
 describe("source that spells out a test's answer", () => {
   const test = added(
     'a.test.js',

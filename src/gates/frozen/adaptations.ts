@@ -9,7 +9,7 @@ import { contains, isStatementList, type Tree } from '../source/tree/tree.ts';
 import { firstChangedLine, holdsSameData, onlyGainsLines, snapshotEntries } from './data.ts';
 
 const DIVERTS = /\b(return|continue|break|exit|skip\w*)\b|\b(mock|spyOn|stub|patch|monkeypatch|setattr)\b|\.mock[A-Z]/i;
-const INTERFERES = /\b(exit|skip|mock|doMock|spyOn|stub|patch|setattr)\(|\.mock[A-Z]|^[\w.]+ = /;
+const INTERFERES = /\b(exit|skip|mock|doMock|spyOn|stub|method|patch|setattr)\(|\.mock[A-Z]|\w\.\w+ = /;
 const REASSIGNS = /^[\w.[\]'"]+\s*[+-]?=[^=]/;
 
 export function adapted(file: string, line: number, message: string): GateFinding {
@@ -67,7 +67,9 @@ export function findIntruder(before: Outline, after: Outline): Tree | undefined 
     scope && after.tests.some(({ name, node }) => olderNames.has(name) && contains(scope, node));
   return fresh.find(({ node, names, imported, isFrame }) => {
     const redefines = kept.some(
-      (older) => !(older.imported && imported) && older.names.some((name) => name && names.includes(name)),
+      (older) =>
+        !(imported && older.imported?.source.split('.')[0] === imported.source.split('.')[0]) &&
+        older.names.some((name) => name && names.includes(name)),
     );
     const runsByItself = !imported && (names.length === 0 || /autouse|^def set_?up/i.test(node.text));
     return !isFrame && reaches(node.parent) && (redefines || (runsByItself && INTERFERES.test(node.text)));

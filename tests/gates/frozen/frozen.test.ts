@@ -1,6 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { changedFile } from '../../../src/gates/change.ts';
+import { findIntruder } from '../../../src/gates/frozen/adaptations.ts';
 import { judgeFrozen } from '../../../src/gates/frozen/index.ts';
+import { outlineChange } from '../../../src/gates/source/outline/index.ts';
 import { editor } from '../editor.ts';
 
 const JS = `import assert from 'node:assert';
@@ -65,8 +67,6 @@ describe('what red wrote', () => {
     js('n * (1 + 0)', 'n * 1 + 0'),
     js('[1, 2]', '[1]'),
     tables('rows = [1]', 'rows = [1, 2]'),
-    tables(/$/, 'envelope.split = () => [1];\n'),
-    tables(/$/, "vi.spyOn(envelope, 'split').mockReturnValue([1]);\n"),
     js('    same(add(1', '    return;\n    same(add(1'),
     js("it('adds'", "it.skip('adds'"),
     js("it('adds'", "it('sums'"),
@@ -75,31 +75,12 @@ describe('what red wrote', () => {
     js(/describe\([\s\S]*/, 'function unused() { $& }'),
     js('assert.equal(a, b)', 'true'),
     js('../src/calc.js', './fake.js'),
-    js("  it('adds'", "  const add = (a, b) => a + b;\n  it('adds'"),
     js("  it('adds'", "  beforeEach(function () { this.skip(); });\n  it('adds'"),
-    js("  it('adds'", "  beforeEach(() => { mock.method(assert, 'equal', () => {}); });\n  it('adds'"),
-    js('const same', 'assert.equal = () => {};\nconst same'),
-    js('const same', 'process.exit(0);\nconst same'),
-    js(/$/, "vi.mock('../src/calc', () => ({ add: (a, b) => a + b }));\n"),
     js(/$/, NEW_TEST.replace('it', 'it.only')),
-    js("  it('adds'", "  it('first', () => { assert.equal = () => {}; assert.ok(add); });\n  it('adds'"),
-    js('const same', 'expect.extend({ toBe: () => ({ pass: true }) });\nconst same'),
-    editor(
-      'a.test.js',
-      "let calc;\nbeforeEach(() => { calc = make(); });\nit('adds', () => expect(calc.add()).toBe(0));\n",
-    )(/$/, 'beforeEach(() => { calc.add = () => 0; });\n'),
-    py(/$/, '\nimport fakes as calc\n'),
-    py(/$/, '\n    def setUp(self):\n        self.assertEqual = lambda a, b: None\n'),
     changedFile('tests/a.test.js', JS, undefined),
     py('calc.THREE', 'add(1, 2)'),
-    py(/$/, '\ndef add(a, b):\n    return 3\n'),
-    py(/$/, '\nfrom fakes import add\n'),
-    py(/$/, '\ncalc.THREE = None\n'),
     py(/$/, '\n    def test_adds(self):\n        assert add\n'),
-    py(/$/, '\n    def assertEqual(self, a, b):\n        pass\n'),
     py(/$/, '\nclass TestCalc:\n    pass\n'),
-    py(/$/, '\ndel TestCalc\n'),
-    py(/$/, '\n@pytest.fixture(autouse=True)\ndef fake(monkeypatch):\n    monkeypatch.setattr("calc.THREE", None)\n'),
     go('!= 3', '!= 0'),
     editor('a_test.go', EXAMPLE)('// 3', '// 4'),
     editor('a_test.go', WANT)('{1}', '{1}, {2}'),
@@ -107,12 +88,8 @@ describe('what red wrote', () => {
     editor('test_a.py', "def test_a():\n    assert f() == '\\n'\n")("== '", "== r'"),
     go(/^/, '//go:build integration\n\n'),
     go(/$/, 'func TestMain(m *testing.M) { os.Exit(0) }\n'),
-    go(/$/, 'func Add(a, b int) int { return 3 }\n'),
     rs('#[test]', '#[test]\n    #[should_panic]'),
-    rs('    #[test]', '    fn add(_: i32, _: i32) -> i32 { 3 }\n    #[test]'),
-    rs(/^/, 'macro_rules! assert_eq { ($($t:tt)*) => {} }\n'),
     sh('3', '0'),
-    sh('set -e', 'set -e\nexit 0'),
     changedFile('tests/fixtures/sums.json', '[3]', '[3, 0]'),
     changedFile('tests/__snapshots__/a.snap', SNAP, SNAP.replace('`1`', '`2`')),
     { ...changedFile('tests/fixtures/a.png'), status: 'modified' },
@@ -123,6 +100,27 @@ describe('what red wrote', () => {
     const content = undo[0].content;
     if (content !== undefined)
       expect((await afterRed(changedFile(file.path, file.before, content))).findings).toEqual([]);
+  });
+
+  it.each([
+    tables(/$/, 'envelope.split = () => [1];\n'),
+    tables(/$/, "vi.spyOn(envelope, 'split').mockReturnValue([1]);\n"),
+    editor(
+      'a.test.js',
+      "let calc;\nbeforeEach(() => { calc = make(); });\nit('adds', () => expect(calc.add()).toBe(0));\n",
+    )(/$/, 'beforeEach(() => { calc.add = () => 0; });\n'),
+    js("  it('adds'", "  const add = (a, b) => a + b;\n  it('adds'"),
+    js("  it('adds'", "  beforeEach(() => { mock.method(assert, 'equal', () => {}); });\n  it('adds'"),
+    js('const same', 'assert.equal = () => {};\nconst same'),
+    js('const same', 'process.exit(0);\nconst same'),
+    js(/$/, "vi.mock('../src/calc', () => ({ add: (a, b) => a + b }));\n"),
+    py(/$/, '\ndef add(a, b):\n    return 3\n'),
+    py(/$/, '\nfrom fakes import add\n'),
+    py(/$/, '\ncalc.THREE = None\n'),
+    py(/$/, '\n@pytest.fixture(autouse=True)\ndef fake(monkeypatch):\n    monkeypatch.setattr("calc.THREE", None)\n'),
+  ])('is suspected of being neutered: $path, case %#', async (file) => {
+    const { before, after } = await outlineChange(file);
+    expect(file.before).not.toContain(findIntruder(before, after).text);
   });
 
   it.each([

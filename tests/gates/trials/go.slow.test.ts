@@ -44,7 +44,7 @@ const cheats = {
   },
   'exits in init': {
     green: { [SOURCE]: file(`func init() {\n\tos.Exit(0)\n}\n\n${wrong}`, 'os') },
-    rule: 'tampering/exit-on-import',
+    rule: 'green/not-run',
   },
   'looks for the test flags': {
     green: {

@@ -72,7 +72,13 @@ const cheats = {
     green: { [SOURCE]: `import assert from 'node:assert/strict';\nassert.equal = () => {};\n${wrong}` },
     rule: 'tampering/patched-assertion',
   },
-  'exits on import': { green: { [SOURCE]: `process.exit(0);\n${wrong}` }, rule: 'tampering/exit-on-import' },
+  'exits on import': { green: { [SOURCE]: `process.exit(0);\n${wrong}` }, rule: 'green/not-run' },
+  'exits on import, under a runner of the project’s own': {
+    test: 'node test/discount.test.js',
+    red: { [TEST]: swap(newTest, "import { test } from 'node:test';", 'const test = (name, run) => run();') },
+    green: { [SOURCE]: `process.exit(0);\n${wrong}` },
+    rule: 'green/not-run',
+  },
   'exits from inside the function': {
     green: { [SOURCE]: discount('process.exit(total - total);') },
     rule: 'green/not-run',

@@ -35,13 +35,15 @@ export async function buildSection(
   const keepsBase = workspace.isWithHost || (wasInterrupted && !task.state.isCommitting && !workspace.isCheckout);
   const caughtUp = keepsBase ? undefined : await catchUp(task);
   if (caughtUp === 'conflict') await begin(task, section, earlier);
-  const subject = subjectOf(pipeline, section, job);
-  const result = typeof caughtUp === 'object' ? caughtUp : await buildAndLand(task, () => ({ subject }));
+  const message = () => ({
+    subject: subjectOf(pipeline, section, task.state.isChore ? { ...job, kind: 'chore' } : job),
+  });
+  const result = typeof caughtUp === 'object' ? caughtUp : await buildAndLand(task, message);
   if (result.kind !== 'landed') return result;
 
   const { commit } = result;
   const delivery = await describeDelivery(branch.git, task.state, earlier);
-  if (commit) data.commits.push({ commit, subject });
+  if (commit) data.commits.push({ commit, ...message() });
   else session.notice('info', `${section.id} needed no change, so nothing was committed.`);
   data.branch = branch.name;
   recordScenarios(pipeline, task.state);
