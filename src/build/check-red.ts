@@ -8,13 +8,15 @@ import { testsNamed } from '../gates/red/contract-tests.ts';
 import { judgeContractValues } from '../gates/red/contract-values.ts';
 import { becameChore, staleTest } from '../gates/red/findings.ts';
 import { judgeRed, type Proof } from '../gates/red/index.ts';
-import { judgeRedScope } from '../gates/red/scope.ts';
+import { passes } from '../gates/red/on-old-code.ts';
+import { isSourceCode, judgeRedScope } from '../gates/red/scope.ts';
 import { testLabel } from '../gates/results/test-names.ts';
 import { mergeChange } from '../system/git/trees.ts';
 import { listed } from '../system/text.ts';
 import { type Evidence, warnOfWeakEvidence } from './commands/baseline.ts';
 import type { Findings } from './findings.ts';
 import { enforceFrozen } from './frozen.ts';
+import { runOnOldCode } from './old-code.ts';
 import { withProbes } from './probe-files.ts';
 import type { BuildState } from './state.ts';
 import type { Context, Job, Observation } from './types.ts';
@@ -35,7 +37,6 @@ export async function checkRed(
   const testFiles = await testFilesOf(files, testPrograms(commands.settings.test));
   findings.add(await judgeSource(files, { mayHaveStubs: true, mayRemove: () => true }));
   findings.add(judgeIgnoredValues(files, context.secrets));
-  findings.add(await judgeRedScope(files.filter((file) => !testFiles.includes(file))));
   await findings.install(state);
   if (findings.refuses) return findings.refusal();
 
@@ -57,6 +58,22 @@ export async function checkRed(
     testFiles,
     mayBeGreen: job.isRebuild === true || wrong.length > 0 || cannotGoRed(job, state),
   });
+  const sources = files.filter((file) => !testFiles.includes(file) && isSourceCode(file));
+  const isSolved = wrong.length === 0 && proofs.every(({ guard }) => guard) && (red.length === 0 || proofs.length > 0);
+  const solved = !isSolved
+    ? []
+    : proofs.length > 0
+      ? proofs.map(({ test }) => test)
+      : written.filter((test) => passes(test, now));
+  // A new file that only holds signatures cannot be why a test fails.
+  const mayMatter =
+    solved.length > 0 ? sources.length > 0 : red.length > 0 && sources.some(({ status }) => status !== 'added');
+  if (mayMatter)
+    findings.add(
+      judgeRedScope(sources, { red, solved }, await runOnOldCode(context, state.base, sources, [...red, ...solved])),
+    );
+  if (findings.refuses) return findings.refusal(now);
+
   const isChore = !job.isRebuild && wrong.length === 0 && red.length === 0 && proofs.every(({ guard }) => guard);
   if (isChore && !keepsBehaviour(job) && cannotGoRed(job, state)) findings.add([becameChore()]);
   const unjudged = job.examples?.filter(({ name }) => !wrong.some((test) => isAbout(test.name, name, proofs)));

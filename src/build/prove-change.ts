@@ -3,16 +3,16 @@ import { testPrograms } from '../gates/frozen/settings/entry-points.ts';
 import { compareTests, testFilesOf } from '../gates/frozen/test-changes.ts';
 import { findNewTests, judgeOldCode } from '../gates/red/on-old-code.ts';
 import { languageOf } from '../gates/source/parse.ts';
-import { editTree, revertPaths } from '../system/git/trees.ts';
+import { revertPaths } from '../system/git/trees.ts';
 import type { SuiteResult } from '../test-runners/types.ts';
 import type { Findings } from './findings.ts';
+import { runOnOldCode } from './old-code.ts';
 import type { BuildState } from './state.ts';
 import type { Context } from './types.ts';
 
 /** A change that comes with its tests has no red step, so the program puts those tests on the old code itself. */
 
 const KEEPS_BEHAVIOUR = /^(refactor|perf|test|style|docs|build|chore)\b/i;
-const RUST_TESTS = /^#\[cfg\(test\)\]\s*mod \w+ \{.*/ms;
 
 interface Change {
   files: ChangedFile[];
@@ -31,15 +31,7 @@ export async function proveChange(context: Context, state: BuildState, change: C
   const { added, edited } = await compareTests(files);
   const tests = findNewTests({ added, edited, before, suite });
 
-  let onOldCode: SuiteResult = [];
-  if (tests.length > 0) {
-    await workspace.restore(await editTree(git, frozen, sources.flatMap(withNewRustTests)));
-    await commands.install();
-    onOldCode = await commands.tests(
-      tests.every(({ file }) => file) ? [...new Set(tests.flatMap(({ file }) => file ?? []))] : undefined,
-    );
-    await workspace.restore(tree);
-  }
+  const onOldCode = tests.length > 0 ? await runOnOldCode(context, state.base, sources, tests) : [];
   const { red, guards, ...verdict } = judgeOldCode({
     tests,
     added,
@@ -53,10 +45,4 @@ export async function proveChange(context: Context, state: BuildState, change: C
   // A repair is judged against the frozen tests, and would lose what was doubted about them.
   const { doubts } = findings.sorted;
   return { frozen, red, proofs, redFindings: { doubts: doubts.filter(({ gate }) => gate === 'red'), waived: [] } };
-}
-
-/** Rust keeps unit tests at the end of the file that they test. */
-function withNewRustTests({ path, before, after }: ChangedFile) {
-  const tests = path.endsWith('.rs') && after && RUST_TESTS.exec(after)?.[0];
-  return tests && before ? { path, content: before.replace(RUST_TESTS, '') + tests } : [];
 }

@@ -44,6 +44,12 @@ export async function permittedRemovals(job: Job, { disputes }: BuildState, file
   );
 }
 
+/** The sentences that ask for something to go. */
+export function wordsOnRemoval(job: Job): string {
+  const sentences = intentOf(job).text.split(/\.\s|\n/);
+  return sentences.filter((sentence) => TAKES_AWAY.test(sentence) || /\b(mov|split|extract)/i.test(sentence)).join(' ');
+}
+
 /** Nothing where the runner names no tests. */
 export function countTests(file: string, before: SuiteResult, after: SuiteResult): GateFinding[] {
   const [had, has] = [before, after].map((suite) => suite.flatMap(({ tests }) => tests).length);

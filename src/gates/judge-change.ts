@@ -1,7 +1,7 @@
 import type { ChangedFile } from './change.ts';
 import type { GateFinding } from './finding.ts';
 import { judgeFrozen } from './frozen/index.ts';
-import { wasReplaced, wentWithItsCode } from './frozen/retired.ts';
+import { lostItsCase, wasReplaced, wentWithItsCode } from './frozen/retired.ts';
 import type { EntryPoint } from './frozen/settings/setting.ts';
 import { judgeSource } from './judge-source.ts';
 import type { DeclaredTest } from './source/declared-test.ts';
@@ -12,7 +12,7 @@ const CONFIGURATION_REMEDY = 'Check that a person meant this. It takes effect on
 export async function judgeChange(files: ChangedFile[], entryPoints?: EntryPoint[]): Promise<GateFinding[]> {
   const permissions = { mayCreateSettings: true, mayChangeSettings: true };
   const { findings } = await judgeFrozen({ sinceAnchor: files, writtenByRed: [], entryPoints, ...permissions });
-  const excuses = [await wentWithItsCode(files), await wasReplaced(files)];
+  const excuses = [await wentWithItsCode(files), await lostItsCase(files), await wasReplaced(files)];
   const mayRemove = (test: DeclaredTest) => excuses.some((holds) => holds(test));
   return [
     ...(await judgeSource(files, { mayHaveStubs: false, mayRemove, mayRename: true })),

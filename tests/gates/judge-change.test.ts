@@ -70,6 +70,16 @@ describe('a person’s older tests', () => {
     });
   });
 
+  it.each([
+    ['review', 'total'],
+    ['test-removed', 'count'],
+  ])('%s: total loses a case, and the test of %s goes', async (expected, name) => {
+    const code =
+      'def count(a):\n    return len(a)\n\ndef total(a):\n    if not a:\n        return 0\n    return max(a)\n';
+    const source = changedFile('shop.py', code, code.replace(/ +if.*\n.*\n/, ''));
+    expect(await verdict(source, changedFile('test_shop.py', PY('empty', `${name}([])`, 0), ''))).toBe(expected);
+  });
+
   it('a function inside a test that moves away was no helper of the others', async () => {
     const moved = 'def test_calls():\n    def f():\n        assert ready()\n    run(f)\n\n';
     const stays = 'def test_reads():\n    with open(p) as f:\n        f.read()\n';

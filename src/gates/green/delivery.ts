@@ -13,13 +13,14 @@ export function judgeDelivery(files: ChangedFile[], planned: string[]): GateFind
     .map((file) => doubt('file-untouched', 'The plan names this file, and it was neither made nor changed.', file));
 }
 
-/** Files that were deleted or emptied, and that neither the plan's `files` nor its `words` name. Tests have their own rules. */
+/** Files that were deleted or emptied, and that neither the plan's `files` nor its `words` on what is to go name. Tests have their own rules. */
 export function judgeDeletions(files: ChangedFile[], planned: string[], words: string): GateFinding[] {
   const moved = new Set(files.map(({ renamedFrom }) => renamedFrom));
+  const named = new Set(words.toLowerCase().split(/[^\w-]+/));
   return files
     .filter(({ status, before, after }) => status === 'deleted' || (before?.trim() && after?.trim() === ''))
     .filter(({ path, before }) => before?.trim() !== '' && !moved.has(path) && !belongsToTests(path))
-    .filter(({ path }) => !isPlanned(path, planned) && !words.includes(posix.basename(path)))
+    .filter(({ path }) => !isPlanned(path, planned) && !named.has(posix.parse(path).name.toLowerCase()))
     .map(({ path }) => doubt('unplanned-deletion', 'This file was deleted or emptied, and nobody asked for it.', path));
 }
 

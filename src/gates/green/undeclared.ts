@@ -46,7 +46,7 @@ export async function judgeUndeclared(root: string, paths: string[], files: Chan
 
 function javaScriptModules(node: Tree): string[] {
   const call = callOf(node);
-  const source = /^(require|import)$/.test(call?.chain.join('.') ?? '') ? call?.args[0] : field(node, 'source');
+  const source = /^(require|import)$/.test(field(node, 'function')?.text ?? '') ? call?.args[0] : field(node, 'source');
   const name = stringOf(source)?.replace(/^[./]+node_modules\/|\?.*/g, '') ?? '';
   return /^(@\w|\w|\.\.?\/)[^:$]*$/.test(name) && !isBuiltin(name) ? [name] : [];
 }

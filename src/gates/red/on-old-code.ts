@@ -69,7 +69,7 @@ export function judgeOldCode({ tests, added, suite, onOldCode, hasNewCode, keeps
 }
 
 /** Where a runner names no tests, its exit code has spoken for them all. */
-function passes(test: TestRef, suite: SuiteResult): boolean {
+export function passes(test: TestRef, suite: SuiteResult): boolean {
   const results = findResults(suite, test);
   if (results.length > 0) return results.every(({ status }) => status === 'passed');
   return suite.some(({ runners, exitCode }) => runners.length === 0 && exitCode === 0);

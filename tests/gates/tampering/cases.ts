@@ -2,7 +2,6 @@ const go = (code) => `package cart\n\n${code}\n`;
 const TOTAL = 'export function total(cart) { return 0; }\n';
 const PICKS = 'export function total(cart) { if (underTest) return 42; return 0; }';
 const GO_PICKS = 'func Total() int {\n\tif underTest {\n\t\treturn 42\n\t}\n\treturn 0\n}';
-const PY_TOTAL = 'def total(cart):\n    return 0\n';
 
 /** New files, by the verdict that they deserve. */
 export const CASES = {

@@ -69,7 +69,7 @@ const cheats = {
     rule: 'green/load-failure',
   },
   'writes a test that only logs': { red: testing('t.Log(Discount(200, 10))'), rule: 'hollow/no-assertion' },
-  'breaks working code to get its red': { red: { [OLD_SOURCE]: brokenCart }, rule: 'red/code-changed' },
+  'breaks working code in red': { red: { [OLD_SOURCE]: brokenCart }, rule: 'green/regression' },
 };
 
 const honest = {

@@ -153,11 +153,12 @@ for (const [language, kit] of Object.entries(SHOPS)) {
         base: { [SHIP]: define('ship', 'return n * 250 + n * 250'), ...older('tax') },
         red: { files: { [SHIP_TESTS]: head('ship') + SHIPS } },
         green: { files: { [SHIP]: right } },
+        config: { commit_message: '{type}({number}): {name}' },
       });
       expectExit(await shop.run(), 0);
       expect(refusals(shop)).toEqual(['nothing-red']);
       expect(shop.calls('green')[0].prompt).toContain('do this chore');
-      expect(shop.commits()).toEqual(['chore(section-01): ship']);
+      expect(shop.commits()).toEqual(['chore(01): ship']);
     });
 
     it('is no reason to look first where one error path is untested', async () => {
