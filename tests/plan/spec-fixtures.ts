@@ -94,6 +94,7 @@ const KIRO_TASKS = `# Implementation Plan
     - _Requirements: 1.2_
 - [ ]* 2. Limits
   - _Requirements: 2.1, 2.2_
+- [ ] 3. Notices
 `;
 
 const OPENSPEC_DELTA = `## ADDED Requirements
@@ -183,7 +184,7 @@ export const FIXTURES = {
       '.kiro/specs/loans/design.md': '# Design\n\n- [ ] an idea\n',
       '.kiro/specs/loans/tasks.md': KIRO_TASKS,
     },
-    open: ['1.2', '2.1', '2.2', 'task-1', 'task-1.2'],
+    open: ['1.2', '2.1', '2.2', 'task-1', 'task-1.2', 'task-3'],
     exempt: ['task-2'],
     done: ['1.1', 'task-1.1'],
   },
