@@ -15,7 +15,7 @@ const PATTERNS: [Cause, RegExp][] = [
     'account',
     /with your ChatGPT plan, upgrade to|disabled Claude subscription access|free tier (?:was|has been) discontinued/i,
   ],
-  ['setup', /requires a newer version of/i],
+  ['setup', /requires (?:a newer version of|Node\.js v)/i],
   ['billing', /(?:usage credits|extra usage)(?: is| are)? required/i],
   ['billing', /credit balance is too low|out of credits|spend cap|insufficient_quota|payment required/i],
   ['billing', /quota exceeded\. check your plan|billing (?:account|is not|has not)/i],

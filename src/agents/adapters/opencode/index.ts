@@ -49,7 +49,8 @@ export const opencode: Adapter = {
   name: 'opencode',
   call: overAcp(PRESET),
   install: 'npm install -g opencode-ai',
-  leastVersion: '1.19.0',
+  // The oldest that was tried.
+  leastVersion: '1.18.11',
   inspect: async ({ env }) => ({ login: hasLogin(env) ? 'yes' : 'unknown' }),
   doubt(env) {
     const hasConfig = CONFIG_FILES.some((name) => existsSync(join(xdgFolders('opencode', env).config, name)));
