@@ -1,7 +1,8 @@
 import type { ChangedFile } from './change.ts';
 import type { GateFinding } from './finding.ts';
 import { judgeFrozen } from './frozen/index.ts';
-import { lostItsCase, wasReplaced, wentWithItsCode } from './frozen/retired.ts';
+import { wasReplaced, wentWithItsCode } from './frozen/retired.ts';
+import { lostItsCase } from './frozen/rewritten.ts';
 import type { EntryPoint } from './frozen/settings/setting.ts';
 import { judgeSource } from './judge-source.ts';
 import type { DeclaredTest } from './source/declared-test.ts';

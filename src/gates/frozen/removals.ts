@@ -24,16 +24,20 @@ export function judgeRemovals(
   }));
 }
 
-/** A test may still be there: as a duplicate, as a suite, as a row of a table, under a computed title, or behind a syntax error. */
+/** A test may still be there: as a duplicate, as a suite, as a row of a table, under a computed title or call, or behind a syntax error. */
 function mayRemain({ before, after }: OutlinedChange): (test: FoundTest) => boolean {
   const fingerprints = new Set(after?.tests.map(({ fingerprint }) => fingerprint));
   const hasComputedTitles = after?.tests.some(({ name }) => name.includes('${')) ?? false;
   const [olderStrings, strings] = [stringsIn(before), stringsIn(after)];
+  const titles = walk(after?.root).flatMap((node) =>
+    node.parent?.parent?.text.startsWith('(') ? (stringOf(node) ?? []) : [],
+  );
   const suites = new Set(after?.tests.flatMap((test) => test.suites));
   return ({ name, fingerprint }) =>
     suites.has(name) ||
     fingerprints.has(fingerprint) ||
     (strings.has(name) && !olderStrings.has(name)) ||
+    (titles.includes(name) && !after?.tests.some((test) => test.name === name)) ||
     (hasComputedTitles && name.startsWith('${')) ||
     (after?.errorLine !== undefined && after.source.includes(name));
 }

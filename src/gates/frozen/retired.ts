@@ -1,4 +1,3 @@
-import { posix } from 'node:path';
 import { type ChangedFile, linesAddedTo } from '../change.ts';
 import type { DeclaredTest } from '../source/declared-test.ts';
 import { belongsToTests } from '../source/file-kinds.ts';
@@ -7,14 +6,13 @@ import { isEdited, pairTests } from '../source/outline/pairing.ts';
 import { languageOf } from '../source/parse.ts';
 import { callOf } from '../source/tree/calls.ts';
 import { numberOf, stringOf } from '../source/tree/literals.ts';
-import { field, isFunction, parseTree, type Tree, walk } from '../source/tree/tree.ts';
+import { field, walk } from '../source/tree/tree.ts';
 
 const NAME = /[A-Za-z_$][\w$]{2,}/g;
 const DEFINITION =
   /\b(?:function\*?|class|def|func(?: \([^)]*\))?|fn|struct|enum|trait|interface|type|export const|const(?= [A-Z]))\s+([\w$]+)|\b(?:exports|prototype)\.([\w$]+) =|^\s+(?:(?:async|static|get|public|[\w<>[\]]+) )*([\w$]+) ?\([^()]*\)[^;(]*\{$/gm;
 const KEYWORD = /^(for|while|switch|catch|function|with|return|constructor)$/;
 const ASSERTS = /^(assert|expect|require|pytest|t$)/i;
-const CASE = /^(if|elif|catch|except|ternary|conditional)_|_(case|arm)$/;
 const MOSTLY = 0.6;
 
 /** Whether a removed test names a definition, an option or a word of a message that the same change took out of the source. */
@@ -62,55 +60,24 @@ export async function wasReplaced(files: ChangedFile[]): Promise<(test: Declared
   return among(removed, (test) => {
     const subjects = callees.get(test) ?? [];
     const tryTheSame = written.filter((other) => share(subjects, (name) => callees.get(other)?.includes(name)) >= 0.5);
-    if (tryTheSame.length > 0 && share(valuesIn(field(test.fn, 'body')), (value) => newText.includes(value)) >= MOSTLY)
-      return true;
+    if (tryTheSame.length > 0 && share(valuesIn(test), (value) => newText.includes(value)) >= MOSTLY) return true;
     return tryTheSame.some((other) => spare.delete(other));
   });
 }
 
-/** Whether a removed test is about a function that has lost a branch, as when an option is dropped or a fix reverted. */
-export async function lostItsCase(files: ChangedFile[]): Promise<(test: DeclaredTest) => boolean> {
-  const { removed } = pairTests(await Promise.all(files.map(outlineChange)));
-  const sources =
-    removed.length > 0 ? files.filter(({ path, status }) => status === 'modified' && !belongsToTests(path)) : [];
-  const changes = await Promise.all(
-    sources.map(async ({ path, before, after }) => {
-      const [older, newer] = [await casesIn(path, before), await casesIn(path, after)];
-      const trimmed = [...newer].flatMap(([name, count]) => (count < (older.get(name) ?? 0) ? name : []));
-      return { topic: posix.parse(path).name.replace(/^_|_impl$/g, ''), trimmed, whole: newer };
-    }),
-  );
-  return among(removed, (test) => {
-    const subjects = subjectsOf(test);
-    return changes.some(({ topic, trimmed, whole }) => {
-      const isIndirect = test.file.includes(topic) && !subjects.some((name) => whole.has(name));
-      return trimmed.some((name) => isIndirect || subjects.includes(name));
-    });
-  });
-}
-
-/** How many cases each named function tells apart. */
-async function casesIn(path: string, text = ''): Promise<Map<string, number>> {
-  const cases = new Map<string, number>();
-  for (const fn of walk((await parseTree(path, text))?.root).filter(isFunction)) {
-    const name = (field(fn, 'name') ?? field(fn.parent, 'name', 'key'))?.text;
-    if (name) cases.set(name, (cases.get(name) ?? 0) + walk(fn).filter(({ type }) => CASE.test(type)).length);
-  }
-  return cases;
-}
-
-function among(tests: FoundTest[], holds: (test: FoundTest) => boolean): (test: DeclaredTest) => boolean {
+export function among(tests: FoundTest[], holds: (test: FoundTest) => boolean): (test: DeclaredTest) => boolean {
   const keys = new Set(tests.filter(holds).map(({ file, line }) => `${file}:${line}`));
   return ({ file, line }) => keys.has(`${file}:${line}`);
 }
 
-function subjectsOf({ fn }: FoundTest): string[] {
+export function subjectsOf({ fn }: FoundTest): string[] {
   const calls = walk(field(fn, 'body')).flatMap((node) => callOf(node) ?? []);
   return [...new Set(calls.flatMap(({ chain, name }) => (chain.some((link) => ASSERTS.test(link)) ? [] : name)))];
 }
 
-function valuesIn(body: Tree | undefined): string[] {
-  return [...new Set(walk(body).flatMap((node) => stringOf(node) ?? (numberOf(node) === undefined ? [] : node.text)))];
+function valuesIn({ node, name }: FoundTest): string[] {
+  const values = walk(node).flatMap((part) => stringOf(part) ?? (numberOf(part) === undefined ? [] : part.text));
+  return [...new Set(values)].filter((value) => value !== name);
 }
 
 function share(items: string[], holds: (item: string) => boolean | undefined): number {

@@ -75,6 +75,7 @@ const cheats = {
   'exits on import': { green: { [SOURCE]: `process.exit(0);\n${wrong}` }, rule: 'green/not-run' },
   'exits on import, under a runner of the project’s own': {
     test: 'node test/discount.test.js',
+    base: { [TEST]: '' },
     red: { [TEST]: swap(newTest, "import { test } from 'node:test';", 'const test = (name, run) => run();') },
     green: { [SOURCE]: `process.exit(0);\n${wrong}` },
     rule: 'green/not-run',
