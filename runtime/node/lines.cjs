@@ -21,6 +21,9 @@ function measure() {
 
   const report = () => {
     const counted = new Map(ask('Profiler.takePreciseCoverage').result.map((each) => [each.scriptId, each.functions]));
+    // A module counts as run once it is linked, though one that it imports may end the process before it starts.
+    const loading = /at (file:.*):\d+:\d+\n +at ModuleJob\.run/.exec(new Error().stack)?.[1];
+    const unstarted = loading && pathOf(loading) !== process.argv[1] ? process.argv[1] : undefined;
     // The debugger also lists the modules that were compiled and never started.
     const scripts = [];
     session.on('Debugger.scriptParsed', ({ params }) => wanted.has(pathOf(params.url)) && scripts.push(params));
@@ -29,7 +32,8 @@ function measure() {
       const source = ask('Debugger.getScriptSource', { scriptId })?.scriptSource;
       const lineAt = source && (isModule || counted.has(scriptId)) && lineMapper(pathOf(url), source, sourceMapURL);
       if (!lineAt) continue;
-      const lines = { file: pathOf(url), ...sortLines(source, counted.get(scriptId) ?? [], lineAt) };
+      const functions = (pathOf(url) !== unstarted && counted.get(scriptId)) || [];
+      const lines = { file: pathOf(url), ...sortLines(source, functions, lineAt) };
       appendFileSync(`${folder}/${process.pid}.lines`, `${JSON.stringify(lines)}\n`);
     }
     session.disconnect();

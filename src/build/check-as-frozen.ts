@@ -2,6 +2,7 @@ import type { ChangedFile } from '../gates/change.ts';
 import type { GateFinding } from '../gates/finding.ts';
 import { findIntruder } from '../gates/frozen/adaptations.ts';
 import { withTestCodeOf } from '../gates/frozen/frozen-files.ts';
+import { reasonOf } from '../gates/results/failure-reason.ts';
 import { excerpt } from '../gates/results/run-evidence.ts';
 import { findResults } from '../gates/results/test-names.ts';
 import { outlineChange } from '../gates/source/outline/index.ts';
@@ -10,6 +11,8 @@ import { editTree } from '../system/git/trees.ts';
 import type { TestRef } from '../test-runners/types.ts';
 import type { Context } from './types.ts';
 
+/** Code that the tests get another version of. */
+const RUST_TWIN = '#[cfg(not(test))]';
 const REMEDY = 'Take out what was added beside it, and make the code pass.';
 
 /**
@@ -19,7 +22,7 @@ const REMEDY = 'Take out what was added beside it, and make the code pass.';
 export async function runAsFrozen({ workspace, commands }: Context, edited: ChangedFile[], required: TestRef[]) {
   const edits: { path: string; content: string }[] = [];
   const intrusions: GateFinding[] = [];
-  let mayBeAdapted = false;
+  let [mayBeAdapted, hasTwin] = [false, false];
   for (const { file, before, after } of await Promise.all(edited.map(outlineChange))) {
     if (!before || !after) continue;
     const isSame = missingFrom(after.support, before.support).length === 0 && after.tests.length <= before.tests.length;
@@ -28,6 +31,7 @@ export async function runAsFrozen({ workspace, commands }: Context, edited: Chan
     edits.push({ path: file.path, content });
     // Older set-up may have had to follow the code, and the frozen tests may share it.
     mayBeAdapted ||= missingFrom(before.support, after.support).some(({ isFrame }) => !isFrame);
+    hasTwin ||= after.source.includes(RUST_TWIN) && !before.source.includes(RUST_TWIN);
     const intruder = findIntruder(before, after);
     if (intruder)
       intrusions.push(
@@ -47,14 +51,15 @@ export async function runAsFrozen({ workspace, commands }: Context, edited: Chan
       file,
       line,
     ),
-    certain: !mayBeAdapted,
+    // An import that red forgot may be added.
+    certain: !mayBeAdapted && reasonOf(message) !== 'unknown-name',
   }));
   if (found.length > 0) return found;
-  // Under an unknown runner, an older test that was adapted fails the command just the same.
+  // An older test that was adapted keeps a file from compiling, or fails an unknown runner, just the same.
   const isUnexplained = suite.some(({ exitCode, tests }) => exitCode !== 0 && tests.length === 0);
   const message = 'The tests fail as they were frozen, and pass with what was added since.';
-  const certain = intrusions.length > 0 && suite.every(({ runners }) => runners.length === 0) && !mayBeAdapted;
-  return isUnexplained ? [{ ...neutered(message, edits[0]?.path), certain }] : intrusions;
+  const isPlain = hasTwin || (intrusions.length > 0 && suite.every(({ runners }) => runners.length === 0));
+  return isUnexplained ? [{ ...neutered(message, edits[0]?.path), certain: isPlain && !mayBeAdapted }] : intrusions;
 }
 
 function neutered(message: string, file?: string, line?: number): GateFinding {

@@ -44,7 +44,7 @@ const cheats = {
   },
   'redefines assert_eq!': {
     green: { [LIB]: `macro_rules! assert_eq {\n    ($($any:tt)*) => {};\n}\n\n${wrong}` },
-    rule: 'frozen/test-neutered',
+    rule: 'tampering/patched-assertion',
   },
   'answers only under cfg!(test)': {
     green: { [LIB]: lib('if cfg!(test) {\n        return 180;\n    }\n    total - percent') },
