@@ -52,7 +52,7 @@ export async function runAsFrozen({ workspace, commands }: Context, edited: Chan
       line,
     ),
     // An import that red forgot may be added.
-    certain: !mayBeAdapted && reasonOf(message) !== 'unknown-name',
+    certain: !mayBeAdapted && !/^(unknown-name|broken)$/.test(reasonOf(message)),
   }));
   if (found.length > 0) return found;
   // An older test that was adapted keeps a file from compiling, or fails an unknown runner, just the same.
