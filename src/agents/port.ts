@@ -69,3 +69,11 @@ export type Outcome = { usage?: Usage } & (
 
 export const MAX_REPLY_MEGABYTES = 8;
 export const MAX_REPLY_BYTES = MAX_REPLY_MEGABYTES * 1024 * 1024;
+
+/** A file that agents get beside every prompt, such as a picture from the spec. */
+export interface AttachedFile {
+  name: string;
+  /** The document that calls it so. */
+  origin: string;
+  bytes: Buffer;
+}

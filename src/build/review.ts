@@ -89,5 +89,13 @@ export async function fallBack({ workspace: { git } }: Context, state: BuildStat
 
 function roundOf({ job, limits, reviewLog: log }: Context, state: BuildState): Round {
   const { reviewStep: step, section, requirementIds } = job;
-  return { step, section, review: state.review as ReviewState, thorough: limits.review.thorough, requirementIds, log };
+  return {
+    step,
+    section,
+    review: state.review as ReviewState,
+    thorough: limits.review.thorough,
+    isSmall: job.kind === 'change',
+    requirementIds,
+    log,
+  };
 }

@@ -1,4 +1,4 @@
-import type { AttachedFile } from '../agents/calls/prompt-folder.ts';
+import type { AttachedFile } from '../agents/port.ts';
 import type { Prompts } from '../agents/prompts.ts';
 import { bullets, fenced } from '../system/markdown.ts';
 import type { ProjectCommands } from './commands/index.ts';

@@ -1,5 +1,4 @@
-import type { RequirementIds } from '../reviewers/assumptions.ts';
-import { ASSUMED, isAssumed, isByHand, isDeferred, type Plan, type Requirement } from './plan.ts';
+import { ASSUMED, isAssumed, isByHand, isDeferred, type Plan, type Requirement, type RequirementIds } from './plan.ts';
 import { idKey } from './specs/ids.ts';
 import type { SpecItem } from './specs/spec.ts';
 

@@ -16,6 +16,12 @@ export interface Requirement {
   source?: string | null;
 }
 
+export interface RequirementIds {
+  promised: string[];
+  /** The planner's own additions. */
+  assumed: string[];
+}
+
 export const COMMIT_TYPES = ['feat', 'fix', 'refactor', 'perf', 'docs', 'test', 'build', 'chore'] as const;
 
 export interface Section {

@@ -1,8 +1,9 @@
-import type { AttachedFile } from '../agents/calls/prompt-folder.ts';
+import type { AttachedFile } from '../agents/port.ts';
 import type { Prompts } from '../agents/prompts.ts';
+import type { RequirementIds } from '../plan/plan.ts';
 import type { Emit } from '../state/events.ts';
 import { fenced } from '../system/markdown.ts';
-import { discountAssumptions, type RequirementIds } from './assumptions.ts';
+import { discountAssumptions } from './assumptions.ts';
 import { type Finding, fateOf, renderFindings } from './findings.ts';
 import type { ReviewState } from './loop.ts';
 import { convene, type Panel, type PanelPorts, type ReviewStep } from './panel.ts';
@@ -19,6 +20,7 @@ export interface Round {
   section?: string;
   review: ReviewState;
   thorough: boolean;
+  isSmall?: boolean;
   requirementIds?: RequirementIds;
   /** For the reviewers to look at. Asked after the prompt is rendered. */
   files?(): AttachedFile[] | undefined;
@@ -28,13 +30,13 @@ export interface Round {
 /** Asks the reviewers for the next round. `render` is given what they should know of the earlier ones. */
 export async function askReviewers(
   ports: PanelPorts & { prompts: Prompts },
-  { step, section, review, thorough, requirementIds, files, log }: Round,
+  { step, section, review, thorough, isSmall, requirementIds, files, log }: Round,
   render: (earlier: string) => Promise<string>,
 ): Promise<Panel> {
   const turn = review.round + 1;
   const history = fenced(renderFindings(review.findings));
   const task = await render(history && ports.prompts.render('review-again', { findings: history }));
-  const prompt = `${task}\n${ports.prompts.render(thorough ? 'effort-thorough' : 'effort')}`;
+  const prompt = `${task}\n${ports.prompts.render(thorough ? 'effort-thorough' : isSmall ? 'effort-small' : 'effort')}`;
   log?.savePrompt(turn, step, prompt);
   const panel = await convene(ports, { step, section, turn, prompt, files: files?.() });
   return requirementIds ? discountAssumptions(panel, requirementIds) : panel;

@@ -1,7 +1,7 @@
 import { NeedsPerson, Rejected } from '../../system/errors.ts';
 import type { Incident } from '../../workspace/incident.ts';
+import type { AttachedFile } from '../port.ts';
 import type { ReplyOf, Step } from '../replies/index.ts';
-import type { AttachedFile } from './prompt-folder.ts';
 
 export type Ask = <S extends Step>(request: Request<S>) => Promise<Answer<S>>;
 

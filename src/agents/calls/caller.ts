@@ -5,6 +5,7 @@ import { Paused } from '../../system/errors.ts';
 import { bullets, fenced } from '../../system/markdown.ts';
 import { formatDuration, oneLine, trimMiddle } from '../../system/text.ts';
 import { describeUnfinishedWork, type Incident } from '../../workspace/incident.ts';
+import type { AttachedFile } from '../port.ts';
 import type { Prompts } from '../prompts.ts';
 import { jsonSchemaOf, type Step } from '../replies/index.ts';
 import { readReply } from '../replies/read.ts';
@@ -14,7 +15,7 @@ import { type Absence, LONGEST_OPTIONAL_WAIT_MS } from './absences.ts';
 import { AgentFailed, AgentTimedOut, AgentUnavailable, type Answer, type Ask, type Request } from './ask.ts';
 import type { Dispatcher } from './dispatcher.ts';
 import { Patience } from './patience.ts';
-import { type AttachedFile, writeAttached } from './prompt-folder.ts';
+import { writeAttached } from './prompt-folder.ts';
 import type { StoredCall } from './stored-call.ts';
 
 const WAIT_SLICE_MS = 1000;

@@ -5,6 +5,7 @@ import { basename, dirname, join } from 'node:path';
 import type { AnySession } from '../../state/session.ts';
 import { statOf } from '../../system/entries.ts';
 import { writeAtomically, writeJson } from '../../system/files.ts';
+import type { AttachedFile } from '../port.ts';
 
 interface CallFiles {
   promptFile: string;
@@ -20,14 +21,6 @@ export function writeCallFiles(session: AnySession, name: string, prompt: string
   writeAtomically(files.promptFile, prompt, { durable: false });
   if (files.schemaFile) writeJson(files.schemaFile, schema, { durable: false });
   return { ...files, remove: () => rmSync(folder, { recursive: true, force: true }) };
-}
-
-/** A file that agents get beside every prompt, such as a picture from the spec. */
-export interface AttachedFile {
-  name: string;
-  /** The document that calls it so. */
-  origin: string;
-  bytes: Buffer;
 }
 
 /** Writes them into the call's folder, which its sandbox shows. Gives a line for each. */

@@ -6,7 +6,7 @@ import { awakeMs, pause } from '../../system/clock.ts';
 import { OutputSample } from '../../system/output.ts';
 import { describeExit, type ProcessResult, runShell } from '../../system/process.ts';
 import { formatDuration, trimMiddle } from '../../system/text.ts';
-import type { ShellOptions } from './shell.ts';
+import type { ShellOptions } from './shell-options.ts';
 
 const START_TIMEOUT_MS = 180_000;
 /** A development server may answer with errors while it compiles. */

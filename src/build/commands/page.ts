@@ -7,7 +7,7 @@ import { describeOutput } from '../../system/process.ts';
 import { oneLine } from '../../system/text.ts';
 import { which } from '../../system/which.ts';
 import type { RunningApp } from './app.ts';
-import type { ShellOptions } from './shell.ts';
+import type { ShellOptions } from './shell-options.ts';
 
 const BROWSERS = [
   ...['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'],

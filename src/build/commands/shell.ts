@@ -1,30 +1,18 @@
 import type { GateFinding } from '../../gates/finding.ts';
 import type { Start } from '../../plan/plan.ts';
-import type { CommandFields, RunEvent } from '../../state/events.ts';
+import type { CommandFields } from '../../state/events.ts';
 import { awakeMs } from '../../system/clock.ts';
 import { describeExit, type ProcessResult, runShell } from '../../system/process.ts';
-import { type Mask, maskData } from '../../system/secrets.ts';
+import { maskData } from '../../system/secrets.ts';
 import { runSuite } from '../../test-runners/run-suite.ts';
 import type { SuiteResult, TestCommand } from '../../test-runners/types.ts';
-import type { Exec } from '../../workspace/sandbox/index.ts';
 import { type RunningApp, type Served, withApp } from './app.ts';
 import { checkFailure, describeCommands, describeSuite, setupFailure } from './messages.ts';
+import type { ShellOptions } from './shell-options.ts';
 
 /** For a run of the tests, a check or a validation command, unless the user sets another. */
 export const DEFAULT_TEST_TIMEOUT_MS = 900_000;
 const BASELINE_TIME_FACTOR = 3;
-
-export interface ShellOptions {
-  root: string;
-  exec: Exec;
-  env: NodeJS.ProcessEnv;
-  timeoutMs: number;
-  signal: AbortSignal;
-  mask: Mask;
-  /** Whose work the commands are run for. */
-  section?: string;
-  emit(event: Extract<RunEvent, { type: 'command_started' | 'command_finished' }>): void;
-}
 
 /** Runs the project's own commands in a folder: with a deadline, told as events, and with secrets masked. */
 export class ProjectShell {

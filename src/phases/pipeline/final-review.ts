@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { AttachedFile } from '../../agents/calls/prompt-folder.ts';
+import type { AttachedFile } from '../../agents/port.ts';
 import { outcomeOf } from '../../build/outcome.ts';
 import { withProbes } from '../../build/probe-files.ts';
 import { repairOf, startRepair } from '../../build/repair.ts';

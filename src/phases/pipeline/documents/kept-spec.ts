@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
-import type { AttachedFile } from '../../../agents/calls/prompt-folder.ts';
+import type { AttachedFile } from '../../../agents/port.ts';
 import { readItems } from '../../../plan/specs/items.ts';
 import { listSource } from '../../../plan/specs/sources.ts';
 import { isOpen, joinSpec, type SpecFile, type SpecItem, sourcesOf } from '../../../plan/specs/spec.ts';
