@@ -1,5 +1,6 @@
 import { afterEach, describe, expect, it, vi } from 'vitest';
-import { AgentFailed, Caller } from '../../src/agents/calls/caller.ts';
+import { AgentFailed } from '../../src/agents/calls/ask.ts';
+import { Caller } from '../../src/agents/calls/caller.ts';
 import { CallStore } from '../../src/agents/calls/store.ts';
 import { folder } from '../support/repository.ts';
 
@@ -16,7 +17,7 @@ async function waitsOf({ hasAnswered = true, hasStandIn = false, maxWaitMs = 6 *
     waits.push((Date.parse(until) - Date.now()) / 1000);
     vi.setSystemTime(until);
   };
-  const session = { folder: folder(), record: { epoch: 0 }, emit };
+  const session = { folder: folder(), record: { epoch: 0, flags: {} }, emit };
   const call = { step: 'loop', agent: 'maker', attempt: 1, occasion: 'earlier', incidents: [] };
   const store = new CallStore(session.folder);
   if (hasAnswered) store.finish({ ...call, outcome: { kind: 'reply', text: 'Done.' } });
