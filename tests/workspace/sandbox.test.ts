@@ -17,6 +17,8 @@ const FILES = [
   'project/a',
   'work/a',
   '.cache/a',
+  '.cargo/.package-cache',
+  '.cargo/config.toml',
 ];
 
 function accessIn({ env = {}, cli, opened = [] } = {}) {
@@ -44,6 +46,8 @@ const FOR_TESTS = {
   'project/a': 'read',
   'work/a': 'write',
   '.cache/a': 'write',
+  '.cargo/.package-cache': 'write',
+  '.cargo/config.toml': 'read',
 };
 const FOR_CLAUDE = { ...FOR_TESTS, '.claude/.credentials.json': 'write', '.claude/settings.json': 'read' };
 
@@ -57,7 +61,11 @@ describe("the sandbox's rules", () => {
       { ...FOR_CLAUDE, '.aws/credentials': 'write' },
     ],
     ['a sandbox_write of one credential folder', { opened: ['.ssh'] }, { ...FOR_TESTS, '.ssh/id': 'write' }],
-    ['a sandbox_write of the whole home folder', { opened: ['.'] }, { ...FOR_TESTS, '.npmrc': 'write' }],
+    [
+      'a sandbox_write of the whole home folder',
+      { opened: ['.'] },
+      { ...FOR_TESTS, '.npmrc': 'write', '.cargo/config.toml': 'write' },
+    ],
   ])('for %s', (_, options, expected) => {
     expect(accessIn(options)).toEqual(expected);
   });

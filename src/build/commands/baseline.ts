@@ -79,7 +79,11 @@ async function measure(commands: ProjectCommands, mayFail: boolean, owed: readon
     const cause = [obstacle, ...failures.filter(({ certain }) => !certain).map(({ message }) => message)].join(' ');
     const install =
       settings.setup || workspace.lastSetup ? undefined : detectSetupCommand(workspace.root, settings.test);
-    throw unusableBaseline(cause + (await describeMissing(commands)), suite, install);
+    throw unusableBaseline(
+      cause + describeEndedServer(commands, suite) + (await describeMissing(commands)),
+      suite,
+      install,
+    );
   }
   const checks = await commands.checks();
   if (!mayFail) refuseConfined([...checks.values()].map(({ message }) => message));
@@ -94,7 +98,7 @@ async function measure(commands: ProjectCommands, mayFail: boolean, owed: readon
   ];
   if (known.length > 0) {
     const missing = failed.length + failingChecks.length > 0 ? await describeMissing(commands) : '';
-    const text = `Already so before any change, and not blamed on the agent: ${listed(known)}.${missing}`;
+    const text = `Already so before any change, and not blamed on the agent: ${listed(known)}.${describeEndedServer(commands, suite)}${missing}`;
     // Tests that a project skips on purpose ask nothing of its user.
     ports.emit({
       type: 'notice',
@@ -114,6 +118,15 @@ function refuseConfined(outputs: string[]): void {
   throw new UsageError(
     `The project's commands fail before any change. ${hint}`,
     'Or go on regardless with --allow-failing-baseline.',
+  );
+}
+
+function describeEndedServer({ workspace, settings }: ProjectCommands, suite: SuiteResult): string {
+  const isRefused = suite.some(({ exitCode, output }) => exitCode && /ECONNREFUSED|connection refused/i.test(output));
+  if (!isRefused || !settings.setup || workspace.options.sandbox.warning) return '';
+  return (
+    ' In the sandbox, a server that setup starts ends with it, and sandbox_write does not change that.' +
+    ' Start it before the run, or in the test command.'
   );
 }
 

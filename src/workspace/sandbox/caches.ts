@@ -38,6 +38,12 @@ export function writableCaches(env: NodeJS.ProcessEnv): string[] {
   return [...new Set([...shared, ...ofTools])].filter(isUsable);
 }
 
+/** Where it cannot write these, Cargo goes on without a lock, and two jobs would unpack the same crate at once. */
+export function cacheLocks(env: NodeJS.ProcessEnv): string[] {
+  const cargo = env.CARGO_HOME ?? join(env.HOME ?? homedir(), '.cargo');
+  return ['.package-cache', '.package-cache-mutate'].map((name) => join(cargo, name));
+}
+
 function javaProperty(name: string, env: NodeJS.ProcessEnv): string | undefined {
   const flags = [env.JAVA_TOOL_OPTIONS, env.MAVEN_OPTS, env.MAVEN_ARGS].join(' ').split(/\s+/);
   return flags.findLast((flag) => flag.startsWith(`-D${name}=`))?.slice(`-D${name}=`.length);

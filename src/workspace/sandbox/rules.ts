@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { isInside } from '../../system/files.ts';
-import { writableCaches } from './caches.ts';
+import { cacheLocks, writableCaches } from './caches.ts';
 
 /** From the home folder. Package registries' logins, such as `.npmrc` and `.netrc`, stay readable: installs need them. */
 const CREDENTIALS = [
@@ -33,7 +33,7 @@ export type Paths = Partial<Record<Access, readonly string[]>>;
  * those of `sandbox_write`. Where two name the same path, the later holds.
  */
 export function rulesFor(env: NodeJS.ProcessEnv, own: readonly Paths[], opened: readonly string[]): Rule[] {
-  const layers: Paths[] = [{ write: writableCaches(env), hide: credentialPaths(env) }, ...own];
+  const layers: Paths[] = [{ write: [...writableCaches(env), ...cacheLocks(env)], hide: credentialPaths(env) }, ...own];
   const rules = new Map<string, Access>();
   for (const layer of layers) {
     for (const access of ['hide', 'read', 'write'] as const) {

@@ -124,6 +124,17 @@ describe('a confined command', () => {
     expect(expectExit(await run(demo, { HOME: home }), 0).stderr).not.toContain('Already so');
   });
 
+  it('takes its server with it, and the tests that need one say so', async () => {
+    const socket = "process.env.TMPDIR + '/server'";
+    const files = {
+      'server.cjs': `require('net').createServer((client) => client.end()).listen(${socket});`,
+      'test/old.test.cjs': `require('net').connect(${socket}).resume();`,
+    };
+    const setup = 'node server.cjs & until test -S "$TMPDIR/server"; do sleep 0.1; done';
+    const { stderr } = expectExit(await project({ files }).run('--setup', setup), 2);
+    expect(stderr).toContain('In the sandbox, a server that setup starts ends with it');
+  });
+
   it("gets an agent's own sandbox_write only as that agent", async () => {
     const shared = folder();
     const demo = project({ script: { 'green:double': { ...double.green, shell: `touch ${shared}/agent` } } });

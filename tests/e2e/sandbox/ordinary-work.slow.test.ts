@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { afterAll, describe, expect, it, onTestFinished } from 'vitest';
 import { findChromium } from '../../../scripts/chromium.mjs';
 import { Sandbox } from '../../../src/workspace/sandbox/index.ts';
+import { QUICK_JVM } from '../../support/jvm.ts';
 import { angryRalph, expectExit, project } from '../../support/product.ts';
 import { folder, writeFiles } from '../../support/repository.ts';
 import { runnerEnvironment } from '../../support/runners.ts';
@@ -26,7 +27,12 @@ function usedHome(files = {}) {
 function confined(shell, { files = {}, home = usedHome(), env = {} } = {}) {
   const [cwd, TMPDIR] = [folder(files), folder({}, 't')];
   const own = { HOME: home, TMPDIR, MAVEN_OPTS: `-Duser.home=${home}`, GRADLE_OPTS: `-Duser.home=${home}` };
-  const spec = { command: 'sh', args: ['-ec', shell], cwd, env: { ...runnerEnvironment(), ...own, ...env } };
+  const spec = {
+    command: 'sh',
+    args: ['-ec', shell],
+    cwd,
+    env: { ...runnerEnvironment(), ...QUICK_JVM, ...own, ...env },
+  };
   return sandbox.run({ ...spec, deadlineMs: 300_000 }, { write: [cwd, TMPDIR] });
 }
 
