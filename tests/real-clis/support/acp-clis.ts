@@ -42,7 +42,9 @@ export async function startAcpClis(brain) {
     const move = tools.length > 0 ? brain(prompt, { cli, turn: outputs.length }) : { reply: 'Aside.' };
     if (tools.length > 0 && outputs.length === 0)
       calls.push({ cli, model, prompt, tools: tools.map((tool) => tool.function.name) });
-    if (tools.length > 0) calls.findLast((call) => call.cli === cli && call.prompt === prompt).outputs = outputs;
+    // A CLI may add reminders to the user's messages as it goes.
+    if (tools.length > 0)
+      calls.findLast((call) => call.cli === cli && prompt.startsWith(call.prompt)).outputs = outputs;
     if (move.error) {
       const { status, ...error } = move.error;
       return response

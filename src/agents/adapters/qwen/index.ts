@@ -89,6 +89,9 @@ function writeDefaults({ promptFile, commandMs }: AgentRequest): string | undefi
   const file = join(dirname(promptFile), 'qwen-defaults.json');
   const settings = {
     model: { generationConfig: { maxRetries: 0 } },
+    // Each costs further requests, and memory would carry one call's context into the next.
+    memory: { enableManagedAutoMemory: false, enableManagedAutoDream: false },
+    ui: { enableFollowupSuggestions: false },
     tools: { shell: { defaultTimeoutMs: Math.ceil(commandMs) } },
   };
   writeJson(file, settings, { durable: false });
