@@ -13,6 +13,7 @@ import { isSourceCode, judgeRedScope } from '../gates/red/scope.ts';
 import { testLabel } from '../gates/results/test-names.ts';
 import { mergeChange } from '../system/git/trees.ts';
 import { listed } from '../system/text.ts';
+import type { TestRef } from '../test-runners/types.ts';
 import { type Evidence, warnOfWeakEvidence } from './commands/baseline.ts';
 import type { Findings } from './findings.ts';
 import { enforceFrozen } from './frozen.ts';
@@ -58,20 +59,22 @@ export async function checkRed(
     testFiles,
     mayBeGreen: job.isRebuild === true || wrong.length > 0 || cannotGoRed(job, state),
   });
-  const sources = files.filter((file) => !testFiles.includes(file) && isSourceCode(file));
-  const isSolved = wrong.length === 0 && proofs.every(({ guard }) => guard) && (red.length === 0 || proofs.length > 0);
-  const solved = !isSolved
-    ? []
-    : proofs.length > 0
-      ? proofs.map(({ test }) => test)
-      : written.filter((test) => passes(test, now));
-  // A new file that only holds signatures cannot be why a test fails.
-  const mayMatter =
-    solved.length > 0 ? sources.length > 0 : red.length > 0 && sources.some(({ status }) => status !== 'added');
-  if (mayMatter)
-    findings.add(
-      judgeRedScope(sources, { red, solved }, await runOnOldCode(context, state.base, sources, [...red, ...solved])),
-    );
+  // A red step that is at fault already is not worth another run, unless its own code may be the fault.
+  if (verdict.findings.every(({ rule, certain }) => !certain || rule === 'nothing-red')) {
+    const sources = files.filter((file) => !testFiles.includes(file) && isSourceCode(file));
+    const solved =
+      wrong.length === 0
+        ? solvedTests(
+            proofs,
+            red,
+            written.filter((test) => passes(test, now)),
+          )
+        : [];
+    // A new file cannot be why a test fails.
+    const mayMatter = sources.some(({ status }) => solved.length > 0 || (red.length > 0 && status !== 'added'));
+    const onOldCode = mayMatter && (await runOnOldCode(context, state.base, sources, [...red, ...solved]));
+    if (onOldCode) findings.add(judgeRedScope(sources, { red, solved }, onOldCode));
+  }
   if (findings.refuses) return findings.refusal(now);
 
   const isChore = !job.isRebuild && wrong.length === 0 && red.length === 0 && proofs.every(({ guard }) => guard);
@@ -90,7 +93,20 @@ export async function checkRed(
   }
   const { doubts, waived } = findings.sorted;
   const redFindings = { doubts: doubts.filter(({ gate }) => gate === 'red'), waived };
-  return { kind: 'red-passed', proofs, red, redFindings, isChore, ...(await freeze(context, state)) };
+  return {
+    kind: 'red-passed',
+    proofs,
+    red,
+    redFindings,
+    isChore: isChore || state.isChore,
+    ...(await freeze(context, state)),
+  };
+}
+
+/** The tests that stand for the whole work, where they all pass. */
+function solvedTests(proofs: Proof[], red: TestRef[], passing: TestRef[]): TestRef[] {
+  if (proofs.length === 0) return red.length === 0 ? passing : [];
+  return proofs.every(({ guard }) => guard) ? proofs.map(({ test }) => test) : [];
 }
 
 /** By the plan's word, or because a builder that was sent back for it has again found that every contract holds. */

@@ -23,7 +23,8 @@ export async function judgeDispute(context: Context, state: BuildState, stage: D
     ({ path, tests }) => test.includes(posix.basename(path)) || testsNamed(test, tests).length > 0,
   );
   const code = stage.step === 'red' ? state.tree : await withFrozenTests(context, state);
-  await workspace.restore(code);
+  // The builder may also have removed an older test that it disputes.
+  await workspace.restore(stage.step === 'red' ? code : await revertPaths(git, state.frozen, code, isTestPath));
   const dispute = await askJudge(context, state, stage, probe?.reviewer);
   const { judge, upheld, reason } = dispute;
   context.emit({ type: 'dispute_judged', section: job.section, test, judge, upheld, reason });

@@ -35,6 +35,11 @@ describe('a contract and its test', () => {
     [false, '1500', js('for (const [n, m] of rows) assert.equal(ship(n), m);', 'const rows = [[3, 1500]];')],
     [false, '{"cents": 1500, "free": false}', js('assert.deepEqual(ship(3), { cents: 1500, free: false });')],
     [false, '"a\\nb"', js('assert.equal(ship(3), `a\nb`);')],
+    [
+      false,
+      '1500',
+      ['a.test.js', 'ships', "for (const [n, m] of [[3, 1500]]) test('ships', () => assert.equal(ship(n), m));"],
+    ],
     [false, 'true', js('assert.ok(ship(3));')],
     [false, 'the cheapest of 2 carriers, "post"', js("assert.equal(ship(3), 'post');")],
     [false, 'error: too heavy', js('assert.throws(() => ship(3));')],

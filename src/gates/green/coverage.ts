@@ -6,7 +6,7 @@ import type { GateFinding } from '../finding.ts';
 import { doubt } from './findings.ts';
 
 /** So many lines in a row are a feature, not an error path. */
-const LONG_STRETCH = 10;
+export const LONG_STRETCH = 10;
 const NO_CODE = /^\W*$|^\s*(\/\/|\/?\*|#)/;
 
 /** The added lines that no test ran. `witnesses` are test files: where none shows, their language was not measured. */

@@ -6,7 +6,8 @@ import type { GateFinding } from '../finding.ts';
 import { isSameFile, titleFits } from '../results/test-names.ts';
 import { belongsToTests } from '../source/file-kinds.ts';
 import { type FoundTest, outlineChange } from '../source/outline/index.ts';
-import { field, walk } from '../source/tree/tree.ts';
+import { callOf } from '../source/tree/calls.ts';
+import { field, lineage, type Tree, walk } from '../source/tree/tree.ts';
 import { testsNamed } from './contract-tests.ts';
 import type { Proof } from './index.ts';
 
@@ -84,28 +85,33 @@ function valuesIn(text: string, isValue: boolean): (string | number)[] {
 
 /** The test without its title, and the constants, tables, hooks and helpers that it may use. */
 function codeOf({ node, fn, name, outline }: FoundTest): string {
-  const wordsOf = (tree: typeof node) =>
-    walk(tree).flatMap(({ type, text, children }) =>
-      children.length === 0 || /string/.test(type) ? text : (/^(try|raise|throw|catch|except)_/.exec(type)?.[0] ?? []),
-    );
-  const own = wordsOf(node).filter(
-    (word) => word.replace(/^["'`]|["'`]$/g, '') !== name && word !== field(fn, 'name')?.text,
+  const isTitle = (word: string) => word.replace(/^["'`]|["'`]$/g, '') === name || word === field(fn, 'name')?.text;
+  const loops = lineage(node).flatMap(
+    (outer) => (outer.type.startsWith('for_') ? field(outer, 'right') : tableOf(outer)) ?? [],
   );
-  const words = new Set(own);
-  const unused = new Set(outline.support.filter(({ imported }) => !imported));
+  const words = new Set([...wordsIn(node).filter((word) => !isTitle(word)), ...loops.flatMap(wordsIn)]);
+  const unused = new Set(outline.support.filter(({ imported, isFrame }) => !imported && !isFrame));
+  // A set's loop also takes in what is added to it meanwhile.
   for (const word of words) {
     for (const piece of unused) {
       const isHook = piece.names.length === 0 || /^(async )?def set_?up/i.test(piece.node.text);
-      if (!(isHook || piece.isFrame || piece.names.includes(word)) || !unused.delete(piece)) continue;
-      for (const more of piece.isFrame
-        ? /each|for/i.test(piece.shape.slice(0, 80))
-          ? [piece.shape, ...piece.shape.split(/\W+/)]
-          : []
-        : wordsOf(piece.node))
-        words.add(more);
+      if ((isHook || piece.names.includes(word)) && unused.delete(piece))
+        for (const more of wordsIn(piece.node)) words.add(more);
     }
   }
   return [...words].join(' ');
+}
+
+/** `rows.forEach` or `describe.each(rows)`, around a test. */
+function tableOf(node: Tree): Tree | undefined {
+  return /^(each|forEach)$/.test(callOf(node)?.name ?? '') ? field(node, 'function') : undefined;
+}
+
+function wordsIn(tree: Tree): string[] {
+  return walk(tree).flatMap(({ type, text, children }) => {
+    if (children.length === 0 || type.includes('string')) return text;
+    return /^(raise|throw|catch|except)_/.test(type) ? type : [];
+  });
 }
 
 function magnitude(text: string): number {
