@@ -65,7 +65,9 @@ describe('the evidence', () => {
   it('comes from the tests concerned in red and retries, and from the whole suite before a commit', async () => {
     const demo = project({ files: OLDER, script: { 'green:double': [wrong, {}, double.green] } });
     expectExit(await demo.run(), 0);
-    expect(testRuns(demo)).toEqual(['1 passed', '1 failed', '1 passed, 1 failed', '1 failed', '1 passed', '2 passed']);
+    const untilGreen = ['1 passed', '1 failed', '1 passed, 1 failed', '1 failed', '1 passed', '2 passed'];
+    // The new test is run once more.
+    expect(testRuns(demo)).toEqual([...untilGreen, '1 passed']);
     expect(demo.calls('green')[1].prompt).toMatch(/test\/double\.test\.js:6: The test "double multiplies" fails/);
   });
 
@@ -97,7 +99,7 @@ describe('the evidence', () => {
     });
     expectExit(await demo.run(), 0);
     expect(demo.calls('green')[1].prompt).toMatch(/api\/test\/half\.test\.js:6: .* passed before and now fails/);
-    expect(testRuns(demo).at(-1)).toBe('1 passed; 2 passed');
+    expect(testRuns(demo).at(-2)).toBe('1 passed; 2 passed');
     expect(expectExit(await demo.cli('verify'), 0).stdout).toContain(
       'web/test/double.test.js > double multiplies: red',
     );
