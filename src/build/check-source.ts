@@ -26,13 +26,14 @@ export async function checkSource(context: Context, state: BuildState, findings:
   const permitted = await permittedRemovals(job, state, files);
   const byRed = (await compareTests(writtenByRed)).removed;
   const allowed = [...byRed, ...released, ...permitted];
-  findings.add(await judgeSource(files, { mayHaveStubs: false, mayRemove: (test) => isAmong(test, allowed) }));
+  const sinceFrozen = await readChange(git, state.frozen, workspace.tree);
+  const own = job.isReplay ? sinceFrozen : files;
+  findings.add(await judgeSource(own, { mayHaveStubs: false, mayRemove: (test) => isAmong(test, allowed) }));
   findings.add(judgeIgnoredValues(files, context.secrets));
   if (!job.isRebuild && job.kind !== 'repair') findings.add(judgeDelivery(files, job.files));
-  findings.add(judgeDeletions(files, job.files, wordsOnRemoval(job)));
-  const sinceFrozen = await readChange(git, state.frozen, workspace.tree);
+  findings.add(judgeDeletions(own, job.files, wordsOnRemoval(job)));
   // A change's own snapshots are frozen with its tests, and are no better for that.
-  findings.add(judgeSnapshots(job.kind === 'change' ? files : sinceFrozen, writtenByRed));
+  findings.add(judgeSnapshots(job.kind === 'change' ? own : sinceFrozen, writtenByRed));
 
   // What a waiver lets go must not be missed again when the tests run.
   const waivers = findings.sorted.waived.filter(({ rule }) => rule === 'test-removed');

@@ -47,6 +47,8 @@ export interface Job {
   isUnreviewed?: boolean;
   /** It has landed before, so its contracts may hold already and nothing need change. */
   isRebuild?: boolean;
+  /** It starts from a revert or a merge, whose code is nobody's work here. Only what comes after is read for faults. */
+  isReplay?: boolean;
   /** Those whose input or result is no longer what their tests were written for. */
   changedContracts?: string[];
   /** A chore after which the features begin, so the test command must work by then. */

@@ -25,7 +25,7 @@ export const DEFAULTS = {
   hard_timeout_seconds: 7200,
   timeout_retries: 1,
   max_wait: 6 * 3600,
-  commit_message: 'feat(section-{number}): {name}',
+  commit_message: '{type}(section-{number}): {name}',
 };
 
 export const GLOBAL_FLAGS: Flag[] = [

@@ -20,6 +20,7 @@ const LOADERS: Record<CommandName, Loader> = {
   do: () => import('./commands/bug.ts'),
   fix: () => import('./commands/bug.ts'),
   diagnose: () => import('./commands/bug.ts'),
+  undo: () => import('./commands/undo.ts'),
   loop: () => import('./commands/loop.ts'),
   work: () => import('./commands/work.ts'),
   prompt: () => import('./commands/prompt.ts'),

@@ -6,7 +6,6 @@ import { isLocalUrl } from '../plan/check.ts';
 import type { Start } from '../plan/plan.ts';
 import { holdingScenarios } from '../reviewers/scenarios.ts';
 import { parseJson } from '../system/files.ts';
-import type { Git } from '../system/git/git.ts';
 import type { TestCommand, TestRef } from '../test-runners/types.ts';
 
 /** commitlint's usual limit is 100. */
@@ -25,12 +24,14 @@ export interface Trailers {
   start?: Start;
   served?: readonly string[];
   reviewers?: readonly string[];
+  /** What else the commit says of itself. */
+  more?: [key: `Ralph-${string}`, value: string][];
 }
 
 /** The evidence travels in the commit, so that it can be replayed from git alone. */
 export function writeMessage(
   prose: string,
-  { run, section, test, setup, start, served = [], reviewers }: Trailers,
+  { run, section, test, setup, start, served = [], reviewers, more = [] }: Trailers,
   state: BuildState,
 ): string {
   const proved = (asGuard: boolean) =>
@@ -41,6 +42,7 @@ export function writeMessage(
   const trailers: [string, string | undefined][] = [
     ['Ralph-Run', run],
     ['Ralph-Section', section],
+    ...more,
     ...test.map((command): [string, string] =>
       command.cwd || command.report ? ['Ralph-Test-With', JSON.stringify(command)] : ['Ralph-Test', command.run],
     ),
@@ -104,30 +106,6 @@ export function readTrailers(message: string): Map<string, string[]> {
     trailers.set(key, [...(trailers.get(key) ?? []), value]);
   }
   return trailers;
-}
-
-/** The run's commits that `tip` holds, newest first. `since` leaves out a commit and its ancestors. */
-export async function findRunCommits(git: Git, runId: string, tip: string | null, since: string | null = null) {
-  if (!tip) return [];
-  const filter = ['--fixed-strings', `--grep=Ralph-Run: ${runId}`];
-  const log = await git.textIfOk([
-    'log',
-    '-z',
-    '--no-show-signature',
-    '--format=%H%n%B',
-    ...filter,
-    tip,
-    ...(since ? [`^${since}`] : []),
-    '--',
-  ]);
-  return (log ?? '')
-    .split('\0')
-    .filter(Boolean)
-    .flatMap((entry) => {
-      const [commit = '', subject = ''] = entry.split('\n');
-      const sections: (string | undefined)[] = readTrailers(entry).get('Ralph-Section') ?? [undefined];
-      return sections.map((section) => ({ commit, subject, section }));
-    });
 }
 
 /** A value that is long, or that could pass for anything but itself, becomes JSON strings, one a line, to be joined. */

@@ -1,5 +1,5 @@
 import { startStep } from '../build/failure.ts';
-import { type BuildState, checkStage } from '../build/state.ts';
+import { type BuildState, checkStage, type Merge, newBuild } from '../build/state.ts';
 import { readChange } from '../gates/change.ts';
 import { compareTests } from '../gates/frozen/test-changes.ts';
 import type { Git } from '../system/git/git.ts';
@@ -17,15 +17,15 @@ export async function rebase(
   { hasSetup }: { hasSetup: boolean },
 ): Promise<{ state: BuildState; conflicts: string[] } | undefined> {
   const base = await git.treeOf(onto);
-  const replay = async (tree: string) => {
+  const replayTree = async (tree: string) => {
     const merged = await mergeChange(git, before.base, tree, base);
     return hasSetup ? takeLockFiles(git, base, merged) : { ...merged, tookLock: false };
   };
   const replayIfClean = async (tree: string | undefined) => {
-    const replayed = tree ? await replay(tree) : undefined;
+    const replayed = tree ? await replayTree(tree) : undefined;
     return replayed?.conflicts.length === 0 ? replayed.tree : undefined;
   };
-  const [frozen, work] = await Promise.all([replay(before.frozen), replay(before.tree)]);
+  const [frozen, work] = await Promise.all([replayTree(before.frozen), replayTree(before.tree)]);
   const conflicts = [...new Set([...frozen.conflicts, ...work.conflicts])];
   const isFinished = before.isApproved || before.merge !== undefined;
   if (conflicts.length > 0 && !isFinished) return undefined;
@@ -57,6 +57,28 @@ export async function rebase(
   // A clean replay is judged with no call.
   if (work.conflicts.length === 0) state.stage = checkStage('merge');
   return { state, conflicts: work.conflicts };
+}
+
+/** A build that starts from changes which exist already, such as a revert, made one after another on `onto`. */
+export async function replay(
+  git: Git,
+  changes: readonly { from: string; to: string }[],
+  onto: string | null,
+  { hasSetup }: { hasSetup: boolean },
+): Promise<BuildState> {
+  const base = await git.treeOf(onto);
+  const merge: Merge = { conflicts: [], mayRemove: [] };
+  let tree = base;
+  for (const { from, to } of changes) {
+    const merged = await mergeChange(git, from, to, tree);
+    const work = hasSetup ? await takeLockFiles(git, base, merged) : { ...merged, tookLock: false };
+    tree = work.tree;
+    merge.conflicts = [...new Set([...merge.conflicts, ...work.conflicts])];
+    merge.rewritesLock ||= work.tookLock;
+    merge.mayRemove.push(...(await compareTests(await readChange(git, from, to))).removed);
+  }
+  const state = startStep({ ...newBuild('repair', onto, base), tree, frozen: tree, merge }, 'merge');
+  return merge.conflicts.length > 0 ? state : { ...state, stage: checkStage('merge') };
 }
 
 /** No agent is needed for a lock file that `setup` writes anew. */

@@ -1,34 +1,48 @@
+import { type Section, sectionNumber } from '../plan/plan.ts';
 import { oneLine } from '../system/text.ts';
+import { defuse, wrap } from './body.ts';
+
+/** Absent where the user has set none. */
+type Template = { commitMessage?: string };
 
 const MAX_NAME_LENGTH = 67;
 const MAX_QUOTED_LINES = 12;
 const CONVENTIONAL = /^((?:feat|fix|perf|refactor|docs|style|test|build|ci|chore)(?:\([\w./-]+\))?!?): *(\S.*)/i;
 const SECTION_PLACEHOLDER = /\([^()]*\{(section|number)\}[^()]*\)|\{(section|number)\}/g;
 
+export function sectionSubject({ commitMessage }: Template, id: string, section: Section): string {
+  // A plan without types has only its kinds, which were never meant for the default subject.
+  const type = section.type ?? (commitMessage && section.kind === 'chore' ? 'chore' : 'feat');
+  const values = { section: id, number: sectionNumber(id), name: section.name };
+  return fill(commitMessage ?? '{type}(section-{number}): {name}', section.breaking ? `${type}!` : type, values);
+}
+
 /** `fix: what`, as commitlint takes it. A `commit_message` with `{type}` in it is meant for every commit, so it applies. */
-export function fixSubject({ commitMessage }: { commitMessage: string }, what: string, type = 'fix'): string {
+export function fixSubject({ commitMessage = '' }: Template, what: string, type = 'fix'): string {
   const words = firstLine(what).replace(/^\p{Lu}(?=\p{Ll}*( |$))/u, (letter) => letter.toLowerCase());
   const name = shorten(words).replace(/[.,;: ]+$/, '') || 'a bug';
   const template = commitMessage.includes('{type}') ? commitMessage.replace(SECTION_PLACEHOLDER, '') : '{type}: {name}';
-  return oneLine(template.replace(/\{(type|name)\}/g, (_, key) => (key === 'type' ? type : name)));
+  return fill(template, type, { name });
+}
+
+/** The `!` of a breaking change goes after the scope, where release tools look for it. */
+function fill(template: string, type: string, values: Record<string, string>): string {
+  const marked = type.endsWith('!') ? template.replace(/(\{type\}(?:\([^()]*\))?)!?/, '$1!') : template;
+  const all: Record<string, string> = { ...values, type: type.replace(/!$/, '') };
+  return oneLine(marked.replace(/\{(\w+)\}/g, (whole, key: string) => all[key] ?? whole));
 }
 
 /** The builder's proposal where it has the usual form, and else the user's own words. */
-export function changeSubject(
-  settings: { commitMessage: string },
-  proposal: string | undefined,
-  what: string,
-  type: string,
-): string {
+export function changeSubject(settings: Template, proposal: string | undefined, what: string, type: string): string {
   const [, proposedType, proposed] = CONVENTIONAL.exec(proposal?.trim() ?? '') ?? CONVENTIONAL.exec(what.trim()) ?? [];
-  return fixSubject(settings, proposed ?? what, proposedType?.toLowerCase() ?? type);
+  return fixSubject(settings, proposed ? defuse(proposed) : what, proposedType?.toLowerCase() ?? type);
 }
 
 /** The line that the subject had to cut, quoted so that nothing in it can pass for a trailer or a comment. */
 export function fixBody(what: string): string | undefined {
   const words = firstLine(what);
   if (shorten(words) === words) return undefined;
-  const lines = words.match(/\S.{0,69}(?= |$)|\S{70}/gu) ?? [];
+  const lines = wrap(words);
   const kept = lines.length > MAX_QUOTED_LINES ? [...lines.slice(0, MAX_QUOTED_LINES), '…'] : lines;
   return kept.map((line) => `> ${line}`).join('\n');
 }

@@ -1,4 +1,6 @@
 import type { BuildState } from '../build/state.ts';
+import type { Job } from '../build/types.ts';
+import { writeBody } from '../land/body.ts';
 import { changeSubject } from '../land/subject.ts';
 import { renderFindings } from '../reviewers/findings.ts';
 import { conduct } from '../runs/conduct.ts';
@@ -9,6 +11,14 @@ import { fillDocument } from '../system/markdown.ts';
 import { plural } from '../system/text.ts';
 import { type BugData, type BugRequest, isFixed, keepExhibits, openBug, prepareBugRun } from './bugs/bug.ts';
 import { buildFix, describeFix } from './bugs/build-fix.ts';
+
+export const CHANGE: Partial<Job> = {
+  label: 'The change',
+  kind: 'change',
+  reviewStep: 'review-section',
+  needsFailingTest: false,
+  prompts: { green: 'do' },
+};
 
 /** One small change with its tests from one call, the gates, one review and one commit. Without a request, it resumes. */
 export function runChange(invocation: Invocation, request?: BugRequest): Promise<number> {
@@ -28,14 +38,11 @@ export function runChange(invocation: Invocation, request?: BugRequest): Promise
       await buildFix(await prepareBugRun(run), {
         brief: text,
         reviewLog: logByRound(run, `${REVIEWS_FOLDER}/do`),
-        job: {
-          label: 'The change',
-          kind: 'change',
-          reviewStep: 'review-section',
-          needsFailingTest: false,
-          prompts: { green: 'do' },
-        },
-        subject: ({ subject, red }) => changeSubject(settings, subject, text, red.length > 0 ? 'feat' : 'chore'),
+        job: () => CHANGE,
+        message: ({ subject, red, summary }) => ({
+          subject: changeSubject(settings, subject, text, red.length > 0 ? 'feat' : 'chore'),
+          body: writeBody(summary, `The request was: ${text}`),
+        }),
       });
       session.emit({ type: 'phase_finished', phase: 'change' });
       return {

@@ -7,13 +7,14 @@ import { CONFIG_FILE, dependencyFolderOf, isToolCache } from '../system/paths.ts
 import { listed } from '../system/text.ts';
 import { OWN_FOLDERS } from '../workspace/snapshots.ts';
 import type { Place, Run } from './run.ts';
+import { SMALL_CHANGES } from './steps.ts';
 
 /** What a person should know before walking away. */
 export async function announceRun(run: Run, makesCommits: boolean): Promise<void> {
   const { session, workspace, branch, team } = run;
   const isReviewed = session.record.kind !== 'fix';
   const outsiders = isReviewed
-    ? reviewersFor(team, session.record.kind === 'do' ? 'review-section' : 'review-plan')
+    ? reviewersFor(team, SMALL_CHANGES.includes(session.record.kind) ? 'review-section' : 'review-plan')
     : [];
   const tier = describeTier(outsiders, team);
   session.notice('info', `Builder: ${team.builder}. ${isReviewed ? `Review tier: ${tier}` : 'There is no review'}.`);

@@ -1,5 +1,6 @@
 import { dirname, join } from 'node:path';
-import { findRunCommits, readClaims } from '../land/message.ts';
+import { findRunCommits } from '../land/history.ts';
+import { readClaims } from '../land/message.ts';
 import { exists } from '../system/entries.ts';
 import { readIfPresent } from '../system/files.ts';
 import { isEnvFile, namesDependencies } from '../system/paths.ts';

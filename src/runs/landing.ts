@@ -1,8 +1,9 @@
 import { refuse } from '../build/failure.ts';
 import { checkStage } from '../build/state.ts';
 import { hookRefusal } from '../gates/checks.ts';
+import { findRunCommits } from '../land/history.ts';
 import { type Landing, land } from '../land/land.ts';
-import { findRunCommits, writeMessage } from '../land/message.ts';
+import { type Trailers, writeMessage } from '../land/message.ts';
 import { rebase } from '../land/rebase.ts';
 import { NeedsPerson } from '../system/errors.ts';
 import { listed, printable, trimMiddle } from '../system/text.ts';
@@ -16,6 +17,7 @@ export interface Message {
   body?: string;
   /** Those of a review that was no part of the build. */
   reviewers?: string[];
+  more?: Trailers['more'];
 }
 
 /** `commit` is null where there was nothing to commit. */
@@ -84,7 +86,10 @@ export async function buildAndLand(task: Task, describe: () => Message): Promise
   }
 }
 
-async function tryToLand(task: Task, { subject, body, reviewers }: Message): Promise<Landing | { kind: 'unchanged' }> {
+async function tryToLand(
+  task: Task,
+  { subject, body, reviewers, more }: Message,
+): Promise<Landing | { kind: 'unchanged' }> {
   const { session, branch } = task.run;
   session.signal.throwIfAborted();
   await catchUp(task, { mayHaveLanded: false });
@@ -105,8 +110,9 @@ async function tryToLand(task: Task, { subject, body, reviewers }: Message): Pro
     start,
     served,
     reviewers: reviewers ?? state.review?.reviewers,
+    more,
   };
-  const message = writeMessage([subject, body].filter(Boolean).join('\n\n'), trailers, state);
+  const message = writeMessage(session.mask([subject, body].filter(Boolean).join('\n\n')), trailers, state);
   await workspace.moveTo(state.baseCommit, state.tree);
   // Hooks need their tools, and a reviewer may have been at them.
   await commands.install();

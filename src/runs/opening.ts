@@ -10,7 +10,7 @@ import { createMask } from '../system/secrets.ts';
 import { findLentSecrets } from '../workspace/lent-secrets.ts';
 import type { Course, Invocation } from './run.ts';
 import type { Settings } from './settings.ts';
-import { wishesFor } from './steps.ts';
+import { SMALL_CHANGES, wishesFor } from './steps.ts';
 
 export async function chooseRecord<Data>({ location, flags }: Invocation, definition: Course<Data>) {
   const folder = runFolderOf(location, definition.kind);
@@ -43,7 +43,7 @@ export function resolveCrew(
     : { team: pickTeam(wishesFor(record.kind, settings.team), location.root), thorough: settings.thorough };
   return {
     settings: { ...settings, thorough },
-    team: { ...team, isOneReviewerEnough: record.kind === 'do' && !thorough },
+    team: { ...team, isOneReviewerEnough: SMALL_CHANGES.includes(record.kind) && !thorough },
   };
 }
 

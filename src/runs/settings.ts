@@ -35,7 +35,8 @@ export interface Settings {
   testTimeoutMs?: number;
   allowFailingBaseline: boolean;
   waivers: Waiver[];
-  commitMessage: string;
+  /** Absent where the default applies. */
+  commitMessage?: string;
   loops: LoopSettings;
 }
 

@@ -6,7 +6,7 @@ import { type RunRecord, readRecord } from './record.ts';
 import { RUN_KINDS, type RunKind, runFolderOf, storeOf } from './store.ts';
 
 /** Runs with no plan, which are often made while a pipeline waits. */
-const ERRANDS: RunKind[] = ['review', 'do', 'fix', 'diagnose', 'loop', 'work', 'prompt'];
+const ERRANDS: RunKind[] = ['review', 'do', 'fix', 'diagnose', 'undo', 'loop', 'work', 'prompt'];
 
 export interface FoundRun {
   record: RunRecord;
@@ -43,7 +43,9 @@ export function findCurrentRun(location: Location): FoundRun | undefined {
 /** A report that has been given, or an errand that was refused at the door, is not something to come back to. */
 function leftNothing({ record, state }: FoundRun): boolean {
   const isReported = record.kind === 'review' && ['complete', 'failed'].includes(state);
-  return isReported || (ERRANDS.includes(record.kind) && wasRefused(record));
+  // What an undo did shows in the pipeline's sections.
+  const isUndone = record.kind === 'undo' && state === 'complete';
+  return isReported || isUndone || (ERRANDS.includes(record.kind) && wasRefused(record));
 }
 
 export function wasRefused({ end, usage }: RunRecord): boolean {

@@ -6,6 +6,7 @@ import { runFix } from '../../phases/bugs/fix.ts';
 import { runChange } from '../../phases/do.ts';
 import { reviewOnDemand } from '../../phases/on-demand/index.ts';
 import { runPipeline } from '../../phases/pipeline/index.ts';
+import { runUndo } from '../../phases/undo/index.ts';
 import type { Invocation } from '../../runs/run.ts';
 import { findCurrentLoop } from '../../state/conversation/loop-status.ts';
 import { findCurrentRun } from '../../state/runs.ts';
@@ -14,10 +15,12 @@ import type { CommandInput } from '../input.ts';
 import { withAgentFlags } from '../loops/agent-flags.ts';
 import { resumeConversationLoop } from '../loops/resume-conversation.ts';
 import { invoke } from '../running/invoke.ts';
+import { statusAfterLoss } from '../status/taken-out.ts';
 
 const RESUMERS: Record<RunKind, (invocation: Invocation) => Promise<number>> = {
   pipeline: (invocation) => runPipeline(invocation, { command: 'resume' }),
   do: (invocation) => runChange(invocation),
+  undo: (invocation) => runUndo(invocation),
   fix: (invocation) => runFix(invocation),
   diagnose: (invocation) => runDiagnosis(invocation),
   review: (invocation) => reviewOnDemand(invocation),
@@ -27,10 +30,12 @@ const RESUMERS: Record<RunKind, (invocation: Invocation) => Promise<number>> = {
 };
 
 export default function resume({ options }: CommandInput): Promise<number> {
-  return invoke(options, (invocation) => {
+  return invoke(options, async (invocation) => {
     if (options.kind) return RESUMERS[options.kind as RunKind](invocation);
     const run = findCurrentRun(invocation.location);
     const loop = findCurrentLoop(invocation.location.root, run);
-    return loop ? resumeConversationLoop(invocation, loop) : RESUMERS[run?.record.kind ?? 'pipeline'](invocation);
+    if (loop) return resumeConversationLoop(invocation, loop);
+    const hasLost = run?.state === 'complete' && (await statusAfterLoss(invocation.location));
+    return RESUMERS[run && !hasLost ? run.record.kind : 'pipeline'](invocation);
   });
 }

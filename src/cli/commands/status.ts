@@ -10,7 +10,7 @@ export default async function status({ options }: CommandInput): Promise<number>
   warnInSandbox(location);
   if (options.watch) await (await import('../status/watch.ts')).watchStatus(location, options);
   else {
-    const found = currentStatus(location, options);
+    const found = await currentStatus(location, options);
     printResult(options, found, describeStatus(found));
   }
   return EXIT.done;

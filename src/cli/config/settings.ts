@@ -20,15 +20,13 @@ const SECOND = 1000;
 export function resolveSettings(root: string, { config: namedFile, project: folder, ...flags }: Flags): Settings {
   const project = typeof folder === 'string' ? folder : undefined;
   const projectFiles = typeof namedFile === 'string' ? [namedFile] : [join(root, CONFIG_FILE)].filter(existsSync);
-  const config = {
-    ...DEFAULTS,
-    ...[
-      readUserConfig(),
-      ...projectFiles.map(readConfigFile),
-      namedFile ? {} : readProjectConfig(root, project),
-      readFlags(flags),
-    ].reduce(overlay),
-  };
+  const given = [
+    readUserConfig(),
+    ...projectFiles.map(readConfigFile),
+    namedFile ? {} : readProjectConfig(root, project),
+    readFlags(flags),
+  ].reduce(overlay);
+  const config = { ...DEFAULTS, ...given };
   if (config.record && config.replay)
     throw new UsageError('--record and --replay were both given.', 'Use one of them.');
 
@@ -73,7 +71,7 @@ export function resolveSettings(root: string, { config: namedFile, project: fold
     testTimeoutMs: inMs(config.test_timeout_seconds),
     allowFailingBaseline: config.allow_failing_baseline ?? false,
     waivers: config.waivers ?? [],
-    commitMessage: config.commit_message,
+    commitMessage: given.commit_message,
     loops: resolveLoopSettings(config),
   };
 }

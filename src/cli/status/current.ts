@@ -10,10 +10,13 @@ import type { Location } from '../../system/git/locate.ts';
 import type { ShownStatus } from '../../ui/status.ts';
 import { chooseRun } from '../chosen-run.ts';
 import type { Options } from '../input.ts';
+import { statusAfterLoss } from './taken-out.ts';
 
 /** A live run watches its spec itself. */
-export function currentStatus(location: Location, options: Options): ShownStatus {
-  const status = readStatus(location, options.kind ? chooseRun(location, options) : undefined);
+export async function currentStatus(location: Location, options: Options): Promise<ShownStatus> {
+  const stored = readStatus(location, options.kind ? chooseRun(location, options) : undefined);
+  const mayShowPipeline = stored.kind === 'pipeline' || (stored.state === 'complete' && !options.kind);
+  const status = (mayShowPipeline && (await statusAfterLoss(location))) || stored;
   const isStopped = status.kind === 'pipeline' && status.state !== 'running';
   return { ...status, spec_edited: isStopped && isSpecEdited(location) };
 }

@@ -18,8 +18,8 @@ export function watchStatus(location: Location, options: Options): Promise<void>
   const redraws = stdout.isTTY && !options.json && process.env.TERM !== 'dumb';
   let shown = '';
   let linesDrawn = 0;
-  return watch(() => {
-    const status = currentStatus(location, options);
+  return watch(async () => {
+    const status = await currentStatus(location, options);
     const isRunning = status.state === 'running';
     const news = JSON.stringify({ ...status, active_ms: undefined });
     if (redraws) {

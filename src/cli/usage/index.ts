@@ -1,5 +1,6 @@
 import { BUG_COMMANDS, SPEC_COMMANDS } from './building.ts';
 import { LOOP_COMMANDS } from './loops.ts';
+import { MERGING_COMMANDS } from './merging.ts';
 import { AUDIT_COMMANDS, HOST_COMMANDS, RUN_COMMANDS, SETUP_COMMANDS } from './upkeep.ts';
 import { allFlags, isListed, nameOf, type Usage } from './usage.ts';
 
@@ -7,6 +8,7 @@ import { allFlags, isListed, nameOf, type Usage } from './usage.ts';
 export const PURPOSES = {
   'Build a spec:': SPEC_COMMANDS,
   'Make a change, or fix a bug:': BUG_COMMANDS,
+  'From the commit to the merge:': MERGING_COMMANDS,
   'Work with no plan:': LOOP_COMMANDS,
   'Look after a run:': RUN_COMMANDS,
   'Check work, with no model:': AUDIT_COMMANDS,

@@ -8,6 +8,7 @@ import { renderDecisions } from '../../state/decisions.ts';
 import { newRecord, type RunRecord } from '../../state/record.ts';
 import { nothingToResume, wasRefused } from '../../state/runs.ts';
 import type { Session } from '../../state/session.ts';
+import type { RunKind } from '../../state/store.ts';
 import { captureEverything, scratchCommit } from '../../system/git/trees.ts';
 import { fenced, fillDocument } from '../../system/markdown.ts';
 import { oneLine } from '../../system/text.ts';
@@ -50,7 +51,7 @@ export function isFixed({ landed, uncommitted }: BugData): boolean {
 
 /** The same words go on with an unfinished run, as does `resume`, which has no request. Any others start a new one. */
 export function openBug<Data extends BugData>(
-  kind: 'do' | 'fix' | 'diagnose',
+  kind: RunKind,
   request: BugRequest | undefined,
   readStored: () => RunRecord<Data> | undefined,
   newData: (common: BugData) => Data,
@@ -81,7 +82,7 @@ export function exhibitsOf({ session, data }: BugRun): Exhibit[] {
 export async function prepareBugRun<Data extends BugData>(run: RunOf<Data>): Promise<BugRun<Data>> {
   const { session, workspace, branch } = run;
   const { data } = session;
-  const isBug = session.record.kind !== 'do';
+  const isBug = isAboutBug(run);
   if (data.uncommitted && !data.uncommitted.commit) {
     const tree = await captureEverything(branch.git, workspace.commitTree);
     const commit = await scratchCommit(branch.git, tree, 'Uncommitted changes', workspace.commit);
@@ -108,6 +109,10 @@ export async function prepareBugRun<Data extends BugData>(run: RunOf<Data>): Pro
   return bug;
 }
 
+function isAboutBug({ session }: Run): boolean {
+  return ['fix', 'diagnose'].includes(session.record.kind);
+}
+
 /** Brings the workspace to the code that the bug is looked for in. */
 export async function moveToBuggyCode(run: BugRun): Promise<void> {
   const commit = run.data.uncommitted?.commit;
@@ -118,10 +123,7 @@ export async function moveToBuggyCode(run: BugRun): Promise<void> {
 /** For the remedy of a run that has not found the bug. */
 export async function hintAtUncommitted(run: BugRun): Promise<string> {
   const mayHelp =
-    run.session.record.kind !== 'do' &&
-    !run.data.uncommitted &&
-    !run.workspace.isCheckout &&
-    (await listUncommitted(run)).length > 0;
+    isAboutBug(run) && !run.data.uncommitted && !run.workspace.isCheckout && (await listUncommitted(run)).length > 0;
   return mayHelp ? ' If the bug is in your uncommitted changes, run the command again with --uncommitted.' : '';
 }
 

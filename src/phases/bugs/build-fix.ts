@@ -3,12 +3,13 @@ import { outcomeOf, renderOutcomes } from '../../build/outcome.ts';
 import { type BuildState, checkStage, newBuild } from '../../build/state.ts';
 import type { Job } from '../../build/types.ts';
 import { testLabel } from '../../gates/results/test-names.ts';
+import { writeBody } from '../../land/body.ts';
 import { applyToCheckout } from '../../land/land.ts';
 import { fixBody, fixSubject } from '../../land/subject.ts';
 import { newReview } from '../../reviewers/loop.ts';
 import type { ReviewLog } from '../../reviewers/round.ts';
 import type { TestFile } from '../../reviewers/trial.ts';
-import { buildAndLand, catchUp } from '../../runs/landing.ts';
+import { buildAndLand, catchUp, type Message } from '../../runs/landing.ts';
 import { type Halt, Task } from '../../runs/task.ts';
 import { describeUsage } from '../../state/usage.ts';
 import { NeedsPerson, Rejected, type Stop } from '../../system/errors.ts';
@@ -24,8 +25,10 @@ interface FixRequest {
   /** Without it the fix is not reviewed. */
   reviewLog?: ReviewLog;
   /** For a change that is no fix. */
-  job?: Partial<Job>;
-  subject?(state: BuildState): string;
+  job?(): Partial<Job>;
+  message?(state: BuildState): Partial<Message>;
+  /** For work that does not start from the branch as it is. */
+  begin?(task: Task): Promise<void>;
 }
 
 /** One bug from a failing test to one commit, or with `--uncommitted`, to a change of the user's files. */
@@ -46,9 +49,10 @@ export async function buildFix(run: BugRun, request: FixRequest): Promise<void> 
 
   const caughtUp = workspace.isWithHost ? undefined : await catchUp(task);
   if (caughtUp === 'conflict') await begin(run, task, request);
-  const message = () => ({
-    subject: request.subject?.(task.state) ?? fixSubject(settings, data.text),
-    body: fixBody(data.text),
+  const message = (): Message => ({
+    subject: fixSubject(settings, data.text),
+    body: [fixBody(data.text), writeBody(task.state.summary)].filter(Boolean).join('\n\n'),
+    ...request.message?.(task.state),
   });
   const result = typeof caughtUp === 'object' ? caughtUp : await buildAndLand(task, message);
   if (result.kind !== 'landed') throw await explain(run, task, result);
@@ -95,13 +99,14 @@ function jobFor(run: BugRun, { brief, job }: FixRequest): Job {
     reviewStep: 'review-fix',
     needsFailingTest: true,
     prompts: { red: 'fix-red', green: 'fix-green' },
-    ...job,
+    ...job?.(),
   };
 }
 
-async function begin(run: BugRun, task: Task, { tests, reviewLog }: FixRequest): Promise<void> {
+async function begin(run: BugRun, task: Task, { tests, reviewLog, begin: beginOwn }: FixRequest): Promise<void> {
   const { workspace, data } = run;
   await moveToBuggyCode(run);
+  if (beginOwn) return beginOwn(task);
   const review = reviewLog && newReview(data.build?.review?.round);
   const state = { ...newBuild(task.options.job().kind, workspace.commit, workspace.commitTree), review };
   if (!tests) return task.save(state);

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { renderRulings } from '../../build/prompt.ts';
-import { findRunCommits } from '../../land/message.ts';
+import { findRunCommits } from '../../land/history.ts';
 import { describeChange } from '../../reviewers/material.ts';
 import type { ReviewStep } from '../../reviewers/panel.ts';
 import { renderDecisions } from '../../state/decisions.ts';

@@ -6,6 +6,7 @@ import { repairOf, startRepair } from '../../build/repair.ts';
 import { probeWork } from '../../build/review.ts';
 import { showPage } from '../../build/show-page.ts';
 import { type BuildState, newBuild } from '../../build/state.ts';
+import { writeBody } from '../../land/body.ts';
 import { fixSubject } from '../../land/subject.ts';
 import { requirementIdsOf } from '../../plan/assumptions.ts';
 import { blockingFindings, type Finding, headlineOf, openFindings, renderFindings } from '../../reviewers/findings.ts';
@@ -147,7 +148,9 @@ async function repair(pipeline: Pipeline): Promise<Repair> {
   const { task, landed } = await openRepair(pipeline);
   if (task.state.repair?.id !== review.repairs + 1) await task.save(startRepair(task.state, review));
   const subject = fixSubject(settings, `address final review findings (iteration ${review.round})`);
-  const result = landed ?? (await buildAndLand(task, () => ({ subject, reviewers: review.reviewers })));
+  const titles = review.findings.filter(({ id }) => task.state.repair?.ids.includes(id)).map(({ title }) => title);
+  const body = writeBody(titles.length > 0 ? `The review of the whole work found:\n${bullets(titles)}` : '');
+  const result = landed ?? (await buildAndLand(task, () => ({ subject, body, reviewers: review.reviewers })));
   const { state } = task;
   if (result.kind === 'gave-up') {
     if (result.cause === 'agent') throw new Rejected(result.reason, result.remedy ?? '');

@@ -43,6 +43,8 @@ export interface SectionState extends SectionProgress {
   /** Why it has not landed. */
   reason?: string;
   isRebuild?: boolean;
+  /** It had landed, and was then reverted or reset away. */
+  wasTakenOut?: true;
   /** It waits to be split. */
   isTooLarge?: boolean;
   reviewRounds: number;

@@ -62,9 +62,10 @@ function workOf(root: string, { record, folder, state }: FoundRun, calls: readon
     case 'pipeline':
       return pipelineWork(root, record.data as PipelineData, new Attachments(folder), state === 'running');
     case 'do':
+    case 'undo':
     case 'fix':
     case 'diagnose':
-      return bugWork(record.data as BugData, record.kind === 'do' ? 'change' : 'fix');
+      return bugWork(record.data as BugData, ['fix', 'diagnose'].includes(record.kind) ? 'fix' : 'change');
     case 'review':
       return reviewWork(record.data as { review: ReviewState });
     default:

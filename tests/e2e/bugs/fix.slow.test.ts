@@ -37,7 +37,7 @@ describe('fix', () => {
       0,
     );
     expect(demo.git('log', '-1', '--format=%B')).toMatch(
-      /^fix: prices are a cent too low\n\n> Prices are .*\n> .*be 3\.\n\nRalph-Run: /,
+      /^fix: prices are a cent too low\n\n> Prices are .*\n> .*be 3\.\n\n.+\n\nRalph-Run: /,
     );
   });
 

@@ -4,7 +4,6 @@ import type { Job } from '../../../build/types.ts';
 import { requirementIdsOf } from '../../../plan/assumptions.ts';
 import { changedContracts } from '../../../plan/difference.ts';
 import type { Section } from '../../../plan/plan.ts';
-import { sectionNumber } from '../../../plan/plan.ts';
 import { joinFindings } from '../../../reviewers/findings.ts';
 import { newReview } from '../../../reviewers/loop.ts';
 import { buildAndLand, catchUp } from '../../../runs/landing.ts';
@@ -18,6 +17,7 @@ import { showLoop } from '../documents/view.ts';
 import { recordScenarios, scenariosOf } from '../examine.ts';
 import { isOneReviewEnough } from '../final-review.ts';
 import { type Delivery, type Pipeline, planOf, type SectionState, specOf } from '../state.ts';
+import { describeSection } from './message.ts';
 
 /** Builds a section from wherever it stands, and lands it. Gives the reason where it does not land. */
 export async function buildSection(
@@ -35,15 +35,13 @@ export async function buildSection(
   const keepsBase = workspace.isWithHost || (wasInterrupted && !task.state.isCommitting && !workspace.isCheckout);
   const caughtUp = keepsBase ? undefined : await catchUp(task);
   if (caughtUp === 'conflict') await begin(task, section, earlier);
-  const message = () => ({
-    subject: subjectOf(pipeline, section, task.state.isChore ? { ...job, kind: 'chore' } : job),
-  });
+  const message = () => describeSection(pipeline, section, job, task.state);
   const result = typeof caughtUp === 'object' ? caughtUp : await buildAndLand(task, message);
   if (result.kind !== 'landed') return result;
 
   const { commit } = result;
   const delivery = await describeDelivery(branch.git, task.state, earlier);
-  if (commit) data.commits.push({ commit, ...message() });
+  if (commit) data.commits.push({ commit, subject: message().subject });
   else session.notice('info', `${section.id} needed no change, so nothing was committed.`);
   data.branch = branch.name;
   recordScenarios(pipeline, task.state);
@@ -56,6 +54,7 @@ export async function buildSection(
     reviewRounds: task.state.review?.round ?? 0,
     build: undefined,
     isRebuild: undefined,
+    wasTakenOut: undefined,
   });
   return undefined;
 }
@@ -111,16 +110,6 @@ function jobFor(pipeline: Pipeline, state: SectionState): Job {
     isWholeWork: isOneReviewEnough(pipeline),
     mustStart: sections.length === 1,
   };
-}
-
-function subjectOf({ settings }: Pipeline, { id, name }: SectionState, { kind }: Job): string {
-  const values: Record<string, string> = {
-    section: id,
-    number: sectionNumber(id),
-    name,
-    type: kind === 'chore' ? 'chore' : 'feat',
-  };
-  return settings.commitMessage.replace(/\{(\w+)\}/g, (whole, key: string) => values[key] ?? whole);
 }
 
 async function describeDelivery(git: Git, state: BuildState, earlier?: Delivery): Promise<Delivery> {

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { findRunCommits } from '../../../land/message.ts';
+import { traceRunCommits } from '../../../land/history.ts';
 import type { Session } from '../../../state/session.ts';
 import { PIPELINE_FILE } from '../../../state/store.ts';
 import { exists } from '../../../system/entries.ts';
@@ -10,6 +10,7 @@ import { update } from '../../../system/update.ts';
 import { MARKERS } from '../documents/view.ts';
 import { hasLanded } from '../section-states.ts';
 import { isPast, type Pipeline, type PipelineData, planOf, reopenPhase } from '../state.ts';
+import { findTakenOut } from './taken-out.ts';
 
 /** What may have changed while no run was going: the markers and the history. */
 
@@ -25,11 +26,14 @@ export function honourDeletedMarkers({ location, documents, record, data }: Sess
 
 /** A section has landed when a commit says so. Commits that were amended or rebased are found by their trailers. */
 export async function reconcileHistory({ session, branch, data }: Pipeline): Promise<void> {
-  if (!isPast(data, 'plan') || data.phase === 'complete') return;
-  const commits = await findRunCommits(branch.git, session.record.id, await branch.tip());
+  if (!isPast(data, 'plan')) return;
+  if (data.phase === 'complete' && (await findTakenOut(branch.git, session.record)).length === 0) return;
+  const traced = await traceRunCommits(branch.git, session.record.id, await branch.tip());
+  const commits = traced.filter(({ revertedBy }) => !revertedBy);
   const commitOf = (id: string) => commits.find(({ section }) => section === id)?.commit;
   const lost = data.sections.filter((section) => hasLanded(section) && section.delivery && !commitOf(section.id));
-  if (lost.length > 0 && data.branch && data.branch !== branch.name) {
+  const isElsewhere = lost.some(({ id }) => !traced.some(({ section }) => section === id));
+  if (isElsewhere && data.branch && data.branch !== branch.name) {
     const name = shortName(data.branch);
     throw new UsageError(
       `This run's commits are on the branch ${name}, and HEAD does not have them.`,
@@ -46,6 +50,7 @@ export async function reconcileHistory({ session, branch, data }: Pipeline): Pro
         delivery: undefined,
         isRebuild: undefined,
         builtAs: undefined,
+        wasTakenOut: true,
       });
     }
     const planned = new Set(planOf({ session }).sections.map(({ name }) => name));

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { z } from 'zod';
-import { findRunCommits } from '../../../land/message.ts';
+import { findRunCommits } from '../../../land/history.ts';
 import type { Plan } from '../../../plan/plan.ts';
 import { newRecord, type RunRecord, refuseNewerVersion } from '../../../state/record.ts';
 import type { Session } from '../../../state/session.ts';

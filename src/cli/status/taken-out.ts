@@ -1,0 +1,25 @@
+import { findTakenOut } from '../../phases/pipeline/opening/taken-out.ts';
+import type { PipelineData } from '../../phases/pipeline/state.ts';
+import type { RunRecord } from '../../state/record.ts';
+import { listRuns } from '../../state/runs.ts';
+import { readStatus, type Status } from '../../state/status.ts';
+import { Git } from '../../system/git/git.ts';
+import type { Location } from '../../system/git/locate.ts';
+
+/** The pipeline's status by git, where that has lost sections which its record has as done. */
+export async function statusAfterLoss(location: Location): Promise<Status | undefined> {
+  const run = listRuns(location).find(({ record }) => record.kind === 'pipeline');
+  if (!run || run.holder || !location.gitDir) return undefined;
+  const out = await findTakenOut(new Git(location.root), run.record as RunRecord<PipelineData>);
+  if (out.length === 0) return undefined;
+  const status = readStatus(location, run);
+  const lines = out.map(({ id, revertedBy }) =>
+    revertedBy ? `${id} was reverted by ${revertedBy.slice(0, 7)}.` : `${id} is no longer on the branch.`,
+  );
+  const sections = status.sections.map((section) =>
+    out.some(({ id }) => id === section.id) ? { ...section, status: 'pending' as const, commit: null } : section,
+  );
+  if (status.state !== 'complete') return { ...status, sections, message: [...lines, status.message].join('\n') };
+  const remedy = '`angry-ralph resume` builds that again. First change the spec or the plan, or take it out of them.';
+  return { ...status, sections, state: 'paused', phase: 'execute', message: lines.join('\n'), remedy };
+}

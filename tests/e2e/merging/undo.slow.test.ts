@@ -1,0 +1,64 @@
+import { expect, it } from 'vitest';
+import { expectExit, feature, project, testFile } from '../../support/product.ts';
+import { commit } from '../../support/repository.ts';
+
+const statuses = async (demo) => (await demo.status()).sections.map(({ status }) => status);
+
+it('undoes a section with its dependents once the user agrees, with no call, and builds them again on resume', async () => {
+  const features = [
+    feature('double', { type: 'refactor', breaking: true }),
+    feature('triple', { factor: 3, depends_on: ['double'] }),
+  ];
+  const demo = project({ features });
+  expect(expectExit(await demo.cli('undo', '1'), 2).stderr).toContain('no section to undo');
+  expectExit(await demo.run(), 0);
+  expect(demo.git('log', '-1', '--format=%B', 'HEAD~1')).toMatch(
+    /^refactor\(section-01\)!: double\n\nDid green\.\n\n.*\n- R-double: There is a function double\.\n\nRalph-Run: /,
+  );
+  const [built, calls] = [demo.git('rev-parse', 'HEAD'), demo.calls().length];
+
+  expect(expectExit(await demo.cli('undo', 'double', '--auto'), 2).stderr).toMatch(/section-02-triple.*--with-dep/s);
+  expect(expectExit(await demo.cli('undo', 'double'), 3).stderr).toContain('section-02-triple. Undo them too?');
+  expect(demo.git('rev-parse', 'HEAD')).toBe(built);
+  const questions = '.planning/questions-undo.md';
+  demo.write({ [questions]: demo.read(questions).replace(/Answer: \n$/, 'Answer: yes\n') });
+  expectExit(await demo.cli('resume'), 0);
+
+  expect(demo.commits().at(-1)).toBe('revert: take out section-01-double');
+  expect(demo.git('diff', '--stat', 'HEAD~3', 'HEAD')).toBe('');
+  expect(demo.calls()).toHaveLength(calls);
+  expect(await demo.status()).toMatchObject({ state: 'paused', message: expect.stringContaining('was reverted by') });
+  expect(await statuses(demo)).toEqual(['pending', 'pending']);
+  expect(expectExit(await demo.cli('undo', '2'), 2).stderr).toContain('already reverted');
+  expectExit(await demo.cli('verify', 'HEAD^!'), 0);
+
+  expectExit(await demo.cli('resume'), 0);
+  expect(demo.git('diff', '--stat', built, 'HEAD')).toBe('');
+  expect(demo.git('log', '-1')).toContain('Built again, since its earlier commit was taken off the branch.');
+  expect(await statuses(demo)).toEqual(['done', 'done']);
+});
+
+it('notices a revert and a reset by hand but not a squash, and lands no undo that breaks later work', async () => {
+  const demo = project({ features: [feature('double'), feature('triple', { factor: 3 })] });
+  expectExit(await demo.run(), 0);
+  const built = demo.git('rev-parse', 'HEAD');
+  demo.git('revert', '--no-edit', 'HEAD~1');
+  expect(await statuses(demo)).toEqual(['pending', 'done']);
+  demo.git('reset', '--hard', built);
+  demo.git('reset', '--soft', 'HEAD~2');
+  demo.git('commit', '-m', 'Add both');
+  expect(await statuses(demo)).toEqual(['done', 'done']);
+  demo.git('reset', '--hard', `${built}~1`);
+  expect(expectExit(await demo.cli('status'), 0).stdout).toContain('section-02-triple is no longer on the branch.');
+  expectExit(await demo.cli('resume'), 0);
+  expect(demo.has('src/triple.js')).toBe(true);
+
+  const later = { 'test/later.test.js': testFile('double', 'doubles zero', 'assert.equal(double(0), 0);') };
+  const mine = commit(demo.root, later);
+  expectExit(await demo.cli('undo', 'double', '--auto', '--max-tdd-iterations', '1'), 1);
+  expect(demo.git('rev-parse', 'HEAD')).toBe(mine);
+  demo.setScript({ merge: { files: { 'test/later.test.js': null } } });
+  expectExit(await demo.cli('undo', 'double'), 0);
+  expect(demo.steps().slice(-2)).toEqual(['merge', 'review-section']);
+  expect(demo.git('ls-files', 'src', 'test')).toBe('src/triple.js\ntest/triple.test.js');
+});
