@@ -5,11 +5,12 @@ import { describe, expect, it } from 'vitest';
 /** From the top. Folders on one line do not import each other. */
 const LAYERS = [
   ['cli'],
+  ['queue', 'follow'],
   ['ui'],
   ['phases'],
   ['loops', 'loopx'],
   ['runs'],
-  ['land'],
+  ['land', 'github'],
   ['build'],
   ['reviewers'],
   ['gates'],

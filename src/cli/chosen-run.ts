@@ -1,12 +1,13 @@
 import { readLoop } from '../state/conversation/loop-file.ts';
-import { type FoundRun, findCurrentRun, listRuns, wasRefused } from '../state/runs.ts';
+import { type FoundRun, findCurrentRun, listEarlierRuns, listRuns, wasRefused } from '../state/runs.ts';
 import { UsageError } from '../system/errors.ts';
 import type { Location } from '../system/git/locate.ts';
 import { listed } from '../system/text.ts';
 import type { Options } from './input.ts';
 
-/** The run that a command looks at: the one of `--kind`, else the current one. */
-export function chooseRun(location: Location, { kind }: Options): FoundRun {
+/** The run that a command looks at: the one of `--run` or `--kind`, else the current one. */
+export function chooseRun(location: Location, { kind, run: id }: Options): FoundRun {
+  if (id) return findRun(location, String(id));
   const current = findCurrentRun(location);
   // A run that was refused at the door has nothing to show, unless it is the one that `status` speaks of.
   const runs = listRuns(location).filter(({ record }) => record.id === current?.record.id || !wasRefused(record));
@@ -23,4 +24,12 @@ export function chooseRun(location: Location, { kind }: Options): FoundRun {
     `There is no ${kind} run here.`,
     `Give --kind one of: ${listed(runs.map(({ record }) => record.kind))}.`,
   );
+}
+
+function findRun(location: Location, id: string): FoundRun {
+  const runs = [...listRuns(location), ...listEarlierRuns(location)];
+  const found = runs.find(({ record }) => record.id === id);
+  if (found) return found;
+  const ids = runs.map(({ record }) => `${record.id} (${record.kind})`);
+  throw new UsageError(`There is no run ${id} here.`, `Give --run one of: ${listed(ids, 10) || 'none has run'}.`);
 }

@@ -1,4 +1,6 @@
+import { join } from 'node:path';
 import { EXIT, UsageError } from '../system/errors.ts';
+import { listFolder } from '../system/files.ts';
 import type { Location } from '../system/git/locate.ts';
 import type { RunState } from './events.ts';
 import { findLockHolder, type LockHolder } from './lock.ts';
@@ -14,6 +16,8 @@ export interface FoundRun {
   /** The record's state, corrected by whether its process is alive. */
   state: RunState;
   holder?: LockHolder;
+  /** It is in the archive. */
+  isEarlier?: boolean;
 }
 
 /** Every kind's current run: the live one first, then by the time of their last change. Takes no lock. */
@@ -29,6 +33,30 @@ export function listRuns(location: Location): FoundRun[] {
   });
   const liveFirst = (a: FoundRun, b: FoundRun) => Number(Boolean(b.holder)) - Number(Boolean(a.holder));
   return runs.sort((a, b) => liveFirst(a, b) || Date.parse(b.record.updatedAt) - Date.parse(a.record.updatedAt));
+}
+
+/** Those in the archive, newest first. */
+export function listEarlierRuns(location: Location): FoundRun[] {
+  const archive = join(storeOf(location), 'archive');
+  const folders = listFolder(archive).map((name) => join(archive, name));
+  return folders
+    .toSorted()
+    .toReversed()
+    .flatMap((folder) => {
+      const record = readEarlierRecord(folder);
+      if (!record) return [];
+      return { record, folder, state: record.state === 'running' ? 'interrupted' : record.state, isEarlier: true };
+    });
+}
+
+/** `--fresh` also archives a record that only a newer version can read. */
+function readEarlierRecord(folder: string): RunRecord | undefined {
+  try {
+    return readRecord(folder);
+  } catch (error) {
+    if (error instanceof UsageError) return undefined;
+    throw error;
+  }
 }
 
 /** The run that a person means: the live one, else the latest that is unfinished, else the latest. */

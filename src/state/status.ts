@@ -24,6 +24,7 @@ export interface Status {
   remedy: string | null;
   /** The ref that holds the unfinished work of a run that has stopped. */
   saved_at?: string;
+  cancelled?: boolean;
 }
 
 /** Of `chosen`, or else of the current run. */
@@ -76,5 +77,6 @@ export function readStatus(location: Location, chosen?: FoundRun): Status {
     message: end?.message ?? null,
     remedy: end?.remedy ?? null,
     saved_at: record.end?.savedAt,
+    cancelled: record.end?.cancelled,
   };
 }

@@ -49,6 +49,32 @@ export function addUsage(summary: UsageSummary, { step, agent, section }: Counte
   }
 }
 
+export function sumUsage(summaries: readonly UsageSummary[]): UsageSummary {
+  const sumGroups = (group: 'by_step' | 'by_section' | 'by_agent') => {
+    const sums = new Map<string, UsageTotals>();
+    for (const [name, totals] of summaries.flatMap((summary) => Object.entries(summary[group])))
+      sums.set(name, addTotals(sums.get(name) ?? noTotals(), totals));
+    return Object.fromEntries(sums);
+  };
+  const groups = {
+    by_step: sumGroups('by_step'),
+    by_section: sumGroups('by_section'),
+    by_agent: sumGroups('by_agent'),
+  };
+  return { ...summaries.reduce(addTotals, noTotals()), ...groups };
+}
+
+function addTotals(a: UsageTotals, b: UsageTotals): UsageTotals {
+  return {
+    calls: a.calls + b.calls,
+    input_tokens: a.input_tokens + b.input_tokens,
+    output_tokens: a.output_tokens + b.output_tokens,
+    cost_usd: a.cost_usd === null ? b.cost_usd : a.cost_usd + (b.cost_usd ?? 0),
+    calls_without_cost: a.calls_without_cost + b.calls_without_cost,
+    calls_without_tokens: a.calls_without_tokens + b.calls_without_tokens,
+  };
+}
+
 export function describeUsage(usage: UsageTotals): string {
   if (usage.calls === 0) return 'no calls';
   const gap = (calls: number) => (calls > 0 ? ` (unknown for ${plural(calls, 'call')})` : '');

@@ -18,7 +18,7 @@ export function describeStatus(status: ShownStatus): string {
   const isUnreviewed = kind === 'fix' || kind === 'loop' || kind === 'prompt';
   const paragraphs = [
     [
-      `State:  ${state}${pid ? ` (pid ${pid})` : ''}`,
+      `State:  ${state}${pid ? ` (pid ${pid})` : ''}${status.cancelled ? ' (cancelled)' : ''}`,
       `Run:    ${kind}${status.iteration ? `, iteration ${status.iteration}` : inPhase}`,
       `Review: ${review_tier ?? (isUnreviewed ? 'none' : 'not yet known')}`,
       `Usage:  ${formatDuration(status.active_ms)}, ${describeUsage(usage)}`,

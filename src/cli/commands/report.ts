@@ -12,6 +12,7 @@ import { isInside, writeAtomically } from '../../system/files.ts';
 import { ignoreFolder } from '../../system/git/exclude.ts';
 import { AS_PATHSPECS, Git } from '../../system/git/git.ts';
 import type { Location } from '../../system/git/locate.ts';
+import { findRunOfBranch, readBranchReport } from '../../ui/report/branch.ts';
 import { renderPage } from '../../ui/report/html/page.ts';
 import { renderMarkdown } from '../../ui/report/markdown.ts';
 import type { Report } from '../../ui/report/model.ts';
@@ -27,7 +28,11 @@ const DEFAULT_FILE = '.ralph-state/report.html';
 
 export default async function report({ options }: CommandInput): Promise<number> {
   const { cwd, location } = placeOf(options);
-  const run = chooseRun(location, options);
+  const isOfOneRun = Boolean(options.kind || options.run);
+  const ofBranch = isOfOneRun ? undefined : await findRunOfBranch(location);
+  const run = ofBranch ?? chooseRun(location, options);
+  const read = (found: FoundRun) =>
+    isOfOneRun ? readReport(location, found) : readBranchReport(location, found, { atHead: Boolean(ofBranch) });
   if (options.pr) {
     const url = await openPullRequest(location, run);
     printResult(options, { pull_request: url }, url);
@@ -37,7 +42,7 @@ export default async function report({ options }: CommandInput): Promise<number>
   const out = options.out ?? (options.markdown ? '-' : join(location.root, DEFAULT_FILE));
   if (out === '-') {
     if (options.watch) throw new UsageError('--watch needs a file to keep current.', 'Name one with --out.');
-    const found = await readReport(location, run);
+    const found = await read(run);
     printResult(options, found, render(found, options));
     return EXIT.done;
   }
@@ -47,7 +52,7 @@ export default async function report({ options }: CommandInput): Promise<number>
   await makeRoom(location, run, file);
   let written: string | undefined;
   await watch(async () => {
-    const found = await readReport(location, chooseRun(location, { kind: run.record.kind }));
+    const found = await read(run.isEarlier ? run : chooseRun(location, { kind: run.record.kind }));
     const goesOn = options.watch === true && found.run.state === 'running';
     const text = render(found, options, goesOn);
     if (text !== written) writeAtomically(file, text, { durable: false });

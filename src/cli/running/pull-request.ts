@@ -1,32 +1,28 @@
-import { withoutAgentCredentials } from '../../agents/adapters/registry.ts';
+import { addressOf, requireGh, runRemote } from '../../github/gh.ts';
+import { remoteOf, repositoryOf } from '../../github/remotes.ts';
+import type { PipelineData } from '../../phases/pipeline/state.ts';
 import type { FoundRun } from '../../state/runs.ts';
 import { NeedsPerson, UsageError } from '../../system/errors.ts';
 import { Git } from '../../system/git/git.ts';
 import type { Location } from '../../system/git/locate.ts';
 import { currentBranch } from '../../system/git/repository.ts';
-import { describeOutput, runProcess } from '../../system/process.ts';
+import { describeOutput } from '../../system/process.ts';
 import { oneLine } from '../../system/text.ts';
-import { which } from '../../system/which.ts';
 import { withInputFile } from '../../system/with-input.ts';
+import { readBranchReport } from '../../ui/report/branch.ts';
 import { renderMarkdown } from '../../ui/report/markdown.ts';
-import { readReport } from '../../ui/report/read.ts';
 import { createMaskAt } from '../../workspace/lent-secrets.ts';
 
 /** A push runs the user's pre-push hook, which may run their tests. */
 const DEADLINE_MS = 900_000;
-const CHECK_DEADLINE_MS = 60_000;
 const MAX_TITLE_LENGTH = 120;
 const TRY_AGAIN = 'The commits are safe. Mend that, then run `angry-ralph report --pr`.';
 
 /** All that can be known before any model is paid. Gives the remote. `wanted` is a branch that may not exist yet. */
 export async function checkPullRequest(root: string, wanted?: string | null, signal?: AbortSignal): Promise<string> {
   const git = new Git(root);
-  const probe = (command: string, ...args: string[]) => run(root, command, args, CHECK_DEADLINE_MS, signal);
-  if (!which('gh'))
-    throw new UsageError(
-      '--pr needs gh, the GitHub CLI, which is not on the PATH.',
-      'Install it: https://cli.github.com',
-    );
+  const probe = (command: string, ...args: string[]) => runRemote({ cwd: root, signal }, command, ...args);
+  requireGh('--pr');
   const branch = wanted ?? (await currentBranch(git))?.replace('refs/heads/', '');
   if (!branch) throw new UsageError('--pr needs a branch, and HEAD is detached.', 'Name one with --branch.');
   const remote = await remoteOf(git, branch);
@@ -64,8 +60,9 @@ export async function checkPullRequest(root: string, wanted?: string | null, sig
 export async function openPullRequest(location: Location, found: FoundRun, signal?: AbortSignal): Promise<string> {
   const { root } = location;
   // The user may have moved the commits to a new branch, or have gone on to other work meanwhile.
-  const atHead = await readReport(location, found, { atHead: true });
-  const report = atHead.commits.length > 0 ? atHead : await readReport(location, found);
+  const atHead = await readBranchReport(location, found, { atHead: true });
+  const holdsRun = atHead.commits.some(({ runs }) => runs.includes(found.record.id));
+  const report = holdsRun ? atHead : await readBranchReport(location, found);
   const { branch } = report.run;
   if (report.commits.length === 0 || !branch) {
     throw new UsageError(
@@ -76,7 +73,7 @@ export async function openPullRequest(location: Location, found: FoundRun, signa
   const remote = await checkPullRequest(root, branch, signal);
   const mask = await createMaskAt(location);
   const perform = async (command: string, ...args: string[]) => {
-    const result = await run(root, command, args, DEADLINE_MS, signal);
+    const result = await runRemote({ cwd: root, signal, deadlineMs: DEADLINE_MS }, command, ...args);
     return { ...result, output: mask(result.output) };
   };
   const push = await perform('git', 'push', '--set-upstream', remote, `refs/heads/${branch}:refs/heads/${branch}`);
@@ -85,11 +82,12 @@ export async function openPullRequest(location: Location, found: FoundRun, signa
 
   const draft = ['yes', 'look-first'].includes(report.verdict.answer) ? [] : ['--draft'];
   const title = oneLine(report.title, MAX_TITLE_LENGTH);
-  return withInputFile(renderMarkdown(report), async (body) => {
-    let result = await perform('gh', 'pr', 'create', '--head', branch, '--title', title, '--body-file', body, ...draft);
+  const head = await headOf(root, remote, branch, signal);
+  return withInputFile(renderMarkdown(report) + closingLines(found), async (body) => {
+    let result = await perform('gh', 'pr', 'create', '--head', head, '--title', title, '--body-file', body, ...draft);
     // The description may hold a person's edits by now, so a later report is a comment.
     if (result.exitCode !== 0 && /already exists/.test(result.output))
-      result = await perform('gh', 'pr', 'comment', branch, '--body-file', body);
+      result = await perform('gh', 'pr', 'comment', head, '--body-file', body);
     if (result.exitCode === 0) return result.output.match(/https?:\/\/\S+/g)?.at(-1) ?? describeOutput(result);
     throw new NeedsPerson(
       `${branch} is pushed, but gh could not open the pull request. ${describeOutput(result)}`,
@@ -98,23 +96,16 @@ export async function openPullRequest(location: Location, found: FoundRun, signa
   });
 }
 
-/** As `git push` chooses it, and else the only one that there is. */
-async function remoteOf(git: Git, branch: string): Promise<string> {
-  const remotes = (await git.text(['remote'])).split('\n').filter(Boolean);
-  const keys = [`branch.${branch}.pushRemote`, 'remote.pushDefault', `branch.${branch}.remote`];
-  const named = await Promise.all(keys.map((key) => git.textIfOk(['config', key])));
-  const remote = [...named, 'origin', remotes.length === 1 && remotes[0]].find((name) => remotes.includes(name || ''));
-  if (remote) return remote;
-  throw new UsageError('--pr finds no remote to push to.', 'Add one: git remote add origin <url>');
+/** From a fork, gh would look for a bare branch name in the base repository. */
+async function headOf(root: string, remote: string, branch: string, signal?: AbortSignal): Promise<string> {
+  const [owner] = (await repositoryOf(new Git(root), remote))?.split('/') ?? [];
+  const base = owner && (await addressOf({ cwd: root, signal }, 'repo')).pathname.split('/')[1];
+  return base && base.toLowerCase() !== owner ? `${owner}:${branch}` : branch;
 }
 
-function run(cwd: string, command: string, args: string[], deadlineMs: number, signal?: AbortSignal) {
-  // A pre-push hook may run the agents' code.
-  const env = {
-    ...withoutAgentCredentials(process.env),
-    GIT_TERMINAL_PROMPT: '0',
-    GH_PROMPT_DISABLED: '1',
-    GH_NO_UPDATE_NOTIFIER: '1',
-  };
-  return runProcess({ command, args, cwd, env, deadlineMs, signal, keepDaemons: true });
+/** Only a complete run of an issue may close it. */
+function closingLines({ record, state }: FoundRun): string {
+  const sources = record.kind === 'pipeline' && state === 'complete' ? (record.data as PipelineData).specFile : '';
+  const issues = sources.split(', ').filter((source) => /^([\w.-]+\/[\w.-]+)?#\d+$/.test(source));
+  return issues.map((issue) => `\nCloses ${issue}.\n`).join('');
 }

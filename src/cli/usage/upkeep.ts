@@ -12,6 +12,7 @@ import {
 import type { Usage } from './usage.ts';
 
 const KIND: Flag = ['--kind <kind>', 'the latest run of this kind', { choices: RUN_KINDS }];
+const RUN: Flag = ['--run <id>', 'this run, also an earlier one', { conflicts: ['kind'] }];
 const [, AGENT_FLAGS] = AGENT_OPTIONS;
 const [, TEST_FLAGS] = TEST_OPTIONS;
 
@@ -20,7 +21,7 @@ export const RUN_COMMANDS = {
   log: {
     summary: 'what the agents were told and did',
     args: [['[section]', 'a section by its name, id or number, a step, or a call']],
-    flags: [['--full', 'every prompt and reply, also with no section'], KIND],
+    flags: [['--full', 'every prompt and reply, also with no section'], KIND, RUN],
   },
   report: {
     summary: 'write a page that answers "may I merge this?"',
@@ -30,6 +31,7 @@ export const RUN_COMMANDS = {
       ['--watch', 'keep the file current until the run stops'],
       ['--pr', 'push the branch and open a pull request with gh', { conflicts: ['out', 'markdown', 'watch'] }],
       KIND,
+      RUN,
     ],
   },
   note: {

@@ -19,24 +19,45 @@ export async function readHistory(git: Git, runId: string, work: Pick<Work, 'bra
   if (!first) return { branch, commits: [] };
 
   const base = await git.resolve(`${first.commit}^`);
-  const format = ['--format=%x00%H%n%B%x00', '--numstat', '--no-renames', '--no-show-signature', '--topo-order'];
-  const range = [`--max-count=${MAX_COMMITS}`, ref ?? 'HEAD', ...(base ? [`^${base}`] : [])];
-  const log = (await git.textIfOk(['log', '--reverse', ...format, ...range, '--'])) ?? '';
   const made = new Set(work.commits.map(({ commit }) => commit));
-  const commits = [...log.matchAll(/\0(\w+)\n([^\0]*)\0([^\0]*)/g)].map(([, commit = '', message = '', stats = '']) => {
+  const commits = (await readCommits(git, [ref ?? 'HEAD', ...(base ? [`^${base}`] : [])], { runId })).map((commit) =>
+    made.has(commit.commit) ? { ...commit, origin: 'run' as const } : commit,
+  );
+  const start = commits.findIndex(({ origin }) => origin !== 'other');
+  return { branch, commits: start === -1 ? [] : commits.slice(start) };
+}
+
+/** What a branch has that the default branch, here or on a remote, lacks. Undefined where there is no such other branch. */
+export async function readUnmerged(git: Git, ref: string): Promise<Commit[] | undefined> {
+  const heads = await git.text(['for-each-ref', '--format=%(symref)', 'refs/remotes/*/HEAD']);
+  const defaults = [...heads.matchAll(/refs\/remotes\/[^/]+\/(.+)/g)].map(([, name]) => name);
+  const names = defaults.length > 0 ? defaults : ['main', 'master'];
+  const patterns = names.flatMap((name) => [`refs/heads/${name}`, `refs/remotes/*/${name}`]);
+  const bases = (await git.text(['for-each-ref', '--format=%(refname)', ...patterns]))
+    .split('\n')
+    .filter((base) => base && base !== ref);
+  return bases.length > 0 ? readCommits(git, [ref, '--not', ...bases]) : undefined;
+}
+
+/** Oldest first. Only the trailers of the run `runId` are taken as evidence. */
+export async function readCommits(git: Git, range: string[], { runId = '', stats = true } = {}): Promise<Commit[]> {
+  const format = ['--format=%x00%H%n%B%x00', '--no-renames', '--no-show-signature', '--topo-order', '--reverse'];
+  const options = [...format, ...(stats ? ['--numstat'] : []), `--max-count=${MAX_COMMITS}`];
+  const log = (await git.textIfOk(['log', ...options, ...range, '--'])) ?? '';
+  return [...log.matchAll(/\0(\w+)\n([^\0]*)\0([^\0]*)/g)].map(([, commit = '', message = '', numstat = '']) => {
     const trailers = readTrailers(message);
-    const claimsRun = trailers.get('Ralph-Run')?.includes(runId);
+    const runs = trailers.get('Ralph-Run') ?? [];
+    const claimsRun = runs.includes(runId);
     return {
       commit,
       subject: message.split('\n')[0] ?? '',
+      runs,
       sections: (claimsRun && trailers.get('Ralph-Section')) || [],
       tests: (claimsRun && trailers.get('Ralph-Red-Green')) || [],
-      ...readNumstat(stats),
-      origin: made.has(commit) ? 'run' : claimsRun ? 'rewritten' : 'other',
-    } satisfies Commit;
+      ...readNumstat(numstat),
+      origin: claimsRun ? 'rewritten' : 'other',
+    };
   });
-  const start = commits.findIndex(({ origin }) => origin !== 'other');
-  return { branch, commits: start === -1 ? [] : commits.slice(start) };
 }
 
 function readNumstat(text: string): Pick<Commit, 'files' | 'added' | 'removed'> {

@@ -125,6 +125,8 @@ export interface FindingReport extends Omit<Finding, 'status' | 'decision' | 'pr
 export interface Commit {
   commit: string;
   subject: string;
+  /** The ids of the runs that its trailers name. */
+  runs: string[];
   sections: string[];
   /** Seen red, then green. */
   tests: string[];

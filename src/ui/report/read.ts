@@ -17,23 +17,28 @@ import { readHistory } from './history.ts';
 import type { Report, Work } from './model.ts';
 import { bugWork, reviewWork, unjudgedWork } from './other-work.ts';
 import { pipelineWork } from './pipeline-work.ts';
+import { withoutReverted } from './reverted.ts';
 import { buildTimeline, listRejections } from './timeline.ts';
 import { judgeMerge, listFigures } from './verdict.ts';
 
 /**
  * From the record, its attachments, the stored calls, the journal and git. Takes no lock and changes nothing.
- * It judges the run's branch, or with `atHead`, the one that is checked out.
+ * It judges the run's branch, or the one that is given, where null is the one that is checked out.
  */
-export async function readReport(location: Location, found: FoundRun, { atHead = false } = {}): Promise<Report> {
+export async function readReport(
+  location: Location,
+  found: FoundRun,
+  on: { branch?: string | null } = {},
+): Promise<Report> {
   const { root } = location;
   const { record, folder, state } = found;
   const { id, kind, startedAt, updatedAt, activeMs, tier, reviewers, usage } = record;
   const events = readJournal(root, found);
   const calls = traceCalls(folder, events);
-  const work = workOf(root, found, calls);
+  const work = await withoutReverted(new Git(root), found, (run) => workOf(root, run, calls), on.branch);
   const { branch, commits } = await readHistory(new Git(root), id, {
     commits: work.commits,
-    branch: atHead ? undefined : (work.branch ?? record.branch),
+    branch: on.branch === undefined ? (work.branch ?? record.branch) : on.branch,
   });
   const notices = ofType(events, 'notice').filter(({ level }) => level === 'warning');
   const warnings = [...new Set(notices.map(({ text }) => text))];

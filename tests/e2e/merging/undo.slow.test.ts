@@ -30,12 +30,16 @@ it('undoes a section with its dependents once the user agrees, with no call, and
   expect(await demo.status()).toMatchObject({ state: 'paused', message: expect.stringContaining('was reverted by') });
   expect(await statuses(demo)).toEqual(['pending', 'pending']);
   expect(expectExit(await demo.cli('undo', '2'), 2).stderr).toContain('already reverted');
+  const report = await demo.report();
+  expect(report.concerns.map(({ topic }) => topic)).toEqual(expect.arrayContaining(['takenOut', 'runs']));
+  expect([report.verdict.answer, report.requirements[0].verdict]).toEqual(['look-first', 'not built']);
   expectExit(await demo.cli('verify', 'HEAD^!'), 0);
 
   expectExit(await demo.cli('resume'), 0);
   expect(demo.git('diff', '--stat', built, 'HEAD')).toBe('');
   expect(demo.git('log', '-1')).toContain('Built again, since its earlier commit was taken off the branch.');
   expect(await statuses(demo)).toEqual(['done', 'done']);
+  expect((await demo.report()).verdict).toMatchObject({ answer: 'yes' });
 });
 
 it('notices a revert and a reset by hand but not a squash, and lands no undo that breaks later work', async () => {
@@ -44,6 +48,7 @@ it('notices a revert and a reset by hand but not a squash, and lands no undo tha
   const built = demo.git('rev-parse', 'HEAD');
   demo.git('revert', '--no-edit', 'HEAD~1');
   expect(await statuses(demo)).toEqual(['pending', 'done']);
+  expect((await demo.report()).verdict.answer).toBe('no');
   demo.git('reset', '--hard', built);
   demo.git('reset', '--soft', 'HEAD~2');
   demo.git('commit', '-m', 'Add both');

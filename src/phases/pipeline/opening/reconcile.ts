@@ -69,6 +69,6 @@ export async function reconcileHistory({ session, branch, data }: Pipeline): Pro
     ...data.sections.filter(({ build }) => build?.isCommitting).map(({ id }) => id),
     ...(data.final.build?.isCommitting ? [undefined] : []),
   ]);
-  const settled = commits.filter(({ section }, index) => index > 0 || !underWay.has(section));
+  const settled = traced.filter(({ section }, index) => index > 0 || !underWay.has(section));
   data.commits = [...new Map(settled.reverse().map(({ commit, subject }) => [commit, { commit, subject }])).values()];
 }

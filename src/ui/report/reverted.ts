@@ -1,0 +1,33 @@
+import { readLog, traceRunCommits } from '../../land/history.ts';
+import { readTrailers } from '../../land/message.ts';
+import type { PipelineData } from '../../phases/pipeline/state.ts';
+import type { FoundRun } from '../../state/runs.ts';
+import type { Git } from '../../system/git/git.ts';
+import type { Item, Work } from './model.ts';
+
+/** A run's work, with the sections that a later commit has reverted as not built. Only an `undo` has been through the gates. */
+export async function withoutReverted(
+  git: Git,
+  found: FoundRun,
+  workOf: (run: FoundRun) => Work,
+  branch?: string | null,
+): Promise<Work> {
+  const { record } = found;
+  if (record.kind !== 'pipeline') return workOf(found);
+  const data = record.data as PipelineData;
+  const ref = branch === undefined ? (data.branch ?? record.branch) : branch;
+  const commits = await traceRunCommits(git, record.id, (ref && (await git.resolve(ref))) || 'HEAD');
+  const concerns: Record<'lost' | 'takenOut', Item[]> = { lost: [], takenOut: [] };
+  const sections = [];
+  for (const section of data.sections) {
+    const own = commits.filter((commit) => commit.section === section.id);
+    const revert = section.status === 'done' && own.every(({ revertedBy }) => revertedBy) && own[0]?.revertedBy;
+    sections.push(revert ? { ...section, status: 'pending', commit: null } : section);
+    if (!revert) continue;
+    const [{ message = '' } = {}] = await readLog(git, ['--max-count=1', revert]);
+    const item = { text: section.id, detail: `Reverted by ${revert.slice(0, 7)}.` };
+    concerns[readTrailers(message).has('Ralph-Undoes') ? 'takenOut' : 'lost'].push(item);
+  }
+  const work = workOf({ ...found, record: { ...record, data: { ...data, sections } } });
+  return { ...work, concerns: { ...work.concerns, ...concerns } };
+}
