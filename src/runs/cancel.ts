@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { Mailbox } from '../agents/host/mailbox.ts';
 import { claimCheckout } from '../state/claim.ts';
 import { addNotice } from '../state/journal.ts';
@@ -12,6 +13,7 @@ import type { Location } from '../system/git/locate.ts';
 import { isAlive } from '../system/process-table.ts';
 import type { Notify } from '../workspace/incident.ts';
 import { saveUnfinishedWork } from './recovery.ts';
+import { findSeriesHolder, SERIES_KINDS, type SeriesKind } from './series.ts';
 
 const POLL_MS = 50;
 /** Time for the run to end its children, which get 5 s, and to tidy up a large checkout. */
@@ -22,6 +24,22 @@ const CANCELLED = {
   remedy: 'Go on with `angry-ralph resume`.',
   cancelled: true,
 };
+
+/** Ends a queue or a `follow` that is running, and gives its kind. */
+export async function cancelSeries(location: Location): Promise<SeriesKind | undefined> {
+  const run = findLockHolder(storeOf(location));
+  // A run of the user's own beside them is the one that they mean.
+  if (run && run.kind !== 'follow') return undefined;
+  for (const kind of SERIES_KINDS.toReversed()) {
+    const holder = findSeriesHolder(location, kind);
+    if (!holder) continue;
+    writeAtomically(cancelRequestOf(location), '');
+    await stop(holder);
+    rmSync(cancelRequestOf(location), { force: true });
+    return kind;
+  }
+  return undefined;
+}
 
 /** Ends the live run, or clears up after a dead one. False where there was neither. */
 export async function cancelRun(location: Location, notify: (message: string) => void): Promise<boolean> {

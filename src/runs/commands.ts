@@ -35,7 +35,13 @@ export class RunCommands implements EvidenceCache {
     private readonly planned: () => PlannedCommands | undefined,
   ) {
     const { report: emit, signal, mask } = run.session;
-    this.ports = { emit, signal, mask, suiteRuns: new Limiter(run.settings.testConcurrency), keepDaemons: true };
+    this.ports = {
+      emit,
+      signal,
+      mask,
+      suiteRuns: run.settings.suiteRuns ?? new Limiter(run.settings.testConcurrency),
+      keepDaemons: true,
+    };
     run.caller.followTestDeadline(() => this.settings.timeoutMs);
     this.results = new Map(state.baselines?.map(({ key, evidence }) => [key, Promise.resolve(evidence)]));
   }

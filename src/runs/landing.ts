@@ -18,6 +18,7 @@ export interface Message {
   /** Those of a review that was no part of the build. */
   reviewers?: string[];
   more?: Trailers['more'];
+  secondParent?: string;
 }
 
 /** `commit` is null where there was nothing to commit. */
@@ -88,7 +89,7 @@ export async function buildAndLand(task: Task, describe: () => Message): Promise
 
 async function tryToLand(
   task: Task,
-  { subject, body, reviewers, more }: Message,
+  { subject, body, reviewers, more, secondParent }: Message,
 ): Promise<Landing | { kind: 'unchanged' }> {
   const { session, branch } = task.run;
   session.signal.throwIfAborted();
@@ -97,7 +98,7 @@ async function tryToLand(
   if (task.state.stage.kind === 'check') await task.step();
   const { state } = task;
   if (state.stage.kind !== 'built') return { kind: 'outdated' };
-  if (state.tree === state.base) return { kind: 'unchanged' };
+  if (state.tree === state.base && !secondParent) return { kind: 'unchanged' };
   await task.save({ ...state, isCommitting: true });
 
   const { workspace, commands, job } = task.context;
@@ -116,7 +117,13 @@ async function tryToLand(
   await workspace.moveTo(state.baseCommit, state.tree);
   // Hooks need their tools, and a reviewer may have been at them.
   await commands.install();
-  return land(state, branch, workspace, { message, env: commands.env, timeoutMs, signal: session.signal });
+  return land(state, branch, workspace, {
+    message,
+    secondParent,
+    env: commands.env,
+    timeoutMs,
+    signal: session.signal,
+  });
 }
 
 /** A refusal of the code goes to the builder. Any other is not the builder's to fix. */

@@ -54,7 +54,15 @@ export function projectOpener<Data>(
         new PathSet([...(definition.inputs?.(root) ?? []), ...names.flatMap((name) => [name, `${name}/`])]);
       const stored = ['calls', 'attachments'].map((name) => join(runFolderOf(location, record.kind), name));
       const hidden = [...stored, ...(settings.calls.recordTo ? [settings.calls.recordTo] : [])];
-      const options = { ...shared, branch: record.branch, inputs, sandbox, keepHostWork, hidden };
+      const options = {
+        ...shared,
+        branch: record.branch,
+        inputs,
+        sandbox,
+        keepHostWork,
+        hidden,
+        slotOffset: settings.slotOffset,
+      };
       const workspaces = usesCheckout ? await inCheckout(storeOf(location), options) : new PrivateWorkspaces(options);
       const branch = new Branch(repository.git, record.branch);
       return { workspace: await workspaces.at(1), workspaces, branch, close: (how) => workspaces.close(how) };

@@ -2,6 +2,7 @@ import type { CallPolicy } from '../agents/calls/dispatcher.ts';
 import type { TeamWishes } from '../agents/team.ts';
 import type { Waiver } from '../gates/waivers.ts';
 import type { Start } from '../plan/plan.ts';
+import type { Limiter } from '../system/limiter.ts';
 import type { TestCommand } from '../test-runners/types.ts';
 import type { SandboxSettings } from '../workspace/sandbox/index.ts';
 
@@ -16,6 +17,9 @@ export interface Settings {
   worktree: boolean;
   sandbox: SandboxSettings;
   testConcurrency: number;
+  /** For runs that go side by side: their shared limit on test runs, and what keeps their slots apart. */
+  suiteRuns?: Limiter;
+  slotOffset?: number;
   pr: boolean;
   notify?: string;
   team: TeamWishes;

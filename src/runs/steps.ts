@@ -6,13 +6,14 @@ const CYCLE: Step[] = ['red', 'green', 'repair', 'merge', 'judge'];
 const REVIEWS: Step[] = ['review-plan', 'review-section', 'review-final'];
 
 /** One commit, for which one reviewer is enough. */
-export const SMALL_CHANGES: RunKind[] = ['do', 'undo'];
+export const SMALL_CHANGES: RunKind[] = ['do', 'undo', 'follow'];
 
 export const STEPS_OF: Record<RunKind, Step[]> = {
   pipeline: ['decompose', 'plan', 'revise', 'examine', ...REVIEWS, ...CYCLE],
   review: REVIEWS,
   do: ['green', 'review-section', 'repair', 'merge', 'judge'],
   undo: ['review-section', 'repair', 'merge', 'judge'],
+  follow: ['green', 'review-section', 'repair', 'merge', 'judge'],
   fix: CYCLE,
   diagnose: ['investigate', 'hypothesize', 'experiment', 'review-fix', ...CYCLE],
   loop: ['loop'],

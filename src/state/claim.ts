@@ -59,9 +59,9 @@ export async function claimCheckout(location: Location, kind: RunKind | 'clean')
     appendFileSync(join(mine, CHILDREN), `\n${JSON.stringify(trees)}`);
   };
   noteChildren([]);
-  observeChildren(noteChildren);
+  const stopObserving = observeChildren(noteChildren);
   const release = () => {
-    observeChildren(undefined);
+    stopObserving();
     tellReaper('done');
     rmSync(mine, { recursive: true, force: true });
     unlock();

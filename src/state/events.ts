@@ -56,7 +56,15 @@ export type RunEvent =
       finished_phases: string[];
       usage: UsageTotals;
     }
-  | { type: 'run_ended'; state: RunState; exit_code: number; message: string; remedy?: string; summary?: string }
+  | {
+      type: 'run_ended';
+      state: RunState;
+      exit_code: number;
+      message: string;
+      remedy?: string;
+      summary?: string;
+      pull_request?: string;
+    }
   | { type: 'phase_started' | 'phase_finished'; phase: string }
   | { type: 'sections_planned'; sections: SectionProgress[] }
   | { type: 'section_started'; section: string }

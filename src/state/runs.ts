@@ -8,7 +8,7 @@ import { type RunRecord, readRecord } from './record.ts';
 import { RUN_KINDS, type RunKind, runFolderOf, storeOf } from './store.ts';
 
 /** Runs with no plan, which are often made while a pipeline waits. */
-const ERRANDS: RunKind[] = ['review', 'do', 'fix', 'diagnose', 'undo', 'loop', 'work', 'prompt'];
+const ERRANDS: RunKind[] = ['review', 'do', 'fix', 'diagnose', 'undo', 'follow', 'loop', 'work', 'prompt'];
 
 export interface FoundRun {
   record: RunRecord;

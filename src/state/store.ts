@@ -3,7 +3,18 @@ import { basename, dirname, join } from 'node:path';
 import type { Location } from '../system/git/locate.ts';
 import { hashOf } from '../system/hash.ts';
 
-export const RUN_KINDS = ['pipeline', 'review', 'do', 'fix', 'diagnose', 'undo', 'loop', 'work', 'prompt'] as const;
+export const RUN_KINDS = [
+  'pipeline',
+  'review',
+  'do',
+  'fix',
+  'diagnose',
+  'undo',
+  'follow',
+  'loop',
+  'work',
+  'prompt',
+] as const;
 export type RunKind = (typeof RUN_KINDS)[number];
 
 export const PIPELINE_FILE = '.ralph-state/pipeline.json';

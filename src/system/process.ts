@@ -51,11 +51,12 @@ export interface ProcessResult {
 }
 
 const running = new Set<ProcessTree>();
-let observer: ((trees: ProcessTree[]) => void) | undefined;
+const observers = new Set<(trees: ProcessTree[]) => void>();
 
 /** Reports the live children whenever they change, so that they can be ended even after we are killed. */
-export function observeChildren(next: typeof observer): void {
-  observer = next;
+export function observeChildren(observer: (trees: ProcessTree[]) => void): () => void {
+  observers.add(observer);
+  return () => observers.delete(observer);
 }
 
 /**
@@ -68,11 +69,11 @@ export async function runProcess(spec: ProcessSpec): Promise<ProcessResult> {
   // Announced before it starts, so that there is no instant at which our death would lose track of it.
   running.add(tree);
   try {
-    observer?.([...running]);
+    for (const observer of observers) observer([...running]);
     return await supervise(spec, tree);
   } finally {
     running.delete(tree);
-    observer?.([...running]);
+    for (const observer of observers) observer([...running]);
   }
 }
 
@@ -95,7 +96,7 @@ async function supervise(spec: ProcessSpec, tree: ProcessTree & { tag: string })
   const streams = collect(child, spec, stdoutFile);
   let ending: ProcessResult['ending'] | undefined;
   try {
-    observer?.([...running]);
+    for (const observer of observers) observer([...running]);
     ending = await waitForEnding(child, spec, streams.lastOutputAt);
   } finally {
     if (ending !== 'exited' || !spec.keepDaemons) await endTree(tree);

@@ -8,6 +8,8 @@ import type { Workspace } from './workspace.ts';
 
 export interface CommitRequest {
   message: string;
+  /** Makes it a merge. */
+  secondParent?: string;
   env: NodeJS.ProcessEnv;
   timeoutMs: number;
   signal: AbortSignal;
@@ -33,9 +35,10 @@ export async function commitTree(workspace: Workspace, request: CommitRequest): 
   return { kind: 'committed', commit };
 }
 
-async function runCommit(workspace: Workspace, { message, env, timeoutMs, signal }: CommitRequest) {
+async function runCommit(workspace: Workspace, { message, secondParent, env, timeoutMs, signal }: CommitRequest) {
   const { root, tempFolder, options } = workspace;
   const gitDir = workspace.prepareCommit();
+  if (secondParent) writeAtomically(join(gitDir, 'MERGE_HEAD'), `${secondParent}\n`, { durable: false });
   const location = workspace.isCheckout ? { GIT_DIR: gitDir, GIT_WORK_TREE: root } : {};
   const [messageFile, traceFile] = [join(tempFolder, 'commit-message'), join(tempFolder, 'commit-trace')];
   rmSync(traceFile, { force: true });
@@ -79,7 +82,12 @@ async function sign(
   writeAtomically(stdinFile, unsigned.slice(unsigned.indexOf('\n\n') + 2), { durable: false });
   const { exitCode, output } = await runProcess({
     command: 'git',
-    args: ['commit-tree', '-S', ...(commit ? ['-p', commit] : []), tree],
+    args: [
+      'commit-tree',
+      '-S',
+      ...[commit, request.secondParent].flatMap((parent) => (parent ? ['-p', parent] : [])),
+      tree,
+    ],
     cwd: options.repository.root,
     stdinFile,
     deadlineMs: request.timeoutMs,

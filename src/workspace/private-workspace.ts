@@ -41,7 +41,7 @@ export class PrivateWorkspace extends Workspace {
     super(join(folder, basename(options.repository.root)), join(folder, '.state'), options);
     this.provisions = new Provisions(this.root, this.folder, options.repository);
     this.stepFile = join(this.folder, 'step.json');
-    this.env.ANGRY_RALPH_SLOT = String(slot);
+    this.env.ANGRY_RALPH_SLOT = String(slot + (options.slotOffset ?? 0));
     for (const path of [this.root, this.folder]) mkdirSync(path, { recursive: true });
   }
 

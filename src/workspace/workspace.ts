@@ -43,6 +43,8 @@ export interface WorkspaceOptions {
   hidden?: string[];
   /** A host agent that an earlier process left at work carries on. */
   keepHostWork?: boolean;
+  /** Added to `ANGRY_RALPH_SLOT`. */
+  slotOffset?: number;
 }
 
 export interface StepResult<T> {

@@ -8,17 +8,20 @@ export interface Budget {
   maxTokens?: number;
   maxDurationMs?: number;
   maxCalls?: number;
+  /** What counts against it, where several runs share it. */
+  spent?(): Spent;
 }
 
-interface Spent {
-  usage: UsageTotals;
+export interface Spent {
+  usage: Pick<UsageTotals, 'input_tokens' | 'output_tokens' | 'cost_usd'>;
   activeMs: number;
   /** Charged calls, those in flight included. */
   calls: number;
 }
 
 /** Checked before a call starts: ending one halfway would throw away what it had cost. */
-export function enforceBudget(budget: Budget, { usage, activeMs, calls }: Spent): void {
+export function enforceBudget(budget: Budget, own: Spent): void {
+  const { usage, activeMs, calls } = budget.spent?.() ?? own;
   const meters = [
     { flag: '--max-calls', spent: calls, most: budget.maxCalls, show: String },
     { flag: '--max-tokens', spent: usage.input_tokens + usage.output_tokens, most: budget.maxTokens, show: String },

@@ -1,4 +1,4 @@
-import { cancelRun } from '../../runs/cancel.ts';
+import { cancelRun, cancelSeries } from '../../runs/cancel.ts';
 import { cancelLoop } from '../../state/conversation/loop-file.ts';
 import { listRuns } from '../../state/runs.ts';
 import { EXIT } from '../../system/errors.ts';
@@ -11,6 +11,12 @@ import { requireOutsideSandbox } from '../sandbox.ts';
 export default async function cancel({ options }: CommandInput): Promise<number> {
   const { location } = placeOf(options);
   requireOutsideSandbox(location);
+  const series = await cancelSeries(location);
+  if (series) {
+    const text = `\`${series}\` is cancelled. Its work is kept; go on with \`angry-ralph ${series}\`.`;
+    printResult(options, { cancelled: true }, text);
+    return EXIT.done;
+  }
   const endedRun = await cancelRun(location, (message) => process.stderr.write(`${printable(message)}\n`));
   const endedLoop = cancelLoop(location.root);
   const cancelled = endedRun || endedLoop;

@@ -4,20 +4,25 @@ import { runWork } from '../../loops/work/index.ts';
 import { runDiagnosis } from '../../phases/bugs/diagnose/index.ts';
 import { runFix } from '../../phases/bugs/fix.ts';
 import { runChange } from '../../phases/do.ts';
+import type { MendData } from '../../phases/mend.ts';
 import { reviewOnDemand } from '../../phases/on-demand/index.ts';
 import { runPipeline } from '../../phases/pipeline/index.ts';
 import { runUndo } from '../../phases/undo/index.ts';
+import { readQueueStatus } from '../../queue/status.ts';
 import type { Invocation } from '../../runs/run.ts';
 import { findCurrentLoop } from '../../state/conversation/loop-status.ts';
 import { findCurrentRun } from '../../state/runs.ts';
 import type { RunKind } from '../../state/store.ts';
-import type { CommandInput } from '../input.ts';
+import { chooseRun } from '../chosen-run.ts';
+import { type CommandInput, placeOf } from '../input.ts';
 import { withAgentFlags } from '../loops/agent-flags.ts';
 import { resumeConversationLoop } from '../loops/resume-conversation.ts';
 import { invoke } from '../running/invoke.ts';
 import { statusAfterLoss } from '../status/taken-out.ts';
+import follow from './follow.ts';
+import queue from './queue.ts';
 
-const RESUMERS: Record<RunKind, (invocation: Invocation) => Promise<number>> = {
+const RESUMERS: Record<Exclude<RunKind, 'follow'>, (invocation: Invocation) => Promise<number>> = {
   pipeline: (invocation) => runPipeline(invocation, { command: 'resume' }),
   do: (invocation) => runChange(invocation),
   undo: (invocation) => runUndo(invocation),
@@ -29,13 +34,21 @@ const RESUMERS: Record<RunKind, (invocation: Invocation) => Promise<number>> = {
   prompt: (invocation) => improvePrompt(withAgentFlags(invocation, 'prompt')),
 };
 
-export default function resume({ options }: CommandInput): Promise<number> {
-  return invoke(options, async (invocation) => {
-    if (options.kind) return RESUMERS[options.kind as RunKind](invocation);
-    const run = findCurrentRun(invocation.location);
-    const loop = findCurrentLoop(invocation.location.root, run);
+export default async function resume(input: CommandInput): Promise<number> {
+  const { options } = input;
+  const { location } = placeOf(options);
+  const current = options.kind === 'follow' ? chooseRun(location, options) : findCurrentRun(location);
+  const hasLost = !options.kind && (!current || current.state === 'complete') && (await statusAfterLoss(location));
+  const isIdle = !options.kind && !hasLost && (!current || current.state === 'complete');
+  if (isIdle && readQueueStatus(location)?.is_over === false) return queue(input);
+  if (current?.record.kind === 'follow' && !hasLost && [undefined, 'follow'].includes(options.kind as string)) {
+    const { data, flags } = current.record;
+    return follow({ ...input, args: [(data as MendData).need.pullRequest] }, flags);
+  }
+  return invoke(options, (invocation) => {
+    if (options.kind) return RESUMERS[options.kind as keyof typeof RESUMERS](invocation);
+    const loop = findCurrentLoop(location.root, current);
     if (loop) return resumeConversationLoop(invocation, loop);
-    const hasLost = run?.state === 'complete' && (await statusAfterLoss(invocation.location));
-    return RESUMERS[run && !hasLost ? run.record.kind : 'pipeline'](invocation);
+    return RESUMERS[current && !hasLost ? (current.record.kind as keyof typeof RESUMERS) : 'pipeline'](invocation);
   });
 }

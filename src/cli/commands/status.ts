@@ -1,9 +1,8 @@
 import { EXIT } from '../../system/errors.ts';
 import { printResult } from '../../ui/result.ts';
-import { describeStatus } from '../../ui/status.ts';
 import { type CommandInput, placeOf } from '../input.ts';
 import { warnInSandbox } from '../sandbox.ts';
-import { currentStatus } from '../status/current.ts';
+import { currentStatus, describeFullStatus } from '../status/current.ts';
 
 export default async function status({ options }: CommandInput): Promise<number> {
   const { location } = placeOf(options);
@@ -11,7 +10,7 @@ export default async function status({ options }: CommandInput): Promise<number>
   if (options.watch) await (await import('../status/watch.ts')).watchStatus(location, options);
   else {
     const found = await currentStatus(location, options);
-    printResult(options, found, describeStatus(found));
+    printResult(options, found, describeFullStatus(found));
   }
   return EXIT.done;
 }

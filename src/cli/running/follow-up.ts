@@ -60,7 +60,7 @@ export async function withFollowUp(
       const repository = locate(location.root);
       const { openPullRequest } = await import('./pull-request.ts');
       url = await openPullRequest(repository, chooseRun(repository, { kind: turn.run?.kind }), signal);
-      ended = { ...ended, summary: `${ended.summary ?? ''}\nPull request: ${url}`.trimStart() };
+      ended = { ...ended, pull_request: url, summary: `${ended.summary ?? ''}\nPull request: ${url}`.trimStart() };
     } catch (error) {
       const { exitCode: code, message, remedy } = asStop(error);
       const exit_code = signal.aborted ? code : EXIT.waiting;

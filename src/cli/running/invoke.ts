@@ -42,7 +42,7 @@ export async function invoke(options: Options, start: (invocation: Invocation) =
   }
 }
 
-async function detach(options: Options): Promise<number> {
+export async function detach(options: Options): Promise<number> {
   const args = process.argv.slice(2).filter((argument) => argument !== '--detach');
   const pid = await startDetached(args, (text) => process.stderr.write(`warning: ${printable(text)}\n`));
   const text = `Running in the background, as pid ${pid}. Follow it with \`angry-ralph status\` or \`angry-ralph next\`.`;

@@ -5,10 +5,9 @@ import type { Location } from '../../system/git/locate.ts';
 import { formatClock, oneLine, printable } from '../../system/text.ts';
 import { describeEvent } from '../../ui/log-line.ts';
 import { printResult } from '../../ui/result.ts';
-import { describeStatus, type ShownStatus } from '../../ui/status.ts';
 import type { Options } from '../input.ts';
 import { watch } from '../watch.ts';
-import { currentStatus } from './current.ts';
+import { currentStatus, describeFullStatus, type FullStatus } from './current.ts';
 
 const RECENT_EVENTS = 5;
 
@@ -20,10 +19,10 @@ export function watchStatus(location: Location, options: Options): Promise<void>
   let linesDrawn = 0;
   return watch(async () => {
     const status = await currentStatus(location, options);
-    const isRunning = status.state === 'running';
+    const isRunning = [status.state, status.queue?.state].includes('running') || status.following !== undefined;
     const news = JSON.stringify({ ...status, active_ms: undefined });
     if (redraws) {
-      const lines = isRunning ? liveLines(location, status) : printable(describeStatus(status)).split('\n');
+      const lines = isRunning ? liveLines(location, status) : printable(describeFullStatus(status)).split('\n');
       // Over the old lines: tmux would move a screen that is cleared first into its history.
       stdout.write(
         `${linesDrawn > 0 ? `\x1b[${linesDrawn}F` : ''}${lines.map((line) => `\x1b[2K${line}\n`).join('')}\x1b[J`,
@@ -31,7 +30,7 @@ export function watchStatus(location: Location, options: Options): Promise<void>
       linesDrawn = lines.length;
     } else if (news !== shown) {
       if (shown && !options.json) stdout.write('\n');
-      printResult(options, status, describeStatus(status));
+      printResult(options, status, describeFullStatus(status));
     }
     shown = news;
     return isRunning && stdout.writable;
@@ -39,7 +38,7 @@ export function watchStatus(location: Location, options: Options): Promise<void>
 }
 
 /** Cut to the screen, since a line that wraps or scrolls away could not be drawn over. */
-function liveLines(location: Location, status: ShownStatus): string[] {
+function liveLines(location: Location, status: FullStatus): string[] {
   const [columns, rows] = [process.stdout.columns || 80, process.stdout.rows || 24];
   const run = findCurrentRun(location);
   const recent = (run ? readJournal(location.root, run) : []).slice(-50).flatMap(logLine).slice(-RECENT_EVENTS);
@@ -48,7 +47,7 @@ function liveLines(location: Location, status: ShownStatus): string[] {
   const current = status.sections.findLastIndex((section) => section.status !== 'pending');
   const sections = status.sections.slice(Math.max(0, current + 1 - Math.ceil(room * 0.7))).slice(0, room);
   const visible = status.sections.length > room ? sections : status.sections;
-  const text = describeStatus({ ...status, sections: visible, active_ms: status.active_ms + sinceSave });
+  const text = describeFullStatus({ ...status, sections: visible, active_ms: status.active_ms + sinceSave });
   return [...printable(text).split('\n'), '', ...recent].slice(0, rows - 1).map((line) => fit(line, columns));
 }
 

@@ -68,6 +68,7 @@ function workOf(root: string, { record, folder, state }: FoundRun, calls: readon
       return pipelineWork(root, record.data as PipelineData, new Attachments(folder), state === 'running');
     case 'do':
     case 'undo':
+    case 'follow':
     case 'fix':
     case 'diagnose':
       return bugWork(record.data as BugData, ['fix', 'diagnose'].includes(record.kind) ? 'fix' : 'change');

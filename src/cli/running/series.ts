@@ -1,0 +1,54 @@
+import { withholdToken } from '../../github/gh.ts';
+import type { Series } from '../../runs/series.ts';
+import type { TimedEvent } from '../../state/events.ts';
+import type { Ending } from '../../state/session.ts';
+import { asStop } from '../../system/errors.ts';
+import { notInRepository } from '../../system/git/locate.ts';
+import { formatClock, printable } from '../../system/text.ts';
+import { describeEnding } from '../../ui/ending.ts';
+import { describeEvent } from '../../ui/log-line.ts';
+import { flagsOf } from '../config/flags.ts';
+import { resolveSettings } from '../config/settings.ts';
+import { type Options, placeOf } from '../input.ts';
+import { requireOutsideSandbox } from '../sandbox.ts';
+import { detach } from './invoke.ts';
+import { prepareProcess } from './process.ts';
+import { tellStarter } from './starter.ts';
+
+/** `summary` is for stdout, and `result` for `--json`. */
+export type SeriesEnding = Ending & { summary?: string; result?: object };
+
+/** As `invoke`, for a command that makes several runs. `prepare` reads its input, and gives the work. */
+export async function invokeSeries(
+  name: string,
+  options: Options,
+  prepare: (series: Series) => Promise<() => Promise<SeriesEnding>>,
+): Promise<number> {
+  const { cwd, location } = placeOf(options);
+  const flags = flagsOf(options);
+  if (!location.gitDir) throw notInRepository(location);
+  requireOutsideSandbox(location);
+  if (options.detach) return detach(options);
+
+  const show = (event: TimedEvent, item?: string) => {
+    const line = describeEvent(event);
+    if (options.json) process.stdout.write(`${JSON.stringify({ ...event, item })}\n`);
+    else if (line) process.stderr.write(`${formatClock(event.time)} ${item ? `${item}: ` : ''}${printable(line)}\n`);
+  };
+  const work = await prepare({
+    ...{ location, cwd, flags, show },
+    signal: prepareProcess(location),
+    resolveSettings: (all) => resolveSettings(location.root, all),
+    say: (text, level = 'info') => show({ time: new Date().toISOString(), type: 'notice', level, text }),
+  });
+  withholdToken();
+  tellStarter('started');
+  const ending: SeriesEnding = await work().catch(asStop);
+  const { exitCode: exit_code, message, summary, result } = ending;
+  const remedy = ending.remedy?.replaceAll('`angry-ralph resume', `\`angry-ralph ${name}`);
+  const ended = { type: `${name.split(' ')[0]}_ended`, exit_code, message, remedy, ...result };
+  if (options.json) process.stdout.write(`${JSON.stringify(ended)}\n`);
+  else if (summary) process.stdout.write(`\n${printable(summary)}\n`);
+  if (!options.json || exit_code !== 0) process.stderr.write(describeEnding(ended));
+  return exit_code;
+}

@@ -1,0 +1,131 @@
+import { GitHub } from '../github/api.ts';
+import { type Pull, readPull } from '../github/pull.ts';
+import { replyTo } from '../github/threads.ts';
+import { type Mended, mend } from '../phases/mend.ts';
+import { Meter } from '../runs/meter.ts';
+import type { Series } from '../runs/series.ts';
+import { findLockHolder } from '../state/lock.ts';
+import type { Ending } from '../state/session.ts';
+import { storeOf } from '../state/store.ts';
+import { awakeMs, pause } from '../system/clock.ts';
+import { EXIT, NeedsPerson, Paused, Rejected } from '../system/errors.ts';
+import { Git } from '../system/git/git.ts';
+import { bullets } from '../system/markdown.ts';
+import { formatDuration, listed, oneLine, plural } from '../system/text.ts';
+import { asText } from '../ui/report/markdown.ts';
+import { look, type Sight } from './look.ts';
+import type { Work } from './needs.ts';
+
+const POLL_MS = { first: 2000, longest: 60_000 };
+/** CI takes a while to list a new commit's checks. */
+const GRACE_MS = 120_000;
+const AGAIN = 'Then run `angry-ralph resume`.';
+
+/** Follows a pull request until its checks pass and its comments are answered, for `maxRounds` of commits at most. */
+export async function follow(series: Series, address: URL, maxRounds: number): Promise<Ending> {
+  const { location, signal, flags } = series;
+  const said = new Set<string>();
+  const say = (text: string) => said.has(text) || series.say(said.add(text) && text);
+  const { maxWaitMs } = series.resolveSettings(flags).calls;
+  const github = new GitHub(address, { cwd: location.root, signal, maxWaitMs, say: series.say });
+  const [meter, refused, seen] = [new Meter(), new Map<string, string>(), new Set<string>()];
+  const unsolved: string[] = [];
+  let wait = { head: '', since: 0, pollMs: 0 };
+
+  for (let rounds = 0; ; ) {
+    const pull = await readPull(github, Number(address.pathname.split('/')[4]));
+    if (pull.state !== 'open')
+      return { exitCode: EXIT.done, message: `${pull.html_url} is ${pull.merged ? 'merged' : 'closed'}.` };
+    const sight = await look(series, github, pull);
+    const { head, checks, update, work } = sight;
+    for (const url of sight.ignored) say(`Ignored, since its author has no write access: ${url}`);
+    for (const { name } of checks) seen.add(name);
+
+    // A busy base alone must not take the last round.
+    const mayUpdate = update && (rounds === 0 || rounds < maxRounds - Number(work.length === 0));
+    const todo = [...(mayUpdate ? [update] : []), ...work].filter(({ key }) => !refused.has(key));
+    if (todo.length > 0) {
+      if (rounds++ === maxRounds) {
+        const left = bullets(todo.map(({ title }) => title));
+        throw new Rejected(`After ${plural(maxRounds, 'round')}, this is left to do:\n${left}`, `Look at it. ${AGAIN}`);
+      }
+      for (const one of todo) {
+        series.say(`Round ${rounds}: ${one.title}.`);
+        const outcome = await perform(series, meter, pull, one);
+        if (outcome.kind === 'committed') continue;
+        const reason = `${one.title}: ${oneLine(outcome.reason, 600)}`;
+        refused.set(one.key, reason);
+        series.say(`Did not ${reason}`);
+        if (!one.thread) continue;
+        if (outcome.kind === 'failed') unsolved.push(reason);
+        const opening =
+          outcome.kind === 'declined' ? 'Not changed.' : 'Not changed: no attempt passed the gates and review.';
+        await replyTo(github, one.thread, `${opening} ${asText(outcome.reason)}`);
+      }
+      continue;
+    }
+
+    if (wait.head !== head) wait = { head, since: awakeMs(), pollMs: POLL_MS.first };
+    const waitedMs = awakeMs() - wait.since;
+    const pending = checks.filter(({ state }) => state === 'pending').map(({ name }) => name);
+    const isEarly = waitedMs < Math.min(GRACE_MS, maxWaitMs) && (await lacksChecks(series, sight, seen));
+    if (pending.length === 0 && !isEarly) {
+      const left = [...(update ? [update] : []), ...work].flatMap(
+        ({ key, thread }) => (!thread && refused.get(key)) || [],
+      );
+      return conclude(pull, sight, [...left, ...unsolved], seen.size > 0);
+    }
+    if (waitedMs >= maxWaitMs)
+      throw new Paused(
+        `Still running after ${formatDuration(waitedMs)}: ${listed(pending)}.`,
+        `Wait for that. ${AGAIN}`,
+      );
+    say(`Waiting for the checks of ${head.slice(0, 7)}.`);
+    await pause(wait.pollMs, signal);
+    wait.pollMs = Math.min(wait.pollMs * 2, POLL_MS.longest);
+  }
+}
+
+/** The checkout's lock is held only for this, so the user may make runs of their own in between. */
+async function perform(series: Series, meter: Meter, pull: Pull, work: Work): Promise<Mended> {
+  const { location, cwd, signal } = series;
+  const need = { ...(await work.describe()), title: work.title, pullRequest: pull.html_url, branch: pull.head.ref };
+  const isBusy = () => findLockHolder(storeOf(location));
+  if (isBusy()) series.say('Waiting for the other run in this checkout to end.');
+  while (isBusy()) await pause(POLL_MS.first, signal);
+  const count = meter.listen();
+  const resolveSettings: Series['resolveSettings'] = (all) => {
+    const settings = series.resolveSettings(all);
+    return { ...settings, calls: { ...settings.calls, budget: { ...settings.calls.budget, spent: meter.spent } } };
+  };
+  const flags = { ...series.flags, branch: need.branch, auto: true };
+  const listener: typeof count = (event) => {
+    count(event);
+    series.show(event);
+  };
+  return mend({ location, cwd, signal, flags, resolveSettings, listener }, need);
+}
+
+async function lacksChecks({ location }: Series, { head, checks }: Sight, seen: Set<string>): Promise<boolean> {
+  if ([...seen].some((name) => !checks.some((check) => check.name === name))) return true;
+  return checks.length === 0 && Boolean(await new Git(location.root).resolve(`${head}:.github/workflows`));
+}
+
+function conclude(
+  { html_url, base }: Pull,
+  { head, checks, update }: Sight,
+  left: string[],
+  hadChecks: boolean,
+): Ending {
+  const stopped = checks.filter(({ state }) => state === 'stopped');
+  const problems = [
+    ...left,
+    ...stopped.map(({ name }) => `run the check ${name} again: it was cancelled, or needs approval`),
+    ...(hadChecks && checks.length === 0 ? [`start the checks: none has reported on ${head.slice(0, 7)}`] : []),
+  ];
+  if (problems.length > 0) throw new NeedsPerson(`${html_url} needs you to:\n${bullets(problems)}`, AGAIN);
+  const passed = checks.length > 0 ? `${plural(checks.length, 'check')} passed` : 'no check has reported';
+  const moved = update ? ` ${base.ref} has moved again since.` : '';
+  const message = `Done: on ${html_url}, ${passed} and no comment waits for an answer.${moved} Merging is up to you.`;
+  return { exitCode: EXIT.done, message };
+}

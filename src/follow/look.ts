@@ -1,0 +1,46 @@
+import type { GitHub } from '../github/api.ts';
+import { type Check, listChecks } from '../github/checks.ts';
+import type { Pull } from '../github/pull.ts';
+import { listThreads, replyTo } from '../github/threads.ts';
+import { isAncestor, readLog } from '../land/history.ts';
+import { readTrailers } from '../land/message.ts';
+import type { Series } from '../runs/series.ts';
+import { Git } from '../system/git/git.ts';
+import { asText } from '../ui/report/markdown.ts';
+import { syncBranch } from './branch.ts';
+import { checkWork, commentWork, mergeWork, type Work } from './needs.ts';
+
+export interface Sight {
+  head: string;
+  checks: Check[];
+  /** The merge of a base that has moved. */
+  update?: Work;
+  work: Work[];
+  /** The addresses of comments that do not count. */
+  ignored: string[];
+}
+
+/**
+ * Pushes what is ready, answers the comments whose commits are pushed, and says what is left. All of that is read from git
+ * and GitHub, so a kill at any point loses nothing and repeats nothing.
+ */
+export async function look(series: Series, github: GitHub, pull: Pull): Promise<Sight> {
+  const git = new Git(series.location.root);
+  const { head, base, hasDiverged } = await syncBranch(series, pull);
+  if (hasDiverged) return { head, checks: [], work: [mergeWork(`the pushed ${pull.head.ref}`, head)], ignored: [] };
+
+  const { open, ignored } = await listThreads(github, pull.number);
+  const pushed = await readLog(git, [head, `^${base}`]);
+  const comments: Work[] = [];
+  for (const thread of open) {
+    const answer = pushed.find(({ message }) => readTrailers(message).get('Ralph-Answers')?.includes(thread.last.id));
+    if (answer) {
+      await replyTo(github, thread, `Done in ${answer.commit}: ${asText(answer.message.split('\n')[0] ?? '')}`);
+      series.say(`Answered ${thread.last.url} with ${answer.commit.slice(0, 7)}.`);
+    } else comments.push(commentWork(thread));
+  }
+  const checks = await listChecks(github, head);
+  const failing = checks.filter(({ state }) => state === 'failed').map((check) => checkWork(github, head, check));
+  const update = (await isAncestor(git, base, head)) ? undefined : mergeWork(pull.base.ref, base);
+  return { head, checks, update, work: [...failing, ...comments], ignored };
+}

@@ -1,0 +1,115 @@
+import type { BuildState } from '../build/state.ts';
+import { writeBody } from '../land/body.ts';
+import { replay } from '../land/rebase.ts';
+import { changeSubject, fixSubject } from '../land/subject.ts';
+import { conduct } from '../runs/conduct.ts';
+import type { Message } from '../runs/landing.ts';
+import { logByRound, REVIEWS_FOLDER } from '../runs/review-log.ts';
+import type { Invocation } from '../runs/run.ts';
+import type { Settings } from '../runs/settings.ts';
+import type { Task } from '../runs/task.ts';
+import { EXIT, Stop, UsageError } from '../system/errors.ts';
+import { type BugData, isFixed, openBug, prepareBugRun } from './bugs/bug.ts';
+import { buildFix } from './bugs/build-fix.ts';
+import { CHANGE } from './do.ts';
+
+/** One thing that a pull request needs. */
+export interface Need {
+  pullRequest: string;
+  branch: string;
+  /** In our own words, for the log and the commit. */
+  title: string;
+  /** What the builder is told, with all outside text fenced. */
+  brief: string;
+  /** The id of the review comment that it answers. */
+  comment?: string;
+  /** The commit to merge in. */
+  merge?: string;
+}
+
+export type MendData = BugData & { need: Need };
+export type Mended = { kind: 'committed' } | { kind: 'declined' | 'failed'; reason: string };
+
+/** A change as `do` makes it, or a merge through the gates. What only pauses the run is thrown. */
+export async function mend(invocation: Invocation, need: Need): Promise<Mended> {
+  let outcome: Mended | undefined;
+  let stop: Stop | undefined;
+  await conduct<MendData>(invocation, {
+    kind: 'follow',
+    makesCommits: true,
+    view: () => ({
+      phases: ['change'],
+      progress: (data) => ({ phase: isFixed(data) ? 'complete' : 'change', sections: [] }),
+    }),
+    async open(stored) {
+      const request = { text: need.brief, exhibits: [], fresh: false, uncommitted: false };
+      const opening = openBug<MendData>('follow', request, stored, (data) => ({ ...data, need }));
+      // A branch that the run knows already is not checked out for it.
+      opening.record.branch = `refs/heads/${need.branch}`;
+      return opening;
+    },
+    async drive(run) {
+      const { session, settings } = run;
+      try {
+        await buildFix(await prepareBugRun(run), {
+          brief: need.brief,
+          reviewLog: logByRound(run, `${REVIEWS_FOLDER}/follow`),
+          job: () => (need.merge ? MERGE : CHANGE),
+          begin: need.merge ? (task) => beginMerge(task, need.merge as string) : undefined,
+          message: (state) => messageOf(settings, need, state),
+        });
+        outcome = { kind: 'committed' };
+      } catch (error) {
+        const stage = session.data.build?.stage;
+        if (session.signal.aborted || (stage?.kind !== 'blocked' && stage?.kind !== 'gave-up')) throw error;
+        // The answer goes to the pull request, and so does the question.
+        session.record.openQuestions = [];
+        outcome = { kind: stage.kind === 'blocked' ? 'declined' : 'failed', reason: session.mask(stage.reason) };
+      }
+      const message = outcome.kind === 'committed' ? `Done: ${need.title}.` : `Nothing was changed. ${outcome.reason}`;
+      return { state: 'complete', exitCode: EXIT.done, message };
+    },
+    summarize(_, { exitCode, message, remedy = '' }) {
+      stop = new Stop(exitCode, message, remedy);
+      return undefined;
+    },
+  });
+  if (outcome) return outcome;
+  throw stop;
+}
+
+const MERGE = {
+  ...CHANGE,
+  label: 'The merge',
+  kind: 'repair',
+  isReplay: true,
+  prompts: { merge: 'merge-base' },
+} as const;
+
+async function beginMerge(task: Task, other: string): Promise<void> {
+  const { branch } = task.run;
+  const { git } = branch;
+  const tip = await branch.tip();
+  const fork = await git.textIfOk(['merge-base', `${tip}`, other]);
+  if (!fork) {
+    throw new UsageError(
+      `The branch has no commit in common with ${other.slice(0, 7)} in this clone.`,
+      'Run `git fetch --unshallow`. With actions/checkout, set fetch-depth: 0.',
+    );
+  }
+  const change = { from: await git.treeOf(fork), to: await git.treeOf(other) };
+  await task.save(await replay(git, [change], tip, { hasSetup: Boolean(task.options.commands.settings.setup) }));
+}
+
+function messageOf(settings: Settings, need: Need, { subject, summary }: BuildState): Message {
+  const { title, pullRequest, comment, merge } = need;
+  return {
+    subject: merge ? fixSubject(settings, title, 'chore') : changeSubject(settings, subject, title, 'fix'),
+    body: writeBody(summary, `For ${pullRequest}, to ${title}.`),
+    more: [
+      ['Ralph-Follows', pullRequest],
+      ['Ralph-Answers', comment ?? ''],
+    ],
+    secondParent: merge,
+  };
+}

@@ -1,0 +1,63 @@
+import { rmSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { OVERRIDES_FOLDER } from '../agents/prompts.ts';
+import { workspaceOptions } from '../runs/project.ts';
+import { runFolderOf, storeOf } from '../state/store.ts';
+import { exists, moveEntry } from '../system/entries.ts';
+import { Git } from '../system/git/git.ts';
+import { type Location, locate } from '../system/git/locate.ts';
+import { timeDigits } from '../system/text.ts';
+import { findWorkspacesFolders } from '../workspace/folders.ts';
+import { readRepository } from '../workspace/repository.ts';
+import { cloneSubmodule, copySource, findSources, findSubmodules, INCLUDE_FILE } from '../workspace/sources.ts';
+import { type Item, queueFolderOf } from './state.ts';
+
+/** An item has a linked worktree as its checkout, and so a lock, a record and documents of its own. No agent works in it. */
+
+/** Named as the user's is, since tools take a project's name from its folder. */
+export function checkoutOf(location: Location, { id }: Item): string {
+  return join(queueFolderOf(location), 'items', id, basename(location.root));
+}
+
+export function findCheckout(location: Location, item: Item): Location | undefined {
+  const root = checkoutOf(location, item);
+  const found = exists(root) ? locate(root) : undefined;
+  return found?.gitDir && found.gitDir !== location.gitDir && exists(join(root, '.git')) ? found : undefined;
+}
+
+/** With a copy of all that the user's checkout would lend to a run. */
+export async function openCheckout(location: Location, item: Item): Promise<Location> {
+  const repository = await readRepository(location);
+  const { git } = repository;
+  const root = checkoutOf(location, item);
+  const found = findCheckout(location, item);
+  // One with no run may be what a kill left half made.
+  if (!found || !exists(runFolderOf(found, 'pipeline'))) {
+    await removeCheckout(location, item);
+    if (!(await git.resolve(`refs/heads/${item.branch}`))) await git.text(['branch', item.branch, item.base]);
+    await git.text(['worktree', 'add', '--quiet', root, item.branch]);
+    for (const [path, commit] of await findSubmodules(git, item.base, location.root))
+      await cloneSubmodule(join(location.root, path), join(root, path), commit);
+  }
+  const isOnlyOurs = (path: string) => exists(join(location.root, path)) && !exists(join(root, path));
+  const lent = (await findSources(repository)).copied.keys();
+  for (const path of [...lent, ...[OVERRIDES_FOLDER, INCLUDE_FILE].filter(isOnlyOurs)]) {
+    rmSync(join(root, path), { recursive: true, force: true });
+    await copySource(path, location.root, root);
+  }
+  return locate(root);
+}
+
+/** Frees the branch. The run joins the user's archive, where the report finds it. */
+export async function removeCheckout(location: Location, item: Item): Promise<void> {
+  const root = checkoutOf(location, item);
+  const found = findCheckout(location, item);
+  if (found) {
+    const run = runFolderOf(found, 'pipeline');
+    if (exists(run)) moveEntry(run, join(storeOf(location), 'archive', `${timeDigits()}-${item.id}-pipeline`));
+    await (await workspaceOptions(found, 'pipeline', () => undefined)).pins.clear();
+  }
+  for (const folder of [...findWorkspacesFolders(found?.root ?? root), dirname(root)])
+    rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  await new Git(location.root).textIfOk(['worktree', 'remove', '--force', '--force', root]);
+}

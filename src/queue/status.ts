@@ -1,0 +1,68 @@
+import { findSeriesHolder } from '../runs/series.ts';
+import { listRuns } from '../state/runs.ts';
+import type { Ending } from '../state/session.ts';
+import { EXIT } from '../system/errors.ts';
+import type { Location } from '../system/git/locate.ts';
+import { oneLine, plural } from '../system/text.ts';
+import { findCheckout } from './checkout.ts';
+import { type Item, isSettled, type Queue, readQueue } from './state.ts';
+
+/** As `status --json` prints it. */
+export type QueueStatus = NonNullable<ReturnType<typeof readQueueStatus>>;
+
+/** Undefined where the queue has nothing to show. */
+export function readQueueStatus(location: Location) {
+  const queue = readQueue(location);
+  const holder = findSeriesHolder(location, 'queue');
+  const items = shownItems(queue).map((item) => {
+    const checkout = findCheckout(location, item);
+    const isLive = item.state === 'running' && holder;
+    return {
+      ...{ id: item.id, source: item.source, title: item.title, branch: item.branch },
+      state: item.state === 'running' && !holder ? ('interrupted' as const) : item.state,
+      phase: (isLive && checkout && listRuns(checkout)[0]?.record.progress.phase) || null,
+      verdict: (!isLive && item.verdict) || null,
+      pull_request: item.pullRequest ?? null,
+      message: (!isLive && item.message) || null,
+      remedy: (!isLive && item.remedy) || null,
+      checkout: checkout?.root ?? null,
+    };
+  });
+  if (items.length === 0 && !holder) return undefined;
+  const state = holder ? 'running' : queue.isDry ? 'finished' : 'stopped';
+  const message = state === 'stopped' ? (queue.message ?? 'The queue was killed.') : null;
+  const isOver = state === 'finished' && queue.items.every(isSettled);
+  const { updatedAt: updated_at, spent } = queue;
+  return { state, pid: holder?.pid ?? null, message, is_over: isOver, updated_at, calls: spent?.calls ?? 0, items };
+}
+
+/** A line an item, and for one that needs a person, why and what to do. */
+export function describeQueue({ state, pid, message, calls, items }: QueueStatus): string {
+  const width = Math.max(0, ...items.map(({ id }) => id.length));
+  const lines = items.flatMap((item) => {
+    const needsPerson = item.state === 'waiting' || item.state === 'failed';
+    const answer = item.state === 'done' ? (item.verdict?.headline ?? item.message) : item.phase?.replace('_', ' ');
+    const place = item.pull_request ?? (item.state === 'done' && item.branch);
+    const cells = [item.id.padEnd(width), item.state.padEnd(7), oneLine(item.title, 40), answer, place];
+    const notes = needsPerson ? [oneLine(item.message ?? '', 200), item.remedy] : [];
+    return [`  ${cells.filter(Boolean).join('  ')}`, ...notes.filter(Boolean).map((note) => `      ${note}`)];
+  });
+  const head = `Queue:  ${state}${pid ? ` (pid ${pid})` : ''}, ${plural(items.length, 'item')}, ${plural(calls, 'call')}`;
+  return [head, ...lines, ...(message ? [message, 'Go on with `angry-ralph queue`.'] : [])].join('\n');
+}
+
+export function endingOf(queue: Queue): Ending {
+  const count = (wanted: Item['state']) => shownItems(queue).filter(({ state }) => state === wanted).length;
+  const [done, waiting, failed] = [count('done'), count('waiting'), count('failed')];
+  if (waiting + failed === 0)
+    return { exitCode: EXIT.done, message: done > 0 ? `Done: ${plural(done, 'item')}.` : 'There is nothing to build.' };
+  return {
+    exitCode: waiting > 0 ? EXIT.waiting : EXIT.rejected,
+    message: `${done} done, ${waiting} waiting for you, ${failed} failed.`,
+    remedy: '`angry-ralph queue` takes those up again, and `angry-ralph queue --drop <item>` gives one up.',
+  };
+}
+
+function shownItems({ items }: Queue): Item[] {
+  return items.filter(({ isOld, state }) => !isOld && state !== 'dropped');
+}
