@@ -55,7 +55,7 @@ export async function follow(series: Series, address: URL, maxRounds: number): P
         if (outcome.kind === 'committed') continue;
         const reason = `${one.title}: ${oneLine(outcome.reason, 600)}`;
         refused.set(one.key, reason);
-        series.say(`Did not ${reason}`);
+        series.say(`Nothing was changed to ${reason}`);
         if (!one.thread) continue;
         if (outcome.kind === 'failed') unsolved.push(reason);
         const opening =

@@ -70,6 +70,8 @@ export interface Claims {
   /** How to start the app, and the test files that try it. */
   app?: Start & { tests: string[] };
   waivers: Waiver[];
+  /** It is a revert or a merge, so its code was written elsewhere. */
+  isReplay: boolean;
 }
 
 /** Undefined for a commit that carries no evidence. */
@@ -84,6 +86,7 @@ export function readClaims(message: string): Claims | undefined {
       ...values('Test-With').flatMap((text) => commandSchema.safeParse(parseJson(text)).data ?? []),
     ],
     setup: values('Setup').at(-1),
+    isReplay: trailers.has('Ralph-Undoes') || trailers.has('Ralph-Merges'),
     redGreen: values('Red-Green').map(parseTestLabel),
     guards: values('Guard').map(parseTestLabel),
     probes: values('Probe').map(parseTestLabel),

@@ -109,6 +109,7 @@ function messageOf(settings: Settings, need: Need, { subject, summary }: BuildSt
     more: [
       ['Ralph-Follows', pullRequest],
       ['Ralph-Answers', comment ?? ''],
+      ['Ralph-Merges', merge ?? ''],
     ],
     secondParent: merge,
   };

@@ -15,6 +15,8 @@ import { detach } from './invoke.ts';
 import { prepareProcess } from './process.ts';
 import { tellStarter } from './starter.ts';
 
+const START_MS = 5000;
+
 /** `summary` is for stdout, and `result` for `--json`. */
 export type SeriesEnding = Ending & { summary?: string; result?: object };
 
@@ -30,7 +32,11 @@ export async function invokeSeries(
   requireOutsideSandbox(location);
   if (options.detach) return detach(options);
 
+  const warnings: string[] = [];
+  const tellStarted = () => tellStarter({ warnings });
   const show = (event: TimedEvent, item?: string) => {
+    if (event.type === 'run_started') setImmediate(tellStarted);
+    if (event.type === 'notice' && event.level === 'warning') warnings.push(event.text);
     const line = describeEvent(event);
     if (options.json) process.stdout.write(`${JSON.stringify({ ...event, item })}\n`);
     else if (line) process.stderr.write(`${formatClock(event.time)} ${item ? `${item}: ` : ''}${printable(line)}\n`);
@@ -42,11 +48,14 @@ export async function invokeSeries(
     say: (text, level = 'info') => show({ time: new Date().toISOString(), type: 'notice', level, text }),
   });
   withholdToken();
-  tellStarter('started');
+  // It may have nothing to run yet.
+  setTimeout(tellStarted, START_MS).unref();
   const ending: SeriesEnding = await work().catch(asStop);
   const { exitCode: exit_code, message, summary, result } = ending;
   const remedy = ending.remedy?.replaceAll('`angry-ralph resume', `\`angry-ralph ${name}`);
   const ended = { type: `${name.split(' ')[0]}_ended`, exit_code, message, remedy, ...result };
+  if (exit_code === 0) tellStarted();
+  else tellStarter({ exit_code, message, remedy: remedy ?? '' });
   if (options.json) process.stdout.write(`${JSON.stringify(ended)}\n`);
   else if (summary) process.stdout.write(`\n${printable(summary)}\n`);
   if (!options.json || exit_code !== 0) process.stderr.write(describeEnding(ended));

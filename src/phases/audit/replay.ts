@@ -45,7 +45,7 @@ export async function replayCommit(git: Git, runner: StageRunner, commit: Commit
   );
   const required = [...claims.redGreen, ...claims.guards, ...claims.probes, ...claims.scenarios];
 
-  const findings = await judgeSource(files, { mayHaveStubs: false, mayRemove: () => true });
+  const findings = await judgeSource(claims.isReplay ? [] : files, { mayHaveStubs: false, mayRemove: () => true });
   const { suite, flaky, ...green } = await runOnCommit(runner, { own, parent }, files, claims, required);
   findings.push(...green.findings, ...(await judgeUnseen(required, suite, (file) => readFile(git, commit, file))));
   if (apart.length > 0 && claims.test.length > 0) {
@@ -75,7 +75,11 @@ export async function replayCommit(git: Git, runner: StageRunner, commit: Commit
     ],
     findings: blocking,
     waived,
-    notes: [...weakEvidenceNotes(suite), ...flakyNotes(flaky)],
+    notes: [
+      ...(claims.isReplay ? ['It reverts or merges other commits, so only its tests were run.'] : []),
+      ...weakEvidenceNotes(suite),
+      ...flakyNotes(flaky),
+    ],
   };
 }
 

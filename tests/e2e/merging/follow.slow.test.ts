@@ -52,7 +52,8 @@ it("follows a fork's pull request from a red check and two comments to green, an
   const looks = new Map();
   hub.checks = (sha) => {
     looks.set(sha, (looks.get(sha) ?? 0) + 1);
-    const isNew = sha !== opened && looks.get(sha) === 1;
+    // A look takes two pages.
+    const isNew = sha !== opened && looks.get(sha) <= 2;
     const conclusion = isNew ? null : hub.git('ls-tree', sha, 'LICENSE') ? 'success' : 'failure';
     const passing = ['lint', 'types'].map((name, id) => ({ id, name, conclusion: 'success' }));
     return [...passing, { id: 9, name: 'licence', conclusion, app: { slug: 'github-actions' } }];
@@ -92,6 +93,8 @@ it("follows a fork's pull request from a red check and two comments to green, an
   expect(hub.requests.filter((request) => /^PUT|mergePullRequest/.test(request))).toEqual([]);
   const report = await demo.report();
   expect(report.commits.map(({ origin }) => origin)).toEqual(['run', 'run', 'run', 'run']);
+
+  expectExit(await demo.cli('verify', 'work~2^!'), 0);
 
   // Nothing is answered twice, and a commit of the user's is not pushed for them.
   const before = replies();
