@@ -34,7 +34,7 @@ export async function check(
   const blocking = seen.kind === 'refused' ? seen.findings : [];
   context.emit({
     type: 'gates_judged',
-    step,
+    step: stage.isForScenarios ? 'scenarios' : step,
     section: context.job.section,
     accepted: seen.kind !== 'refused',
     findings: blocking,

@@ -45,7 +45,9 @@ export function next(state: BuildState, seen: Observation, rules: Rules): BuildS
     const probed = { ...state, ...found, probes: [...state.probes, ...kept], review: afterProbes(review, findings) };
     // Scenarios that hold have joined the tree, and no repair is sure to follow that would take them through the gates.
     const hasGrown = probed.tree !== state.tree && kept.length === 0;
-    return hasGrown ? { ...probed, stage: checkStage('repair') } : followReview(probed, probed.review, rules);
+    return hasGrown
+      ? { ...probed, stage: { ...checkStage('repair'), isForScenarios: true } }
+      : followReview(probed, probed.review, rules);
   }
   if (stage.kind === 'fall-back' && seen.kind === 'fell-back') {
     const { kind, ...found } = seen;

@@ -16,7 +16,7 @@ export type Stage =
   /** The builder is called, unless it has used up its tries. */
   | { kind: 'write'; step: WorkStep }
   /** The gates judge the tree. `summary` and `incidents` are those of the call that left it. */
-  | { kind: 'check'; step: WorkStep; summary: string; incidents: Incident[] }
+  | { kind: 'check'; step: WorkStep; summary: string; incidents: Incident[]; isForScenarios?: boolean }
   /** The builder says that a test contradicts the spec, and another model decides. */
   | { kind: 'dispute'; step: WorkStep; test: string; claim: string; incidents: Incident[] }
   | { kind: 'blocked'; step: WorkStep; reason: string }
@@ -155,7 +155,7 @@ export function newBuild(kind: JobKind, baseCommit: string | null, base: string)
 }
 
 /** The stage in which the tree is judged as it is, with no call. */
-export function checkStage(step: WorkStep, summary = ''): Stage {
+export function checkStage(step: WorkStep, summary = ''): Stage & { kind: 'check' } {
   return { kind: 'check', step, summary, incidents: [] };
 }
 

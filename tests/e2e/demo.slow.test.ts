@@ -9,6 +9,6 @@ it('the demo builds its example from the recording, with no git identity, and it
   expect(stdout).toContain('cy pays ana 35.00\nben pays ana 20.00\n');
 
   const [, project] = /the commits are in (.*)\n$/.exec(stdout);
-  expect(git(project, 'log', '--format=%s').match(/^feat\(section-/gm).length).toBeGreaterThanOrEqual(3);
+  expect(git(project, 'log', '-1')).toMatch(/feat\(section-01\).*Ralph-Red-Green.*Ralph-Scenario/s);
   expectExit(await angryRalph(project, ['verify', `${git(project, 'rev-list', '--max-parents=0', 'HEAD')}..`]), 0);
 });

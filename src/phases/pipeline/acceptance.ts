@@ -32,7 +32,11 @@ export async function accept(pipeline: Pipeline): Promise<void> {
   const begin = async () => {
     const tip = await branch.tip();
     const state = newBuild('repair', tip, await branch.git.treeOf(tip));
-    await task.save({ ...state, stage: checkStage('repair'), review: { ...newReview(), stage: 'probe' } });
+    await task.save({
+      ...state,
+      stage: { ...checkStage('repair'), isForScenarios: true },
+      review: { ...newReview(), stage: 'probe' },
+    });
   };
   if (!acceptance.build) await begin();
   else if (acceptance.build.stage.kind === 'gave-up') await task.save(tryAgain(acceptance.build));
