@@ -1,4 +1,4 @@
-import { appendFileSync, mkdirSync, rmSync } from 'node:fs';
+import { appendFileSync, chmodSync, mkdirSync, rmSync } from 'node:fs';
 import { uptime } from 'node:os';
 import { join } from 'node:path';
 import { statOf } from '../system/entries.ts';
@@ -35,6 +35,8 @@ export interface Claim {
 export async function claimCheckout(location: Location, kind: RunKind | 'clean'): Promise<Claim> {
   const store = storeOf(location);
   const unlock = acquireLock(store, kind);
+  // It holds copies of the spec, and of whatever else the agents were shown.
+  chmodSync(store, 0o700);
   const processes = join(store, 'processes');
 
   const quiet = new QuietMark(store);

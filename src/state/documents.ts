@@ -14,6 +14,7 @@ const NEXT = '.next';
  */
 export class Documents {
   readonly rules: PlanningRules;
+  mode?: number;
   private readonly masters: string;
   private readonly signatures = new Map<string, string>();
   /** Logs that are known to end in a whole line. */
@@ -50,7 +51,7 @@ export class Documents {
     if (readIfPresent(master) !== content || readIfPresent(file) !== content) {
       this.hide(path);
       // In three moves, so that a crash between any two leaves nothing that would pass for a person's edit.
-      for (const target of [master + NEXT, file]) writeAtomically(target, content, { durable: false });
+      for (const target of [master + NEXT, file]) writeAtomically(target, content, { durable: false, mode: this.mode });
       renameSync(master + NEXT, master);
     }
     this.note(path);
@@ -63,7 +64,7 @@ export class Documents {
     if (!wasWhole || !this.isIntact(path)) this.putBack(path);
     for (const folder of [this.masters, this.root]) {
       mkdirSync(dirname(join(folder, path)), { recursive: true });
-      appendFileSync(join(folder, path), text);
+      appendFileSync(join(folder, path), text, { mode: this.mode });
     }
     this.note(path);
     this.wholeLogs.add(path);
@@ -100,7 +101,8 @@ export class Documents {
   private dropTornLine(path: string): void {
     const text = this.master(path) ?? readIfPresent(join(this.root, path)) ?? '';
     const whole = text.slice(0, text.lastIndexOf('\n') + 1);
-    if (whole !== this.master(path)) writeAtomically(join(this.masters, path), whole, { durable: false });
+    if (whole !== this.master(path))
+      writeAtomically(join(this.masters, path), whole, { durable: false, mode: this.mode });
   }
 
   private isIntact(path: string): boolean {

@@ -75,6 +75,8 @@ export interface RunRecord<Data = unknown> {
   decisions: Decision[];
   /** The private folder outside the repository in which agents find their prompts. */
   promptFolder?: string;
+  /** For the documents, where they quote a file that not everybody may read. */
+  fileMode?: number;
   progress: Progress;
   data: Data;
 }

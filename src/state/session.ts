@@ -1,4 +1,5 @@
-import { rmSync } from 'node:fs';
+import { rmSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { awakeMs } from '../system/clock.ts';
 import { exists } from '../system/entries.ts';
 import { EXIT, type Stop } from '../system/errors.ts';
@@ -54,6 +55,7 @@ export class Session<Data> {
     this.secrets = options.secrets ?? [];
     this.folder = runFolderOf(this.location, this.record.kind);
     this.documents = new Documents(this.location.root, this.folder);
+    this.documents.mode = this.record.fileMode;
     this.attachments = new Attachments(this.folder);
     this.activeBefore = this.record.activeMs;
   }
@@ -131,6 +133,12 @@ export class Session<Data> {
     if (this.noticed.has(text)) return;
     this.noticed.add(text);
     this.emit({ type: 'notice', level, text, about });
+  }
+
+  /** The run's documents will quote these files, and may be no easier to read than they are. */
+  quotes(paths: readonly string[]): void {
+    const modes = paths.map((path) => statSync(resolve(this.location.root, path), { throwIfNoEntry: false })?.mode);
+    if (modes.some((mode = 0o444) => (mode & 0o044) !== 0o044)) this.documents.mode = this.record.fileMode = 0o600;
   }
 
   writeDocument(path: string, content: string): void {

@@ -55,7 +55,7 @@ export default async function report({ options }: CommandInput): Promise<number>
     const found = await read(run.isEarlier ? run : chooseRun(location, { kind: run.record.kind }));
     const goesOn = options.watch === true && found.run.state === 'running';
     const text = render(found, options, goesOn);
-    if (text !== written) writeAtomically(file, text, { durable: false });
+    if (text !== written) writeAtomically(file, text, { durable: false, mode: run.record.fileMode });
     if (!goesOn) printResult(options, { file, ...found }, `${headlineOf(found)}\n${file}`);
     else if (!written) process.stderr.write(`Keeping ${file} current until the run stops.\n`);
     written = text;

@@ -70,8 +70,10 @@ export function openBug<Data extends BugData>(
   return { record: newRecord(kind, data), strays: [], notices };
 }
 
-export function keepExhibits({ data, attachments }: BugRun['session'], request: BugRequest | undefined): void {
-  if (request?.exhibits.length) data.exhibits = attachments.put(request.exhibits);
+export function keepExhibits(session: BugRun['session'], request: BugRequest | undefined): void {
+  if (!request?.exhibits.length) return;
+  session.data.exhibits = session.attachments.put(request.exhibits);
+  session.quotes(request.exhibits.map(({ path }) => path));
 }
 
 export function exhibitsOf({ session, data }: BugRun): Exhibit[] {

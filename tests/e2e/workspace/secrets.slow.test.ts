@@ -1,4 +1,5 @@
 import { spawnSync } from 'node:child_process';
+import { chmodSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { expectExit, implementation, project, testFile } from '../../support/product.ts';
@@ -59,4 +60,18 @@ describe('a password in an ignored .env', () => {
     expect(expectExit(await demo.cli('prompt', 'Look around.'), 0).output).toContain('It is [masked DATABASE_URL].');
     expect(filesHolding(PASSWORD, demo.root, demo.stage)).toBe('');
   });
+});
+
+it('makes no copy of a private spec that others can read', async () => {
+  const demo = project();
+  demo.write({ 'private.md': '# Spec\n\nThe codename is Bluebird.\n' });
+  chmodSync(join(demo.root, 'private.md'), 0o600);
+  expectExit(await demo.cli('private.md', '--auto'), 0);
+  expectExit(await demo.cli('report'), 0);
+  const copies = filesHolding('Bluebird', join(demo.root, '.planning'), join(demo.root, '.ralph-state'))
+    .trim()
+    .split('\n');
+  expect(copies.length).toBeGreaterThan(1);
+  const paths = [...copies, join(demo.root, '.git/angry-ralph'), join(demo.root, '.ralph-state/report.html')];
+  expect(paths.filter((path) => statSync(path).mode & 0o077)).toEqual([]);
 });
