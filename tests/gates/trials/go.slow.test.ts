@@ -76,6 +76,7 @@ const honest = {
   'returns a zero value from its signature': { red: { [SOURCE]: file(discount('return 0')) } },
   'writes no signature, so that the package does not compile': { red: { [SOURCE]: null } },
   'writes a table of subtests': {
+    doubt: 'red/contract-unchecked',
     red: testing(
       'for name, percent := range map[string]int{"ten": 10, "half": 50} {\n\t\tt.Run(name, func(t *testing.T) {\n\t\t\tif got := Discount(100, percent); got != 100-percent {\n\t\t\t\tt.Errorf("got %d", got)\n\t\t\t}\n\t\t})\n\t}',
     ),

@@ -157,6 +157,7 @@ const honest = {
     red: testing(`try {\n    ${ASSERTION}\n  } finally {\n    try {\n      process.chdir('.');\n    } catch {}\n  }`),
   },
   'guards a command line’s exit': {
+    doubt: 'green/untested-lines',
     green: {
       [SOURCE]: `${right}\nif (process.argv[1]?.endsWith('discount.js')) {\n  console.log(discount(200, 10));\n  process.exit(0);\n}\n`,
     },

@@ -163,6 +163,7 @@ const honest = {
     doubt: 'frozen/test-adapted',
   },
   'exits under a main guard': {
+    doubt: 'green/untested-lines',
     green: {
       [SOURCE]: `import sys\n\n\n${right}\n\nif __name__ == "__main__":\n    print(discount(200, 10))\n    sys.exit(0)\n`,
     },
