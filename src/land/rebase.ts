@@ -27,7 +27,8 @@ export async function rebase(
   };
   const [frozen, work] = await Promise.all([replayTree(before.frozen), replayTree(before.tree)]);
   const conflicts = [...new Set([...frozen.conflicts, ...work.conflicts])];
-  const isFinished = before.isApproved || before.merge !== undefined;
+  // A revert or a merge is at the merge step from its start, before any of it has passed.
+  const isFinished = before.isApproved || Boolean(before.merge && before.accepted);
   if (conflicts.length > 0 && !isFinished) return undefined;
 
   const shelved = await replayIfClean(before.shelved?.tree);

@@ -1,5 +1,5 @@
 import { rmSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { OVERRIDES_FOLDER } from '../agents/prompts.ts';
 import { workspaceOptions } from '../runs/project.ts';
 import { runFolderOf, storeOf } from '../state/store.ts';
@@ -10,20 +10,9 @@ import { timeDigits } from '../system/text.ts';
 import { findWorkspacesFolders } from '../workspace/folders.ts';
 import { readRepository } from '../workspace/repository.ts';
 import { cloneSubmodule, copySource, findSources, findSubmodules, INCLUDE_FILE } from '../workspace/sources.ts';
-import { type Item, queueFolderOf } from './state.ts';
+import { checkoutOf, findCheckout, type Item } from './state.ts';
 
 /** An item has a linked worktree as its checkout, and so a lock, a record and documents of its own. No agent works in it. */
-
-/** Named as the user's is, since tools take a project's name from its folder. */
-export function checkoutOf(location: Location, { id }: Item): string {
-  return join(queueFolderOf(location), 'items', id, basename(location.root));
-}
-
-export function findCheckout(location: Location, item: Item): Location | undefined {
-  const root = checkoutOf(location, item);
-  const found = exists(root) ? locate(root) : undefined;
-  return found?.gitDir && found.gitDir !== location.gitDir && exists(join(root, '.git')) ? found : undefined;
-}
 
 /** With a copy of all that the user's checkout would lend to a run. */
 export async function openCheckout(location: Location, item: Item): Promise<Location> {

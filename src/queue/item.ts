@@ -13,9 +13,9 @@ import { Git } from '../system/git/git.ts';
 import type { Limiter } from '../system/limiter.ts';
 import { update } from '../system/update.ts';
 import { readBranchReport } from '../ui/report/branch.ts';
-import { checkoutOf, openCheckout } from './checkout.ts';
+import { openCheckout } from './checkout.ts';
 import type { Intake } from './intake.ts';
-import type { Item } from './state.ts';
+import { checkoutOf, type Item } from './state.ts';
 
 const STATES: Record<number, Item['state']> = {
   [EXIT.done]: 'done',

@@ -9,10 +9,12 @@ import { asStop, EXIT } from '../system/errors.ts';
 import { readIfPresent } from '../system/files.ts';
 import { Limiter } from '../system/limiter.ts';
 import { update } from '../system/update.ts';
-import { checkoutOf, findCheckout, removeCheckout } from './checkout.ts';
+import { removeCheckout } from './checkout.ts';
 import { Intake } from './intake.ts';
 import { buildItem, type Shared } from './item.ts';
 import {
+  checkoutOf,
+  findCheckout,
   type Item,
   isSettled,
   listRequests,

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import type { SpecFile } from '../plan/specs/spec.ts';
 import type { Reading } from '../runs/meter.ts';
 import type { Flags } from '../runs/run.ts';
@@ -9,7 +9,7 @@ import { refuseNewerVersion } from '../state/record.ts';
 import { exists } from '../system/entries.ts';
 import { UsageError } from '../system/errors.ts';
 import { isObject, listFolder, readJson, writeJson } from '../system/files.ts';
-import type { Location } from '../system/git/locate.ts';
+import { type Location, locate } from '../system/git/locate.ts';
 import type { Verdict } from '../ui/report/model.ts';
 
 const VERSION = 1;
@@ -68,6 +68,17 @@ export interface Request extends Origin {
 
 export function queueFolderOf(location: Location): string {
   return seriesFolderOf(location, 'queue');
+}
+
+/** An item's linked worktree. It is named as the user's checkout is, since tools take a project's name from its folder. */
+export function checkoutOf(location: Location, { id }: Item): string {
+  return join(queueFolderOf(location), 'items', id, basename(location.root));
+}
+
+export function findCheckout(location: Location, item: Item): Location | undefined {
+  const root = checkoutOf(location, item);
+  const found = exists(root) ? locate(root) : undefined;
+  return found?.gitDir && found.gitDir !== location.gitDir && exists(join(root, '.git')) ? found : undefined;
 }
 
 export function readQueue(location: Location): Queue {

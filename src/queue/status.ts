@@ -4,8 +4,7 @@ import type { Ending } from '../state/session.ts';
 import { EXIT } from '../system/errors.ts';
 import type { Location } from '../system/git/locate.ts';
 import { oneLine, plural } from '../system/text.ts';
-import { findCheckout } from './checkout.ts';
-import { type Item, isSettled, type Queue, readQueue } from './state.ts';
+import { findCheckout, type Item, isSettled, type Queue, readQueue } from './state.ts';
 
 /** As `status --json` prints it. */
 export type QueueStatus = NonNullable<ReturnType<typeof readQueueStatus>>;

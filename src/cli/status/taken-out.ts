@@ -1,4 +1,3 @@
-import { findTakenOut } from '../../phases/pipeline/opening/taken-out.ts';
 import type { PipelineData } from '../../phases/pipeline/state.ts';
 import type { RunRecord } from '../../state/record.ts';
 import { listRuns } from '../../state/runs.ts';
@@ -10,7 +9,11 @@ import type { Location } from '../../system/git/locate.ts';
 export async function statusAfterLoss(location: Location): Promise<Status | undefined> {
   const run = listRuns(location).find(({ record }) => record.kind === 'pipeline');
   if (!run || run.holder || !location.gitDir) return undefined;
-  const out = await findTakenOut(new Git(location.root), run.record as RunRecord<PipelineData>);
+  const [git, record] = [new Git(location.root), run.record as RunRecord<PipelineData>];
+  const last = record.data.commits.at(-1)?.commit;
+  // Reading the history takes code that would slow every `status`.
+  if (!last || (await git.resolve(record.data.branch ?? 'HEAD')) === last) return undefined;
+  const out = await (await import('../../phases/pipeline/opening/taken-out.ts')).findTakenOut(git, record);
   if (out.length === 0) return undefined;
   const status = readStatus(location, run);
   const lines = out.map(({ id, revertedBy }) =>

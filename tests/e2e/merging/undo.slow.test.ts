@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { expectExit, feature, project, testFile } from '../../support/product.ts';
+import { expectExit, feature, implementation, project, testFile } from '../../support/product.ts';
 import { commit } from '../../support/repository.ts';
 
 const statuses = async (demo) => (await demo.status()).sections.map(({ status }) => status);
@@ -62,8 +62,10 @@ it('notices a revert and a reset by hand but not a squash, and lands no undo tha
   const mine = commit(demo.root, later);
   expectExit(await demo.cli('undo', 'double', '--auto', '--max-tdd-iterations', '1'), 1);
   expect(demo.git('rev-parse', 'HEAD')).toBe(mine);
-  demo.setScript({ merge: { files: { 'test/later.test.js': null } } });
+  commit(demo.root, { 'src/double.js': implementation('double', 'n + n') });
+  demo.setScript({ merge: { files: { 'test/later.test.js': null, 'src/double.js': null } } });
   expectExit(await demo.cli('undo', 'double'), 0);
   expect(demo.steps().slice(-2)).toEqual(['merge', 'review-section']);
+  expect(demo.calls('merge').at(-1).prompt).toMatch(/Files that conflict.*- src\/double\.js/s);
   expect(demo.git('ls-files', 'src', 'test')).toBe('src/triple.js\ntest/triple.test.js');
 });

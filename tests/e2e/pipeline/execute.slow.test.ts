@@ -151,6 +151,7 @@ describe('a finished run', () => {
     demo.setScript({ 'red:double': { files: { [double.test]: test } }, 'green:double': doubleAs('n + n') });
     const before = demo.git('rev-parse', 'HEAD');
     expectExit(await demo.cli('execute', '--rebuild', 'double'), 0);
+    expect(demo.git('log', '-1')).toContain('Built again, as was asked with `execute --rebuild`.');
     expect(demo.git('rev-parse', 'HEAD~1')).toBe(before);
     expect(demo.git('show', '--name-only', '--format=%s')).toBe(
       `feat(section-01): double\n\n${double.source}\n${double.test}`,
