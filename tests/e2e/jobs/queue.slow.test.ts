@@ -33,7 +33,7 @@ describe('--jobs', () => {
     );
     expect(first.filter((value, index) => value === second[index])).toEqual([]);
     expect([first[2], second[2]]).toEqual(['1', '2']);
-    expect([first[0].startsWith(demo.root), existsSync(first[0])]).toEqual([false, false]);
+    expect([first[0].startsWith(demo.root), existsSync(first[0])]).toEqual([false, true]);
     expectNoWorktrees(demo);
     // The baseline, three a section, and two for the landing that was replayed.
     expect(demo.events('command_finished')).toHaveLength(1 + 3 * 3 + 2);

@@ -127,7 +127,7 @@ describe("the user's work", () => {
     const demo = project({ script: { 'green:double': [blocked, double.green] } });
     expectExit(await demo.run(), 3);
     const answers = demo.read('.planning/questions.md');
-    demo.write({ '.planning/questions.md': answers.replace(/Answer:.*/, 'Answer: Take two.') });
+    demo.write({ '.planning/questions.md': answers.replace(/^Answer: $/m, 'Answer: Take two.') });
     commit(demo.root, { [double.source]: '// mine\n' });
 
     const { stdout } = expectExit(await demo.cli('resume'), 0);
