@@ -40,5 +40,11 @@ function hook() {
   return hookProgram ? hookProgram() : require('./node-test.cjs').hookRunner();
 }
 
+function reorder() {
+  const { reverseNodeTests, shuffleTests } = require('./reorder.cjs');
+  if (process.env.NODE_TEST_CONTEXT) reverseNodeTests();
+  else shuffleTests();
+}
+
 if (run && isMainThread) hook();
-if (run && isMainThread && process.env.ANGRY_RALPH_REORDER) require('./reorder.cjs');
+if (run && isMainThread && process.env.ANGRY_RALPH_REORDER) reorder();

@@ -38,8 +38,11 @@ function reverseNodeTests() {
   }).enable();
 }
 
-// These seeds come close to reversing a short list of tests, where another might leave it as it is.
-if (process.env.NODE_TEST_CONTEXT) reverseNodeTests();
-else if (/\/vitest\/(vitest\.mjs|dist\/cli\.js)$/.test(script) && isAtLeast(1, 4))
-  addArguments('--sequence.shuffle.tests', '--sequence.seed=395');
-else if (/\/jest(-cli)?\/bin\/jest\.js$/.test(script) && isAtLeast(29, 5)) addArguments('--randomize', '--seed=4244');
+/** The seeds come close to reversing a short list of tests, where another might leave it as it is. */
+function shuffleTests() {
+  if (/\/vitest\/(vitest\.mjs|dist\/cli\.js)$/.test(script) && isAtLeast(1, 4))
+    addArguments('--sequence.shuffle.tests', '--sequence.seed=395');
+  if (/\/jest(-cli)?\/bin\/jest\.js$/.test(script) && isAtLeast(29, 5)) addArguments('--randomize', '--seed=4244');
+}
+
+module.exports = { reverseNodeTests, shuffleTests };
