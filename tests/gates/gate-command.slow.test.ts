@@ -101,7 +101,7 @@ describe('gate, with the tests', () => {
     const change = { ...installed, [SOURCE]: `import two from 'two';\n${implementation('double', 'n * two')}` };
     expect(await gate(changed(change))).toMatchObject({ code: 0, doubts: ['green/undeclared-dependency'] });
     const declared = { 'package.json': FILES['package.json'].replace('{', '{ "dependencies": { "two": "1" },') };
-    expect(await gate(changed({ ...change, ...declared }))).toMatchObject({ code: 0, doubts: [] });
+    expect(await gate(changed({ ...change, ...declared }), '--setup', 'true')).toMatchObject({ code: 0, doubts: [] });
   });
 
   it('writes nothing to the repository, whatever the tests do', async () => {

@@ -49,7 +49,7 @@ it('lands a change of the docs with no test, also where there is no test command
   const demo = project({
     root: repository({ 'README.md': 'Helo.\n' }),
     script: { green: done({ 'README.md': 'Hello.\n' }, 'docs: spell hello') },
-    config: { test: undefined, reviewers: ['critic'] },
+    config: { thorough: false, test: undefined, reviewers: ['critic'] },
   });
   expect(expectExit(await demo.cli('do', 'Fix the typo'), 0).output).toContain('No test shows it');
   expect([demo.steps(), demo.commits()]).toEqual([['green', 'review-section'], ['docs: spell hello']]);

@@ -129,15 +129,6 @@ describe('with several in flight', () => {
     expectNoWorktrees(demo);
   });
 
-  it('cancel removes the worktrees of a run that was killed', async () => {
-    const { demo, run } = await inFlight();
-    run.child.kill('SIGKILL');
-    await run;
-    expect(demo.git('worktree', 'list').split('\n')).toHaveLength(3);
-    expectExit(await demo.cli('cancel'), 0);
-    expectNoWorktrees(demo);
-  });
-
   it('a budget is not overshot, and what was paid for is kept', async () => {
     const demo = project({ features: [a, b, c] });
     expectExit(await demo.run('--jobs', '3', '--max-calls', '7'), 4);

@@ -2,7 +2,7 @@ import { existsSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { expectExit, testFile } from '../../support/product.ts';
-import { folder } from '../../support/repository.ts';
+import { commit, folder } from '../../support/repository.ts';
 import { clean, double, finding, lookupTable, MINUTES, probe, review, reviewed, writes } from './support.ts';
 
 const five = (claim = null) => probe('five', 'assert.equal(double(5), 10);', claim);
@@ -90,8 +90,9 @@ describe('a probe that passes', () => {
 
 describe('a probe that proves nothing', () => {
   it('leaves its finding an opinion, and spoils no other probe', async () => {
+    const marks = folder();
     const flaky = `const { existsSync, writeFileSync } = process.getBuiltinModule('fs');
-      const mark = ${JSON.stringify(join(folder(), 'mark'))}; const isAgain = existsSync(mark);
+      const mark = ${JSON.stringify(join(marks, 'mark'))}; const isAgain = existsSync(mark);
       writeFileSync(mark, ''); assert.equal(double(3), isAgain ? 6 : 7);`;
     const useless = {
       syntax: { content: 'test((' },
@@ -108,11 +109,14 @@ describe('a probe that proves nothing', () => {
     const names = Object.keys(useless);
     const probes = names.map((name) => ({ ...useless[name], path: `test/${name}.test.js`, finding: name }));
     const findings = names.map((name) => finding('WARNING', name));
-    const demo = reviewed({
-      'green:double': lookupTable,
-      'review-section@critic': [review(findings, [...probes, five()]), clean],
-      repair: writes('n * 2'),
-    });
+    const demo = reviewed(
+      {
+        'green:double': lookupTable,
+        'review-section@critic': [review(findings, [...probes, five()]), clean],
+        repair: writes('n * 2'),
+      },
+      { sandbox_write: [marks] },
+    );
     expectExit(await demo.run(), 0);
 
     const inconclusive = Object.fromEntries(probes.map(({ path }) => [path, 'inconclusive']));
@@ -140,12 +144,20 @@ describe('a probe that proves nothing', () => {
     };
     const demo = reviewed({ ...script, 'green:double': lookupTable }, {}, { files: { '.gitignore': 'ignored/\n' } });
     symlinkSync(outside, join(demo.root, 'link'));
-    demo.write({ 'test/mine.test.js': '// mine\n' });
+    commit(demo.root, { 'test/mine.test.js': '// mine\n' }, 'chore: add a link and a test');
     expectExit(await demo.run(), 0);
 
     expect(Object.values(demo.verdicts())).toEqual(paths.map(() => 'inconclusive'));
     expect(existsSync(join(outside, 'away.test.js'))).toBe(false);
     expect(demo.read('test/mine.test.js')).toBe('// mine\n');
-    expect(demo.committed()).toEqual(['.gitignore', 'package.json', 'spec.md', double.source, double.test]);
+    expect(demo.committed()).toEqual([
+      '.gitignore',
+      'link',
+      'package.json',
+      'spec.md',
+      double.source,
+      double.test,
+      'test/mine.test.js',
+    ]);
   });
 });

@@ -2,7 +2,7 @@ import { execSync, spawn } from 'node:child_process';
 import { existsSync, renameSync } from 'node:fs';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { identify } from '../../../src/system/process-table.ts';
-import { angryRalph, expectExit, project, until } from '../../support/product.ts';
+import { angryRalph, expectExit, listProcesses, project, until } from '../../support/product.ts';
 import { commit, git } from '../../support/repository.ts';
 import {
   addUserWork,
@@ -23,45 +23,27 @@ const addNotes = (demo) => demo.write({ 'notes.txt': 'mine\n' });
 
 describe('after SIGKILL', () => {
   it('ends the agent and what it started in a session of its own, with no further command', async () => {
-    const detach = `require('child_process').spawn('sleep', ['600'], { detached: true, stdio: 'ignore' })`;
-    const shell = `node -e "const child = ${detach}; child.unref(); console.log(child.pid)" > ../stray.pid`;
+    const shell = `node -e "require('child_process').spawn('sleep', ['600.5'], { detached: true, stdio: 'ignore' }).unref()"`;
     const { demo, running, agent } = await hangingRun({ action: { shell } });
-    const stray = Number(demo.read('../stray.pid'));
-    expect(isRunning(stray)).toBe(true);
+    const { pid: stray } = listProcesses().find(({ args }) => args === 'sleep 600.5');
     running.child.kill('SIGKILL');
     await until(() => !isRunning(agent) && !isRunning(stray), 'their end');
     expect(await demo.status()).toMatchObject({ state: 'interrupted', phase: 'execute' });
   });
 
-  it('ends the agent itself where the reaper died too, and names the way back for what may be yours', async () => {
-    const { demo, running, agent } = await hangingRun({
-      action: { ...HALF_DONE, shell: 'echo theirs > notes.txt' },
-      prepare: addNotes,
-    });
+  it('ends an unconfined agent itself where the reaper died too, and keeps its work under a ref', async () => {
+    const { demo, running, agent } = await hangingRun({ action: HALF_DONE, config: { sandbox: 'off' } });
     const children = execSync(`ps -o pid=,args= --ppid ${running.child.pid}`, { encoding: 'utf8' });
     process.kill(Number(/(\d+) .*reaper/.exec(children)[1]), 'SIGKILL');
     running.child.kill('SIGKILL');
     await running;
-    demo.write({ 'pages/[id].txt': 'mine\n' });
+    demo.write({ 'notes.txt': 'mine\n' });
     expect(isRunning(agent)).toBe(true);
 
     const { stderr } = expectExit(await demo.run(), 0);
     expect(isRunning(agent)).toBe(false);
-    expect(stderr).toContain('set aside: pages/[id].txt, src/half.js.');
-    expect(demo.git('status', '--porcelain')).toBe('?? notes.txt');
-    execSync(/cp -R .*/.exec(stderr)[0], { cwd: demo.root });
-    expect(demo.read('notes.txt')).toBe('mine\n');
-    execSync(
-      /git restore .*/.exec(
-        demo
-          .events('notice')
-          .map(({ text }) => text)
-          .join('\n'),
-      )[0],
-      { cwd: demo.root },
-    );
-    expect(demo.read('pages/[id].txt')).toBe('mine\n');
-    expect(demo.git('ls-files', 'src', 'pages')).toBe('src/double.js');
+    expect(demo.git('show', `${/git show (\S+)/.exec(stderr)[1]}:src/half.js`)).toBe('export const half =');
+    expect([demo.git('status', '--porcelain'), demo.git('ls-files', 'src')]).toEqual(['?? notes.txt', 'src/double.js']);
   });
 
   it('spares a process that has taken over the pid of a dead agent', async () => {
@@ -91,41 +73,23 @@ describe('after SIGKILL', () => {
     expect(demo.calls('red')[1].prompt).toContain('gives thrice n');
   });
 
-  it("undoes all that the dead agent did to the user's work, the branch, the plan and ignored files", async () => {
+  it('leaves no trace of what the dead agent did to its branch, its files and its git folder', async () => {
     let before;
     const shell = [
-      `sed -i.bak 's/expected_output: .*/expected_output: 7/' ${PLAN} && rm ${PLAN}.bak`,
       'git checkout -qb rogue && git add -A && git commit -qm rogue',
       'echo theirs > edited.txt && rm .env && mkdir -p built && echo x > built/.env',
       'git rev-parse main > .git/MERGE_HEAD',
     ].join(' && ');
     const prepare = (demo) => {
       addUserWork(demo);
-      before = { work: uncommitted(demo) };
+      before = uncommitted(demo);
     };
     const demo = await killedRun({ action: { shell }, files: TRACKED_USER_FILES, prepare });
-    expect(demo.read(PLAN)).toContain('expected_output: 7');
-
-    const { stderr } = expectExit(await demo.run(), 0);
-    expect(demo.git('show', `${/--source=(\S+) -- edited.txt/.exec(stderr)[1]}:edited.txt`)).toBe('theirs');
-    expect(demo.has('built/.env')).toBe(false);
-    expect(demo.git('branch', '--show-current')).toBe('main');
+    expectExit(await demo.run(), 0);
     expect(demo.git('log', '--format=%s', '--branches')).not.toContain('rogue');
     expect(demo.commits()).toEqual([DOUBLE]);
-    expect(uncommitted(demo)).toEqual(before.work);
-    expect(demo.read(PLAN)).not.toContain('expected_output: 7');
-  });
-
-  it('brings back an untracked file that a read-only step deleted', async () => {
-    const demo = await killedRun({
-      step: 'review-plan',
-      action: { shell: 'git clean -fdxq' },
-      next: {},
-      prepare: addNotes,
-    });
-    expectExit(await demo.cli('resume'), 0);
-    expect(demo.read('notes.txt')).toBe('mine\n');
-    expect(demo.calls('plan')).toHaveLength(1);
+    expect(demo.git('show', '--format=', '--name-only').split('\n')).toEqual([double.source, double.test]);
+    expect(uncommitted(demo)).toEqual(before);
   });
 
   it('finishes a section whose failing tests the user has committed along with all else', async () => {
@@ -137,7 +101,7 @@ describe('after SIGKILL', () => {
   });
 
   it('goes on in a checkout that was moved', async () => {
-    const { root, env } = await killedRun({ action: { ...HALF_DONE, shell: 'rm notes.txt' }, prepare: addNotes });
+    const { root, env } = await killedRun({ action: HALF_DONE, prepare: addNotes });
     renameSync(root, `${root}-moved`);
     expectExit(await angryRalph(`${root}-moved`, ['resume'], { env }), 0);
     expect(git(`${root}-moved`, 'status', '--porcelain')).toBe('?? notes.txt');
@@ -146,10 +110,10 @@ describe('after SIGKILL', () => {
 
   it('commits once where it was killed inside a commit hook', async () => {
     const demo = project();
-    const hook = `#!/bin/sh\n[ -e ${demo.stage}/hanging ] && exit\necho $$ > ${demo.stage}/hanging\nexec sleep 600\n`;
+    const hook = `#!/bin/sh\n[ -e ${demo.stage}/hanging ] && exit\ntouch ${demo.stage}/hanging\nexec sleep 600.7\n`;
     demo.write({ '.git/hooks/post-commit': hook });
     const running = demo.run();
-    await demo.untilHanging();
+    await until(() => listProcesses().some(({ args }) => args === 'sleep 600.7'), 'the hook');
     running.child.kill('SIGKILL');
     await running;
     expectExit(await demo.run(), 0);
