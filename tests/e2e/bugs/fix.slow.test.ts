@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { angryRalph, expectExit, project } from '../../support/product.ts';
-import { folder } from '../../support/repository.ts';
+import { folder, writeFiles } from '../../support/repository.ts';
 import { disputes, rules } from '../reviews/support.ts';
 import { buggy, checks, fixed, priceIs, red, SUBJECT, SYMPTOM, showsBug } from './support.ts';
 
@@ -115,7 +115,7 @@ describe('fix', () => {
     for (const [step, { files }] of Object.entries({ red, green: fixed })) {
       const request = await next();
       expect(request).toMatchObject({ type: 'request', step });
-      demo.write(files);
+      writeFiles(request.workspace, files);
       expectExit(await demo.cli('reply', request.id, '{"status":"done"}'), 0);
     }
     expect(await next()).toMatchObject({ type: 'end', exit_code: 0 });

@@ -110,7 +110,7 @@ describe('--worktree', () => {
       write({ 'README.md': 'Edited.\n', 'staged.md': 'Staged.\n' });
       git('add', 'staged.md');
     });
-    expect(expectExit(result, 0).stderr).toContain('You may go on editing');
+    expect(expectExit(result, 0).stderr).toContain('you can keep working here');
     expect(demo.commits()).toEqual(['docs: mine', 'feat(section-01): a']);
     expect(demo.git('status', '--porcelain')).toBe(' M README.md\nA  staged.md');
   });

@@ -16,7 +16,8 @@ export function provesTooLarge(pipeline: Pipeline, section: SectionState, halt: 
   const isUnbuilt = !section.isRebuild && !section.build?.accepted;
   if (halt.kind !== 'gave-up' || !isUnbuilt || (data.splits ?? 0) >= MAX_SPLITS) return false;
   // Without --auto, it was a person who chose to give no more tries.
-  const ranOut = halt.cause === 'agent' ? halt.hasTimedOut === true : halt.cause === 'tries' && settings.auto;
+  const isUnfinished = settings.auto && section.build?.lastFailure?.signature.includes(' green/failing@') === true;
+  const ranOut = halt.cause === 'agent' ? halt.hasTimedOut === true : halt.cause === 'tries' && isUnfinished;
   return halt.cause === 'too-large' || (ranOut && (entryOf(pipeline, section).size ?? 0) >= LARGE);
 }
 
