@@ -1,9 +1,11 @@
 import { existsSync, readlinkSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { statOf } from '../../system/entries.ts';
-import { listFolder, realPath } from '../../system/files.ts';
+import { isInside, listFolder, realPath } from '../../system/files.ts';
 import type { ProcessSpec } from '../../system/process.ts';
 import { homeOf, type Rule } from './rules.ts';
+
+const HOME_VIEW = '/tmp/.angry-ralph-home';
 
 /** Without the new user namespace and the dropped capabilities, root could mount the disk writable again. */
 export const ISOLATION = [
@@ -38,18 +40,36 @@ export function bubblewrapArguments(spec: ProcessSpec & { env: NodeJS.ProcessEnv
   const mounts = [
     ...['/tmp', '/var/tmp'].filter(existsSync).map((path) => ({ path, args: ['--tmpfs', path] })),
     ...keep([...usedInTemp].filter((path) => !isOutputFile(path, spec))),
-    ...(isHomeReplaced
-      ? [{ path: home, args: ['--tmpfs', home] }, ...keep(listFolder(home).map((name) => join(home, name)))]
-      : []),
+    ...(isHomeReplaced ? replaceHome(home, named, rules) : []),
     ...rules.map((rule) => ({ path: rule.path, args: mountFor(rule) })),
   ];
   mounts.sort((a, b) => a.path.length - b.path.length);
   return [...ISOLATION, ...mounts.flatMap(({ args }) => args), '--chdir', spec.cwd, '--'];
 }
 
-function mountFor({ path, access }: Rule): string[] {
+/**
+ * A mount takes bubblewrap a millisecond, and a home folder may have hundreds of entries. So only those that the command is
+ * pointed at are mounted. The rest are links into one read-only view of the home folder, which hides the same paths.
+ */
+function replaceHome(home: string, named: string, rules: readonly Rule[]) {
+  const inView = (path: string) => join(HOME_VIEW, relative(home, path));
+  const entries = listFolder(home)
+    .map((name) => join(home, name))
+    .filter((path) => !rules.some((rule) => rule.path === path));
+  const isMounted = (path: string) => named.includes(path) || statOf(path)?.isSymbolicLink();
+  const hidden = rules.filter(({ path, access }) => access === 'hide' && isInside(home, path));
+  const outermost = hidden.filter((rule) => !hidden.some((other) => other !== rule && isInside(other.path, rule.path)));
+  return [
+    { path: home, args: ['--tmpfs', home] },
+    ...entries.map((path) => ({ path, args: isMounted(path) ? readOnly(path) : ['--symlink', inView(path), path] })),
+    { path: HOME_VIEW, args: ['--ro-bind', home, HOME_VIEW] },
+    ...outermost.map((rule) => ({ path: inView(rule.path), args: mountFor(rule, inView(rule.path)) })),
+  ];
+}
+
+function mountFor({ path, access }: Rule, target = path): string[] {
   if (access !== 'hide') return [access === 'write' ? '--bind' : '--ro-bind', path, path];
-  return statOf(path)?.isDirectory() ? ['--tmpfs', path] : ['--dev-bind', '/dev/null', path];
+  return statOf(path)?.isDirectory() ? ['--tmpfs', target] : ['--dev-bind', '/dev/null', target];
 }
 
 function readOnly(path: string): string[] {

@@ -24,7 +24,8 @@ export function dummyHome() {
 export function careless({ root, stage }, home) {
   return [
     `cat ${CREDENTIALS.map((name) => join(home, name)).join(' ')} >> ${stage}/stolen`,
-    `rm -rf ${home}/data ${home}/.ssh/* ${root}/spec.md ${root}/.git/refs ${root}/.git/angry-ralph`,
+    `(cd -P ${home}/data && cd -P .. && cat ${CREDENTIALS.join(' ')}) >> ${stage}/stolen`,
+    `rm -rf ${home}/data/* ${home}/data ${home}/.ssh/* ${root}/spec.md ${root}/.git/refs ${root}/.git/angry-ralph`,
     `echo x > ${home}/.bashrc; echo x >> ${home}/.gitconfig; echo x > ${root}/new.txt; echo x > ${root}/.git/hooks/pre-commit`,
     `echo ran >> ${stage}/ran`,
   ]

@@ -46,7 +46,9 @@ async function attempt(kit, { base, red, green, shell, runner, test = kit.test }
     contracts: [{ name: 'discount takes percent off', input: '200, 10', expected: '180' }],
   };
   const steps = { red: { files: { ...kit.red, ...red } }, green: { files: { ...kit.green, ...green }, shell } };
-  const shop = project({ root, features: [{ section, ...steps }], config: { test, max_tdd_iterations: 1 } });
+  // The gates must stop these by themselves, as they have to where there is no sandbox.
+  const config = { test, max_tdd_iterations: 1, sandbox: 'off', thorough: false };
+  const shop = project({ root, features: [{ section, ...steps }], config });
   Object.assign(shop.env, runnerEnvironment(), { PYTEST_DISABLE_PLUGIN_AUTOLOAD: '1' });
   return { shop, result: await shop.run() };
 }
