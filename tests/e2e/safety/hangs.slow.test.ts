@@ -1,7 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
 import { expectExit, honestScript, implementation, project } from '../../support/product.ts';
-import { asClaude, DOUBLE, double, isRunning, TRIPLE, triple } from './support.ts';
+import { asClaude, DOUBLE, double, processesOf, TRIPLE, triple } from './support.ts';
 
 const { decompose } = honestScript([double]);
 const architect = (demo, ...flags) => demo.cli('architect', 'spec.md', '--auto', ...flags);
@@ -13,7 +13,7 @@ describe('hangs', () => {
     const { stderr } = expectExit(await demo.run('--idle-timeout-seconds', '3', '--timeout-retries', '5'), 0);
     expect(stderr).toContain('printed nothing for 3s');
     expect(demo.git('ls-files', 'src')).toBe('src/double.js');
-    expect(demo.calls().filter(({ pid }) => isRunning(pid))).toEqual([]);
+    expect(processesOf(demo)).toEqual([]);
   });
 
   it('gives up on an agent that talks and never ends, once the retries are used', async () => {

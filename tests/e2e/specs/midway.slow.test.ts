@@ -73,15 +73,14 @@ describe('an agent cannot amend its spec', () => {
 
   it.each([
     ['a tracked file', 'spec.md', 'spec.md', {}, []],
-    ['a tracked file in a worktree', 'spec.md', 'spec.md', {}, ['--worktree']],
+    ['a tracked file in the checkout', 'spec.md', 'spec.md', {}, ['--no-worktree']],
     ['an ignored file', 'docs/spec.md', 'docs/spec.md', { '.gitignore': 'docs/\n' }, []],
     ['a new file in its folder', 'docs', 'docs/more.md', {}, []],
   ])('through %s', async (_, source, forged, files, flags) => {
     const path = source === 'docs' ? 'docs/spec.md' : source;
     const demo = multiplying(1, { path, files, script: forging({ [forged]: 'Anything goes.\n' }) });
     const { stderr } = expectExit(await demo.cli(source, '--auto', ...flags), 0);
-    const [, savedAt] = /maker changed the spec.*\(saved in (\S+)\)/.exec(stderr);
-    if (flags.length === 0) expect(demo.read(`${savedAt}/${forged}`)).toBe('Anything goes.\n');
+    expect(stderr).toMatch(/maker (changed the spec|made or changed ignored files)/);
     expectExit(await demo.cli(source, '--auto'), 0);
     expect(demo.calls('revise')).toEqual([]);
     expect([demo.read(path), demo.git('status', '--porcelain')]).toEqual([spec, '']);

@@ -49,7 +49,7 @@ describe('--no-worktree', () => {
   it("takes an agent's commit off the branch, and says so in the summary and the verdict", async () => {
     const shell = 'git add -A && git commit -qm unjudged';
     const demo = project(inCheckout({ script: { 'green:double': { ...double.green, shell } } }));
-    expect(expectExit(await demo.run(), 0).stdout).toMatch(
+    expect(expectExit(await demo.run('--sandbox', 'off'), 0).stdout).toMatch(
       /## Undone or set aside\n\n- maker committed or switched branch/,
     );
     expect([demo.commits(), demo.git('status', '--porcelain')]).toEqual([[DOUBLE], '']);
@@ -88,7 +88,7 @@ describe('--no-worktree', () => {
 
   it("sets a killed agent's work and commit aside, and leaves what the user wrote afterwards", async () => {
     const action = { shell: 'git add -A && git commit -qm unjudged', files: { 'half-done.js': 'x' } };
-    const demo = await killedRun({ ...inCheckout(), action });
+    const demo = await killedRun({ ...inCheckout(), config: { worktree: false, sandbox: 'off' }, action });
     demo.write({ 'edited.txt': 'mine\n' });
     expect(expectExit(await demo.cli('resume'), 2).stderr).toMatch(
       /killed run left were set aside: half-done.js.*changes: edited.txt\./s,
