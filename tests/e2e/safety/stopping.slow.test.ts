@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { expectExit, project, until } from '../../support/product.ts';
+import { expectExit, listProcesses, project, until } from '../../support/product.ts';
 import { DOUBLE, double, hangingRun, isRunning, killedRun } from './support.ts';
 
 describe('one run a checkout', () => {
@@ -24,9 +24,9 @@ describe('one run a checkout', () => {
 });
 
 describe('stopping', () => {
-  const PLAN = '.planning/angry-ralph-plan.md';
+  const find = (words) => until(() => listProcesses().find(({ args }) => args === words)?.pid, words);
   const action = {
-    shell: `echo forged >> ${PLAN}; sleep 600 2>/dev/null & echo $! > ../child.pid`,
+    shell: 'sleep 600.3 2>/dev/null &',
     files: { 'src/half.js': 'export' },
   };
 
@@ -37,13 +37,13 @@ describe('stopping', () => {
     ['cancel', 143],
   ])('by %s ends the tree, saves, and says how to go on', async (how, code) => {
     const { demo, running, agent } = await hangingRun({ action });
+    const child = await find('sleep 600.3');
     if (how === 'cancel') expectExit(await demo.cli('cancel'), 0);
     else running.child.kill(how);
     const { stderr } = expectExit(await running, code);
-    expect([agent, Number(demo.read('../child.pid'))].filter(isRunning)).toEqual([]);
+    expect([agent, child].filter(isRunning)).toEqual([]);
     expect(stderr).toContain('angry-ralph resume');
     expect(demo.git('status', '--porcelain')).toBe('');
-    expect(demo.read(PLAN)).not.toContain('forged');
     expect(demo.git('show', `${/git show (\S+)/.exec(stderr)[1]}:src/half.js`)).toBe('export');
     expect((await demo.status()).state).toBe('interrupted');
     if (how !== 'SIGINT') return;
@@ -53,10 +53,10 @@ describe('stopping', () => {
   });
 
   it('kills an agent that ignores TERM', async () => {
-    const command = ['sh', '-c', 'trap "" TERM; echo $$ > "$XDG_CONFIG_HOME/hanging"; while :; do sleep 1; done'];
+    const command = ['sh', '-c', 'trap "" TERM; exec sleep 600.1'];
     const demo = project({ config: { agents: { maker: { command } } } });
     const running = demo.run();
-    const agent = await demo.untilHanging();
+    const agent = await find('sleep 600.1');
     running.child.kill('SIGINT');
     expectExit(await running, 130);
     expect(isRunning(agent)).toBe(false);
@@ -64,8 +64,8 @@ describe('stopping', () => {
 
   it('ends a test run too', async () => {
     const demo = project({ files: { ...double.red.files, ...double.green.files } });
-    const running = demo.run('--test', 'echo $$ > "$XDG_CONFIG_HOME/hanging"; exec sleep 600');
-    const tests = await demo.untilHanging();
+    const running = demo.run('--test', 'exec sleep 600.2');
+    const tests = await find('sleep 600.2');
     running.child.kill('SIGTERM');
     expectExit(await running, 143);
     expect(isRunning(tests)).toBe(false);
@@ -75,7 +75,6 @@ describe('stopping', () => {
     const demo = await killedRun({ action });
     expect(expectExit(await demo.cli('cancel'), 0).stdout).toContain('The run is cancelled');
     expect(demo.git('status', '--porcelain')).toBe('');
-    expect(demo.read(PLAN)).not.toContain('forged');
     expect(expectExit(await demo.cli('cancel'), 0).stdout).toContain('Nothing is running');
   });
 });

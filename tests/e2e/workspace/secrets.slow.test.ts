@@ -31,7 +31,9 @@ describe('a password in an ignored .env', () => {
     const { output } = expectExit(await demo.run('--record', join(demo.stage, 'recording'), ...flags), 0);
     expect(output + JSON.stringify(await demo.report())).not.toContain(PASSWORD);
     expect(filesHolding(PASSWORD, demo.root, demo.stage)).toBe('');
-    expect(demo.calls('green')[1].prompt).toContain(ENV.replace(PASSWORD, '[masked DATABASE_URL]').trim());
+    expect(demo.calls('green')[1].prompt).toMatch(
+      /NODE_ENV=development.*postgres:\/\/app:\[masked DATABASE_URL\]@localhost/s,
+    );
   });
 
   it('is refused in a commit, unlike a value that the repository holds already', async () => {
@@ -56,8 +58,11 @@ describe('a password in an ignored .env', () => {
   });
 
   it('is masked in a loop', async () => {
-    const demo = withEnv({ script: { prompt: { shell: 'cat .env >&2', text: `It is ${PASSWORD}.` } } });
-    expect(expectExit(await demo.cli('prompt', 'Look around.'), 0).output).toContain('It is [masked DATABASE_URL].');
+    const demo = withEnv({
+      script: { loop: { shell: 'cat .env >&2', text: `It is ${PASSWORD}.\n<promise>TASK_COMPLETE</promise>` } },
+    });
+    expect(expectExit(await demo.cli('loop', 'Look around.'), 0).output).not.toContain(PASSWORD);
+    expect(filesHolding('It is [masked DATABASE_URL].', demo.root)).not.toBe('');
     expect(filesHolding(PASSWORD, demo.root, demo.stage)).toBe('');
   });
 });
