@@ -33,6 +33,7 @@ const bundled = await Promise.all([
   bundleCommands('quick', 'src/cli/main.ts', QUICK_COMMANDS),
   bundleCommands('hook', 'src/cli/hook.ts', []),
   bundleForRequire('legacy-text', 'src/system/legacy-text.ts'),
+  bundle('taken-out', 'src/phases/pipeline/opening/taken-out.ts'),
   bundle('convert', 'src/plan/specs/convert/main.ts'),
   bundle('loopx', 'src/loopx/cli/main.ts'),
   bundle('loopx/index', 'src/loopx/index.ts'),

@@ -3,7 +3,7 @@ import type { Pull } from '../github/pull.ts';
 import { findRemote, remoteOf } from '../github/remotes.ts';
 import { Branch } from '../land/branch.ts';
 import { isAncestor, readLog } from '../land/history.ts';
-import { readTrailers } from '../land/message.ts';
+import { readTrailers } from '../land/trailers.ts';
 import type { Series } from '../runs/series.ts';
 import { NeedsPerson, UsageError } from '../system/errors.ts';
 import { Git } from '../system/git/git.ts';

@@ -3,7 +3,7 @@ import { type Check, listChecks } from '../github/checks.ts';
 import type { Pull } from '../github/pull.ts';
 import { listThreads, replyTo } from '../github/threads.ts';
 import { isAncestor, readLog } from '../land/history.ts';
-import { readTrailers } from '../land/message.ts';
+import { readTrailers } from '../land/trailers.ts';
 import type { Series } from '../runs/series.ts';
 import { Git } from '../system/git/git.ts';
 import { asText } from '../ui/report/markdown.ts';

@@ -1,5 +1,5 @@
 import type { Git } from '../system/git/git.ts';
-import { readTrailers } from './message.ts';
+import { readTrailers } from './trailers.ts';
 
 const MAX_COMMITS = 5000;
 

@@ -1,4 +1,4 @@
-import { readTrailers } from '../../land/message.ts';
+import { readTrailers } from '../../land/trailers.ts';
 import type { Git } from '../../system/git/git.ts';
 import { currentBranch } from '../../system/git/repository.ts';
 import type { Commit, Work } from './model.ts';

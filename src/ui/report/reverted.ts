@@ -1,5 +1,5 @@
 import { readLog, traceRunCommits } from '../../land/history.ts';
-import { readTrailers } from '../../land/message.ts';
+import { readTrailers } from '../../land/trailers.ts';
 import type { PipelineData } from '../../phases/pipeline/state.ts';
 import type { FoundRun } from '../../state/runs.ts';
 import type { Git } from '../../system/git/git.ts';

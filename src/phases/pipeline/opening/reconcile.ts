@@ -27,7 +27,7 @@ export function honourDeletedMarkers({ location, documents, record, data }: Sess
 /** A section has landed when a commit says so. Commits that were amended or rebased are found by their trailers. */
 export async function reconcileHistory({ session, branch, data }: Pipeline): Promise<void> {
   if (!isPast(data, 'plan')) return;
-  if (data.phase === 'complete' && (await findTakenOut(branch.git, session.record)).length === 0) return;
+  if (data.phase === 'complete' && (await findTakenOut(branch.git.root, session.record)).length === 0) return;
   const traced = await traceRunCommits(branch.git, session.record.id, await branch.tip());
   const commits = traced.filter(({ revertedBy }) => !revertedBy);
   const commitOf = (id: string) => commits.find(({ section }) => section === id)?.commit;

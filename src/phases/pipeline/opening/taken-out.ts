@@ -1,6 +1,6 @@
 import { isAncestor, traceRunCommits } from '../../../land/history.ts';
 import type { RunRecord } from '../../../state/record.ts';
-import type { Git } from '../../../system/git/git.ts';
+import { Git } from '../../../system/git/git.ts';
 import type { PipelineData } from '../state.ts';
 
 export interface TakenOut {
@@ -10,7 +10,8 @@ export interface TakenOut {
 }
 
 /** The sections that the record has as done, and that the run's branch no longer holds. */
-export async function findTakenOut(git: Git, record: RunRecord<PipelineData>): Promise<TakenOut[]> {
+export async function findTakenOut(root: string, record: RunRecord<PipelineData>): Promise<TakenOut[]> {
+  const git = new Git(root);
   const { branch = record.branch, sections, commits: made, phase } = record.data;
   const done = sections.filter(({ status, commit }) => status === 'done' && commit);
   // A branch that is gone has most likely been merged.
