@@ -27,13 +27,16 @@ it('describes every key to editors, in src/cli/config/key-help.ts', () => {
 it('gives the true defaults', () => {
   const documented = Object.keys(DEFAULTS).map((key) => [
     key,
-    new RegExp(`^\\| \`${key}\` +\\| \`?(.*?)\`? +\\|`, 'm').exec(manual)?.[1],
+    new RegExp(`^- \`${key}\`†? \\((\`.*?\`|\\d+)\\)`, 'm').exec(manual)?.[1].replaceAll('`', ''),
   ]);
   expect(configSchema.parse(Object.fromEntries(documented))).toEqual(DEFAULTS);
 });
 
-it('has only valid examples, as have the recipes', () => {
-  const examples = [...(manual + readFileSync('docs/recipes.md', 'utf8')).matchAll(/```yaml\n(.*?)```/gs)];
+it('has only valid examples, as have the pages that explain its keys', () => {
+  const pages = ['configuration', 'projects', 'overnight', 'gates', 'agents', 'protocol', 'security'];
+  const examples = pages.flatMap((page) => [
+    ...readFileSync(`docs/${page}.md`, 'utf8').matchAll(/```yaml\n(.*?)```/gs),
+  ]);
   expect(examples.length).toBeGreaterThan(3);
   for (const [, example] of examples) expect(configSchema.safeParse(parse(example)).error).toBeUndefined();
 });
