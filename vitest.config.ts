@@ -3,8 +3,9 @@ import { defineConfig } from 'vitest/config';
 const SLOW = 'tests/**/*.slow.test.ts';
 const AGENTS = 'tests/**/*.agents.test.ts';
 
-const project = (name, include, exclude, timeout) => ({
+const project = (name, include, exclude, timeout, globalSetup = []) => ({
   test: {
+    globalSetup,
     name,
     include,
     exclude,
@@ -21,7 +22,7 @@ export default defineConfig({
     maxWorkers: '100%',
     projects: [
       project('quick', ['tests/**/*.test.ts'], [SLOW, AGENTS], 120_000),
-      project('slow', [SLOW], [], 600_000),
+      project('slow', [SLOW], [], 600_000, ['tests/support/build-worker.ts']),
       project('agents', [AGENTS], [], 900_000),
     ],
   },

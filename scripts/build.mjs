@@ -1,22 +1,16 @@
 import { cpSync, rmSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { bundle, bundleCommands, bundleForRequire } from './bundle.mjs';
+import { GRAMMARS } from './grammars.mjs';
 import { noticesFor } from './notices.mjs';
 
 /** Each is a file of that name in src/cli/commands. What they import is loaded by all of them, so it must be light. */
 const QUICK_COMMANDS = ['status'];
-const GRAMMARS = ['javascript', 'typescript', 'tsx', 'python', 'go', 'rust', 'java'];
 const ESBUILD_FILES = ['lib/main.js', 'esbuild.wasm', 'wasm_exec.js', 'wasm_exec_node.js'];
 
 /** Shipped as they are: `{ path under dist: source }`. */
 const COPIES = {
-  'grammars/runtime.wasm': 'node_modules/web-tree-sitter/web-tree-sitter.wasm',
-  ...Object.fromEntries(
-    GRAMMARS.map((name) => [
-      `grammars/${name}.wasm`,
-      `node_modules/@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`,
-    ]),
-  ),
+  ...GRAMMARS,
   ...Object.fromEntries(ESBUILD_FILES.map((file) => [`esbuild/${file}`, `node_modules/esbuild-wasm/${file}`])),
   'esbuild/bin/original.js': 'node_modules/esbuild-wasm/bin/esbuild',
   'esbuild/bin/esbuild': 'scripts/esbuild-launcher.cjs',

@@ -38,12 +38,13 @@ export function bundleForRequire(name, source) {
 }
 
 async function run(name, source, options) {
-  const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
+  const { version, dependencies = {} } = JSON.parse(readFileSync('package.json', 'utf8'));
   const { metafile } = await build({
     ...options,
     entryPoints: { [name]: source },
     outdir: 'dist',
     bundle: true,
+    external: Object.keys(dependencies),
     platform: 'node',
     target: 'node20',
     // Its main file is a UMD module, whose require() calls a bundler cannot follow.

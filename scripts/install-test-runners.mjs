@@ -1,4 +1,4 @@
-// Puts the test runners that the slow suite drives into .tools/runners. What is already there is kept.
+// Puts the test runners and the Temporal server that the slow suite drives into .tools/runners. What is already there is kept.
 import { execFileSync, spawnSync } from 'node:child_process';
 import { copyFileSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
@@ -32,6 +32,7 @@ const TOOLCHAINS = [
     programs: ['python3'],
   },
   { name: 'uv', probe: ['uv', '--version'], conda: 'uv=0.12', programs: ['uv'] },
+  { name: 'temporal', probe: ['temporal', '--version'], conda: 'temporalio-cli', programs: ['temporal'] },
   { name: 'nextest', probe: ['cargo-nextest', '--version'], conda: 'cargo-nextest=0.9', programs: ['cargo-nextest'] },
   {
     name: 'java',

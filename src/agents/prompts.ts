@@ -10,7 +10,7 @@ export const OVERRIDES_FOLDER = '.angry-ralph/prompts';
 
 /** What models are told. A project's overrides are read once, before any agent has had the chance to edit them. */
 export class Prompts {
-  private readonly overrides = new Map<string, string>();
+  readonly overrides = new Map<string, string>();
 
   constructor(root: string) {
     const known = listFolder(packagePath('prompts'));

@@ -24,11 +24,8 @@ export async function build(input: BuildInput, ports: BuildPorts): Promise<Build
   try {
     if (input.answer) await advance({ kind: 'answered', answer: input.answer });
     for (;;) {
-      const { stage } = state;
-      if (stage.kind === 'built') return { kind: 'built', state };
-      if (stage.kind === 'gave-up') return { kind: 'gave-up', cause: stage.cause, reason: stage.reason, state };
-      const question = questionFor(state, input);
-      if (question) return { kind: 'needs-answer', question, state };
+      const result = resultOf(state, input);
+      if (result) return result;
       await advance(await perform(context, state));
     }
   } catch (error) {
@@ -38,6 +35,15 @@ export async function build(input: BuildInput, ports: BuildPorts): Promise<Build
       return { kind: 'gave-up', cause: 'agent', reason, remedy, hasTimedOut: error instanceof AgentTimedOut, state };
     return { kind: 'paused', exitCode, reason, remedy, state };
   }
+}
+
+/** Undefined while the build can go on by itself. */
+export function resultOf(state: BuildState, input: BuildInput): BuildResult | undefined {
+  const { stage } = state;
+  if (stage.kind === 'built') return { kind: 'built', state };
+  if (stage.kind === 'gave-up') return { kind: 'gave-up', cause: stage.cause, reason: stage.reason, state };
+  const question = questionFor(state, input);
+  return question && { kind: 'needs-answer', question, state };
 }
 
 export function contextOf(input: BuildInput, ports: BuildPorts): Context {

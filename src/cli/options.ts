@@ -17,6 +17,7 @@ export const SANDBOX: Flag = [
 
 export const DEFAULTS = {
   jobs: 1,
+  jobs_with_workers: 4,
   max_review_iterations: 3,
   max_section_review_iterations: 2,
   max_tdd_iterations: 20,
@@ -95,6 +96,8 @@ const JOB_OPTIONS: OptionGroup = [
   [
     ['--jobs <n>', `build this many independent sections at once, each in a workspace (default: ${DEFAULTS.jobs})`],
     ['--test-concurrency <n>', 'the most runs of the tests at once (default: one a job)'],
+    ['--temporal <host:port>', 'hand sections to the workers on this Temporal server; none builds here'],
+    ['--exchange <url>', 'the git repository through which work travels to and from the workers'],
   ],
 ];
 

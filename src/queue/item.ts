@@ -5,7 +5,7 @@ import { runPipeline } from '../phases/pipeline/index.ts';
 import type { Meter } from '../runs/meter.ts';
 import type { Flags, Invocation } from '../runs/run.ts';
 import type { Series } from '../runs/series.ts';
-import type { Settings } from '../runs/settings.ts';
+import { MAX_REMOTE_SECTIONS, type Settings } from '../runs/settings.ts';
 import { listRuns } from '../state/runs.ts';
 import type { Ending } from '../state/session.ts';
 import { asStop, EXIT } from '../system/errors.ts';
@@ -87,8 +87,9 @@ function settingsFor({ series, meter, budget, suiteRuns }: Shared, item: Item, s
   const { recordTo, replayFrom } = settings.calls;
   const own = { recordTo: recordTo && join(recordTo, item.id), replayFrom: replayFrom && join(replayFrom, item.id) };
   const calls = { ...settings.calls, ...own, budget: { ...budget, spent: meter.spent } };
+  const remote = settings.remote && { ...settings.remote, sections: MAX_REMOTE_SECTIONS };
   // Slot 1 stays free for the user's own runs.
-  return { ...settings, calls, suiteRuns, slotOffset: slot };
+  return { ...settings, calls, remote, suiteRuns, slotOffset: slot };
 }
 
 /** On a fresh clone, as in CI, only GitHub knows what has been built. */

@@ -16,10 +16,12 @@ export function readQueueStatus(location: Location) {
   const items = shownItems(queue).map((item) => {
     const checkout = findCheckout(location, item);
     const isLive = item.state === 'running' && holder;
+    const record = isLive && checkout ? listRuns(checkout)[0]?.record : undefined;
     return {
       ...{ id: item.id, source: item.source, title: item.title, branch: item.branch },
       state: item.state === 'running' && !holder ? ('interrupted' as const) : item.state,
-      phase: (isLive && checkout && listRuns(checkout)[0]?.record.progress.phase) || null,
+      phase: record?.progress.phase ?? null,
+      workers: Object.values(record?.assignments ?? {}).flatMap(({ worker }) => worker ?? []),
       verdict: (!isLive && item.verdict) || null,
       pull_request: item.pullRequest ?? null,
       message: (!isLive && item.message) || null,
@@ -42,7 +44,8 @@ export function describeQueue({ state, pid, message, calls, items }: QueueStatus
     const needsPerson = item.state === 'waiting' || item.state === 'failed';
     const answer = item.state === 'done' ? (item.verdict?.headline ?? item.message) : item.phase?.replace('_', ' ');
     const place = item.pull_request ?? (item.state === 'done' && item.branch);
-    const cells = [item.id.padEnd(width), item.state.padEnd(7), oneLine(item.title, 40), answer, place];
+    const workers = item.workers.length > 0 && `on ${item.workers.join(', ')}`;
+    const cells = [item.id.padEnd(width), item.state.padEnd(7), oneLine(item.title, 40), answer, workers, place];
     const notes = needsPerson ? [oneLine(item.message ?? '', 200), item.remedy] : [];
     return [`  ${cells.filter(Boolean).join('  ')}`, ...notes.filter(Boolean).map((note) => `      ${note}`)];
   });

@@ -20,6 +20,8 @@ export interface Settings {
   /** For runs that go side by side: their shared limit on test runs, and what keeps their slots apart. */
   suiteRuns?: Limiter;
   slotOffset?: number;
+  /** Where given, workers build the sections. */
+  remote?: RemoteSettings;
   pr: boolean;
   notify?: string;
   team: TeamWishes;
@@ -43,6 +45,17 @@ export interface Settings {
   commitMessage?: string;
   loops: LoopSettings;
 }
+
+export interface RemoteSettings {
+  /** The Temporal server, as `HOST:PORT`. */
+  address: string;
+  /** A git URL, or a remote's name. */
+  exchange: string;
+  /** The most sections that are handed out at once. */
+  sections: number;
+}
+
+export const MAX_REMOTE_SECTIONS = 100;
 
 export interface LoopSettings {
   /** Absent where each loop's own default applies. Here and for stagnation, 0 is no limit. */

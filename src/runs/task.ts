@@ -17,6 +17,8 @@ interface TaskOptions extends Pick<BuildPorts, 'reviewLog' | 'onPrompt' | 'scena
   holder: { build?: BuildState };
   /** Called anew after each answer, which changes the context. */
   job(): Job;
+  /** In place of building in `workspace`. */
+  buildElsewhere?(task: Task, answer?: BuildAnswer): Promise<BuildResult>;
 }
 
 /** Why a task has not landed. */
@@ -66,7 +68,7 @@ export class Task {
     for (let answer: BuildAnswer | undefined; ; ) {
       const { input } = this;
       const { job } = input;
-      const result = await build({ ...input, answer }, this.ports);
+      const result = await (this.options.buildElsewhere?.(this, answer) ?? build({ ...input, answer }, this.ports));
       if (result.kind === 'paused') throw new Stop(result.exitCode, result.reason, result.remedy);
       if (result.kind === 'gave-up') return result;
       if (result.kind === 'built') {
@@ -91,7 +93,7 @@ export class Task {
     return new NeedsPerson(blockedQuestion(this.options.job(), reason).question, remedy);
   }
 
-  private get input(): BuildInput {
+  get input(): BuildInput {
     const { settings, team, session } = this.run;
     const job = this.options.job();
     const { builder, reviewers, steps, isOneReviewerEnough } = team;

@@ -8,6 +8,8 @@ export interface SectionProgress {
   id: string;
   status: 'pending' | 'running' | 'done' | 'failed' | 'blocked' | 'skipped';
   commit: string | null;
+  /** Who is building it on another machine. Null while it waits for a worker. */
+  worker?: string | null;
 }
 
 export interface CallFields {
@@ -17,12 +19,18 @@ export interface CallFields {
   attempt: number;
   section?: string;
   unit?: string;
+  worker?: string;
+}
+
+export function agentAt({ agent, worker }: Pick<CallFields, 'agent' | 'worker'>): string {
+  return worker ? `${agent} on ${worker}` : agent;
 }
 
 export interface CommandFields {
   purpose: 'tests' | 'setup' | 'check' | 'start';
   command: string;
   section?: string;
+  worker?: string;
 }
 
 export interface GateFindingFields {

@@ -43,6 +43,6 @@ export function withdrawNotes(runFolder: string): Note[] {
   return notes;
 }
 
-function saveNote(runFolder: string, note: Note): void {
+export function saveNote(runFolder: string, note: Note): void {
   writeJson(join(runFolder, 'notes', `${note.id}.json`), note);
 }

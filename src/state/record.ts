@@ -41,6 +41,16 @@ export interface Decision {
   assumed: boolean;
 }
 
+/** A section that has been given to the workers. */
+export interface Assignment {
+  workflow: string;
+  /** How many of the workflow's messages the record has taken in. */
+  seen: number;
+  /** Of the build's state as the record last had it from there. Any other state has replaced that work. */
+  stateHash: string;
+  worker?: string;
+}
+
 /** The envelope that every kind of run shares. `data` is the kind's own. */
 export interface RunRecord<Data = unknown> {
   id: string;
@@ -77,6 +87,8 @@ export interface RunRecord<Data = unknown> {
   promptFolder?: string;
   /** For the documents, where they quote a file that not everybody may read. */
   fileMode?: number;
+  /** By section. */
+  assignments?: Record<string, Assignment>;
   progress: Progress;
   data: Data;
 }

@@ -61,8 +61,12 @@ export function readStatus(location: Location, chosen?: FoundRun): Status {
 
   const { record, state, holder } = run;
   const end = record.end ?? (state === 'interrupted' ? explainSilentEnd(run.folder) : undefined);
-  const settled = (section: SectionProgress) =>
-    section.status === 'running' && state !== 'running' ? { ...section, status: 'pending' as const } : section;
+  const settled = (section: SectionProgress): SectionProgress => {
+    if (section.status !== 'running') return section;
+    if (state !== 'running') return { ...section, status: 'pending' };
+    const assignment = record.assignments?.[section.id];
+    return assignment ? { ...section, worker: assignment.worker ?? null } : section;
+  };
   return {
     state,
     kind: record.kind,

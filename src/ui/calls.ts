@@ -18,8 +18,8 @@ export function traceCalls(runFolder: string, events: readonly TimedEvent[]): Tr
   const latest = new Map<string, TracedCall>();
   for (const event of events) {
     if (event.type === 'call_started') {
-      const { call, step, agent, attempt, section, unit, time } = event;
-      const traced = { call, step, agent, attempt, section, unit, startedAt: time, stored: stored.get(call) };
+      const { call, step, agent, attempt, section, unit, worker, time } = event;
+      const traced = { call, step, agent, attempt, section, unit, worker, startedAt: time, stored: stored.get(call) };
       // A call that was cut short is made again under its name.
       calls.delete(call);
       calls.set(call, traced);

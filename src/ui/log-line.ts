@@ -1,4 +1,4 @@
-import type { RunEvent } from '../state/events.ts';
+import { agentAt, type RunEvent } from '../state/events.ts';
 import { atPlace, formatDuration, oneLine, plural } from '../system/text.ts';
 
 const MAX_FINDING_LENGTH = 300;
@@ -20,7 +20,7 @@ export function describeEvent(event: RunEvent): string | undefined {
       return `Iteration ${event.iteration} changed ${plural(event.changed_files, 'file')}.${reason}`;
     }
     case 'call_started':
-      return `${where}${event.step}${event.unit ? ` (${oneLine(event.unit, 60)})` : ''}: asking ${event.agent}${event.attempt > 1 ? `, call ${event.attempt}` : ''}`;
+      return `${where}${event.step}${event.unit ? ` (${oneLine(event.unit, 60)})` : ''}: asking ${agentAt(event)}${event.attempt > 1 ? `, call ${event.attempt}` : ''}`;
     case 'call_finished': {
       const result =
         event.outcome === 'reply' ? 'answered' : `gave no reply (${oneLine(event.message ?? '', MAX_FINDING_LENGTH)})`;

@@ -23,8 +23,8 @@ export function describeStatus(status: ShownStatus): string {
       `Review: ${review_tier ?? (isUnreviewed ? 'none' : 'not yet known')}`,
       `Usage:  ${formatDuration(status.active_ms)}, ${describeUsage(usage)}`,
     ],
-    sections.map(({ id, status: progress, commit }) =>
-      `  ${id.padEnd(width)}  ${progress.padEnd(7)}  ${commit?.slice(0, 7) ?? ''}`.trimEnd(),
+    sections.map(({ id, status: progress, commit, worker }) =>
+      `  ${id.padEnd(width)}  ${progress.padEnd(7)}  ${describeWorker(worker) ?? commit?.slice(0, 7) ?? ''}`.trimEnd(),
     ),
     state === 'complete' ? [] : [message, remedy, saved_at && describeUnfinishedWork(saved_at)].filter(Boolean),
     status.spec_edited ? [SPEC_EDITED] : [],
@@ -33,4 +33,8 @@ export function describeStatus(status: ShownStatus): string {
     .filter((lines) => lines.length > 0)
     .map((lines) => lines.join('\n'))
     .join('\n\n');
+}
+
+function describeWorker(worker?: string | null): string | undefined {
+  return worker === null ? 'waiting for a worker' : worker && `on ${worker}`;
 }

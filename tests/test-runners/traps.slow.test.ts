@@ -219,7 +219,7 @@ describeWith(['unittest', 'mocha', 'bun'], 'an installation', () => {
       const results = await runSuite({ root: process.cwd(), commands, env: process.env, timeoutMs: 120000 });
       console.log(results.map(({ runners, tests }) => runners + ' ' + tests.length).join());`;
     const banner = {
-      js: "import { createRequire } from 'node:module'; const require = createRequire(import.meta.url);",
+      js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);",
     };
     const outfile = join(home, 'main.mjs');
     buildSync({ stdin: { contents, resolveDir: '.' }, bundle: true, platform: 'node', format: 'esm', banner, outfile });

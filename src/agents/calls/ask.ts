@@ -1,4 +1,4 @@
-import { NeedsPerson, Rejected } from '../../system/errors.ts';
+import { NeedsPerson, Paused, Rejected } from '../../system/errors.ts';
 import type { Incident } from '../../workspace/incident.ts';
 import type { AttachedFile } from '../port.ts';
 import type { ReplyOf, Step } from '../replies/index.ts';
@@ -34,3 +34,9 @@ export class AgentFailed extends Rejected {}
 export class AgentTimedOut extends AgentFailed {}
 /** A login, billing or set-up fault. */
 export class AgentUnavailable extends NeedsPerson {}
+
+/** A usage limit lasts longer than the call may wait. */
+export class AgentAtLimit extends Paused {
+  /** Epoch milliseconds. */
+  until = 0;
+}

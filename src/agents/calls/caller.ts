@@ -1,9 +1,9 @@
 import { standingNotes } from '../../state/notes.ts';
 import type { AnySession } from '../../state/session.ts';
 import { pause } from '../../system/clock.ts';
-import { Paused } from '../../system/errors.ts';
 import { bullets, fenced } from '../../system/markdown.ts';
 import { formatDuration, oneLine, trimMiddle } from '../../system/text.ts';
+import { update } from '../../system/update.ts';
 import { describeUnfinishedWork, type Incident } from '../../workspace/incident.ts';
 import type { AttachedFile } from '../port.ts';
 import type { Prompts } from '../prompts.ts';
@@ -12,7 +12,15 @@ import { readReply } from '../replies/read.ts';
 import type { Team } from '../team.ts';
 import type { Workplace } from '../workplace.ts';
 import { type Absence, LONGEST_OPTIONAL_WAIT_MS } from './absences.ts';
-import { AgentFailed, AgentTimedOut, AgentUnavailable, type Answer, type Ask, type Request } from './ask.ts';
+import {
+  AgentAtLimit,
+  AgentFailed,
+  AgentTimedOut,
+  AgentUnavailable,
+  type Answer,
+  type Ask,
+  type Request,
+} from './ask.ts';
 import type { Dispatcher } from './dispatcher.ts';
 import { Patience } from './patience.ts';
 import { writeAttached } from './prompt-folder.ts';
@@ -25,7 +33,7 @@ export class Caller {
   constructor(
     private readonly session: AnySession,
     private readonly workspace: Workplace,
-    private readonly dispatcher: Dispatcher,
+    readonly dispatcher: Dispatcher,
     private readonly prompts: Prompts,
     private readonly team: Team,
     private readonly limits = new Map<string, { until: number; message: string }>(),
@@ -163,16 +171,18 @@ export class Caller {
     if (free) return free.name;
 
     const { name, until = 0, message = '' } = candidates.reduce((a, b) => ((b.until ?? 0) < (a.until ?? 0) ? b : a));
-    const { maxWaitMs, replayFrom } = this.dispatcher.policy;
+    const { policy } = this.dispatcher;
+    const { maxLimitWaitMs: maxWaitMs = policy.maxWaitMs, replayFrom } = policy;
     if (request.hasStandIn && until - firstWaitAt > Math.min(maxWaitMs, LONGEST_OPTIONAL_WAIT_MS) && !replayFrom) {
       const remedy = `It is left out until ${new Date(until).toLocaleString()}.`;
       throw new AgentUnavailable(`${name} is at a usage limit. It said: ${message}`, remedy);
     }
     if (until - firstWaitAt > maxWaitMs && !replayFrom) {
-      throw new Paused(
+      const paused = new AgentAtLimit(
         `Paused: ${name} is at a usage limit, and the wait would pass --max-wait (${formatDuration(maxWaitMs)}). It said: ${message}`,
         `Run \`angry-ralph resume\` after ${new Date(until).toLocaleString()}, or now with a longer --max-wait or a --fallback agent.`,
       );
+      throw update(paused, { until });
     }
     await this.waitUntil(until, name, message);
     if (this.limits.get(name)?.until === until) this.limits.delete(name);

@@ -1,3 +1,4 @@
+import type { CallFields } from '../../state/events.ts';
 import type { AnySession } from '../../state/session.ts';
 import { awakeMs, sleepCount } from '../../system/clock.ts';
 import { listed, oneLine } from '../../system/text.ts';
@@ -27,6 +28,8 @@ export interface CallPolicy {
   timeoutRetries: number;
   /** The longest that one request may wait for usage limits, or for an outage to end. */
   maxWaitMs: number;
+  /** In place of that, for usage limits alone. */
+  maxLimitWaitMs?: number;
   budget: Budget;
   recordTo?: string;
   replayFrom?: string;
@@ -46,6 +49,10 @@ export class Dispatcher {
   /** Puts files beside a call's prompt, and gives what the prompt says of them. */
   writeAttached = (_call: string): string => '';
   commandMs = () => this.policy.commandMs;
+  /** On a worker, the run agrees to each call beforehand, and gets it afterwards. */
+  coordinator?: { beforeCall(fields: CallFields): Promise<void>; afterCall(call: StoredCall): Promise<void> };
+  /** The names of the calls that workers have in flight. */
+  readonly remoteCalls = new Set<string>();
   private readonly mailbox: Mailbox;
   private readonly recorder?: Recorder;
   /** For each workspace: its calls in flight, and who has had it since it was last inspected. */
@@ -88,7 +95,7 @@ export class Dispatcher {
 
   enforceBudget(): void {
     const { usage, charged } = this.store;
-    const inFlight = [...this.visits.values()].reduce((sum, { open }) => sum + open, 0);
+    const inFlight = [...this.visits.values()].reduce((sum, { open }) => sum + open, this.remoteCalls.size);
     enforceBudget(this.policy.budget, { usage, activeMs: this.session.activeMs, calls: charged + inFlight });
   }
 
@@ -98,6 +105,7 @@ export class Dispatcher {
     this.enforceBudget();
     const key = this.store.reserveKey(place);
     const fields = { call: callName(key), ...key };
+    if (this.coordinator) await this.coordinator.beforeCall(fields);
     const [startedAt, startedAwake, sleepsBefore] = [new Date().toISOString(), awakeMs(), sleepCount()];
     const writes = mayWrite(place.step);
     const before = writes ? workspace.tree : undefined;
@@ -122,18 +130,26 @@ export class Dispatcher {
     this.mailbox.withdraw(hostRequestId(session.record.id, key));
     this.report(incidents, visit.suspects);
     if (visit.open === 0) visit.suspects.clear();
+    await this.publish(call);
+    await this.coordinator?.afterCall(call);
+    return call;
+  }
+
+  /** Tells of a call that is in the store, made here or by a worker. */
+  async publish(call: StoredCall, worker?: string): Promise<void> {
+    const { session } = this;
+    const { step, section, unit, agent, attempt, outcome, durationMs } = call;
     session.save();
     const message = outcome.kind === 'reply' ? undefined : outcome.message;
     session.emit({
       type: 'call_finished',
-      ...fields,
+      ...{ call: callName(call), step, section, unit, agent, attempt, worker },
       outcome: outcome.kind,
       message,
       duration_ms: durationMs,
       usage: session.usageTotals,
     });
     await this.recorder?.add(call);
-    return call;
   }
 
   private async callAgent(workspace: Workplace, key: CallKey, step: Step, task: string): Promise<Outcome> {

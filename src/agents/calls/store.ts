@@ -36,7 +36,10 @@ export class CallStore {
 
   constructor(private readonly runFolder: string) {
     this.folder = join(runFolder, 'calls');
-    for (const call of this.all()) this.index(call, { isEarlier: true });
+    for (const call of this.all()) {
+      this.index(call);
+      this.absences.note(call, { isEarlier: true });
+    }
   }
 
   all(): StoredCall[] {
@@ -70,12 +73,25 @@ export class CallStore {
   }
 
   finish(call: StoredCall): void {
-    writeJson(join(this.folder, callName(call), 'call.json'), call);
-    this.index(call, { isEarlier: false });
+    this.add(call);
+    this.absences.note(call, { isEarlier: false });
   }
 
-  private index(call: StoredCall, age: { isEarlier: boolean }): void {
-    this.absences.note(call, age);
+  has(name: string): boolean {
+    return this.names.has(name);
+  }
+
+  /** For a call that another machine made, whose logins and limits are not ours. */
+  add(call: StoredCall): void {
+    writeJson(join(this.folder, callName(call), 'call.json'), call);
+    this.index(call);
+  }
+
+  ofSection(section: string): StoredCall[] {
+    return [...this.names].filter((name) => name.includes(`.${section}.`)).flatMap((name) => this.read(name) ?? []);
+  }
+
+  private index(call: StoredCall): void {
     this.names.add(callName(call));
     this.namesByOccasion.set(call.occasion, [...(this.namesByOccasion.get(call.occasion) ?? []), callName(call)]);
     addUsage(this.usage, call, call.outcome.usage);

@@ -1,10 +1,16 @@
+import { findCheckout, readQueue } from '../../queue/state.ts';
 import { cancelRun, cancelSeries } from '../../runs/cancel.ts';
+import { abandonWorkers } from '../../runs/workers.ts';
 import { cancelLoop } from '../../state/conversation/loop-file.ts';
+import { writeRecord } from '../../state/record.ts';
 import { listRuns } from '../../state/runs.ts';
 import { EXIT } from '../../system/errors.ts';
+import { Git } from '../../system/git/git.ts';
+import type { Location } from '../../system/git/locate.ts';
 import { printable } from '../../system/text.ts';
 import { printResult } from '../../ui/result.ts';
 import { describeUnfinishedWork } from '../../workspace/incident.ts';
+import { resolveSettings } from '../config/settings.ts';
 import { type CommandInput, placeOf } from '../input.ts';
 import { requireOutsideSandbox } from '../sandbox.ts';
 
@@ -18,6 +24,7 @@ export default async function cancel({ options }: CommandInput): Promise<number>
     return EXIT.done;
   }
   const endedRun = await cancelRun(location, (message) => process.stderr.write(`${printable(message)}\n`));
+  await endRemoteWork(location);
   const endedLoop = cancelLoop(location.root);
   const cancelled = endedRun || endedLoop;
   const savedAt = endedRun ? listRuns(location)[0]?.record.end?.savedAt : undefined;
@@ -29,4 +36,15 @@ export default async function cancel({ options }: CommandInput): Promise<number>
   const text = endings.filter(Boolean).join('\n') || 'Nothing is running here.';
   printResult(options, { cancelled }, text);
   return EXIT.done;
+}
+
+/** A live run calls its sections back by itself. One that was killed has left them with the workers. */
+async function endRemoteWork(location: Location): Promise<void> {
+  const checkouts = readQueue(location).items.flatMap((item) => findCheckout(location, item) ?? []);
+  for (const { record, folder, holder } of [location, ...checkouts].flatMap((checkout) => listRuns(checkout))) {
+    if (holder || Object.keys(record.assignments ?? {}).length === 0) continue;
+    const { remote } = resolveSettings(location.root, record.flags);
+    if (remote) await abandonWorkers(new Git(location.root), remote, record);
+    writeRecord(folder, { ...record, assignments: undefined });
+  }
 }

@@ -1,4 +1,5 @@
-import { resolve } from 'node:path';
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import type { Flags } from '../../runs/run.ts';
 import { type Options, placeOf } from '../input.ts';
 import { readFlags } from './read.ts';
@@ -15,6 +16,8 @@ export function flagsOf(options: Options): Flags {
     if (key === 'config' || key in configSchema.shape)
       flags[key] = PATH_FLAGS.includes(key) ? resolve(cwd, String(value)) : value;
   }
+  const exchange = typeof flags.exchange === 'string' && resolve(cwd, flags.exchange);
+  if (exchange && existsSync(join(exchange, 'objects'))) flags.exchange = exchange;
   const { config: _file, ...settings } = flags;
   readFlags(settings);
   return flags;

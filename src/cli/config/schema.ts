@@ -116,6 +116,10 @@ export const configSchema = z
     ),
     sandbox_write: listOf(filledPath),
     test_concurrency: whole(1),
+    temporal: orNone(
+      text.refine((address) => /^[^\s/]+:\d+$/.test(address), 'must be HOST:PORT, such as localhost:7233, or none'),
+    ),
+    exchange: text,
     commit_message: subject,
     pr: yesOrNo,
     notify: text,

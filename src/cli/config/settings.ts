@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { loginPaths } from '../../agents/adapters/registry.ts';
 import { DEFAULT_TEST_TIMEOUT_MS } from '../../build/commands/shell.ts';
 import type { Flags } from '../../runs/run.ts';
-import type { Settings } from '../../runs/settings.ts';
+import { MAX_REMOTE_SECTIONS, type RemoteSettings, type Settings } from '../../runs/settings.ts';
 import { UsageError } from '../../system/errors.ts';
 import { CONFIG_FILE } from '../../system/paths.ts';
 import { inFolder } from '../../system/text.ts';
@@ -26,7 +26,8 @@ export function resolveSettings(root: string, { config: namedFile, project: fold
     namedFile ? {} : readProjectConfig(root, project),
     readFlags(flags),
   ].reduce(overlay);
-  const config = { ...DEFAULTS, ...given };
+  const remote = resolveRemote(given);
+  const config = { ...DEFAULTS, ...(remote && { jobs: DEFAULTS.jobs_with_workers }), ...given };
   if (config.record && config.replay)
     throw new UsageError('--record and --replay were both given.', 'Use one of them.');
 
@@ -37,9 +38,10 @@ export function resolveSettings(root: string, { config: namedFile, project: fold
     branch: config.branch,
     project,
     jobs: config.jobs,
-    worktree: config.jobs > 1 || (config.worktree ?? true),
+    worktree: config.jobs > 1 || remote !== undefined || (config.worktree ?? true),
     sandbox: { mode: config.sandbox ?? 'auto', write: absolutePaths(root, config.sandbox_write), logins: loginPaths },
     testConcurrency: config.test_concurrency ?? config.jobs,
+    remote,
     pr: config.pr ?? false,
     notify: config.notify,
     team: resolveTeamWishes(root, config),
@@ -74,6 +76,13 @@ export function resolveSettings(root: string, { config: namedFile, project: fold
     commitMessage: given.commit_message,
     loops: resolveLoopSettings(config),
   };
+}
+
+/** A recording is played back here, with no agent. */
+function resolveRemote({ temporal, exchange, replay, jobs = MAX_REMOTE_SECTIONS }: Config): RemoteSettings | undefined {
+  if (!temporal || replay) return undefined;
+  if (exchange) return { address: temporal, exchange, sections: jobs };
+  throw new UsageError('--temporal needs --exchange.', 'Name a git repository that you and the workers can push to.');
 }
 
 /** The file in a project's own folder, whose commands start there. */

@@ -41,7 +41,7 @@ export const SPEC_COMMANDS = {
     groups: PIPELINE_OPTIONS,
     unlisted: [
       ...['--allow-failing-baseline', '--branch', '--pr', '--max-section-review-iterations', '--max-tdd-iterations'],
-      ...['--jobs', '--worktree', '--test-concurrency'],
+      ...['--jobs', '--worktree', '--test-concurrency', '--temporal', '--exchange'],
     ],
   },
   execute: {

@@ -22,7 +22,10 @@ export const MERGING_COMMANDS = {
     ],
     groups: PIPELINE_OPTIONS,
     unlisted: ['--branch', '--worktree'],
-    reworded: { '--jobs': 'build this many items at once (default: 1)', '--pr': 'open a pull request for each item' },
+    reworded: {
+      '--jobs': 'build this many items at once (default: 1, or 4 with --temporal)',
+      '--pr': 'open a pull request for each item',
+    },
   },
   follow: {
     summary: "fix a pull request's checks and answer its review comments",

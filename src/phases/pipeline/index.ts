@@ -3,6 +3,7 @@ import { noticeUnseenWork } from '../../runs/announce.ts';
 import { RunCommands } from '../../runs/commands.ts';
 import { conduct } from '../../runs/conduct.ts';
 import type { Invocation } from '../../runs/run.ts';
+import { connectWorkers, type Workers } from '../../runs/workers.ts';
 import { Attachments } from '../../state/attachments.ts';
 import { runFolderOf } from '../../state/store.ts';
 import { EXIT, UsageError } from '../../system/errors.ts';
@@ -55,9 +56,18 @@ export function runPipeline(invocation: Invocation, request: PipelineRequest): P
       await noticeUnseenWork(run, 'Commit what the work should build on.');
       const commands = await new RunCommands(run, data.commands, () => data.plan && planOf(run)).open();
       const pipeline: Pipeline = { ...run, data, commands, named: request.spec };
-      await prepare(pipeline, request);
-      await takeBaseline(pipeline);
-      return advance(pipeline);
+      const { remote } = run.settings;
+      let connected: Promise<Workers> | undefined;
+      pipeline.workers = remote && (() => (connected ??= connectWorkers(run, remote, () => assetsOf(run))));
+      try {
+        // Before any model is paid.
+        if (data.lastPhase === 'final_review' && !isPast(data, 'execute')) await pipeline.workers?.();
+        await prepare(pipeline, request);
+        await takeBaseline(pipeline);
+        return await advance(pipeline);
+      } finally {
+        await (await connected?.catch(() => undefined))?.close();
+      }
     },
     summarize(run, { state, exitCode }) {
       const { plan, lastPhase } = run.session.data;

@@ -9,6 +9,7 @@ import { newReview, type ReviewState } from '../../reviewers/loop.ts';
 import type { Scenario, TriedScenario } from '../../reviewers/scenarios.ts';
 import type { CommandsState, RunCommands } from '../../runs/commands.ts';
 import type { RunOf } from '../../runs/run.ts';
+import type { Workers } from '../../runs/workers.ts';
 import type { Attachment } from '../../state/attachments.ts';
 import type { SectionProgress } from '../../state/events.ts';
 import type { OpenQuestion } from '../../state/questions.ts';
@@ -126,6 +127,8 @@ export type Pipeline = RunOf<PipelineData> & {
   named?: NamedSpec;
   /** The examine call, while it is in flight. */
   examining?: Promise<Scenario[]>;
+  /** Absent where sections are built here. Connects on first use. */
+  workers?(): Promise<Workers>;
 };
 
 /** A run whose session is at hand, with no workspace. */

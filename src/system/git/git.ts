@@ -11,6 +11,8 @@ interface GitOptions {
   mayExit?: number;
   /** Lets the command finish even if we are killed, because stopping halfway would harm the user's files. */
   outlivesUs?: boolean;
+  /** For a command that goes over the network, where it may hang. */
+  signal?: AbortSignal;
 }
 
 export interface TreeEntry {
@@ -129,7 +131,7 @@ export class Git {
     });
   }
 
-  private async spawn(args: readonly string[], { input = '', env, outlivesUs }: GitOptions = {}) {
+  private async spawn(args: readonly string[], { input = '', env, outlivesUs, signal }: GitOptions = {}) {
     const settings = [...PLUMBING_SETTINGS, ...this.settings].flatMap((setting) => ['-c', setting]);
     const tag = outlivesUs ? {} : tagged(process.env, PLUMBING_TAG);
     const result = await execa('git', [...settings, ...args], {
@@ -140,6 +142,7 @@ export class Git {
       stripFinalNewline: false,
       maxBuffer: MAX_OUTPUT_BYTES,
       reject: false,
+      cancelSignal: signal,
       // Outside our process group, a signal meant for us cannot stop git halfway and leave its lock behind.
       detached: true,
     });

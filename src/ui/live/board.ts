@@ -1,4 +1,4 @@
-import type { SectionProgress, TimedEvent } from '../../state/events.ts';
+import { agentAt, type SectionProgress, type TimedEvent } from '../../state/events.ts';
 import type { UsageTotals } from '../../state/usage.ts';
 import { update } from '../../system/update.ts';
 
@@ -66,7 +66,7 @@ export class Board {
         if (shown) update(shown, { status: event.status, commit: event.commit, tookMs: now - (shown.since ?? now) });
         return;
       case 'call_started': {
-        const title = `${event.step}${event.unit ? ` (${event.unit})` : ''}: ${event.agent}`;
+        const title = `${event.step}${event.unit ? ` (${event.unit})` : ''}: ${agentAt(event)}`;
         activities.set(event.call, {
           section,
           title: event.attempt > 1 ? `${title}, call ${event.attempt}` : title,

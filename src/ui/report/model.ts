@@ -149,7 +149,7 @@ export interface Rejection {
 }
 
 export interface Span {
-  /** An agent's name; null for what the program ran itself. */
+  /** An agent's name, with its worker's where it has one; null for what the program ran itself. */
   agent: string | null;
   call?: string;
   step: string;

@@ -1,4 +1,4 @@
-import type { TimedEvent } from '../../state/events.ts';
+import { agentAt, type TimedEvent } from '../../state/events.ts';
 import { ofType } from '../../state/journal.ts';
 import { oneLine } from '../../system/text.ts';
 import { claimOf, resultOf, type TracedCall } from '../calls.ts';
@@ -11,7 +11,8 @@ export function buildTimeline(events: readonly TimedEvent[], calls: readonly Tra
   const endOfTurn = (startMs: number) => resumedAtMs.find((ms) => ms > startMs) ?? totalMs;
 
   const spans = calls.map((traced): Span => {
-    const { agent, call, step, section, stored, gates } = traced;
+    const { call, step, section, stored, gates } = traced;
+    const agent = agentAt(traced);
     const startMs = at(traced.startedAt);
     const durationMs = stored?.durationMs ?? endOfTurn(startMs) - startMs;
     const isSetback = gates?.accepted === false || (stored !== undefined && stored.outcome.kind !== 'reply');

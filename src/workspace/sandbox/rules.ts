@@ -8,6 +8,7 @@ import { cacheLocks, writableCaches } from './caches.ts';
 const CREDENTIALS = [
   ...['.ssh', '.gnupg', '.password-store', '.git-credentials', '.config/git/credentials', '.cache/git/credential'],
   ...['.aws', '.azure', '.config/gcloud', '.kube', '.oci', '.config/doctl', '.fly', '.config/hcloud', '.config/rclone'],
+  ...['.config/temporalio', 'Library/Application Support/temporalio'],
   ...['.docker/config.json', '.terraform.d', '.pulumi/credentials.json', '.vault-token', '.config/sops', '.config/op'],
   ...['.config/gh', '.config/hub', '.config/glab-cli', '.pypirc', '.gem/credentials', '.cache/huggingface/token'],
   ...['.1password', '.local/share/keyrings', '.mozilla', '.config/google-chrome', '.config/chromium'],

@@ -36,7 +36,7 @@ export async function execute(pipeline: Pipeline): Promise<'outdated' | undefine
     const wasInterrupted = section.status === 'running';
     update(section, { status: 'running', reason: undefined, slot });
     session.emit({ type: 'section_started', section: section.id });
-    const own = await workspaces.at(slot);
+    const own = await workspaces.at(pipeline.workers ? 1 : slot);
     const halt = await buildSection(pipeline, section, own, wasInterrupted).catch((error) => asHalt(section, error));
     section.isTooLarge = (halt && provesTooLarge(pipeline, section, halt)) || undefined;
     const hasAgentFailed = halt?.kind === 'gave-up' && halt.cause === 'agent' && !section.isTooLarge;
@@ -72,7 +72,7 @@ async function putDown({ session, settings }: Pipeline, section: SectionState, w
     const ref = await workspace.options.saved.saveTree(section.id, tree, baseCommit ?? null);
     session.notice('info', `The work on ${section.id} so far is kept. See it with: git show ${ref}`);
   }
-  await workspace.restore(workspace.commitTree);
+  if (!settings.remote) await workspace.restore(workspace.commitTree);
 }
 
 /** A question that waits in the answer file stops only its own section. */

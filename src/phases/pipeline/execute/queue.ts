@@ -14,7 +14,7 @@ export async function workThrough(
   pipeline: Pipeline,
   attempt: (section: SectionState, slot: number) => Promise<void>,
 ): Promise<'outdated' | undefined> {
-  const { jobs } = pipeline.settings;
+  const jobs = sectionsAtOnce(pipeline);
   const running = new Map<string, { slot: number; ended: Promise<unknown> }>();
   const errors: unknown[] = [];
   let isDraining = false;
@@ -40,6 +40,7 @@ export async function workThrough(
 /** Once the plan is known, says what building side by side would save. */
 export function noticeSaving(pipeline: Pipeline): void {
   const { session, settings } = pipeline;
+  if (settings.remote) return;
   const { sections } = planOf(pipeline);
   const options = settings.jobs > 1 ? [settings.jobs] : SUGGESTED_JOBS;
   const savings = options.map((jobs) => ({ jobs, saving: 1 - shareOfSerialTime(sections, jobs) }));
@@ -57,7 +58,7 @@ function findNext(pipeline: Pipeline, running: ReadonlySet<string>): SectionStat
     new Set(sections.filter(({ status }) => statuses.includes(status)).map(({ name }) => name));
   const planned = planOf(pipeline).sections;
   const interrupted = namesOf('running');
-  const ordered = (pipeline.settings.jobs > 1 ? byLongestChain(planned) : planned).toSorted(
+  const ordered = (sectionsAtOnce(pipeline) > 1 ? byLongestChain(planned) : planned).toSorted(
     (a, b) => Number(interrupted.has(b.name)) - Number(interrupted.has(a.name)),
   );
   const next = nextToStart(ordered, {
@@ -66,4 +67,8 @@ function findNext(pipeline: Pipeline, running: ReadonlySet<string>): SectionStat
     running,
   });
   return sections.find(({ name }) => name === next?.name);
+}
+
+function sectionsAtOnce({ settings }: Pipeline): number {
+  return settings.remote?.sections ?? settings.jobs;
 }

@@ -7,6 +7,7 @@ import type { Section } from '../../../plan/plan.ts';
 import { joinFindings } from '../../../reviewers/findings.ts';
 import { newReview } from '../../../reviewers/loop.ts';
 import { buildAndLand, catchUp } from '../../../runs/landing.ts';
+import { buildOn } from '../../../runs/remote-build.ts';
 import { logByRound, REVIEWS_FOLDER } from '../../../runs/review-log.ts';
 import { type Halt, Task } from '../../../runs/task.ts';
 import type { Git } from '../../../system/git/git.ts';
@@ -62,7 +63,9 @@ export async function buildSection(
 /** The section's task, begun on the branch's tip unless it is under way. */
 export async function openSection(pipeline: Pipeline, section: SectionState, workspace: Workspace): Promise<Task> {
   const { session, commands } = pipeline;
+  const workers = await pipeline.workers?.();
   const task = new Task(pipeline, {
+    buildElsewhere: workers && buildOn(workers),
     workspace,
     commands,
     holder: section,

@@ -8,7 +8,13 @@ import { type Pipeline, planOf, type SectionState } from '../state.ts';
 export function findEarlySection(pipeline: Pipeline): SectionState | undefined {
   const { settings, workspace, commands, data } = pipeline;
   const isFirstBuild = data.lastPhase === 'final_review' && data.baseTree === undefined && !data.amendment;
-  if (settings.thorough || workspace.isCheckout || !isFirstBuild || commands.settings.test.length === 0)
+  if (
+    settings.thorough ||
+    settings.remote ||
+    workspace.isCheckout ||
+    !isFirstBuild ||
+    commands.settings.test.length === 0
+  )
     return undefined;
   const first = planOf(pipeline).sections.find(({ depends_on }) => depends_on.length === 0);
   const section = first?.kind === 'feature' ? data.sections.find(({ name }) => name === first.name) : undefined;

@@ -1,0 +1,54 @@
+import { pathToFileURL } from 'node:url';
+import type { AttachedFile } from '../agents/port.ts';
+import type { BuildResult } from '../build/types.ts';
+import type { RunRecord } from '../state/record.ts';
+import { Stop, UsageError } from '../system/errors.ts';
+import type { Git } from '../system/git/git.ts';
+import { runProcess } from '../system/process.ts';
+import { which } from '../system/which.ts';
+import type { Run } from './run.ts';
+import type { RemoteSettings } from './settings.ts';
+import type { Task } from './task.ts';
+
+declare const PACKAGE_VERSION: string;
+
+/** A run's connection to its workers. */
+export interface Workers {
+  /** Lets workers advance the task's state. Gives a result only where the state does not show why they stopped. */
+  build(task: Task): Promise<BuildResult | undefined>;
+  close(): Promise<void>;
+}
+
+/** What the package `angry-ralph-worker` offers a run. Everything about Temporal is in there. */
+export interface Coordinator {
+  version: string;
+  connect(run: Run, remote: RemoteSettings, files: () => AttachedFile[]): Promise<Workers>;
+  /** Ends the work that a run which died has left with the workers. */
+  abandon(git: Git, remote: RemoteSettings, record: RunRecord): Promise<void>;
+}
+
+export async function connectWorkers(run: Run, remote: RemoteSettings, files: () => AttachedFile[]): Promise<Workers> {
+  const workers = await (await loadCoordinator()).connect(run, remote, files).catch(rethrow);
+  return { build: (task) => workers.build(task).catch(rethrow), close: () => workers.close() };
+}
+
+export async function abandonWorkers(git: Git, remote: RemoteSettings, record: RunRecord): Promise<void> {
+  await (await loadCoordinator()).abandon(git, remote, record).catch(rethrow);
+}
+
+async function loadCoordinator(): Promise<Coordinator> {
+  const command = which('angry-ralph-worker');
+  const remedy = `Install version ${PACKAGE_VERSION} of it, as docs/workers.md shows, or build here with --temporal none.`;
+  if (!command) throw new UsageError('--temporal needs angry-ralph-worker, which is not on the PATH.', remedy);
+  const { exitCode, output } = await runProcess({ command, args: ['--print-coordinator'], cwd: '/' });
+  if (exitCode !== 0) throw new UsageError(`${command} does not start: ${output.trim()}`, remedy);
+  const coordinator: Coordinator = await import(pathToFileURL(output.trim().split('\n').at(-1) ?? '').href);
+  if (coordinator.version === PACKAGE_VERSION) return coordinator;
+  throw new UsageError(`${command} has another version: ${coordinator.version}.`, remedy);
+}
+
+/** That package has its own copy of our error classes. */
+function rethrow(error: Error & Partial<Stop>): never {
+  const { exitCode, message, remedy = '' } = error;
+  throw error instanceof Stop || exitCode === undefined ? error : new Stop(exitCode, message, remedy);
+}
