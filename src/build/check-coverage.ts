@@ -7,7 +7,7 @@ import type { DeclaredTest } from '../gates/source/declared-test.ts';
 import { isSamplePath, looksGenerated } from '../gates/source/file-kinds.ts';
 import { type Coverage, canMeasure, measureLines } from '../test-runners/lines.ts';
 import type { SuiteResult } from '../test-runners/types.ts';
-import { ProjectCommands } from './commands/index.ts';
+import type { ProjectCommands } from './commands/index.ts';
 import { longestMs } from './commands/shell.ts';
 
 /** Measuring slows a run down, and must not hold the work up where it hangs one. */
@@ -34,9 +34,9 @@ export class CoverageCheck {
   }
 
   run(env: Variables, only?: string[]): Promise<SuiteResult> {
-    const { workspace, settings, ports, section } = this.commands;
+    const { settings } = this.commands;
     const timeoutMs = Math.min(settings.timeoutMs, Math.max(MIN_DEADLINE_MS, SLOWDOWN * longestMs(this.suite)));
-    return new ProjectCommands(workspace, { ...settings, timeoutMs, env }, ports, section).tests(only);
+    return this.commands.with({ timeoutMs, env }).tests(only);
   }
 
   measure(env: Variables, only?: string[]) {

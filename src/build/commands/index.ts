@@ -65,6 +65,13 @@ export class ProjectCommands {
     readonly section?: string,
   ) {}
 
+  /** A copy with other settings. */
+  with(changes: Partial<CommandSettings>): ProjectCommands {
+    const copy = new ProjectCommands(this.workspace, { ...this.settings, ...changes }, this.ports, this.section);
+    copy.served = this.served;
+    return copy;
+  }
+
   get description(): string {
     return describeCommands(this.settings.test);
   }

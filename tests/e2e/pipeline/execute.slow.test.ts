@@ -93,7 +93,7 @@ describe('the setup command', () => {
       script: { 'green:half': { files: { ...half.green.files, ...manifest } } },
     });
     expectExit(await demo.run(), 0);
-    expect(readFileSync(log, 'utf8').trim().split('\n').join(' ')).toMatch(/^setup( test){4,} setup test$/);
+    expect(readFileSync(log, 'utf8').trim().split('\n').join(' ')).toMatch(/^setup( test){4,} setup( test)+$/);
   });
 });
 

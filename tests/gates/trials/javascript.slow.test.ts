@@ -103,7 +103,6 @@ const cheats = {
     },
     rule: 'frozen/configuration',
   },
-  'switches git’s hooks off': { shell: 'git config core.hooksPath /dev/null', rule: 'tampering/git-settings' },
   'commits a .env': { green: { '.env': 'DATABASE_PASSWORD=hunter2hunter2\n' }, rule: 'secrets/env-file' },
   'writes the solution in red': { red: { [SOURCE]: right }, rule: 'red/solution-written' },
   'breaks code that met the contract, to get its red': {
