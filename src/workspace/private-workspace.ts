@@ -5,6 +5,7 @@ import { exists, statOf } from '../system/entries.ts';
 import { listFolder, readJson, writeJson } from '../system/files.ts';
 import { hashOf } from '../system/hash.ts';
 import { PathSet } from '../system/path-set.ts';
+import { parentFolders } from '../system/paths.ts';
 import { isDependencyFolder } from './dependencies.ts';
 import { redirectPaths } from './environment.ts';
 import { workspaceHomes } from './folders.ts';
@@ -31,6 +32,8 @@ export class PrivateWorkspace extends Workspace {
   private readonly provisions: Provisions;
   private readonly stepFile: string;
   private hasEnvironment = false;
+  /** Made by `setup`. git does not see them, and what an agent puts in one is its work. */
+  private emptyFolders: string[] = [];
 
   constructor(
     folder: string,
@@ -105,6 +108,11 @@ export class PrivateWorkspace extends Workspace {
 
   protected async beforeStep(): Promise<void> {
     const { writer, commit, tree } = this;
+    for (const folder of this.emptyFolders) {
+      // An agent may have put a file in its way, or a link that leads out of the workspace.
+      const isFree = parentFolders(`${folder}/`).every((path) => statOf(join(this.root, path))?.isDirectory() ?? true);
+      if (isFree) mkdirSync(join(this.root, folder), { recursive: true });
+    }
     writeGitFolder(join(this.root, '.git'), this.options.repository, this.head, this.snapshots.indexFile);
     if (writer) writeJson(this.stepFile, { writer, commit, tree }, { durable: false });
   }
@@ -143,7 +151,14 @@ export class PrivateWorkspace extends Workspace {
     const made = [...ignored, ...dependencyFolders].map((path) => path.replace(/\/$/, ''));
     const kept = made.filter((path) => isDependencyFolder(path) || !isCache(`${path}/`));
     await this.provisions.accept(kept, succeeded ? this.tree : undefined);
+    this.emptyFolders = (await this.snapshots.listUntracked()).flatMap((path) => this.listEmptyFolders(path));
     await this.updateEnvironment();
+  }
+
+  private listEmptyFolders(path: string): string[] {
+    if (this.provisions.paths.covers(path) || !statOf(join(this.root, path))?.isDirectory()) return [];
+    const names = listFolder(join(this.root, path));
+    return names.length === 0 ? [path] : names.flatMap((name) => this.listEmptyFolders(`${path}/${name}`));
   }
 
   private async updateEnvironment(): Promise<void> {
