@@ -7,7 +7,7 @@ import type { Context, Observation } from './types.ts';
 /** One call to the builder. */
 export async function write(context: Context, state: BuildState, step: WorkStep): Promise<Observation> {
   const { workspace, commands, job, team } = context;
-  if (!workspace.isWithHost) {
+  if (!workspace.isHostWriting) {
     const { suite } = await baselineFor(context, state);
     // So that the builder can run the tests. A failure shows again when its work is judged.
     await (suite.length > 0 && state.tree === state.base ? commands.install() : commands.provide());

@@ -1,5 +1,5 @@
 import { readLoop } from '../state/conversation/loop-file.ts';
-import { type FoundRun, findCurrentRun, listEarlierRuns, listRuns, wasRefused } from '../state/runs.ts';
+import { type FoundRun, findCurrentRun, listArchivedRuns, listRuns, wasRefused } from '../state/runs.ts';
 import { UsageError } from '../system/errors.ts';
 import type { Location } from '../system/git/locate.ts';
 import { listed } from '../system/text.ts';
@@ -27,7 +27,7 @@ export function chooseRun(location: Location, { kind, run: id }: Options): Found
 }
 
 function findRun(location: Location, id: string): FoundRun {
-  const runs = [...listRuns(location), ...listEarlierRuns(location)];
+  const runs = [...listRuns(location), ...listArchivedRuns(location)];
   const found = runs.find(({ record }) => record.id === id);
   if (found) return found;
   const ids = runs.map(({ record }) => `${record.id} (${record.kind})`);

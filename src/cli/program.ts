@@ -1,6 +1,6 @@
 import { Argument, Command, Option } from 'commander';
 import { UsageError } from '../system/errors.ts';
-import { refuseMisuse } from '../system/misuse.ts';
+import { throwUsageErrors } from '../system/usage-errors.ts';
 import type { CommandInput } from './input.ts';
 import { type Flag, GLOBAL_FLAGS } from './options.ts';
 import { adviseOnFlag, suggestCommand } from './slips.ts';
@@ -77,7 +77,7 @@ export function createProgram(args: readonly string[], finish: (exitCode: number
     if (first !== 'help' || topic === 'help' || topic.startsWith('-')) return;
     throw new UsageError(`"${topic}" is an unknown command.`, suggestCommand(topic) ?? 'See `angry-ralph --help`.');
   });
-  refuseMisuse(program, adviseOnFlag);
+  throwUsageErrors(program, adviseOnFlag);
   return program;
 }
 

@@ -9,7 +9,7 @@ import { NeedsPerson, UsageError } from '../system/errors.ts';
 import { Git } from '../system/git/git.ts';
 import { describeOutput } from '../system/process.ts';
 import { listed } from '../system/text.ts';
-import { createMaskAt } from '../workspace/lent-secrets.ts';
+import { createMaskAt } from '../workspace/local-secrets.ts';
 
 /** A push runs the user's pre-push hook, which may run their tests. */
 const DEADLINE_MS = 900_000;

@@ -2,9 +2,9 @@ import { z } from 'zod';
 import { pause } from '../system/clock.ts';
 import { NeedsPerson, Paused } from '../system/errors.ts';
 import { isObject, parseJson } from '../system/files.ts';
+import { withInputFile } from '../system/input-file.ts';
 import { describeOutput } from '../system/process.ts';
 import { formatDuration } from '../system/text.ts';
-import { withInputFile } from '../system/with-input.ts';
 import { type Reach, runRemote } from './gh.ts';
 
 const PAGE_SIZE = 100;

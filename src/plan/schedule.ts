@@ -5,10 +5,10 @@ import type { Section } from './plan.ts';
 
 type Task = Pick<Section, 'name' | 'kind' | 'size' | 'depends_on' | 'files'>;
 
-export interface Standing {
+export interface ScheduleState {
   landed: ReadonlySet<string>;
   /** Tried, and not landed. */
-  setAside: ReadonlySet<string>;
+  abandoned: ReadonlySet<string>;
   running: ReadonlySet<string>;
 }
 
@@ -18,13 +18,13 @@ const MIGRATIONS = /^(.*\/)?(migrations?|migrate|alembic\/versions)(?=\/|$)/i;
 const LINES_A_CALL = 100;
 
 /** A chore has no red call. */
-export function callsOf({ kind }: Pick<Task, 'kind'>): number {
+export function callCountOf({ kind }: Pick<Task, 'kind'>): number {
   return kind === 'chore' ? 2 : 3;
 }
 
 /** In calls of middling length: by its size where the plan gives one, and else by its calls. */
 function durationOf(task: Task): number {
-  return task.size ? task.size / LINES_A_CALL : callsOf(task);
+  return task.size ? task.size / LINES_A_CALL : callCountOf(task);
 }
 
 /** Those with the longest chain of work behind them first, since that chain decides when the run ends. */
@@ -40,25 +40,25 @@ export function byLongestChain<T extends Task>(tasks: readonly T[]): T[] {
   return tasks.toSorted((a, b) => chainOf(b) - chainOf(a));
 }
 
-/** What may start now, in the plan's order. `setAside` names what has been tried and has not landed. */
+/** What may start now, in the plan's order. `abandoned` names what has been tried and has not landed. */
 export function readyToStart<T extends Pick<Task, 'name' | 'depends_on'>>(
   tasks: readonly T[],
   landed: ReadonlySet<string>,
-  setAside: ReadonlySet<string>,
+  abandoned: ReadonlySet<string>,
 ): T[] {
   return tasks.filter(
     ({ name, depends_on }) =>
-      !landed.has(name) && !setAside.has(name) && depends_on.every((other) => landed.has(other)),
+      !landed.has(name) && !abandoned.has(name) && depends_on.every((other) => landed.has(other)),
   );
 }
 
 /** The first of `tasks` whose dependencies have landed, and that keeps clear of those that are running. */
 export function nextToStart<T extends Task>(
   tasks: readonly T[],
-  { landed, setAside, running }: Standing,
+  { landed, abandoned, running }: ScheduleState,
 ): T | undefined {
   const busy = tasks.filter(({ name }) => running.has(name));
-  return readyToStart(tasks, landed, setAside).find(
+  return readyToStart(tasks, landed, abandoned).find(
     (task) => !busy.some((other) => other === task || clash(task, other)),
   );
 }
@@ -66,9 +66,9 @@ export function nextToStart<T extends Task>(
 /** How long the tasks take with this many jobs, as a share of the time that they take with one. */
 export function shareOfSerialTime(tasks: readonly Task[], jobs: number): number {
   const ordered = byLongestChain(tasks);
-  const [landed, setAside, endings] = [new Set<string>(), new Set<string>(), new Map<string, number>()];
+  const [landed, abandoned, endings] = [new Set<string>(), new Set<string>(), new Map<string, number>()];
   for (let now = 0; ; ) {
-    const next = endings.size < jobs && nextToStart(ordered, { landed, setAside, running: new Set(endings.keys()) });
+    const next = endings.size < jobs && nextToStart(ordered, { landed, abandoned, running: new Set(endings.keys()) });
     if (next) endings.set(next.name, now + durationOf(next));
     else if (endings.size === 0) return now / tasks.reduce((sum, task) => sum + durationOf(task), 0);
     else {

@@ -6,8 +6,8 @@ import { archiveRun } from '../state/archive.ts';
 import { type Claim, claimCheckout } from '../state/claim.ts';
 import { addNotice, noticesAbout, readJournal } from '../state/journal.ts';
 import { type AnySession, stateAfter } from '../state/session.ts';
-import { markEndUnsaved } from '../state/silent-end.ts';
 import { runFolderOf } from '../state/store.ts';
+import { markEndUnsaved } from '../state/unsaved-end.ts';
 import { asStop } from '../system/errors.ts';
 import { bullets, fillDocument } from '../system/markdown.ts';
 import { findProject } from '../test-runners/projects.ts';
@@ -93,7 +93,7 @@ async function openRun<Data, P extends Place>(
     const caller = new Caller(session, place.workspace, dispatcher, prompts, team);
     return { run: { ...place, session, settings, team, prompts, caller, questions }, dispatcher };
   } catch (error) {
-    await place?.close({ recall: false });
+    await place?.close({ stopHost: false });
     const time = new Date().toISOString();
     for (const [text, about] of early) {
       invocation.listener({ time, type: 'notice', level: 'warning', text });
@@ -119,9 +119,9 @@ async function driveRun<Data, P extends Place>(
     const { exitCode, message, remedy } = asStop(session.signal.aborted ? session.signal.reason : error);
     finish = { exitCode, message, remedy, state: stateAfter(exitCode) };
   }
-  const recall = finish.state !== 'interrupted' || session.isCancelled;
-  const savedAt = await run.close({ recall });
-  dispatcher.close({ recall });
+  const stopHost = finish.state !== 'interrupted' || session.isCancelled;
+  const savedAt = await run.close({ stopHost });
+  dispatcher.close({ stopHost });
   if (savedAt) session.notice('info', describeUnfinishedWork(savedAt));
   await opener.end?.(run);
   session.documents.restoreMissing();

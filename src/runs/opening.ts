@@ -7,7 +7,7 @@ import { Session } from '../state/session.ts';
 import { runFolderOf } from '../state/store.ts';
 import { exists } from '../system/entries.ts';
 import { createMask } from '../system/secrets.ts';
-import { findLentSecrets } from '../workspace/lent-secrets.ts';
+import { findLocalSecrets } from '../workspace/local-secrets.ts';
 import type { Course, Invocation } from './run.ts';
 import type { Settings } from './settings.ts';
 import { SMALL_CHANGES, wishesFor } from './steps.ts';
@@ -57,7 +57,7 @@ export async function beginSession<Data>(
     team,
   }: { record: RunRecord<Data>; isResumed: boolean; settings: Settings; team: Team },
 ): Promise<{ session: Session<Data>; questions: Questions }> {
-  const secrets = await findLentSecrets(location);
+  const secrets = await findLocalSecrets(location);
   const mask = createMask([process.env, ...[...team.profiles.values()].map(({ env }) => env ?? {})], secrets);
   const view = definition.view(settings, team);
   const session = new Session({ location, record, view, listener, signal, mask, secrets });

@@ -78,7 +78,7 @@ export function projectOpener<Data>(
 
 /** Brings the first workspace to the branch's tip, unless a host agent is in the middle of a step there. */
 export async function followBranch({ workspace, branch }: Pick<Run, 'workspace' | 'branch'>): Promise<void> {
-  if (!workspace.isWithHost) await workspace.moveTo(await branch.tip());
+  if (!workspace.isHostWriting) await workspace.moveTo(await branch.tip());
 }
 
 export async function workspaceOptions(location: Location, kind: RunKind, notify: Notify): Promise<WorkspaceOptions> {

@@ -1,5 +1,5 @@
 import type { Claim } from '../state/claim.ts';
-import { QuietMark } from '../state/quiet-mark.ts';
+import { KillTime } from '../state/kill-time.ts';
 import { type RunKind, storeOf } from '../state/store.ts';
 import type { Location } from '../system/git/locate.ts';
 import type { Notify } from '../workspace/incident.ts';
@@ -8,11 +8,11 @@ import { recoverCheckout } from '../workspace/recovery.ts';
 import { workspaceOptions } from './project.ts';
 
 /** Clears up after a run that was killed in the checkout. Gives the ref that holds its work, if it left any. */
-export async function recoverKilledRun(location: Location, { quietSince }: Claim, notify: Notify) {
+export async function recoverKilledRun(location: Location, { killedAt }: Claim, notify: Notify) {
   const { root, gitDir } = location;
   const store = storeOf(location);
-  const ref = gitDir && (await recoverCheckout({ root, gitDir, store, quietSince, notify }));
-  new QuietMark(store).clear();
+  const ref = gitDir && (await recoverCheckout({ root, gitDir, store, killedAt, notify }));
+  new KillTime(store).clear();
   return ref;
 }
 
@@ -21,5 +21,5 @@ export async function saveUnfinishedWork(location: Location, kind: RunKind, clai
   if (!location.gitDir) return undefined;
   const fromCheckout = await recoverKilledRun(location, claim, notify);
   const workspaces = new PrivateWorkspaces(await workspaceOptions(location, kind, notify));
-  return (await workspaces.close({ recall: true })) ?? fromCheckout;
+  return (await workspaces.close({ stopHost: true })) ?? fromCheckout;
 }

@@ -38,8 +38,8 @@ export interface Invocation {
 /** Where a run works. */
 export interface Place {
   workspace: Workplace;
-  /** Gives the ref that holds unfinished work. A host agent that is at work carries on, unless `recall` is set. */
-  close(options: { recall: boolean }): Promise<string | undefined>;
+  /** Gives the ref that holds unfinished work. A host agent that is at work carries on, unless `stopHost` is set. */
+  close(options: { stopHost: boolean }): Promise<string | undefined>;
 }
 
 /** The place of a run whose work is judged before it reaches the user's branch. */

@@ -9,8 +9,8 @@ import { identifySelf, isSurelyAlive, type ProcessIdentity } from '../system/pro
 import { endTree, PLUMBING_TAG, type ProcessTree } from '../system/process-tree.ts';
 import { startReaper } from '../system/reaper.ts';
 import { hasShape, isNumber, isText, orAbsent } from '../system/shape.ts';
+import { KillTime } from './kill-time.ts';
 import { acquireLock } from './lock.ts';
-import { QuietMark } from './quiet-mark.ts';
 import { type RunKind, storeOf } from './store.ts';
 
 /** Its last whole line holds. Appending costs far less than replacing a file. */
@@ -28,7 +28,7 @@ export interface Claim {
   /** Whether a killed run had left processes, which have now been ended. */
   endedOrphans: boolean;
   /** When the last process of a killed run ended, where that is known. */
-  quietSince?: number;
+  killedAt?: number;
   release(): void;
 }
 
@@ -39,7 +39,7 @@ export async function claimCheckout(location: Location, kind: RunKind | 'clean')
   chmodSync(store, 0o700);
   const processes = join(store, 'processes');
 
-  const quiet = new QuietMark(store);
+  const quiet = new KillTime(store);
   let endedOrphans = false;
   for (const earlier of listFolder(processes).map((name) => join(processes, name))) {
     endedOrphans = (await endOrphans(earlier)) || endedOrphans;
@@ -68,7 +68,7 @@ export async function claimCheckout(location: Location, kind: RunKind | 'clean')
     rmSync(mine, { recursive: true, force: true });
     unlock();
   };
-  return { endedOrphans, quietSince: quiet.since, release };
+  return { endedOrphans, killedAt: quiet.since, release };
 }
 
 /** Once a group's leader is gone its number proves nothing, least of all after a reboot, so only the tag counts. */

@@ -31,14 +31,14 @@ export function readNotes(runFolder: string): Note[] {
     .filter(isNote);
 }
 
-export function standingNotes(runFolder: string): Note[] {
+export function activeNotes(runFolder: string): Note[] {
   return readNotes(runFolder).filter(({ withdrawnAt }) => !withdrawnAt);
 }
 
 /** They leave the prompts and stay in the report, since they may have shaped the work. */
 export function withdrawNotes(runFolder: string): Note[] {
   const withdrawnAt = new Date().toISOString();
-  const notes = standingNotes(runFolder).map((note) => ({ ...note, withdrawnAt }));
+  const notes = activeNotes(runFolder).map((note) => ({ ...note, withdrawnAt }));
   for (const note of notes) saveNote(runFolder, note);
   return notes;
 }

@@ -47,7 +47,7 @@ export class Unanswered extends NeedsPerson {
 
 /**
  * Every question in the product goes through here: to the terminal, to `--auto`, or to a file and exit 3.
- * `occasion` names the place in the run that asks, so that the answer finds its way back after a restart.
+ * `key` names the place in the run that asks, so that the answer finds its way back after a restart.
  */
 export class Questions {
   constructor(
@@ -82,8 +82,8 @@ export class Questions {
   }
 
   /** Asks one at a time, and writes the outcome down for every later step. */
-  async ask(occasion: string, open: readonly OpenQuestion[]): Promise<Decision[]> {
-    const questions = open.map((question) => this.identify(occasion, question));
+  async ask(key: string, open: readonly OpenQuestion[]): Promise<Decision[]> {
+    const questions = open.map((question) => this.identify(key, question));
     const answers = await this.answer(questions);
     return open.flatMap((question, index) => {
       const answer = answers[index];
@@ -99,22 +99,22 @@ export class Questions {
     );
   }
 
-  async choose<Key extends string>(occasion: string, choice: Choice<Key>): Promise<Key> {
+  async choose<Key extends string>(key: string, choice: Choice<Key>): Promise<Key> {
     const options = Object.values<string | undefined>(choice.options).filter((label) => label !== undefined);
-    const question = this.identify(occasion, { ...choice, options, assumption: choice.options[choice.auto] });
+    const question = this.identify(key, { ...choice, options, assumption: choice.options[choice.auto] });
     const [answer] = await this.answer([{ ...question, isChoice: true }]);
     const keys = Object.keys(choice.options) as Key[];
     return keys.find((key) => answer !== undefined && choice.options[key] === answer) ?? choice.auto;
   }
 
   /** For what no assumption can settle, and what need not be answered in words: the person may mend the cause instead. */
-  leaveOpen(occasion: string, open: OpenQuestion): void {
-    this.session.record.openQuestions.push(this.identify(occasion, open));
+  leaveOpen(key: string, open: OpenQuestion): void {
+    this.session.record.openQuestions.push(this.identify(key, open));
   }
 
   /** The answer to a question that was left open, if one was given. */
-  takeAnswer(occasion: string, open: OpenQuestion): Decision | undefined {
-    const question = this.identify(occasion, open);
+  takeAnswer(key: string, open: OpenQuestion): Decision | undefined {
+    const question = this.identify(key, open);
     const answer = this.storedAnswer(question);
     delete this.session.record.answers[question.id];
     return answer === undefined ? undefined : this.decide({ question: question.text, answer, assumed: false });
@@ -156,8 +156,8 @@ export class Questions {
     return decision;
   }
 
-  private identify(occasion: string, { question, detail, options, assumption }: OpenQuestion): Question {
-    const hash = hashOf([this.session.record.id, occasion, question].join('\0'), 8);
+  private identify(key: string, { question, detail, options, assumption }: OpenQuestion): Question {
+    const hash = hashOf([this.session.record.id, key, question].join('\0'), 8);
     return { id: `q-${hash}`, text: question, detail, options, assumption: assumption || undefined };
   }
 }

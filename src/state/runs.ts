@@ -8,7 +8,7 @@ import { type RunRecord, readRecord } from './record.ts';
 import { RUN_KINDS, type RunKind, runFolderOf, storeOf } from './store.ts';
 
 /** Runs with no plan, which are often made while a pipeline waits. */
-const ERRANDS: RunKind[] = ['review', 'do', 'fix', 'diagnose', 'undo', 'follow', 'loop', 'work', 'prompt'];
+const UNPLANNED_KINDS: RunKind[] = ['review', 'do', 'fix', 'diagnose', 'undo', 'follow', 'loop', 'work', 'prompt'];
 
 export interface FoundRun {
   record: RunRecord;
@@ -17,7 +17,7 @@ export interface FoundRun {
   state: RunState;
   holder?: LockHolder;
   /** It is in the archive. */
-  isEarlier?: boolean;
+  isArchived?: boolean;
 }
 
 /** Every kind's current run: the live one first, then by the time of their last change. Takes no lock. */
@@ -36,21 +36,21 @@ export function listRuns(location: Location): FoundRun[] {
 }
 
 /** Those in the archive, newest first. */
-export function listEarlierRuns(location: Location): FoundRun[] {
+export function listArchivedRuns(location: Location): FoundRun[] {
   const archive = join(storeOf(location), 'archive');
   const folders = listFolder(archive).map((name) => join(archive, name));
   return folders
     .toSorted()
     .toReversed()
     .flatMap((folder) => {
-      const record = readEarlierRecord(folder);
+      const record = readArchivedRecord(folder);
       if (!record) return [];
-      return { record, folder, state: record.state === 'running' ? 'interrupted' : record.state, isEarlier: true };
+      return { record, folder, state: record.state === 'running' ? 'interrupted' : record.state, isArchived: true };
     });
 }
 
 /** `--fresh` also archives a record that only a newer version can read. */
-function readEarlierRecord(folder: string): RunRecord | undefined {
+function readArchivedRecord(folder: string): RunRecord | undefined {
   try {
     return readRecord(folder);
   } catch (error) {
@@ -64,7 +64,7 @@ export function findCurrentRun(location: Location): FoundRun | undefined {
   const runs = listRuns(location).filter((run) => run.holder || !leftNothing(run));
   // An errand that failed or was cancelled, or a review that was broken off, is left behind once another has run.
   const isLeftBehind = ({ record: { kind, end }, state }: FoundRun, index: number) =>
-    index > 0 && (kind === 'review' || (ERRANDS.includes(kind) && (state === 'failed' || end?.cancelled)));
+    index > 0 && (kind === 'review' || (UNPLANNED_KINDS.includes(kind) && (state === 'failed' || end?.cancelled)));
   return runs.find((run, index) => run.holder || (run.state !== 'complete' && !isLeftBehind(run, index))) ?? runs[0];
 }
 
@@ -73,7 +73,7 @@ function leftNothing({ record, state }: FoundRun): boolean {
   const isReported = record.kind === 'review' && ['complete', 'failed'].includes(state);
   // What an undo did shows in the pipeline's sections.
   const isUndone = record.kind === 'undo' && state === 'complete';
-  return isReported || isUndone || (ERRANDS.includes(record.kind) && wasRefused(record));
+  return isReported || isUndone || (UNPLANNED_KINDS.includes(record.kind) && wasRefused(record));
 }
 
 export function wasRefused({ end, usage }: RunRecord): boolean {

@@ -11,8 +11,8 @@ import { Documents } from './documents.ts';
 import type { Emit, Listener, NoticeTopic, RunEvent, RunState, TimedEvent } from './events.ts';
 import { journalPathOf } from './journal.ts';
 import { type Progress, type RunRecord, writeRecord } from './record.ts';
-import { clearEndUnsaved } from './silent-end.ts';
 import { cancelRequestOf, runFolderOf } from './store.ts';
+import { clearEndUnsaved } from './unsaved-end.ts';
 
 /** How one kind of run shows its data. */
 export interface RunView<Data> {
@@ -136,7 +136,7 @@ export class Session<Data> {
   }
 
   /** The run's documents will quote these files, and may be no easier to read than they are. */
-  quotes(paths: readonly string[]): void {
+  inheritPermissions(paths: readonly string[]): void {
     const modes = paths.map((path) => statSync(resolve(this.location.root, path), { throwIfNoEntry: false })?.mode);
     if (modes.some((mode = 0o444) => (mode & 0o044) !== 0o044)) this.documents.mode = this.record.fileMode = 0o600;
   }

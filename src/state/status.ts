@@ -5,8 +5,8 @@ import { describeLoop, findCurrentLoop } from './conversation/loop-status.ts';
 import type { RunState, SectionProgress, Tier } from './events.ts';
 import { refuseNewerVersion } from './record.ts';
 import { type FoundRun, findCurrentRun } from './runs.ts';
-import { explainSilentEnd } from './silent-end.ts';
 import { PIPELINE_FILE, PIPELINE_FILE_VERSION, type RunKind } from './store.ts';
+import { explainMissingEnd } from './unsaved-end.ts';
 import { noUsage, type UsageSummary } from './usage.ts';
 
 export interface Status {
@@ -60,7 +60,7 @@ export function readStatus(location: Location, chosen?: FoundRun): Status {
   }
 
   const { record, state, holder } = run;
-  const end = record.end ?? (state === 'interrupted' ? explainSilentEnd(run.folder) : undefined);
+  const end = record.end ?? (state === 'interrupted' ? explainMissingEnd(run.folder) : undefined);
   const settled = (section: SectionProgress): SectionProgress => {
     if (section.status !== 'running') return section;
     if (state !== 'running') return { ...section, status: 'pending' };

@@ -51,7 +51,7 @@ export function groupIsAlive(group: number): boolean {
 }
 
 /** Processes outside `group` that inherited `tag` in their environment. None of them is older than `since`. */
-export function findStrays(tag: string, since: string, group: number | undefined): number[] {
+export function findTaggedProcesses(tag: string, since: string, group: number | undefined): number[] {
   if (!hasTable()) return [];
   const outsiders = allProcesses().filter((entry) => entry.group !== group && entry.pid !== process.pid);
   if (HAS_PROCFS) {

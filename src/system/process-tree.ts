@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { pause } from './clock.ts';
-import { findStrays, groupIsAlive, identify, type ProcessIdentity } from './process-table.ts';
+import { findTaggedProcesses, groupIsAlive, identify, type ProcessIdentity } from './process-table.ts';
 
 const KILL_GRACE_MS = 5000;
 const TAGS_VARIABLE = 'ANGRY_RALPH_PROCESS_TAGS';
@@ -55,5 +55,5 @@ function survivors({ leader, since, tag }: ProcessTree): number[] {
   const holder = leader && identify(leader.pid);
   const pidWasReused = holder !== undefined && holder.started !== leader?.started;
   const group = leader && !pidWasReused && groupIsAlive(leader.pid) ? [-leader.pid] : [];
-  return [...group, ...(tag ? findStrays(tag, leader?.started ?? since, leader?.pid) : [])];
+  return [...group, ...(tag ? findTaggedProcesses(tag, leader?.started ?? since, leader?.pid) : [])];
 }

@@ -10,7 +10,7 @@ const MAX_KEYS = 10_000;
 const MAX_TOKENS = 1_000_000;
 
 /** What comes with text that was pasted from a page, a chat or a word processor, and that nobody sees. */
-const SLIPS: [pattern: RegExp, cause: string, remedy: string][] = [
+const PASTE_ERRORS: [pattern: RegExp, cause: string, remedy: string][] = [
   [/^(```|~~~)/m, 'It is inside a code fence', 'Delete the lines with the fence.'],
   [
     /^[ \t]*(?:(?:- +)?[\w.-]+:?[ \t]*)?(?! )\p{Zs}/mu,
@@ -35,7 +35,7 @@ export class YamlError extends Error {
 export function parseYaml(text: string, options: Options = {}): Document.Parsed[] {
   const documents = [...new Composer({ logLevel: 'error', ...options }).compose(tokensOf(text, options), true)];
   const [error] = documents.flatMap(({ errors }) => errors);
-  if (error) throw findSlip(text) ?? new YamlError(error.pos[0], error.message);
+  if (error) throw findPasteError(text) ?? new YamlError(error.pos[0], error.message);
   return documents;
 }
 
@@ -62,8 +62,8 @@ export function dataOf(document: Document.Parsed): unknown {
 }
 
 /** Some of these leave valid YAML that says something else, so a reader that finds the wrong keys asks too. */
-export function findSlip(text: string): YamlError | undefined {
-  for (const [pattern, cause, remedy] of SLIPS) {
+export function findPasteError(text: string): YamlError | undefined {
+  for (const [pattern, cause, remedy] of PASTE_ERRORS) {
     const match = pattern.exec(text);
     if (match) return new YamlError(match.index, cause, remedy);
   }

@@ -11,10 +11,10 @@ import { isDependencyFolder, listDependencyFolders } from './dependencies.ts';
 import { workspaceHomes } from './folders.ts';
 import { writeGitFolder } from './git-folder.ts';
 import { describeIncident, describeSetAside, type Incident, incidentIfAny } from './incident.ts';
-import { haveSameManifests } from './provisions.ts';
 import { checkoutFolderOf, markerFileOf, readMarker } from './recovery.ts';
 import type { Paths } from './sandbox/rules.ts';
 import { type Capture, OWN_FOLDERS } from './snapshots.ts';
+import { haveSameManifests } from './untracked-files.ts';
 import { Workspace, type WorkspaceOptions } from './workspace.ts';
 
 const SOURCE_FILE = /\.([cm]?[jt]sx?|py|rb|go|rs|java|kt|php|sh)$/;
@@ -56,7 +56,7 @@ export class CheckoutWorkspace extends Workspace {
   }
 
   /** Nothing tracks the checkout's ignored files, so a result holds for this process only. */
-  async provisionsKey(): Promise<string> {
+  async untrackedFilesKey(): Promise<string> {
     return `checkout-${process.pid}`;
   }
 
@@ -80,9 +80,9 @@ export class CheckoutWorkspace extends Workspace {
   }
 
   /** Leaves the checkout clean, on its HEAD. */
-  override async close(options?: { recall?: boolean }): Promise<string | undefined> {
+  override async close(options?: { stopHost?: boolean }): Promise<string | undefined> {
     const ref = await super.close(options);
-    if (this.isWithHost) return undefined;
+    if (this.isHostWriting) return undefined;
     await this.moveTo((await readHead(this.options.repository.git)).commit);
     rmSync(this.folder, { recursive: true, force: true });
     return ref;
@@ -116,7 +116,7 @@ export class CheckoutWorkspace extends Workspace {
   }
 
   protected async cleanUpAfterAgent({ ignored }: Capture): Promise<Incident[]> {
-    const isCache = this.snapshots.cacheTest();
+    const isCache = this.snapshots.cacheMatcher();
     const made = ignored.filter((path) => !isCache(path) && !isDependencyFolder(path.replace(/\/$/, '')));
     const paths = [...made, ...this.findNewIgnoredCode()];
     const savedAt = this.discard(paths.map((path) => path.replace(/\/$/, '')));
@@ -160,7 +160,7 @@ export class CheckoutWorkspace extends Workspace {
 
   /** Data in an ignored folder may belong to a running service, so only code is looked for. */
   private findNewIgnoredCode(): string[] {
-    const isCache = this.snapshots.cacheTest();
+    const isCache = this.snapshots.cacheMatcher();
     const isScanned = (path: string) =>
       statOf(join(this.root, path))?.isDirectory() &&
       !isDependencyFolder(path) &&

@@ -44,7 +44,7 @@ export function describeIncident(who: string, { kind, paths, savedAt }: Incident
 }
 
 /** Build output, and what a gate refuses anyway, need no look from the user. */
-export function weighIncident({ kind }: Incident): Parameters<Notify>[1] {
+export function noticeTopicOf({ kind }: Incident): Parameters<Notify>[1] {
   return ['read-only-write', 'spec', 'head-moved'].includes(kind) ? 'undone' : 'set-aside';
 }
 

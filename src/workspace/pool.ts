@@ -11,7 +11,7 @@ export interface Workspaces {
   /** Slots count from 1. */
   at(slot: number): Promise<Workspace>;
   /** Gives the ref that holds unfinished work, if there was any. */
-  close(options: { recall: boolean }): Promise<string | undefined>;
+  close(options: { stopHost: boolean }): Promise<string | undefined>;
 }
 
 /** For `--no-worktree`. */
@@ -36,11 +36,11 @@ export class PrivateWorkspaces implements Workspaces {
   }
 
   /** Also opens those that only an earlier process used, to save the work of a step that was killed there. */
-  async close(options: { recall: boolean }): Promise<string | undefined> {
+  async close(options: { stopHost: boolean }): Promise<string | undefined> {
     const names = findWorkspacesFolders(this.options.repository.root).flatMap(listFolder);
     await Promise.allSettled(names.filter((name) => /^\d+$/.test(name)).map((name) => this.at(Number(name))));
     const refs = await Promise.all(this.siblings.map((workspace) => workspace.close(options)));
-    return refs.find(Boolean) ?? (options.recall ? this.recovered : undefined);
+    return refs.find(Boolean) ?? (options.stopHost ? this.recovered : undefined);
   }
 
   private async open(slot: number): Promise<Workspace> {

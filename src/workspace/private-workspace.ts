@@ -11,10 +11,10 @@ import { redirectPaths } from './environment.ts';
 import { workspaceHomes } from './folders.ts';
 import { writeGitFolder } from './git-folder.ts';
 import { type Incident, incidentIfAny } from './incident.ts';
-import { Provisions } from './provisions.ts';
 import type { Paths } from './sandbox/rules.ts';
 import { type Capture, OWN_FOLDERS } from './snapshots.ts';
 import type { Sources } from './sources.ts';
+import { UntrackedFiles } from './untracked-files.ts';
 import { Workspace, type WorkspaceOptions } from './workspace.ts';
 
 /** On disk while an agent writes, so that its work can be saved after a crash, or left to a host. */
@@ -29,7 +29,7 @@ interface PrivateOptions extends WorkspaceOptions {
 /** A repository of its own, outside the checkout. It is kept between runs, so that its dependencies are copied once. */
 export class PrivateWorkspace extends Workspace {
   readonly isCheckout = false;
-  private readonly provisions: Provisions;
+  private readonly untracked: UntrackedFiles;
   private readonly stepFile: string;
   private hasEnvironment = false;
   /** Made by `setup`. git does not see them, and what an agent puts in one is its work. */
@@ -42,7 +42,7 @@ export class PrivateWorkspace extends Workspace {
   ) {
     // Named as the checkout is, since tools take a project's name from its folder.
     super(join(folder, basename(options.repository.root)), join(folder, '.state'), options);
-    this.provisions = new Provisions(this.root, this.folder, options.repository);
+    this.untracked = new UntrackedFiles(this.root, this.folder, options.repository);
     this.stepFile = join(this.folder, 'step.json');
     this.env.ANGRY_RALPH_SLOT = String(slot + (options.slotOffset ?? 0));
     for (const path of [this.root, this.folder]) mkdirSync(path, { recursive: true });
@@ -56,27 +56,27 @@ export class PrivateWorkspace extends Workspace {
     this.tree = step.tree;
     await this.moveTo(step.commit, step.tree);
     this.writer = step.writer;
-    if (this.isWithHost && this.options.keepHostWork) return undefined;
+    if (this.isHostWriting && this.options.keepHostWork) return undefined;
     const ref = await this.saveUnfinished();
     this.tree = '';
     return ref;
   }
 
   async provide({ canInstall }: { canInstall: boolean }): Promise<string[]> {
-    if (this.isWithHost) return [];
+    if (this.isHostWriting) return [];
     const sources = await this.options.sources();
-    const siblings = this.options.siblings.map(({ provisions }) => provisions);
-    const changed = await this.provisions.update(this.tree, sources, canInstall, siblings);
+    const siblings = this.options.siblings.map(({ untracked }) => untracked);
+    const changed = await this.untracked.update(this.tree, sources, canInstall, siblings);
     if (changed) this.lastSetup = undefined;
     if (changed || !this.hasEnvironment) await this.updateEnvironment();
     return changed ?? [];
   }
 
   isInstalled(): Promise<boolean> {
-    return this.provisions.isInstalledFor(this.tree);
+    return this.untracked.isInstalledFor(this.tree);
   }
 
-  async provisionsKey(): Promise<string> {
+  async untrackedFilesKey(): Promise<string> {
     return hashOf(JSON.stringify([...(await this.options.sources()).copied]));
   }
 
@@ -85,7 +85,7 @@ export class PrivateWorkspace extends Workspace {
   }
 
   listProvided(): string[] {
-    return [...this.provisions.paths].filter((path) => !path.endsWith('/'));
+    return [...this.untracked.paths].filter((path) => !path.endsWith('/'));
   }
 
   prepareCommit(): string {
@@ -94,13 +94,13 @@ export class PrivateWorkspace extends Workspace {
 
   /** Other workspaces hold other projects' secrets. Our git calls read the settings of a submodule's clone. */
   protected get paths(): Paths {
-    const submodules = [...this.provisions.paths].map((path) => join(this.root, path, '.git'));
+    const submodules = [...this.untracked.paths].map((path) => join(this.root, path, '.git'));
     return { hide: workspaceHomes(this.options.repository.root), read: submodules };
   }
 
   protected override async checkOut(tree: string): Promise<void> {
     if (this.tree) return super.checkOut(tree);
-    this.provisions.dropSetupOutput();
+    this.untracked.dropSetupOutput();
     await this.snapshots.reset(tree);
     this.tree = tree;
     await this.removeUntracked();
@@ -120,7 +120,7 @@ export class PrivateWorkspace extends Workspace {
   protected capture(): Promise<Capture> {
     return this.snapshots.capture({
       excluded: new PathSet(),
-      ignored: new PathSet([...this.provisions.paths, ...OWN_FOLDERS]),
+      ignored: new PathSet([...this.untracked.paths, ...OWN_FOLDERS]),
     });
   }
 
@@ -130,11 +130,11 @@ export class PrivateWorkspace extends Workspace {
 
   protected async cleanUpAfterAgent({ ignored }: Capture): Promise<Incident[]> {
     const paths = ignored.map((path) => path.replace(/\/$/, ''));
-    for (const folder of paths.filter(isDependencyFolder)) this.provisions.addUnchecked(folder);
-    this.provisions.needsCheck = true;
+    for (const folder of paths.filter(isDependencyFolder)) this.untracked.addUnchecked(folder);
+    this.untracked.needsCheck = true;
     await this.removeUntracked();
     rmSync(this.stepFile, { force: true });
-    const isCache = this.snapshots.cacheTest();
+    const isCache = this.snapshots.cacheMatcher();
     const removed = ignored.filter((path) => !isCache(path) && !exists(join(this.root, path)));
     return incidentIfAny('ignored-files', removed);
   }
@@ -142,21 +142,21 @@ export class PrivateWorkspace extends Workspace {
   protected async cleanUpAfterCommand({ ignored }: Capture): Promise<void> {
     // Such as `uv run`, which makes its environment on first use.
     const installed = ignored.map((path) => path.replace(/\/$/, '')).filter(isDependencyFolder);
-    if (installed.length > 0) await this.provisions.accept(installed, this.tree);
+    if (installed.length > 0) await this.untracked.accept(installed, this.tree);
     await this.removeUntracked();
   }
 
   protected async keepInstalled({ ignored, dependencyFolders }: Capture, succeeded: boolean): Promise<void> {
-    const isCache = this.snapshots.cacheTest();
+    const isCache = this.snapshots.cacheMatcher();
     const made = [...ignored, ...dependencyFolders].map((path) => path.replace(/\/$/, ''));
     const kept = made.filter((path) => isDependencyFolder(path) || !isCache(`${path}/`));
-    await this.provisions.accept(kept, succeeded ? this.tree : undefined);
+    await this.untracked.accept(kept, succeeded ? this.tree : undefined);
     this.emptyFolders = (await this.snapshots.listUntracked()).flatMap((path) => this.listEmptyFolders(path));
     await this.updateEnvironment();
   }
 
   private listEmptyFolders(path: string): string[] {
-    if (this.provisions.paths.covers(path) || !statOf(join(this.root, path))?.isDirectory()) return [];
+    if (this.untracked.paths.covers(path) || !statOf(join(this.root, path))?.isDirectory()) return [];
     const names = listFolder(join(this.root, path));
     return names.length === 0 ? [path] : names.flatMap((name) => this.listEmptyFolders(`${path}/${name}`));
   }
@@ -171,7 +171,7 @@ export class PrivateWorkspace extends Workspace {
   }
 
   private async removeUntracked(): Promise<void> {
-    const kept = this.provisions.paths;
+    const kept = this.untracked.paths;
     const remove = (path: string) => {
       if (kept.covers(path) || this.isCargoCache(path)) return;
       const holdsKept =

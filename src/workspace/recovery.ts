@@ -29,7 +29,7 @@ interface Recovery {
   gitDir: string;
   store: string;
   /** When the last process of the killed run ended, where that is known. Any later change is the user's. */
-  quietSince?: number;
+  killedAt?: number;
   notify: Notify;
 }
 
@@ -46,14 +46,14 @@ export function readMarker(store: string) {
 }
 
 /** Takes the work of a run that was killed in the checkout out of it. Gives the ref that holds that work. */
-export async function recoverCheckout({ root, gitDir, store, quietSince, notify }: Recovery) {
+export async function recoverCheckout({ root, gitDir, store, killedAt, notify }: Recovery) {
   removeLinkedWorktrees(gitDir, store);
   const marker = readMarker(store);
   if (!marker) return undefined;
   const git = new Git(root);
   const saved = new SavedWork(git, store);
   // A host agent outlives our processes, and in a copy of the checkout the files' times tell nothing.
-  const since = marker.activity === 'lent' || marker.root !== root ? undefined : quietSince;
+  const since = marker.activity === 'lent' || marker.root !== root ? undefined : killedAt;
   const isFromRun = (file: string) => (statOf(file)?.ctimeMs ?? 0) <= (since ?? Number.POSITIVE_INFINITY);
 
   if (exists(indexLockOf(gitDir)) && isFromRun(indexLockOf(gitDir))) rmSync(indexLockOf(gitDir));

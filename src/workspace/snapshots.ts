@@ -104,7 +104,7 @@ export class Snapshots {
     const status = await readGitStatus(this.git, { GIT_OPTIONAL_LOCKS: '1' });
     const isOurs = (path: string) => !excluded.covers(path);
     const isNew = (path: string) => isOurs(path) && !ignored.covers(path);
-    const isCache = this.cacheTest();
+    const isCache = this.cacheMatcher();
     const untracked = status.untracked.filter((path) => isNew(path) && !isCache(path) && !this.isPlaceholder(path));
     const files = untracked.filter((path) => !dependencyFolderOf(path));
 
@@ -132,7 +132,7 @@ export class Snapshots {
   }
 
   /** Knows a cache by its name, or by the CACHEDIR.TAG that cargo and others leave in theirs. */
-  cacheTest(): (path: string) => boolean {
+  cacheMatcher(): (path: string) => boolean {
     const tagged = new Map<string, boolean>();
     const isTagged = (folder: string) => {
       if (!tagged.has(folder)) tagged.set(folder, existsSync(join(this.git.root, folder, 'CACHEDIR.TAG')));

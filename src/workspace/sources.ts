@@ -13,7 +13,7 @@ import { OWN_FOLDERS } from './snapshots.ts';
 export const INCLUDE_FILE = '.worktreeinclude';
 
 /** Vendored packages, Yarn's Plug'n'Play, and the user's local instructions and permissions for Claude Code. */
-const ALSO_LENT = /(^|\/)(vendor|\.pnp\..+|\.yarn(\/.+)?|CLAUDE\.local\.md|\.claude\/settings\.local\.json)$/;
+const ALSO_COPIED = /(^|\/)(vendor|\.pnp\..+|\.yarn(\/.+)?|CLAUDE\.local\.md|\.claude\/settings\.local\.json)$/;
 
 /** Both clone a file where the file system can, which takes no time or space. */
 const COPY_FLAGS = process.platform === 'darwin' ? ['-a', '-c'] : ['-a', '--reflink=auto'];
@@ -35,7 +35,7 @@ export async function findSources(repository: Repository): Promise<Sources> {
   const isHook = (path: string) => `${path}/`.startsWith(`${hooks}/`) || hooks.startsWith(`${path}/`);
   const dependencies = listDependencyFolders(status);
   const lent = [
-    ...ignored.filter((path) => isEnvFile(path) || ALSO_LENT.test(path) || isHook(path)),
+    ...ignored.filter((path) => isEnvFile(path) || ALSO_COPIED.test(path) || isHook(path)),
     ...status.untracked.filter(isHook),
     ...(await listIncluded(git)),
   ];

@@ -13,7 +13,7 @@ import {
   type Incident,
   incidentIfAny,
   type Notify,
-  weighIncident,
+  noticeTopicOf,
 } from './incident.ts';
 import { type Repository, signsCommits } from './repository.ts';
 import type { Exec, Sandbox } from './sandbox/index.ts';
@@ -93,7 +93,7 @@ export abstract class Workspace {
   /** The folder is the user's checkout. */
   abstract readonly isCheckout: boolean;
   /** Tells one set of dependencies and lent files from another. */
-  abstract provisionsKey(): Promise<string>;
+  abstract untrackedFilesKey(): Promise<string>;
   /** The checkout's ignored paths of which this workspace has no copy. */
   abstract listMissing(): Promise<string[]>;
   /** What it holds beside the tree. */
@@ -120,7 +120,7 @@ export abstract class Workspace {
     return { branch: this.options.branch, commit: this.commit };
   }
 
-  get isWithHost(): boolean {
+  get isHostWriting(): boolean {
     return this.writer === 'host';
   }
 
@@ -156,7 +156,7 @@ export abstract class Workspace {
 
   /** Lets an agent write. Afterwards `tree` is its work. */
   async write<T>(work: () => Promise<T>, writer: Writer): Promise<StepResult<T>> {
-    const isResumed = this.isWithHost;
+    const isResumed = this.isHostWriting;
     this.writer = writer;
     if (!isResumed) await this.beforeStep();
     const value = await work();
@@ -202,10 +202,10 @@ export abstract class Workspace {
     await this.keepInstalled({ ...found, ignored: [...found.ignored, ...made] }, succeeded);
   }
 
-  /** Gives the ref that holds unfinished work, if there is any. A host agent carries on, unless `recall` is set. */
-  async close({ recall = false } = {}): Promise<string | undefined> {
+  /** Gives the ref that holds unfinished work, if there is any. A host agent carries on, unless `stopHost` is set. */
+  async close({ stopHost = false } = {}): Promise<string | undefined> {
     await this.readerTurns.run(async () => undefined);
-    if (this.isWithHost && !recall) return undefined;
+    if (this.isHostWriting && !stopHost) return undefined;
     rmSync(this.tempFolder, { recursive: true, force: true, maxRetries: 3 });
     if (!this.tree) return undefined;
     const ref = this.writer && (await this.saveUnfinished());
@@ -220,7 +220,7 @@ export abstract class Workspace {
   protected async saveUnfinished(): Promise<string | undefined> {
     const before = this.tree;
     for (const incident of await this.takeWork()) {
-      this.options.notify(describeIncident('The interrupted step', incident), weighIncident(incident));
+      this.options.notify(describeIncident('The interrupted step', incident), noticeTopicOf(incident));
     }
     if (this.tree === before) return undefined;
     const ref = await this.save('unfinished');

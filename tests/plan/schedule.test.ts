@@ -29,7 +29,7 @@ describe('two sections', () => {
       [first, second],
       [second, first],
     ]) {
-      const standing = { landed: new Set(), setAside: new Set(), running: new Set(['a']) };
+      const standing = { landed: new Set(), abandoned: new Set(), running: new Set(['a']) };
       expect(nextToStart([task('a', { files: [mine] }), task('b', { files: [theirs] })], standing)?.name).toBe(
         mayOverlap ? 'b' : undefined,
       );

@@ -131,7 +131,7 @@ it("takes the pictures out of a Google Docs export, beyond the text's own limit"
   expect(files[0].text).toBe(`![][image1]\n\nTake data:image/gif;base64,R0lG as it is.\n\n[image1]: <${name}>\n`);
   expect([bytes.equals(picture), leftOutOf(files)]).toEqual([true, []]);
   // As a run of an earlier version has kept it.
-  expect(readItems([copyOf('a.md', text)]).essence).toBe(readItems(files).essence);
+  expect(readItems([copyOf('a.md', text)]).normalizedText).toBe(readItems(files).normalizedText);
 });
 
 describe('links', () => {

@@ -25,12 +25,12 @@ describe.each(Object.entries(FIXTURES))('%s', (_, { source, files, open, done, c
     expect(read(resaved(files, save), [source])).toEqual(read(files, [source]));
   });
 
-  it('keeps its essence when all is ticked, and not when a word changes', () => {
+  it('keeps its normalized text when all is ticked, and not when a word changes', () => {
     const tick = (text) => text.replaceAll('[ ]', '[x]').replaceAll('false', 'true').replaceAll('"pending"', '"done"');
-    const { essence } = read(files, [source]);
-    expect(read(resaved(files, tick), [source]).essence).toBe(essence);
+    const { normalizedText } = read(files, [source]);
+    expect(read(resaved(files, tick), [source]).normalizedText).toBe(normalizedText);
     const reword = (text) => text.replace(/book|Loans|loan|week/, 'thing');
-    expect(read(resaved(files, reword), [source]).essence).not.toBe(essence);
+    expect(read(resaved(files, reword), [source]).normalizedText).not.toBe(normalizedText);
   });
 });
 

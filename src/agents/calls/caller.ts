@@ -1,4 +1,4 @@
-import { standingNotes } from '../../state/notes.ts';
+import { activeNotes } from '../../state/notes.ts';
 import type { AnySession } from '../../state/session.ts';
 import { pause } from '../../system/clock.ts';
 import { bullets, fenced } from '../../system/markdown.ts';
@@ -138,7 +138,7 @@ export class Caller {
 
   /** Read for every call, since a person may add one at any time. */
   private notes(): string {
-    const notes = standingNotes(this.session.folder).map(({ text }) => text);
+    const notes = activeNotes(this.session.folder).map(({ text }) => text);
     for (const text of notes) this.session.notice('info', `Your note is in every prompt now: ${oneLine(text, 200)}`);
     return notes.length > 0 ? `${this.prompts.render('notes', { notes: bullets(notes) })}\n` : '';
   }

@@ -2,7 +2,7 @@ import type { CallFields } from '../../state/events.ts';
 import type { AnySession } from '../../state/session.ts';
 import { awakeMs, sleepCount } from '../../system/clock.ts';
 import { listed, oneLine } from '../../system/text.ts';
-import { describeIncident, type Incident, weighIncident } from '../../workspace/incident.ts';
+import { describeIncident, type Incident, noticeTopicOf } from '../../workspace/incident.ts';
 import { asFields } from '../adapters/fields.ts';
 import { createSpawnedAgent } from '../adapters/index.ts';
 import { billedKey } from '../adapters/inspect.ts';
@@ -88,8 +88,8 @@ export class Dispatcher {
   }
 
   /** A request stays with its host across a stop, unless the run is over or was cancelled. */
-  close({ recall }: { recall: boolean }): void {
-    if (recall) this.mailbox.clear();
+  close({ stopHost }: { stopHost: boolean }): void {
+    if (stopHost) this.mailbox.clear();
     if (this.mailbox.requests().length === 0) removePromptFolder(this.session);
   }
 
@@ -219,7 +219,7 @@ export class Dispatcher {
     const who = suspects.size > 1 ? `One of ${listed([...suspects])}` : listed([...suspects]);
     for (const incident of incidents) {
       const text = describeIncident(who, incident);
-      session.emit({ type: 'notice', level: 'warning', text, about: weighIncident(incident) });
+      session.emit({ type: 'notice', level: 'warning', text, about: noticeTopicOf(incident) });
     }
     session.documents.restoreMissing();
   }

@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { ownByStarter } from '../../state/conversation/owner.ts';
+import { recordOwner } from '../../state/conversation/owner.ts';
 import { listFolder, readIfPresent, readJson, writeAtomically, writeJson } from '../../system/files.ts';
 import { hasShape, isNumber, isOneOf, isText, orNull } from '../../system/shape.ts';
 
@@ -45,7 +45,7 @@ export class Mailbox {
   }
 
   post(request: HostRequest): void {
-    ownByStarter(this.runFolder);
+    recordOwner(this.runFolder);
     writeJson(join(this.folder, request.id + REQUEST), request);
   }
 

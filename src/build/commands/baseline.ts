@@ -29,7 +29,7 @@ export interface EvidenceCache {
 }
 
 export async function evidenceKey({ workspace, settings }: ProjectCommands, tree: string): Promise<string> {
-  return JSON.stringify([tree, settings.test, settings.checks, settings.setup, await workspace.provisionsKey()]);
+  return JSON.stringify([tree, settings.test, settings.checks, settings.setup, await workspace.untrackedFilesKey()]);
 }
 
 /**

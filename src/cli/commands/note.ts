@@ -1,4 +1,4 @@
-import { addNote, standingNotes, withdrawNotes } from '../../state/notes.ts';
+import { activeNotes, addNote, withdrawNotes } from '../../state/notes.ts';
 import type { FoundRun } from '../../state/runs.ts';
 import { EXIT, UsageError } from '../../system/errors.ts';
 import { bullets } from '../../system/markdown.ts';
@@ -23,7 +23,7 @@ export default async function note({ args, options }: CommandInput): Promise<num
     addNote(run.folder, text);
     said.push(`Noted. ${whenHeard(run)}`);
   }
-  const notes = standingNotes(run.folder);
+  const notes = activeNotes(run.folder);
   if (isListing) said.push(bullets(notes.map(({ text }) => text)) || 'No notes. Add one: angry-ralph note "<text>"');
   printResult(options, { run: run.record.id, notes }, said.join('\n'));
   return EXIT.done;

@@ -52,7 +52,7 @@ export default async function report({ options }: CommandInput): Promise<number>
   await makeRoom(location, run, file);
   let written: string | undefined;
   await watch(async () => {
-    const found = await read(run.isEarlier ? run : chooseRun(location, { kind: run.record.kind }));
+    const found = await read(run.isArchived ? run : chooseRun(location, { kind: run.record.kind }));
     const goesOn = options.watch === true && found.run.state === 'running';
     const text = render(found, options, goesOn);
     if (text !== written) writeAtomically(file, text, { durable: false, mode: run.record.fileMode });

@@ -8,7 +8,7 @@ import { UsageError } from '../../system/errors.ts';
 import { isObject } from '../../system/files.ts';
 import { didYouMean } from '../../system/suggest.ts';
 import { lineAt } from '../../system/text.ts';
-import { dataOf, findSlip, parseYamlDocument, YamlError } from '../../system/yaml.ts';
+import { dataOf, findPasteError, parseYamlDocument, YamlError } from '../../system/yaml.ts';
 import { type Config, configSchema } from './schema.ts';
 
 /** What holds for all of this user's projects. */
@@ -22,7 +22,7 @@ export function readConfigFile(path: string): Config {
   try {
     return parseConfig(text, path);
   } catch (error) {
-    const fault = error instanceof UsageError ? findSlip(text) : error;
+    const fault = error instanceof UsageError ? findPasteError(text) : error;
     if (!(fault instanceof YamlError)) throw error;
     const place = `${path}, line ${lineAt(text, fault.offset)}`;
     throw new UsageError(`${place}: the YAML is not valid. ${fault.message}.`, fault.remedy);

@@ -1,10 +1,10 @@
 import { withoutAgentCredentials } from '../../agents/adapters/registry.ts';
 import { messageOf } from '../../system/errors.ts';
 import { locate } from '../../system/git/locate.ts';
+import { withInputFile } from '../../system/input-file.ts';
 import { describeExit, runShell } from '../../system/process.ts';
 import { createMask } from '../../system/secrets.ts';
 import { formatDuration, oneLine, printable, trimMiddle } from '../../system/text.ts';
-import { withInputFile } from '../../system/with-input.ts';
 
 const DEADLINE_MS = 30_000;
 /** Whoever has stopped the run is waiting for it to go. */
@@ -25,7 +25,7 @@ export interface Notification {
 
 /** Runs the user's command. Never throws: gives what went wrong, if anything did. */
 export async function notify(command: string, notification: Notification, stop: AbortSignal) {
-  const { createMaskAt } = await import('../../workspace/lent-secrets.ts');
+  const { createMaskAt } = await import('../../workspace/local-secrets.ts');
   const mask = await createMaskAt(locate(notification.root)).catch(() => createMask([process.env]));
   const told = { ...notification, message: mask(notification.message) };
   const variables = Object.entries(told).map(([name, value = '']) => [

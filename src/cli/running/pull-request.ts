@@ -6,12 +6,12 @@ import { NeedsPerson, UsageError } from '../../system/errors.ts';
 import { Git } from '../../system/git/git.ts';
 import type { Location } from '../../system/git/locate.ts';
 import { currentBranch } from '../../system/git/repository.ts';
+import { withInputFile } from '../../system/input-file.ts';
 import { describeOutput } from '../../system/process.ts';
 import { oneLine } from '../../system/text.ts';
-import { withInputFile } from '../../system/with-input.ts';
 import { readBranchReport } from '../../ui/report/branch.ts';
 import { renderMarkdown } from '../../ui/report/markdown.ts';
-import { createMaskAt } from '../../workspace/lent-secrets.ts';
+import { createMaskAt } from '../../workspace/local-secrets.ts';
 
 /** A push runs the user's pre-push hook, which may run their tests. */
 const DEADLINE_MS = 900_000;

@@ -1,7 +1,7 @@
 import { Command, InvalidArgumentError } from 'commander';
 import { messageOf, UsageError } from '../../system/errors.ts';
-import { refuseMisuse } from '../../system/misuse.ts';
 import { printable, shellQuote } from '../../system/text.ts';
+import { throwUsageErrors } from '../../system/usage-errors.ts';
 import type { Start } from '../loop.ts';
 import { FOLDER, faultsOf, listScripts } from '../scripts.ts';
 import { addSubcommands } from './subcommands.ts';
@@ -33,7 +33,7 @@ export async function runProgram(argv: string[]): Promise<void> {
     .enablePositionalOptions()
     .addHelpText('after', describeScripts);
   addSubcommands(program);
-  refuseMisuse(program);
+  throwUsageErrors(program);
   // Refused below, with a better way out. Only now, or the subcommands would inherit it.
   program.allowExcessArguments();
 

@@ -16,7 +16,7 @@ import { createMask } from '../../system/secrets.ts';
 import { oneLine, plural } from '../../system/text.ts';
 import { detectTestCommands } from '../../test-runners/detect.ts';
 import type { SuiteResult } from '../../test-runners/types.ts';
-import { findLentSecrets } from '../../workspace/lent-secrets.ts';
+import { findLocalSecrets } from '../../workspace/local-secrets.ts';
 import { type GateSettings, type SettingsSource, settingsAtBase } from './base-settings.ts';
 import { type Progress, type Stage, StageRunner } from './stages.ts';
 import { captureChange, findBase } from './working-change.ts';
@@ -56,7 +56,7 @@ export function gateChange(request: GateRequest): Promise<GateReport> {
     const files = await readChange(git, base.tree, tree);
     const settings = await settingsAtBase(workspace, base.tree, request);
     const entryPoints = await readEntryPoints(git, base.tree, settings.test ?? [], settings.checks);
-    const secrets = await findLentSecrets(request.location, base.commit);
+    const secrets = await findLocalSecrets(request.location, base.commit);
     const findings = [
       ...dependencyFolders.map(dependencyFolderFinding),
       ...(await judgeChange(files, entryPoints)),

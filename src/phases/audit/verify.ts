@@ -2,7 +2,7 @@ import type { Claims } from '../../land/message.ts';
 import type { Settings } from '../../runs/settings.ts';
 import { UsageError } from '../../system/errors.ts';
 import type { Location } from '../../system/git/locate.ts';
-import { createMaskAt } from '../../workspace/lent-secrets.ts';
+import { createMaskAt } from '../../workspace/local-secrets.ts';
 import { type Commit, listCommits, requireParent } from './commits.ts';
 import { type Replay, replayCommit } from './replay.ts';
 import { type Progress, StageRunner } from './stages.ts';

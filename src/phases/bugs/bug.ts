@@ -73,7 +73,7 @@ export function openBug<Data extends BugData>(
 export function keepExhibits(session: BugRun['session'], request: BugRequest | undefined): void {
   if (!request?.exhibits.length) return;
   session.data.exhibits = session.attachments.put(request.exhibits);
-  session.quotes(request.exhibits.map(({ path }) => path));
+  session.inheritPermissions(request.exhibits.map(({ path }) => path));
 }
 
 export function exhibitsOf({ session, data }: BugRun): Exhibit[] {
@@ -107,7 +107,7 @@ export async function prepareBugRun<Data extends BugData>(run: RunOf<Data>): Pro
   await bug.commands.open();
   if (isBug) bug.commands.require('a fix begins with a test');
   if (bug.commands.description) session.notice('info', `Test command: ${bug.commands.description}`);
-  if (!isFixed(data) && !workspace.isWithHost) await bug.commands.baseline();
+  if (!isFixed(data) && !workspace.isHostWriting) await bug.commands.baseline();
   return bug;
 }
 
@@ -119,7 +119,7 @@ function isAboutBug({ session }: Run): boolean {
 export async function moveToBuggyCode(run: BugRun): Promise<void> {
   const commit = run.data.uncommitted?.commit;
   if (!commit) await followBranch(run);
-  else if (!run.workspace.isWithHost) await run.workspace.moveTo(commit);
+  else if (!run.workspace.isHostWriting) await run.workspace.moveTo(commit);
 }
 
 /** For the remedy of a run that has not found the bug. */

@@ -47,7 +47,7 @@ export async function buildFix(run: BugRun, request: FixRequest): Promise<void> 
   task.unblock();
   if (data.uncommitted) return fixInPlace(run, task, data.uncommitted);
 
-  const caughtUp = workspace.isWithHost ? undefined : await catchUp(task);
+  const caughtUp = workspace.isHostWriting ? undefined : await catchUp(task);
   if (caughtUp === 'conflict') await begin(run, task, request);
   const message = (): Message => ({
     subject: fixSubject(settings, data.text),

@@ -41,7 +41,7 @@ export async function accept(pipeline: Pipeline): Promise<void> {
   if (!acceptance.build) await begin();
   else if (acceptance.build.stage.kind === 'gave-up') await task.save(tryAgain(acceptance.build));
   task.unblock();
-  const caughtUp = workspace.isWithHost ? undefined : await catchUp(task);
+  const caughtUp = workspace.isHostWriting ? undefined : await catchUp(task);
   if (caughtUp === 'conflict') await begin();
 
   const message = () => ({

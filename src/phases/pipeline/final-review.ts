@@ -170,7 +170,7 @@ async function openRepair(pipeline: Pipeline): Promise<{ task: Task; landed?: La
   const task = new Task(pipeline, { workspace, commands, holder: data.final, job: () => finalJob(pipeline) });
   data.final.build ??= await beginRepair(pipeline);
   task.unblock();
-  const caughtUp = workspace.isWithHost ? undefined : await catchUp(task);
+  const caughtUp = workspace.isHostWriting ? undefined : await catchUp(task);
   if (caughtUp === 'conflict') await task.save(await beginRepair(pipeline));
   return { task, landed: typeof caughtUp === 'object' ? caughtUp : undefined };
 }

@@ -43,7 +43,9 @@ export function runPipeline(invocation: Invocation, request: PipelineRequest): P
     },
     beforeStart(session) {
       if (opening.files) keepSpec({ session }, opening.files);
-      session.quotes(opening.files?.flatMap(({ source, name, isCopy }) => (isCopy ? [] : [source, name])) ?? []);
+      session.inheritPermissions(
+        opening.files?.flatMap(({ source, name, isCopy }) => (isCopy ? [] : [source, name])) ?? [],
+      );
       if (opening.salvage) finishSalvage(session, opening.salvage);
       else if (!wasKilledMidStep) honourDeletedMarkers(session);
       aim(session.data, request);

@@ -1,7 +1,7 @@
 import { findNodeAtLocation, parseTree, printParseErrorCode, visit } from 'jsonc-parser';
 import { isNode } from 'yaml';
 import { lineAt, MAX_NESTING, oneLine } from '../../system/text.ts';
-import { dataOf, findSlip, parseYaml, YamlError } from '../../system/yaml.ts';
+import { dataOf, findPasteError, parseYaml, YamlError } from '../../system/yaml.ts';
 import { brokenSpec, type SpecFile } from './spec.ts';
 
 /** JSON and YAML, with the line of whatever is wrong in them. */
@@ -53,7 +53,7 @@ export function parseYamlSpec({ name, text }: SpecFile): unknown {
       .map(dataOf)
       .filter((value) => value !== null);
     // With a no-break space behind its colon, a key is part of some text.
-    const slip = /^[ \t-]*(tasks|id|title|status|completed):(?! )\p{Zs}/mu.test(text) && findSlip(text);
+    const slip = /^[ \t-]*(tasks|id|title|status|completed):(?! )\p{Zs}/mu.test(text) && findPasteError(text);
     if (slip) throw slip;
     return values.length === 1 ? values[0] : values;
   } catch (error) {

@@ -7,7 +7,7 @@ import { readLines, withoutMarks } from './lines.ts';
 import { findMarkdownItems, type MarkdownItem } from './markdown-items.ts';
 import { withoutMentions } from './mentions.ts';
 import { extractPictures } from './pictures.ts';
-import { deliveryTest } from './pointers.ts';
+import { deliveryMatcher } from './pointers.ts';
 import { brokenSpec, type Reading, type SpecFile, type SpecItem, tooLarge } from './spec.ts';
 import { readTaskLists } from './task-lists.ts';
 import { describeStrays, describeUnreadLines, findStrayIds, type Stray } from './unread.ts';
@@ -48,7 +48,7 @@ export function readItems(files: readonly SpecFile[]): Reading {
     ),
     ...unread,
   ]);
-  const reading = { items, unread, essence: read.map(({ essence }) => essence).join('\0') };
+  const reading = { items, unread, normalizedText: read.map(({ normalizedText }) => normalizedText).join('\0') };
   readings.set(files, reading);
   return reading;
 }
@@ -83,7 +83,7 @@ function readFile(kept: SpecFile): FileReading {
     throw brokenSpec(name, unclosedAt, 'this code fence is never closed, and hides requirements or tasks');
   const { lines, items } = itemsIn(prose);
   const unread = describeUnreadLines(name, lines, items);
-  return { name, items, unread, strays: findStrayIds(lines, code, items), essence: withoutMarks(text) };
+  return { name, items, unread, strays: findStrayIds(lines, code, items), normalizedText: withoutMarks(text) };
 }
 
 /** Tasks that stand beside requirements are the way to those, and Kiro numbers both alike. */
@@ -91,7 +91,7 @@ function relateTasks(items: MarkdownItem[]): SpecItem[] {
   const hasCriteria = items.some(({ form }) => form === 'criterion');
   const hasRequirements = hasCriteria || items.some(({ form }) => form === 'statement');
   const taskId = (id: string) => (hasCriteria && /^\d/.test(id) ? `task-${id}` : id);
-  const isDelivered = deliveryTest(items.filter(({ form }) => form === 'box'));
+  const isDelivered = deliveryMatcher(items.filter(({ form }) => form === 'box'));
   return items.map(({ form, file: _file, line: _line, boxes: _boxes, ...item }) => {
     if (form === 'criterion') return { ...item, isDone: item.isDone || isDelivered(item.id) };
     if (form !== 'box') return item;

@@ -13,7 +13,7 @@ const RANGE = /(\d+)(?:\.(\d+))?(?:\s*(?:[-~〜]|\.\.+|to|through)\s*(\d+)(?:\.(
 const STEP = 10_000;
 
 /** A criterion is delivered when a ticked task points at it, and no open one does. */
-export function deliveryTest(tasks: readonly SpecItem[]): (id: string) => boolean {
+export function deliveryMatcher(tasks: readonly SpecItem[]): (id: string) => boolean {
   const linesOf = ({ text }: SpecItem) => toAscii(text).split('\n');
   const labels = tasks.flatMap(linesOf).flatMap((line) => ANY_LABEL.exec(line)?.[1] ?? []);
   const usual = commonest(labels.filter((label) => !/depend|依存|依赖/i.test(label)));

@@ -51,7 +51,7 @@ export function isOpen({ isDone, exemption }: SpecItem): boolean {
 export interface Reading {
   items: SpecItem[];
   /** The text without its done marks and its layout. Equal for two savings of the same spec. */
-  essence: string;
+  normalizedText: string;
   /** What looks like items and gave none, in words for the user. */
   unread: string[];
 }

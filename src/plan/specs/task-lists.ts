@@ -101,7 +101,7 @@ export function readTaskLists(file: SpecFile, data: unknown): Reading {
     items.length > 0 && PROGRESS_KEYS.has(key) ? undefined : value;
   const unread =
     items.length === 0 && hasTaskLikeList(data) ? [`${file.name} has a list in a form that is not read`] : [];
-  return { items, unread, essence: JSON.stringify(data, withoutProgress) ?? '' };
+  return { items, unread, normalizedText: JSON.stringify(data, withoutProgress) ?? '' };
 }
 
 function findLists(data: unknown): { tasks: unknown; path: Path; prefix?: string }[] {

@@ -30,7 +30,7 @@ export function writeOwner(runFolder: string, owner: Owner): void {
 }
 
 /** In the engine: it belongs to the session that started it, unless another has taken it over since. */
-export function ownByStarter(runFolder: string): void {
+export function recordOwner(runFolder: string): void {
   const session = hostSession();
   if (session && readOwner(runFolder)?.pid !== process.pid) writeOwner(runFolder, { session, pid: process.pid });
 }

@@ -1,11 +1,11 @@
-import { type FoundRun, findCurrentRun, listEarlierRuns, listRuns } from '../../state/runs.ts';
+import { type FoundRun, findCurrentRun, listArchivedRuns, listRuns } from '../../state/runs.ts';
 import { sumUsage } from '../../state/usage.ts';
 import { Git } from '../../system/git/git.ts';
 import type { Location } from '../../system/git/locate.ts';
 import { currentBranch } from '../../system/git/repository.ts';
 import { maskData } from '../../system/secrets.ts';
 import { plural, printable } from '../../system/text.ts';
-import { createMaskAt } from '../../workspace/lent-secrets.ts';
+import { createMaskAt } from '../../workspace/local-secrets.ts';
 import { readCommits, readUnmerged } from './history.ts';
 import type { Commit, Concern, Item, Report } from './model.ts';
 import { readReport } from './read.ts';
@@ -33,7 +33,7 @@ export async function readBranchReport(location: Location, found: FoundRun, { at
   const unmerged = await readUnmerged(git, ref);
   const mine = own.commits.filter(({ origin }) => origin !== 'other');
   const hasBase = unmerged && mine.every(({ commit }) => unmerged.some((other) => other.commit === commit));
-  const known = [...listRuns(location), ...listEarlierRuns(location)];
+  const known = [...listRuns(location), ...listArchivedRuns(location)];
   const runsOf = (commits: Pick<Commit, 'runs'>[]) =>
     [...new Set(commits.flatMap(({ runs }) => runs))].flatMap(
       (id) => known.find(({ record }) => record.id === id) ?? [],
@@ -60,7 +60,7 @@ export async function findRunOfBranch(location: Location): Promise<FoundRun | un
   const current = findCurrentRun(location);
   if (!ref || current?.holder || (current && (current.record.branch ?? ref) === ref)) return undefined;
   const ids = ((await readUnmerged(git, ref)) ?? []).flatMap(({ runs }) => runs).reverse();
-  const known = [...listRuns(location), ...listEarlierRuns(location)];
+  const known = [...listRuns(location), ...listArchivedRuns(location)];
   return ids.flatMap((id) => known.find(({ record }) => record.id === id) ?? [])[0];
 }
 
@@ -70,7 +70,7 @@ function join(withCommits: Part[], current: Part, onBranch: Commit[]): Report {
   const reports = parts.map(({ report }) => report);
   const judged = reports.flatMap(({ commits }) => commits.filter(({ origin }) => origin !== 'other'));
   const commits = onBranch.map((commit) => judged.find((other) => other.commit === commit.commit) ?? commit);
-  const isUnfinished = ({ found }: Part) => found.state !== 'complete' && !found.isEarlier;
+  const isUnfinished = ({ found }: Part) => found.state !== 'complete' && !found.isArchived;
   const lead = parts.find((part) => isUnfinished(part) && part.found.record.kind === 'pipeline') ?? current;
   const main = reports.findLast(({ run }) => run.kind === 'pipeline') ?? withCommits[0]?.report ?? current.report;
 
@@ -102,7 +102,7 @@ function joinConcerns(parts: Part[], commits: Commit[]): Concern[] {
   const isAlone = parts.length === 1;
   const ofRuns = (topic: Topic) =>
     parts.flatMap(({ found, report }) => {
-      if (found.isEarlier && OF_LIVE_RUNS.includes(topic)) return [];
+      if (found.isArchived && OF_LIVE_RUNS.includes(topic)) return [];
       return report.concerns.find((concern) => concern.topic === topic)?.items ?? [];
     });
   const runItem = ({ report: { run, title } }: Part): Item => ({ where: run.id, text: `${title} (${run.state})` });

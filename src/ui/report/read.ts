@@ -5,12 +5,12 @@ import { Attachments } from '../../state/attachments.ts';
 import { ofType, readJournal } from '../../state/journal.ts';
 import { readNotes } from '../../state/notes.ts';
 import type { FoundRun } from '../../state/runs.ts';
-import { explainSilentEnd } from '../../state/silent-end.ts';
+import { explainMissingEnd } from '../../state/unsaved-end.ts';
 import { Git } from '../../system/git/git.ts';
 import type { Location } from '../../system/git/locate.ts';
 import { type Mask, maskData } from '../../system/secrets.ts';
 import { printable } from '../../system/text.ts';
-import { createMaskAt } from '../../workspace/lent-secrets.ts';
+import { createMaskAt } from '../../workspace/local-secrets.ts';
 import { type TracedCall, traceCalls } from '../calls.ts';
 import { listConcerns } from './concerns.ts';
 import { readHistory } from './history.ts';
@@ -51,7 +51,7 @@ export async function readReport(
     rejections: listRejections(events, calls),
     timeline: buildTimeline(events, calls, state === 'running' ? new Date().toISOString() : undefined),
   };
-  const end = record.end ?? explainSilentEnd(folder);
+  const end = record.end ?? explainMissingEnd(folder);
   const report = { verdict: judgeMerge(facts, end, work.isUnjudged), figures: listFigures(facts), ...facts };
   const shown = fitToShow(
     { ...report, app: work.app && { ...work.app, screenshots: [] } },

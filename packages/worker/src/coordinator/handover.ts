@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import type { AttachedFile } from '../../../../src/agents/port.ts';
 import type { Task } from '../../../../src/runs/task.ts';
-import { standingNotes } from '../../../../src/state/notes.ts';
+import { activeNotes } from '../../../../src/state/notes.ts';
 import { type Handover, mapStrings } from '../payloads.ts';
 
 /** All that a worker is told. The run's secrets are masked in it, as they would be in a prompt. */
@@ -16,7 +16,7 @@ export function describeHandover({ run, input, options }: Task, section: string,
     branch: branch.name,
     folder: settings.project,
     inputs: [...workspace.options.inputs(session.location.root)],
-    notes: mapStrings(standingNotes(session.folder), mask),
+    notes: mapStrings(activeNotes(session.folder), mask),
     prompts: mapStrings([...prompts.overrides], mask),
     files: files.map(({ name, origin, bytes }) => ({
       name,

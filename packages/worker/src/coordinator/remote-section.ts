@@ -6,7 +6,7 @@ import type { AttachedFile } from '../../../../src/agents/port.ts';
 import type { BuildResult } from '../../../../src/build/types.ts';
 import type { Task } from '../../../../src/runs/task.ts';
 import type { CallFields } from '../../../../src/state/events.ts';
-import { standingNotes } from '../../../../src/state/notes.ts';
+import { activeNotes } from '../../../../src/state/notes.ts';
 import type { Assignment } from '../../../../src/state/record.ts';
 import { NeedsPerson } from '../../../../src/system/errors.ts';
 import { hashOf } from '../../../../src/system/hash.ts';
@@ -203,7 +203,7 @@ export class RemoteSection {
   }
 
   private readNotes(): string {
-    return JSON.stringify(standingNotes(this.task.run.session.folder));
+    return JSON.stringify(activeNotes(this.task.run.session.folder));
   }
 }
 

@@ -49,7 +49,7 @@ export class BuildActivity {
   async close(): Promise<void> {
     const { project } = this;
     this.project = undefined;
-    await project?.workspace.close({ recall: true });
+    await project?.workspace.close({ stopHost: true });
   }
 
   private async build(order: Order, send: Send, signal: AbortSignal): Promise<number | undefined> {

@@ -95,7 +95,7 @@ export async function buildHere(handover: Handover, ports: Ports): Promise<numbe
     if (stopped || entries.length > 0) await publisher.publish(stopped);
     return limitEndsAt;
   } finally {
-    dispatcher.close({ recall: true });
+    dispatcher.close({ stopHost: true });
   }
 }
 

@@ -6,7 +6,7 @@ import { Git } from '../../../../src/system/git/git.ts';
 import { type Location, locate } from '../../../../src/system/git/locate.ts';
 import { Recent } from '../../../../src/system/recent.ts';
 import type { Secret } from '../../../../src/system/secrets.ts';
-import { findLentSecrets } from '../../../../src/workspace/lent-secrets.ts';
+import { findLocalSecrets } from '../../../../src/workspace/local-secrets.ts';
 import { PrivateWorkspaces } from '../../../../src/workspace/pool.ts';
 import type { Sandbox } from '../../../../src/workspace/sandbox/index.ts';
 import type { Workspace } from '../../../../src/workspace/workspace.ts';
@@ -41,6 +41,6 @@ export async function openProject(
   const options = { ...(await workspaceOptions(location, 'pipeline', () => undefined)), sandbox };
   await options.pins.clear();
   const workspace = await new PrivateWorkspaces(options).at(1);
-  const secrets = await findLentSecrets(location, baseCommit);
+  const secrets = await findLocalSecrets(location, baseCommit);
   return { run, workspace, secrets, baselines: new Recent(BASELINES_KEPT) };
 }

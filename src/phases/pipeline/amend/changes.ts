@@ -41,7 +41,7 @@ export async function isOutdated(pipeline: Pipeline): Promise<boolean> {
 export function differsFrom(stored: Stored, before: SpecFile[], after: SpecFile[]): boolean {
   const { data } = stored.session;
   const [old, now] = [readItems(before), readItems(after)];
-  if (old.essence !== now.essence) return true;
+  if (old.normalizedText !== now.normalizedText) return true;
   const marked = now.items.filter((item, index) => isOpen(item) !== isOpen(old.items[index] ?? item));
   if (marked.length === 0 || !data.plan) return marked.length > 0;
 
@@ -102,5 +102,5 @@ function unlessBroken<T>({ session }: Pipeline, read: () => T): T | undefined {
 /** A host agent is in the middle of a step, which has to end first. */
 function isWaitingForHost({ session, workspace, data }: Pipeline): boolean {
   const isBuilding = data.sections.some(({ status }) => status === 'running');
-  return workspace.isWithHost || (isBuilding && new Mailbox(session.folder).requests().length > 0);
+  return workspace.isHostWriting || (isBuilding && new Mailbox(session.folder).requests().length > 0);
 }

@@ -1,6 +1,6 @@
 import { drawGraph } from '../../../plan/graph.ts';
 import type { Section } from '../../../plan/plan.ts';
-import { callsOf } from '../../../plan/schedule.ts';
+import { callCountOf } from '../../../plan/schedule.ts';
 import { panelFor, type ReviewStep } from '../../../reviewers/panel.ts';
 import { bullets, fenced, fillDocument } from '../../../system/markdown.ts';
 import { listed, oneLine, plural } from '../../../system/text.ts';
@@ -41,7 +41,7 @@ function describeLeastCalls(source: Source, toBuild: readonly Section[]): string
   } = source;
   const panel = (step: ReviewStep) => panelFor(team, step).length;
   const planReview = !isPast(data, 'review') || data.amendment ? panel('review-plan') : 0;
-  const building = toBuild.reduce((sum, section) => sum + callsOf(section) - 1 + panel('review-section'), 0);
+  const building = toBuild.reduce((sum, section) => sum + callCountOf(section) - 1 + panel('review-section'), 0);
   const needsFinal = toBuild.length > 0 ? !isOneReviewEnough(source) : !data.final.reviewedTree;
   const finalReview = needsFinal ? panel('review-final') : 0;
   const examine = data.examination || !source.settings.scenarios ? 0 : 1;

@@ -63,7 +63,7 @@ function findNext(pipeline: Pipeline, running: ReadonlySet<string>): SectionStat
   );
   const next = nextToStart(ordered, {
     landed: namesOf('done'),
-    setAside: namesOf('failed', 'blocked', 'skipped'),
+    abandoned: namesOf('failed', 'blocked', 'skipped'),
     running,
   });
   return sections.find(({ name }) => name === next?.name);

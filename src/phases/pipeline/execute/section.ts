@@ -33,7 +33,7 @@ export async function buildSection(
   const task = await openSection(pipeline, section, workspace);
   task.unblock();
   // Interrupted work goes on from its own base, where its stored calls still fit. Landing rebases it anyway.
-  const keepsBase = workspace.isWithHost || (wasInterrupted && !task.state.isCommitting && !workspace.isCheckout);
+  const keepsBase = workspace.isHostWriting || (wasInterrupted && !task.state.isCommitting && !workspace.isCheckout);
   const caughtUp = keepsBase ? undefined : await catchUp(task);
   if (caughtUp === 'conflict') await begin(task, section, earlier);
   const message = () => describeSection(pipeline, section, job, task.state);

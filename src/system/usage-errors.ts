@@ -20,11 +20,11 @@ const REWORDINGS: [RegExp, string][] = [
 ];
 
 /** Has the parser throw what it finds wrong as any other refusal. After help it still throws its own error. */
-export function refuseMisuse(command: Command, advise?: Advise): void {
+export function throwUsageErrors(command: Command, advise?: Advise): void {
   command.configureOutput({ outputError: () => undefined }).exitOverride((error) => {
     throw WAS_HELP.test(error.code) ? error : explain(command, error.message.replace(/^error: /, ''), advise);
   });
-  for (const subcommand of command.commands) refuseMisuse(subcommand, advise);
+  for (const subcommand of command.commands) throwUsageErrors(subcommand, advise);
 }
 
 function explain(command: Command, complaint: string, advise?: Advise): UsageError {

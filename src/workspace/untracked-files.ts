@@ -23,7 +23,7 @@ const stateSchema = z.object({
  * What a private workspace holds beside its tree: dependencies, lent files, submodules and what `setup` made. Whatever
  * an agent has changed of them is replaced before the tests run, since no commit would hold that change.
  */
-export class Provisions {
+export class UntrackedFiles {
   /** An agent or an earlier run has had the files since they were last compared. */
   needsCheck = true;
   private readonly file: string;
@@ -69,7 +69,7 @@ export class Provisions {
   }
 
   /** Gives the paths that had been changed here, or undefined where there was nothing to do. */
-  async update(tree: string, sources: Sources, canInstall: boolean, siblings: Provisions[]) {
+  async update(tree: string, sources: Sources, canInstall: boolean, siblings: UntrackedFiles[]) {
     const { state, repository } = this;
     const submodules = await findSubmodules(repository.git, tree, repository.root);
     const wanted = new Map([...sources.copied, ...submodules]);
@@ -126,7 +126,7 @@ export class Provisions {
   }
 
   /** Another job's agent may have installed these manifests. */
-  private async copyFromSibling(tree: string, siblings: Provisions[]): Promise<void> {
+  private async copyFromSibling(tree: string, siblings: UntrackedFiles[]): Promise<void> {
     for (const sibling of siblings) {
       if (sibling === this || !(await sibling.isInstalledFor(tree))) continue;
       const folders = Object.keys(sibling.state.paths).filter(isDependencyFolder);

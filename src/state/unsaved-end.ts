@@ -21,7 +21,7 @@ export function clearEndUnsaved(runFolder: string): void {
   rmSync(join(runFolder, MARK), { force: true });
 }
 
-export function explainSilentEnd(runFolder: string): { message: string; remedy: string } {
+export function explainMissingEnd(runFolder: string): { message: string; remedy: string } {
   if (!exists(join(runFolder, MARK)))
     return { message: 'The run was killed.', remedy: 'Go on with `angry-ralph resume`.' };
   return {

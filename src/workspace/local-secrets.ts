@@ -13,9 +13,9 @@ const LOCAL_SETTINGS = /(^|\/)(CLAUDE\.local\.md|\.claude\/settings\.local\.json
 const MAX_FILE_BYTES = 256 * 1024;
 
 /** The secrets in the checkout's ignored files that agents and tests get. What `commit` holds is no secret. */
-export async function findLentSecrets({ root, gitDir }: Location, commit: string | null = 'HEAD'): Promise<Secret[]> {
+export async function findLocalSecrets({ root, gitDir }: Location, commit: string | null = 'HEAD'): Promise<Secret[]> {
   const git = new Git(root);
-  const files = gitDir ? await listLentFiles(git) : listFolder(root).filter(isEnvFile);
+  const files = gitDir ? await listLocalFiles(git) : listFolder(root).filter(isEnvFile);
   const secrets = files.flatMap((file) => secretsInFile(file, readSmallText(join(root, file))));
   if (secrets.length === 0 || !gitDir || !commit) return secrets;
   const input = secrets.map(({ value }) => `${value}\n`).join('');
@@ -26,10 +26,10 @@ export async function findLentSecrets({ root, gitDir }: Location, commit: string
 
 /** For text that is shown outside a run. */
 export async function createMaskAt(location: Location): Promise<Mask> {
-  return createMask([process.env], await findLentSecrets(location));
+  return createMask([process.env], await findLocalSecrets(location));
 }
 
-async function listLentFiles(git: Git): Promise<string[]> {
+async function listLocalFiles(git: Git): Promise<string[]> {
   const others = (...flags: string[]) => git.fields(['ls-files', '-z', '--others', '--exclude-standard', ...flags]);
   // A loop also works beside a `.env` that nobody has ignored yet.
   const [ignored, untracked, included] = await Promise.all([

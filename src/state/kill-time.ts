@@ -6,7 +6,7 @@ import { readJson, writeJson } from '../system/files.ts';
  * The moment from which nothing of a killed run was alive, so that any later change is the user's.
  * It is kept until the folder has been recovered: a start that is refused, or killed in its turn, must not lose it.
  */
-export class QuietMark {
+export class KillTime {
   private readonly file: string;
 
   constructor(store: string) {
