@@ -5,10 +5,10 @@ import { findProgram } from './adapters/inspect.ts';
 import { CLI_NAMES, CLIS, cliNamed } from './adapters/registry.ts';
 
 const REVIEWER_PREFERENCE = [...new Set(['gemini', 'codex', ...CLI_NAMES])];
-const MOST_DEFAULT_REVIEWERS = 2;
+const MAX_DEFAULT_REVIEWERS = 2;
 
 /** What the user asked for. */
-export interface TeamWishes {
+export interface AgentSettings {
   profiles: ReadonlyMap<string, AgentProfile>;
   builder?: string;
   /** Builds where no builder is named, if it is installed. */
@@ -19,7 +19,7 @@ export interface TeamWishes {
 }
 
 /** Every name is a key of `profiles`. */
-export interface Team extends TeamWishes {
+export interface Team extends AgentSettings {
   /** The builder then reviews only where nobody else does. */
   isOneReviewerEnough?: boolean;
   builder: string;
@@ -31,33 +31,33 @@ export interface Team extends TeamWishes {
 }
 
 /** Fills in what the user left open from what is installed. Any one CLI is enough. */
-export function pickTeam(wishes: TeamWishes, root: string): Team {
-  refuseUnknown(wishes);
-  const isPresent = (name: string) => isInstalled(wishes.profiles.get(name), root);
-  const builder = wishes.builder ?? defaultBuilder(wishes, root);
-  if (!builder) throw noAgent(wishes, root);
-  if (!isPresent(builder)) throw notInstalled(builder, wishes, '--builder');
-  for (const [step, name] of Object.entries(wishes.steps))
-    if (!isPresent(name)) throw notInstalled(name, wishes, `steps.${step}`);
+export function pickTeam(settings: AgentSettings, root: string): Team {
+  refuseUnknown(settings);
+  const isPresent = (name: string) => isInstalled(settings.profiles.get(name), root);
+  const builder = settings.builder ?? defaultBuilder(settings, root);
+  if (!builder) throw noAgent(settings, root);
+  if (!isPresent(builder)) throw notInstalled(builder, settings, '--builder');
+  for (const [step, name] of Object.entries(settings.steps))
+    if (!isPresent(name)) throw notInstalled(name, settings, `steps.${step}`);
 
-  const others = REVIEWER_PREFERENCE.filter((name) => !isSameProgram(wishes.profiles.get(builder), name));
-  const reviewers = wishes.reviewers ?? candidates(others, wishes, root).slice(0, MOST_DEFAULT_REVIEWERS);
+  const others = REVIEWER_PREFERENCE.filter((name) => !isSameProgram(settings.profiles.get(builder), name));
+  const reviewers = settings.reviewers ?? candidates(others, settings, root).slice(0, MAX_DEFAULT_REVIEWERS);
   return {
-    ...wishes,
+    ...settings,
     builder,
     reviewers: [...new Set(reviewers.filter(isPresent))],
     absent: reviewers.filter((name) => !isPresent(name)),
-    fallback: wishes.fallback.filter(isPresent),
-    found: [...(wishes.builder ? [] : [builder]), ...(wishes.reviewers ? [] : reviewers)],
+    fallback: settings.fallback.filter(isPresent),
+    found: [...(settings.builder ? [] : [builder]), ...(settings.reviewers ? [] : reviewers)],
   };
 }
 
-export function defaultBuilder(wishes: TeamWishes, root: string): string | undefined {
-  return candidates(wishes.prefers ? [wishes.prefers, ...CLI_NAMES] : CLI_NAMES, wishes, root)[0];
+export function defaultBuilder(settings: AgentSettings, root: string): string | undefined {
+  return candidates(settings.prefers ? [settings.prefers, ...CLI_NAMES] : CLI_NAMES, settings, root)[0];
 }
 
-export function doubtAbout(profile: AgentProfile | undefined): Problem | undefined {
-  return profile?.adapter?.doubt?.({ ...process.env, ...profile.env });
+export function likelyProblemOf(profile: AgentProfile | undefined): Problem | undefined {
+  return profile?.adapter?.likelyProblem?.({ ...process.env, ...profile.env });
 }
 
 /** Who does which step. */
@@ -80,11 +80,11 @@ export function isSameProgram(profile: AgentProfile | undefined, cli: string): b
 }
 
 /** Those that may be chosen for the user, with the doubtful last. */
-function candidates(names: string[], { profiles }: TeamWishes, root: string): string[] {
+function candidates(names: string[], { profiles }: AgentSettings, root: string): string[] {
   // A CLI that the user must be told about is chosen only as itself, and only when it looks ready.
   const isFit = (name: string) =>
-    !cliNamed(name)?.bills || (profiles.get(name)?.adapter?.name === name && !doubtAbout(profiles.get(name)));
-  const rank = (name: string) => Number(doubtAbout(profiles.get(name)) !== undefined);
+    !cliNamed(name)?.bills || (profiles.get(name)?.adapter?.name === name && !likelyProblemOf(profiles.get(name)));
+  const rank = (name: string) => Number(likelyProblemOf(profiles.get(name)) !== undefined);
   return names.filter((name) => isInstalled(profiles.get(name), root) && isFit(name)).sort((a, b) => rank(a) - rank(b));
 }
 
@@ -92,7 +92,7 @@ function isInstalled(profile: AgentProfile | undefined, root: string): boolean {
   return profile !== undefined && (!profile.adapter || findProgram(profile, root) !== undefined);
 }
 
-function refuseUnknown({ profiles, builder, reviewers, fallback, steps }: TeamWishes): void {
+function refuseUnknown({ profiles, builder, reviewers, fallback, steps }: AgentSettings): void {
   const unknown = [builder ?? [], reviewers ?? [], fallback, Object.values(steps)]
     .flat()
     .find((name) => !profiles.has(name));
@@ -103,10 +103,10 @@ function refuseUnknown({ profiles, builder, reviewers, fallback, steps }: TeamWi
   );
 }
 
-function noAgent({ profiles }: TeamWishes, root: string): UsageError {
+function noAgent({ profiles }: AgentSettings, root: string): UsageError {
   const name = CLI_NAMES.find((each) => isInstalled(profiles.get(each), root));
   if (name) {
-    const { message = '', remedy = '' } = doubtAbout(profiles.get(name)) ?? {};
+    const { message = '', remedy = '' } = likelyProblemOf(profiles.get(name)) ?? {};
     return new UsageError(
       `No agent was chosen, though ${name} is installed. ${message}`.trim(),
       `${remedy} To use it as it is, pass --builder ${name}.`.trim(),
@@ -118,7 +118,7 @@ function noAgent({ profiles }: TeamWishes, root: string): UsageError {
   );
 }
 
-function notInstalled(name: string, { profiles }: TeamWishes, setting: string): UsageError {
+function notInstalled(name: string, { profiles }: AgentSettings, setting: string): UsageError {
   const profile = profiles.get(name);
   const { adapter } = profile ?? {};
   const missing = `The agent ${name} cannot be started: ${profile?.adapter ? programOf(profile) : name} was not found`;

@@ -67,7 +67,7 @@ async function askJudge(context: Context, state: BuildState, stage: DisputeStage
   });
   const request = { step: 'judge', section: job.section, turn: turnOf(state), prompt } as const;
   const ask = async (agent: string): Promise<Dispute> => {
-    const { reply, agent: judge } = await context.ask({ ...request, agent, hasStandIn: agent !== team.builder });
+    const { reply, agent: judge } = await context.ask({ ...request, agent, hasAlternative: agent !== team.builder });
     return { test, claim, judge, upheld: reply.test_is_wrong, reason: reply.reason };
   };
   const authorLast = (a: string, b: string) => Number(a === author) - Number(b === author);

@@ -18,7 +18,7 @@ export interface CommandInput {
 }
 
 /** Where a command works: `cwd` for the paths that the user typed, and the repository around it. */
-export function placeOf(options: Options): { cwd: string; location: Location } {
+export function resolveLocation(options: Options): { cwd: string; location: Location } {
   const cwd = resolve(options.cwd ?? '.');
   if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
     throw new UsageError(`--cwd ${cwd} is not a folder.`, 'Check the path.');

@@ -3,7 +3,7 @@ import { asStop, EXIT } from '../system/errors.ts';
 import { describeEnding } from '../ui/ending.ts';
 import { commandFirst } from './arguments.ts';
 import { createProgram } from './program.ts';
-import { tellStarter } from './running/starter.ts';
+import { reportToParent } from './running/parent.ts';
 
 /** The single exit point: every command gives its exit code or throws. */
 export async function main(): Promise<number> {
@@ -21,7 +21,7 @@ export async function main(): Promise<number> {
     // The parser has shown its help: as was asked, or for want of a command.
     if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.usage;
     const { exitCode: exit_code, message, remedy } = asStop(error);
-    tellStarter({ exit_code, message, remedy });
+    reportToParent({ exit_code, message, remedy });
     if (program.opts().json) process.stdout.write(`${JSON.stringify({ type: 'error', exit_code, message, remedy })}\n`);
     process.stderr.write(describeEnding({ exit_code, message, remedy }));
     return exit_code;

@@ -3,7 +3,7 @@ import { UsageError } from '../system/errors.ts';
 import { throwUsageErrors } from '../system/usage-errors.ts';
 import type { CommandInput } from './input.ts';
 import { type Flag, GLOBAL_FLAGS } from './options.ts';
-import { adviseOnFlag, suggestCommand } from './slips.ts';
+import { adviseOnFlag, suggestCommand } from './suggestions.ts';
 import { COMMANDS, type CommandName, PURPOSES } from './usage/index.ts';
 import { isListed, nameOf, type Usage } from './usage/usage.ts';
 

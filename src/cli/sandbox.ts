@@ -8,7 +8,7 @@ const INSIDE = "angry-ralph is running inside Codex's sandbox";
 /** For commands that write. A run keeps its state under `.git`, and `work` its files under `.codex`. */
 export function requireOutsideSandbox(location: Location): void {
   warnInSandbox(location);
-  if (!isUnderCodex() || !isBarred(location)) return;
+  if (!isUnderCodex() || !isWriteBlocked(location)) return;
   throw new UsageError(
     `${INSIDE}, where .git and .codex are read-only.`,
     'Ask to run it outside the sandbox, with escalated permissions, or use a terminal of your own.',
@@ -16,7 +16,7 @@ export function requireOutsideSandbox(location: Location): void {
 }
 
 export function warnInSandbox(location: Location): void {
-  const isInside = process.env.CODEX_SANDBOX || (isUnderCodex() && (isBarred(location) || isInitCodex()));
+  const isInside = process.env.CODEX_SANDBOX || (isUnderCodex() && (isWriteBlocked(location) || isInitCodex()));
   // Where stderr is a socket, the sandbox keeps Node from recognising it, and `process.stderr` drops everything.
   if (isInside) writeSync(2, `warning: ${INSIDE}, which can hide the network and a live run. Run it outside.\n`);
 }
@@ -31,7 +31,7 @@ function isInitCodex(): boolean {
   return existsSync('/proc/1/cmdline') && readFileSync('/proc/1/cmdline', 'utf8').includes('codex-linux-sandbox');
 }
 
-function isBarred({ root, gitDir }: Location): boolean {
+function isWriteBlocked({ root, gitDir }: Location): boolean {
   return [gitDir ?? root, join(root, '.codex')].some(isReadOnly);
 }
 

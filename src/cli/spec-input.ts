@@ -10,14 +10,14 @@ import { readBytes } from '../system/decode.ts';
 import { UsageError } from '../system/errors.ts';
 import { isInside, unlessMissing } from '../system/files.ts';
 import { oneLine } from '../system/text.ts';
-import { type CommandInput, placeOf } from './input.ts';
-import { COMMAND_NAMES, suggestCommand } from './slips.ts';
+import { type CommandInput, resolveLocation } from './input.ts';
 import { readStdinBytes } from './stdin.ts';
+import { COMMAND_NAMES, suggestCommand } from './suggestions.ts';
 
 /** What the arguments name. Stdin and issues are read here, once; files are read by the run. */
 export async function readSpecArguments(input: CommandInput): Promise<NamedSpec> {
-  const { cwd, location } = placeOf(input.options);
-  refuseSlips(input, cwd);
+  const { cwd, location } = resolveLocation(input.options);
+  refuseMistakes(input, cwd);
   const named: NamedSpec = { sources: [], copies: [] };
   for (const typed of new Set(input.args)) {
     const path = pathOf(cwd, typed);
@@ -58,7 +58,7 @@ function pathOf(cwd: string, typed: string): string {
   return existsSync(resolve(cwd, typed)) ? resolve(cwd, typed) : resolve(cwd, typed.replace(/^@/, ''));
 }
 
-function refuseSlips({ name, args }: CommandInput, cwd: string): void {
+function refuseMistakes({ name, args }: CommandInput, cwd: string): void {
   const [first] = args;
   if (first === undefined) {
     throw new UsageError(

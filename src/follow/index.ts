@@ -13,8 +13,8 @@ import { Git } from '../system/git/git.ts';
 import { bullets } from '../system/markdown.ts';
 import { formatDuration, listed, oneLine, plural } from '../system/text.ts';
 import { asText } from '../ui/report/markdown.ts';
-import { look, type Sight } from './look.ts';
-import type { Work } from './needs.ts';
+import { inspectPull, type PullStatus } from './inspect.ts';
+import type { Task } from './tasks.ts';
 
 const POLL_MS = { first: 2000, longest: 60_000 };
 /** CI takes a while to list a new commit's checks. */
@@ -36,14 +36,14 @@ export async function follow(series: Series, address: URL, maxRounds: number): P
     const pull = await readPull(github, Number(address.pathname.split('/')[4]));
     if (pull.state !== 'open')
       return { exitCode: EXIT.done, message: `${pull.html_url} is ${pull.merged ? 'merged' : 'closed'}.` };
-    const sight = await look(series, github, pull);
-    const { head, checks, update, work } = sight;
-    for (const url of sight.ignored) say(`Ignored, since its author has no write access: ${url}`);
+    const status = await inspectPull(series, github, pull);
+    const { head, checks, update, tasks } = status;
+    for (const url of status.ignored) say(`Ignored, since its author has no write access: ${url}`);
     for (const { name } of checks) seen.add(name);
 
     // A busy base alone must not take the last round.
-    const mayUpdate = update && (rounds === 0 || rounds < maxRounds - Number(work.length === 0));
-    const todo = [...(mayUpdate ? [update] : []), ...work].filter(({ key }) => !refused.has(key));
+    const mayUpdate = update && (rounds === 0 || rounds < maxRounds - Number(tasks.length === 0));
+    const todo = [...(mayUpdate ? [update] : []), ...tasks].filter(({ key }) => !refused.has(key));
     if (todo.length > 0) {
       if (rounds++ === maxRounds) {
         const left = bullets(todo.map(({ title }) => title));
@@ -68,12 +68,12 @@ export async function follow(series: Series, address: URL, maxRounds: number): P
     if (wait.head !== head) wait = { head, since: awakeMs(), pollMs: POLL_MS.first };
     const waitedMs = awakeMs() - wait.since;
     const pending = checks.filter(({ state }) => state === 'pending').map(({ name }) => name);
-    const isEarly = waitedMs < Math.min(GRACE_MS, maxWaitMs) && (await lacksChecks(series, sight, seen));
+    const isEarly = waitedMs < Math.min(GRACE_MS, maxWaitMs) && (await lacksChecks(series, status, seen));
     if (pending.length === 0 && !isEarly) {
-      const left = [...(update ? [update] : []), ...work].flatMap(
+      const left = [...(update ? [update] : []), ...tasks].flatMap(
         ({ key, thread }) => (!thread && refused.get(key)) || [],
       );
-      return conclude(pull, sight, [...left, ...unsolved], seen.size > 0);
+      return conclude(pull, status, [...left, ...unsolved], seen.size > 0);
     }
     if (waitedMs >= maxWaitMs)
       throw new Paused(
@@ -87,9 +87,9 @@ export async function follow(series: Series, address: URL, maxRounds: number): P
 }
 
 /** The checkout's lock is held only for this, so the user may make runs of their own in between. */
-async function perform(series: Series, meter: Meter, pull: Pull, work: Work): Promise<Mended> {
+async function perform(series: Series, meter: Meter, pull: Pull, tasks: Task): Promise<Mended> {
   const { location, cwd, signal } = series;
-  const need = { ...(await work.describe()), title: work.title, pullRequest: pull.html_url, branch: pull.head.ref };
+  const need = { ...(await tasks.describe()), title: tasks.title, pullRequest: pull.html_url, branch: pull.head.ref };
   const isBusy = () => findLockHolder(storeOf(location));
   if (isBusy()) series.say('Waiting for the other run in this checkout to end.');
   while (isBusy()) await pause(POLL_MS.first, signal);
@@ -106,14 +106,14 @@ async function perform(series: Series, meter: Meter, pull: Pull, work: Work): Pr
   return mend({ location, cwd, signal, flags, resolveSettings, listener }, need);
 }
 
-async function lacksChecks({ location }: Series, { head, checks }: Sight, seen: Set<string>): Promise<boolean> {
+async function lacksChecks({ location }: Series, { head, checks }: PullStatus, seen: Set<string>): Promise<boolean> {
   if ([...seen].some((name) => !checks.some((check) => check.name === name))) return true;
   return checks.length === 0 && Boolean(await new Git(location.root).resolve(`${head}:.github/workflows`));
 }
 
 function conclude(
   { html_url, base }: Pull,
-  { head, checks, update }: Sight,
+  { head, checks, update }: PullStatus,
   left: string[],
   hadChecks: boolean,
 ): Ending {

@@ -5,14 +5,14 @@ import { isObject, parseJson } from '../system/files.ts';
 import { withInputFile } from '../system/input-file.ts';
 import { describeOutput } from '../system/process.ts';
 import { formatDuration } from '../system/text.ts';
-import { type Reach, runRemote } from './gh.ts';
+import { type RemoteOptions, runRemote } from './gh.ts';
 
 const PAGE_SIZE = 100;
 const RETRY_DELAYS_MS = [1000, 5000, 20_000];
 /** What GitHub asks for where a limit names no time. */
 const DEFAULT_WAIT_MS = 60_000;
 
-export interface ApiOptions extends Reach {
+export interface ApiOptions extends RemoteOptions {
   /** The longest that one request waits for a rate limit. */
   maxWaitMs: number;
   say(text: string): void;

@@ -9,7 +9,7 @@ const DEADLINE_MS = 60_000;
 const TOKEN_VARIABLES = ['GH_TOKEN', 'GH_ENTERPRISE_TOKEN'];
 const withheld: NodeJS.ProcessEnv = {};
 
-export interface Reach {
+export interface RemoteOptions {
   cwd: string;
   signal?: AbortSignal;
   deadlineMs?: number;
@@ -24,7 +24,11 @@ export function withholdToken(): void {
 }
 
 /** Runs gh, or a git command that talks to a remote, with no prompt. */
-export async function runRemote({ cwd, signal, deadlineMs = DEADLINE_MS }: Reach, command: string, ...args: string[]) {
+export async function runRemote(
+  { cwd, signal, deadlineMs = DEADLINE_MS }: RemoteOptions,
+  command: string,
+  ...args: string[]
+) {
   const env = {
     // A pre-push hook may run the agents' code.
     ...withoutAgentCredentials(process.env),
@@ -48,8 +52,8 @@ export function requireGh(who: string): void {
 }
 
 /** The address of what gh takes `repo` or `pr` for here: with no name, the base repository, or the branch's pull request. */
-export async function addressOf(reach: Reach, what: 'repo' | 'pr', ...name: string[]): Promise<URL> {
-  const result = await runRemote(reach, 'gh', what, 'view', '--json', 'url', '--', ...name);
+export async function addressOf(options: RemoteOptions, what: 'repo' | 'pr', ...name: string[]): Promise<URL> {
+  const result = await runRemote(options, 'gh', what, 'view', '--json', 'url', '--', ...name);
   const { data } = z.object({ url: z.url() }).safeParse(parseJson(result.stdout));
   if (data) return new URL(data.url);
   throw new UsageError(

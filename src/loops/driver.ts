@@ -5,8 +5,8 @@ import { pause } from '../system/clock.ts';
 import { EXIT, Rejected } from '../system/errors.ts';
 import { plural } from '../system/text.ts';
 import { update } from '../system/update.ts';
-import type { FolderData, FolderRun } from './conduct.ts';
-import type { Change, Mark } from './folder/tracker.ts';
+import type { Change, FolderSnapshot } from './folder/tracker.ts';
+import type { FolderData, FolderRun } from './folder-run.ts';
 
 /** What `loop` and `work` both keep. None of it grows with the number of iterations. */
 export interface Iterations extends FolderData {
@@ -15,7 +15,7 @@ export interface Iterations extends FolderData {
   stagnant: number;
   failures: number;
   /** The iteration under way: how the folder stood before it, and how the agent left it. */
-  current?: { before: Mark; after?: Mark };
+  current?: { before: FolderSnapshot; after?: FolderSnapshot };
   /** Why the last iteration was not the end. */
   shortfall: string;
   /** The closing message, once the work is done. */
@@ -32,9 +32,9 @@ export interface Limits {
 
 export interface Iteration {
   number: number;
-  before: Mark;
+  before: FolderSnapshot;
   /** What changed in scope. Called as soon as the agent is done, so that nobody else's writing counts. */
-  measure(): Promise<{ changes: Change[]; after: Mark }>;
+  measure(): Promise<{ changes: Change[]; after: FolderSnapshot }>;
 }
 
 export interface Verdict {
@@ -100,7 +100,7 @@ export async function driveIterations(run: FolderRun<Iterations>, loop: Loop): P
 async function runIteration({ session, workspace }: FolderRun<Iterations>, loop: Loop): Promise<Verdict> {
   const { data } = session;
   const number = data.finished + 1;
-  const now = await workspace.mark();
+  const now = await workspace.snapshot();
   const current = data.current ?? { before: now };
   data.current = current;
   session.save();

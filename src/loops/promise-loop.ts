@@ -6,7 +6,6 @@ import { newRecord, type RunRecord } from '../state/record.ts';
 import { nothingToResume } from '../state/runs.ts';
 import { describeUsage } from '../state/usage.ts';
 import { plural, trimMiddle } from '../system/text.ts';
-import { conductInFolder, type FolderRun } from './conduct.ts';
 import { LOOP_DEFAULTS } from './defaults.ts';
 import {
   describeLimits,
@@ -18,6 +17,7 @@ import {
   noIterations,
   type Verdict,
 } from './driver.ts';
+import { type FolderRun, runInFolder } from './folder-run.ts';
 import { givesPromise, promiseInstructions, promiseTag } from './promise.ts';
 import { noticeBareFileName, readAgain, type Source } from './source.ts';
 import { failed, nameResults, showResults, validate } from './validate.ts';
@@ -39,7 +39,7 @@ interface LoopData extends Iterations {
 
 /** Gives one prompt to a fresh agent until it promises that the task is done. Without a request, it resumes. */
 export function runLoop(invocation: Invocation, request?: LoopRequest): Promise<number> {
-  return conductInFolder<LoopData>(invocation, {
+  return runInFolder<LoopData>(invocation, {
     kind: 'loop',
     view: () => iterationView('loop'),
     open: async (stored) => open(request?.fresh ? undefined : stored(), request),

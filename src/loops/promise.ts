@@ -5,10 +5,10 @@ export const DEFAULT_PROMISE = 'TASK_COMPLETE';
 const FENCE = /^(`{3,}|~{3,})/;
 const EMPHASIS_AND_STOP = /^[*_]*[.!]?[*_]*$/;
 /** Words that make the tag a thing that is spoken of: "I will print …", "not yet …", "when done: …". */
-const SPEAKS_OF_IT =
+const MENTION_WORDS =
   /\b(not|never|cannot|without|will|would|shall|should|must|going to|about to|when|whenever|once|until|unless|if|before|later|yet|instructions?|prompt|asked|told|supposed|example|e\.g)\b|n['’]t\b|['’](ll|d)\b/i;
 /** A sentence that runs on into the tag: "… ends with", "… is", "… output". */
-const RUNS_ON =
+const UNFINISHED_SENTENCE =
   /\b(is|be|as|with|by|for|of|to|the|an?|tag|token|marker|(output|print|emit|say|write|writ|give|giv|use|us|send|reply|respond|return|include|signal)(s|t?ing)?)$/i;
 
 export function promiseTag(promise: string): string {
@@ -16,7 +16,7 @@ export function promiseTag(promise: string): string {
 }
 
 /** Why this text could never be given as a promise, if so. */
-export function promiseFault(promise: string): string | undefined {
+export function promiseProblem(promise: string): string | undefined {
   if (promise.trim() === '') return 'must not be empty';
   if (/[\r\n]/.test(promise)) return 'must be one line';
   return /<\/?promise>/.test(promise) ? 'must be the text alone, without the <promise> tags' : undefined;
@@ -36,8 +36,8 @@ export function promiseInstructions(promise: string): string {
  * A mention in a sentence, a quotation, code, or an echo of `prompt` does not.
  */
 export function givesPromise(message: string, promise: string, prompt = ''): boolean {
-  const promptLines = filledLines(prompt).map((line) => line.trim());
-  const lines = filledLines(message);
+  const promptLines = nonEmptyLines(prompt).map((line) => line.trim());
+  const lines = nonEmptyLines(message);
   let fence: string | undefined;
   return lines.some((line, index) => {
     const text = line.trim();
@@ -58,7 +58,7 @@ export function givesPromise(message: string, promise: string, prompt = ''): boo
   });
 }
 
-function filledLines(text: string): string[] {
+function nonEmptyLines(text: string): string[] {
   return text.split(/\r\n?|\n/).filter((line) => line.trim() !== '');
 }
 
@@ -87,5 +87,5 @@ function isEchoed(lines: string[], index: number, promptLines: string[]): boolea
 function standsApart(lead: string): boolean {
   const isInQuotes = /["'`“‘«(]$/.test(lead) || (lead.match(/["“”]/g)?.length ?? 0) % 2 === 1;
   const sentence = (lead.split(/(?<!\be\.g)[.!?][*_)"”]*(?:\s+|$)/).at(-1) ?? '').trim();
-  return !isInQuotes && !SPEAKS_OF_IT.test(sentence) && !RUNS_ON.test(sentence);
+  return !isInQuotes && !MENTION_WORDS.test(sentence) && !UNFINISHED_SENTENCE.test(sentence);
 }

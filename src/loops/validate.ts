@@ -3,7 +3,7 @@ import { DEFAULT_TEST_TIMEOUT_MS } from '../build/commands/shell.ts';
 import { fenced } from '../system/markdown.ts';
 import { describeExit, runShell, succeeded } from '../system/process.ts';
 import { formatDuration, listed, oneLine, printable, trimMiddle } from '../system/text.ts';
-import type { FolderRun } from './conduct.ts';
+import type { FolderRun } from './folder-run.ts';
 
 const MAX_SHOWN_OUTPUT = 3000;
 

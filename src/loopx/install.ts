@@ -4,7 +4,7 @@ import { unescape as unescapeUrl } from 'node:querystring';
 import { codeOf, UsageError } from '../system/errors.ts';
 import { listFolder, writeAtomically } from '../system/files.ts';
 import { download } from './download.ts';
-import { EXTENSIONS, FOLDER, faultOfName, isScriptFile, listScripts, type Script } from './scripts.ts';
+import { EXTENSIONS, FOLDER, isScriptFile, listScripts, nameProblem, type Script } from './scripts.ts';
 
 /** Downloads one script into the project. Nothing is written before all of it has come. */
 export async function installScript(address: string, root: string, stallSeconds: number): Promise<Script> {
@@ -46,7 +46,7 @@ function scriptAt(url: URL): Script {
     );
   }
   const { name } = parse(fileName);
-  const fault = faultOfName(name);
+  const fault = nameProblem(name);
   if (fault)
     throw new UsageError(`${fileName} cannot be installed: ${fault}.`, `Save it in ${FOLDER}/ under another name.`);
   return { name, file: join(FOLDER, fileName) };

@@ -6,7 +6,7 @@ import { readIfPresent } from '../system/files.ts';
 import type { Output } from './api.ts';
 import { environmentFor } from './env/environment.ts';
 import { readOutput } from './protocol.ts';
-import { FOLDER, faultsOf, listScripts, loadScripts, remedyForMissing } from './scripts.ts';
+import { FOLDER, listScripts, loadScripts, nameProblems, remedyForMissing } from './scripts.ts';
 import { type CommandLine, commandStep, type Step, scriptStep, shellStep } from './step.ts';
 import { type Ending, Supervisor } from './supervisor.ts';
 import { MAX_MEGABYTES, Transcript } from './transcript.ts';
@@ -21,7 +21,7 @@ export interface LoopOptions {
   /** Takes a plain command's text as it comes. That text is then left out of the command's output. */
   onText?: (text: Buffer) => void;
   /** Where that text goes. While it is full, the step waits. */
-  outlet?: Writable;
+  destination?: Writable;
 }
 
 export async function* loop(start: Start, options: LoopOptions): AsyncGenerator<Output, void, undefined> {
@@ -40,11 +40,11 @@ export async function* loop(start: Start, options: LoopOptions): AsyncGenerator<
   const first = firstStep(start, root, env);
   if (maxIterations === 0) return;
 
-  const supervisor = new Supervisor(root, env, signal, options.outlet);
+  const supervisor = new Supervisor(root, env, signal, options.destination);
   try {
     let [step, stdin] = [first, ''];
     for (let iteration = 1; ; iteration++) {
-      const output = await take(step, stdin, supervisor, options);
+      const output = await runStep(step, stdin, supervisor, options);
       const { result = '', goto, stop } = output;
       yield output;
       if (stop || iteration >= maxIterations) return;
@@ -69,13 +69,13 @@ function firstStep(start: Start, root: string, env: NodeJS.ProcessEnv): Step {
 function nextStep(name: string, from: Step, root: string): Step {
   const scripts = listScripts(root);
   const named = scripts.filter((candidate) => candidate.name === name);
-  const [fault] = faultsOf(named);
+  const [fault] = nameProblems(named);
   if (fault) throw new Rejected(`${from.title} goes to ${fault}`, 'Rename or remove it.');
   if (named[0]) return scriptStep(named[0], root);
   throw new Rejected(`${from.title} goes to "${name}", but there is no such script.`, remedyForMissing(name, scripts));
 }
 
-async function take(
+async function runStep(
   step: Step,
   stdin: string,
   supervisor: Supervisor,

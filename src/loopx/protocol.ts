@@ -3,14 +3,14 @@ import type { Output } from './api.ts';
 const TYPES = { result: 'string', goto: 'string', stop: 'boolean' } as const;
 const KEYS = Object.keys(TYPES) as (keyof Output)[];
 
-export interface Reading {
+export interface ParsedOutput {
   output: Output;
   /** Where the script probably meant something that it did not say. */
   warning?: string;
 }
 
 /** What a script's whole stdout means. */
-export function readOutput(stdout: string): Reading {
+export function readOutput(stdout: string): ParsedOutput {
   const { output, faults } = pickFields(parseObject(stdout));
   if (output) return { output, warning: faults && `${faults}, so it was ignored` };
   const text = stdout.trimEnd();
@@ -49,10 +49,10 @@ function parseObject(text: string): object | undefined {
 function pickFields(value: object | undefined): { output?: Output; faults?: string } {
   const fields: Record<string, unknown> = { ...value };
   const given = KEYS.filter((key) => fields[key] !== undefined && fields[key] !== null);
-  const sound = given.filter((key) => typeof fields[key] === TYPES[key]);
-  const faults = given.filter((key) => !sound.includes(key)).map((key) => `${key} is not a ${TYPES[key]}`);
+  const valid = given.filter((key) => typeof fields[key] === TYPES[key]);
+  const faults = given.filter((key) => !valid.includes(key)).map((key) => `${key} is not a ${TYPES[key]}`);
   return {
-    output: sound.length > 0 ? Object.fromEntries(sound.map((key) => [key, fields[key]])) : undefined,
+    output: valid.length > 0 ? Object.fromEntries(valid.map((key) => [key, fields[key]])) : undefined,
     faults: faults.join(' and ') || undefined,
   };
 }

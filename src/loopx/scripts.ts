@@ -27,15 +27,15 @@ export function listScripts(root: string): Script[] {
 }
 
 /** One sentence for each name that cannot be used. */
-export function faultsOf(scripts: readonly Script[]): string[] {
+export function nameProblems(scripts: readonly Script[]): string[] {
   return [...new Set(scripts.map(({ name }) => name))].flatMap((name) => {
     const files = scripts.filter((script) => script.name === name).map(({ file }) => file);
-    const fault = faultOfName(name) ?? (files.length > 1 ? `they share the name "${name}"` : undefined);
+    const fault = nameProblem(name) ?? (files.length > 1 ? `they share the name "${name}"` : undefined);
     return fault ? `${files.join(' and ')}: ${fault}.` : [];
   });
 }
 
-export function faultOfName(name: string): string | undefined {
+export function nameProblem(name: string): string | undefined {
   if (RESERVED.includes(name)) return `the name "${name}" is reserved for a loopx command`;
   return name.startsWith('-') ? 'a name cannot start with "-"' : undefined;
 }
@@ -43,7 +43,7 @@ export function faultOfName(name: string): string | undefined {
 /** The project's scripts, provided that every name can be used. */
 export function loadScripts(root: string): Script[] {
   const scripts = listScripts(root);
-  const faults = faultsOf(scripts);
+  const faults = nameProblems(scripts);
   if (faults.length > 0) throw new UsageError(faults.join('\n'), 'Rename or remove these files.');
   return scripts;
 }

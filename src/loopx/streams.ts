@@ -10,7 +10,7 @@ import { join } from 'node:path';
 const READ = constants.O_RDONLY | constants.O_NONBLOCK;
 
 export function openStdin(text: string): number {
-  return openNameless((path) => writeFileSync(path, text, { flag: 'wx', mode: 0o600 }), constants.O_RDONLY);
+  return openUnlinked((path) => writeFileSync(path, text, { flag: 'wx', mode: 0o600 }), constants.O_RDONLY);
 }
 
 /** Serves one step after another, since making it takes a process. */
@@ -21,7 +21,7 @@ export class Fifo {
   static create(): Fifo | undefined {
     if (process.platform !== 'linux') return undefined;
     try {
-      return new Fifo(openNameless((path) => execFileSync('mkfifo', ['-m', '600', path], { stdio: 'ignore' }), READ));
+      return new Fifo(openUnlinked((path) => execFileSync('mkfifo', ['-m', '600', path], { stdio: 'ignore' }), READ));
     } catch {
       return undefined;
     }
@@ -38,7 +38,7 @@ export class Fifo {
   }
 }
 
-function openNameless(create: (path: string) => void, flags: number): number {
+function openUnlinked(create: (path: string) => void, flags: number): number {
   const path = join(tmpdir(), `loopx-${randomUUID()}`);
   create(path);
   try {

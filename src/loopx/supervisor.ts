@@ -48,7 +48,7 @@ export class Supervisor {
     private readonly cwd: string,
     env: NodeJS.ProcessEnv,
     private readonly signal: AbortSignal,
-    private readonly outlet?: Writable,
+    private readonly destination?: Writable,
   ) {
     keepAwake();
     this.env = { ...env, PWD: cwd, ...tagged(env, this.tag) };
@@ -80,9 +80,9 @@ export class Supervisor {
         if (!onStdout(chunk)) {
           stdout.destroy();
           settle({ exitCode: null });
-        } else if (this.outlet?.writableNeedDrain && child.exitCode === null) {
+        } else if (this.destination?.writableNeedDrain && child.exitCode === null) {
           stdout.pause();
-          this.outlet.once('drain', () => stdout.resume());
+          this.destination.once('drain', () => stdout.resume());
         }
       });
       child.once('exit', (exitCode, name) => settle({ exitCode, cause: name ? `was ended by ${name}` : undefined }));

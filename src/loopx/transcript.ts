@@ -7,7 +7,7 @@ export const MAX_MEGABYTES = 256;
 export class Transcript {
   private chunks: Buffer[] = [];
   private size = 0;
-  private nextLook = 0;
+  private nextCheckSize = 0;
   private isText = false;
 
   constructor(private readonly passOn?: (text: Buffer) => void) {}
@@ -20,7 +20,7 @@ export class Transcript {
   add(chunk: Buffer): boolean {
     this.chunks.push(chunk);
     this.size += chunk.length;
-    if (this.passOn && this.isTextByNow()) {
+    if (this.passOn && this.hasProvedText()) {
       for (const held of this.chunks.splice(0)) this.passOn(held);
       this.size = 0;
     }
@@ -31,11 +31,11 @@ export class Transcript {
     return Buffer.concat(this.chunks).toString();
   }
 
-  private isTextByNow(): boolean {
-    if (!this.isText && this.size >= this.nextLook) {
+  private hasProvedText(): boolean {
+    if (!this.isText && this.size >= this.nextCheckSize) {
       this.isText = isSurelyText(this.text());
       // A look reads all that is held, so looks grow rarer as that grows.
-      this.nextLook = this.size > 65_536 ? this.size * 2 : 0;
+      this.nextCheckSize = this.size > 65_536 ? this.size * 2 : 0;
     }
     return this.isText;
   }

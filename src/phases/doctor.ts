@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { SpawnedProfile } from '../agents/adapters/adapter.ts';
 import { billedKey, findProgram, inspectCli } from '../agents/adapters/inspect.ts';
-import { doubtAbout, pickTeam, reviewersFor, type Team } from '../agents/team.ts';
+import { likelyProblemOf, pickTeam, reviewersFor, type Team } from '../agents/team.ts';
 import { describeTier, tierOf } from '../reviewers/panel.ts';
 import type { Settings } from '../runs/settings.ts';
 import type { Tier } from '../state/events.ts';
@@ -95,7 +95,7 @@ async function checkAgent(profile: SpawnedProfile, isNeeded: boolean, root: stri
 
   const { version = 'version unknown', login, problems } = await inspectCli({ ...profile, bin: path }, root);
   const bills = billedKey(profile, process.env) ?? adapter.bills;
-  const doubt = doubtAbout(profile);
+  const doubt = likelyProblemOf(profile);
   const all = doubt ? [...problems, doubt] : problems;
   const detail = [
     `${version}, ${LOGINS[login]}${bills ? `, bills ${bills}` : ''}`,

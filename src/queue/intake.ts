@@ -14,7 +14,7 @@ const BRANCH_PREFIX = 'angry-ralph/';
 /** How items get into the queue, each only once. */
 export class Intake {
   private client?: GitHub;
-  private readonly passedOver = new Set<number>();
+  private readonly skipped = new Set<number>();
   private readonly git: Git;
 
   constructor(
@@ -27,8 +27,8 @@ export class Intake {
   async github(): Promise<GitHub> {
     const { location, signal, resolveSettings, say } = this.series;
     const { maxWaitMs } = resolveSettings(this.queue.flags).calls;
-    const reach = { cwd: location.root, signal };
-    this.client ??= new GitHub(await addressOf(reach, 'repo'), { ...reach, maxWaitMs, say });
+    const options = { cwd: location.root, signal };
+    this.client ??= new GitHub(await addressOf(options, 'repo'), { ...options, maxWaitMs, say });
     return this.client;
   }
 
@@ -48,14 +48,14 @@ export class Intake {
 
   /** An issue that has been closed or has lost its label since is not started. */
   async takeLabelled(): Promise<void> {
-    const { queue, series, passedOver } = this;
+    const { queue, series, skipped } = this;
     for (const { name, ...origin } of queue.labels) {
       const github = await this.github();
       const issues = await listLabelled(github, name);
       const isWithdrawn = ({ label, state, source, message }: Item) =>
         label === name && state === 'pending' && !message && !issues.some(({ number }) => source === `#${number}`);
       queue.items = queue.items.filter((item) => !isWithdrawn(item));
-      for (const issue of issues.filter(({ number }) => !passedOver.has(number))) {
+      for (const issue of issues.filter(({ number }) => !skipped.has(number))) {
         const files = [copyOf(`#${issue.number}`, `# ${issue.title}\n\n${issue.body ?? ''}`)];
         const id = nameFor(files);
         if (this.find(files)) continue;
@@ -63,7 +63,7 @@ export class Intake {
           ? `${BRANCH_PREFIX}${id} exists already`
           : !(await isByWriter(github, issue)) && 'its author has no write access';
         if (reason) {
-          passedOver.add(issue.number);
+          skipped.add(issue.number);
           series.say(`#${issue.number} is passed over, since ${reason}. Name it to build it anyway.`, 'warning');
         } else if (!this.find(files)) await this.add(files, origin, name);
       }

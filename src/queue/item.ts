@@ -25,7 +25,7 @@ const STATES: Record<number, Item['state']> = {
 };
 
 /** What the items of a queue have in common. */
-export interface Shared {
+export interface QueueContext {
   series: Series;
   intake: Intake;
   meter: Meter;
@@ -39,9 +39,9 @@ export interface Shared {
 }
 
 /** Starts or resumes the item's run, and records how it ended. One that was paused or stopped is pending again. */
-export async function buildItem(shared: Shared, item: Item, slot: number): Promise<Ending> {
-  const { exitCode, message, remedy }: Ending = await attempt(shared, item, slot).catch(asStop);
-  const { location } = shared.series;
+export async function buildItem(context: QueueContext, item: Item, slot: number): Promise<Ending> {
+  const { exitCode, message, remedy }: Ending = await attempt(context, item, slot).catch(asStop);
+  const { location } = context.series;
   const folder = relative(location.root, checkoutOf(location, item));
   const state = STATES[exitCode] ?? 'pending';
   const forItem = remedy
@@ -51,24 +51,24 @@ export async function buildItem(shared: Shared, item: Item, slot: number): Promi
   return { exitCode, message, remedy };
 }
 
-async function attempt(shared: Shared, item: Item, slot: number): Promise<Ending> {
-  const { series, meter } = shared;
+async function attempt(context: QueueContext, item: Item, slot: number): Promise<Ending> {
+  const { series, meter } = context;
   const flags = { ...item.flags, branch: item.branch, worktree: true, jobs: 1 };
   const wantsPr = series.resolveSettings(flags).pr;
-  item.pullRequest = wantsPr ? await findEarlierPullRequest(shared, item) : undefined;
+  item.pullRequest = wantsPr ? await findEarlierPullRequest(context, item) : undefined;
   if (item.pullRequest) return { exitCode: EXIT.done, message: 'It has a pull request already, and was not built.' };
 
-  const location = await shared.checkouts.run(() => openCheckout(series.location, item));
+  const location = await context.checkouts.run(() => openCheckout(series.location, item));
   const count = meter.listen();
   let ending: Ending = { exitCode: EXIT.rejected, message: 'The run gave no ending.' };
   const spec = { sources: [item.source], copies: item.files };
-  await shared.followUp((invocation) => runPipeline(invocation, { command: 'run', spec }), {
+  await context.followUp((invocation) => runPipeline(invocation, { command: 'run', spec }), {
     ...{ location, flags, signal: series.signal },
     cwd: join(location.root, item.folder),
-    resolveSettings: (all) => settingsFor(shared, item, slot, all),
+    resolveSettings: (all) => settingsFor(context, item, slot, all),
     listener(event) {
       count(event);
-      if (event.type === 'call_finished') shared.save();
+      if (event.type === 'call_finished') context.save();
       if (event.type === 'run_ended') {
         ending = { exitCode: event.exit_code, message: event.message, remedy: event.remedy };
         item.pullRequest = event.pull_request;
@@ -82,7 +82,12 @@ async function attempt(shared: Shared, item: Item, slot: number): Promise<Ending
 }
 
 /** The configuration is that of the user's checkout, which need not be committed. */
-function settingsFor({ series, meter, budget, suiteRuns }: Shared, item: Item, slot: number, flags: Flags): Settings {
+function settingsFor(
+  { series, meter, budget, suiteRuns }: QueueContext,
+  item: Item,
+  slot: number,
+  flags: Flags,
+): Settings {
   const settings = series.resolveSettings(flags);
   const { recordTo, replayFrom } = settings.calls;
   const own = { recordTo: recordTo && join(recordTo, item.id), replayFrom: replayFrom && join(replayFrom, item.id) };
@@ -93,7 +98,7 @@ function settingsFor({ series, meter, budget, suiteRuns }: Shared, item: Item, s
 }
 
 /** On a fresh clone, as in CI, only GitHub knows what has been built. */
-async function findEarlierPullRequest({ series, intake }: Shared, item: Item): Promise<string | undefined> {
+async function findEarlierPullRequest({ series, intake }: QueueContext, item: Item): Promise<string | undefined> {
   const git = new Git(series.location.root);
   if (!/#\d+$/.test(item.source) || (await git.resolve(`refs/heads/${item.branch}`))) return undefined;
   const github = await intake.github();

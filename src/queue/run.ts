@@ -11,7 +11,7 @@ import { Limiter } from '../system/limiter.ts';
 import { update } from '../system/update.ts';
 import { removeCheckout } from './checkout.ts';
 import { Intake } from './intake.ts';
-import { buildItem, type Shared } from './item.ts';
+import { buildItem, type QueueContext } from './item.ts';
 import {
   checkoutOf,
   findCheckout,
@@ -31,7 +31,7 @@ const TICK_MS = 500;
 const LABEL_INTERVALS_MS = { first: 5000, longest: 60_000 };
 
 /** Hands the request to the process that has the queue, or becomes that process. */
-export async function runQueue(series: Series, request: Request, followUp: Shared['followUp']): Promise<Ending> {
+export async function runQueue(series: Series, request: Request, followUp: QueueContext['followUp']): Promise<Ending> {
   const { location } = series;
   postRequest(location, request);
   for (let isFirst = true; ; isFirst = false) {
@@ -52,7 +52,7 @@ export async function runQueue(series: Series, request: Request, followUp: Share
     const early = dropped ? { exitCode: EXIT.done, message: `Dropped ${request.drop.join(', ')}.` } : undefined;
     if (isFirst && !early) reopen(queue, request);
     if (!early) update(queue, { isDry: false, message: undefined });
-    const stop = await workThrough(series, queue, followUp, early).catch(asStop);
+    const stop = await processQueue(series, queue, followUp, early).catch(asStop);
     if (!early) update(queue, { isDry: !stop, message: stop?.message });
     writeQueue(location, queue);
     unlock();
@@ -75,10 +75,10 @@ function reopen(queue: Queue, { specs, labels, flags }: Request): void {
 }
 
 /** Gives what stopped it, if it did not run dry. A budget or a usage limit holds for every item, so it stops them all. */
-async function workThrough(
+async function processQueue(
   series: Series,
   queue: Queue,
-  followUp: Shared['followUp'],
+  followUp: QueueContext['followUp'],
   early?: Ending,
 ): Promise<Ending | undefined> {
   const { location, signal } = series;
@@ -86,7 +86,7 @@ async function workThrough(
   const [intake, meter, checkouts] = [new Intake(series, queue), new Meter(queue.spent), new Limiter()];
   const save = () => writeQueue(location, update(queue, { spent: meter.reading }));
   const suiteRuns = new Limiter(testConcurrency);
-  const shared: Shared = { series, intake, meter, budget: calls.budget, suiteRuns, checkouts, followUp, save };
+  const context: QueueContext = { series, intake, meter, budget: calls.budget, suiteRuns, checkouts, followUp, save };
   const running = new Map<number, Promise<unknown>>();
   const search = { dueAt: 0, intervalMs: LABEL_INTERVALS_MS.first, hasWorked: false };
   let stop = early;
@@ -94,7 +94,7 @@ async function workThrough(
   const start = async (item: Item, slot: number) => {
     item.state = 'running';
     save();
-    const ending = await buildItem(shared, item, slot);
+    const ending = await buildItem(context, item, slot);
     if (!isSettled(item) && ending.exitCode > EXIT.waiting) stop ??= ending;
     save();
     series.say(`${item.id}: ${item.state}. ${item.pullRequest ?? ending.message}`);

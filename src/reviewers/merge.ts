@@ -55,8 +55,8 @@ function restsOnSettledProbes(raised: RaisedFinding, { reply }: Review, { proven
 /** The builder may stand in for an absent reviewer to check a fix, but never to accept its own dismissal of a CRITICAL. */
 function wasHeard({ sources, severity, decision }: Finding, { reviews, absences }: Round, builder: string): boolean {
   const isDisputed = severity === 'CRITICAL' && decision?.action === 'dismissed';
-  const hasStandIn = !isDisputed && reviews.some(({ reviewer }) => reviewer === builder);
-  return hasStandIn || !absences.some(({ reviewer }) => sources.includes(reviewer));
+  const hasAlternative = !isDisputed && reviews.some(({ reviewer }) => reviewer === builder);
+  return hasAlternative || !absences.some(({ reviewer }) => sources.includes(reviewer));
 }
 
 /** Likeness can err, so the second reviewer's words are kept. */

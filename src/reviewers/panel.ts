@@ -53,7 +53,7 @@ export async function convene<S extends Step>(
 ): Promise<Panel<ReplyOf<S>>> {
   const panel: Panel<ReplyOf<S>> = { tier: 'self-reflection', reviews: [], absences: [] };
   const hear = async (agents: string[]) => {
-    const calls = agents.map((agent) => ask({ ...request, agent, hasStandIn: agent !== team.builder }));
+    const calls = agents.map((agent) => ask({ ...request, agent, hasAlternative: agent !== team.builder }));
     const results = await Promise.allSettled(calls);
     for (const [index, result] of results.entries()) {
       const reviewer = agents[index] as string;

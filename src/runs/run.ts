@@ -1,7 +1,7 @@
 import type { Caller } from '../agents/calls/caller.ts';
 import type { Prompts } from '../agents/prompts.ts';
 import type { Team } from '../agents/team.ts';
-import type { Workplace } from '../agents/workplace.ts';
+import type { AgentWorkspace } from '../agents/workspace.ts';
 import type { Branch } from '../land/branch.ts';
 import type { Listener, RunState } from '../state/events.ts';
 import type { Prompter, Questions } from '../state/questions.ts';
@@ -37,7 +37,7 @@ export interface Invocation {
 
 /** Where a run works. */
 export interface Place {
-  workspace: Workplace;
+  workspace: AgentWorkspace;
   /** Gives the ref that holds unfinished work. A host agent that is at work carries on, unless `stopHost` is set. */
   close(options: { stopHost: boolean }): Promise<string | undefined>;
 }

@@ -1,5 +1,5 @@
 import type { CallPolicy } from '../agents/calls/dispatcher.ts';
-import type { TeamWishes } from '../agents/team.ts';
+import type { AgentSettings } from '../agents/team.ts';
 import type { Waiver } from '../gates/waivers.ts';
 import type { Start } from '../plan/plan.ts';
 import type { Limiter } from '../system/limiter.ts';
@@ -24,7 +24,7 @@ export interface Settings {
   remote?: RemoteSettings;
   pr: boolean;
   notify?: string;
-  team: TeamWishes;
+  team: AgentSettings;
   calls: CallPolicy;
   thorough: boolean;
   scenarios: boolean;

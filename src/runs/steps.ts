@@ -1,5 +1,5 @@
 import type { Step } from '../agents/replies/index.ts';
-import type { TeamWishes } from '../agents/team.ts';
+import type { AgentSettings } from '../agents/team.ts';
 import type { RunKind } from '../state/store.ts';
 
 const CYCLE: Step[] = ['red', 'green', 'repair', 'merge', 'judge'];
@@ -22,7 +22,7 @@ export const STEPS_OF: Record<RunKind, Step[]> = {
 };
 
 /** Who is named for the steps of other kinds of run need not be at hand. */
-export function wishesFor(kind: RunKind, wishes: TeamWishes): TeamWishes {
+export function wishesFor(kind: RunKind, wishes: AgentSettings): AgentSettings {
   const steps = Object.entries(wishes.steps).filter(([step]) => STEPS_OF[kind].includes(step as Step));
   return { ...wishes, steps: Object.fromEntries(steps) };
 }

@@ -23,13 +23,13 @@ describe('a stored call', () => {
   it.each([call.outcome, { kind: 'limit', message: 'Later.', resetsAt: 7 }])('is read as it was written', (outcome) => {
     const run = folder();
     new CallStore(run).finish({ ...call, outcome });
-    expect(new CallStore(run).madeFor('here')).toEqual([{ ...call, outcome }]);
+    expect(new CallStore(run).forRequest('here')).toEqual([{ ...call, outcome }]);
   });
 
   it('of version 0.1 is read without the incidents that no longer exist', () => {
     const run = folder();
     new CallStore(run).finish({ ...call, incidents: [{ kind: 'user-files', paths: ['a'] }, ...call.incidents] });
-    expect(new CallStore(run).madeFor('here')).toEqual([call]);
+    expect(new CallStore(run).forRequest('here')).toEqual([call]);
   });
 
   it.each([
@@ -41,7 +41,7 @@ describe('a stored call', () => {
     const run = folder();
     new CallStore(run).finish({ ...call, ...damage });
     const store = new CallStore(run);
-    expect(store.madeFor('here')).toEqual([]);
+    expect(store.forRequest('here')).toEqual([]);
     expect(store.reserveKey(place).attempt).toBe(1);
   });
 });

@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { OpenFolder } from '../../src/loops/folder/open-folder.ts';
+import { LoopFolder } from '../../src/loops/folder/loop-folder.ts';
 import { locate } from '../../src/system/git/locate.ts';
 import { folder, repository, writeFiles } from '../support/repository.ts';
 
 function openFolder() {
   const [root, own] = [repository({ 'a.txt': 'a\n' }), folder()];
-  const open = (keepHostWork) => new OpenFolder(locate(root), root, { own, store: own }, keepHostWork);
+  const open = (keepHostWork) => new LoopFolder(locate(root), root, { own, store: own }, keepHostWork);
   return { root, own, open, scribble: async () => writeFiles(root, { 'scribble.txt': 'x\n' }) };
 }
 

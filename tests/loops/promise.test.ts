@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { givesPromise, promiseFault, promiseInstructions } from '../../src/loops/promise.ts';
+import { givesPromise, promiseInstructions, promiseProblem } from '../../src/loops/promise.ts';
 
 const TAG = '<promise>DONE</promise>';
 
@@ -83,7 +83,7 @@ describe('with a prompt that shows the tag', () => {
 });
 
 test('a promise that could never be given is named as such', () => {
-  expect(['ALL GOOD', ' ', 'a\nb', TAG].map(promiseFault)).toEqual([
+  expect(['ALL GOOD', ' ', 'a\nb', TAG].map(promiseProblem)).toEqual([
     undefined,
     'must not be empty',
     'must be one line',

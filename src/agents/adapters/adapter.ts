@@ -3,7 +3,7 @@ import type { AgentRequest, Outcome } from '../port.ts';
 import type { Cause } from './error-patterns.ts';
 
 /** Why a person is needed. */
-export type Trouble = Exclude<Cause, 'limit' | 'passing'> | 'missing';
+export type ProblemKind = Exclude<Cause, 'limit' | 'passing'> | 'missing';
 
 /** All that the program knows of one kind of agent. Only `call` is needed for a program that the user names. */
 export interface Adapter {
@@ -13,10 +13,10 @@ export interface Adapter {
   call(profile: SpawnedProfile, request: AgentRequest): Promise<Outcome>;
   /** The command that installs it. `doctor` runs only the programs that have one. */
   install?: string;
-  leastVersion?: string;
-  inspect?(context: InspectContext): Promise<Findings>;
+  minVersion?: string;
+  inspect?(context: InspectContext): Promise<InspectResult>;
   /** Why it may well be unable to answer, where that shows without running it. */
-  doubt?(env: NodeJS.ProcessEnv): Problem | undefined;
+  likelyProblem?(env: NodeJS.ProcessEnv): Problem | undefined;
   /** The variables that log it in. The project's tests do not get them. */
   secrets?: string[];
   /** Those of them that it would bill in place of a subscription, by precedence. */
@@ -27,7 +27,7 @@ export interface Adapter {
   /** Where sandboxes do not nest, as on macOS, only its own then applies. */
   hasOwnSandbox?(profile: SpawnedProfile, env: NodeJS.ProcessEnv, checkout: string): boolean;
   /** In place of the general advice. */
-  remedies?: Partial<Record<Trouble, string>>;
+  remedies?: Partial<Record<ProblemKind, string>>;
   reportsCost?: boolean;
   /** A model to suggest for a second opinion. */
   secondModel?: string;
@@ -54,7 +54,7 @@ export interface InspectContext {
   run(...args: string[]): Promise<ProcessResult>;
 }
 
-export interface Findings {
+export interface InspectResult {
   /** `yes` means that a login or key is there. Only a model call could show that it is valid. */
   login: 'yes' | 'no' | 'unknown';
   problems?: Problem[];

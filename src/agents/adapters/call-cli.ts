@@ -5,7 +5,7 @@ import { type AgentRequest, MAX_REPLY_BYTES, type Outcome } from '../port.ts';
 import type { SpawnedProfile } from './adapter.ts';
 import { classifyFault, classifyOutput, withoutNoise } from './classify.ts';
 import type { Cli, Conclusion } from './cli.ts';
-import { cutShort, replyTooLong, runAgent } from './spawn.ts';
+import { outcomeOfInterruption, replyTooLong, runAgent } from './spawn.ts';
 
 const LINGER_GRACE_MS = 3000;
 const MAX_STRAY_LENGTH = 4000;
@@ -51,13 +51,13 @@ async function runCli(
 
   const conclusion = reader.conclude(result.exitCode);
   const outcome = conclusion
-    ? concluded(conclusion, result, profile, request)
-    : (cutShort(profile, request, result) ?? unexplained(result, strayText, profile, request));
+    ? outcomeOfConclusion(conclusion, result, profile, request)
+    : (outcomeOfInterruption(profile, request, result) ?? outcomeOfExit(result, strayText, profile, request));
   const usage = reader.usage();
   return usage ? { ...outcome, usage } : outcome;
 }
 
-export function concluded(
+export function outcomeOfConclusion(
   conclusion: Conclusion,
   result: ProcessResult,
   profile: SpawnedProfile,
@@ -76,7 +76,7 @@ export function concluded(
   return denials.length > 0 ? { kind: 'reply', text, denials } : { kind: 'reply', text };
 }
 
-export function unexplained(
+export function outcomeOfExit(
   result: ProcessResult,
   strayText: string,
   profile: SpawnedProfile,

@@ -19,7 +19,7 @@ export interface Fault {
 }
 
 export function classifyFault(fault: Fault, profile: SpawnedProfile, env: NodeJS.ProcessEnv): Outcome {
-  const text = examinable(fault.message);
+  const text = normalize(fault.message);
   const cause = fault.cause ?? matchCause(text, profile.errors) ?? fault.likelyCause;
   const message = `${profile.name}: ${summarize(text) || 'the call failed, and no reason was given'}`;
   return outcomeOf(cause, message, profile, fault.resetsAt ?? resetTimeIn(text, profile, env));
@@ -32,7 +32,7 @@ export function classifyOutput(
   profile: SpawnedProfile,
   env: NodeJS.ProcessEnv,
 ): Outcome {
-  const texts = outputs.map((output) => examinable(withoutNoise(output))).filter(Boolean);
+  const texts = outputs.map((output) => normalize(withoutNoise(output))).filter(Boolean);
   const text =
     texts.find((each) => configuredCause(each, profile.errors)) ?? texts.find(builtInCause) ?? texts[0] ?? '';
   const message = text ? `${headline}: ${summarize(text)}` : `${headline}.`;
@@ -79,7 +79,7 @@ export function withoutNoise(output: string): string {
     .join('\n');
 }
 
-function examinable(text: string): string {
+function normalize(text: string): string {
   return printable(trimMiddle(text, MAX_EXAMINED_LENGTH)).replaceAll('’', "'").trim();
 }
 

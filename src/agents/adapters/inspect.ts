@@ -3,12 +3,12 @@ import { NeedsPerson } from '../../system/errors.ts';
 import { describeExit, type ProcessResult, runProcess, succeeded } from '../../system/process.ts';
 import { oneLine } from '../../system/text.ts';
 import { which } from '../../system/which.ts';
-import { type Findings, programOf, type SpawnedProfile, type Trouble } from './adapter.ts';
+import { type InspectResult, type ProblemKind, programOf, type SpawnedProfile } from './adapter.ts';
 import { remedyFor } from './remedies.ts';
 
 const PROBE_DEADLINE_MS = 30_000;
 
-interface Inspection extends Required<Findings> {
+interface Inspection extends Required<InspectResult> {
   path?: string;
   version?: string;
 }
@@ -27,9 +27,9 @@ export function billedKey(profile: SpawnedProfile, environment: NodeJS.ProcessEn
 /** Checks what can be checked without calling a model. */
 export async function inspectCli(profile: SpawnedProfile, checkout = process.cwd()): Promise<Inspection> {
   const { adapter } = profile;
-  const problem = (trouble: Trouble, what: string) => ({
+  const problem = (kind: ProblemKind, what: string) => ({
     message: `${profile.name} ${what}`,
-    remedy: remedyFor(trouble, profile),
+    remedy: remedyFor(kind, profile),
   });
   const path = findProgram(profile, checkout);
   if (!path) {
@@ -48,9 +48,9 @@ export async function inspectCli(profile: SpawnedProfile, checkout = process.cwd
     return { path, login: 'unknown', problems: [problem('missing', `does not run: ${reasonOf(versionRun)}`)] };
   }
   const version = /^(?!WARNING).*?(\d+\.\d+\.\d+(?:[\w.+-]*\w)?)/m.exec(versionRun.output)?.[1];
-  const { leastVersion = '0' } = adapter;
-  if (version && version.localeCompare(leastVersion, 'en', { numeric: true }) < 0) {
-    const message = `${profile.name} is too old: ${leastVersion} or later is needed.`;
+  const { minVersion = '0' } = adapter;
+  if (version && version.localeCompare(minVersion, 'en', { numeric: true }) < 0) {
+    const message = `${profile.name} is too old: ${minVersion} or later is needed.`;
     return {
       path,
       version,

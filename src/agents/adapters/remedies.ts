@@ -1,28 +1,28 @@
-import { programOf, type SpawnedProfile, type Trouble } from './adapter.ts';
+import { type ProblemKind, programOf, type SpawnedProfile } from './adapter.ts';
 
 /** What a person can do about a failure that trying again cannot fix. */
-export function remedyFor(trouble: Trouble, profile: SpawnedProfile): string {
+export function remedyFor(kind: ProblemKind, profile: SpawnedProfile): string {
   const { adapter } = profile;
   const setting = (key: string) => `\`agents.${profile.base ?? profile.name}.${key}\` in angry-ralph.yaml`;
   const program = `\`${adapter.install ? adapter.name : programOf(profile)}\``;
-  const general: Partial<Record<Trouble, string>> = {
+  const general: Partial<Record<ProblemKind, string>> = {
     login: `Log ${program} in, or give it a valid key through ${setting('env')}.`,
     billing: `Add credit to the account that ${program} uses, or choose another agent.`,
     account: `Log ${program} in to an account that may use it, or choose another agent.`,
   };
   if (profile.base) general.model = `Name a model that your account can use, as in ${profile.base}:MODEL.`;
-  const known = adapter.remedies?.[trouble] ?? general[trouble];
+  const known = adapter.remedies?.[kind] ?? general[kind];
   if (known) return known;
   if (!adapter.install) {
     const action =
-      trouble === 'missing'
+      kind === 'missing'
         ? `Install ${program} and make it executable`
         : `Run ${program} by hand and fix what it reports`;
-    return `${action}, or correct ${setting(trouble === 'model' && profile.model ? 'model' : adapter.name)}.`;
+    return `${action}, or correct ${setting(kind === 'model' && profile.model ? 'model' : adapter.name)}.`;
   }
 
   const install = `\`${adapter.install}\``;
-  switch (trouble) {
+  switch (kind) {
     case 'missing':
       return `Install it with ${install}, or point ${setting('bin')} at it.`;
     case 'model':

@@ -60,7 +60,11 @@ export async function runAgent(profile: SpawnedProfile, request: AgentRequest, r
 }
 
 /** The outcome of a process that did not get to end by itself, if this is one. */
-export function cutShort(profile: SpawnedProfile, request: AgentRequest, result: ProcessResult): Outcome | undefined {
+export function outcomeOfInterruption(
+  profile: SpawnedProfile,
+  request: AgentRequest,
+  result: ProcessResult,
+): Outcome | undefined {
   const timeout = (what: string, flag: string): Outcome => ({
     kind: 'timeout',
     message: `${profile.name} ${what} and was stopped. If that is normal for it, raise ${flag}.`,

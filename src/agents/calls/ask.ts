@@ -18,7 +18,7 @@ export interface Request<S extends Step> {
   /** Further tries after a crash, for one who keeps a count of failures and wants none hidden. */
   crashRetries?: number;
   /** Another agent is asked if this one fails, so neither an outage nor a long usage limit is sat out. */
-  hasStandIn?: boolean;
+  hasAlternative?: boolean;
 }
 
 export interface Answer<S extends Step> {

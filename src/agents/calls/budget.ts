@@ -23,20 +23,20 @@ export interface Spent {
 export function enforceBudget(budget: Budget, own: Spent): void {
   const { usage, activeMs, calls } = budget.spent?.() ?? own;
   const meters = [
-    { flag: '--max-calls', spent: calls, most: budget.maxCalls, show: String },
-    { flag: '--max-tokens', spent: usage.input_tokens + usage.output_tokens, most: budget.maxTokens, show: String },
+    { flag: '--max-calls', spent: calls, limit: budget.maxCalls, show: String },
+    { flag: '--max-tokens', spent: usage.input_tokens + usage.output_tokens, limit: budget.maxTokens, show: String },
     {
       flag: '--max-cost',
       spent: usage.cost_usd ?? 0,
-      most: budget.maxCostUsd,
+      limit: budget.maxCostUsd,
       show: (usd: number) => `$${usd.toFixed(2)}`,
     },
-    { flag: '--max-duration', spent: activeMs, most: budget.maxDurationMs, show: formatDuration },
+    { flag: '--max-duration', spent: activeMs, limit: budget.maxDurationMs, show: formatDuration },
   ];
-  for (const { flag, spent, most, show } of meters) {
-    if (most === undefined || spent < most) continue;
+  for (const { flag, spent, limit, show } of meters) {
+    if (limit === undefined || spent < limit) continue;
     throw new Paused(
-      `Paused: the budget of ${flag} is used up (${show(spent)} of ${show(most)}).`,
+      `Paused: the budget of ${flag} is used up (${show(spent)} of ${show(limit)}).`,
       `Go on with \`angry-ralph resume ${flag} <more>\`; \`${flag} none\` lifts it.`,
     );
   }

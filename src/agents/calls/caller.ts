@@ -10,8 +10,7 @@ import type { Prompts } from '../prompts.ts';
 import { jsonSchemaOf, type Step } from '../replies/index.ts';
 import { readReply } from '../replies/read.ts';
 import type { Team } from '../team.ts';
-import type { Workplace } from '../workplace.ts';
-import { type Absence, LONGEST_OPTIONAL_WAIT_MS } from './absences.ts';
+import type { AgentWorkspace } from '../workspace.ts';
 import {
   AgentAtLimit,
   AgentFailed,
@@ -22,9 +21,10 @@ import {
   type Request,
 } from './ask.ts';
 import type { Dispatcher } from './dispatcher.ts';
-import { Patience } from './patience.ts';
 import { writeAttached } from './prompt-folder.ts';
+import { RetryPolicy } from './retry-policy.ts';
 import type { StoredCall } from './stored-call.ts';
+import { LONGEST_OPTIONAL_WAIT_MS, type Unavailability } from './unavailable.ts';
 
 const WAIT_SLICE_MS = 1000;
 
@@ -32,7 +32,7 @@ const WAIT_SLICE_MS = 1000;
 export class Caller {
   constructor(
     private readonly session: AnySession,
-    private readonly workspace: Workplace,
+    private readonly workspace: AgentWorkspace,
     readonly dispatcher: Dispatcher,
     private readonly prompts: Prompts,
     private readonly team: Team,
@@ -40,16 +40,16 @@ export class Caller {
   ) {}
 
   /** For calls in another workspace. A usage limit that one meets holds for all. */
-  at(workspace: Workplace): Caller {
+  at(workspace: AgentWorkspace): Caller {
     return new Caller(this.session, workspace, this.dispatcher, this.prompts, this.team, this.limits);
   }
 
   /** Every later call of the run gets these files beside its prompt. */
   attach(files: () => AttachedFile[]): void {
-    this.dispatcher.writeAttached = (call) => this.putBeside(call, 'files', files());
+    this.dispatcher.writeAttached = (call) => this.attachFiles(call, 'files', files());
   }
 
-  private putBeside(call: string, prompt: string, files: AttachedFile[] = []): string {
+  private attachFiles(call: string, prompt: string, files: AttachedFile[] = []): string {
     const lines = writeAttached(this.session, call, files);
     return lines.length > 0 ? `\n${this.prompts.render(prompt, { files: fenced(bullets(lines)) })}` : '';
   }
@@ -74,10 +74,10 @@ export class Caller {
   private async askUntilUsable<S extends Step>(request: Request<S>): Promise<Answer<S>> {
     const { step, section, unit } = request;
     const occasion = JSON.stringify([this.session.record.epoch, step, section ?? unit, request.agent, request.turn]);
-    const earlier = this.dispatcher.store.madeFor(occasion);
-    const patience = new Patience(this.dispatcher.policy.timeoutRetries, request.crashRetries);
+    const earlier = this.dispatcher.store.forRequest(occasion);
+    const retries = new RetryPolicy(this.dispatcher.policy.timeoutRetries, request.crashRetries);
     const incidents: Incident[] = [];
-    const attach = (call: string) => this.putBeside(call, 'screenshots', request.files);
+    const attach = (call: string) => this.attachFiles(call, 'screenshots', request.files);
     let firstWaitAt: number | undefined;
     let problem: string | undefined;
 
@@ -95,15 +95,15 @@ export class Caller {
         const read = readReply(step, outcome.text);
         if ('reply' in read) return { reply: read.reply, agent, isPlainText: read.isPlainText ?? false, incidents };
         problem = read.problem;
-        if (!patience.allowsRetry('malformed')) throw this.failure(call, problem);
+        if (!retries.allowsRetry('malformed')) throw this.failure(call, problem);
         this.session.notice('warning', `Asking ${agent} again for its ${step} reply. ${oneLine(problem, 200)}`);
         continue;
       }
 
       if (call.before) await this.undoBrokenCall(call.before);
       if (outcome.kind === 'needs-person') {
-        const absence = this.absenceOf(agent, request);
-        if (absence) throw new AgentUnavailable(absence.message, absence.remedy);
+        const unavailability = this.unavailabilityOf(agent, request);
+        if (unavailability) throw new AgentUnavailable(unavailability.message, unavailability.remedy);
         throw new AgentUnavailable(
           `${agent} cannot work: ${outcome.message}`,
           `${outcome.remedy} Then run \`angry-ralph resume\`.`,
@@ -111,15 +111,15 @@ export class Caller {
       }
       if (outcome.kind === 'limit') {
         firstWaitAt ??= Date.now();
-        this.limits.set(agent, { until: patience.endOfLimit(outcome, Date.now()), message: outcome.message });
+        this.limits.set(agent, { until: retries.endOfLimit(outcome, Date.now()), message: outcome.message });
         continue;
       }
-      const setback = call.uncharged ? 'uncharged' : outcome.kind;
-      if (setback === 'passing') {
-        const wait = patience.waitAfterPassing(this.toleratedOutageMs(agent, request));
+      const failure = call.uncharged ? 'uncharged' : outcome.kind;
+      if (failure === 'passing') {
+        const wait = retries.nextTransientDelay(this.toleratedOutageMs(agent, request));
         if (wait === undefined) throw this.failure(call, outcome.message);
         await this.waitUntil(Date.now() + wait, agent, outcome.message);
-      } else if (!patience.allowsRetry(setback)) throw this.failure(call, outcome.message);
+      } else if (!retries.allowsRetry(failure)) throw this.failure(call, outcome.message);
     }
   }
 
@@ -131,9 +131,9 @@ export class Caller {
   }
 
   /** An agent that has never answered is more likely set up wrongly than cut off. */
-  private toleratedOutageMs(agent: string, { hasStandIn }: Request<Step>): number {
+  private toleratedOutageMs(agent: string, { hasAlternative }: Request<Step>): number {
     const { store, policy } = this.dispatcher;
-    return store.answered.has(agent) && !hasStandIn ? policy.maxWaitMs : 0;
+    return store.answered.has(agent) && !hasAlternative ? policy.maxWaitMs : 0;
   }
 
   /** Read for every call, since a person may add one at any time. */
@@ -160,11 +160,11 @@ export class Caller {
   private async availableAgent(request: Request<Step>, firstWaitAt = Date.now()): Promise<string> {
     const preferred = request.agent;
     const candidates = [preferred, ...this.team.fallback]
-      .filter((name) => !this.absenceOf(name, request))
+      .filter((name) => !this.unavailabilityOf(name, request))
       .map((name) => ({ name, ...this.limits.get(name) }));
-    const absence = this.absenceOf(preferred, request);
-    if (absence && (!absence.until || candidates.length === 0))
-      throw new AgentUnavailable(absence.message, absence.remedy);
+    const unavailability = this.unavailabilityOf(preferred, request);
+    if (unavailability && (!unavailability.until || candidates.length === 0))
+      throw new AgentUnavailable(unavailability.message, unavailability.remedy);
     const free = candidates.find(({ until = 0 }) => until <= Date.now());
     if (free && free.name !== preferred)
       this.session.notice('warning', `${preferred} is at its usage limit; ${free.name} stands in.`);
@@ -173,7 +173,7 @@ export class Caller {
     const { name, until = 0, message = '' } = candidates.reduce((a, b) => ((b.until ?? 0) < (a.until ?? 0) ? b : a));
     const { policy } = this.dispatcher;
     const { maxLimitWaitMs: maxWaitMs = policy.maxWaitMs, replayFrom } = policy;
-    if (request.hasStandIn && until - firstWaitAt > Math.min(maxWaitMs, LONGEST_OPTIONAL_WAIT_MS) && !replayFrom) {
+    if (request.hasAlternative && until - firstWaitAt > Math.min(maxWaitMs, LONGEST_OPTIONAL_WAIT_MS) && !replayFrom) {
       const remedy = `It is left out until ${new Date(until).toLocaleString()}.`;
       throw new AgentUnavailable(`${name} is at a usage limit. It said: ${message}`, remedy);
     }
@@ -189,8 +189,8 @@ export class Caller {
     return this.availableAgent(request, firstWaitAt);
   }
 
-  private absenceOf(agent: string, { hasStandIn }: Request<Step>): Absence | undefined {
-    return hasStandIn ? this.dispatcher.store.absences.of(agent) : undefined;
+  private unavailabilityOf(agent: string, { hasAlternative }: Request<Step>): Unavailability | undefined {
+    return hasAlternative ? this.dispatcher.store.unavailable.of(agent) : undefined;
   }
 
   /** By the wall clock, in slices: a reset comes at its time whether or not the machine slept. */

@@ -12,7 +12,7 @@ import type { Agent, CallKey, Outcome } from '../port.ts';
 import { jsonSchemaOf, mayWrite, type Step } from '../replies/index.ts';
 import { readReply } from '../replies/read.ts';
 import type { Team } from '../team.ts';
-import type { Workplace } from '../workplace.ts';
+import type { AgentWorkspace } from '../workspace.ts';
 import { type Budget, enforceBudget } from './budget.ts';
 import { removePromptFolder, writeCallFiles } from './prompt-folder.ts';
 import { Recorder } from './recorder.ts';
@@ -56,11 +56,11 @@ export class Dispatcher {
   private readonly mailbox: Mailbox;
   private readonly recorder?: Recorder;
   /** For each workspace: its calls in flight, and who has had it since it was last inspected. */
-  private readonly visits = new Map<Workplace, { open: number; suspects: Set<string> }>();
+  private readonly visits = new Map<AgentWorkspace, { open: number; suspects: Set<string> }>();
 
   constructor(
     private readonly session: AnySession,
-    firstWorkspace: Workplace,
+    firstWorkspace: AgentWorkspace,
     private readonly team: Team,
     readonly policy: CallPolicy,
   ) {
@@ -99,7 +99,7 @@ export class Dispatcher {
     enforceBudget(this.policy.budget, { usage, activeMs: this.session.activeMs, calls: charged + inFlight });
   }
 
-  async dispatch(workspace: Workplace, { occasion, prompt, attach, ...place }: Dispatch): Promise<StoredCall> {
+  async dispatch(workspace: AgentWorkspace, { occasion, prompt, attach, ...place }: Dispatch): Promise<StoredCall> {
     const { session } = this;
     session.signal.throwIfAborted();
     this.enforceBudget();
@@ -122,7 +122,7 @@ export class Dispatcher {
     const { value, incidents } = await watched.finally(() => (visit.open -= 1));
 
     const after = writes ? workspace.tree : undefined;
-    const outcome = this.weighDenials(key, value, before !== undefined && before === after);
+    const outcome = this.checkDenials(key, value, before !== undefined && before === after);
     const uncharged = outcome.kind === 'limit' || (outcome.kind !== 'reply' && sleepCount() > sleepsBefore);
     const durationMs = awakeMs() - startedAwake;
     const call = { ...key, occasion, startedAt, durationMs, outcome, uncharged, before, after, incidents };
@@ -152,7 +152,7 @@ export class Dispatcher {
     await this.recorder?.add(call);
   }
 
-  private async callAgent(workspace: Workplace, key: CallKey, step: Step, task: string): Promise<Outcome> {
+  private async callAgent(workspace: AgentWorkspace, key: CallKey, step: Step, task: string): Promise<Outcome> {
     const { session, policy } = this;
     const call = callName(key);
     const prompt = session.mask(task + this.writeAttached(call));
@@ -185,7 +185,7 @@ export class Dispatcher {
     return { ...outcome, text: session.mask(outcome.text.replace(prompt.trim(), '')) };
   }
 
-  private agentNamed(name: string, { git }: Workplace): Agent {
+  private agentNamed(name: string, { git }: AgentWorkspace): Agent {
     const { session, policy } = this;
     if (policy.replayFrom) return createReplayAgent(name, policy.replayFrom, git);
     const profile = this.team.profiles.get(name);
@@ -199,7 +199,7 @@ export class Dispatcher {
   }
 
   /** An agent that was refused its tools and made nothing would go on doing so, silently, for every try. */
-  private weighDenials({ agent, step }: CallKey, outcome: Outcome, changedNothing: boolean): Outcome {
+  private checkDenials({ agent, step }: CallKey, outcome: Outcome, changedNothing: boolean): Outcome {
     if (outcome.kind !== 'reply' || !outcome.denials?.length) return outcome;
     const refused = `was denied permission for: ${listed(outcome.denials.map((denial) => oneLine(denial, 100)))}`;
     const isDispute = () => {

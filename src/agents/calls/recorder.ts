@@ -1,6 +1,6 @@
 import type { AnySession } from '../../state/session.ts';
 import type { Team } from '../team.ts';
-import type { Workplace } from '../workplace.ts';
+import type { AgentWorkspace } from '../workspace.ts';
 import { recordCall, startRecording } from './recording.ts';
 import type { CallStore } from './store.ts';
 import type { StoredCall } from './stored-call.ts';
@@ -10,7 +10,7 @@ export class Recorder {
   constructor(
     private readonly folder: string,
     private readonly session: AnySession,
-    private readonly workspace: Workplace,
+    private readonly workspace: AgentWorkspace,
     private readonly team: Team,
     private readonly store: CallStore,
   ) {}

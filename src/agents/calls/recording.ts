@@ -8,9 +8,9 @@ import { diffText } from '../../system/git/trees.ts';
 import type { Mask } from '../../system/secrets.ts';
 import type { Agent, Outcome } from '../port.ts';
 import type { Team } from '../team.ts';
-import { endOfLongLimit } from './absences.ts';
 import { callName } from './store.ts';
 import { bareOutcomeSchema, type StoredCall } from './stored-call.ts';
+import { endOfLongLimit } from './unavailable.ts';
 
 const RECORDING_VERSION = 1;
 const SHORT_LIMIT_MS = 60_000;

@@ -5,8 +5,8 @@ import { listFolder, readJson, writeAtomically, writeJson } from '../../system/f
 import { hashOf } from '../../system/hash.ts';
 import type { Mask } from '../../system/secrets.ts';
 import type { CallKey } from '../port.ts';
-import { Absences } from './absences.ts';
 import { type StoredCall, storedCallSchema } from './stored-call.ts';
+import { UnavailableAgents } from './unavailable.ts';
 
 const MAX_TRANSCRIPT_BYTES = 32 * 1024 * 1024;
 
@@ -26,10 +26,10 @@ export class CallStore {
   readonly usage: UsageSummary = noUsage();
   /** The agents that have given a reply. */
   readonly answered = new Set<string>();
-  readonly absences = new Absences();
+  readonly unavailable = new UnavailableAgents();
   charged = 0;
   private readonly folder: string;
-  private readonly namesByOccasion = new Map<string, string[]>();
+  private readonly namesByRequest = new Map<string, string[]>();
   private readonly names = new Set<string>();
   /** By place, so that the thousandth call of a loop does not count up from 1. */
   private readonly lastReserved = new Map<string, number>();
@@ -38,7 +38,7 @@ export class CallStore {
     this.folder = join(runFolder, 'calls');
     for (const call of this.all()) {
       this.index(call);
-      this.absences.note(call, { isEarlier: true });
+      this.unavailable.note(call, { isEarlier: true });
     }
   }
 
@@ -47,8 +47,8 @@ export class CallStore {
     return calls.sort((a, b) => a.startedAt.localeCompare(b.startedAt));
   }
 
-  madeFor(occasion: string): StoredCall[] {
-    return (this.namesByOccasion.get(occasion) ?? []).flatMap((name) => this.read(name) ?? []);
+  forRequest(occasion: string): StoredCall[] {
+    return (this.namesByRequest.get(occasion) ?? []).flatMap((name) => this.read(name) ?? []);
   }
 
   /** A call that an earlier process never finished is made again under the same number. */
@@ -74,7 +74,7 @@ export class CallStore {
 
   finish(call: StoredCall): void {
     this.add(call);
-    this.absences.note(call, { isEarlier: false });
+    this.unavailable.note(call, { isEarlier: false });
   }
 
   has(name: string): boolean {
@@ -93,7 +93,7 @@ export class CallStore {
 
   private index(call: StoredCall): void {
     this.names.add(callName(call));
-    this.namesByOccasion.set(call.occasion, [...(this.namesByOccasion.get(call.occasion) ?? []), callName(call)]);
+    this.namesByRequest.set(call.occasion, [...(this.namesByRequest.get(call.occasion) ?? []), callName(call)]);
     addUsage(this.usage, call, call.outcome.usage);
     if (call.outcome.kind === 'reply') this.answered.add(call.agent);
     if (!call.uncharged) this.charged += 1;

@@ -3,7 +3,7 @@ import { lineNumber, list, nullable, optionalText, question } from './fields.ts'
 
 /** What the steps of `diagnose` answer. None of them may write. */
 
-const LEAST_HYPOTHESES = 3;
+const MIN_HYPOTHESES = 3;
 
 const testFile = z.object({
   path: z.string().min(1).describe('A new test file, from the repository root'),
@@ -34,7 +34,7 @@ const hypothesis = z.object({
 // Refinements, since not every CLI takes `minItems` in a schema.
 const rivals = z
   .array(hypothesis)
-  .refine(({ length }) => length >= LEAST_HYPOTHESES, `Give ${LEAST_HYPOTHESES} or more rival causes`)
+  .refine(({ length }) => length >= MIN_HYPOTHESES, `Give ${MIN_HYPOTHESES} or more rival causes`)
   .refine((causes) => causes.some(({ unobvious }) => unobvious), 'One of the causes must be unobvious');
 
 export const DIAGNOSIS_REPLIES = {

@@ -3,21 +3,21 @@ import { list, nullable, oneOf, optionalText } from './fields.ts';
 
 /** What the steps of `loop`, `work` and `prompt` answer. */
 
-const isSaid = (text: string | null) => Boolean(text?.trim());
-const said = z.string().refine(isSaid, 'must not be empty');
-const someOf = (what: string) =>
-  list(z.string()).refine((items) => items.some(isSaid), `must not be empty: give at least one ${what}`);
+const hasText = (text: string | null) => Boolean(text?.trim());
+const nonEmptyText = z.string().refine(hasText, 'must not be empty');
+const nonEmptyList = (what: string) =>
+  list(z.string()).refine((items) => items.some(hasText), `must not be empty: give at least one ${what}`);
 
 const progressReply = z
   .object({
     status: oneOf(['IN_PROGRESS', 'BLOCKED', 'COMPLETE']),
     assessment: optionalText.describe('Where the work stands against the objective and each criterion'),
-    evidence: someOf('observation').describe('What you ran or read, and what it showed. At least one'),
+    evidence: nonEmptyList('observation').describe('What you ran or read, and what it showed. At least one'),
     next_step: optionalText,
     blocker_reason: nullable(z.string()).describe('With BLOCKED: what only a person can supply or decide'),
     no_change_justification: nullable(z.string()).describe('Only where no file needed to change: why not'),
   })
-  .refine(({ status, blocker_reason }) => status !== 'BLOCKED' || isSaid(blocker_reason), {
+  .refine(({ status, blocker_reason }) => status !== 'BLOCKED' || hasText(blocker_reason), {
     path: ['blocker_reason'],
     error: 'BLOCKED needs its reason',
   });
@@ -27,31 +27,31 @@ const verdictReply = z
     decision: oneOf(['SHIP', 'REVISE', 'BLOCKED']),
     assessment: optionalText,
     feedback: optionalText.describe('With REVISE: what to change. With BLOCKED: what a person must supply or decide'),
-    evidence: someOf('observation').describe('What you checked yourself, and what it showed. At least one'),
+    evidence: nonEmptyList('observation').describe('What you checked yourself, and what it showed. At least one'),
   })
-  .refine(({ decision, feedback, assessment }) => decision !== 'BLOCKED' || isSaid(feedback) || isSaid(assessment), {
+  .refine(({ decision, feedback, assessment }) => decision !== 'BLOCKED' || hasText(feedback) || hasText(assessment), {
     path: ['feedback'],
     error: 'BLOCKED needs its reason',
   });
 
 const promptPlanReply = z.object({
   name: optionalText.describe('Two to four words in kebab-case, for the file'),
-  intent: said.describe('What the person wants to be true afterwards'),
+  intent: nonEmptyText.describe('What the person wants to be true afterwards'),
   context: list(z.string()).describe('Facts from the project that bear on it, each with its file'),
   gaps: list(z.object({ question: z.string(), assumption: z.string() })).describe('What the request leaves open'),
   outline: list(z.string()).describe('What the prompt must cover, in order'),
 });
 
 const writtenPrompt = z.object({
-  title: said,
-  objective: said.describe('Markdown'),
-  acceptance_criteria: someOf('criterion').describe('Each one can be checked, and can fail'),
+  title: nonEmptyText,
+  objective: nonEmptyText.describe('Markdown'),
+  acceptance_criteria: nonEmptyList('criterion').describe('Each one can be checked, and can fail'),
   constraints: list(z.string()).describe('What must not change, and what is out of scope'),
   validate_commands: list(z.string()).describe('Shell commands of this project that must pass at the end'),
 });
 
 const critiqueReply = z.object({
-  assessment: said,
+  assessment: nonEmptyText,
   faults: list(z.object({ fault: z.string(), fix: z.string() })),
 });
 

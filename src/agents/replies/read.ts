@@ -31,7 +31,7 @@ export function readReply<S extends Step>(step: S, text: string): ReadReply<S> {
     value ? keys.some((key) => key in value) : keys.includes(firstKey),
   );
   const results = meant.flatMap(({ value }) => (value ? schema.safeParse(value) : []));
-  const best = standsBesideBrokenReply(meant) ? undefined : results[0];
+  const best = hasLargerBrokenReply(meant) ? undefined : results[0];
   if (best?.success) return { reply: best.data as ReplyOf<S> };
 
   if (schema === workReply) {
@@ -48,7 +48,7 @@ export function readReply<S extends Step>(step: S, text: string): ReadReply<S> {
 }
 
 /** Whether the largest whole object is outweighed by another, elsewhere, that was cut short or does not parse. */
-function standsBesideBrokenReply(largestFirst: Span[]): boolean {
+function hasLargerBrokenReply(largestFirst: Span[]): boolean {
   const index = largestFirst.findIndex(({ value }) => value);
   const whole = largestFirst[index];
   return (

@@ -9,7 +9,7 @@ import { exists } from '../../system/entries.ts';
 import { UsageError } from '../../system/errors.ts';
 import { isInside } from '../../system/files.ts';
 import { trimMiddle } from '../../system/text.ts';
-import { type CommandInput, placeOf } from '../input.ts';
+import { type CommandInput, resolveLocation } from '../input.ts';
 import { invoke } from '../running/invoke.ts';
 import { readStdin } from '../stdin.ts';
 
@@ -18,7 +18,7 @@ const MAX_EXHIBIT_MEGABYTES = 50;
 
 /** `do`, `fix` and `diagnose`. */
 export default async function bug({ name, args, options }: CommandInput): Promise<number> {
-  const { cwd, location } = placeOf(options);
+  const { cwd, location } = resolveLocation(options);
   // A sentence may begin with an @ too.
   const isFile = (argument: string) =>
     /^@\S+$/.test(argument) || (/^@./.test(argument) && exists(resolve(cwd, argument.slice(1))));

@@ -11,11 +11,11 @@ import { printable } from '../../system/text.ts';
 import { printResult } from '../../ui/result.ts';
 import { describeUnfinishedWork } from '../../workspace/incident.ts';
 import { resolveSettings } from '../config/settings.ts';
-import { type CommandInput, placeOf } from '../input.ts';
+import { type CommandInput, resolveLocation } from '../input.ts';
 import { requireOutsideSandbox } from '../sandbox.ts';
 
 export default async function cancel({ options }: CommandInput): Promise<number> {
-  const { location } = placeOf(options);
+  const { location } = resolveLocation(options);
   requireOutsideSandbox(location);
   const series = await cancelSeries(location);
   if (series) {

@@ -2,11 +2,11 @@ import { clean } from '../../runs/clean.ts';
 import { EXIT } from '../../system/errors.ts';
 import { plural, printable } from '../../system/text.ts';
 import { printResult } from '../../ui/result.ts';
-import { type CommandInput, placeOf } from '../input.ts';
+import { type CommandInput, resolveLocation } from '../input.ts';
 import { requireOutsideSandbox } from '../sandbox.ts';
 
 export default async function cleanCommand({ options }: CommandInput): Promise<number> {
-  const { location } = placeOf(options);
+  const { location } = resolveLocation(options);
   requireOutsideSandbox(location);
   const result = await clean(location, options.saved === true, (text) => process.stderr.write(`${printable(text)}\n`));
   const { workspaces, deleted, kept } = result;

@@ -4,12 +4,12 @@ import { findProject } from '../../test-runners/projects.ts';
 import { printResult } from '../../ui/result.ts';
 import { flagsOf } from '../config/flags.ts';
 import { resolveSettings } from '../config/settings.ts';
-import { type CommandInput, placeOf } from '../input.ts';
+import { type CommandInput, resolveLocation } from '../input.ts';
 
 const MARKS = { ok: 'ok  ', note: 'note', fault: 'FAIL' };
 
 export default async function doctor({ options }: CommandInput): Promise<number> {
-  const { cwd, location } = placeOf(options);
+  const { cwd, location } = resolveLocation(options);
   const flags = { ...flagsOf(options), project: findProject(location.root, cwd) };
   const { checks, tier } = await examine(location, resolveSettings(location.root, flags));
   const ready = checks.every(({ status }) => status !== 'fault');

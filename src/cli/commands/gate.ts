@@ -5,11 +5,11 @@ import { annotateGate, describeGate } from '../../ui/audit.ts';
 import { printResult } from '../../ui/result.ts';
 import { flagsOf } from '../config/flags.ts';
 import { resolveSettings } from '../config/settings.ts';
-import { type CommandInput, placeOf } from '../input.ts';
+import { type CommandInput, resolveLocation } from '../input.ts';
 import { audit } from '../running/audit.ts';
 
 export default async function gate({ options }: CommandInput): Promise<number> {
-  const { location } = placeOf(options);
+  const { location } = resolveLocation(options);
   // In a hook of `git commit --all`, what is about to be committed stands in an index of its own.
   const hookIndex = options.staged ? process.env.GIT_INDEX_FILE : undefined;
   const report = await audit(location, (progress) =>

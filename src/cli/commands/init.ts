@@ -10,12 +10,12 @@ import { configJsonSchema } from '../config/json-schema.ts';
 import { readUserConfig } from '../config/read.ts';
 import type { Config } from '../config/schema.ts';
 import { detect, renderStarterFile } from '../config/starter-file.ts';
-import { type CommandInput, placeOf } from '../input.ts';
+import { type CommandInput, resolveLocation } from '../input.ts';
 
 const SCHEMA_FILE = '.angry-ralph/schema.json';
 
 export default function init({ options }: CommandInput): number {
-  const { cwd, location } = placeOf(options);
+  const { cwd, location } = resolveLocation(options);
   const project = findProject(location.root, cwd);
   // The commands of a file that --config names start at the root.
   const home = options.config ? location.root : join(location.root, project ?? '');

@@ -6,12 +6,12 @@ import { describeCall, listCalls, logCall } from '../../ui/call-log.ts';
 import type { TracedCall } from '../../ui/calls.ts';
 import { printResult } from '../../ui/result.ts';
 import { chooseRun } from '../chosen-run.ts';
-import { type CommandInput, placeOf } from '../input.ts';
+import { type CommandInput, resolveLocation } from '../input.ts';
 
 const HINT = '\n`angry-ralph log <section, step or call>` shows the prompts, actions and replies.';
 
 export default async function log({ args: [wanted], options }: CommandInput): Promise<number> {
-  const { location } = placeOf(options);
+  const { location } = resolveLocation(options);
   const run = chooseRun(location, options);
   const all = listCalls(location.root, run);
   const isFull = wanted !== undefined || options.full === true;

@@ -10,17 +10,17 @@ import { EXIT, UsageError } from '../../system/errors.ts';
 import { readJson } from '../../system/files.ts';
 import { describeNext, type Next } from '../../ui/next.ts';
 import { printResult } from '../../ui/result.ts';
-import { type CommandInput, type Options, placeOf } from '../input.ts';
+import { type CommandInput, type Options, resolveLocation } from '../input.ts';
 import { startDetached } from '../running/detach.ts';
 import { requireOutsideSandbox } from '../sandbox.ts';
 
 /** Interactive agents give a command 60 s or more. */
-const PATIENCE_MS = 45_000;
+const MAX_WAIT_MS = 45_000;
 const POLL_MS = 100;
 const CTRL_C = 128 + constants.signals.SIGINT;
 
 export default async function next({ options }: CommandInput): Promise<number> {
-  requireOutsideSandbox(placeOf(options).location);
+  requireOutsideSandbox(resolveLocation(options).location);
   const found = await waitForNext(options);
   printResult(options, found, describeNext(found));
   return EXIT.done;
@@ -28,9 +28,9 @@ export default async function next({ options }: CommandInput): Promise<number> {
 
 async function waitForNext(options: Options): Promise<Next> {
   let hasRestarted = false;
-  for (const giveUpAt = Date.now() + PATIENCE_MS; Date.now() < giveUpAt; await pause(POLL_MS)) {
+  for (const giveUpAt = Date.now() + MAX_WAIT_MS; Date.now() < giveUpAt; await pause(POLL_MS)) {
     // Found anew each time, since the run may make the repository.
-    const { cwd, location } = placeOf(options);
+    const { cwd, location } = resolveLocation(options);
     const [run] = listRuns(location);
     const isStarting = !run?.holder && findLockHolder(storeOf(location)) !== undefined;
     if (isStarting) continue;
@@ -39,7 +39,7 @@ async function waitForNext(options: Options): Promise<Next> {
     const found = run.holder ? findRequest(run) : findQuestion(run, location.root);
     if (found) return { ...found, warnings: lateWarnings(location.root, run) };
     if (run.holder) continue;
-    if (hasRestarted || !shouldGoOn(run)) return { ...endOf(run), warnings: lateWarnings(location.root, run) };
+    if (hasRestarted || !shouldRestart(run)) return { ...endOf(run), warnings: lateWarnings(location.root, run) };
     hasRestarted = true;
     await startDetached(['resume', '--kind', run.record.kind, '--cwd', cwd]).catch((error) => {
       // Another `next` may have been quicker.
@@ -84,7 +84,7 @@ function lateWarnings(root: string, run: FoundRun): string[] {
 }
 
 /** An engine that died is started again, unless a person stopped it, and so is one whose questions have all been answered. */
-function shouldGoOn({ record: { end, openQuestions }, state }: FoundRun): boolean {
+function shouldRestart({ record: { end, openQuestions }, state }: FoundRun): boolean {
   if (state === 'waiting') return openQuestions.length > 0;
   return state === 'interrupted' && !end?.cancelled && end?.exitCode !== EXIT.usage && end?.exitCode !== CTRL_C;
 }

@@ -5,13 +5,13 @@ import { bullets } from '../../system/markdown.ts';
 import { plural } from '../../system/text.ts';
 import { printResult } from '../../ui/result.ts';
 import { chooseRun } from '../chosen-run.ts';
-import { type CommandInput, placeOf } from '../input.ts';
+import { type CommandInput, resolveLocation } from '../input.ts';
 import { readStdin } from '../stdin.ts';
 
 const MAX_NOTE_LENGTH = 20_000;
 
 export default async function note({ args, options }: CommandInput): Promise<number> {
-  const run = chooseRun(placeOf(options).location, options);
+  const run = chooseRun(resolveLocation(options).location, options);
   const said: string[] = [];
   const isListing = args.length === 0 && !options.clear;
   if (!isListing && process.env.ANGRY_RALPH_STEP) {
@@ -21,7 +21,7 @@ export default async function note({ args, options }: CommandInput): Promise<num
   if (options.clear) said.push(`Withdrew ${plural(withdrawNotes(run.folder).length, 'note')}.`);
   if (text) {
     addNote(run.folder, text);
-    said.push(`Noted. ${whenHeard(run)}`);
+    said.push(`Noted. ${describeEffect(run)}`);
   }
   const notes = activeNotes(run.folder);
   if (isListing) said.push(bullets(notes.map(({ text }) => text)) || 'No notes. Add one: angry-ralph note "<text>"');
@@ -40,7 +40,7 @@ async function textOf(args: string[]): Promise<string> {
   );
 }
 
-function whenHeard({ state }: FoundRun): string {
+function describeEffect({ state }: FoundRun): string {
   if (state === 'running') return 'Every call from the next one on is told it.';
   if (state !== 'complete') return 'Every call is told it once you run `angry-ralph resume`.';
   return 'The run is complete, so it is told only to work that is done again, as by `angry-ralph execute --rebuild`.';

@@ -11,12 +11,12 @@ import { EXIT, UsageError } from '../../system/errors.ts';
 import { parseJson } from '../../system/files.ts';
 import { oneLine } from '../../system/text.ts';
 import { printResult } from '../../ui/result.ts';
-import { type CommandInput, placeOf } from '../input.ts';
+import { type CommandInput, resolveLocation } from '../input.ts';
 import { requireOutsideSandbox } from '../sandbox.ts';
 import { readStdin } from '../stdin.ts';
 
 export default async function reply({ args: [id = '', typed], options }: CommandInput): Promise<number> {
-  const { cwd, location } = placeOf(options);
+  const { cwd, location } = resolveLocation(options);
   requireOutsideSandbox(location);
   const [run] = listRuns(location);
   const mailbox = run && new Mailbox(run.folder);

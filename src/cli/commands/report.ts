@@ -20,14 +20,14 @@ import { readReport } from '../../ui/report/read.ts';
 import { printResult } from '../../ui/result.ts';
 import { markerFileOf } from '../../workspace/recovery.ts';
 import { chooseRun } from '../chosen-run.ts';
-import { type CommandInput, type Options, placeOf } from '../input.ts';
+import { type CommandInput, type Options, resolveLocation } from '../input.ts';
 import { openPullRequest } from '../running/pull-request.ts';
 import { watch } from '../watch.ts';
 
 const DEFAULT_FILE = '.ralph-state/report.html';
 
 export default async function report({ options }: CommandInput): Promise<number> {
-  const { cwd, location } = placeOf(options);
+  const { cwd, location } = resolveLocation(options);
   const isOfOneRun = Boolean(options.kind || options.run);
   const ofBranch = isOfOneRun ? undefined : await findRunOfBranch(location);
   const run = ofBranch ?? chooseRun(location, options);
@@ -49,7 +49,7 @@ export default async function report({ options }: CommandInput): Promise<number>
 
   const file = resolve(cwd, String(out));
   refuseInputs(location, run, file);
-  await makeRoom(location, run, file);
+  await prepareOutputFile(location, run, file);
   let written: string | undefined;
   await watch(async () => {
     const found = await read(run.isArchived ? run : chooseRun(location, { kind: run.record.kind }));
@@ -84,7 +84,7 @@ function refuseInputs({ root }: Location, { record, folder }: FoundRun, file: st
 }
 
 /** Where agents work in the checkout, a file that appears there during a step would be taken for their work. */
-async function makeRoom(location: Location, run: FoundRun, file: string): Promise<void> {
+async function prepareOutputFile(location: Location, run: FoundRun, file: string): Promise<void> {
   const { root } = location;
   if (statSync(file, { throwIfNoEntry: false })?.isFile() === false)
     throw new UsageError(`${file} is not a plain file.`, "Give --out a file's name, or - for stdout.");

@@ -14,11 +14,11 @@ import { findCurrentLoop } from '../../state/conversation/loop-status.ts';
 import { findCurrentRun } from '../../state/runs.ts';
 import type { RunKind } from '../../state/store.ts';
 import { chooseRun } from '../chosen-run.ts';
-import { type CommandInput, placeOf } from '../input.ts';
+import { type CommandInput, resolveLocation } from '../input.ts';
 import { withAgentFlags } from '../loops/agent-flags.ts';
 import { resumeConversationLoop } from '../loops/resume-conversation.ts';
 import { invoke } from '../running/invoke.ts';
-import { statusAfterLoss } from '../status/taken-out.ts';
+import { statusAfterRemoval } from '../status/taken-out.ts';
 import follow from './follow.ts';
 import queue from './queue.ts';
 
@@ -36,12 +36,17 @@ const RESUMERS: Record<Exclude<RunKind, 'follow'>, (invocation: Invocation) => P
 
 export default async function resume(input: CommandInput): Promise<number> {
   const { options } = input;
-  const { location } = placeOf(options);
+  const { location } = resolveLocation(options);
   const current = options.kind === 'follow' ? chooseRun(location, options) : findCurrentRun(location);
-  const hasLost = !options.kind && (!current || current.state === 'complete') && (await statusAfterLoss(location));
-  const isIdle = !options.kind && !hasLost && (!current || current.state === 'complete');
+  const hasRemovedSections =
+    !options.kind && (!current || current.state === 'complete') && (await statusAfterRemoval(location));
+  const isIdle = !options.kind && !hasRemovedSections && (!current || current.state === 'complete');
   if (isIdle && readQueueStatus(location)?.is_over === false) return queue(input);
-  if (current?.record.kind === 'follow' && !hasLost && [undefined, 'follow'].includes(options.kind as string)) {
+  if (
+    current?.record.kind === 'follow' &&
+    !hasRemovedSections &&
+    [undefined, 'follow'].includes(options.kind as string)
+  ) {
     const { data, flags } = current.record;
     return follow({ ...input, args: [(data as MendData).need.pullRequest] }, flags);
   }
@@ -49,6 +54,8 @@ export default async function resume(input: CommandInput): Promise<number> {
     if (options.kind) return RESUMERS[options.kind as keyof typeof RESUMERS](invocation);
     const loop = findCurrentLoop(location.root, current);
     if (loop) return resumeConversationLoop(invocation, loop);
-    return RESUMERS[current && !hasLost ? (current.record.kind as keyof typeof RESUMERS) : 'pipeline'](invocation);
+    return RESUMERS[current && !hasRemovedSections ? (current.record.kind as keyof typeof RESUMERS) : 'pipeline'](
+      invocation,
+    );
   });
 }

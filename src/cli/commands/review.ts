@@ -8,11 +8,11 @@ import { PIPELINE_FILE, runFolderOf } from '../../state/store.ts';
 import { exists } from '../../system/entries.ts';
 import { UsageError } from '../../system/errors.ts';
 import type { Location } from '../../system/git/locate.ts';
-import { type CommandInput, placeOf } from '../input.ts';
+import { type CommandInput, resolveLocation } from '../input.ts';
 import { invoke } from '../running/invoke.ts';
 
 export default function review({ args: [typed, section], options }: CommandInput): Promise<number> {
-  const { location } = placeOf(options);
+  const { location } = resolveLocation(options);
   const { data, flags } = readRecord<PipelineData>(runFolderOf(location, 'pipeline')) ?? {};
   if ((typed === 'section') !== (section !== undefined)) {
     throw new UsageError(
@@ -20,7 +20,7 @@ export default function review({ args: [typed, section], options }: CommandInput
       'Run `angry-ralph review section <name>`.',
     );
   }
-  if ((typed ?? 'plan') === 'plan' && data && standsAtReview(location, data)) {
+  if ((typed ?? 'plan') === 'plan' && data && isAtReviewPhase(location, data)) {
     return invoke(options, (invocation) => runPipeline(invocation, { command: 'review' }));
   }
   const target = (typed ?? (data?.plan && data.commits.length === 0 ? 'plan' : 'code')) as Subject['target'];
@@ -32,7 +32,7 @@ export default function review({ args: [typed, section], options }: CommandInput
 }
 
 /** Also where the user has reopened the phase by deleting its marker. */
-function standsAtReview({ root }: Location, { phase, completedPhases, amendment }: PipelineData): boolean {
+function isAtReviewPhase({ root }: Location, { phase, completedPhases, amendment }: PipelineData): boolean {
   const isDeleted = MARKERS.some(({ last, path }) => last === 'review' && !exists(`${root}/${path}`));
   if (phase === 'review' || amendment) return true;
   return completedPhases.includes('review') && isDeleted && exists(`${root}/${PIPELINE_FILE}`);

@@ -2,7 +2,7 @@ import { hostSession } from '../../state/conversation/host.ts';
 import { prepareTyped, takeTyped, typedFileOf } from '../../state/conversation/typed.ts';
 import { EXIT, UsageError } from '../../system/errors.ts';
 import { didYouMean } from '../../system/suggest.ts';
-import { type CommandInput, placeOf } from '../input.ts';
+import { type CommandInput, resolveLocation } from '../input.ts';
 import { slashLoop } from '../slash/loop.ts';
 import { SLASH_RUNS, slashRun } from '../slash/run.ts';
 
@@ -20,7 +20,7 @@ export default async function slash({ args: [name = ''], options }: CommandInput
     );
   }
 
-  const place = placeOf(options);
+  const place = resolveLocation(options);
   const file = typedFileOf(place.location.root, `${name}-${session}`);
   const typed = takeTyped(file);
   if (typed === undefined) {

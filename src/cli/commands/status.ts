@@ -1,11 +1,11 @@
 import { EXIT } from '../../system/errors.ts';
 import { printResult } from '../../ui/result.ts';
-import { type CommandInput, placeOf } from '../input.ts';
+import { type CommandInput, resolveLocation } from '../input.ts';
 import { warnInSandbox } from '../sandbox.ts';
 import { currentStatus, describeFullStatus } from '../status/current.ts';
 
 export default async function status({ options }: CommandInput): Promise<number> {
-  const { location } = placeOf(options);
+  const { location } = resolveLocation(options);
   warnInSandbox(location);
   if (options.watch) await (await import('../status/watch.ts')).watchStatus(location, options);
   else {

@@ -4,11 +4,11 @@ import { describeVerify } from '../../ui/audit.ts';
 import { printResult } from '../../ui/result.ts';
 import { flagsOf } from '../config/flags.ts';
 import { resolveSettings } from '../config/settings.ts';
-import { type CommandInput, placeOf } from '../input.ts';
+import { type CommandInput, resolveLocation } from '../input.ts';
 import { audit } from '../running/audit.ts';
 
 export default async function verify({ args: [range = 'HEAD'], options }: CommandInput): Promise<number> {
-  const { location } = placeOf(options);
+  const { location } = resolveLocation(options);
   const flags = flagsOf(options);
   const settings = resolveSettings(location.root, flags);
   const { test, setup } = settings;

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Flags } from '../../runs/run.ts';
-import { type Options, placeOf } from '../input.ts';
+import { type Options, resolveLocation } from '../input.ts';
 import { readFlags } from './read.ts';
 import { configSchema } from './schema.ts';
 
@@ -9,7 +9,7 @@ const PATH_FLAGS = ['config', 'record', 'replay'];
 
 /** The options that are settings, by their configuration keys. Refuses a bad value before anything else happens. */
 export function flagsOf(options: Options): Flags {
-  const { cwd } = placeOf(options);
+  const { cwd } = resolveLocation(options);
   const flags: Flags = {};
   for (const [name, value] of Object.entries(options)) {
     const key = name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);

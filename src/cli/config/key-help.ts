@@ -1,6 +1,6 @@
 import { DIAGNOSIS_OPTIONS, ITERATION_OPTIONS, PIPELINE_OPTIONS } from '../options.ts';
 
-const FROM_FLAGS = [...PIPELINE_OPTIONS, DIAGNOSIS_OPTIONS, ITERATION_OPTIONS]
+const FLAG_HELP = [...PIPELINE_OPTIONS, DIAGNOSIS_OPTIONS, ITERATION_OPTIONS]
   .flatMap(([, options]) => options)
   .map(([flags, help]) => [
     flags.replace(/^--| .*/g, '').replaceAll('-', '_'),
@@ -9,7 +9,7 @@ const FROM_FLAGS = [...PIPELINE_OPTIONS, DIAGNOSIS_OPTIONS, ITERATION_OPTIONS]
 
 /** What an editor says of each key, by its path. A key that is also a flag has the flag's help. */
 export const KEY_HELP: Record<string, string> = {
-  ...Object.fromEntries(FROM_FLAGS),
+  ...Object.fromEntries(FLAG_HELP),
   agents: 'Settings for the built-in agents, and agents of your own, by name.',
   'agents.use': 'The built-in agent of which this is a second profile.',
   'agents.command': 'Any program, as a list of words. It gets the prompt on stdin, and its stdout is the reply.',

@@ -2,14 +2,14 @@ import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { type AgentProfile, takesModel } from '../../agents/adapters/adapter.ts';
 import { adapterFor, CLI_NAMES, cliNamed } from '../../agents/adapters/registry.ts';
-import type { TeamWishes } from '../../agents/team.ts';
+import type { AgentSettings } from '../../agents/team.ts';
 import { UsageError } from '../../system/errors.ts';
 import type { Config } from './schema.ts';
 
 const BUILT_IN = [...CLI_NAMES, 'host'];
 const MISPLACED = { command: ['acp', 'use', 'model', 'bin', 'args'], acp: ['use', 'bin', 'args'] } as const;
 
-export function resolveTeamWishes(root: string, config: Config): TeamWishes {
+export function resolveAgentSettings(root: string, config: Config): AgentSettings {
   const { agents = {}, builder, reviewers, fallback = [], steps = {} } = config;
   const profiles = new Map(
     [...BUILT_IN, ...Object.keys(agents)].map((name) => [name, resolveProfile(root, name, config)]),

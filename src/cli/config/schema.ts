@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { CLI_NAMES } from '../../agents/adapters/registry.ts';
 import { REPLY_SCHEMAS } from '../../agents/replies/index.ts';
 import { remedyForUnknownRule } from '../../gates/waivers.ts';
-import { promiseFault } from '../../loops/promise.ts';
+import { promiseProblem } from '../../loops/promise.ts';
 import { isLocalUrl } from '../../plan/check.ts';
 
 /** The configuration file. Flags pass through the same schema, so every value may arrive as text. */
@@ -79,7 +79,7 @@ const subject = text
     `may only use ${SUBJECT_PLACEHOLDERS.map((key) => `{${key}}`).join(', ')}`,
   );
 
-const promise = word.refine((value) => !promiseFault(value), { error: ({ input }) => promiseFault(String(input)) });
+const promise = word.refine((value) => !promiseProblem(value), { error: ({ input }) => promiseProblem(String(input)) });
 const filledWord = word.refine((value) => value.trim() !== '', 'must not be empty');
 
 export const configSchema = z

@@ -10,7 +10,7 @@ import { inFolder } from '../../system/text.ts';
 import { detectTestCommands } from '../../test-runners/detect.ts';
 import { DEFAULTS } from '../options.ts';
 import { resolveLoopSettings } from './loops.ts';
-import { absolutePaths, resolveTeamWishes } from './profiles.ts';
+import { absolutePaths, resolveAgentSettings } from './profiles.ts';
 import { readConfigFile, readFlags, readUserConfig } from './read.ts';
 import type { Config } from './schema.ts';
 
@@ -44,7 +44,7 @@ export function resolveSettings(root: string, { config: namedFile, project: fold
     remote,
     pr: config.pr ?? false,
     notify: config.notify,
-    team: resolveTeamWishes(root, config),
+    team: resolveAgentSettings(root, config),
     calls: {
       idleMs: config.idle_timeout_seconds * SECOND,
       deadlineMs: config.hard_timeout_seconds * SECOND,

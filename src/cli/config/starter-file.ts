@@ -9,7 +9,7 @@ import { packagePath } from '../../system/package.ts';
 import { inFolder } from '../../system/text.ts';
 import { detectSetupCommand, detectTestCommands } from '../../test-runners/detect.ts';
 import { frozenInstall } from '../../test-runners/frozen-install.ts';
-import { resolveTeamWishes } from './profiles.ts';
+import { resolveAgentSettings } from './profiles.ts';
 import type { Config } from './schema.ts';
 
 const CHECK_SCRIPTS = ['lint', 'typecheck', 'type-check', 'check'];
@@ -48,8 +48,8 @@ export function detect(root: string, own: Config, project = '.', home = root) {
 
 /** None where a run would first say who is billed, which it does not for an agent that the file names. */
 function detectTeam(root: string): Team | undefined {
-  const wishes = resolveTeamWishes(root, {});
-  const team = defaultBuilder(wishes, root) ? pickTeam(wishes, root) : undefined;
+  const agents = resolveAgentSettings(root, {});
+  const team = defaultBuilder(agents, root) ? pickTeam(agents, root) : undefined;
   return team?.found?.some((name) => cliNamed(name)?.bills) ? undefined : team;
 }
 

@@ -1,5 +1,5 @@
 import { takesModel } from '../../agents/adapters/adapter.ts';
-import { defaultBuilder, type TeamWishes } from '../../agents/team.ts';
+import { type AgentSettings, defaultBuilder } from '../../agents/team.ts';
 import type { Invocation } from '../../runs/run.ts';
 import type { RunKind } from '../../state/store.ts';
 
@@ -22,16 +22,21 @@ export function withAgentFlags(invocation: Invocation, kind: RunKind, typed: Age
   };
 }
 
-function chooseTeam(wishes: TeamWishes, kind: RunKind, { model, codex_bin }: AgentFlags, root: string): TeamWishes {
-  const profiles = new Map(wishes.profiles);
+function chooseTeam(
+  agents: AgentSettings,
+  kind: RunKind,
+  { model, codex_bin }: AgentFlags,
+  root: string,
+): AgentSettings {
+  const profiles = new Map(agents.profiles);
   for (const [name, profile] of profiles) {
     if (codex_bin && profile.adapter && profile.adapter.name === 'codex')
       profiles.set(name, { ...profile, bin: codex_bin });
   }
-  const chosen = { ...wishes, profiles, prefers: kind === 'work' ? 'codex' : undefined };
-  const builder = wishes.builder ?? (codex_bin ? 'codex' : undefined);
+  const chosen = { ...agents, profiles, prefers: kind === 'work' ? 'codex' : undefined };
+  const builder = agents.builder ?? (codex_bin ? 'codex' : undefined);
   const profile = profiles.get(builder ?? defaultBuilder(chosen, root) ?? '');
   if (model && profile && takesModel(profile)) profiles.set(profile.name, { ...profile, model });
   // Another agent reviews only where the user named one.
-  return { ...chosen, builder, reviewers: kind === 'work' ? (wishes.reviewers ?? []) : [] };
+  return { ...chosen, builder, reviewers: kind === 'work' ? (agents.reviewers ?? []) : [] };
 }

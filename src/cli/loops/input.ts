@@ -4,13 +4,13 @@ import { readSource, type Source } from '../../loops/source.ts';
 import type { Invocation } from '../../runs/run.ts';
 import type { RunKind } from '../../state/store.ts';
 import { UsageError } from '../../system/errors.ts';
-import { type CommandInput, placeOf } from '../input.ts';
+import { type CommandInput, resolveLocation } from '../input.ts';
 import { invoke } from '../running/invoke.ts';
 import { readStdin } from '../stdin.ts';
 import { withAgentFlags } from './agent-flags.ts';
 
 /** The ways in which a command takes its text, besides its arguments: by flag, with the value that was typed. */
-interface Ways {
+interface TextInputs {
   label: string;
   texts?: Record<string, unknown>;
   files?: Record<string, unknown>;
@@ -19,10 +19,10 @@ interface Ways {
 /** Reads the command's text, then starts its run. `start` gets the real path of the working folder. */
 export async function invokeWithText(
   { name, args, options }: CommandInput,
-  ways: Ways,
+  ways: TextInputs,
   start: (invocation: Invocation, cwd: string, source: Source | undefined) => Promise<number>,
 ): Promise<number> {
-  const cwd = realpathSync(placeOf(options).cwd);
+  const cwd = realpathSync(resolveLocation(options).cwd);
   // With --detach it is the run in the background that reads stdin.
   const source = options.detach ? undefined : await readOne(cwd, args.length > 0 ? args.join(' ') : undefined, ways);
   const { model, codexBin } = options as Record<string, string | undefined>;
@@ -37,7 +37,7 @@ export function findPath(cwd: string, typed: string): string {
   return [resolve(cwd, typed), resolve(typed)].find(existsSync) ?? resolve(cwd, typed);
 }
 
-async function readOne(cwd: string, argument: string | undefined, ways: Ways): Promise<Source | undefined> {
+async function readOne(cwd: string, argument: string | undefined, ways: TextInputs): Promise<Source | undefined> {
   const { label, texts = {}, files = {} } = ways;
   const given = Object.entries({ 'an argument': argument, ...texts, ...files }).filter(([, is]) => is !== undefined);
   if (given.length > 1) {

@@ -1,6 +1,6 @@
 import { realpathSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { refuseAnothers, resumeLoop, whatRemains } from '../../loops/hook/start.ts';
+import { refuseIfOwnedElsewhere, remainingWork, resumeLoop } from '../../loops/hook/start.ts';
 import { runLoop } from '../../loops/promise-loop.ts';
 import type { Invocation } from '../../runs/run.ts';
 import { readField } from '../../state/conversation/front-matter.ts';
@@ -21,8 +21,8 @@ export async function resumeConversationLoop(invocation: Invocation, loop: Conve
     return EXIT.done;
   }
 
-  refuseAnothers(loop, session);
-  const { iteration, cap, promise, prompt } = whatRemains(loop, changes);
+  refuseIfOwnedElsewhere(loop, session);
+  const { iteration, cap, promise, prompt } = remainingWork(loop, changes);
   const file = readField(loop.matter, 'prompt_file');
   const headless: Invocation = {
     ...invocation,

@@ -23,9 +23,9 @@ export function installSkills(source: string): string {
   return [...notes, `The skills are installed in ${folder}. Start Codex anew, then use ${mentions}.`].join('\n');
 }
 
-function moveAside(skill: string, shelf: string, name: string): string {
-  mkdirSync(shelf, { recursive: true });
-  const place = join(mkdtempSync(join(shelf, `${new Date().toISOString().slice(0, 10)}-`)), name);
+function moveAside(skill: string, backups: string, name: string): string {
+  mkdirSync(backups, { recursive: true });
+  const place = join(mkdtempSync(join(backups, `${new Date().toISOString().slice(0, 10)}-`)), name);
   renameSync(skill, place);
   return place;
 }

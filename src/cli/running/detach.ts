@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { EXIT, Stop } from '../../system/errors.ts';
 import { packagePath } from '../../system/package.ts';
-import { DETACHED_VARIABLE, type StartReport } from './starter.ts';
+import { DETACHED_VARIABLE, type StartReport } from './parent.ts';
 
 /** Starts a command of ours in the background. Gives its pid once its run has begun, or throws what stopped it. */
 export function startDetached(args: readonly string[], onWarning = (_text: string) => {}): Promise<number> {

@@ -5,16 +5,16 @@ import { createFrontend } from '../../ui/frontend.ts';
 import { printResult } from '../../ui/result.ts';
 import { flagsOf } from '../config/flags.ts';
 import { resolveSettings } from '../config/settings.ts';
-import { type Options, placeOf } from '../input.ts';
+import { type Options, resolveLocation } from '../input.ts';
 import { requireOutsideSandbox } from '../sandbox.ts';
 import { startDetached } from './detach.ts';
 import { withFollowUp } from './follow-up.ts';
+import { reportToParent } from './parent.ts';
 import { prepareProcess } from './process.ts';
-import { tellStarter } from './starter.ts';
 
 /** Runs something that takes time: in the background with `--detach`, else with a front end and orderly stops. */
 export async function invoke(options: Options, start: (invocation: Invocation) => Promise<number>): Promise<number> {
-  const { cwd, location } = placeOf(options);
+  const { cwd, location } = resolveLocation(options);
   const flags = flagsOf(options);
   requireOutsideSandbox(location);
   if (options.detach) return detach(options);
@@ -30,7 +30,7 @@ export async function invoke(options: Options, start: (invocation: Invocation) =
       resolveSettings: (all) => resolveSettings(location.root, all),
       listener(event) {
         // The first warnings follow at once, and one of them may say who will be billed.
-        if (event.type === 'run_started') setImmediate(() => tellStarter({ warnings }));
+        if (event.type === 'run_started') setImmediate(() => reportToParent({ warnings }));
         if (event.type === 'notice' && event.level === 'warning') warnings.push(event.text);
         frontend.listener(event);
       },

@@ -8,7 +8,7 @@ import { formatDuration, oneLine, printable, trimMiddle } from '../../system/tex
 
 const DEADLINE_MS = 30_000;
 /** Whoever has stopped the run is waiting for it to go. */
-const HURRIED_DEADLINE_MS = 3000;
+const DEADLINE_AFTER_STOP_MS = 3000;
 const MAX_VARIABLE_LENGTH = 4000;
 
 /** What the command is told: as JSON on stdin, and each field as a variable, such as `ANGRY_RALPH_STATE`. */
@@ -33,7 +33,7 @@ export async function notify(command: string, notification: Notification, stop: 
     trimMiddle(printable(String(value)), MAX_VARIABLE_LENGTH),
   ]);
   const env = { ...withoutAgentCredentials(process.env), ...Object.fromEntries(variables) };
-  const [deadlineMs, signal] = stop.aborted ? [HURRIED_DEADLINE_MS, undefined] : [DEADLINE_MS, stop];
+  const [deadlineMs, signal] = stop.aborted ? [DEADLINE_AFTER_STOP_MS, undefined] : [DEADLINE_MS, stop];
   try {
     const { ending, exitCode, output } = await withInputFile(`${JSON.stringify(told)}\n`, (stdinFile) =>
       runShell(command, { cwd: told.root, env, stdinFile, deadlineMs, signal, keepDaemons: true }),

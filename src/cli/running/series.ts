@@ -9,11 +9,11 @@ import { describeEnding } from '../../ui/ending.ts';
 import { describeEvent } from '../../ui/log-line.ts';
 import { flagsOf } from '../config/flags.ts';
 import { resolveSettings } from '../config/settings.ts';
-import { type Options, placeOf } from '../input.ts';
+import { type Options, resolveLocation } from '../input.ts';
 import { requireOutsideSandbox } from '../sandbox.ts';
 import { detach } from './invoke.ts';
+import { reportToParent } from './parent.ts';
 import { prepareProcess } from './process.ts';
-import { tellStarter } from './starter.ts';
 
 const START_MS = 5000;
 
@@ -26,14 +26,14 @@ export async function invokeSeries(
   options: Options,
   prepare: (series: Series) => Promise<() => Promise<SeriesEnding>>,
 ): Promise<number> {
-  const { cwd, location } = placeOf(options);
+  const { cwd, location } = resolveLocation(options);
   const flags = flagsOf(options);
   if (!location.gitDir) throw notInRepository(location);
   requireOutsideSandbox(location);
   if (options.detach) return detach(options);
 
   const warnings: string[] = [];
-  const tellStarted = () => tellStarter({ warnings });
+  const tellStarted = () => reportToParent({ warnings });
   const show = (event: TimedEvent, item?: string) => {
     if (event.type === 'run_started') setImmediate(tellStarted);
     if (event.type === 'notice' && event.level === 'warning') warnings.push(event.text);
@@ -55,7 +55,7 @@ export async function invokeSeries(
   const remedy = ending.remedy?.replaceAll('`angry-ralph resume', `\`angry-ralph ${name}`);
   const ended = { type: `${name.split(' ')[0]}_ended`, exit_code, message, remedy, ...result };
   if (exit_code === 0) tellStarted();
-  else tellStarter({ exit_code, message, remedy: remedy ?? '' });
+  else reportToParent({ exit_code, message, remedy: remedy ?? '' });
   if (options.json) process.stdout.write(`${JSON.stringify(ended)}\n`);
   else if (summary) process.stdout.write(`\n${printable(summary)}\n`);
   if (!options.json || exit_code !== 0) process.stderr.write(describeEnding(ended));

@@ -13,7 +13,7 @@ import type { Location } from '../../system/git/locate.ts';
 import { describeStatus, type ShownStatus } from '../../ui/status.ts';
 import { chooseRun } from '../chosen-run.ts';
 import type { Options } from '../input.ts';
-import { statusAfterLoss } from './taken-out.ts';
+import { statusAfterRemoval } from './taken-out.ts';
 
 /** With the queue, and the pid of a `follow` that is running. */
 export type FullStatus = ShownStatus & { queue?: QueueStatus; following?: number };
@@ -22,7 +22,7 @@ export type FullStatus = ShownStatus & { queue?: QueueStatus; following?: number
 export async function currentStatus(location: Location, options: Options): Promise<FullStatus> {
   const stored = readStatus(location, options.kind ? chooseRun(location, options) : undefined);
   const mayShowPipeline = stored.kind === 'pipeline' || (stored.state === 'complete' && !options.kind);
-  const status = (mayShowPipeline && (await statusAfterLoss(location))) || stored;
+  const status = (mayShowPipeline && (await statusAfterRemoval(location))) || stored;
   const isStopped = status.kind === 'pipeline' && status.state !== 'running';
   const found = options.kind || !location.gitDir ? undefined : readQueueStatus(location);
   // A queue with nothing left in it is old news once another run has followed it.

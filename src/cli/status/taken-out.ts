@@ -9,7 +9,7 @@ import type { Location } from '../../system/git/locate.ts';
 import { packagePath } from '../../system/package.ts';
 
 /** The pipeline's status by git, where that has lost sections which its record has as done. */
-export async function statusAfterLoss(location: Location): Promise<Status | undefined> {
+export async function statusAfterRemoval(location: Location): Promise<Status | undefined> {
   const run = listRuns(location).find(({ record }) => record.kind === 'pipeline');
   if (!run || run.holder || !location.gitDir) return undefined;
   const record = run.record as RunRecord<PipelineData>;

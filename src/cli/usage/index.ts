@@ -1,7 +1,7 @@
 import { BUG_COMMANDS, SPEC_COMMANDS } from './building.ts';
 import { LOOP_COMMANDS } from './loops.ts';
+import { AUDIT_COMMANDS, HOST_COMMANDS, RUN_COMMANDS, SETUP_COMMANDS } from './managing.ts';
 import { MERGING_COMMANDS } from './merging.ts';
-import { AUDIT_COMMANDS, HOST_COMMANDS, RUN_COMMANDS, SETUP_COMMANDS } from './upkeep.ts';
 import { allFlags, isListed, nameOf, type Usage } from './usage.ts';
 
 /** Every command, under what a user wants to do. */

@@ -15,7 +15,7 @@ import { type Capture, OWN_FOLDERS, Snapshots } from '../../workspace/snapshots.
 const VERBS: Record<string, Change['verb']> = { A: 'added', D: 'deleted' };
 
 /** The folder at one moment. */
-export interface Mark {
+export interface FolderSnapshot {
   tree: string;
   head: Head;
   /** A fingerprint of each repository inside this one, since a tree cannot hold their files. */
@@ -30,7 +30,7 @@ export interface Change {
 /** Tells what changed in a folder, and touches nothing in it. Without a repository, it keeps a hidden one of its own. */
 export class Tracker {
   /** Never captured, so never counted and never undone. */
-  readonly spared = new PathSet();
+  readonly excluded = new PathSet();
   /** What git ignored at the last mark. */
   ignored: string[] = [];
   private view?: { git: Git; gitDir?: string; snapshots: Snapshots };
@@ -52,15 +52,15 @@ export class Tracker {
   }
 
   /** `outside` stays out, whatever the ignore rules have become. */
-  async mark(outside: readonly string[] = []): Promise<Mark> {
+  async snapshot(outside: readonly string[] = []): Promise<FolderSnapshot> {
     const { git, gitDir, snapshots } = this.open();
     const head = gitDir ? await readHead(git) : { branch: null, commit: null };
     if (!this.isSeeded || !exists(snapshots.indexFile)) await this.seed(head);
     const capture = () =>
-      snapshots.capture({ excluded: new PathSet([...this.spared, ...OWN_FOLDERS]), ignored: new PathSet(outside) });
-    const found = await capture().catch(() => this.spareUnreadable(snapshots).then(capture));
+      snapshots.capture({ excluded: new PathSet([...this.excluded, ...OWN_FOLDERS]), ignored: new PathSet(outside) });
+    const found = await capture().catch(() => this.excludeUnreadable(snapshots).then(capture));
     this.ignored = found.ignored;
-    const nested: Mark['nested'] = {};
+    const nested: FolderSnapshot['nested'] = {};
     for (const path of [...found.nestedRepositories, ...found.changedSubmodules])
       nested[path] = await fingerprint(join(git.root, path)).catch(() => 'unreadable');
     return { tree: found.tree, head, nested };
@@ -72,8 +72,8 @@ export class Tracker {
     const snapshots = new Snapshots(git, join(this.folder, 'backup-index'));
     await snapshots.seed(join(gitDir ?? this.folder, 'index'), headTree);
     await snapshots.revealHiddenEdits();
-    await this.spareUnreadable(snapshots);
-    return snapshots.capture({ excluded: this.spared, ignored: new PathSet() });
+    await this.excludeUnreadable(snapshots);
+    return snapshots.capture({ excluded: this.excluded, ignored: new PathSet() });
   }
 
   /** Makes the working files hold an earlier tree again. */
@@ -82,7 +82,7 @@ export class Tracker {
   }
 
   /** What was edited or committed between two marks. `scope` is git pathspecs, from the working folder; none is all. */
-  async changes(from: Mark, to: Mark, scope: readonly string[] = []): Promise<Change[]> {
+  async changes(from: FolderSnapshot, to: FolderSnapshot, scope: readonly string[] = []): Promise<Change[]> {
     const edited = await this.diff(from.tree, to.tree, scope);
     const committed = await this.diff(from.head.commit, to.head.commit, scope);
     const nested = Object.keys({ ...from.nested, ...to.nested }).filter(
@@ -94,16 +94,16 @@ export class Tracker {
       ...edited,
     ];
     const byPath = new Map(all.map((change) => [change.path, change]));
-    return [...byPath.values()].filter(({ path }) => !this.spared.covers(path));
+    return [...byPath.values()].filter(({ path }) => !this.excluded.covers(path));
   }
 
   /** Such as what a container wrote as root. git refuses the whole capture for one of them. */
-  private async spareUnreadable(snapshots: Snapshots): Promise<void> {
+  private async excludeUnreadable(snapshots: Snapshots): Promise<void> {
     const { git } = this;
     const { modified, untracked } = await readGitStatus(git.withIndex(snapshots.indexFile));
     for (const path of [...modified, ...untracked]) {
       await access(join(git.root, path), constants.R_OK).catch((error) => {
-        if (codeOf(error) === 'EACCES') this.spared.add(path);
+        if (codeOf(error) === 'EACCES') this.excluded.add(path);
       });
     }
   }

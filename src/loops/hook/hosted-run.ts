@@ -9,7 +9,7 @@ import { packagePath } from '../../system/package.ts';
 import { type HookAnswer, type HookInput, PLUGIN_PREFIX } from './protocol.ts';
 
 /** A conversation that has been sent back this often, and has moved nothing, cannot or will not do the step. */
-const MAX_FRUITLESS_HOLDS = 8;
+const MAX_BLOCKS_WITHOUT_PROGRESS = 8;
 
 /** How a conversation does a run's steps. */
 export function drivingInstructions(): string {
@@ -17,7 +17,7 @@ export function drivingInstructions(): string {
 }
 
 /** Holds while a request waits, and between two requests. A question, a pause and an end all let go. */
-export function holdOwner(location: Location, input: HookInput): HookAnswer | undefined {
+export function blockStop(location: Location, input: HookInput): HookAnswer | undefined {
   const owned = input.awaitsOurSubagent ? undefined : findOwned(location, input);
   if (!owned) return undefined;
   const { run, owner, waiting } = owned;
@@ -25,7 +25,7 @@ export function holdOwner(location: Location, input: HookInput): HookAnswer | un
   const heldAt = `${run.record.usage.calls} ${ids}`;
   const holds = owner.heldAt === heldAt ? (owner.holds ?? 0) + 1 : 1;
   writeOwner(run.folder, { ...owner, heldAt, holds });
-  if (holds > MAX_FRUITLESS_HOLDS)
+  if (holds > MAX_BLOCKS_WITHOUT_PROGRESS)
     return {
       systemMessage: 'angry-ralph: the run is not finished. /angry-ralph goes on with it; /cancel-ralph ends it.',
     };

@@ -16,8 +16,8 @@ export async function onStop(input: HookInput): Promise<HookAnswer | undefined> 
 
   const owned = findOwnedRun(folders, input.session);
   if (owned) {
-    const { holdOwner, keepReply } = await import('./hosted-run.ts');
-    const answer = input.subagent ? keepReply(owned, input) : holdOwner(owned, input);
+    const { blockStop, keepReply } = await import('./hosted-run.ts');
+    const answer = input.subagent ? keepReply(owned, input) : blockStop(owned, input);
     if (answer || input.awaitsOurSubagent) return answer;
   }
   if (input.subagent) return undefined;

@@ -16,7 +16,7 @@ const FLUSH_POLL_MS = 50;
 
 /** The agent wants to stop: the loop ends on its promise or at its cap, and otherwise gives the prompt again. */
 export async function endIteration(found: ConversationLoop, input: HookInput): Promise<HookAnswer | undefined> {
-  const isPromised = await hearsPromise(found, input);
+  const isPromised = await wasPromiseGiven(found, input);
   // It may have been cancelled or replaced while we waited for the transcript.
   const loop = readLoop(found.project);
   if (!loop?.active || loop.session !== found.session) return undefined;
@@ -35,13 +35,13 @@ export async function endIteration(found: ConversationLoop, input: HookInput): P
   }
 
   const { prompt, warning } = currentPrompt(loop);
-  const whereabouts = input.session === hostSession() && { host: hostProcess(), transcript_path: input.transcript };
-  saveLoop({ ...loop, matter: { ...loop.matter, body: prompt } }, { iteration: iteration + 1, ...whereabouts });
+  const hostFields = input.session === hostSession() && { host: hostProcess(), transcript_path: input.transcript };
+  saveLoop({ ...loop, matter: { ...loop.matter, body: prompt } }, { iteration: iteration + 1, ...hostFields });
   const reminds = readField(loop.matter, 'remind') === 'true';
   return {
     decision: 'block',
     reason: reminds ? withReminder(prompt, promiseOf(loop)) : prompt,
-    systemMessage: [`Ralph loop: ${describePlace(iteration + 1, cap)}.`, warning].filter(Boolean).join(' '),
+    systemMessage: [`Ralph loop: ${describeIteration(iteration + 1, cap)}.`, warning].filter(Boolean).join(' '),
   };
 }
 
@@ -53,7 +53,7 @@ export function promiseOf({ promise }: ConversationLoop): string {
   return promise ?? DEFAULT_PROMISE;
 }
 
-export function describePlace(iteration: number, cap: number): string {
+export function describeIteration(iteration: number, cap: number): string {
   return cap > 0 ? `iteration ${iteration} of at most ${cap}` : `iteration ${iteration}, with no cap`;
 }
 
@@ -73,7 +73,7 @@ export function currentPrompt({ project, matter }: ConversationLoop): { prompt: 
   }
 }
 
-async function hearsPromise(loop: ConversationLoop, { lastMessage, transcript }: HookInput): Promise<boolean> {
+async function wasPromiseGiven(loop: ConversationLoop, { lastMessage, transcript }: HookInput): Promise<boolean> {
   const gives = (message = '') => givesPromise(message, promiseOf(loop), loop.matter.body);
   if (lastMessage !== undefined || !transcript) return gives(lastMessage);
   // The hook may run before the message is written, and then what stands last is an earlier one.

@@ -78,7 +78,7 @@ function isEdit(tool: string): boolean {
 /** Whether the same call would have needed no approval in the project's own folder. */
 function isAllowedInProject(call: ToolCall, workspace: string, hasAllowRule: boolean): boolean {
   const { name, input, path, mode, isOutsideSession } = call;
-  if (name === 'Bash') return !input.dangerouslyDisableSandbox && onlyLooks(String(input.command), workspace);
+  if (name === 'Bash') return !input.dangerouslyDisableSandbox && isReadOnlyCommand(String(input.command), workspace);
   if (!path || statOf(path)?.isSymbolicLink() || !isInside(workspace, realPath(path))) return false;
   if (name === 'Read' || name === 'Grep') return true;
   if (name === 'Glob') return !LEAVES_FOLDER.test(String(input.pattern));
@@ -88,7 +88,7 @@ function isAllowedInProject(call: ToolCall, workspace: string, hasAllowRule: boo
 }
 
 /** `cd <workspace>`, alone or before git commands that only read. Claude Code asks about any git that follows a `cd`. */
-function onlyLooks(command: string, workspace: string): boolean {
+function isReadOnlyCommand(command: string, workspace: string): boolean {
   const [first, ...rest] = command.trim().split(' && ');
   const spellings = [
     shellQuote(workspace),

@@ -4,7 +4,7 @@ import { type ConversationLoop, LOOP_FILE, readLoop, saveLoop, wasCapped } from 
 import { UsageError } from '../../system/errors.ts';
 import { promiseTag } from '../promise.ts';
 import type { Source } from '../source.ts';
-import { capOf, currentPrompt, describePlace, promiseOf, withReminder } from './iterate.ts';
+import { capOf, currentPrompt, describeIteration, promiseOf, withReminder } from './iterate.ts';
 
 interface Conversation {
   session: string;
@@ -24,7 +24,7 @@ export function startLoop(
   limits: LoopLimits,
 ): string {
   const earlier = readLoop(project);
-  refuseAnothers(earlier, session);
+  refuseIfOwnedElsewhere(earlier, session);
   const prompt = source.text.trimEnd();
   saveLoop(
     { project, matter: { entries: [], body: prompt } },
@@ -41,7 +41,7 @@ export function startLoop(
       transcript_path: transcript,
     },
   );
-  return `${earlier?.active ? 'It replaces an unfinished loop. ' : ''}${briefing(1, limits, prompt)}`;
+  return `${earlier?.active ? 'It replaces an unfinished loop. ' : ''}${describeStart(1, limits, prompt)}`;
 }
 
 /** Takes the loop into this session, at the iteration where it stood. */
@@ -52,8 +52,8 @@ export function resumeLoop(
 ): string {
   const loop = readLoop(project);
   if (!loop) throw new UsageError(`There is no loop to resume: ${LOOP_FILE} does not exist.`, 'Start one.');
-  refuseAnothers(loop, session);
-  const { iteration, prompt, ...limits } = whatRemains(loop, changes);
+  refuseIfOwnedElsewhere(loop, session);
+  const { iteration, prompt, ...limits } = remainingWork(loop, changes);
   saveLoop(loop, {
     active: true,
     iteration,
@@ -64,11 +64,11 @@ export function resumeLoop(
     host: hostProcess(),
     transcript_path: transcript,
   });
-  return briefing(iteration, limits, prompt);
+  return describeStart(iteration, limits, prompt);
 }
 
 /** An iteration that was cut short is done again. One that reached the cap was finished. */
-export function whatRemains(
+export function remainingWork(
   loop: ConversationLoop,
   { cap = capOf(loop), promise = promiseOf(loop) }: Partial<LoopLimits>,
 ) {
@@ -84,7 +84,7 @@ export function whatRemains(
 }
 
 /** `/clear` gives the same process a new session id, and its loop is then nobody's. */
-export function refuseAnothers(loop: ConversationLoop | undefined, session: string | undefined): void {
+export function refuseIfOwnedElsewhere(loop: ConversationLoop | undefined, session: string | undefined): void {
   if (!loop || loop.session === session || readField(loop.matter, 'host') === hostProcess() || !isRunning(loop)) return;
   throw new UsageError(
     `Another Claude Code session is running a loop in this project, in iteration ${loop.iteration}.`,
@@ -92,9 +92,9 @@ export function refuseAnothers(loop: ConversationLoop | undefined, session: stri
   );
 }
 
-function briefing(iteration: number, { cap, promise }: LoopLimits, prompt: string): string {
+function describeStart(iteration: number, { cap, promise }: LoopLimits, prompt: string): string {
   return [
-    `The loop is on: ${describePlace(iteration, cap)}. The promise is ${promiseTag(promise)}.`,
+    `The loop is on: ${describeIteration(iteration, cap)}. The promise is ${promiseTag(promise)}.`,
     'Whenever you end a turn without it, you are given the task again. The task:',
     '',
     withReminder(prompt, promise),

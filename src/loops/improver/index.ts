@@ -7,8 +7,8 @@ import { newRecord, type RunRecord } from '../../state/record.ts';
 import { nothingToResume } from '../../state/runs.ts';
 import { describeUsage } from '../../state/usage.ts';
 import { EXIT, NeedsPerson, UsageError } from '../../system/errors.ts';
-import { conductInFolder } from '../conduct.ts';
-import { papersOf, renderTasks, withoutTags, workCommand } from './papers.ts';
+import { runInFolder } from '../folder-run.ts';
+import { documentPaths, renderTasks, withoutTags, workCommand } from './documents.ts';
 import { STAGE_WORK, write } from './stages.ts';
 import { type ImproverData, type ImproverRun, STAGES } from './state.ts';
 
@@ -23,7 +23,7 @@ interface ImproverRequest {
 
 /** Turns a rough idea into a prompt for `work`. Without a request, it resumes. */
 export function improvePrompt(invocation: Invocation, request?: ImproverRequest): Promise<number> {
-  return conductInFolder<ImproverData>(invocation, {
+  return runInFolder<ImproverData>(invocation, {
     kind: 'prompt',
     view: () => ({
       phases: STAGES,
@@ -60,25 +60,25 @@ function open(stored: RunRecord<ImproverData> | undefined, request?: ImproverReq
 async function drive(run: ImproverRun): Promise<Finish> {
   const { session, workspace } = run;
   const { data } = session;
-  workspace.spare(papersOf(data).folder);
+  workspace.exclude(documentPaths(data).folder);
   for (const stage of STAGES.slice(data.finished)) {
-    await hearPerson(run);
+    await pauseForReview(run);
     session.emit({ type: 'phase_started', phase: stage });
     await STAGE_WORK[stage](run);
     data.finished += 1;
     data.isUnseen = stage === 'plan' || stage === 'critique';
-    write(run, papersOf(data).task, renderTasks(data));
+    write(run, documentPaths(data).task, renderTasks(data));
     session.save();
     session.emit({ type: 'phase_finished', phase: stage });
   }
-  const message = `The prompt is in ${relative(data.cwd, papersOf(data).final)}.`;
+  const message = `The prompt is in ${relative(data.cwd, documentPaths(data).final)}.`;
   return { state: 'complete', exitCode: EXIT.done, message };
 }
 
 /** At a terminal it asks. Elsewhere it ends the process, and resuming is the answer "go on". */
-async function hearPerson({ session, questions, settings }: ImproverRun): Promise<void> {
+async function pauseForReview({ session, questions, settings }: ImproverRun): Promise<void> {
   const { data } = session;
-  const [plan, draft] = [papersOf(data).plan, papersOf(data).draft].map((path) => relative(data.cwd, path));
+  const [plan, draft] = [documentPaths(data).plan, documentPaths(data).draft].map((path) => relative(data.cwd, path));
   const subject = data.draft ? `the draft in ${draft}, and its critique at the end of ${plan}` : `the plan in ${plan}`;
   const open = { question: `Review ${subject}. Edit as you like, or say what to change.`, options: [GO_ON] };
   const occasion = `pause-${data.finished}`;

@@ -5,7 +5,7 @@ import { exists, moveEntry } from '../../system/entries.ts';
 import { writeAtomically } from '../../system/files.ts';
 import { bullets, fenced, fillDocument } from '../../system/markdown.ts';
 import { readAgain } from '../source.ts';
-import { freeName, papersOf, renderPrompt, workCommand } from './papers.ts';
+import { documentPaths, freeName, renderPrompt, workCommand } from './documents.ts';
 import type { ImproverRun, Stage } from './state.ts';
 
 /** Each is one read-only call. The program writes the files. */
@@ -24,13 +24,13 @@ async function plan(run: ImproverRun): Promise<void> {
     outline: bullets(outline),
   });
   clearEarlierArtifacts(run);
-  write(run, papersOf(data).plan, data.plan);
+  write(run, documentPaths(data).plan, data.plan);
 }
 
 async function draft(run: ImproverRun): Promise<void> {
   const { data } = run.session;
   data.draft = renderPrompt(await ask(run, 'draft'));
-  write(run, papersOf(data).draft, data.draft);
+  write(run, documentPaths(data).draft, data.draft);
 }
 
 async function critique(run: ImproverRun): Promise<void> {
@@ -43,24 +43,24 @@ async function critique(run: ImproverRun): Promise<void> {
   const earlier = current(run, 'plan');
   // A run that was killed just after this write comes here again.
   data.plan = earlier.endsWith(text) ? earlier : `${earlier}\n${text}`;
-  write(run, papersOf(data).plan, data.plan);
+  write(run, documentPaths(data).plan, data.plan);
 }
 
 async function final(run: ImproverRun): Promise<void> {
   const { data } = run.session;
-  const papers = papersOf(data);
+  const paths = documentPaths(data);
   data.final = await ask(run, 'final');
-  write(run, papers.final, renderPrompt(data.final));
+  write(run, paths.final, renderPrompt(data.final));
   const walkthrough = fillDocument('improver-walkthrough', {
     name: data.name,
     idea: fenced(data.idea),
-    file: relative(data.cwd, papers.final),
+    file: relative(data.cwd, paths.final),
     changes: bullets(data.final.changes),
     remarks: bullets(data.remarks),
     command: fenced(workCommand(data, data.cwd), 'sh'),
   });
-  write(run, papers.walkthrough, walkthrough);
-  rmSync(papers.draft, { force: true });
+  write(run, paths.walkthrough, walkthrough);
+  rmSync(paths.draft, { force: true });
 }
 
 async function ask<S extends Stage>(run: ImproverRun, stage: S) {
@@ -76,11 +76,11 @@ async function ask<S extends Stage>(run: ImproverRun, stage: S) {
 }
 
 /** With whatever the person has done to it during a pause. */
-function current({ session }: ImproverRun, paper: 'plan' | 'draft'): string {
+function current({ session }: ImproverRun, document: 'plan' | 'draft'): string {
   const { data } = session;
-  const source = { file: papersOf(data)[paper], text: data[paper] };
-  if (source.text) data[paper] = readAgain(session, source, { label: paper });
-  return data[paper];
+  const source = { file: documentPaths(data)[document], text: data[document] };
+  if (source.text) data[document] = readAgain(session, source, { label: document });
+  return data[document];
 }
 
 export function write({ session }: ImproverRun, path: string, text: string): void {
@@ -89,7 +89,7 @@ export function write({ session }: ImproverRun, path: string, text: string): voi
 
 /** Every prompt's artifacts have the same names, and a person may have edited the last one's. */
 function clearEarlierArtifacts({ session }: ImproverRun): void {
-  const { plan, task, walkthrough } = papersOf(session.data);
+  const { plan, task, walkthrough } = documentPaths(session.data);
   const kept = join(session.folder, 'displaced', String(Date.now()));
   const earlier = [plan, task, walkthrough].filter(exists);
   for (const path of earlier) moveEntry(path, join(kept, basename(path)));

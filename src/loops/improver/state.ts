@@ -1,5 +1,5 @@
 import type { ReplyOf } from '../../agents/replies/index.ts';
-import type { FolderData, FolderRun } from '../conduct.ts';
+import type { FolderData, FolderRun } from '../folder-run.ts';
 
 export const STAGES = ['plan', 'draft', 'critique', 'final'] as const;
 export type Stage = (typeof STAGES)[number];

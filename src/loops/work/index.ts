@@ -9,12 +9,12 @@ import { storeOf } from '../../state/store.ts';
 import { describeUsage } from '../../state/usage.ts';
 import { Paused } from '../../system/errors.ts';
 import { plural } from '../../system/text.ts';
-import { conductInFolder } from '../conduct.ts';
 import { LOOP_DEFAULTS } from '../defaults.ts';
 import { describeLimits, driveIterations, iterationView, type Limits } from '../driver.ts';
 import { checkScope } from '../folder/pathspecs.ts';
+import { runInFolder } from '../folder-run.ts';
 import { reviewerOf, workOnce } from './iteration.ts';
-import { Minutes } from './minutes.ts';
+import { IterationLog } from './iteration-log.ts';
 import { Mirror } from './mirror.ts';
 import { openWork, type WorkOpening, type WorkRequest } from './open.ts';
 import type { WorkData, WorkRun } from './state.ts';
@@ -36,7 +36,7 @@ export function runWork(
     if (event.type === 'iteration_started') lock?.renew();
     mirror?.show(event);
   };
-  return conductInFolder<WorkData>(
+  return runInFolder<WorkData>(
     { ...invocation, listener },
     {
       kind: 'work',
@@ -53,7 +53,7 @@ export function runWork(
       },
       check: ({ workspace: { root } }, { loops }) => checkScope(invocation.location.root, root, loops.progressScope),
       beforeStart(session, settings) {
-        opening?.moveIn();
+        opening?.prepareFolder();
         mirror = new Mirror(session, new StateFolder(session.data.stateDir), settings, limitsOf(settings));
       },
       announce(run) {
@@ -87,18 +87,18 @@ async function drive(run: WorkRun): Promise<Finish> {
   const { progressScope, progressArtifact } = settings.loops;
   const folder = new StateFolder(data.stateDir);
   // A person's steering is no progress, and is not to be undone as a reviewer's edit.
-  workspace.spare(data.stateDir, data.objective.file, data.acceptance.file, data.feedbackFile);
-  const minutes = new Minutes(session, folder, progressArtifact);
+  workspace.exclude(data.stateDir, data.objective.file, data.acceptance.file, data.feedbackFile);
+  const log = new IterationLog(session, folder, progressArtifact);
   return driveIterations(run, {
     limits: limitsOf(settings),
     scope: progressScope,
-    beforeEach: () => obeyStopFile(folder),
-    iterate: (iteration) => workOnce(run, minutes, iteration),
-    afterEach: (number, verdict) => minutes.close(number, verdict),
+    beforeEach: () => checkStopFile(folder),
+    iterate: (iteration) => workOnce(run, log, iteration),
+    afterEach: (number, verdict) => log.close(number, verdict),
   });
 }
 
-function obeyStopFile(folder: StateFolder): void {
+function checkStopFile(folder: StateFolder): void {
   if (!folder.has(FILES.stop)) return;
   folder.remove(FILES.stop);
   throw new Paused(`Paused, as ${folder.path(FILES.stop)} asked.`, 'Go on with `angry-ralph resume`.');

@@ -6,7 +6,7 @@ import { listed, oneLine, trimMiddle } from '../../system/text.ts';
 import type { Iteration, Verdict } from '../driver.ts';
 import type { Change } from '../folder/tracker.ts';
 import { failed, showResults, validate } from '../validate.ts';
-import type { Minutes } from './minutes.ts';
+import type { IterationLog } from './iteration-log.ts';
 import type { WorkRun } from './state.ts';
 import { FILES, OUTPUTS } from './state-folder.ts';
 import { readSteering } from './steering.ts';
@@ -21,13 +21,13 @@ export function reviewerOf(team: Team): string {
 }
 
 /** A work call, the validation, and a review by an agent that has seen none of it. */
-export async function workOnce(run: WorkRun, minutes: Minutes, iteration: Iteration): Promise<Verdict> {
+export async function workOnce(run: WorkRun, log: IterationLog, iteration: Iteration): Promise<Verdict> {
   const { session, workspace, caller, prompts, team, settings } = run;
   const { data } = session;
   const { number, before } = iteration;
   const { progressScope, validateCommands } = settings.loops;
   // Read once for both calls: the work is judged by the criteria that it was given, whatever it does to their file.
-  const { objective, acceptance, feedback } = readSteering(session, minutes.folder);
+  const { objective, acceptance, feedback } = readSteering(session, log.folder);
   const brief = { iteration: number, objective, acceptance, feedback, scope: progressScope.join(', ') };
   const call = { turn: number, crashRetries: 0 };
   const start = data.start ?? before;
@@ -43,7 +43,7 @@ export async function workOnce(run: WorkRun, minutes: Minutes, iteration: Iterat
   const measure = async () => {
     const measured = await iteration.measure();
     data.hasChanged ||= measured.changes.length > 0;
-    minutes.progress(number, measured.changes);
+    log.progress(number, measured.changes);
     return measured;
   };
   const { reply: work } = await caller
@@ -54,12 +54,12 @@ export async function workOnce(run: WorkRun, minutes: Minutes, iteration: Iterat
       throw error;
     });
   const { after } = await measure();
-  const report = minutes.work(number, work);
-  if (work.status === 'BLOCKED') return blocked(minutes, number, 'work', work.blocker_reason ?? '', work.evidence);
+  const report = log.work(number, work);
+  if (work.status === 'BLOCKED') return blocked(log, number, 'work', work.blocker_reason ?? '', work.evidence);
 
   const overall = await workspace.tracker.changes(start, after, progressScope);
   const validations = await validate(run);
-  minutes.validation(number, validations);
+  log.validation(number, validations);
   // An agent that deleted the repository has taken the earlier tree with it.
   const diff = await diffText(workspace.git, before.tree, after.tree).catch(() => '');
   const { reply: review } = await caller.ask({
@@ -75,9 +75,9 @@ export async function workOnce(run: WorkRun, minutes: Minutes, iteration: Iterat
       earlier: fenced(data.reviewFeedback),
     }),
   });
-  minutes.review(number, review);
+  log.review(number, review);
   if (review.decision === 'BLOCKED')
-    return blocked(minutes, number, 'review', review.feedback.trim() || review.assessment, review.evidence);
+    return blocked(log, number, 'review', review.feedback.trim() || review.assessment, review.evidence);
 
   const hasChange = data.hasChanged && overall.length > 0;
   const open = shortfalls({ work, review, validations, hasChange });
@@ -99,8 +99,8 @@ function describeChanges(changes: readonly Change[], most = MAX_LISTED_CHANGES):
   return listed(named, most) || 'nothing';
 }
 
-function blocked(minutes: Minutes, iteration: number, phase: string, reason: string, evidence: string[]): Verdict {
-  const { folder } = minutes;
+function blocked(log: IterationLog, iteration: number, phase: string, reason: string, evidence: string[]): Verdict {
+  const { folder } = log;
   const remedy = `Settle that, or answer in ${folder.path(FILES.feedback)}. Then run \`angry-ralph resume\`.`;
   const values = { iteration, phase, reason, evidence: bullets(evidence), remedy };
   folder.write(OUTPUTS.blocked, fillDocument('work-blocked', values));

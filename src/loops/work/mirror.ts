@@ -32,7 +32,7 @@ export class Mirror {
     this.log(event);
     if (event.type === 'call_finished') this.keepTranscript(event);
     if (event.type === 'run_started') this.folder.remove(OUTPUTS.blocked);
-    if (event.type === 'run_started' || event.type === 'iteration_started') this.furnish();
+    if (event.type === 'run_started' || event.type === 'iteration_started') this.createMissingFiles();
     if (event.type === 'run_ended') this.conclude(event);
     if (event.type.startsWith('run_') || event.type.startsWith('iteration_')) this.writeState(event);
   }
@@ -61,7 +61,7 @@ export class Mirror {
     this.folder.write(nameOf(attempt), lines.map((line) => `${asJson(line)}\n`).join(''));
   }
 
-  private furnish(): void {
+  private createMissingFiles(): void {
     const { folder } = this;
     const schemas = { [OUTPUTS.workSchema]: 'work', [OUTPUTS.reviewSchema]: 'work-review' } as const;
     for (const [name, step] of Object.entries(schemas))

@@ -29,7 +29,7 @@ export interface WorkRequest {
 
 export interface WorkOpening extends Opening<WorkData> {
   /** Readies the state folder. Nothing in it is touched until its lock is held. */
-  moveIn(): void;
+  prepareFolder(): void;
 }
 
 export function openWork(
@@ -67,7 +67,7 @@ function resumed(record: RunRecord<WorkData>, { objective, acceptance, feedbackF
   if (objective) data.objective = { file: folder.path(FILES.objective), ...objective };
   data.acceptance = acceptance ?? data.acceptance;
   data.feedbackFile = feedbackFile ?? data.feedbackFile;
-  return { record, moveIn: () => objective && folder.write(FILES.objective, objective.text) };
+  return { record, prepareFolder: () => objective && folder.write(FILES.objective, objective.text) };
 }
 
 function started(folder: StateFolder, request: WorkRequest): WorkOpening {
@@ -86,7 +86,7 @@ function started(folder: StateFolder, request: WorkRequest): WorkOpening {
   const isUnfinished = folder.has(OUTPUTS.state) && !folder.has(OUTPUTS.complete);
   const archived = isUnfinished ? ['An unfinished run was archived. To go on with one instead, use --resume.'] : [];
   const notices = [...archived, ...noticeBareFileName(objective, request.cwd)];
-  return { record, notices, moveIn: () => folder.archive([...displaced, FILES.stop]) };
+  return { record, notices, prepareFolder: () => folder.archive([...displaced, FILES.stop]) };
 }
 
 /** A state folder whose record is not here: the runner's own, or one from before a run with another --state-dir. */
@@ -104,7 +104,7 @@ function adopted(folder: StateFolder, request: WorkRequest): WorkOpening {
   record.data.reviewFeedback = folder.read(OUTPUTS.reviewFeedback) ?? '';
   const notice = `Going on from the files in ${folder.root}. Limits, scope and validation come from this command's flags.`;
   const { objective } = request;
-  return { record, notices: [notice], moveIn: () => objective && folder.write(FILES.objective, objective.text) };
+  return { record, notices: [notice], prepareFolder: () => objective && folder.write(FILES.objective, objective.text) };
 }
 
 function newWorkRecord(

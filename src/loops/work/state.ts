@@ -1,6 +1,6 @@
-import type { FolderRun } from '../conduct.ts';
 import type { Iterations } from '../driver.ts';
-import type { Mark } from '../folder/tracker.ts';
+import type { FolderSnapshot } from '../folder/tracker.ts';
+import type { FolderRun } from '../folder-run.ts';
 import type { Source } from '../source.ts';
 
 export interface WorkData extends Iterations {
@@ -10,7 +10,7 @@ export interface WorkData extends Iterations {
   /** Read besides the state folder's own. */
   feedbackFile?: string;
   /** The folder before the first iteration. */
-  start?: Mark;
+  start?: FolderSnapshot;
   /** Whether any work call has changed something in scope. */
   hasChanged: boolean;
   /** These three feed the next work call, and each is bounded. */

@@ -3,7 +3,7 @@ import { messageOf, UsageError } from '../../system/errors.ts';
 import { printable, shellQuote } from '../../system/text.ts';
 import { throwUsageErrors } from '../../system/usage-errors.ts';
 import type { Start } from '../loop.ts';
-import { FOLDER, faultsOf, listScripts } from '../scripts.ts';
+import { FOLDER, listScripts, nameProblems } from '../scripts.ts';
 import { addSubcommands } from './subcommands.ts';
 
 declare const PACKAGE_VERSION: string;
@@ -21,7 +21,7 @@ export async function runProgram(argv: string[]): Promise<void> {
       "[options] [script]\n       loopx [options] -- <command> [args...]\n       loopx [options] --shell '<pipeline>'",
     )
     .argument('[script]', 'the first script (default: "default")')
-    .option('-n, --max-iterations <n>', 'stop after this many runs; 0 only validates', count)
+    .option('-n, --max-iterations <n>', 'stop after this many runs; 0 only validates', parseCount)
     .option('-e, --env-file <file>', 'add the variables of this file; repeatable', (file, files: string[] = []) => [
       ...files,
       file,
@@ -65,7 +65,7 @@ function startOf(script: string | undefined, shell: string | undefined, words: s
   throw new UsageError('The command to loop is missing.', "For example: loopx --shell 'cat PROMPT.md | claude -p'");
 }
 
-function count(text: string): number {
+function parseCount(text: string): number {
   if (/^\d+$/.test(text)) return Number(text);
   throw new InvalidArgumentError('It must be a whole number, 0 or more.');
 }
@@ -74,7 +74,7 @@ function describeScripts(): string {
   const warn = (fault: string) => process.stderr.write(printable(`warning: ${fault}\n`));
   try {
     const scripts = listScripts(process.cwd());
-    faultsOf(scripts).forEach(warn);
+    nameProblems(scripts).forEach(warn);
     const width = Math.max(...scripts.map(({ name }) => name.length));
     const lines = scripts.map(({ name, file }) => `  ${name.padEnd(width)}  ${file}`);
     return printable(`\nScripts:\n${lines.join('\n') || `  none in ${FOLDER}/`}`);

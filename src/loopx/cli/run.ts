@@ -31,7 +31,7 @@ export async function runLoop(start: Start, options: Pick<LoopOptions, 'envFiles
       root: process.cwd(),
       signal,
       onText: print,
-      outlet: process.stdout,
+      destination: process.stdout,
     })) {
       print(Buffer.from(result));
       if (isMidLine) print(Buffer.from('\n'));

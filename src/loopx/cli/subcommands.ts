@@ -15,7 +15,7 @@ export function addSubcommands(program: Command): void {
       new Option('--result-file <file>', 'read the result from a file, or with - from stdin').conflicts('result'),
     )
     .option('--goto <script>', 'the next script')
-    .option('--stop [true|false]', 'end the loop', truth)
+    .option('--stop [true|false]', 'end the loop', parseBoolean)
     .action(printOutput);
 
   const env = program.command('env').description('keep variables that every loop gets').helpCommand(false);
@@ -33,7 +33,7 @@ export function addSubcommands(program: Command): void {
   program
     .command('install <url>')
     .description('download one script into .loopx/')
-    .option('--timeout-seconds <n>', 'give up after this long without data', seconds, 10)
+    .option('--timeout-seconds <n>', 'give up after this long without data', parseSeconds, 10)
     .action(async (url: string, { timeoutSeconds }: { timeoutSeconds: number }) => {
       const { installScript } = await import('../install.ts');
       const { name, file } = await installScript(url, process.cwd(), timeoutSeconds);
@@ -69,12 +69,12 @@ function listVariables(): void {
   process.stdout.write(lines.join(''));
 }
 
-function truth(text: string): boolean {
+function parseBoolean(text: string): boolean {
   if (text === 'true' || text === 'false') return text === 'true';
   throw new InvalidArgumentError('It must be true or false.');
 }
 
-function seconds(text: string): number {
+function parseSeconds(text: string): number {
   if (Number(text) > 0 && Number(text) <= 3600) return Number(text);
   throw new InvalidArgumentError('It must be a number above 0, and 3600 at most.');
 }

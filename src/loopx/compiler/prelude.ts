@@ -9,7 +9,7 @@ let entry: string | undefined;
 export function begin(script: string): NodeJS.Require {
   entry = script;
   process.argv[1] = script;
-  for (const name of ['stdout', 'stderr'] as const) writeAtOnce(name);
+  for (const name of ['stdout', 'stderr'] as const) makeBlocking(name);
   return createRequire(script);
 }
 
@@ -24,7 +24,7 @@ export function describe(filename: string, mainModule: unknown) {
 }
 
 /** Node queues what does not fit in a pipe, and an exit drops the queue. The stream is still made only on first use. */
-function writeAtOnce(name: 'stdout' | 'stderr'): void {
+function makeBlocking(name: 'stdout' | 'stderr'): void {
   const open = Object.getOwnPropertyDescriptor(process, name)?.get;
   if (!open) return;
   Object.defineProperty(process, name, {

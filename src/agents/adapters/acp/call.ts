@@ -3,11 +3,11 @@ import { ndJsonStream } from '@agentclientprotocol/sdk';
 import { isObject, parseJson } from '../../../system/files.ts';
 import type { AgentRequest, Outcome } from '../../port.ts';
 import type { SpawnedProfile } from '../adapter.ts';
-import { concluded, unexplained } from '../call-cli.ts';
+import { outcomeOfConclusion, outcomeOfExit } from '../call-cli.ts';
 import { classifyFault } from '../classify.ts';
 import type { Conclusion } from '../cli.ts';
 import { asFields } from '../fields.ts';
-import { cutShort, runAgent } from '../spawn.ts';
+import { outcomeOfInterruption, runAgent } from '../spawn.ts';
 import type { Preset } from './preset.ts';
 import { converse } from './session.ts';
 import { Turn } from './turn.ts';
@@ -81,7 +81,7 @@ export async function callAcp(preset: Preset, profile: SpawnedProfile, request: 
   const lastRetry = retries.at(-1);
   if (lastRetry) conclusion ??= { fault: { message: lastRetry, likelyCause: 'passing' } };
   const outcome = conclusion
-    ? concluded(conclusion, result, profile, request)
-    : (cutShort(profile, request, result) ?? unexplained(result, strayText, profile, request));
+    ? outcomeOfConclusion(conclusion, result, profile, request)
+    : (outcomeOfInterruption(profile, request, result) ?? outcomeOfExit(result, strayText, profile, request));
   return turn.usage ? { ...outcome, usage: turn.usage } : outcome;
 }

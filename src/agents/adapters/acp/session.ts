@@ -15,7 +15,7 @@ import { asFields, asText } from '../fields.ts';
 import type { Turn } from './turn.ts';
 
 const AUTH_REQUIRED = -32000;
-const READING = ['read', 'search', 'think'];
+const READ_ONLY_KINDS = ['read', 'search', 'think'];
 const MAX_REMINDERS = 2;
 const REMINDER =
   'That was refused: this step may only read. Go on without it, and give the reply that the task asks for.';
@@ -78,7 +78,7 @@ function decide(
   { access }: AgentRequest,
 ): RequestPermissionResponse {
   const { kind, action } = turn.noteTool(asFields(toolCall));
-  const isAllowed = access === 'write' || READING.includes(kind);
+  const isAllowed = access === 'write' || READ_ONLY_KINDS.includes(kind);
   const option = options.find((each) => each.kind === (isAllowed ? 'allow_once' : 'reject_once'));
   if (!isAllowed || !option) turn.noteDenial(toolCall.toolCallId, action);
   return { outcome: option ? { outcome: 'selected', optionId: option.optionId } : { outcome: 'cancelled' } };

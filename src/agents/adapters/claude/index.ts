@@ -17,7 +17,7 @@ export const claude: Adapter = {
   call: (profile, request) => callCli(CLI, profile, request),
   install: 'npm install -g @anthropic-ai/claude-code',
   // The first with --safe-mode.
-  leastVersion: '2.1.169',
+  minVersion: '2.1.169',
   async inspect({ run, checkout }) {
     const answer = /"loggedIn":\s*(true|false)/.exec((await run('auth', 'status')).output)?.[1];
     const { apiKeyHelper, env } = loginSettings(checkout);

@@ -3,12 +3,12 @@ import { dirname, join } from 'node:path';
 import { writeJson } from '../../../system/files.ts';
 import type { AgentRequest } from '../../port.ts';
 import type { SpawnedProfile } from '../adapter.ts';
-import { briefing } from '../briefing.ts';
 import type { Launch } from '../cli.ts';
+import { promptArgument } from '../prompt-argument.ts';
 import { type Behavior, checkoutRules, loginSettings, patternIn } from './settings.ts';
 
 /** Read stops at 25,000 tokens, and dense text has nearly a token to a byte. */
-const READING = { partBytes: 24_000 };
+const READ_LIMITS = { partBytes: 24_000 };
 
 /** claude's own default for what the model may ask for. */
 const LONGEST_COMMAND_MS = 600_000;
@@ -32,7 +32,7 @@ export function launchClaude(profile: SpawnedProfile, request: AgentRequest): La
   return {
     args: [
       // First, because the options that take a list would swallow it.
-      ...['-p', briefing(promptFile, READING)],
+      ...['-p', promptArgument(promptFile, READ_LIMITS)],
       // Without partial messages, a long answer is silence until its last word.
       ...['--output-format', 'stream-json', '--verbose', '--include-partial-messages'],
       ...ACCESS[access],

@@ -1,5 +1,5 @@
 import { succeeded } from '../../../system/process.ts';
-import type { Adapter, Findings, InspectContext } from '../adapter.ts';
+import type { Adapter, InspectContext, InspectResult } from '../adapter.ts';
 import { callCli } from '../call-cli.ts';
 import type { Cli } from '../cli.ts';
 import { keychains } from '../grant.ts';
@@ -16,7 +16,7 @@ export const codex: Adapter = {
   call: (profile, request) => callCli(CLI, profile, request),
   install: 'npm install -g @openai/codex',
   // The first with --ignore-user-config.
-  leastVersion: '0.122.0',
+  minVersion: '0.122.0',
   async inspect(context) {
     const { profile, run } = context;
     const login = await checkLogin(context);
@@ -43,7 +43,7 @@ export const codex: Adapter = {
   sessionVariable: 'CODEX_THREAD_ID',
 };
 
-async function checkLogin({ profile, env, run }: InspectContext): Promise<Findings['login']> {
+async function checkLogin({ profile, env, run }: InspectContext): Promise<InspectResult['login']> {
   // Another provider signs in as it pleases.
   if ((carriedConfig(env, 'read', profile.args).settings.model_provider ?? 'openai') !== 'openai') return 'unknown';
   if (env.CODEX_API_KEY) return 'yes';

@@ -2,12 +2,12 @@ import { existsSync } from 'node:fs';
 import { writableCaches } from '../../../workspace/sandbox/caches.ts';
 import type { AgentRequest } from '../../port.ts';
 import type { SpawnedProfile } from '../adapter.ts';
-import { briefing } from '../briefing.ts';
 import type { Launch } from '../cli.ts';
+import { promptArgument } from '../prompt-argument.ts';
 import { carriedConfig, configFlags } from './config.ts';
 
 /** A command's output loses its middle past 40,000 bytes, counted after JSON has doubled each quote and newline. */
-const READING = { partBytes: 19_000 };
+const READ_LIMITS = { partBytes: 19_000 };
 
 const SETTINGS = {
   approval_policy: 'never',
@@ -49,7 +49,7 @@ export function launchCodex(profile: SpawnedProfile, request: AgentRequest): Lau
       ...(request.schemaFile ? ['--output-schema', request.schemaFile] : []),
       ...(profile.model ? ['--model', profile.model] : []),
       ...(profile.args ?? []),
-      ...['--', briefing(request.promptFile, READING)],
+      ...['--', promptArgument(request.promptFile, READ_LIMITS)],
     ],
     env: { ...carried.env, RUST_LOG: LOGGING },
     heartbeat: HEARTBEAT,

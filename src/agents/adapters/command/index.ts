@@ -4,7 +4,7 @@ import { type AgentRequest, MAX_REPLY_BYTES, type Outcome } from '../../port.ts'
 import { shortLine } from '../actions.ts';
 import type { Adapter, SpawnedProfile } from '../adapter.ts';
 import { classifyOutput } from '../classify.ts';
-import { cutShort, replyTooLong, runAgent } from '../spawn.ts';
+import { outcomeOfInterruption, replyTooLong, runAgent } from '../spawn.ts';
 
 /** Any program: the prompt is its stdin, and its stdout is the reply. */
 export const commandAdapter: Adapter = { name: 'command', call: callCommand };
@@ -38,7 +38,7 @@ async function callCommand(profile: SpawnedProfile, request: AgentRequest): Prom
   });
 
   if (isTooLong()) return replyTooLong(profile);
-  const interruption = cutShort(profile, request, result);
+  const interruption = outcomeOfInterruption(profile, request, result);
   if (interruption) return interruption;
   if (result.exitCode === 0) return { kind: 'reply', text: Buffer.concat(reply).toString() };
   return classifyOutput(`${profile.name} ${describeExit(result)}`, [result.stderr, `${stdout}`], profile, request.env);

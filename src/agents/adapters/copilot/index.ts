@@ -30,7 +30,7 @@ export const copilot: Adapter = {
   name: 'copilot',
   call: overAcp(PRESET),
   install: 'npm install -g @github/copilot',
-  leastVersion: '1.0.0',
+  minVersion: '1.0.0',
   async inspect({ env }) {
     const hasUser = /"login"\s*:/.test(readIfPresent(join(folderOf(env), 'config.json')) ?? '');
     return { login: hasUser || LOGINS.some((name) => env[name]) ? 'yes' : 'unknown' };

@@ -19,7 +19,7 @@ export const gemini: Adapter = {
   call: (profile, request) => callCli(CLI, profile, request),
   install: 'npm install -g @google/gemini-cli',
   // The first with --skip-trust.
-  leastVersion: '0.39.1',
+  minVersion: '0.39.1',
   // It has no command for this, and may keep a login in the system's keychain or a key in an `.env` file.
   async inspect({ env, checkout }) {
     const folder = geminiFolder(env);
@@ -29,7 +29,7 @@ export const gemini: Adapter = {
     const hasLogin = method === 'oauth-personal' && existsSync(join(folder, 'oauth_creds.json'));
     return { login: hasLogin || (method === 'gemini-api-key' && env.GEMINI_API_KEY) ? 'yes' : 'unknown' };
   },
-  doubt(env) {
+  likelyProblem(env) {
     if (authMethod(env) !== 'oauth-personal' || env.GOOGLE_CLOUD_PROJECT || env.GOOGLE_CLOUD_PROJECT_ID)
       return undefined;
     const message = 'It uses a Google login with no Cloud project, and personal logins ended on 18 June 2026.';

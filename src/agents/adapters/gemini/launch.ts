@@ -4,8 +4,8 @@ import { basename, dirname, join } from 'node:path';
 import { writeAtomically } from '../../../system/files.ts';
 import type { AgentRequest } from '../../port.ts';
 import type { SpawnedProfile } from '../adapter.ts';
-import { briefing } from '../briefing.ts';
 import type { Launch } from '../cli.ts';
+import { promptArgument } from '../prompt-argument.ts';
 import { policyFor } from './policy.ts';
 import { isTrusted } from './trust.ts';
 
@@ -13,18 +13,18 @@ import { isTrusted } from './trust.ts';
  * A read stops at 64 KiB. Worse, all but the latest 50,000 tokens of tool output are soon hidden from the model, which
  * would lose the start of a long prompt. What is attached stays in view, as far as the context window goes.
  */
-const READING = { partBytes: 60_000, attachBytes: 2_000_000 };
+const READ_LIMITS = { partBytes: 60_000, attachBytes: 2_000_000 };
 
 const BUILD_FILES_HINT =
   'Your file tools refuse build files (package.json, lock files, Makefile, pyproject.toml, go.mod, Cargo.toml, ' +
   'Dockerfile and the like) and ignored files. Read and write those with shell commands.';
 
 export function launchGemini(profile: SpawnedProfile, { access, promptFile, checkout, env }: AgentRequest): Launch {
-  const { folder, cleanUp } = nameable(dirname(promptFile));
+  const { folder, cleanUp } = withPlainPath(dirname(promptFile));
   // Written for each call, because gemini runs on unconfined when the file is missing.
   const policy = join(folder, 'gemini-policy.toml');
   writeAtomically(policy, policyFor(access), { mode: 0o600, durable: false });
-  const task = briefing(join(folder, basename(promptFile)), READING);
+  const task = promptArgument(join(folder, basename(promptFile)), READ_LIMITS);
   return {
     args: [
       ...['-p', access === 'write' ? `${task}\n${BUILD_FILES_HINT}` : task],
@@ -48,7 +48,7 @@ export function launchGemini(profile: SpawnedProfile, { access, promptFile, chec
 }
 
 /** gemini splits path options at commas, and an attached path at spaces, so all but a plain path goes through a link. */
-function nameable(folder: string): { folder: string; cleanUp?: () => void } {
+function withPlainPath(folder: string): { folder: string; cleanUp?: () => void } {
   if (/^[\w./-]+$/.test(folder)) return { folder };
   const link = `/tmp/angry-ralph-${randomUUID()}`;
   symlinkSync(folder, link);

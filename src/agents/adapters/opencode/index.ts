@@ -50,9 +50,9 @@ export const opencode: Adapter = {
   call: overAcp(PRESET),
   install: 'npm install -g opencode-ai',
   // The oldest that was tried.
-  leastVersion: '1.18.11',
+  minVersion: '1.18.11',
   inspect: async ({ env }) => ({ login: hasLogin(env) ? 'yes' : 'unknown' }),
-  doubt(env) {
+  likelyProblem(env) {
     const hasConfig = CONFIG_FILES.some((name) => existsSync(join(xdgFolders('opencode', env).config, name)));
     if (hasLogin(env) || hasConfig || env.OPENCODE_CONFIG || env.OPENCODE_CONFIG_CONTENT) return undefined;
     const message =

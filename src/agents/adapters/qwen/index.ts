@@ -62,9 +62,9 @@ export const qwen: Adapter = {
   call: overAcp(PRESET),
   install: 'npm install -g @qwen-code/qwen-code',
   // What npm installs on Node 20.
-  leastVersion: '0.15.10',
+  minVersion: '0.15.10',
   inspect: async ({ env }) => ({ login: authType(env) ? 'yes' : 'unknown' }),
-  doubt(env) {
+  likelyProblem(env) {
     if (authType(env) !== 'qwen-oauth') return undefined;
     return { message: 'It uses the free Qwen login, which ended on 15 April 2026.', remedy: LOGIN_REMEDY };
   },

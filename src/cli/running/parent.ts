@@ -7,6 +7,6 @@ export type StartReport = { warnings: string[] } | { exit_code: number; message:
 const isDetached = process.env[DETACHED_VARIABLE] !== undefined;
 delete process.env[DETACHED_VARIABLE];
 
-export function tellStarter(report: StartReport): void {
+export function reportToParent(report: StartReport): void {
   if (isDetached && process.connected) process.send?.(report, () => process.connected && process.disconnect());
 }

@@ -3,7 +3,7 @@ import type { Exec } from '../workspace/sandbox/index.ts';
 import type { StepResult, Writer } from '../workspace/workspace.ts';
 
 /** Where agents work, as far as making a call needs to know: a workspace, or the folder of a loop. */
-export interface Workplace {
+export interface AgentWorkspace {
   /** Where an agent starts. */
   readonly root: string;
   /** What an agent finds in its environment here, beside ours. */

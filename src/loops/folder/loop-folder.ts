@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import type { Workplace } from '../../agents/workplace.ts';
+import type { AgentWorkspace } from '../../agents/workspace.ts';
 import { copyEntry, exists } from '../../system/entries.ts';
 import { isInside, readJson, realPath, writeJson } from '../../system/files.ts';
 import type { Git } from '../../system/git/git.ts';
@@ -12,10 +12,10 @@ import type { Incident } from '../../workspace/incident.ts';
 import type { Exec } from '../../workspace/sandbox/index.ts';
 import { SavedWork } from '../../workspace/saved-work.ts';
 import type { StepResult } from '../../workspace/workspace.ts';
-import { type Mark, Tracker } from './tracker.ts';
+import { type FolderSnapshot, Tracker } from './tracker.ts';
 
 /** How things stood when a read-only call began. */
-interface Reading extends Mark {
+interface Reading extends FolderSnapshot {
   ignored: string[];
 }
 
@@ -27,10 +27,10 @@ const isReading = hasShape<Reading>({
 });
 
 /** A working folder in which all that a writing agent does stays: its edits, its commits, its unfinished work. */
-export class OpenFolder implements Workplace {
+export class LoopFolder implements AgentWorkspace {
   readonly tracker: Tracker;
   /** As of the last mark, which every call that may write ends with. */
-  latest: Mark = { tree: '', head: { branch: null, commit: null }, nested: {} };
+  latest: FolderSnapshot = { tree: '', head: { branch: null, commit: null }, nested: {} };
   private readonly readingFile: string;
   private reading?: Reading;
 
@@ -56,22 +56,22 @@ export class OpenFolder implements Workplace {
   }
 
   /** Leaves files or folders out of everything: a change to them is no progress, and is never undone. */
-  spare(...paths: (string | undefined)[]): void {
+  exclude(...paths: (string | undefined)[]): void {
     for (const path of paths.flatMap((typed) => (typed ? realPath(typed) : []))) {
       const name = relative(this.location.root, path);
-      if (name && isInside(this.location.root, path)) this.tracker.spared.add(name).add(`${name}/`);
+      if (name && isInside(this.location.root, path)) this.tracker.excluded.add(name).add(`${name}/`);
     }
   }
 
-  async mark(): Promise<Mark> {
-    this.latest = await this.tracker.mark();
+  async snapshot(): Promise<FolderSnapshot> {
+    this.latest = await this.tracker.snapshot();
     return this.latest;
   }
 
   async write<T>(work: () => Promise<T>): Promise<StepResult<T>> {
     this.keepHostWork = false;
     const value = await work();
-    await this.mark();
+    await this.snapshot();
     return { value, incidents: [] };
   }
 
@@ -80,7 +80,7 @@ export class OpenFolder implements Workplace {
     this.keepHostWork = false;
     this.reading = isReading(earlier) ? earlier : await this.beginReading();
     const value = await work();
-    return { value, incidents: await this.undoReader() };
+    return { value, incidents: await this.undoReadOnlyWrites() };
   }
 
   /** Copies the user's uncommitted work to a ref, since the agents are free to overwrite it. */
@@ -96,7 +96,7 @@ export class OpenFolder implements Workplace {
   }
 
   private async beginReading(): Promise<Reading> {
-    const reading = { ...(await this.mark()), ignored: this.tracker.ignored };
+    const reading = { ...(await this.snapshot()), ignored: this.tracker.ignored };
     const { gitDir } = this.tracker;
     rmSync(this.indexCopy, { force: true });
     if (gitDir && exists(join(gitDir, 'index'))) copyEntry(join(gitDir, 'index'), this.indexCopy);
@@ -104,12 +104,12 @@ export class OpenFolder implements Workplace {
     return reading;
   }
 
-  async undoReader(): Promise<Incident[]> {
+  async undoReadOnlyWrites(): Promise<Incident[]> {
     const { reading, tracker, git } = this;
     if (!reading) return [];
     this.reading = undefined;
     const saved = new SavedWork(git, this.folders.store);
-    const found = await tracker.mark(reading.ignored);
+    const found = await tracker.snapshot(reading.ignored);
     const incidents: Incident[] = [];
     const paths = (await git.changes(reading.tree, found.tree)).map(({ path }) => path);
     if (paths.length > 0) {

@@ -14,7 +14,7 @@ const MAX_FEEDBACK = 8000;
 const MAX_REPORT = 12_000;
 
 /** Writes down each part of an iteration: in full for people, and cut to size for the next call. */
-export class Minutes {
+export class IterationLog {
   private lines: string[] = [];
 
   constructor(

@@ -6,19 +6,19 @@ import { fenced, fillDocument } from '../system/markdown.ts';
 import { fileAndLine, oneLine } from '../system/text.ts';
 
 /** Something to do on a pull request. It is tried once for each `key`. */
-export interface Work {
+export interface Task {
   key: string;
   title: string;
   thread?: Thread;
   describe(): Promise<Omit<Need, 'pullRequest' | 'branch' | 'title'>>;
 }
 
-export function mergeWork(name: string, commit: string): Work {
+export function mergeTask(name: string, commit: string): Task {
   const brief = `Merge ${name}, at ${commit}, into this branch.`;
   return { key: commit, title: `merge ${name}`, describe: async () => ({ brief, merge: commit }) };
 }
 
-export function checkWork(github: GitHub, head: string, check: Check): Work {
+export function checkTask(github: GitHub, head: string, check: Check): Task {
   const name = oneLine(check.name, 60);
   return {
     key: `${head} ${check.name}`,
@@ -30,7 +30,7 @@ export function checkWork(github: GitHub, head: string, check: Check): Work {
   };
 }
 
-export function commentWork(thread: Thread): Work {
+export function commentTask(thread: Thread): Task {
   const { file, line, comments, last } = thread;
   const place = fileAndLine({ file, line });
   const brief = fillDocument('review-comment', {

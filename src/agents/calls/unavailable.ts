@@ -5,7 +5,7 @@ export const LONGEST_OPTIONAL_WAIT_MS = 15 * 60_000;
 /** For a limit that does not say when it ends, such as a daily quota. */
 const UNDATED_LIMIT_MS = 60 * 60_000;
 
-export interface Absence {
+export interface Unavailability {
   message: string;
   remedy: string;
   /** The end of a usage limit. A login or account fault lasts until the run is resumed. */
@@ -21,8 +21,8 @@ export function endOfLongLimit({ outcome, startedAt, durationMs }: StoredCall): 
 }
 
 /** Who is known to be unable to answer, so that no request with a stand-in asks them again. */
-export class Absences {
-  private readonly byAgent = new Map<string, Absence>();
+export class UnavailableAgents {
+  private readonly byAgent = new Map<string, Unavailability>();
 
   /** A fault that an earlier process met may have been fixed since. A limit's end is known. */
   note(call: StoredCall, { isEarlier }: { isEarlier: boolean }): void {
@@ -38,8 +38,8 @@ export class Absences {
     }
   }
 
-  of(agent: string): Absence | undefined {
-    const absence = this.byAgent.get(agent);
-    return absence?.until !== undefined && absence.until <= Date.now() ? undefined : absence;
+  of(agent: string): Unavailability | undefined {
+    const unavailability = this.byAgent.get(agent);
+    return unavailability?.until !== undefined && unavailability.until <= Date.now() ? undefined : unavailability;
   }
 }

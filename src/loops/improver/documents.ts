@@ -7,7 +7,7 @@ import { type ImproverData, STAGES } from './state.ts';
 
 const MAX_NAME_LENGTH = 50;
 
-export function papersOf({ cwd, name }: Pick<ImproverData, 'cwd' | 'name'>) {
+export function documentPaths({ cwd, name }: Pick<ImproverData, 'cwd' | 'name'>) {
   const folder = join(cwd, 'docs', 'prompt-improver-spec');
   return {
     folder,
@@ -25,16 +25,16 @@ export function withoutTags(idea: string): string {
 }
 
 /** A file name made from a model's free text, which no earlier prompt has. */
-export function freeName(cwd: string, wishes: readonly string[]): string {
-  const slug = (wish: string) =>
-    (wish.toLowerCase().match(/[a-z0-9]+/g) ?? [])
+export function freeName(cwd: string, candidates: readonly string[]): string {
+  const slug = (candidate: string) =>
+    (candidate.toLowerCase().match(/[a-z0-9]+/g) ?? [])
       .join('-')
       .slice(0, MAX_NAME_LENGTH)
       .replace(/(-draft|-)+$/, '');
-  const stem = wishes.map(slug).find(Boolean) ?? 'prompt';
+  const stem = candidates.map(slug).find(Boolean) ?? 'prompt';
   for (let number = 1; ; number++) {
     const name = number === 1 ? stem : `${stem}-${number}`;
-    const { draft, final } = papersOf({ cwd, name });
+    const { draft, final } = documentPaths({ cwd, name });
     if (!exists(draft) && !exists(final)) return name;
   }
 }
@@ -59,7 +59,7 @@ export function workCommand(data: ImproverData, from: string): string {
   const commands = data.final?.validate_commands.filter((command) => command.trim() !== '') ?? [];
   const words = [
     ...(from === data.cwd ? [] : ['--cwd', data.cwd]),
-    ...['--objective-file', relative(data.cwd, papersOf(data).final)],
+    ...['--objective-file', relative(data.cwd, documentPaths(data).final)],
     ...commands.flatMap((command) => ['--validate-cmd', command]),
   ];
   return `angry-ralph work ${words.map(shellQuote).join(' ')}`;

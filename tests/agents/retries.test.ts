@@ -9,7 +9,7 @@ const HOUR = 3_600_000;
 afterEach(() => vi.useRealTimers());
 
 /** The seconds waited before each further try, in an outage that never ends. A wait is over as soon as it is told. */
-async function waitsOf({ hasAnswered = true, hasStandIn = false, maxWaitMs = 6 * HOUR }) {
+async function waitsOf({ hasAnswered = true, hasAlternative = false, maxWaitMs = 6 * HOUR }) {
   vi.useFakeTimers({ toFake: ['Date'] });
   const waits = [];
   const emit = ({ type, until }) => {
@@ -23,7 +23,7 @@ async function waitsOf({ hasAnswered = true, hasStandIn = false, maxWaitMs = 6 *
   if (hasAnswered) store.finish({ ...call, outcome: { kind: 'reply', text: 'Done.' } });
   const dispatch = async () => ({ ...call, outcome: { kind: 'passing', message: 'Overloaded.' } });
   const caller = new Caller(session, {}, { store, policy: { maxWaitMs }, dispatch }, {}, { fallback: [] });
-  const asked = caller.ask({ step: 'loop', agent: 'maker', turn: 1, prompt: 'Go on.', hasStandIn });
+  const asked = caller.ask({ step: 'loop', agent: 'maker', turn: 1, prompt: 'Go on.', hasAlternative });
   await expect(asked).rejects.toThrow(AgentFailed);
   return waits;
 }
@@ -41,7 +41,7 @@ describe('an outage', () => {
 
   it.each([
     ['an agent that has never answered', { hasAnswered: false }],
-    ['a reviewer for whom the builder can stand in', { hasStandIn: true }],
+    ['a reviewer for whom the builder can stand in', { hasAlternative: true }],
   ])('gets only a minute, with %s', async (_, situation) => {
     expect(await waitsOf(situation)).toEqual(SHORT);
   });

@@ -13,7 +13,7 @@ import { listed } from '../system/text.ts';
 import { tempFolderOf } from '../workspace/folders.ts';
 import { describeIncident } from '../workspace/incident.ts';
 import type { Exec } from '../workspace/sandbox/index.ts';
-import { OpenFolder } from './folder/open-folder.ts';
+import { LoopFolder } from './folder/loop-folder.ts';
 import { loopPaths } from './folder/paths.ts';
 
 export interface FolderData {
@@ -22,7 +22,7 @@ export interface FolderData {
 }
 
 interface Folder extends Place {
-  workspace: OpenFolder;
+  workspace: LoopFolder;
 }
 
 export type FolderRun<Data> = RunOf<Data, Folder>;
@@ -32,14 +32,14 @@ interface FolderCourse<Data> extends Course<Data, Folder> {
 }
 
 /** Conducts a run in a folder that need not be a repository, and in which the agents' work stays. */
-export async function conductInFolder<Data extends FolderData>(
+export async function runInFolder<Data extends FolderData>(
   invocation: Invocation,
   course: FolderCourse<Data>,
 ): Promise<number> {
   try {
     return await conductAt(folderOpener(invocation.location, course), invocation, course);
   } finally {
-    settleStore(invocation.location);
+    moveStoreIfNeeded(invocation.location);
   }
 }
 
@@ -54,12 +54,12 @@ function folderOpener<Data extends FolderData>(
       const paths = await loopPaths(location);
       const temp = tempFolderOf(location.root);
       const exec: Exec = (spec, grant) => sandbox.run(spec, { ...paths, write: [...(paths.write ?? []), temp] }, grant);
-      const workspace = new OpenFolder(location, record.data.cwd, folders, keepHostWork, exec, { TMPDIR: temp });
+      const workspace = new LoopFolder(location, record.data.cwd, folders, keepHostWork, exec, { TMPDIR: temp });
       // A log that grows is no progress.
-      workspace.spare(settings.calls.recordTo, ...OWN_OUTPUT);
+      workspace.exclude(settings.calls.recordTo, ...OWN_OUTPUT);
       const close = async () => {
         rmSync(temp, { recursive: true, force: true, maxRetries: 3 });
-        for (const incident of await workspace.undoReader())
+        for (const incident of await workspace.undoReadOnlyWrites())
           notify(describeIncident('The interrupted step', incident), 'undone');
         return undefined;
       };
@@ -85,7 +85,7 @@ function describeBackup({ ref, paths }: { ref: string; paths: string[] }): strin
 }
 
 /** Where an agent has made a repository meanwhile, the store moves to where every command will now look for it. */
-function settleStore(location: Location): void {
+function moveStoreIfNeeded(location: Location): void {
   const pin = storePinOf(location);
   const pinned = storeOf(location);
   if (!exists(pin) || findLockHolder(pinned)) return;

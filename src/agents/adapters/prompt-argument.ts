@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { plural } from '../../system/text.ts';
 import { FOLD, writeParts } from './prompt-parts.ts';
 
-interface Reading {
+interface ReadLimits {
   /** What this CLI's read tool passes uncut, with room to spare. */
   partBytes: number;
   /** Up to this size, a prompt in several parts is attached to the message with `@`. */
@@ -13,7 +13,7 @@ interface Reading {
  * The argument that sends a CLI to its prompt.
  * It starts with a word, because a leading `/` would be run as a command, and each path has a line to itself.
  */
-export function briefing(promptFile: string, { partBytes, attachBytes = 0 }: Reading): string {
+export function promptArgument(promptFile: string, { partBytes, attachBytes = 0 }: ReadLimits): string {
   const opening = ['Your task is in this file:', promptFile];
   const { paths, hasFolds } = writeParts(promptFile, partBytes);
   if (paths.length === 0) return [...opening, 'Read all of it, then do what it says.'].join('\n');
