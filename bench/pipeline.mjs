@@ -1,10 +1,11 @@
-// The pipeline against its targets. Usage, after `npm run build`: node bench/pipeline.mjs [schedule] [serial] [scale] [large] [workspace] [sandbox]
+// The pipeline against its targets. Usage, after `npm run build`: node bench/pipeline.mjs [schedule] [serial] [scale] [large] [workspace] [sandbox] [workers]
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { bestSchedule, idealQueue } from './pipeline/best-schedule.mjs';
 import { AGENT, project, runPipeline } from './pipeline/project.mjs';
 import { timeRalphy } from './pipeline/ralphy.mjs';
 import { sandbox } from './pipeline/sandbox.mjs';
+import { workers } from './pipeline/workers.mjs';
 import { workspace } from './pipeline/workspace.mjs';
 import { printMachine, printTable, verdict } from './support/report.mjs';
 import { interleave, timeProcess } from './support/timing.mjs';
@@ -137,7 +138,7 @@ async function large() {
   ];
 }
 
-const PARTS = { schedule, serial, scale, large, workspace, sandbox };
+const PARTS = { schedule, serial, scale, large, workspace, sandbox, workers };
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
 const unknown = wanted.find((name) => !(name in PARTS));
 if (unknown) throw new Error(`There is no part "${unknown}". Choose from: ${Object.keys(PARTS).join(', ')}.`);
