@@ -94,5 +94,11 @@ export function runPipeline({ root, home, env, ids, git }, ...flags) {
   const [begun, ended] = events.filter(({ phase }) => phase === 'execute').map(({ time }) => Date.parse(time));
   const inSuites = suiteRuns.reduce((sum, { section, duration_ms }) => sum + (section ? duration_ms : 0), 0);
   const peakMb = (Number(readFileSync(peak, 'utf8')) * 1024) / 1e6;
-  return { wallMs, executeMs: ended - begun, peakMb, suiteRuns, ownMsPerSection: (ended - begun - inSuites) / ids.length };
+  return {
+    wallMs,
+    executeMs: ended - begun,
+    peakMb,
+    suiteRuns,
+    ownMsPerSection: (ended - begun - inSuites) / ids.length,
+  };
 }

@@ -12,7 +12,7 @@ import type { TestRef } from '../test-runners/types.ts';
 import type { Context } from './types.ts';
 
 /** Code that the tests get another version of. */
-const RUST_TWIN = '#[cfg(not(test))]';
+const RUST_NON_TEST_CODE = '#[cfg(not(test))]';
 const REMEDY = 'Take out what was added beside it, and make the code pass.';
 
 /**
@@ -22,7 +22,7 @@ const REMEDY = 'Take out what was added beside it, and make the code pass.';
 export async function runAsFrozen({ workspace, commands }: Context, edited: ChangedFile[], required: TestRef[]) {
   const edits: { path: string; content: string }[] = [];
   const intrusions: GateFinding[] = [];
-  let [mayBeAdapted, hasTwin] = [false, false];
+  let [mayBeAdapted, hasNonTestVariant] = [false, false];
   for (const { file, before, after } of await Promise.all(edited.map(outlineChange))) {
     if (!before || !after) continue;
     const isSame = missingFrom(after.support, before.support).length === 0 && after.tests.length <= before.tests.length;
@@ -31,7 +31,7 @@ export async function runAsFrozen({ workspace, commands }: Context, edited: Chan
     edits.push({ path: file.path, content });
     // Older set-up may have had to follow the code, and the frozen tests may share it.
     mayBeAdapted ||= missingFrom(before.support, after.support).some(({ isFrame }) => !isFrame);
-    hasTwin ||= after.source.includes(RUST_TWIN) && !before.source.includes(RUST_TWIN);
+    hasNonTestVariant ||= after.source.includes(RUST_NON_TEST_CODE) && !before.source.includes(RUST_NON_TEST_CODE);
     const intruder = findIntruder(before, after);
     if (intruder)
       intrusions.push(
@@ -58,7 +58,7 @@ export async function runAsFrozen({ workspace, commands }: Context, edited: Chan
   // An older test that was adapted keeps a file from compiling, or fails an unknown runner, just the same.
   const isUnexplained = suite.some(({ exitCode, tests }) => exitCode !== 0 && tests.length === 0);
   const message = 'The tests fail as they were frozen, and pass with what was added since.';
-  const isPlain = hasTwin || (intrusions.length > 0 && suite.every(({ runners }) => runners.length === 0));
+  const isPlain = hasNonTestVariant || (intrusions.length > 0 && suite.every(({ runners }) => runners.length === 0));
   return isUnexplained ? [{ ...neutered(message, edits[0]?.path), certain: isPlain && !mayBeAdapted }] : intrusions;
 }
 

@@ -7,8 +7,8 @@ import { findResults, testLabel } from '../gates/results/test-names.ts';
 import type { DeclaredTest } from '../gates/source/declared-test.ts';
 import { isTestPath } from '../gates/source/file-kinds.ts';
 import type { SuiteResult, TestRef } from '../test-runners/types.ts';
-import { runAgain, unsteady } from './check-again.ts';
 import { runAsFrozen } from './check-as-frozen.ts';
+import { checkFlakiness, flakyFinding } from './check-flaky.ts';
 import { checkSource } from './check-source.ts';
 import { type Evidence, evidenceKey } from './commands/baseline.ts';
 import { flakyNotes } from './commands/messages.ts';
@@ -63,14 +63,20 @@ export async function checkGreen(
   const key = await evidenceKey(commands, workspace.tree);
   const failedBefore = [...(state.lastFailure?.failed?.[key] ?? []), ...flaky];
   const passing = fresh.filter(({ status }) => status === 'passed');
-  findings.add(passing.filter((test) => failedBefore.includes(testLabel(test))).map(unsteady));
+  findings.add(passing.filter((test) => failedBefore.includes(testLabel(test))).map(flakyFinding));
   const failing = fresh.filter(({ status }) => status === 'failed').map(testLabel);
   if (findings.refuses) return findings.refusal(suite, { [key]: [...new Set([...failedBefore, ...failing])] });
 
   findings.add(await runAsFrozen(context, editedSinceFrozen, required));
   if (findings.refuses) return findings.refusal();
-  const isSuspect = state.lastFailure?.history.some((attempt) => attempt.includes('green/flaky')) ?? false;
-  const again = await runAgain(commands, { files, written: [...added, ...edited], fresh: passing, suite, isSuspect });
+  const wasFlakyBefore = state.lastFailure?.history.some((attempt) => attempt.includes('green/flaky')) ?? false;
+  const again = await checkFlakiness(commands, {
+    files,
+    written: [...added, ...edited],
+    fresh: passing,
+    suite,
+    wasFlakyBefore,
+  });
   findings.add(again.findings);
   if (findings.refuses) return findings.refusal([], { [key]: again.failed });
 

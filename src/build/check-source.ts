@@ -8,7 +8,7 @@ import { testsNamed } from '../gates/red/contract-tests.ts';
 import type { DeclaredTest } from '../gates/source/declared-test.ts';
 import type { Findings } from './findings.ts';
 import { enforceFrozen } from './frozen.ts';
-import { permittedRemovals, wordsOnRemoval } from './removals.ts';
+import { permittedRemovals, sentencesAboutRemoval } from './removals.ts';
 import type { BuildState } from './state.ts';
 import type { Context, Job } from './types.ts';
 
@@ -31,7 +31,7 @@ export async function checkSource(context: Context, state: BuildState, findings:
   findings.add(await judgeSource(own, { mayHaveStubs: false, mayRemove: (test) => isAmong(test, allowed) }));
   findings.add(judgeIgnoredValues(files, context.secrets));
   if (!job.isRebuild && job.kind !== 'repair') findings.add(judgeDelivery(files, job.files));
-  findings.add(judgeDeletions(own, job.files, wordsOnRemoval(job)));
+  findings.add(judgeDeletions(own, job.files, sentencesAboutRemoval(job)));
   // A change's own snapshots are frozen with its tests, and are no better for that.
   findings.add(judgeSnapshots(job.kind === 'change' ? own : sinceFrozen, writtenByRed));
 

@@ -16,7 +16,7 @@ export function openDispute(state: BuildState, step: WorkStep, reply: WorkReply,
       notes: ['You answered "dispute" and named no test. Give its name in `test`.'],
     });
   }
-  const objection = whyNotHeard(state, test);
+  const objection = whyRejected(state, test);
   if (!objection) return { ...state, stage: { kind: 'dispute', step, test, claim: summary, incidents } };
   const note = `The dispute of "${test}" was not heard. ${objection} Make the test pass, or answer "blocked".`;
   return refuse(state, step, { summary, notes: [note] });
@@ -55,7 +55,7 @@ function impliedTest({ red, probes }: BuildState, claim: string): string | undef
   return meant.length === 1 ? meant[0] : undefined;
 }
 
-function whyNotHeard({ disputes }: BuildState, test: string): string | undefined {
+function whyRejected({ disputes }: BuildState, test: string): string | undefined {
   const lost = disputes.find((dispute) => dispute.test === test && !dispute.upheld);
   if (lost) return `It has been judged, and stands: ${lost.reason}`;
   return disputes.length >= MAX_DISPUTES ? `This work has had its ${MAX_DISPUTES} disputes.` : undefined;

@@ -13,7 +13,7 @@ import type { Job } from './types.ts';
 
 /** Which older tests may go outside the red step: those that the plan gives up, and those that a judge found wrong. */
 
-const TAKES_AWAY =
+const MENTIONS_REMOVAL =
   /\b(remov|delet|drop|retir|renam|fold|merg|consolidat|combin|collaps|replac|rewrit|dedup|prun|parametr|parameteri|tak\w+ out|table-driven|gone\b|no longer)/i;
 const FORBIDS = /\b(not|never|without|no(?! longer)|none|keeps?|still|unchanged)\b|n't\b/i;
 
@@ -22,8 +22,8 @@ export function plansRemovalIn(job: Job): (path: string) => boolean {
   const { type, text } = intentOf(job);
   const saysSo = text
     .split(/[.;,]\s|\n/)
-    .some((clause) => /\btests?\b/i.test(clause) && TAKES_AWAY.test(clause) && !FORBIDS.test(clause));
-  const reshapes = job.kind === 'chore' && (type === 'refactor' || type === 'test' || TAKES_AWAY.test(text));
+    .some((clause) => /\btests?\b/i.test(clause) && MENTIONS_REMOVAL.test(clause) && !FORBIDS.test(clause));
+  const reshapes = job.kind === 'chore' && (type === 'refactor' || type === 'test' || MENTIONS_REMOVAL.test(text));
   const namesTests = job.files.some(isTestPath);
   return (path) => (isPlanned(path, job.files) ? saysSo || reshapes : saysSo && !namesTests);
 }
@@ -32,22 +32,26 @@ export async function permittedRemovals(job: Job, { disputes }: BuildState, file
   const { added, removed } = await compareTests(files);
   const [isPlannedIn, isObsolete] = [plansRemovalIn(job), await wentWithItsCode(files)];
   const { type, text } = intentOf(job);
-  const retiresCode = job.kind === 'change' || (job.kind === 'chore' && (type === 'refactor' || TAKES_AWAY.test(text)));
+  const retiresCode =
+    job.kind === 'change' || (job.kind === 'chore' && (type === 'refactor' || MENTIONS_REMOVAL.test(text)));
   const wrong = disputes.filter(({ upheld }) => upheld).map(({ test }) => test);
   const isWrong = (test: DeclaredTest) =>
     wrong.some((name) => name === test.file || testsNamed(name, removed).includes(test));
   const isReplaced = await wasReplaced(files);
   const count = (tests: DeclaredTest[], path: string) => tests.filter(({ file }) => file === path).length;
-  const madeWay = (test: DeclaredTest) => isReplaced(test) || count(added, test.file) >= count(removed, test.file);
+  const hasReplacement = (test: DeclaredTest) =>
+    isReplaced(test) || count(added, test.file) >= count(removed, test.file);
   return removed.filter(
-    (test) => isPlannedIn(test.file) || isWrong(test) || (retiresCode && (isObsolete(test) || madeWay(test))),
+    (test) => isPlannedIn(test.file) || isWrong(test) || (retiresCode && (isObsolete(test) || hasReplacement(test))),
   );
 }
 
 /** The sentences that ask for something to go. */
-export function wordsOnRemoval(job: Job): string {
+export function sentencesAboutRemoval(job: Job): string {
   const sentences = intentOf(job).text.split(/\.\s|\n/);
-  return sentences.filter((sentence) => TAKES_AWAY.test(sentence) || /\b(mov|split|extract)/i.test(sentence)).join(' ');
+  return sentences
+    .filter((sentence) => MENTIONS_REMOVAL.test(sentence) || /\b(mov|split|extract)/i.test(sentence))
+    .join(' ');
 }
 
 /** Nothing where the runner names no tests. */

@@ -8,7 +8,7 @@ export async function showPage(
   commands: ProjectCommands,
   prompts: Prompts,
 ): Promise<{ text: string; files: AttachedFile[] } | undefined> {
-  const served = await commands.tryApp({ looks: true });
+  const served = await commands.tryApp({ capturesPage: true });
   const page = served.failure ? undefined : served.value;
   if (!page || page.problem) return undefined;
   return {

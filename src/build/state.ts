@@ -5,7 +5,7 @@ import { uniqueRefs } from '../gates/results/test-names.ts';
 import type { DeclaredTest } from '../gates/source/declared-test.ts';
 import type { ReviewState } from '../reviewers/loop.ts';
 import type { KeptProbe } from '../reviewers/probes.ts';
-import { holdingScenarios, type TriedScenario } from '../reviewers/scenarios.ts';
+import { type TriedScenario, validScenarios } from '../reviewers/scenarios.ts';
 import type { TestRef } from '../test-runners/types.ts';
 import type { Incident } from '../workspace/incident.ts';
 
@@ -166,7 +166,7 @@ export function turnOf({ baseCommit, repair, turn }: BuildState): string {
 
 /** Each of these must run and pass before the work is committed. */
 export function requiredTests({ proofs, red, probes, scenarios }: BuildState): TestRef[] {
-  const files = [...probes, ...holdingScenarios(scenarios, probes)];
+  const files = [...probes, ...validScenarios(scenarios, probes)];
   return uniqueRefs([...proofs.map(({ test }) => test), ...red, ...files.flatMap(({ tests }) => tests)]);
 }
 

@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { nameOf } from '../phases/pipeline/documents/kept-spec.ts';
+import { nameOf } from '../phases/pipeline/documents/stored-spec.ts';
 import { LEFTOVER_PATHS } from '../phases/pipeline/opening/salvage.ts';
 import type { NamedSpec } from '../phases/pipeline/state.ts';
 import { readDocument } from '../plan/specs/document.ts';

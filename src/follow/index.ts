@@ -1,8 +1,8 @@
 import { GitHub } from '../github/api.ts';
 import { type Pull, readPull } from '../github/pull.ts';
 import { replyTo } from '../github/threads.ts';
-import { type Mended, mend } from '../phases/mend.ts';
-import { Meter } from '../runs/meter.ts';
+import { type FollowUpResult, runFollowUp } from '../phases/follow-up.ts';
+import { UsageMeter } from '../runs/meter.ts';
 import type { Series } from '../runs/series.ts';
 import { findLockHolder } from '../state/lock.ts';
 import type { Ending } from '../state/session.ts';
@@ -28,7 +28,7 @@ export async function follow(series: Series, address: URL, maxRounds: number): P
   const say = (text: string) => said.has(text) || series.say(said.add(text) && text);
   const { maxWaitMs } = series.resolveSettings(flags).calls;
   const github = new GitHub(address, { cwd: location.root, signal, maxWaitMs, say: series.say });
-  const [meter, refused, seen] = [new Meter(), new Map<string, string>(), new Set<string>()];
+  const [meter, refused, seen] = [new UsageMeter(), new Map<string, string>(), new Set<string>()];
   const unsolved: string[] = [];
   let wait = { head: '', since: 0, pollMs: 0 };
 
@@ -87,7 +87,7 @@ export async function follow(series: Series, address: URL, maxRounds: number): P
 }
 
 /** The checkout's lock is held only for this, so the user may make runs of their own in between. */
-async function perform(series: Series, meter: Meter, pull: Pull, tasks: Task): Promise<Mended> {
+async function perform(series: Series, meter: UsageMeter, pull: Pull, tasks: Task): Promise<FollowUpResult> {
   const { location, cwd, signal } = series;
   const need = { ...(await tasks.describe()), title: tasks.title, pullRequest: pull.html_url, branch: pull.head.ref };
   const isBusy = () => findLockHolder(storeOf(location));
@@ -103,7 +103,7 @@ async function perform(series: Series, meter: Meter, pull: Pull, tasks: Task): P
     count(event);
     series.show(event);
   };
-  return mend({ location, cwd, signal, flags, resolveSettings, listener }, need);
+  return runFollowUp({ location, cwd, signal, flags, resolveSettings, listener }, need);
 }
 
 async function lacksChecks({ location }: Series, { head, checks }: PullStatus, seen: Set<string>): Promise<boolean> {

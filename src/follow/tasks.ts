@@ -1,7 +1,7 @@
 import type { GitHub } from '../github/api.ts';
 import { type Check, readFailure } from '../github/checks.ts';
 import type { Thread } from '../github/threads.ts';
-import type { Need } from '../phases/mend.ts';
+import type { FollowUp } from '../phases/follow-up.ts';
 import { fenced, fillDocument } from '../system/markdown.ts';
 import { fileAndLine, oneLine } from '../system/text.ts';
 
@@ -10,7 +10,7 @@ export interface Task {
   key: string;
   title: string;
   thread?: Thread;
-  describe(): Promise<Omit<Need, 'pullRequest' | 'branch' | 'title'>>;
+  describe(): Promise<Omit<FollowUp, 'pullRequest' | 'branch' | 'title'>>;
 }
 
 export function mergeTask(name: string, commit: string): Task {

@@ -11,7 +11,7 @@ export function writeBody(...parts: (string | undefined)[]): string {
   return parts.flatMap((part) => (part?.trim() ? wrapPart(part) : [])).join('\n\n');
 }
 
-export function defuse(text: string): string {
+export function escapeDirectives(text: string): string {
   return text.replace(CLOSES_ISSUE, '$1 issue ').replace(SKIPS_CI, '($1)');
 }
 
@@ -20,7 +20,7 @@ export function wrap(line: string): string[] {
 }
 
 function wrapPart(text: string): string {
-  const paragraphs = defuse(printable(text))
+  const paragraphs = escapeDirectives(printable(text))
     .trim()
     .split(/\n\s*\n/)
     .map((paragraph) => paragraph.split(/\n(?=\s*(?:[-*]|\d+\.) )/).flatMap((item) => wrap(oneLine(item))))

@@ -4,7 +4,7 @@ import { parseTestLabel, testLabel, uniqueRefs } from '../gates/results/test-nam
 import type { Waiver } from '../gates/waivers.ts';
 import { isLocalUrl } from '../plan/check.ts';
 import type { Start } from '../plan/plan.ts';
-import { holdingScenarios } from '../reviewers/scenarios.ts';
+import { validScenarios } from '../reviewers/scenarios.ts';
 import { parseJson } from '../system/files.ts';
 import type { TestCommand, TestRef } from '../test-runners/types.ts';
 import { readTrailers, writeTrailer } from './trailers.ts';
@@ -34,7 +34,7 @@ export function writeMessage(
   const proved = (asGuard: boolean) =>
     uniqueRefs(state.proofs.flatMap(({ guard, test }) => (guard === asGuard ? test : [])));
   const waived = state.accepted?.waived.map(({ gate, rule, file }) => `${gate}/${rule} ${file ?? '**'}`);
-  const scenarios = holdingScenarios(state.scenarios, state.probes);
+  const scenarios = validScenarios(state.scenarios, state.probes);
   const tests = [...new Set([...served, ...scenarios.map(({ path }) => path)])];
   const trailers: [string, string | undefined][] = [
     ['Ralph-Run', run],

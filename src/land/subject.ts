@@ -1,6 +1,6 @@
 import { type Section, sectionNumber } from '../plan/plan.ts';
 import { oneLine } from '../system/text.ts';
-import { defuse, wrap } from './body.ts';
+import { escapeDirectives, wrap } from './body.ts';
 
 /** Absent where the user has set none. */
 type Template = { commitMessage?: string };
@@ -35,7 +35,7 @@ function fill(template: string, type: string, values: Record<string, string>): s
 /** The builder's proposal where it has the usual form, and else the user's own words. */
 export function changeSubject(settings: Template, proposal: string | undefined, what: string, type: string): string {
   const [, proposedType, proposed] = CONVENTIONAL.exec(proposal?.trim() ?? '') ?? CONVENTIONAL.exec(what.trim()) ?? [];
-  return fixSubject(settings, proposed ? defuse(proposed) : what, proposedType?.toLowerCase() ?? type);
+  return fixSubject(settings, proposed ? escapeDirectives(proposed) : what, proposedType?.toLowerCase() ?? type);
 }
 
 /** The line that the subject had to cut, quoted so that nothing in it can pass for a trailer or a comment. */

@@ -1,9 +1,9 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { takesModel } from '../agents/adapters/adapter.ts';
-import { conductAt } from '../runs/conduct.ts';
+import { runLifecycle } from '../runs/lifecycle.ts';
 import { OWN_OUTPUT } from '../runs/project.ts';
-import type { Course, Invocation, Place, PlaceOpener, Run, RunOf } from '../runs/run.ts';
+import type { EnvironmentHooks, Invocation, Run, RunDefinition, RunEnvironment, RunOf } from '../runs/run.ts';
 import { findLockHolder } from '../state/lock.ts';
 import { runFolderOf, storeOf, storePinOf } from '../state/store.ts';
 import { exists, moveEntry } from '../system/entries.ts';
@@ -21,13 +21,13 @@ export interface FolderData {
   cwd: string;
 }
 
-interface Folder extends Place {
+interface Folder extends RunEnvironment {
   workspace: LoopFolder;
 }
 
 export type FolderRun<Data> = RunOf<Data, Folder>;
 
-interface FolderCourse<Data> extends Course<Data, Folder> {
+interface FolderCourse<Data> extends RunDefinition<Data, Folder> {
   announce(run: Run<Folder>): void;
 }
 
@@ -37,7 +37,7 @@ export async function runInFolder<Data extends FolderData>(
   course: FolderCourse<Data>,
 ): Promise<number> {
   try {
-    return await conductAt(folderOpener(invocation.location, course), invocation, course);
+    return await runLifecycle(folderOpener(invocation.location, course), invocation, course);
   } finally {
     moveStoreIfNeeded(invocation.location);
   }
@@ -46,7 +46,7 @@ export async function runInFolder<Data extends FolderData>(
 function folderOpener<Data extends FolderData>(
   location: Location,
   { kind, announce }: FolderCourse<Data>,
-): PlaceOpener<Data, Folder> {
+): EnvironmentHooks<Data, Folder> {
   return {
     async open({ record, settings, sandbox, keepHostWork, notify }) {
       if (!location.gitDir) writeAtomically(storePinOf(location), '', { durable: false });

@@ -3,13 +3,13 @@ import type { Job } from '../build/types.ts';
 import { writeBody } from '../land/body.ts';
 import { changeSubject } from '../land/subject.ts';
 import { renderFindings } from '../reviewers/findings.ts';
-import { conduct } from '../runs/conduct.ts';
+import { runInRepository } from '../runs/lifecycle.ts';
 import { logByRound, REVIEWS_FOLDER } from '../runs/review-log.ts';
 import type { Invocation, RunOf } from '../runs/run.ts';
 import { EXIT } from '../system/errors.ts';
 import { fillDocument } from '../system/markdown.ts';
 import { plural } from '../system/text.ts';
-import { type BugData, type BugRequest, isFixed, keepExhibits, openBug, prepareBugRun } from './bugs/bug.ts';
+import { type BugData, type BugRequest, isFixed, openBug, prepareBugRun, storeReferencedFiles } from './bugs/bug.ts';
 import { buildFix, describeFix } from './bugs/build-fix.ts';
 
 export const CHANGE: Partial<Job> = {
@@ -22,7 +22,7 @@ export const CHANGE: Partial<Job> = {
 
 /** One small change with its tests from one call, the gates, one review and one commit. Without a request, it resumes. */
 export function runChange(invocation: Invocation, request?: BugRequest): Promise<number> {
-  return conduct<BugData>(invocation, {
+  return runInRepository<BugData>(invocation, {
     kind: 'do',
     makesCommits: true,
     view: () => ({
@@ -30,7 +30,7 @@ export function runChange(invocation: Invocation, request?: BugRequest): Promise
       progress: (data) => ({ phase: isFixed(data) ? 'complete' : 'change', sections: [] }),
     }),
     open: async (stored) => openBug('do', request, stored, (data) => data),
-    beforeStart: (session) => keepExhibits(session, request),
+    beforeStart: (session) => storeReferencedFiles(session, request),
     async drive(run) {
       const { session, settings } = run;
       const { text } = session.data;

@@ -30,7 +30,10 @@ export interface Check {
 }
 
 /** What a run would find here. Calls no model and runs no test. */
-export async function examine(location: Location, settings: Settings): Promise<{ checks: Check[]; tier: Tier | null }> {
+export async function runChecks(
+  location: Location,
+  settings: Settings,
+): Promise<{ checks: Check[]; tier: Tier | null }> {
   const team = tryPickTeam(settings, location.root);
   const needed = team instanceof Stop ? [] : [team.builder, ...Object.values(team.steps)];
   const named = [...needed, ...(settings.team.reviewers ?? []), ...settings.team.fallback];
@@ -55,14 +58,14 @@ export async function examine(location: Location, settings: Settings): Promise<{
       checks: [...checks, { name: 'builder', status: 'fault', detail: team.message, fix: team.remedy }],
     };
 
-  const outsiders = reviewersFor(team, 'review-plan').filter(
+  const otherReviewers = reviewersFor(team, 'review-plan').filter(
     (name) => !agents.some((check) => check.name === name && check.status !== 'ok'),
   );
-  const tier = tierOf(outsiders.length);
-  const fix = tier === 'adversarial' ? undefined : adviseReviewers(team, outsiders.length);
+  const tier = tierOf(otherReviewers.length);
+  const fix = tier === 'adversarial' ? undefined : adviseReviewers(team, otherReviewers.length);
   checks.push(
     { name: 'builder', status: 'ok', detail: team.builder },
-    { name: 'review tier', status: fix ? 'note' : 'ok', detail: describeTier(outsiders, team), fix },
+    { name: 'review tier', status: fix ? 'note' : 'ok', detail: describeTier(otherReviewers, team), fix },
   );
   return { checks, tier };
 }

@@ -2,7 +2,7 @@ import { join, relative } from 'node:path';
 import { findPullRequest } from '../github/issues.ts';
 import { remoteOf, repositoryOf } from '../github/remotes.ts';
 import { runPipeline } from '../phases/pipeline/index.ts';
-import type { Meter } from '../runs/meter.ts';
+import type { UsageMeter } from '../runs/meter.ts';
 import type { Flags, Invocation } from '../runs/run.ts';
 import type { Series } from '../runs/series.ts';
 import { MAX_REMOTE_SECTIONS, type Settings } from '../runs/settings.ts';
@@ -28,7 +28,7 @@ const STATES: Record<number, Item['state']> = {
 export interface QueueContext {
   series: Series;
   intake: Intake;
-  meter: Meter;
+  meter: UsageMeter;
   budget: Settings['calls']['budget'];
   suiteRuns: Limiter;
   /** git's list of worktrees is changed by one at a time. */

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { Meter } from '../runs/meter.ts';
+import { UsageMeter } from '../runs/meter.ts';
 import { findSeriesHolder, type Series } from '../runs/series.ts';
 import { answerFileOf, parseAnswerFile } from '../state/answer-file.ts';
 import { acquireLock } from '../state/lock.ts';
@@ -83,7 +83,7 @@ async function processQueue(
 ): Promise<Ending | undefined> {
   const { location, signal } = series;
   const { jobs, testConcurrency, calls } = series.resolveSettings(queue.flags);
-  const [intake, meter, checkouts] = [new Intake(series, queue), new Meter(queue.spent), new Limiter()];
+  const [intake, meter, checkouts] = [new Intake(series, queue), new UsageMeter(queue.spent), new Limiter()];
   const save = () => writeQueue(location, update(queue, { spent: meter.reading }));
   const suiteRuns = new Limiter(testConcurrency);
   const context: QueueContext = { series, intake, meter, budget: calls.budget, suiteRuns, checkouts, followUp, save };

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { SpecFile } from '../plan/specs/spec.ts';
-import type { Reading } from '../runs/meter.ts';
+import type { MeterTotals } from '../runs/meter.ts';
 import type { Flags } from '../runs/run.ts';
 import { seriesFolderOf } from '../runs/series.ts';
 import { refuseNewerVersion } from '../state/record.ts';
@@ -52,7 +52,7 @@ export interface Queue {
   flags: Flags;
   labels: (Origin & { name: string })[];
   isWatching?: boolean;
-  spent?: Reading;
+  spent?: MeterTotals;
   isDry?: boolean;
   /** Why it stopped before that. */
   message?: string;

@@ -1,7 +1,7 @@
 import type { RequirementIds } from '../plan/plan.ts';
 import type { RaisedFinding, Review } from './findings.ts';
-import { isSameTitle } from './likeness.ts';
 import type { Panel } from './panel.ts';
+import { isSameTitle } from './similarity.ts';
 
 /** A finding that rests on the planner's assumptions alone is recorded and blocks nothing, so its probes are not run. */
 export function discountAssumptions(panel: Panel, ids: RequirementIds): Panel {

@@ -45,7 +45,7 @@ export function joinFindings(earlier: readonly Finding[] = [], later: readonly F
   return [...earlier, ...later].map((finding, index) => ({ ...finding, id: `F${index + 1}` }));
 }
 
-export function fateOf({ status, severity, decision, probe }: Finding): string {
+export function describeFindingStatus({ status, severity, decision, probe }: Finding): string {
   if (status === 'refuted') return 'refuted by a probe';
   if (status === 'overruled') return 'overruled by the user';
   if (status === 'passed-on') return 'passed on to the builders';
@@ -72,7 +72,7 @@ export function renderFindings(findings: readonly Finding[]): string {
         detail,
         probe && `The test ${probe.path} showed it: ${probe.message}`,
         decision && `The builder answered "${decision.action}": ${decision.reason}`,
-        `Status: ${fateOf(finding)}.`,
+        `Status: ${describeFindingStatus(finding)}.`,
       ]
         .filter(Boolean)
         .join('\n');
@@ -80,6 +80,6 @@ export function renderFindings(findings: readonly Finding[]): string {
   );
 }
 
-export function isGraver(a: RaisedFinding, b: RaisedFinding): boolean {
+export function isMoreSevere(a: RaisedFinding, b: RaisedFinding): boolean {
   return SEVERITIES.indexOf(a.severity) < SEVERITIES.indexOf(b.severity);
 }

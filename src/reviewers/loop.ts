@@ -1,8 +1,8 @@
 import type { FindingDecision, ReviewReply } from '../agents/replies/index.ts';
 import { blockingFindings, type Finding, openFindings } from './findings.ts';
-import { isSameTitle } from './likeness.ts';
 import { mergeRound } from './merge.ts';
 import type { Panel } from './panel.ts';
+import { isSameTitle } from './similarity.ts';
 
 /** The review loop as pure transitions: review, probe, ask, repair and review again, until nothing is open or moves. */
 
@@ -89,7 +89,7 @@ export function afterProbes(review: ReviewState, findings: Finding[]): ReviewSta
 }
 
 export function afterAnswers(review: ReviewState, hasNewAnswer: boolean, rules: ReviewRules): ReviewState {
-  const open = worthARound(review.findings, rules);
+  const open = findingsToRepair(review.findings, rules);
   // An opinion is not acted on after the last round, since nobody would check the repair. A probe checks its own.
   const mustRepair = review.hasAsked || hasNewAnswer || open.some(({ probe }) => probe);
   const repairs = mustRepair || (open.length > 0 && !isAtCap(review, rules));
@@ -117,7 +117,7 @@ export function afterRepair(review: ReviewState, repair: Repair, rules: ReviewRu
   const hasMoved = repair.changed || hasNewReason || review.hasAsked;
   // Where a repair of code only followed a person's answer, no probe has checked it.
   const isUnchecked = open.length === 0 && !rules.passesOnWarnings;
-  const needsRound = rules.thorough || isUnchecked || worthARound(findings, rules).length > 0;
+  const needsRound = rules.thorough || isUnchecked || findingsToRepair(findings, rules).length > 0;
   return needsRound && hasMoved && !isAtCap(review, rules) ? { ...repaired, stage: 'review' } : finish(repaired, rules);
 }
 
@@ -126,12 +126,12 @@ export function questionsKey(step: string, section: string | undefined, { round,
   return `${step}/${section}/${round}/${repairs}`;
 }
 
-function worthARound(findings: readonly Finding[], { passesOnWarnings }: ReviewRules): Finding[] {
+function findingsToRepair(findings: readonly Finding[], { passesOnWarnings }: ReviewRules): Finding[] {
   return passesOnWarnings ? blockingFindings(findings) : openFindings(findings);
 }
 
 function finish(review: ReviewState, rules: ReviewRules): ReviewState {
-  const kept = worthARound(review.findings, rules);
+  const kept = findingsToRepair(review.findings, rules);
   const passedOn = openFindings(review.findings).filter((finding) => !kept.includes(finding));
   const findings = review.findings.map(
     (finding): Finding => (passedOn.includes(finding) ? { ...finding, status: 'passed-on' } : finding),

@@ -1,7 +1,7 @@
 import { hashOf } from '../system/hash.ts';
 import { update } from '../system/update.ts';
-import { addFinding, type Finding, isGraver, openFindings, type RaisedFinding, type Review } from './findings.ts';
-import { findSame, isSameTitle } from './likeness.ts';
+import { addFinding, type Finding, isMoreSevere, openFindings, type RaisedFinding, type Review } from './findings.ts';
+import { findSame, isSameTitle } from './similarity.ts';
 
 interface Round {
   reviews: readonly Review[];
@@ -18,7 +18,7 @@ export function mergeRound(earlier: readonly Finding[], round: Round, builder: s
       const candidates = findings.filter((finding) => !raisedNow.get(finding)?.has(reviewer));
       const finding = findSame(raised, candidates) ?? addFinding(findings, raised);
       if (finding.status === 'closed' && restsOnSettledProbes(raised, review, finding)) continue;
-      if (raisedNow.has(finding)) update(finding, joinAccounts(finding, raised, reviewer));
+      if (raisedNow.has(finding)) update(finding, mergeDescriptions(finding, raised, reviewer));
       else update(finding, { ...raised, title: finding.title });
       raisedNow.set(finding, (raisedNow.get(finding) ?? new Set<string>()).add(reviewer));
       finding.sources = [...new Set([...finding.sources, reviewer])];
@@ -28,7 +28,8 @@ export function mergeRound(earlier: readonly Finding[], round: Round, builder: s
   }
   for (const before of openFindings(earlier)) {
     const finding = findings[earlier.indexOf(before)] as Finding;
-    if (!wasHeard(before, round, builder)) finding.severity = (isGraver(before, finding) ? before : finding).severity;
+    if (!wasReviewedAgain(before, round, builder))
+      finding.severity = (isMoreSevere(before, finding) ? before : finding).severity;
     else if (!raisedNow.has(finding) && !finding.probe) finding.status = 'closed';
   }
   return findings;
@@ -53,17 +54,21 @@ function restsOnSettledProbes(raised: RaisedFinding, { reply }: Review, { proven
 }
 
 /** The builder may stand in for an absent reviewer to check a fix, but never to accept its own dismissal of a CRITICAL. */
-function wasHeard({ sources, severity, decision }: Finding, { reviews, absences }: Round, builder: string): boolean {
+function wasReviewedAgain(
+  { sources, severity, decision }: Finding,
+  { reviews, absences }: Round,
+  builder: string,
+): boolean {
   const isDisputed = severity === 'CRITICAL' && decision?.action === 'dismissed';
   const hasAlternative = !isDisputed && reviews.some(({ reviewer }) => reviewer === builder);
   return hasAlternative || !absences.some(({ reviewer }) => sources.includes(reviewer));
 }
 
 /** Likeness can err, so the second reviewer's words are kept. */
-function joinAccounts(finding: Finding, raised: RaisedFinding, reviewer: string) {
+function mergeDescriptions(finding: Finding, raised: RaisedFinding, reviewer: string) {
   const addsNothing = isSameTitle(finding.title, raised.title) && finding.detail.includes(raised.detail);
   const account = addsNothing ? '' : `\nIn the words of ${reviewer}: ${raised.title}. ${raised.detail}`;
   const { file, line } = finding.file ? finding : raised;
-  const { severity } = isGraver(raised, finding) ? raised : finding;
+  const { severity } = isMoreSevere(raised, finding) ? raised : finding;
   return { severity, file, line, detail: `${finding.detail}${account}`.trim() };
 }

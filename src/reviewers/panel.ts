@@ -24,35 +24,35 @@ export function tierOf(outsideReviewers: number): Tier {
   return outsideReviewers === 1 ? 'partial' : 'self-reflection';
 }
 
-export function describeTier(outsiders: readonly string[], team: Team): string {
+export function describeTier(otherReviewers: readonly string[], team: Team): string {
   const { builder, profiles } = team;
-  const described = outsiders.map((name) => {
+  const described = otherReviewers.map((name) => {
     const profile = profiles.get(name);
     if (!profile?.adapter?.install || !profile.model) return name;
-    const isKin = isSameProgram(profiles.get(builder), profile.adapter.name);
-    return isKin ? `${name}, which is the builder's CLI with the model ${profile.model},` : name;
+    const isSameCli = isSameProgram(profiles.get(builder), profile.adapter.name);
+    return isSameCli ? `${name}, which is the builder's CLI with the model ${profile.model},` : name;
   });
-  const joined = [...described, ...(isEnough(team, outsiders) ? [] : [`${builder} in a fresh context`])];
-  return `${tierOf(outsiders.length)} (${joined.join(' and ').replace(/,$/, '')})`;
+  const joined = [...described, ...(isEnough(team, otherReviewers) ? [] : [`${builder} in a fresh context`])];
+  return `${tierOf(otherReviewers.length)} (${joined.join(' and ').replace(/,$/, '')})`;
 }
 
 /** Who is asked first. The builder joins fewer than two others. */
 export function panelFor(team: Roles, step: Step): string[] {
-  const outsiders = reviewersFor(team, step);
-  return isEnough(team, outsiders) ? outsiders : [...outsiders, team.builder];
+  const otherReviewers = reviewersFor(team, step);
+  return isEnough(team, otherReviewers) ? otherReviewers : [...otherReviewers, team.builder];
 }
 
-function isEnough(team: Roles, outsiders: readonly string[]): boolean {
-  return outsiders.length >= (team.isOneReviewerEnough ? 1 : 2);
+function isEnough(team: Roles, otherReviewers: readonly string[]): boolean {
+  return otherReviewers.length >= (team.isOneReviewerEnough ? 1 : 2);
 }
 
 /** Asks the reviewers side by side. The builder stands in where one drops out. */
-export async function convene<S extends Step>(
+export async function askPanel<S extends Step>(
   { ask, emit, team }: PanelPorts,
   request: Pick<Request<S>, 'step' | 'section' | 'turn' | 'prompt' | 'files'>,
 ): Promise<Panel<ReplyOf<S>>> {
   const panel: Panel<ReplyOf<S>> = { tier: 'self-reflection', reviews: [], absences: [] };
-  const hear = async (agents: string[]) => {
+  const askAll = async (agents: string[]) => {
     const calls = agents.map((agent) => ask({ ...request, agent, hasAlternative: agent !== team.builder }));
     const results = await Promise.allSettled(calls);
     for (const [index, result] of results.entries()) {
@@ -64,11 +64,13 @@ export async function convene<S extends Step>(
   };
 
   const asked = panelFor(team, request.step);
-  await hear(asked);
+  await askAll(asked);
   // Counted by who answered, since one fallback may have stood in for both reviewers.
-  const voices = () => [...new Set(panel.reviews.map(({ reviewer }) => reviewer))];
-  const isShort = team.isOneReviewerEnough ? voices().length === 0 : panel.absences.length > 0 || voices().length < 2;
-  if (!asked.includes(team.builder) && isShort && !voices().includes(team.builder)) await hear([team.builder]);
+  const answeredBy = () => [...new Set(panel.reviews.map(({ reviewer }) => reviewer))];
+  const isShort = team.isOneReviewerEnough
+    ? answeredBy().length === 0
+    : panel.absences.length > 0 || answeredBy().length < 2;
+  if (!asked.includes(team.builder) && isShort && !answeredBy().includes(team.builder)) await askAll([team.builder]);
   for (const { reviewer, reason } of panel.absences) {
     emit({ type: 'notice', level: 'warning', text: `No review from ${reviewer}: ${reason}` });
   }
@@ -79,7 +81,7 @@ export async function convene<S extends Step>(
     );
   }
 
-  return { ...panel, tier: tierOf(voices().filter((name) => name !== team.builder).length) };
+  return { ...panel, tier: tierOf(answeredBy().filter((name) => name !== team.builder).length) };
 }
 
 /** A reviewer that cannot log in, or is at a long usage limit, is replaced. Without the builder nothing can go on. */

@@ -9,7 +9,7 @@ import { addFinding, type Finding } from './findings.ts';
 import type { ReviewState } from './loop.ts';
 import { digestOf, findByTitle } from './merge.ts';
 import type { Panel } from './panel.ts';
-import { freePath, inconclusive, type TestFile, type TestRunner, tryTestFile } from './trial.ts';
+import { freePath, inconclusive, type TestFile, type TestRunner, tryTestFile } from './try-test-file.ts';
 
 const MAX_PROBES_PER_REVIEW = 12;
 const MAX_MESSAGE_LENGTH = 1500;
@@ -49,12 +49,12 @@ async function judgeProbes(runner: TestRunner, emit: Emit, panel: Panel, finding
     for (const [index, offered] of reply.probes.filter((probe) => !settled.includes(digestOf(probe))).entries()) {
       const wanted = posix.normalize(offered.path);
       const kept = failingFiles(judged);
-      const twin = judged.find(({ probe }) => probe.path === wanted && probe.content === offered.content);
-      const probe = { ...offered, reviewer, path: twin ? wanted : freePath(wanted, kept) };
+      const duplicate = judged.find(({ probe }) => probe.path === wanted && probe.content === offered.content);
+      const probe = { ...offered, reviewer, path: duplicate ? wanted : freePath(wanted, kept) };
       const result =
         index >= MAX_PROBES_PER_REVIEW
           ? inconclusive(`Only ${MAX_PROBES_PER_REVIEW} probes of a review are run.`)
-          : (twin?.result ?? (await tryTestFile(runner, probe, kept)));
+          : (duplicate?.result ?? (await tryTestFile(runner, probe, kept)));
       judged.push({ probe, result });
       emit({
         type: 'probe_judged',
@@ -82,12 +82,12 @@ function applyProbes(findings: Finding[], panel: Panel, judged: readonly JudgedP
   for (const { probe, result } of judged) {
     if (result.verdict !== 'failed') continue;
     const { path, reviewer } = probe;
-    const twin = findings.find(({ provenBy }) => provenBy?.includes(digestOf(probe)));
+    const duplicate = findings.find(({ provenBy }) => provenBy?.includes(digestOf(probe)));
     const title = probe.finding || `A reviewer's test fails: ${result.tests.map(testLabel).join('; ')}`;
     const unlisted = { severity: 'CRITICAL', title, detail: '', file: path, line: null } as const;
-    const finding = claimOf(probe) ?? twin ?? addFinding(findings, unlisted);
+    const finding = claimOf(probe) ?? duplicate ?? addFinding(findings, unlisted);
     finding.sources = [...new Set([...finding.sources, reviewer])];
-    if (finding === twin) continue;
+    if (finding === duplicate) continue;
     const earlier = finding.status === 'open' ? finding.probe : undefined;
     const message = [earlier?.message, trimMiddle(result.message, MAX_MESSAGE_LENGTH)].filter(Boolean).join('\n');
     const provenBy = [...(finding.provenBy ?? []), digestOf(probe)];

@@ -4,9 +4,9 @@ import type { RequirementIds } from '../plan/plan.ts';
 import type { Emit } from '../state/events.ts';
 import { fenced } from '../system/markdown.ts';
 import { discountAssumptions } from './assumptions.ts';
-import { type Finding, fateOf, renderFindings } from './findings.ts';
+import { describeFindingStatus, type Finding, renderFindings } from './findings.ts';
 import type { ReviewState } from './loop.ts';
-import { convene, type Panel, type PanelPorts, type ReviewStep } from './panel.ts';
+import { askPanel, type Panel, type PanelPorts, type ReviewStep } from './panel.ts';
 
 /** Keeps each round's prompt and replies for people to read. */
 export interface ReviewLog {
@@ -38,7 +38,7 @@ export async function askReviewers(
   const task = await render(history && ports.prompts.render('review-again', { findings: history }));
   const prompt = `${task}\n${ports.prompts.render(thorough ? 'effort-thorough' : isSmall ? 'effort-small' : 'effort')}`;
   log?.savePrompt(turn, step, prompt);
-  const panel = await convene(ports, { step, section, turn, prompt, files: files?.() });
+  const panel = await askPanel(ports, { step, section, turn, prompt, files: files?.() });
   return requirementIds ? discountAssumptions(panel, requirementIds) : panel;
 }
 
@@ -47,6 +47,6 @@ export function reportRound(emit: Emit, { step, section, review, log }: Round, f
   const { round, panel, reviewers = [] } = review;
   if (!panel) return;
   log?.saveReviews(round, panel, findings);
-  const fates = findings.map((finding) => ({ ...finding, status: fateOf(finding) }));
-  emit({ type: 'review_finished', step, section, round, tier: panel.tier, reviewers, findings: fates });
+  const statuses = findings.map((finding) => ({ ...finding, status: describeFindingStatus(finding) }));
+  emit({ type: 'review_finished', step, section, round, tier: panel.tier, reviewers, findings: statuses });
 }

@@ -10,7 +10,7 @@ import type { TestRef } from '../test-runners/types.ts';
 import { addFinding, type Finding } from './findings.ts';
 import { digestOf } from './merge.ts';
 import type { KeptProbe } from './probes.ts';
-import { freePath, inconclusive, type TestFile, type TestRunner, tryTestFile } from './trial.ts';
+import { freePath, inconclusive, type TestFile, type TestRunner, tryTestFile } from './try-test-file.ts';
 
 export const EXAMINER = 'examiner';
 const MAX_SCENARIOS = 40;
@@ -74,6 +74,6 @@ export async function runScenarios(
 }
 
 /** Those that are in the work, and pass once it is accepted. */
-export function holdingScenarios(tried: readonly TriedScenario[] = [], probes: readonly KeptProbe[]): TriedScenario[] {
+export function validScenarios(tried: readonly TriedScenario[] = [], probes: readonly KeptProbe[]): TriedScenario[] {
   return tried.filter(({ path, verdict }) => verdict === 'passed' || probes.some((probe) => probe.path === path));
 }

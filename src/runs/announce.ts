@@ -6,20 +6,20 @@ import { readGitStatus } from '../system/git/status.ts';
 import { CONFIG_FILE, dependencyFolderOf, isToolCache } from '../system/paths.ts';
 import { listed } from '../system/text.ts';
 import { OWN_FOLDERS } from '../workspace/snapshots.ts';
-import type { Place, Run } from './run.ts';
+import type { Run, RunEnvironment } from './run.ts';
 import { SMALL_CHANGES } from './steps.ts';
 
 /** What a person should know before walking away. */
 export async function announceRun(run: Run, makesCommits: boolean): Promise<void> {
   const { session, workspace, branch, team } = run;
   const isReviewed = session.record.kind !== 'fix';
-  const outsiders = isReviewed
+  const otherReviewers = isReviewed
     ? reviewersFor(team, SMALL_CHANGES.includes(session.record.kind) ? 'review-section' : 'review-plan')
     : [];
-  const tier = describeTier(outsiders, team);
+  const tier = describeTier(otherReviewers, team);
   session.notice('info', `Builder: ${team.builder}. ${isReviewed ? `Review tier: ${tier}` : 'There is no review'}.`);
   for (const name of team.absent) session.notice('warning', `The reviewer ${name} is not installed, and is left out.`);
-  announceCalls(run, [team.builder, ...outsiders]);
+  announceCalls(run, [team.builder, ...otherReviewers]);
   if (run.settings.project) session.notice('info', `This run is about the project in ${run.settings.project}.`);
   if (!makesCommits) return;
   if (workspace.isCheckout) {
@@ -44,7 +44,7 @@ export async function announceRun(run: Run, makesCommits: boolean): Promise<void
 }
 
 /** Says, once in a run, which of the user's changes the agents and the tests do not see. */
-export async function noticeUnseenWork({ session, workspace, branch }: Run, remedy: string): Promise<void> {
+export async function warnOfUncommittedChanges({ session, workspace, branch }: Run, remedy: string): Promise<void> {
   if (workspace.isCheckout || session.record.usage.calls > 0) return;
   const paths = await listUncommitted({ workspace, branch });
   if (paths.length === 0) return;
@@ -61,7 +61,7 @@ export async function listUncommitted({ workspace, branch }: Pick<Run, 'workspac
 }
 
 /** Where the calls to these agents will not be what the user may take them for. */
-export function announceCalls({ session, team, settings }: Run<Place>, agents: string[]): void {
+export function announceCalls({ session, team, settings }: Run<RunEnvironment>, agents: string[]): void {
   const { replayFrom, budget } = settings.calls;
   if (replayFrom)
     session.notice('info', `Replaying ${replayFrom}: the replies are recorded; git, tests and gates are live.`);

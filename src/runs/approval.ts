@@ -15,7 +15,7 @@ interface Draft {
 }
 
 /** Returns when the person at the terminal has approved the draft, and at once where there is none. */
-export async function offerDraft(
+export async function askForApproval(
   { questions, session }: Pick<Run, 'questions' | 'session'>,
   draft: Draft,
 ): Promise<void> {

@@ -51,7 +51,7 @@ export async function cancelRun(location: Location, notify: (message: string) =>
   const isLeftOpen = ({ record, folder }: FoundRun) =>
     record.state === 'running' || new Mailbox(folder).requests().length > 0;
   const abandoned = listRuns(location).find((run) => !run.holder && isLeftOpen(run));
-  if (abandoned) await clearUp(location, abandoned, notify);
+  if (abandoned) await cleanUpAbandonedRun(location, abandoned, notify);
   return Boolean(holder ?? abandoned);
 }
 
@@ -72,7 +72,7 @@ async function stop(holder: LockHolder): Promise<void> {
   }
 }
 
-async function clearUp(
+async function cleanUpAbandonedRun(
   location: Location,
   { record, folder }: FoundRun,
   notify: (message: string) => void,

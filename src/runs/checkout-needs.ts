@@ -11,7 +11,7 @@ import type { Run } from './run.ts';
 const ENV_EXAMPLE = /(^|\/)\.env\.(example|sample|template|dist)$/;
 
 /** Says what the run's commits need that only the workspace has: installed packages, and settings in a `.env`. */
-export async function noticeCheckoutNeeds({ session, workspace, branch }: Run): Promise<void> {
+export async function reportCheckoutSetup({ session, workspace, branch }: Run): Promise<void> {
   const { git } = branch;
   const commits = (await findRunCommits(git, session.record.id, await branch.tip())).map(({ commit }) => commit);
   const [newest] = commits;

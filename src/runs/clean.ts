@@ -13,7 +13,7 @@ import { findWorkspacesFolders } from '../workspace/folders.ts';
 import { SavedWork } from '../workspace/saved-work.ts';
 import { saveUnfinishedWork } from './recovery.ts';
 
-export interface Cleaning {
+export interface CleanResult {
   workspaces: string[];
   /** The refs and folders of saved work that were deleted, and those that were kept. */
   deleted: string[];
@@ -21,7 +21,11 @@ export interface Cleaning {
 }
 
 /** Removes this checkout's workspaces. A run needs none of them to resume. */
-export async function clean(location: Location, deletesSaved: boolean, say: (text: string) => void): Promise<Cleaning> {
+export async function clean(
+  location: Location,
+  deletesSaved: boolean,
+  say: (text: string) => void,
+): Promise<CleanResult> {
   if (!location.gitDir) throw notInRepository(location);
   const claim = await claimCheckout(location, 'clean');
   try {

@@ -7,7 +7,7 @@ import { type Trailers, writeMessage } from '../land/message.ts';
 import { rebase } from '../land/rebase.ts';
 import { NeedsPerson } from '../system/errors.ts';
 import { listed, printable, trimMiddle } from '../system/text.ts';
-import type { Halt, Task } from './task.ts';
+import type { NotLanded, Task } from './task.ts';
 
 const MAX_HOOK_REWRITES = 3;
 const MAX_OUTPUT_LENGTH = 4000;
@@ -28,7 +28,10 @@ export type Landed = { kind: 'landed'; commit: string | null };
  * Moves a task's work onto the branch's tip. Gives its commit where it turns out to have landed, since git has the last
  * word, and `conflict` where the work has to start again.
  */
-export async function catchUp(task: Task, { mayHaveLanded = true } = {}): Promise<Landed | 'conflict' | undefined> {
+export async function rebaseOntoTip(
+  task: Task,
+  { mayHaveLanded = true } = {},
+): Promise<Landed | 'conflict' | undefined> {
   const { run, options, state } = task;
   const { session, branch } = run;
   const { label, section } = options.job();
@@ -57,13 +60,13 @@ export async function catchUp(task: Task, { mayHaveLanded = true } = {}): Promis
 }
 
 /** Builds and lands, and builds again for as long as a hook or a newer commit sends the work back. */
-export async function buildAndLand(task: Task, describe: () => Message): Promise<Landed | Halt> {
+export async function buildAndLand(task: Task, describe: () => Message): Promise<Landed | NotLanded> {
   const { session, branch } = task.run;
   const { label, section } = task.options.job();
   for (let rewrites = 0; ; ) {
     // Whatever needs an agent is done here, where it holds up no other section.
-    const halt = await task.build();
-    if (halt) return halt;
+    const notLanded = await task.build();
+    if (notLanded) return notLanded;
     const message = describe();
     const landing = await branch.queue.run(() => tryToLand(task, message));
     switch (landing.kind) {
@@ -93,7 +96,7 @@ async function tryToLand(
 ): Promise<Landing | { kind: 'unchanged' }> {
   const { session, branch } = task.run;
   session.signal.throwIfAborted();
-  await catchUp(task, { mayHaveLanded: false });
+  await rebaseOntoTip(task, { mayHaveLanded: false });
   // Judged while the queue is held, or other sections could overtake this one for ever.
   if (task.state.stage.kind === 'check') await task.step();
   const { state } = task;

@@ -3,7 +3,7 @@ import type { Listener } from '../state/events.ts';
 import { awakeMs } from '../system/clock.ts';
 
 /** JSON. */
-export interface Reading {
+export interface MeterTotals {
   calls: number;
   tokens: number;
   costUsd: number;
@@ -11,13 +11,13 @@ export interface Reading {
 }
 
 /** Adds up what several runs spend, so that one budget holds for them all. Time counts while any of them is going. */
-export class Meter {
+export class UsageMeter {
   private running = 0;
   private since = 0;
 
-  constructor(private readonly total: Reading = { calls: 0, tokens: 0, costUsd: 0, activeMs: 0 }) {}
+  constructor(private readonly total: MeterTotals = { calls: 0, tokens: 0, costUsd: 0, activeMs: 0 }) {}
 
-  get reading(): Reading {
+  get reading(): MeterTotals {
     return { ...this.total, activeMs: this.total.activeMs + (this.running > 0 ? awakeMs() - this.since : 0) };
   }
 

@@ -6,22 +6,22 @@ import { exists, moveEntry } from '../system/entries.ts';
 import { asStop } from '../system/errors.ts';
 import { describeNoRepository, locate, notInRepository } from '../system/git/locate.ts';
 import { initRepository } from '../system/git/repository.ts';
-import { beginSession, chooseRecord, resolveCrew } from './opening.ts';
-import type { Invocation, RunDefinition } from './run.ts';
+import { beginSession, chooseRecord, resolveSettingsAndTeam } from './opening.ts';
+import type { Invocation, ProjectRunDefinition } from './run.ts';
 
 /** Offers `git init`. Gives the invocation in the new repository, or the exit code of a run that ended on the question. */
 export async function offerRepository<Data>(
   invocation: Invocation,
-  definition: RunDefinition<Data>,
+  definition: ProjectRunDefinition<Data>,
 ): Promise<Invocation | number> {
   const { location } = invocation;
   if (definition.kind !== 'pipeline') throw notInRepository(location);
   const { record, isResumed } = await chooseRecord(invocation, definition);
-  const crew = resolveCrew(invocation, record);
+  const resolved = resolveSettingsAndTeam(invocation, record);
 
   const claim = await claimCheckout(location, definition.kind);
-  const isSilent = crew.settings.auto && !isResumed;
-  const begun = isSilent ? undefined : await beginSession(invocation, definition, { record, isResumed, ...crew });
+  const isSilent = resolved.settings.auto && !isResumed;
+  const begun = isSilent ? undefined : await beginSession(invocation, definition, { record, isResumed, ...resolved });
   try {
     const choice = await begun?.questions.choose('git-init', {
       question: `${location.ignoredBy ? describeNoRepository(location) : `${location.root} is not a git repository.`} Run git init here?`,

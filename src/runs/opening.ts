@@ -8,11 +8,11 @@ import { runFolderOf } from '../state/store.ts';
 import { exists } from '../system/entries.ts';
 import { createMask } from '../system/secrets.ts';
 import { findLocalSecrets } from '../workspace/local-secrets.ts';
-import type { Course, Invocation } from './run.ts';
+import type { Invocation, RunDefinition } from './run.ts';
 import type { Settings } from './settings.ts';
-import { SMALL_CHANGES, wishesFor } from './steps.ts';
+import { SMALL_CHANGES, teamSettingsFor } from './steps.ts';
 
-export async function chooseRecord<Data>({ location, flags }: Invocation, definition: Course<Data>) {
+export async function chooseRecord<Data>({ location, flags }: Invocation, definition: RunDefinition<Data>) {
   const folder = runFolderOf(location, definition.kind);
   const notices: string[] = [];
   let stored: RunRecord<Data> | undefined;
@@ -32,7 +32,7 @@ export async function chooseRecord<Data>({ location, flags }: Invocation, defini
   return { record, isResumed, displacesRun, strays, notices: [...notices, ...(opening.notices ?? [])] };
 }
 
-export function resolveCrew(
+export function resolveSettingsAndTeam(
   { location, resolveSettings }: Invocation,
   record: RunRecord,
 ): { settings: Settings; team: Team } {
@@ -40,7 +40,7 @@ export function resolveCrew(
   const { replayFrom } = settings.calls;
   const { team, thorough } = replayFrom
     ? readRecording(replayFrom)
-    : { team: pickTeam(wishesFor(record.kind, settings.team), location.root), thorough: settings.thorough };
+    : { team: pickTeam(teamSettingsFor(record.kind, settings.team), location.root), thorough: settings.thorough };
   return {
     settings: { ...settings, thorough },
     team: { ...team, isOneReviewerEnough: SMALL_CHANGES.includes(record.kind) && !thorough },
@@ -49,7 +49,7 @@ export function resolveCrew(
 
 export async function beginSession<Data>(
   { location, listener, signal, prompter, announcedRun }: Invocation,
-  definition: Course<Data>,
+  definition: RunDefinition<Data>,
   {
     record,
     isResumed,

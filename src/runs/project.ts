@@ -23,17 +23,17 @@ import { Sandbox } from '../workspace/sandbox/index.ts';
 import { Pins, SavedWork } from '../workspace/saved-work.ts';
 import type { WorkspaceOptions } from '../workspace/workspace.ts';
 import { announceRun } from './announce.ts';
-import { noticeCheckoutNeeds } from './checkout-needs.ts';
-import type { Invocation, PlaceOpener, Project, Run, RunDefinition } from './run.ts';
+import { reportCheckoutSetup } from './checkout-needs.ts';
+import type { EnvironmentHooks, Invocation, Project, ProjectRunDefinition, Run } from './run.ts';
 import type { Settings } from './settings.ts';
 
 /** Where our output is redirected to, on systems that tell. */
 export const OWN_OUTPUT = ['/dev/fd/1', '/dev/fd/2'];
 
-export function projectOpener<Data>(
+export function projectHooks<Data>(
   invocation: Invocation,
-  definition: RunDefinition<Data>,
-): PlaceOpener<Data, Project> {
+  definition: ProjectRunDefinition<Data>,
+): EnvironmentHooks<Data, Project> {
   const { location } = invocation;
   return {
     async open({ record, settings, sandbox, keepHostWork, notify }) {
@@ -72,7 +72,7 @@ export function projectOpener<Data>(
       await announceRun(run, definition.makesCommits);
       await followBranch(run);
     },
-    end: async (run) => (definition.makesCommits ? noticeCheckoutNeeds(run) : undefined),
+    end: async (run) => (definition.makesCommits ? reportCheckoutSetup(run) : undefined),
   };
 }
 

@@ -36,14 +36,14 @@ export interface Invocation {
 }
 
 /** Where a run works. */
-export interface Place {
+export interface RunEnvironment {
   workspace: AgentWorkspace;
   /** Gives the ref that holds unfinished work. A host agent that is at work carries on, unless `stopHost` is set. */
   close(options: { stopHost: boolean }): Promise<string | undefined>;
 }
 
 /** The place of a run whose work is judged before it reaches the user's branch. */
-export interface Project extends Place {
+export interface Project extends RunEnvironment {
   /** The first job's. */
   workspace: Workspace;
   workspaces: Workspaces;
@@ -51,7 +51,7 @@ export interface Project extends Place {
 }
 
 /** Everything that a phase works with. */
-export type Run<P extends Place = Project> = P & {
+export type Run<P extends RunEnvironment = Project> = P & {
   session: AnySession;
   settings: Settings;
   team: Team;
@@ -60,10 +60,10 @@ export type Run<P extends Place = Project> = P & {
   questions: Questions;
 };
 
-export type RunOf<Data, P extends Place = Project> = Run<P> & { session: Session<Data> };
+export type RunOf<Data, P extends RunEnvironment = Project> = Run<P> & { session: Session<Data> };
 
 /** How a kind of run comes by its place. */
-export interface PlaceOpener<Data, P extends Place> {
+export interface EnvironmentHooks<Data, P extends RunEnvironment> {
   /** The last chance to refuse the run, before its record is touched. */
   open(context: {
     record: RunRecord<Data>;
@@ -73,7 +73,7 @@ export interface PlaceOpener<Data, P extends Place> {
     notify: Notify;
   }): Promise<P>;
   /** An earlier run of this kind has gone to the archive. */
-  afterArchiving?(place: P): Promise<void>;
+  afterArchiving?(environment: P): Promise<void>;
   start(run: RunOf<Data, P>): Promise<void>;
   /** Also called when the run stopped early. */
   end?(run: RunOf<Data, P>): Promise<void>;
@@ -92,13 +92,13 @@ export interface Finish extends Ending {
 }
 
 /** One kind of run: the pipeline, a fix, a diagnosis, a review, a loop. */
-export interface Course<Data, P extends Place = Place> {
+export interface RunDefinition<Data, P extends RunEnvironment = RunEnvironment> {
   kind: RunKind;
   view(settings: Settings, team: Team): RunView<Data>;
   /** `stored` reads this kind's current record, and may refuse it. `location` is new after `git init`. */
   open(stored: () => RunRecord<Data> | undefined, location: Location): Promise<Opening<Data>>;
   /** May refuse the run, while an earlier one of its kind is still in place. */
-  check?(place: P, settings: Settings): Promise<void>;
+  check?(environment: P, settings: Settings): Promise<void>;
   /** Looks at the documents as people left them, before any is restored or written. */
   beforeStart?(session: Session<Data>, settings: Settings): void;
   drive(run: RunOf<Data, P>): Promise<Finish>;
@@ -107,7 +107,7 @@ export interface Course<Data, P extends Place = Place> {
 }
 
 /** A kind of run that works in workspaces. */
-export interface RunDefinition<Data> extends Course<Data, Project> {
+export interface ProjectRunDefinition<Data> extends RunDefinition<Data, Project> {
   makesCommits: boolean;
   /** The files under `root` that it works from, which no commit may change. */
   inputs?(root: string): string[];

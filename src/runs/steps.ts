@@ -22,7 +22,7 @@ export const STEPS_OF: Record<RunKind, Step[]> = {
 };
 
 /** Who is named for the steps of other kinds of run need not be at hand. */
-export function wishesFor(kind: RunKind, wishes: AgentSettings): AgentSettings {
-  const steps = Object.entries(wishes.steps).filter(([step]) => STEPS_OF[kind].includes(step as Step));
-  return { ...wishes, steps: Object.fromEntries(steps) };
+export function teamSettingsFor(kind: RunKind, settings: AgentSettings): AgentSettings {
+  const steps = Object.entries(settings.steps).filter(([step]) => STEPS_OF[kind].includes(step as Step));
+  return { ...settings, steps: Object.fromEntries(steps) };
 }

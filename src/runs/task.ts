@@ -22,7 +22,7 @@ interface TaskOptions extends Pick<BuildPorts, 'reviewLog' | 'onPrompt' | 'scena
 }
 
 /** Why a task has not landed. */
-export type Halt =
+export type NotLanded =
   { kind: 'blocked'; reason: string } | (BuildResult & { kind: 'gave-up' }) | { kind: 'user-files'; reason: string };
 
 /** A build within a run: it keeps the build's state in the record, and takes its questions to the user. */
@@ -63,7 +63,7 @@ export class Task {
   }
 
   /** Builds until the tree may be committed, and then gives undefined. */
-  async build(): Promise<Halt | undefined> {
+  async build(): Promise<NotLanded | undefined> {
     const { session, questions } = this.run;
     for (let answer: BuildAnswer | undefined; ; ) {
       const { input } = this;
@@ -87,7 +87,7 @@ export class Task {
   }
 
   /** Ends the run on a halt that only a person can lift, where there is no other work to go on with. */
-  waitForPerson({ kind, reason }: Halt): NeedsPerson {
+  waitForPerson({ kind, reason }: NotLanded): NeedsPerson {
     if (kind !== 'blocked') return new NeedsPerson(reason, 'Then run `angry-ralph resume`. The work is kept.');
     const remedy = `Answer in ${this.run.questions.file}, or remove the cause, then run \`angry-ralph resume\`.`;
     return new NeedsPerson(blockedQuestion(this.options.job(), reason).question, remedy);

@@ -22,10 +22,11 @@ export async function createFrontend({ json, signal }: FrontendOptions): Promise
   const { stdin, stderr, env } = process;
   const isTerminal = stderr.isTTY && env.TERM !== 'dumb';
   const view = isTerminal && !json && !env.CI ? await (await import('./live/view.ts')).openLiveView() : undefined;
-  const lend = view?.lend ?? ((use) => use());
-  const prompter = isTerminal && stdin.isTTY ? (await import('./prompter.ts')).createPrompter(signal, lend) : undefined;
+  const suspend = view?.suspend ?? ((use) => use());
+  const prompter =
+    isTerminal && stdin.isTTY ? (await import('./prompter.ts')).createPrompter(signal, suspend) : undefined;
   const listener: Listener = (event) => {
-    if (view) view.take(event);
+    if (view) view.handle(event);
     else if (json) process.stdout.write(`${JSON.stringify(event)}\n`);
     else printLogLine(event);
     if (event.type !== 'run_ended') return;

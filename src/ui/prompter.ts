@@ -5,15 +5,15 @@ import type { Prompter } from '../state/questions.ts';
 import { Limiter } from '../system/limiter.ts';
 import { oneLine, printable } from '../system/text.ts';
 
-type Lend = <T>(use: () => Promise<T>) => Promise<T>;
+type Suspend = <T>(use: () => Promise<T>) => Promise<T>;
 
 const OWN_WORDS = -1;
 
 /** The person at the terminal, asked one question at a time. `lend` makes room on the screen. */
-export function createPrompter(signal: AbortSignal, lend: Lend): Prompter {
+export function createPrompter(signal: AbortSignal, suspend: Suspend): Prompter {
   const io = { output: process.stderr, signal };
   const turns = new Limiter();
-  const inTurn: Lend = (use) => turns.run(() => lend(use));
+  const inTurn: Suspend = (use) => turns.run(() => suspend(use));
 
   /** A prompt reads Ctrl-C as a key, so the signal that it would have been is sent here. */
   const unlessCancelled = async <T>(asking: Promise<T>): Promise<Exclude<T, symbol>> => {

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { reviewReply } from '../../src/agents/replies/index.ts';
 import { mergeRound } from '../../src/reviewers/merge.ts';
-import { freePath } from '../../src/reviewers/trial.ts';
+import { freePath } from '../../src/reviewers/try-test-file.ts';
 
 const raised = (title, file = null, line = null, severity = 'CRITICAL') => ({ severity, title, file, line });
 

@@ -67,8 +67,8 @@ async function waitForAnswer(
   let deadline = awakeMs() + timeoutMs;
   let problem = `did not answer within ${formatDuration(timeoutMs)}`;
   while (awakeMs() < deadline) {
-    const patience = AbortSignal.any([signal, AbortSignal.timeout(Math.ceil(deadline - awakeMs()) + 1)]);
-    const response = await fetch(url, { redirect: 'manual', signal: patience }).catch(() => undefined);
+    const attemptSignal = AbortSignal.any([signal, AbortSignal.timeout(Math.ceil(deadline - awakeMs()) + 1)]);
+    const response = await fetch(url, { redirect: 'manual', signal: attemptSignal }).catch(() => undefined);
     await response?.body?.cancel();
     const result = ended();
     if (result) return describeExit(result);

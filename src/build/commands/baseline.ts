@@ -60,22 +60,23 @@ async function measure(commands: ProjectCommands, mayFail: boolean, owed: readon
   const { workspace, settings, ports } = commands;
   const files = await workspace.git.listFiles(workspace.tree);
   const hasTests = files.some((path) => isTestPath(path) && !/\.(md|txt)$/.test(path));
-  const isGrown = hasTests || detectTestCommands(workspace.root).length > 0;
-  const hasProject = isGrown || files.some((path) => !/\.(md|txt|ya?ml)$|^(LICENSE|\.git\w+)$/.test(path));
+  const isEstablished = hasTests || detectTestCommands(workspace.root).length > 0;
+  const hasProject = isEstablished || files.some((path) => !/\.(md|txt|ya?ml)$|^(LICENSE|\.git\w+)$/.test(path));
   // A check of the plan's that has nothing to run yet is part of the work.
   const isOwed = (check: string, message = '') =>
-    settings.plannedChecks?.includes(check) && (!isGrown || NO_SUCH_COMMAND.test(message));
+    settings.plannedChecks?.includes(check) && (!isEstablished || NO_SUCH_COMMAND.test(message));
   if (!hasProject || settings.test.length === 0)
     return { suite: [], failingChecks: settings.checks.filter((check) => !isOwed(check)), testOutput: [] };
 
   await commands.provide();
-  const failures = isGrown || files.some(isManifest) ? (await commands.install()).failures : [];
+  const failures = isEstablished || files.some(isManifest) ? (await commands.install()).failures : [];
   const suite = await commands.tests();
   const failed = suite.flatMap(({ tests }) => tests.filter(({ status }) => status === 'failed').map(testLabel));
   const { skipped, obstacle = failures.find(({ certain }) => certain)?.message } = judgeBaseline(suite);
-  if (!mayFail) refuseConfined([...failures.map(({ message }) => message), ...suite.map(({ output }) => output)]);
+  if (!mayFail)
+    refuseSandboxFailures([...failures.map(({ message }) => message), ...suite.map(({ output }) => output)]);
   const holdsOwed = owed.some((test) => failed.includes(testLabel(test)));
-  if (obstacle && isGrown && !holdsOwed && !mayFail) {
+  if (obstacle && isEstablished && !holdsOwed && !mayFail) {
     const cause = [obstacle, ...failures.filter(({ certain }) => !certain).map(({ message }) => message)].join(' ');
     const install =
       settings.setup || workspace.lastSetup ? undefined : detectSetupCommand(workspace.root, settings.test);
@@ -86,10 +87,10 @@ async function measure(commands: ProjectCommands, mayFail: boolean, owed: readon
     );
   }
   const checks = await commands.checks();
-  if (!mayFail) refuseConfined([...checks.values()].map(({ message }) => message));
+  if (!mayFail) refuseSandboxFailures([...checks.values()].map(({ message }) => message));
   const failingChecks = [...checks].flatMap(([check, { message }]) => (isOwed(check, message) ? [] : check));
   const testOutput = [...commands.testOutput];
-  if (obstacle && !isGrown) return { suite: [], failingChecks, testOutput };
+  if (obstacle && !isEstablished) return { suite: [], failingChecks, testOutput };
 
   const known = [
     ...(failed.length > 0 ? [`${plural(failed.length, 'test')} failing (${listed(failed, MAX_NAMED)})`] : []),
@@ -112,7 +113,7 @@ async function measure(commands: ProjectCommands, mayFail: boolean, owed: readon
 }
 
 /** What fails only for being confined would be written off as failing already, and could then be broken unseen. */
-function refuseConfined(outputs: string[]): void {
+function refuseSandboxFailures(outputs: string[]): void {
   const hint = outputs.map(findSandboxHint).find(Boolean);
   if (!hint) return;
   throw new UsageError(

@@ -15,7 +15,7 @@ import type { SuiteResult, TestCommand } from '../../test-runners/types.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { RunningApp, Served } from './app.ts';
 import { describeCommands } from './messages.ts';
-import { lookAtPage, type Page } from './page.ts';
+import { capturePage, type Page } from './page.ts';
 import { ProjectShell } from './shell.ts';
 
 export interface CommandSettings {
@@ -141,12 +141,12 @@ export class ProjectCommands {
   }
 
   /** Starts the app from the tree. With `looks`, also opens its page, if it has one. */
-  async tryApp({ looks = false } = {}): Promise<Served<Page | undefined>> {
+  async tryApp({ capturesPage = false } = {}): Promise<Served<Page | undefined>> {
     const { workspace, shell, settings } = this;
     const { start } = settings;
     if (!start) return { value: undefined };
     const look = async (app: RunningApp) =>
-      looks && app.isPage ? lookAtPage(shell.options, app, workspace.tempFolder) : undefined;
+      capturesPage && app.isPage ? capturePage(shell.options, app, workspace.tempFolder) : undefined;
     return (await workspace.run(() => shell.serve(start, look))).value;
   }
 

@@ -24,7 +24,7 @@ const pageSchema = z.object({
 /** An app's first page, as a browser saw it. `problem` says why there are no screenshots. */
 export type Page = z.output<typeof pageSchema> & { problem?: string };
 
-export async function lookAtPage(
+export async function capturePage(
   { root, exec, env, signal, mask }: ShellOptions,
   { url }: RunningApp,
   tempFolder: string,

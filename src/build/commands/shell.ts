@@ -33,24 +33,32 @@ export class ProjectShell {
   async tests(commands: TestCommand[], only?: string[]): Promise<SuiteResult> {
     const { root, exec, env, timeoutMs, signal, mask } = this.options;
     const work = () => runSuite({ root, exec, commands, env, timeoutMs, signal, only });
-    const suite = await this.tell({ purpose: 'tests', command: describeCommands(commands) }, work, describeSuite);
+    const suite = await this.withEvents({ purpose: 'tests', command: describeCommands(commands) }, work, describeSuite);
     return maskData(suite, mask);
   }
 
   /** Does the work while the app runs. */
   serve<T>(start: Start, work: (app: RunningApp) => Promise<T>): Promise<Served<T>> {
     const describe = ({ failure }: Served<T>) => (failure ? 'did not start' : 'started');
-    return this.tell({ purpose: 'start', command: start.command }, () => withApp(this.options, start, work), describe);
+    return this.withEvents(
+      { purpose: 'start', command: start.command },
+      () => withApp(this.options, start, work),
+      describe,
+    );
   }
 
   private async run(fields: CommandFields, keepDaemons = false): Promise<ProcessResult> {
     const { root: cwd, exec, env, timeoutMs: deadlineMs, signal, mask } = this.options;
     const work = () => runShell(fields.command, { cwd, env, deadlineMs, signal, keepDaemons }, exec);
-    const result = await this.tell(fields, work, describeExit);
+    const result = await this.withEvents(fields, work, describeExit);
     return { ...result, output: mask(result.output) };
   }
 
-  private async tell<T>(fields: CommandFields, work: () => Promise<T>, describe: (value: T) => string): Promise<T> {
+  private async withEvents<T>(
+    fields: CommandFields,
+    work: () => Promise<T>,
+    describe: (value: T) => string,
+  ): Promise<T> {
     const { emit, section } = this.options;
     const startedAt = awakeMs();
     emit({ type: 'command_started', ...fields, section });

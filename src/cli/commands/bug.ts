@@ -1,6 +1,6 @@
 import { realpathSync, statSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
-import type { BugRequest, Exhibit } from '../../phases/bugs/bug.ts';
+import type { BugRequest, ReferencedFile } from '../../phases/bugs/bug.ts';
 import { runDiagnosis } from '../../phases/bugs/diagnose/index.ts';
 import { runFix } from '../../phases/bugs/fix.ts';
 import { runChange } from '../../phases/do.ts';
@@ -46,7 +46,7 @@ export default async function bug({ name, args, options }: CommandInput): Promis
   return invoke(options, (invocation) => start(invocation, request));
 }
 
-function readExhibit(root: string, file: string): Exhibit {
+function readExhibit(root: string, file: string): ReferencedFile {
   const isFolder = exists(file) && statSync(file, { throwIfNoEntry: false })?.isDirectory();
   const rules = { label: 'file', mayBeEmpty: true, maxMegabytes: MAX_EXHIBIT_MEGABYTES };
   const content = isFolder ? undefined : trimMiddle(readTextFile(file, rules), MAX_EXHIBIT_LENGTH);

@@ -1,4 +1,4 @@
-import { examine } from '../../phases/doctor.ts';
+import { runChecks } from '../../phases/doctor.ts';
 import { EXIT } from '../../system/errors.ts';
 import { findProject } from '../../test-runners/projects.ts';
 import { printResult } from '../../ui/result.ts';
@@ -11,7 +11,7 @@ const MARKS = { ok: 'ok  ', note: 'note', fault: 'FAIL' };
 export default async function doctor({ options }: CommandInput): Promise<number> {
   const { cwd, location } = resolveLocation(options);
   const flags = { ...flagsOf(options), project: findProject(location.root, cwd) };
-  const { checks, tier } = await examine(location, resolveSettings(location.root, flags));
+  const { checks, tier } = await runChecks(location, resolveSettings(location.root, flags));
   const ready = checks.every(({ status }) => status !== 'fault');
   const width = Math.max(...checks.map(({ name }) => name.length));
   const lines = checks.flatMap(({ status, name, detail, fix }) => [

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
-import { keptSpec, nameOf } from '../../phases/pipeline/documents/kept-spec.ts';
 import { PLAN_FILE } from '../../phases/pipeline/documents/plan-file.ts';
+import { nameOf, storedSpec } from '../../phases/pipeline/documents/stored-spec.ts';
 import type { PipelineData } from '../../phases/pipeline/state.ts';
 import { Attachments } from '../../state/attachments.ts';
 import type { FoundRun } from '../../state/runs.ts';
@@ -76,7 +76,7 @@ function refuseInputs({ root }: Location, { record, folder }: FoundRun, file: st
   if (record.kind !== 'pipeline') return;
   const session = { data: record.data as PipelineData, attachments: new Attachments(folder) };
   const name = nameOf(root, file);
-  if (name !== PLAN_FILE && !keptSpec({ session }).some((spec) => spec.name === name && !spec.isCopy)) return;
+  if (name !== PLAN_FILE && !storedSpec({ session }).some((spec) => spec.name === name && !spec.isCopy)) return;
   throw new UsageError(
     `${name} is the run's ${name === PLAN_FILE ? 'plan' : 'spec'}, and is left as it is.`,
     'Give --out another name.',

@@ -4,7 +4,7 @@ import { runWork } from '../../loops/work/index.ts';
 import { runDiagnosis } from '../../phases/bugs/diagnose/index.ts';
 import { runFix } from '../../phases/bugs/fix.ts';
 import { runChange } from '../../phases/do.ts';
-import type { MendData } from '../../phases/mend.ts';
+import type { FollowUpData } from '../../phases/follow-up.ts';
 import { reviewOnDemand } from '../../phases/on-demand/index.ts';
 import { runPipeline } from '../../phases/pipeline/index.ts';
 import { runUndo } from '../../phases/undo/index.ts';
@@ -48,7 +48,7 @@ export default async function resume(input: CommandInput): Promise<number> {
     [undefined, 'follow'].includes(options.kind as string)
   ) {
     const { data, flags } = current.record;
-    return follow({ ...input, args: [(data as MendData).need.pullRequest] }, flags);
+    return follow({ ...input, args: [(data as FollowUpData).need.pullRequest] }, flags);
   }
   return invoke(options, (invocation) => {
     if (options.kind) return RESUMERS[options.kind as keyof typeof RESUMERS](invocation);

@@ -36,9 +36,9 @@ export async function settingsAtBase(
     writeFileSync(config, text);
     return resolveSettings({ ...flags, config });
   };
-  const trusted = content && orFault(() => resolveFrom(content));
+  const trusted = content && settingsOrError(() => resolveFrom(content));
   if (trusted && !(trusted instanceof Stop)) {
-    const changed = orFault(() => resolveSettings(flags));
+    const changed = settingsOrError(() => resolveSettings(flags));
     return { ...trusted, notes: changed instanceof Stop ? [`${changed.message} ${changed.remedy}`] : [] };
   }
 
@@ -57,7 +57,7 @@ export async function settingsAtBase(
   };
 }
 
-function orFault(resolve: () => Settings): Settings | Stop {
+function settingsOrError(resolve: () => Settings): Settings | Stop {
   try {
     return resolve();
   } catch (error) {

@@ -1,5 +1,5 @@
 import type { BuildState } from '../../build/state.ts';
-import { listUncommitted, noticeUnseenWork } from '../../runs/announce.ts';
+import { listUncommitted, warnOfUncommittedChanges } from '../../runs/announce.ts';
 import type { CommandsState, RunCommands } from '../../runs/commands.ts';
 import { followBranch } from '../../runs/project.ts';
 import type { Opening, Run, RunOf } from '../../runs/run.ts';
@@ -12,26 +12,26 @@ import type { RunKind } from '../../state/store.ts';
 import { captureEverything, scratchCommit } from '../../system/git/trees.ts';
 import { fenced, fillDocument } from '../../system/markdown.ts';
 import { oneLine } from '../../system/text.ts';
-import { commandsBesidePipeline } from '../pipeline/planned-run.ts';
+import { commandsWithPlanDefaults } from '../pipeline/planned-run.ts';
 
 /** What `do`, `fix` and `diagnose` share: the user's report, and the way into a run. */
 
 /** An `@file`. A folder has no content. */
-export interface Exhibit {
+export interface ReferencedFile {
   path: string;
   content?: string;
 }
 
 export interface BugRequest {
   text: string;
-  exhibits: Exhibit[];
+  exhibits: ReferencedFile[];
   fresh: boolean;
   uncommitted: boolean;
 }
 
 export interface BugData {
   text: string;
-  exhibits?: Attachment<Exhibit[]>;
+  exhibits?: Attachment<ReferencedFile[]>;
   commands: CommandsState;
   /** With `--uncommitted`: a commit on no branch that holds the checkout's files, and the files that the fix changed there. */
   uncommitted?: { commit?: string; fixed?: string[] };
@@ -70,13 +70,13 @@ export function openBug<Data extends BugData>(
   return { record: newRecord(kind, data), strays: [], notices };
 }
 
-export function keepExhibits(session: BugRun['session'], request: BugRequest | undefined): void {
+export function storeReferencedFiles(session: BugRun['session'], request: BugRequest | undefined): void {
   if (!request?.exhibits.length) return;
   session.data.exhibits = session.attachments.put(request.exhibits);
   session.inheritPermissions(request.exhibits.map(({ path }) => path));
 }
 
-export function exhibitsOf({ session, data }: BugRun): Exhibit[] {
+export function referencedFilesOf({ session, data }: BugRun): ReferencedFile[] {
   return data.exhibits ? session.attachments.get(data.exhibits) : [];
 }
 
@@ -97,12 +97,12 @@ export async function prepareBugRun<Data extends BugData>(run: RunOf<Data>): Pro
       'They start from your uncommitted changes, so the fix goes into your files and is not committed.',
     );
   else
-    await noticeUnseenWork(
+    await warnOfUncommittedChanges(
       run,
       isBug ? 'If the bug is in them, run this again with --uncommitted.' : 'Commit what the change should build on.',
     );
 
-  const bug = { ...run, data, commands: commandsBesidePipeline(run, data.commands) };
+  const bug = { ...run, data, commands: commandsWithPlanDefaults(run, data.commands) };
   await moveToBuggyCode(bug);
   await bug.commands.open();
   if (isBug) bug.commands.require('a fix begins with a test');
@@ -131,7 +131,7 @@ export async function hintAtUncommitted(run: BugRun): Promise<string> {
 
 /** What stands in for a plan's overview in every prompt. */
 export function renderBugContext(run: BugRun): string {
-  const exhibits = exhibitsOf(run).map(
+  const exhibits = referencedFilesOf(run).map(
     ({ path, content }) => `### ${path}\n\n${fenced(content) || '(see it in place)'}`,
   );
   return fillDocument('bug-context', {

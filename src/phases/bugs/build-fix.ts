@@ -8,9 +8,9 @@ import { applyToCheckout } from '../../land/land.ts';
 import { fixBody, fixSubject } from '../../land/subject.ts';
 import { newReview } from '../../reviewers/loop.ts';
 import type { ReviewLog } from '../../reviewers/round.ts';
-import type { TestFile } from '../../reviewers/trial.ts';
-import { buildAndLand, catchUp, type Message } from '../../runs/landing.ts';
-import { type Halt, Task } from '../../runs/task.ts';
+import type { TestFile } from '../../reviewers/try-test-file.ts';
+import { buildAndLand, type Message, rebaseOntoTip } from '../../runs/landing.ts';
+import { type NotLanded, Task } from '../../runs/task.ts';
 import { describeUsage } from '../../state/usage.ts';
 import { NeedsPerson, Rejected, type Stop } from '../../system/errors.ts';
 import { editTree } from '../../system/git/trees.ts';
@@ -47,14 +47,14 @@ export async function buildFix(run: BugRun, request: FixRequest): Promise<void> 
   task.unblock();
   if (data.uncommitted) return fixInPlace(run, task, data.uncommitted);
 
-  const caughtUp = workspace.isHostWriting ? undefined : await catchUp(task);
-  if (caughtUp === 'conflict') await begin(run, task, request);
+  const rebased = workspace.isHostWriting ? undefined : await rebaseOntoTip(task);
+  if (rebased === 'conflict') await begin(run, task, request);
   const message = (): Message => ({
     subject: fixSubject(settings, data.text),
     body: [fixBody(data.text), writeBody(task.state.summary)].filter(Boolean).join('\n\n'),
     ...request.message?.(task.state),
   });
-  const result = typeof caughtUp === 'object' ? caughtUp : await buildAndLand(task, message);
+  const result = typeof rebased === 'object' ? rebased : await buildAndLand(task, message);
   if (result.kind !== 'landed') throw await explain(run, task, result);
   if (!result.commit) {
     throw new Rejected(
@@ -117,8 +117,8 @@ async function begin(run: BugRun, task: Task, { tests, reviewLog, begin: beginOw
 /** A commit would have to hold the user's unfinished code as well, so the fix joins that code instead. */
 async function fixInPlace(run: BugRun, task: Task, uncommitted: { fixed?: string[] }): Promise<void> {
   const { session, workspace } = run;
-  const halt = await task.build();
-  if (halt) throw await explain(run, task, halt);
+  const notLanded = await task.build();
+  if (notLanded) throw await explain(run, task, notLanded);
   const { base, baseCommit, tree } = task.state;
   const paths = await workspace.git.changedPaths(base, tree);
   if (!(await applyToCheckout(workspace.options.repository, base, tree))) {
@@ -133,23 +133,23 @@ async function fixInPlace(run: BugRun, task: Task, uncommitted: { fixed?: string
   await workspace.restore(workspace.commitTree);
 }
 
-async function explain(run: BugRun, task: Task, halt: Halt): Promise<Stop> {
-  const isUnshown = task.options.job().needsFailingTest && task.state.red.length === 0;
-  const otherWays = isUnshown ? ' For a change that no test can show, use `angry-ralph do`.' : '';
-  if (halt.kind !== 'gave-up') {
-    const { message, remedy } = task.waitForPerson(halt);
+async function explain(run: BugRun, task: Task, notLanded: NotLanded): Promise<Stop> {
+  const hasNoFailingTest = task.options.job().needsFailingTest && task.state.red.length === 0;
+  const otherWays = hasNoFailingTest ? ' For a change that no test can show, use `angry-ralph do`.' : '';
+  if (notLanded.kind !== 'gave-up') {
+    const { message, remedy } = task.waitForPerson(notLanded);
     return new NeedsPerson(message, remedy + otherWays);
   }
-  if (halt.cause === 'agent') return new Rejected(halt.reason, halt.remedy ?? '');
+  if (notLanded.cause === 'agent') return new Rejected(notLanded.reason, notLanded.remedy ?? '');
   const hint = otherWays + (await hintAtUncommitted(run));
-  if (halt.cause === 'no-failing-test') {
+  if (notLanded.cause === 'no-failing-test') {
     return new Rejected(
-      `No test shows a bug, so nothing was committed. ${halt.reason}`,
+      `No test shows a bug, so nothing was committed. ${notLanded.reason}`,
       `If there is a bug, say what should happen instead, and run the command again.${hint}`,
     );
   }
   return new Rejected(
-    `Nothing was committed. ${halt.reason}`,
+    `Nothing was committed. ${notLanded.reason}`,
     `Run \`angry-ralph resume\` for more tries, perhaps with another --builder, or describe it more closely.${hint}`,
   );
 }

@@ -1,15 +1,15 @@
-import { conduct } from '../../runs/conduct.ts';
+import { runInRepository } from '../../runs/lifecycle.ts';
 import type { Invocation } from '../../runs/run.ts';
 import { EXIT } from '../../system/errors.ts';
 import { fillDocument } from '../../system/markdown.ts';
-import { type BugData, type BugRequest, isFixed, keepExhibits, openBug, prepareBugRun } from './bug.ts';
+import { type BugData, type BugRequest, isFixed, openBug, prepareBugRun, storeReferencedFiles } from './bug.ts';
 import { buildFix, describeFix } from './build-fix.ts';
 
 const NO_DIAGNOSIS = { symptom: '', causes: '', others: '', findings: '', assumptions: '', tier: '' };
 
 /** A failing test, the fix, the gates and one commit, with no plan and no review. Without a request, it resumes. */
 export function runFix(invocation: Invocation, request?: BugRequest): Promise<number> {
-  return conduct<BugData>(invocation, {
+  return runInRepository<BugData>(invocation, {
     kind: 'fix',
     makesCommits: true,
     canUseCheckout: ({ uncommitted }) => !uncommitted,
@@ -18,7 +18,7 @@ export function runFix(invocation: Invocation, request?: BugRequest): Promise<nu
       progress: (data) => ({ phase: isFixed(data) ? 'complete' : 'fix', sections: [] }),
     }),
     open: async (stored) => openBug('fix', request, stored, (data) => data),
-    beforeStart: (session) => keepExhibits(session, request),
+    beforeStart: (session) => storeReferencedFiles(session, request),
     async drive(run) {
       const { session } = run;
       session.emit({ type: 'phase_started', phase: 'fix' });

@@ -3,7 +3,7 @@ import { newReview, type ReviewState } from '../../reviewers/loop.ts';
 import { probeInstructions } from '../../reviewers/material.ts';
 import { runProbes } from '../../reviewers/probes.ts';
 import type { CommandsState } from '../../runs/commands.ts';
-import { conduct } from '../../runs/conduct.ts';
+import { runInRepository } from '../../runs/lifecycle.ts';
 import { logByReviewer, REVIEWS_FOLDER } from '../../runs/review-log.ts';
 import { runRound } from '../../runs/review-loop.ts';
 import type { Finish, Invocation, RunOf } from '../../runs/run.ts';
@@ -13,8 +13,8 @@ import { describeUsage } from '../../state/usage.ts';
 import { EXIT } from '../../system/errors.ts';
 import { bullets, fillDocument } from '../../system/markdown.ts';
 import { plural } from '../../system/text.ts';
-import { assetsOf } from '../pipeline/documents/kept-spec.ts';
-import { commandsBesidePipeline, readPlannedRun } from '../pipeline/planned-run.ts';
+import { assetsOf } from '../pipeline/documents/stored-spec.ts';
+import { commandsWithPlanDefaults, readPlannedRun } from '../pipeline/planned-run.ts';
 import { prepareSubject, type Subject } from './material.ts';
 
 interface ReviewRequest extends Subject {
@@ -30,7 +30,7 @@ interface ReviewData {
 
 /** One round of review that only reports. Without a request, it resumes the one that was interrupted. */
 export function reviewOnDemand(invocation: Invocation, request?: ReviewRequest): Promise<number> {
-  return conduct<ReviewData>(invocation, {
+  return runInRepository<ReviewData>(invocation, {
     kind: 'review',
     makesCommits: false,
     canUseCheckout: ({ request }) => request.runsProbes,
@@ -72,7 +72,7 @@ async function review(run: RunOf<ReviewData>): Promise<Finish> {
   if (planned) run.caller.attach(() => assetsOf(planned));
   if (notice) session.notice('info', notice);
   if (tree) await workspace.restore(tree);
-  const commands = await commandsBesidePipeline(run, session.data.commands).open();
+  const commands = await commandsWithPlanDefaults(run, session.data.commands).open();
   const runsProbes = request.runsProbes && request.target !== 'plan';
   if (runsProbes) commands.require('--probes needs one');
   const probes = runsProbes ? probeInstructions(prompts, commands.description) : prompts.render('no-probes');

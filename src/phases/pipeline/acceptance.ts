@@ -3,7 +3,7 @@ import { outcomeOf } from '../../build/outcome.ts';
 import { checkStage, newBuild } from '../../build/state.ts';
 import { fixSubject } from '../../land/subject.ts';
 import { newReview } from '../../reviewers/loop.ts';
-import { buildAndLand, catchUp } from '../../runs/landing.ts';
+import { buildAndLand, rebaseOntoTip } from '../../runs/landing.ts';
 import { Task } from '../../runs/task.ts';
 import { Rejected } from '../../system/errors.ts';
 import { recordScenarios, scenariosOf } from './examine.ts';
@@ -41,8 +41,8 @@ export async function accept(pipeline: Pipeline): Promise<void> {
   if (!acceptance.build) await begin();
   else if (acceptance.build.stage.kind === 'gave-up') await task.save(tryAgain(acceptance.build));
   task.unblock();
-  const caughtUp = workspace.isHostWriting ? undefined : await catchUp(task);
-  if (caughtUp === 'conflict') await begin();
+  const rebased = workspace.isHostWriting ? undefined : await rebaseOntoTip(task);
+  if (rebased === 'conflict') await begin();
 
   const message = () => ({
     subject:
@@ -50,7 +50,7 @@ export async function accept(pipeline: Pipeline): Promise<void> {
         ? fixSubject(settings, 'mend what running the finished work showed')
         : fixSubject(settings, 'add scenarios from the spec', 'test'),
   });
-  const result = typeof caughtUp === 'object' ? caughtUp : await buildAndLand(task, message);
+  const result = typeof rebased === 'object' ? rebased : await buildAndLand(task, message);
   if (result.kind === 'gave-up') {
     const remedy = 'Run `angry-ralph resume` for more tries. You may first commit a fix of your own.';
     throw new Rejected(`The finished work is not accepted. ${result.reason}`, result.remedy ?? remedy);
@@ -76,7 +76,7 @@ export async function recordPage({ session, commands, data }: Pipeline): Promise
   if (!data.app) return;
   const runner = commands.runner();
   await runner.install();
-  const served = await runner.tryApp({ looks: true });
+  const served = await runner.tryApp({ capturesPage: true });
   if (served.failure) throw new Rejected(served.failure.message, 'Mend it and commit, then run `angry-ralph resume`.');
   if (served.value?.problem) session.notice('warning', `There are no screenshots. ${served.value.problem}`);
   data.app.page = served.value && session.attachments.put(served.value);

@@ -13,7 +13,7 @@ export async function decompose(pipeline: Pipeline): Promise<void> {
   const { session, questions, data } = pipeline;
   const { interview } = data;
   for (let isOpen = true; isOpen; ) {
-    if (!interview.open) await study(pipeline);
+    if (!interview.open) await askDecomposer(pipeline);
     const open = interview.open ?? [];
     const answers = await questions.ask(`interview/${interview.round}`, open.slice(0, MAX_QUESTIONS_PER_ROUND));
     questions.assume(open.slice(MAX_QUESTIONS_PER_ROUND));
@@ -46,7 +46,7 @@ export async function describeRepository({ workspace, settings }: Pipeline): Pro
   return fenced(shallowFirst.slice(0, MAX_LISTED_FILES).sort().join('\n') + more || '(none: this is a new project)');
 }
 
-async function study(pipeline: Pipeline): Promise<void> {
+async function askDecomposer(pipeline: Pipeline): Promise<void> {
   const { session, caller, prompts, team, questions, data } = pipeline;
   const { interview } = data;
   const prompt = prompts.render('decompose', {

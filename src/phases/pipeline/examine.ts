@@ -5,7 +5,7 @@ import { describeStart } from '../../build/prompt.ts';
 import type { BuildState } from '../../build/state.ts';
 import { belongsToTests } from '../../gates/source/file-kinds.ts';
 import { isAssumed, isByHand, isDeferred } from '../../plan/plan.ts';
-import { holdingScenarios, type Scenario } from '../../reviewers/scenarios.ts';
+import { type Scenario, validScenarios } from '../../reviewers/scenarios.ts';
 import { editTree } from '../../system/git/trees.ts';
 import { hashOf } from '../../system/hash.ts';
 import { bullets, fenced } from '../../system/markdown.ts';
@@ -36,7 +36,7 @@ export function scenariosOf(pipeline: Pipeline): Promise<Scenario[]> {
 /** Keeps what came of the scenarios in work that has landed. */
 export function recordScenarios({ session, data }: Pipeline, { scenarios, probes }: BuildState): void {
   if (!scenarios || !data.examination || data.examination.tried) return;
-  const holding = holdingScenarios(scenarios, probes);
+  const holding = validScenarios(scenarios, probes);
   data.examination.tried = session.attachments.put(holding);
   data.commands.served = holding.map(({ path }) => path);
   const idle = scenarios.filter(({ verdict }) => verdict === 'inconclusive');

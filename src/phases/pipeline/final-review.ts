@@ -13,8 +13,8 @@ import { blockingFindings, type Finding, headlineOf, openFindings, renderFinding
 import { newReview, type Repair, withMoreRounds } from '../../reviewers/loop.ts';
 import { describeChange, probeInstructions } from '../../reviewers/material.ts';
 import { panelFor } from '../../reviewers/panel.ts';
-import { withNotices } from '../../runs/conduct.ts';
-import { buildAndLand, catchUp, type Landed } from '../../runs/landing.ts';
+import { buildAndLand, type Landed, rebaseOntoTip } from '../../runs/landing.ts';
+import { withNotices } from '../../runs/lifecycle.ts';
 import { followBranch } from '../../runs/project.ts';
 import { logByReviewer, REVIEWS_FOLDER } from '../../runs/review-log.ts';
 import { runReviewLoop } from '../../runs/review-loop.ts';
@@ -170,7 +170,7 @@ async function openRepair(pipeline: Pipeline): Promise<{ task: Task; landed?: La
   const task = new Task(pipeline, { workspace, commands, holder: data.final, job: () => finalJob(pipeline) });
   data.final.build ??= await beginRepair(pipeline);
   task.unblock();
-  const caughtUp = workspace.isHostWriting ? undefined : await catchUp(task);
-  if (caughtUp === 'conflict') await task.save(await beginRepair(pipeline));
-  return { task, landed: typeof caughtUp === 'object' ? caughtUp : undefined };
+  const rebased = workspace.isHostWriting ? undefined : await rebaseOntoTip(task);
+  if (rebased === 'conflict') await task.save(await beginRepair(pipeline));
+  return { task, landed: typeof rebased === 'object' ? rebased : undefined };
 }

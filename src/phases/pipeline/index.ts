@@ -1,15 +1,15 @@
 import { describeSpec } from '../../plan/specs/read.ts';
-import { noticeUnseenWork } from '../../runs/announce.ts';
+import { warnOfUncommittedChanges } from '../../runs/announce.ts';
 import { RunCommands } from '../../runs/commands.ts';
-import { conduct } from '../../runs/conduct.ts';
+import { runInRepository } from '../../runs/lifecycle.ts';
 import type { Invocation } from '../../runs/run.ts';
 import { connectWorkers, type Workers } from '../../runs/workers.ts';
 import { Attachments } from '../../state/attachments.ts';
 import { runFolderOf } from '../../state/store.ts';
 import { EXIT, UsageError } from '../../system/errors.ts';
-import { takeUpChanges } from './amend/changes.ts';
+import { applyEdits } from './amend/changes.ts';
 import { renderDryRun } from './documents/dry-run.ts';
-import { assetsOf, keepSpec, keptSpec, listSpecFiles } from './documents/kept-spec.ts';
+import { assetsOf, listSpecFiles, storedSpec, storeSpec } from './documents/stored-spec.ts';
 import { renderSummary } from './documents/summary.ts';
 import { pipelineView } from './documents/view.ts';
 import { advance } from './machine.ts';
@@ -25,7 +25,7 @@ export function runPipeline(invocation: Invocation, request: PipelineRequest): P
   let opening: PipelineOpening;
   let attachments: Attachments;
   let wasKilledMidStep = false;
-  return conduct<PipelineData>(invocation, {
+  return runInRepository<PipelineData>(invocation, {
     kind: 'pipeline',
     makesCommits: true,
     view: pipelineView,
@@ -39,23 +39,23 @@ export function runPipeline(invocation: Invocation, request: PipelineRequest): P
     },
     inputs(root) {
       const stored = { data: opening.record.data, attachments };
-      return listSpecFiles(root, opening.files ?? keptSpec({ session: stored }), request.spec?.sources);
+      return listSpecFiles(root, opening.files ?? storedSpec({ session: stored }), request.spec?.sources);
     },
     beforeStart(session) {
-      if (opening.files) keepSpec({ session }, opening.files);
+      if (opening.files) storeSpec({ session }, opening.files);
       session.inheritPermissions(
         opening.files?.flatMap(({ source, name, isCopy }) => (isCopy ? [] : [source, name])) ?? [],
       );
       if (opening.salvage) finishSalvage(session, opening.salvage);
       else if (!wasKilledMidStep) honourDeletedMarkers(session);
-      aim(session.data, request);
+      setLastPhase(session.data, request);
     },
     async drive(run) {
       const { session } = run;
       const { data } = session;
       run.caller.attach(() => assetsOf(run));
       if (opening.files) session.emit({ type: 'notice', ...describeSpec(opening.files) });
-      await noticeUnseenWork(run, 'Commit what the work should build on.');
+      await warnOfUncommittedChanges(run, 'Commit what the work should build on.');
       const commands = await new RunCommands(run, data.commands, () => data.plan && planOf(run)).open();
       const pipeline: Pipeline = { ...run, data, commands, named: request.spec };
       const { remote } = run.settings;
@@ -88,7 +88,7 @@ function refuseImpossible(data: PipelineData, { command, rebuild }: PipelineRequ
 }
 
 /** `resume` finishes what the interrupted command set out to do, and after that goes on to the end. */
-function aim(data: PipelineData, { command }: PipelineRequest): void {
+function setLastPhase(data: PipelineData, { command }: PipelineRequest): void {
   if (command === 'resume' && (!isPast(data, data.lastPhase) || data.amendment?.plannedFor)) return;
   data.lastPhase = LAST_PHASES[command] ?? 'final_review';
 }
@@ -96,7 +96,7 @@ function aim(data: PipelineData, { command }: PipelineRequest): void {
 async function prepare(pipeline: Pipeline, { command, rebuild }: PipelineRequest): Promise<void> {
   const { session, data } = pipeline;
   await reconcileHistory(pipeline);
-  await takeUpChanges(pipeline);
+  await applyEdits(pipeline);
   // The history of a complete run is looked at only once it is to go on.
   if (data.amendment) await reconcileHistory(pipeline);
   if (rebuild !== undefined) orderRebuild(pipeline, rebuild);

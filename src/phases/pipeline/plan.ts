@@ -2,16 +2,16 @@ import { agentFor } from '../../agents/team.ts';
 import { checkCoverage, checkStructure } from '../../plan/check.ts';
 import { isAssumed, joinPlans, joinTexts } from '../../plan/plan.ts';
 import { checkTrace, completePlan } from '../../plan/specs/trace.ts';
-import { offerDraft } from '../../runs/approval.ts';
+import { askForApproval } from '../../runs/approval.ts';
 import { renderDecisions } from '../../state/decisions.ts';
 import { NeedsPerson, Rejected } from '../../system/errors.ts';
 import { bullets, fenced } from '../../system/markdown.ts';
 import { oneLine } from '../../system/text.ts';
 import { describeRepository, renderUnits } from './decompose.ts';
-import { describeItems, itemsOf } from './documents/kept-spec.ts';
-import { adoptPlanFile, PLAN_FILE, savePlan } from './documents/plan-file.ts';
+import { applyPlanEdits, PLAN_FILE, savePlan } from './documents/plan-file.ts';
 import { saveSpec, withAssumptionsMarked } from './documents/spec-file.ts';
-import { noticeSaving } from './execute/queue.ts';
+import { describeItems, itemsOf } from './documents/stored-spec.ts';
+import { reportParallelSaving } from './execute/queue.ts';
 import { MAX_PLAN_TRIES, sendBack } from './faults.ts';
 import { type Pipeline, planOf, specOf, type Unit, type UnitPlan } from './state.ts';
 
@@ -26,7 +26,7 @@ export async function plan(pipeline: Pipeline): Promise<void> {
     savePlan(pipeline, completePlan(joinPlans(parts), itemsOf(pipeline)));
     session.save();
   }
-  noticeSaving(pipeline);
+  reportParallelSaving(pipeline);
   if (data.lastPhase === 'final_review') await seekApproval(pipeline);
 }
 
@@ -115,12 +115,12 @@ function seekApproval(pipeline: Pipeline): Promise<void> {
       ...(commands.settings.start ? [`Start: ${commands.settings.start.command}`] : []),
     ].join('\n');
   };
-  return offerDraft(pipeline, {
+  return askForApproval(pipeline, {
     file: PLAN_FILE,
     question: `Build this plan? All of it is in ${PLAN_FILE}.`,
     detail,
     labels: { approve: 'Approve it', edit: 'Edit it first' },
-    adopt: () => adoptPlanFile(pipeline),
+    adopt: () => applyPlanEdits(pipeline),
     waiting: new NeedsPerson(
       `The plan waits for your approval in ${PLAN_FILE}.`,
       'Edit it if you like, then run `angry-ralph resume`.',

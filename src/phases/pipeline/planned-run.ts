@@ -18,7 +18,7 @@ export function readPlannedRun({ location, signal }: Pick<AnySession, 'location'
 }
 
 /** The plan may know the test and setup commands where nothing else does. */
-export function commandsBesidePipeline(run: Run, state: CommandsState): RunCommands {
+export function commandsWithPlanDefaults(run: Run, state: CommandsState): RunCommands {
   const planned = readPlannedRun(run.session);
   return new RunCommands(run, state, () => planned && planOf(planned));
 }

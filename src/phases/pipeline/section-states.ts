@@ -18,7 +18,8 @@ export function usePlan({ session, data }: Pick<Pipeline, 'session' | 'data'>, p
     const fingerprint = fingerprintOf(plan, section);
     const known = started.get(name);
     started.delete(name);
-    if (known) return known.fingerprint === fingerprint ? known : follow({ session, data }, known, fingerprint);
+    if (known)
+      return known.fingerprint === fingerprint ? known : applyChangedEntry({ session, data }, known, fingerprint);
     let number = index + 1;
     while (taken.has(number)) number += 1;
     taken.add(number);
@@ -52,7 +53,11 @@ const SETTLED = {
 } as const;
 
 /** For a section whose entry or requirements have changed. */
-function follow({ session, data }: Pick<Pipeline, 'session' | 'data'>, section: SectionState, fingerprint: string) {
+function applyChangedEntry(
+  { session, data }: Pick<Pipeline, 'session' | 'data'>,
+  section: SectionState,
+  fingerprint: string,
+) {
   if (section.status === 'done' && !data.plan) {
     // A plan made from nothing words everything anew, which is no reason to build it all again.
     const remedy = `Build it again with \`angry-ralph execute --rebuild ${section.name}\`.`;

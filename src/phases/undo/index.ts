@@ -2,8 +2,8 @@ import { writeBody } from '../../land/body.ts';
 import { replay } from '../../land/rebase.ts';
 import { fixSubject } from '../../land/subject.ts';
 import { newReview } from '../../reviewers/loop.ts';
-import { conduct } from '../../runs/conduct.ts';
 import type { Message } from '../../runs/landing.ts';
+import { runInRepository } from '../../runs/lifecycle.ts';
 import { logByRound, REVIEWS_FOLDER } from '../../runs/review-log.ts';
 import type { Invocation, RunOf } from '../../runs/run.ts';
 import type { Task } from '../../runs/task.ts';
@@ -27,7 +27,7 @@ type UndoData = BugData & { undoing: Undoing; hasConsent?: boolean };
  * is left alone, since it learns from git what has landed. Without a request, it resumes.
  */
 export function runUndo(invocation: Invocation, request?: UndoRequest): Promise<number> {
-  return conduct<UndoData>(invocation, {
+  return runInRepository<UndoData>(invocation, {
     kind: 'undo',
     makesCommits: true,
     view: () => ({

@@ -1,6 +1,6 @@
 import type { UsageTotals } from '../../state/usage.ts';
 import { formatDuration, oneLine, plural } from '../../system/text.ts';
-import type { Activity, Board, BoardPhase, Span } from './board.ts';
+import type { Activity, LivePhase, LiveState, Span } from './state.ts';
 
 export interface Row {
   state: 'waiting' | 'running' | 'done' | 'failed' | 'held';
@@ -29,15 +29,15 @@ const SECTION_STATES = {
 const SPARE_LINES = 4;
 
 /** The board as a tree of lines: the run, its phases, their sections, and what each is doing. */
-export function layOut(board: Board, moment: Moment): Row {
-  const activities = [...board.activities.values()];
-  const listed = new Set(board.current?.sections.map(({ id }) => id));
+export function layOut(live: LiveState, moment: Moment): Row {
+  const activities = [...live.activities.values()];
+  const listed = new Set(live.current?.sections.map(({ id }) => id));
   const unplaced = activities
     .filter(({ section = '' }) => !listed.has(section))
     .map((each) => activityRow(each, moment));
-  const room = moment.height - board.phases.length - 2 * activities.length - SPARE_LINES;
-  const phases = board.phases.map((phase): Row => {
-    const isCurrent = phase === board.current;
+  const room = moment.height - live.phases.length - 2 * activities.length - SPARE_LINES;
+  const phases = live.phases.map((phase): Row => {
+    const isCurrent = phase === live.current;
     return {
       state: phase.isFinished ? 'done' : isCurrent ? ongoing(moment) : 'waiting',
       title: phase.name.replace('_', ' '),
@@ -47,13 +47,13 @@ export function layOut(board: Board, moment: Moment): Row {
   });
   return {
     state: 'running',
-    title: board.kind,
-    note: [formatDuration(moment.now - board.since), ...describeSpending(board.usage)].join(' · '),
-    children: [...(board.current ? [] : unplaced), ...phases],
+    title: live.kind,
+    note: [formatDuration(moment.now - live.since), ...describeSpending(live.usage)].join(' · '),
+    children: [...(live.current ? [] : unplaced), ...phases],
   };
 }
 
-function sectionRows({ sections }: BoardPhase, activities: Activity[], room: number, moment: Moment): Row[] {
+function sectionRows({ sections }: LivePhase, activities: Activity[], room: number, moment: Moment): Row[] {
   const rows = sections.map((section): Row => {
     const isRunning = section.status === 'running';
     const state = isRunning ? ongoing(moment) : SECTION_STATES[section.status];

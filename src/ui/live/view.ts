@@ -2,25 +2,25 @@ import { color } from 'listr2';
 import type { RunEvent, TimedEvent } from '../../state/events.ts';
 import { printable } from '../../system/text.ts';
 import { describeEvent } from '../log-line.ts';
-import { Board } from './board.ts';
 import { layOut } from './rows.ts';
 import { Screen } from './screen.ts';
+import { LiveState } from './state.ts';
 
 interface LiveView {
-  take(event: TimedEvent): void;
+  handle(event: TimedEvent): void;
   /** Takes the view off the screen for as long as `use` needs the terminal. */
-  lend<T>(use: () => Promise<T>): Promise<T>;
+  suspend<T>(use: () => Promise<T>): Promise<T>;
   /** Leaves the last frame behind. */
   close(): void;
 }
 
 /** Phases and sections, redrawn in place. What is worth keeping scrolls by above them. */
 export async function openLiveView(): Promise<LiveView> {
-  const board = new Board();
+  const live = new LiveState();
   let hasEnded = false;
   let heldBack: string[] | undefined;
   const screen = await Screen.open(() =>
-    board.kind ? layOut(board, { now: Date.now(), height: process.stderr.rows || 24, hasEnded }) : undefined,
+    live.kind ? layOut(live, { now: Date.now(), height: process.stderr.rows || 24, hasEnded }) : undefined,
   );
   const print = (lines: string[]) => {
     if (hasEnded) return;
@@ -31,8 +31,8 @@ export async function openLiveView(): Promise<LiveView> {
   screen.show();
 
   return {
-    take(event) {
-      board.take(event);
+    handle(event) {
+      live.handle(event);
       const line = isWorthKeeping(event) && describeEvent(event);
       if (!line) return;
       const isWarning = event.type === 'notice' && event.level === 'warning';
@@ -40,7 +40,7 @@ export async function openLiveView(): Promise<LiveView> {
       if (heldBack) heldBack.push(text);
       else print([text]);
     },
-    async lend(use) {
+    async suspend(use) {
       screen.hide();
       heldBack = [];
       try {

@@ -1,4 +1,4 @@
-import { blockingFindings, type Finding, fateOf, openFindings } from '../../reviewers/findings.ts';
+import { blockingFindings, describeFindingStatus, type Finding, openFindings } from '../../reviewers/findings.ts';
 import type { FindingReport } from './model.ts';
 
 export function reportFinding(where: string, finding: Finding): FindingReport {
@@ -8,12 +8,12 @@ export function reportFinding(where: string, finding: Finding): FindingReport {
     ...(decision ? [`The builder answered "${decision.action}": ${decision.reason}`] : []),
   ];
   const told = { id, severity, title, detail, file, line, sources };
-  return { ...told, where, fate: fateOf(finding), standing: standingOf(finding), remarks };
+  return { ...told, where, fate: describeFindingStatus(finding), standing: standingOf(finding), remarks };
 }
 
 function standingOf(finding: Finding): FindingReport['standing'] {
   if (blockingFindings([finding]).length > 0) return 'blocking';
   if (openFindings([finding]).length > 0) return 'open';
   if (finding.status === 'overruled') return 'overruled';
-  return fateOf(finding) === 'dismissed' ? 'dismissed' : 'settled';
+  return describeFindingStatus(finding) === 'dismissed' ? 'dismissed' : 'settled';
 }

@@ -12,9 +12,9 @@ const MAX_GRAPH_NODES = 40;
 
 /** For a pull request. A report that would be too long for one gets shorter lists, which say so. */
 export function renderMarkdown(report: Report): string {
-  for (let most = 1024; ; most = Math.floor(most * 0.7)) {
-    const text = render(report, most);
-    if (text.length <= MAX_LENGTH || most === 1) return text;
+  for (let limit = 1024; ; limit = Math.floor(limit * 0.7)) {
+    const text = render(report, limit);
+    if (text.length <= MAX_LENGTH || limit === 1) return text;
   }
 }
 
@@ -27,11 +27,11 @@ export function asText(text: string): string {
     .replace(/@|(?<!&)#(?=\d)|\bGH-(?=\d)/gi, '$&&#8288;');
 }
 
-function render(report: Report, most: number): string {
+function render(report: Report, limit: number): string {
   const { verdict, figures, concerns, run, title, overview } = report;
   const shortened = (lines: string[], note: (text: string) => string) =>
-    lines.length > most
-      ? [...lines.slice(0, most), note(`… and ${lines.length - most} more, in the HTML report`)]
+    lines.length > limit
+      ? [...lines.slice(0, limit), note(`… and ${lines.length - limit} more, in the HTML report`)]
       : lines;
   const list = (items: string[]) =>
     shortened(items, String)

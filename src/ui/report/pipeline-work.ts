@@ -2,7 +2,7 @@ import { testLabel } from '../../gates/results/test-names.ts';
 import { listAmendments, NO_EFFECT } from '../../phases/pipeline/amend/amendment.ts';
 import { listUnseenEdits } from '../../phases/pipeline/amend/unseen-edits.ts';
 import { describeStartByHand, listScenarios, pageOf } from '../../phases/pipeline/documents/product.ts';
-import { listFindings, listLooseEnds, listOutcomes } from '../../phases/pipeline/documents/summary.ts';
+import { listFindings, listOutcomes, listPlanGaps } from '../../phases/pipeline/documents/summary.ts';
 import type { Delivery, PipelineData, SectionState } from '../../phases/pipeline/state.ts';
 import { type Contract, isAssumed, isByHand, type Requirement, type Section } from '../../plan/plan.ts';
 import type { TriedScenario } from '../../reviewers/scenarios.ts';
@@ -20,7 +20,7 @@ export function pipelineWork(root: string, data: PipelineData, attachments: Atta
     const dependsOn = planned.get(state.name)?.depends_on.flatMap((name) => ids.get(name) ?? []) ?? [];
     return { ...section, dependsOn, status: state.status === 'running' && !isRunning ? 'pending' : state.status };
   });
-  const { byHand, assumed, untraced, deferred, exempt, leftovers } = listLooseEnds(stored);
+  const { byHand, assumed, untraced, deferred, exempt, leftovers } = listPlanGaps(stored);
   const isForTests = (requirement: Requirement) =>
     !isByHand(requirement) && !isAssumed(requirement) && !deferred.some(({ id }) => id === requirement.id);
   const requirements = (plan ? plan.requirements.filter(isForTests) : []).map((requirement) =>

@@ -53,7 +53,7 @@ export async function readReport(
   };
   const end = record.end ?? explainMissingEnd(folder);
   const report = { verdict: judgeMerge(facts, end, work.isUnjudged), figures: listFigures(facts), ...facts };
-  const shown = fitToShow(
+  const shown = maskReport(
     { ...report, app: work.app && { ...work.app, screenshots: [] } },
     await createMaskAt(location),
   );
@@ -80,6 +80,6 @@ function workOf(root: string, { record, folder, state }: FoundRun, calls: readon
 }
 
 /** A report leaves the machine, and the record holds a person's notes and answers as they were typed. */
-function fitToShow(report: Report, mask: Mask): Report {
+function maskReport(report: Report, mask: Mask): Report {
   return maskData(report, (text) => printable(mask(text)));
 }

@@ -8,13 +8,13 @@ import type { Rejection, Span, Timeline } from './model.ts';
 export function buildTimeline(events: readonly TimedEvent[], calls: readonly TracedCall[], now?: string): Timeline {
   const { at, resumedAtMs } = runningClock(events);
   const totalMs = at(now ?? events.at(-1)?.time ?? '');
-  const endOfTurn = (startMs: number) => resumedAtMs.find((ms) => ms > startMs) ?? totalMs;
+  const endOfSession = (startMs: number) => resumedAtMs.find((ms) => ms > startMs) ?? totalMs;
 
   const spans = calls.map((traced): Span => {
     const { call, step, section, stored, gates } = traced;
     const agent = agentAt(traced);
     const startMs = at(traced.startedAt);
-    const durationMs = stored?.durationMs ?? endOfTurn(startMs) - startMs;
+    const durationMs = stored?.durationMs ?? endOfSession(startMs) - startMs;
     const isSetback = gates?.accepted === false || (stored !== undefined && stored.outcome.kind !== 'reply');
     return { agent, call, step, section, startMs, durationMs, result: resultOf(traced, now !== undefined), isSetback };
   });
@@ -26,7 +26,7 @@ export function buildTimeline(events: readonly TimedEvent[], calls: readonly Tra
   for (const { time, agent, reason } of ofType(events, 'wait_started')) {
     const end = waitEnds.find((other) => other.agent === agent && other.time >= time);
     const startMs = at(time);
-    const durationMs = Math.min(endOfTurn(startMs), end ? at(end.time) : totalMs) - startMs;
+    const durationMs = Math.min(endOfSession(startMs), end ? at(end.time) : totalMs) - startMs;
     spans.push({ agent, step: 'wait', startMs, durationMs, result: reason, isSetback: false });
   }
   return { totalMs, resumedAtMs, spans: spans.sort((a, b) => a.startMs - b.startMs) };

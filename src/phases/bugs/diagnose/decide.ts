@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { AgentFailed } from '../../../agents/calls/ask.ts';
 import { agentFor } from '../../../agents/team.ts';
-import { freePath, type TestFile, tryTestFile } from '../../../reviewers/trial.ts';
+import { freePath, type TestFile, tryTestFile } from '../../../reviewers/try-test-file.ts';
 import { fenced } from '../../../system/markdown.ts';
 import { trimMiddle } from '../../../system/text.ts';
 import { update } from '../../../system/update.ts';
@@ -36,7 +36,7 @@ export function confirmingTests(hypotheses: readonly Hypothesis[]): TestFile[] {
 
 async function decide(diagnosis: Diagnosis, hypothesis: Hypothesis): Promise<void> {
   const { id, title, sources } = hypothesis;
-  const verdict = await weighTests(diagnosis, hypothesis);
+  const verdict = await runDecidingTests(diagnosis, hypothesis);
   hypothesis.verdict = verdict;
   saveHypotheses(diagnosis);
   const reason = verdict.kind === 'undecided' ? verdict.reason : undefined;
@@ -44,15 +44,15 @@ async function decide(diagnosis: Diagnosis, hypothesis: Hypothesis): Promise<voi
 }
 
 /** Reviewers who agree on a cause each bring a test. One failure confirms it, whatever the others show. */
-async function weighTests(diagnosis: Diagnosis, { tests }: Hypothesis): Promise<Verdict> {
+async function runDecidingTests(diagnosis: Diagnosis, { tests }: Hypothesis): Promise<Verdict> {
   const { commands, data } = diagnosis;
   await moveToBuggyCode(diagnosis);
   const kept = confirmingTests(data.hypotheses);
   let verdict: Verdict = { kind: 'undecided', reason: 'It has no test.' };
   for (const { path, content } of tests) {
     const others = kept.filter((other) => other.content !== content);
-    const twin = kept.find((other) => other.content === content);
-    const test = twin ?? { path: freePath(posix.normalize(path), others), content };
+    const duplicate = kept.find((other) => other.content === content);
+    const test = duplicate ?? { path: freePath(posix.normalize(path), others), content };
     const result = await tryTestFile(commands.runner(), test, others);
     if (result.verdict === 'failed')
       return { kind: 'confirmed', test, message: trimMiddle(result.message, MAX_MESSAGE_LENGTH) };

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { findTooDeep, type Part, readBlocks, splitAtHeadings } from '../../../plan/outline.ts';
 import { digestOf } from '../../../reviewers/merge.ts';
-import type { TestFile } from '../../../reviewers/trial.ts';
+import type { TestFile } from '../../../reviewers/try-test-file.ts';
 import { UsageError } from '../../../system/errors.ts';
 import { fenced, fillDocument } from '../../../system/markdown.ts';
 import { oneLine } from '../../../system/text.ts';

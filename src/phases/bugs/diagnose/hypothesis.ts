@@ -1,8 +1,8 @@
 import type { ReplyOf } from '../../../agents/replies/index.ts';
-import { type Claim, findSame, isSameTitle } from '../../../reviewers/likeness.ts';
 import { digestOf } from '../../../reviewers/merge.ts';
 import type { Panel } from '../../../reviewers/panel.ts';
-import type { TestFile } from '../../../reviewers/trial.ts';
+import { type Claim, findSame, isSameTitle } from '../../../reviewers/similarity.ts';
+import type { TestFile } from '../../../reviewers/try-test-file.ts';
 import { bullets } from '../../../system/markdown.ts';
 import { fileAndLine, oneLine } from '../../../system/text.ts';
 
@@ -41,7 +41,7 @@ interface Group extends Claim {
 export function rankHypotheses(
   reviews: Panel<ReplyOf<'hypothesize'>>['reviews'],
   earlier: readonly Hypothesis[],
-  most: number,
+  limit: number,
 ): { kept: Hypothesis[]; leftOut: string[] } {
   const tried = new Set(earlier.flatMap(({ tests }) => tests.map(digestOf)));
   const isNew = ({ title, test }: Proposed) =>
@@ -57,12 +57,12 @@ export function rankHypotheses(
     }
   }
   groups.sort(
-    (a, b) => b.proposals.length - a.proposals.length || weightOf(b) - weightOf(a) || placeInLine(a) - placeInLine(b),
+    (a, b) => b.proposals.length - a.proposals.length || weightOf(b) - weightOf(a) || bestPosition(a) - bestPosition(b),
   );
 
-  const kept = groups.slice(0, most);
+  const kept = groups.slice(0, limit);
   const unobvious = groups.find(({ proposals }) => proposals.some((proposal) => proposal.unobvious));
-  if (unobvious && most >= ROOM_FOR_UNOBVIOUS && !kept.includes(unobvious)) kept.splice(-1, 1, unobvious);
+  if (unobvious && limit >= ROOM_FOR_UNOBVIOUS && !kept.includes(unobvious)) kept.splice(-1, 1, unobvious);
   const first = nextNumber(earlier);
   const hadOneReviewer = new Set(reviews.map(({ reviewer }) => reviewer)).size === 1;
   return {
@@ -105,7 +105,7 @@ function weightOf({ proposals }: Group): number {
   );
 }
 
-function placeInLine({ proposals }: Group): number {
+function bestPosition({ proposals }: Group): number {
   return Math.min(...proposals.map(({ position }) => position));
 }
 

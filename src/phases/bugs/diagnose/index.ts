@@ -1,32 +1,32 @@
 import { renderFindings } from '../../../reviewers/findings.ts';
-import { conduct } from '../../../runs/conduct.ts';
+import { runInRepository } from '../../../runs/lifecycle.ts';
 import { logByRound } from '../../../runs/review-log.ts';
 import type { Finish, Invocation } from '../../../runs/run.ts';
 import { renderDecisions } from '../../../state/decisions.ts';
 import { EXIT, Rejected, UsageError } from '../../../system/errors.ts';
 import { bullets, fenced, fillDocument } from '../../../system/markdown.ts';
-import { type BugRequest, hintAtUncommitted, keepExhibits, openBug, prepareBugRun } from '../bug.ts';
+import { type BugRequest, hintAtUncommitted, openBug, prepareBugRun, storeReferencedFiles } from '../bug.ts';
 import { buildFix, describeFix } from '../build-fix.ts';
 import { confirmingTests, testHypotheses } from './decide.ts';
 import { hypothesesFileOf } from './hypotheses-file.ts';
 import { describeHypothesis, type Hypothesis } from './hypothesis.ts';
 import { investigate } from './investigate.ts';
 import { diagnosisView, honourDeletedMarkers } from './markers.ts';
-import { adoptHypothesesFile, offerList, proposeCauses, takeRemarks } from './propose.ts';
+import { applyHypothesesEdits, askToTestCauses, proposeCauses, recordUserAnswer } from './propose.ts';
 import { caseFileOf, DIAGNOSIS_FOLDER, type Diagnosis, type DiagnosisData, newDiagnosisData, PHASES } from './state.ts';
 
 const REPORT_FILE = `${DIAGNOSIS_FOLDER}/fix-report.md`;
 
 /** From a symptom to a cause that a test confirms, and on to a reviewed fix. Without a request, it resumes. */
 export function runDiagnosis(invocation: Invocation, request?: BugRequest): Promise<number> {
-  return conduct<DiagnosisData>(invocation, {
+  return runInRepository<DiagnosisData>(invocation, {
     kind: 'diagnose',
     makesCommits: true,
     canUseCheckout: ({ uncommitted }) => !uncommitted,
     view: () => diagnosisView,
     open: async (stored) => openBug('diagnose', request, stored, newDiagnosisData),
     beforeStart(session) {
-      keepExhibits(session, request);
+      storeReferencedFiles(session, request);
       honourDeletedMarkers(session);
     },
     drive: async (run) => advance(await prepareBugRun(run)),
@@ -61,11 +61,11 @@ async function requireNamedTests({ commands }: Diagnosis): Promise<void> {
 
 async function diagnose(diagnosis: Diagnosis): Promise<void> {
   const { data } = diagnosis;
-  takeRemarks(diagnosis);
-  adoptHypothesesFile(diagnosis);
+  recordUserAnswer(diagnosis);
+  applyHypothesesEdits(diagnosis);
   if (data.stage === 'spent') data.stage = data.hypotheses.some(({ verdict }) => !verdict) ? 'test' : 'propose';
   if (data.stage === 'propose') await proposeCauses(diagnosis);
-  if (data.stage === 'offer') await offerList(diagnosis);
+  if (data.stage === 'offer') await askToTestCauses(diagnosis);
   await testHypotheses(diagnosis);
   if (confirmingTests(data.hypotheses).length > 0) return;
   data.stage = 'spent';

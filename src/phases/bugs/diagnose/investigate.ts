@@ -9,7 +9,7 @@ import { exists } from '../../../system/entries.ts';
 import { bullets, fenced, fillDocument } from '../../../system/markdown.ts';
 import { listed, oneLine, trimMiddle } from '../../../system/text.ts';
 import { update } from '../../../system/update.ts';
-import { exhibitsOf, renderBugContext } from '../bug.ts';
+import { referencedFilesOf, renderBugContext } from '../bug.ts';
 import { DIAGNOSIS_FOLDER, type Diagnosis } from './state.ts';
 
 const CASE_FILE = `${DIAGNOSIS_FOLDER}/case-file.md`;
@@ -51,7 +51,7 @@ export async function investigate(diagnosis: Diagnosis): Promise<void> {
 }
 
 /** A person may add what they know, until the causes are proposed. */
-export function adoptCaseFile({ session, data }: Diagnosis): void {
+export function applyCaseFileEdits({ session, data }: Diagnosis): void {
   const path = join(session.location.root, session.documents.placeOf(CASE_FILE));
   if (exists(path)) data.caseFile = session.attachments.put(readTextFile(path, { label: 'case file' }));
 }
@@ -66,7 +66,7 @@ function writeCaseFile(diagnosis: Diagnosis, reply: ReplyOf<'investigate'>, fact
     reproduction: reply.reproduction,
     observations: bullets(reply.observations),
     code: bullets(reply.code.map(({ file, role }) => `${file}: ${role}`)),
-    exhibits: bullets(exhibitsOf(diagnosis).map(({ path }) => path)),
+    exhibits: bullets(referencedFilesOf(diagnosis).map(({ path }) => path)),
     decisions: renderDecisions(session.record.decisions),
   });
   session.writeDocument(CASE_FILE, text);
@@ -88,7 +88,7 @@ async function gatherFacts(diagnosis: Diagnosis): Promise<Record<string, string>
     ]);
     return fenced(trimMiddle((text ?? '').replace(/\n\n(?![0-9a-f]{7,} \d{4}-)/g, '\n').trim(), MAX_HISTORY_LENGTH));
   };
-  const named = exhibitsOf(diagnosis).flatMap(({ path }) => (path.startsWith('/') ? [] : path));
+  const named = referencedFilesOf(diagnosis).flatMap(({ path }) => (path.startsWith('/') ? [] : path));
   const failing = (await commands.baseline()).suite
     .flatMap(({ tests }) => tests)
     .filter(({ status }) => status === 'failed');

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { convene } from '../../../reviewers/panel.ts';
-import { offerDraft } from '../../../runs/approval.ts';
+import { askPanel } from '../../../reviewers/panel.ts';
+import { askForApproval } from '../../../runs/approval.ts';
 import { recordTier } from '../../../runs/review-log.ts';
 import { readTextFile } from '../../../system/decode.ts';
 import { exists } from '../../../system/entries.ts';
@@ -11,20 +11,20 @@ import { update } from '../../../system/update.ts';
 import { renderBugContext } from '../bug.ts';
 import { hypothesesFileOf, parseHypotheses, renderHypotheses } from './hypotheses-file.ts';
 import { describeHypothesis, rankHypotheses } from './hypothesis.ts';
-import { adoptCaseFile } from './investigate.ts';
+import { applyCaseFileEdits } from './investigate.ts';
 import { caseFileOf, DIAGNOSIS_FOLDER, type Diagnosis } from './state.ts';
 
 /** Each reviewer gives rival causes, without seeing the others'. */
 export async function proposeCauses(diagnosis: Diagnosis): Promise<void> {
   const { session, caller, prompts, settings, team, data } = diagnosis;
-  adoptCaseFile(diagnosis);
+  applyCaseFileEdits(diagnosis);
   const prompt = prompts.render('hypothesize', {
     ...caseMaterial(diagnosis),
     tried: fenced(bullets(data.hypotheses.map(describeHypothesis))),
   });
   const turn = data.proposals + 1;
   session.writeDocument(`${DIAGNOSIS_FOLDER}/prompts-${turn}.md`, caller.fullPrompt('hypothesize', prompt));
-  const panel = await convene({ ask: caller.ask, emit: session.report, team }, { step: 'hypothesize', turn, prompt });
+  const panel = await askPanel({ ask: caller.ask, emit: session.report, team }, { step: 'hypothesize', turn, prompt });
   recordTier(diagnosis, panel);
   const { kept, leftOut } = rankHypotheses(panel.reviews, data.hypotheses, settings.maxHypotheses);
   if (leftOut.length > 0) session.notice('info', `Left out by --max-hypotheses: ${listed(leftOut)}.`);
@@ -46,7 +46,7 @@ export function caseMaterial(diagnosis: Diagnosis) {
 }
 
 /** The user's turn with the list, before any test in it runs. */
-export async function offerList(diagnosis: Diagnosis): Promise<void> {
+export async function askToTestCauses(diagnosis: Diagnosis): Promise<void> {
   const { settings, questions, data } = diagnosis;
   const [file, offer] = [hypothesesFileOf(diagnosis), offerOf(diagnosis)];
   const list = () => bullets(data.hypotheses.filter(({ verdict }) => !verdict).map(describeHypothesis));
@@ -54,12 +54,12 @@ export async function offerList(diagnosis: Diagnosis): Promise<void> {
     `The causes wait for you in ${file}.`,
     'Edit them if you like, then run `angry-ralph resume`.',
   );
-  await offerDraft(diagnosis, {
+  await askForApproval(diagnosis, {
     file,
     question: offer.question,
     detail: list,
     labels: { approve: 'Test them', edit: 'Edit them first' },
-    adopt: () => adoptHypothesesFile(diagnosis),
+    adopt: () => applyHypothesesEdits(diagnosis),
     waiting,
   });
   data.stage = 'test';
@@ -70,7 +70,7 @@ export async function offerList(diagnosis: Diagnosis): Promise<void> {
 }
 
 /** Whatever the user wrote in answer to the offer goes to every later call. */
-export function takeRemarks(diagnosis: Diagnosis): void {
+export function recordUserAnswer(diagnosis: Diagnosis): void {
   const { questions, data } = diagnosis;
   questions.takeAnswer(`hypotheses/${data.proposals}`, offerOf(diagnosis));
 }
@@ -82,7 +82,7 @@ function offerOf(diagnosis: Diagnosis) {
   };
 }
 
-export function adoptHypothesesFile(diagnosis: Diagnosis): void {
+export function applyHypothesesEdits(diagnosis: Diagnosis): void {
   const { session, data } = diagnosis;
   const file = hypothesesFileOf(diagnosis);
   const path = join(session.location.root, file);

@@ -7,34 +7,34 @@ import { tracer } from '../../../plan/specs/trace.ts';
 import { exists } from '../../../system/entries.ts';
 import { UsageError } from '../../../system/errors.ts';
 import { update } from '../../../system/update.ts';
-import { keepSpec, keptSpec } from '../documents/kept-spec.ts';
-import { adoptPlanFile, readEditedPlan } from '../documents/plan-file.ts';
+import { applyPlanEdits, readEditedPlan } from '../documents/plan-file.ts';
+import { storedSpec, storeSpec } from '../documents/stored-spec.ts';
 import { newInterview, type Pipeline, planOf, type Stored } from '../state.ts';
 import { openAmendment } from './amendment.ts';
 
 /** Noticing that the user has changed the spec or the plan. */
 
 /** When a command starts. A file that cannot be read stops it. */
-export async function takeUpChanges(pipeline: Pipeline): Promise<void> {
+export async function applyEdits(pipeline: Pipeline): Promise<void> {
   if (isWaitingForHost(pipeline)) return;
   const files = pipeline.named || (await pipeline.branch.isCheckedOut()) ? readCurrentSpec(pipeline) : undefined;
-  adoptPlanFile(pipeline);
-  takeUpSpec(pipeline, files);
+  applyPlanEdits(pipeline);
+  applySpecEdit(pipeline, files);
 }
 
 /** At a safe point of a run that goes on. A file that cannot be read may be half written, and is passed over. */
-export async function takeUpChangesMidway(pipeline: Pipeline): Promise<void> {
+export async function applyEditsMidRun(pipeline: Pipeline): Promise<void> {
   if (isWaitingForHost(pipeline)) return;
-  const files = await peekAtSpec(pipeline);
-  unlessBroken(pipeline, () => adoptPlanFile(pipeline));
-  takeUpSpec(pipeline, files);
+  const files = await tryReadSpec(pipeline);
+  warnIfUnreadable(pipeline, () => applyPlanEdits(pipeline));
+  applySpecEdit(pipeline, files);
 }
 
 /** Whether there is anything to take up, so that nothing more should be started. */
 export async function isOutdated(pipeline: Pipeline): Promise<boolean> {
-  const files = await peekAtSpec(pipeline);
-  if (files && differsFrom(pipeline, keptSpec(pipeline), files)) return true;
-  return unlessBroken(pipeline, () => readEditedPlan(pipeline))?.isChanged ?? false;
+  const files = await tryReadSpec(pipeline);
+  if (files && differsFrom(pipeline, storedSpec(pipeline), files)) return true;
+  return warnIfUnreadable(pipeline, () => readEditedPlan(pipeline))?.isChanged ?? false;
 }
 
 /** Layout is no change. Nor is a done mark, unless it takes away work that is planned, or asks for work that is not. */
@@ -52,9 +52,9 @@ export function differsFrom(stored: Stored, before: SpecFile[], after: SpecFile[
   return marked.some((item) => (isOpen(item) ? !trace(item) : toBuild.has(trace(item) ?? '')));
 }
 
-function takeUpSpec(pipeline: Pipeline, files: SpecFile[] | undefined): void {
+function applySpecEdit(pipeline: Pipeline, files: SpecFile[] | undefined): void {
   const { session, data } = pipeline;
-  const kept = keptSpec(pipeline);
+  const kept = storedSpec(pipeline);
   if (!files || JSON.stringify(files) === JSON.stringify(kept)) return;
   const isChanged = kept.length > 0 && differsFrom(pipeline, kept, files);
   if (isChanged && data.plan) openAmendment(pipeline, 'spec');
@@ -62,7 +62,7 @@ function takeUpSpec(pipeline: Pipeline, files: SpecFile[] | undefined): void {
     session.record.epoch += 1;
     update(data, { phase: 'decompose', completedPhases: [], unitPlans: [], interview: newInterview() });
   }
-  keepSpec(pipeline, files);
+  storeSpec(pipeline, files);
   session.save();
   if (!isChanged) return;
   const next = data.plan ? 'Only the difference is planned, and what has landed stays' : 'Planning starts again';
@@ -74,7 +74,7 @@ function takeUpSpec(pipeline: Pipeline, files: SpecFile[] | undefined): void {
 function readCurrentSpec(pipeline: Pipeline): SpecFile[] | undefined {
   const { session, data, named } = pipeline;
   const { root } = session.location;
-  const kept = keptSpec(pipeline);
+  const kept = storedSpec(pipeline);
   if (named) {
     const older = kept.filter(({ source }) => !named.copies.some((copy) => copy.source === source));
     return readSpec(root, named.sources, [...named.copies, ...older]);
@@ -83,13 +83,13 @@ function readCurrentSpec(pipeline: Pipeline): SpecFile[] | undefined {
   return data.specFile && exists(resolve(root, data.specFile)) ? readSpec(root, [data.specFile]) : undefined;
 }
 
-async function peekAtSpec(pipeline: Pipeline): Promise<SpecFile[] | undefined> {
+async function tryReadSpec(pipeline: Pipeline): Promise<SpecFile[] | undefined> {
   // The checkout is the user's, and what another branch has there is not this run's spec.
   if (!(await pipeline.branch.isCheckedOut())) return undefined;
-  return unlessBroken(pipeline, () => readCurrentSpec(pipeline));
+  return warnIfUnreadable(pipeline, () => readCurrentSpec(pipeline));
 }
 
-function unlessBroken<T>({ session }: Pipeline, read: () => T): T | undefined {
+function warnIfUnreadable<T>({ session }: Pipeline, read: () => T): T | undefined {
   try {
     return read();
   } catch (error) {

@@ -9,30 +9,30 @@ import type { Attachment } from '../../../state/attachments.ts';
 import { Rejected } from '../../../system/errors.ts';
 import { bullets, fenced } from '../../../system/markdown.ts';
 import { oneLine } from '../../../system/text.ts';
-import { keptSpec } from '../documents/kept-spec.ts';
 import { saveSpec } from '../documents/spec-file.ts';
+import { storedSpec } from '../documents/stored-spec.ts';
 import { MAX_PLAN_TRIES } from '../faults.ts';
 import { reviewUntilSettled } from '../review/index.ts';
 import { askForRevision, planMaterial } from '../review/revise.ts';
 import { type Amendment, type Pipeline, planOf, specOf } from '../state.ts';
 import { describeAmendment } from './amendment.ts';
-import { differsFrom, takeUpChangesMidway } from './changes.ts';
+import { applyEditsMidRun, differsFrom } from './changes.ts';
 
 /** Brings the plan in line with what the user has changed: one `revise` for a changed spec, then a review of the difference. */
 export async function amend(pipeline: Pipeline): Promise<void> {
   const { data } = pipeline;
-  await takeUpChangesMidway(pipeline);
+  await applyEditsMidRun(pipeline);
   for (let { amendment } = data; amendment; { amendment } = data) {
     await followBranch(pipeline);
     if (amendment.plannedFor) await planDifference(pipeline, amendment, amendment.plannedFor);
-    const isVoid = !specDifference(pipeline, amendment.specBefore) && amendment.planBefore === data.plan;
-    if (amendment.review && !isVoid) {
+    const changesNothing = !specDifference(pipeline, amendment.specBefore) && amendment.planBefore === data.plan;
+    if (amendment.review && !changesNothing) {
       if (data.lastPhase === 'plan') return;
       await reviewUntilSettled(pipeline, amendment.review, (earlier) => reviewPrompt(pipeline, amendment, earlier));
-      fileReview(pipeline, amendment.review);
+      mergeIntoPlanReview(pipeline, amendment.review);
     }
-    close(pipeline, amendment, isVoid);
-    await takeUpChangesMidway(pipeline);
+    close(pipeline, amendment, changesNothing);
+    await applyEditsMidRun(pipeline);
   }
 }
 
@@ -44,7 +44,7 @@ async function planDifference(
   const { session } = pipeline;
   const before = session.attachments.get(plannedFor);
   // The user may have taken the change back.
-  if (differsFrom(pipeline, before, keptSpec(pipeline))) {
+  if (differsFrom(pipeline, before, storedSpec(pipeline))) {
     const revision = await askForRevision(pipeline, {
       prompt: 'amend',
       turn: 'amendment',
@@ -83,17 +83,17 @@ function specDifference(pipeline: Pipeline, since: Attachment<SpecFile[]> | unde
 }
 
 /** Its findings join those of the plan's first review, so that what stays open reaches the builders and the summary. */
-function fileReview({ data: { planReview } }: Pipeline, { round, findings }: ReviewState): void {
+function mergeIntoPlanReview({ data: { planReview } }: Pipeline, { round, findings }: ReviewState): void {
   planReview.round = round;
   planReview.findings = joinFindings(planReview.findings, findings);
 }
 
-function close(pipeline: Pipeline, amendment: Amendment, isVoid: boolean): void {
+function close(pipeline: Pipeline, amendment: Amendment, changesNothing: boolean): void {
   const { session, data } = pipeline;
   const text = describeAmendment(pipeline, amendment);
-  if (!isVoid) data.amendments = [...(data.amendments ?? []), text];
-  if (amendment.specBefore && !isVoid) saveSpec(pipeline);
+  if (!changesNothing) data.amendments = [...(data.amendments ?? []), text];
+  if (amendment.specBefore && !changesNothing) saveSpec(pipeline);
   data.amendment = undefined;
   session.save();
-  if (!isVoid) session.emit({ type: 'notice', level: 'info', text: `Amended: ${text}` });
+  if (!changesNothing) session.emit({ type: 'notice', level: 'info', text: `Amended: ${text}` });
 }

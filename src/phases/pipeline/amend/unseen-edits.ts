@@ -4,15 +4,15 @@ import { readSpec } from '../../../plan/specs/read.ts';
 import { sourcesOf } from '../../../plan/specs/spec.ts';
 import { exists } from '../../../system/entries.ts';
 import { UsageError } from '../../../system/errors.ts';
-import { keptSpec } from '../documents/kept-spec.ts';
 import { PLAN_FILE, parsePlanFile, readPlanText } from '../documents/plan-file.ts';
+import { storedSpec } from '../documents/stored-spec.ts';
 import { planOf, type Stored } from '../state.ts';
 import { differsFrom } from './changes.ts';
 
 /** The spec and the plan by name, where they no longer say what the stopped run worked from. Changes nothing. */
 export function listUnseenEdits(root: string, stored: Stored): string[] {
   const { data } = stored.session;
-  const kept = keptSpec(stored);
+  const kept = storedSpec(stored);
   const specDiffers = () => kept.length > 0 && differsFrom(stored, kept, readSpec(root, sourcesOf(kept), kept));
   const planDiffers = () =>
     exists(join(root, PLAN_FILE)) && !isDeepStrictEqual(parsePlanFile(readPlanText(root)), planOf(stored));

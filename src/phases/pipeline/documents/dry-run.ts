@@ -30,11 +30,11 @@ export function renderDryRun(source: Source): string {
     planned: plural(sections.length, 'section'),
     sections: bullets(sections.map(describe)),
     graph: fenced(drawGraph(sections)),
-    calls: describeLeastCalls(source, toBuild),
+    calls: describeMinimumCalls(source, toBuild),
   });
 }
 
-function describeLeastCalls(source: Source, toBuild: readonly Section[]): string {
+function describeMinimumCalls(source: Source, toBuild: readonly Section[]): string {
   const {
     session: { data },
     team,

@@ -13,7 +13,7 @@ import { bullets } from '../../../system/markdown.ts';
 import { openAmendment } from '../amend/amendment.ts';
 import { usePlan } from '../section-states.ts';
 import { isPast, type Pipeline, planOf, reopenPhase } from '../state.ts';
-import { itemsOf } from './kept-spec.ts';
+import { itemsOf } from './stored-spec.ts';
 
 export const PLAN_FILE = '.planning/angry-ralph-plan.md';
 const MAX_PLAN_MEGABYTES = 20;
@@ -26,7 +26,7 @@ export function savePlan(pipeline: Pipeline, plan: Plan): void {
 }
 
 /** Takes over what a person has changed in the plan file. Once building has begun, that is an amendment. */
-export function adoptPlanFile(pipeline: Pipeline): void {
+export function applyPlanEdits(pipeline: Pipeline): void {
   const { session, data } = pipeline;
   const edited = readEditedPlan(pipeline);
   if (!edited) return;

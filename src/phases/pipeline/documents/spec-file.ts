@@ -2,7 +2,7 @@ import { markAssumptions } from '../../../plan/assumptions.ts';
 import type { Requirement } from '../../../plan/plan.ts';
 import { fillDocument } from '../../../system/markdown.ts';
 import { type Pipeline, specOf } from '../state.ts';
-import { itemsOf } from './kept-spec.ts';
+import { itemsOf } from './stored-spec.ts';
 
 const SPEC_FILE = '.planning/angry-ralph-spec.md';
 

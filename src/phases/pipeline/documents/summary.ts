@@ -1,14 +1,20 @@
 import { renderOutcomes } from '../../../build/outcome.ts';
 import { isAssumed, isByHand, type Requirement, withoutMark } from '../../../plan/plan.ts';
 import { findDeferred, findUntraced } from '../../../plan/specs/trace.ts';
-import { type Finding, fateOf, headlineOf, joinFindings, openFindings } from '../../../reviewers/findings.ts';
+import {
+  describeFindingStatus,
+  type Finding,
+  headlineOf,
+  joinFindings,
+  openFindings,
+} from '../../../reviewers/findings.ts';
 import { describeUsage } from '../../../state/usage.ts';
 import { bullets, fillDocument } from '../../../system/markdown.ts';
 import { formatDuration, oneLine, plural } from '../../../system/text.ts';
 import { listAmendments } from '../amend/amendment.ts';
 import { type PlannedRun, planOf, type Stored } from '../state.ts';
-import { itemsOf } from './kept-spec.ts';
 import { describeProduct } from './product.ts';
+import { itemsOf } from './stored-spec.ts';
 
 interface FindingGroup {
   where: string;
@@ -19,11 +25,13 @@ interface FindingGroup {
 export function renderSummary(source: PlannedRun): string {
   const { record, data, activeMs } = source.session;
   const groups = listFindings(source);
-  const fates = groups.flatMap(({ findings }) => findings.map(fateOf));
-  const tally = [...new Set(fates)].map((fate) => `${fates.filter((other) => other === fate).length} ${fate}`);
-  const needsEyes = (finding: Finding) => finding.status === 'overruled' || openFindings([finding]).length > 0;
+  const statuses = groups.flatMap(({ findings }) => findings.map(describeFindingStatus));
+  const tally = [...new Set(statuses)].map((fate) => `${statuses.filter((other) => other === fate).length} ${fate}`);
+  const needsAttention = (finding: Finding) => finding.status === 'overruled' || openFindings([finding]).length > 0;
   const open = groups.flatMap(({ where, findings }) =>
-    findings.filter(needsEyes).map((finding) => `${where}: ${headlineOf(finding)}; ${fateOf(finding)}`),
+    findings
+      .filter(needsAttention)
+      .map((finding) => `${where}: ${headlineOf(finding)}; ${describeFindingStatus(finding)}`),
   );
   const wasPlanReviewSkipped = data.completedPhases.includes('split') && !data.completedPhases.includes('review');
 
@@ -31,7 +39,7 @@ export function renderSummary(source: PlannedRun): string {
     ...summaryLists(source),
     ...describeProgress(source),
     tier: `${record.tier}${wasPlanReviewSkipped ? '; the plan was not reviewed' : ''}`,
-    findings: fates.length > 0 ? `${fates.length} (${tally.join('; ')})` : 'none',
+    findings: statuses.length > 0 ? `${statuses.length} (${tally.join('; ')})` : 'none',
     time: formatDuration(activeMs),
     usage: describeUsage(record.usage),
     commits: bullets(data.commits.map(({ commit, subject }) => `${commit.slice(0, 7)} ${subject}`)),
@@ -58,7 +66,7 @@ function describeProgress({ session }: PlannedRun) {
 /** What both the summary and the dry run tell. */
 export function summaryLists(source: PlannedRun) {
   const { record, data } = source.session;
-  const { byHand, assumed, untraced, deferred, exempt, leftovers } = listLooseEnds(source);
+  const { byHand, assumed, untraced, deferred, exempt, leftovers } = listPlanGaps(source);
   const named = ({ id, text }: Requirement) => `${id}: ${oneLine(text, 300)}`;
   const assumptions = record.decisions.filter(({ assumed }) => assumed);
   return {
@@ -77,7 +85,7 @@ export function summaryLists(source: PlannedRun) {
 }
 
 /** Where spec, plan and code do not meet, and a person has to look. */
-export function listLooseEnds(source: Stored) {
+export function listPlanGaps(source: Stored) {
   const { data } = source.session;
   if (!data.plan) return { byHand: [], assumed: [], untraced: [], deferred: [], exempt: [], leftovers: [] };
   const plan = planOf(source);

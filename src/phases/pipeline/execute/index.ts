@@ -1,6 +1,6 @@
 import { tryAgain } from '../../../build/next.ts';
 import { followBranch } from '../../../runs/project.ts';
-import type { Halt } from '../../../runs/task.ts';
+import type { NotLanded } from '../../../runs/task.ts';
 import { Unanswered } from '../../../state/questions.ts';
 import { NeedsPerson, Rejected, type Stop } from '../../../system/errors.ts';
 import { bullets } from '../../../system/markdown.ts';
@@ -10,7 +10,7 @@ import type { Workspace } from '../../../workspace/workspace.ts';
 import { scenariosOf } from '../examine.ts';
 import { saveIndex } from '../split.ts';
 import type { Pipeline, SectionState } from '../state.ts';
-import { workThrough } from './queue.ts';
+import { runSectionQueue } from './queue.ts';
 import { buildSection } from './section.ts';
 import { provesTooLarge, splitTooLarge } from './too-large.ts';
 
@@ -32,20 +32,22 @@ export async function execute(pipeline: Pipeline): Promise<'outdated' | undefine
   if (workspace.isCheckout) await examining;
 
   let agentFailures = 0;
-  const ending = await workThrough(pipeline, async (section, slot) => {
+  const ending = await runSectionQueue(pipeline, async (section, slot) => {
     const wasInterrupted = section.status === 'running';
     update(section, { status: 'running', reason: undefined, slot });
     session.emit({ type: 'section_started', section: section.id });
     const own = await workspaces.at(pipeline.workers ? 1 : slot);
-    const halt = await buildSection(pipeline, section, own, wasInterrupted).catch((error) => asHalt(section, error));
-    section.isTooLarge = (halt && provesTooLarge(pipeline, section, halt)) || undefined;
-    const hasAgentFailed = halt?.kind === 'gave-up' && halt.cause === 'agent' && !section.isTooLarge;
-    if (!halt) agentFailures = 0;
+    const notLanded = await buildSection(pipeline, section, own, wasInterrupted).catch((error) =>
+      asNotLanded(section, error),
+    );
+    section.isTooLarge = (notLanded && provesTooLarge(pipeline, section, notLanded)) || undefined;
+    const hasAgentFailed = notLanded?.kind === 'gave-up' && notLanded.cause === 'agent' && !section.isTooLarge;
+    if (!notLanded) agentFailures = 0;
     // An agent that fails on one section may do another; one that fails on two in a row is broken.
     else if (hasAgentFailed && ++agentFailures > 1) {
       data.isExhausted = true;
-      throw new Rejected(halt.reason, halt.remedy ?? '');
-    } else await putDown(pipeline, section, own, halt);
+      throw new Rejected(notLanded.reason, notLanded.remedy ?? '');
+    } else await recordNotLanded(pipeline, section, own, notLanded);
     session.save();
     saveIndex(pipeline);
     const { id, status, commit, reason } = section;
@@ -62,10 +64,15 @@ export async function execute(pipeline: Pipeline): Promise<'outdated' | undefine
   return undefined;
 }
 
-async function putDown({ session, settings }: Pipeline, section: SectionState, workspace: Workspace, halt: Halt) {
-  if (halt.kind !== 'gave-up') section.status = 'blocked';
-  else section.status = halt.cause === 'agent' || settings.auto ? 'failed' : 'skipped';
-  section.reason = halt.reason;
+async function recordNotLanded(
+  { session, settings }: Pipeline,
+  section: SectionState,
+  workspace: Workspace,
+  notLanded: NotLanded,
+) {
+  if (notLanded.kind !== 'gave-up') section.status = 'blocked';
+  else section.status = notLanded.cause === 'agent' || settings.auto ? 'failed' : 'skipped';
+  section.reason = notLanded.reason;
   session.save();
   const { tree, base, baseCommit } = section.build ?? {};
   if (tree && tree !== base) {
@@ -76,7 +83,7 @@ async function putDown({ session, settings }: Pipeline, section: SectionState, w
 }
 
 /** A question that waits in the answer file stops only its own section. */
-function asHalt({ id }: SectionState, error: unknown): Halt {
+function asNotLanded({ id }: SectionState, error: unknown): NotLanded {
   if (!(error instanceof Unanswered)) throw error;
   return { kind: 'blocked', reason: error.questions.map(({ text }) => text.replace(`${id}: `, '')).join(' ') };
 }

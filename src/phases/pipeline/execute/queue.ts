@@ -3,14 +3,14 @@ import { isOutdated } from '../amend/changes.ts';
 import { type Pipeline, planOf, type SectionState } from '../state.ts';
 
 const SUGGESTED_JOBS = [2, 3, 4];
-const LEAST_SAVING = 0.1;
+const MIN_SAVING = 0.1;
 
 /**
  * A work queue: a section starts as soon as its dependencies have landed and a slot is free. After an error nothing
  * more starts, what is under way goes on as far as it can, and the first error is thrown. A change of the spec or the plan
  * drains the queue in the same way.
  */
-export async function workThrough(
+export async function runSectionQueue(
   pipeline: Pipeline,
   attempt: (section: SectionState, slot: number) => Promise<void>,
 ): Promise<'outdated' | undefined> {
@@ -38,7 +38,7 @@ export async function workThrough(
 }
 
 /** Once the plan is known, says what building side by side would save. */
-export function noticeSaving(pipeline: Pipeline): void {
+export function reportParallelSaving(pipeline: Pipeline): void {
   const { session, settings } = pipeline;
   if (settings.remote) return;
   const { sections } = planOf(pipeline);
@@ -48,7 +48,7 @@ export function noticeSaving(pipeline: Pipeline): void {
   const text = `--jobs ${jobs} ${settings.jobs > 1 ? 'should' : 'would'} save about ${Math.round(saving * 100)}% of the building time`;
   const noGain = `--jobs ${jobs} saves nothing here: no two sections of this plan can be built at once`;
   if (settings.jobs > 1) session.notice('info', `${saving > 0 ? text : noGain}.`);
-  else if (saving >= LEAST_SAVING) session.notice('info', `${text}, if two runs of the tests can go side by side.`);
+  else if (saving >= MIN_SAVING) session.notice('info', `${text}, if two runs of the tests can go side by side.`);
 }
 
 /** Those that were interrupted come first, and get their slots back. One job keeps to the plan's order. */

@@ -6,10 +6,10 @@ import { changedContracts } from '../../../plan/difference.ts';
 import type { Section } from '../../../plan/plan.ts';
 import { joinFindings } from '../../../reviewers/findings.ts';
 import { newReview } from '../../../reviewers/loop.ts';
-import { buildAndLand, catchUp } from '../../../runs/landing.ts';
+import { buildAndLand, rebaseOntoTip } from '../../../runs/landing.ts';
 import { buildOn } from '../../../runs/remote-build.ts';
 import { logByRound, REVIEWS_FOLDER } from '../../../runs/review-log.ts';
-import { type Halt, Task } from '../../../runs/task.ts';
+import { type NotLanded, Task } from '../../../runs/task.ts';
 import type { Git } from '../../../system/git/git.ts';
 import { update } from '../../../system/update.ts';
 import type { Workspace } from '../../../workspace/workspace.ts';
@@ -26,7 +26,7 @@ export async function buildSection(
   section: SectionState,
   workspace: Workspace,
   wasInterrupted: boolean,
-): Promise<Halt | undefined> {
+): Promise<NotLanded | undefined> {
   const { session, branch, data } = pipeline;
   const job = jobFor(pipeline, section);
   const earlier = section.delivery && session.attachments.get(section.delivery);
@@ -34,10 +34,10 @@ export async function buildSection(
   task.unblock();
   // Interrupted work goes on from its own base, where its stored calls still fit. Landing rebases it anyway.
   const keepsBase = workspace.isHostWriting || (wasInterrupted && !task.state.isCommitting && !workspace.isCheckout);
-  const caughtUp = keepsBase ? undefined : await catchUp(task);
-  if (caughtUp === 'conflict') await begin(task, section, earlier);
+  const rebased = keepsBase ? undefined : await rebaseOntoTip(task);
+  if (rebased === 'conflict') await begin(task, section, earlier);
   const message = () => describeSection(pipeline, section, job, task.state);
-  const result = typeof caughtUp === 'object' ? caughtUp : await buildAndLand(task, message);
+  const result = typeof rebased === 'object' ? rebased : await buildAndLand(task, message);
   if (result.kind !== 'landed') return result;
 
   const { commit } = result;

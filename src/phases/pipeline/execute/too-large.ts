@@ -1,7 +1,7 @@
 import { type Section, splitSection } from '../../../plan/plan.ts';
 import { renderSection } from '../../../plan/render.ts';
 import { followBranch } from '../../../runs/project.ts';
-import type { Halt } from '../../../runs/task.ts';
+import type { NotLanded } from '../../../runs/task.ts';
 import { fenced } from '../../../system/markdown.ts';
 import { listed } from '../../../system/text.ts';
 import { askForRevision } from '../review/revise.ts';
@@ -11,14 +11,15 @@ import { type Pipeline, planOf, reopenPhase, type SectionState } from '../state.
 const LARGE = 500;
 const MAX_SPLITS = 5;
 
-export function provesTooLarge(pipeline: Pipeline, section: SectionState, halt: Halt): boolean {
+export function provesTooLarge(pipeline: Pipeline, section: SectionState, notLanded: NotLanded): boolean {
   const { data, settings } = pipeline;
   const isUnbuilt = !section.isRebuild && !section.build?.accepted;
-  if (halt.kind !== 'gave-up' || !isUnbuilt || (data.splits ?? 0) >= MAX_SPLITS) return false;
+  if (notLanded.kind !== 'gave-up' || !isUnbuilt || (data.splits ?? 0) >= MAX_SPLITS) return false;
   // Without --auto, it was a person who chose to give no more tries.
   const isUnfinished = settings.auto && section.build?.lastFailure?.signature.includes(' green/failing@') === true;
-  const ranOut = halt.cause === 'agent' ? halt.hasTimedOut === true : halt.cause === 'tries' && isUnfinished;
-  return halt.cause === 'too-large' || (ranOut && (entryOf(pipeline, section).size ?? 0) >= LARGE);
+  const ranOut =
+    notLanded.cause === 'agent' ? notLanded.hasTimedOut === true : notLanded.cause === 'tries' && isUnfinished;
+  return notLanded.cause === 'too-large' || (ranOut && (entryOf(pipeline, section).size ?? 0) >= LARGE);
 }
 
 /** Has the planner divide each section that proved too large. Gives whether the plan has changed. */

@@ -8,7 +8,7 @@ import { newRecord, type RunRecord } from '../../../state/record.ts';
 import { PIPELINE_FILE, runFolderOf } from '../../../state/store.ts';
 import { exists } from '../../../system/entries.ts';
 import { EXIT, UsageError } from '../../../system/errors.ts';
-import { keptSpec, nameOf } from '../documents/kept-spec.ts';
+import { nameOf, storedSpec } from '../documents/stored-spec.ts';
 import { type NamedSpec, newPipelineData, type PipelineData } from '../state.ts';
 import {
   LEFTOVER_PATHS,
@@ -38,20 +38,20 @@ export async function openPipeline(
 ): Promise<PipelineOpening> {
   const { root } = invocation.location;
   const { spec, fresh } = request;
-  if (spec && fresh) return startAnew(root, spec);
+  if (spec && fresh) return startNewRun(root, spec);
   const leftover = readLeftover(root);
   const stored = readStored();
   if (stored)
-    return spec && (await prefersNewRun(invocation, stored, spec)) ? startAnew(root, spec) : { record: stored };
+    return spec && (await prefersNewRun(invocation, stored, spec)) ? startNewRun(root, spec) : { record: stored };
   if (leftover) return salvage(root, leftover, spec);
-  if (spec) return startAnew(root, spec);
+  if (spec) return startNewRun(root, spec);
   throw new UsageError(
     'There is no run here to go on with.',
     'Start one with `angry-ralph <spec>`, or plan one with `angry-ralph architect <spec>`.',
   );
 }
 
-function startAnew(root: string, spec: NamedSpec, notices: string[] = []): PipelineOpening {
+function startNewRun(root: string, spec: NamedSpec, notices: string[] = []): PipelineOpening {
   const files = readSpec(root, spec.sources, spec.copies);
   refuseFinished(files);
   const strays = exists(join(root, PIPELINE_FILE)) ? LEFTOVER_PATHS : [];
@@ -61,7 +61,7 @@ function startAnew(root: string, spec: NamedSpec, notices: string[] = []): Pipel
 /** The run's own sources, perhaps with more. Stdin has no name, so it goes by its first line. */
 function isSameSpec(location: Invocation['location'], { data }: Stored, { sources, copies }: NamedSpec): boolean {
   const attachments = new Attachments(runFolderOf(location, 'pipeline'));
-  const kept = keptSpec({ session: { data, attachments } });
+  const kept = storedSpec({ session: { data, attachments } });
   const titleOf = (files: SpecFile[]) => /\S.*/.exec(files.find(({ source }) => source === STDIN)?.text ?? '')?.[0];
   if (kept.length === 0) return data.specFile === sources.join(', ');
   return (
@@ -103,10 +103,10 @@ async function salvage(root: string, leftover: Leftover | 'unreadable', spec?: N
   const specFile = spec?.sources.join(', ') ?? leftSpec;
   const whose = leftover.version === undefined ? 'the original angry-ralph plugin' : 'a run whose record is gone';
   const isOtherSpec = basename(specFile) !== basename(leftSpec);
-  if (spec && isOtherSpec && leftover.current_phase === 'complete') return startAnew(root, spec);
+  if (spec && isOtherSpec && leftover.current_phase === 'complete') return startNewRun(root, spec);
   const prepared = await prepareSalvage(root, leftover);
   if (typeof prepared === 'string') {
-    return startAnew(root, spec ?? { sources: [leftSpec], copies: [] }, [
+    return startNewRun(root, spec ?? { sources: [leftSpec], copies: [] }, [
       `What ${whose} left cannot be continued, and is archived. ${prepared}`,
     ]);
   }

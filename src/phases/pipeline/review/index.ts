@@ -7,7 +7,7 @@ import { fenced } from '../../../system/markdown.ts';
 import { plural } from '../../../system/text.ts';
 import { update } from '../../../system/update.ts';
 import { saveInterview } from '../decompose.ts';
-import { adoptPlanFile } from '../documents/plan-file.ts';
+import { applyPlanEdits } from '../documents/plan-file.ts';
 import { MAX_PLAN_TRIES } from '../faults.ts';
 import type { Pipeline } from '../state.ts';
 import { findEarlySection, writeRedEarly } from './early-red.ts';
@@ -16,7 +16,7 @@ import { askForRevision, planMaterial } from './revise.ts';
 export async function reviewPlan(pipeline: Pipeline): Promise<void> {
   const { prompts, caller, workspaces, branch, data } = pipeline;
   const prompt = (earlier: string) => prompts.render('review-plan', { ...planMaterial(pipeline), earlier });
-  adoptPlanFile(pipeline);
+  applyPlanEdits(pipeline);
   const section = findEarlySection(pipeline);
   if (!section && !data.sections.some(({ build }) => build))
     return reviewUntilSettled(pipeline, data.planReview, prompt);

@@ -8,14 +8,14 @@ import type { SpecItem } from '../../../plan/specs/spec.ts';
 import { checkTrace, completePlan } from '../../../plan/specs/trace.ts';
 import { renderDecisions } from '../../../state/decisions.ts';
 import { bullets, fenced, type TemplateValues } from '../../../system/markdown.ts';
-import { describeItems, itemsOf } from '../documents/kept-spec.ts';
-import { adoptPlanFile, savePlan } from '../documents/plan-file.ts';
+import { applyPlanEdits, savePlan } from '../documents/plan-file.ts';
 import { withAssumptionsMarked } from '../documents/spec-file.ts';
+import { describeItems, itemsOf } from '../documents/stored-spec.ts';
 import { MAX_PLAN_TRIES, sendBack } from '../faults.ts';
 import { hasLanded } from '../section-states.ts';
 import { type Pipeline, planOf, specOf } from '../state.ts';
 
-interface Occasion {
+interface RevisionRequest {
   prompt: 'revise' | 'amend' | 'split';
   turn: string;
   material: TemplateValues;
@@ -26,7 +26,7 @@ interface Occasion {
 }
 
 export function planMaterial(pipeline: Pipeline) {
-  adoptPlanFile(pipeline);
+  applyPlanEdits(pipeline);
   return {
     spec: fenced(specOf(pipeline), 'markdown'),
     decisions: fenced(renderDecisions(pipeline.session.record.decisions)),
@@ -37,14 +37,14 @@ export function planMaterial(pipeline: Pipeline) {
 /** The `revise` step. A revision that passes the plan's checks is put in place; after the last try, its faults are given. */
 export async function askForRevision(
   pipeline: Pipeline,
-  { prompt: name, turn, itemsBefore = itemsOf(pipeline), ...occasion }: Occasion,
+  { prompt: name, turn, itemsBefore = itemsOf(pipeline), ...request }: RevisionRequest,
 ): Promise<{ changed: boolean; decisions: FindingDecision[] } | { faults: string[] }> {
   const { caller, prompts, team, data } = pipeline;
   const items = itemsOf(pipeline);
   const landed = data.sections.filter(hasLanded);
   const material = {
     ...planMaterial(pipeline),
-    ...occasion.material,
+    ...request.material,
     items: describeItems(pipeline),
     landed: fenced(bullets(landed.map((section) => section.name))),
   };
@@ -54,12 +54,12 @@ export async function askForRevision(
     const agent = agentFor(team, 'revise');
     const { reply } = await caller.ask({ step: 'revise', agent, turn: `${turn}/${tries}`, prompt });
     // The user may have edited the plan meanwhile.
-    adoptPlanFile(pipeline);
+    applyPlanEdits(pipeline);
     const before = planOf(pipeline);
     const revision = withAssumptionsMarked(pipeline, reply);
     const merged = data.amendment
       ? amendPlan(before, revision, itemsBefore, items)
-      : (occasion.merge ?? revisePlan)(before, revision);
+      : (request.merge ?? revisePlan)(before, revision);
     const revised = completePlan(merged, items);
     // A person may have dropped a section on purpose; that gap is not this revision's fault.
     const known = faultsOf(before, itemsBefore, false);

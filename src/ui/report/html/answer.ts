@@ -2,7 +2,7 @@ import { plural, trimMiddle } from '../../../system/text.ts';
 import type { Concern, Report, Tone } from '../model.ts';
 import { type Content, foldAfter, html, type Markup, withCode } from './markup.ts';
 
-const MOST_ITEMS = 3;
+const MAX_ITEMS = 3;
 const MAX_TEXT_LENGTH = 1500;
 const TONES: Record<Concern['weight'], Tone> = { blocks: 'bad', look: 'warn', know: 'idle' };
 const ICONS: Record<Tone, string> = {
@@ -41,7 +41,7 @@ function renderConcern({ title, weight, items }: Concern): Markup {
     </div>`,
   );
   return html`<div class="concern ${TONES[weight]}">
-    <h3>${title} <span class="count">${items.length}</span></h3>${foldAfter(entries, MOST_ITEMS)}
+    <h3>${title} <span class="count">${items.length}</span></h3>${foldAfter(entries, MAX_ITEMS)}
   </div>`;
 }
 

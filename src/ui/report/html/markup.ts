@@ -9,7 +9,7 @@ export type { Markup };
 export type Content = Markup | string | number | false | null | undefined | readonly Content[];
 
 /** More of anything than this is folded away, so that a long run's page can still be skimmed. */
-const MOST_SHOWN = 12;
+const MAX_SHOWN = 12;
 
 export function html(parts: TemplateStringsArray, ...values: Content[]): Markup {
   return new Markup(parts.map((part, index) => part.replace(/\n\s*/g, '\n') + sourceOf(values[index])).join(''));
@@ -40,10 +40,10 @@ export function withCode(text: string): Content {
   return text.split(/`([^`\n]+)`/).map((piece, index) => (index % 2 === 1 ? html`<code>${piece}</code>` : piece));
 }
 
-export function foldAfter(items: readonly Markup[], most = MOST_SHOWN): Content {
-  if (items.length <= most + 2) return items;
-  const rest = items.slice(most);
-  return [items.slice(0, most), html`<details class="more"><summary>${rest.length} more</summary>${rest}</details>`];
+export function foldAfter(items: readonly Markup[], limit = MAX_SHOWN): Content {
+  if (items.length <= limit + 2) return items;
+  const rest = items.slice(limit);
+  return [items.slice(0, limit), html`<details class="more"><summary>${rest.length} more</summary>${rest}</details>`];
 }
 
 /** Scrolls by itself where the screen is too narrow for it. */

@@ -22,8 +22,8 @@ const VERDICT_TONES: Record<RequirementReport['verdict'] | ContractReport['evide
   'partly built': 'warn',
   'not built': 'idle',
 };
-const MOST_SECTIONS = 30;
-const MOST_CONTRACTS = 5;
+const MAX_SECTIONS = 30;
+const MAX_CONTRACTS = 5;
 
 export function renderSections({ sections, rejections }: Report): Markup {
   const rows = layOut(sections);
@@ -40,7 +40,7 @@ export function renderSections({ sections, rejections }: Report): Markup {
       </summary>${renderSection(section)}</details>
     </div>`;
   });
-  return html`<div class="card graph" style="--rails:${width}px">${foldAfter(entries, MOST_SECTIONS)}</div>`;
+  return html`<div class="card graph" style="--rails:${width}px">${foldAfter(entries, MAX_SECTIONS)}</div>`;
 }
 
 function renderSection(section: SectionReport): Markup {
@@ -77,7 +77,7 @@ export function renderRequirements({ requirements, sections }: Report): Markup {
       const from = builders.map(
         (section) => html`<a href="#${section.id}">${section.id}</a> ${commitId(section.commit)} `,
       );
-      const evidence = html`<p class="from">${from}</p>${foldAfter(tests.map(renderContract), MOST_CONTRACTS)}`;
+      const evidence = html`<p class="from">${from}</p>${foldAfter(tests.map(renderContract), MAX_CONTRACTS)}`;
       return html`<details class="row"><summary>
         <span class="text brief"><span class="where">${id}</span> ${withCode(text)}</span>
         <span class="aside wide">${plural(tests.length, 'test')}</span>

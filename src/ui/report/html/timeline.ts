@@ -21,7 +21,7 @@ export function renderTimeline({ spans, totalMs, resumedAtMs }: Timeline): Marku
   const agents = [...new Set(spans.map(({ agent }) => agent))].sort((a, b) => Number(!a) - Number(!b));
   const lanes = agents.map((agent) => {
     const stacked = stack(spans.filter((span) => span.agent === agent));
-    const height = ROW_HEIGHT * stacked.reduce((most, { row }) => Math.max(most, row + 1), 1);
+    const height = ROW_HEIGHT * stacked.reduce((limit, { row }) => Math.max(limit, row + 1), 1);
     const bars = stacked.map(({ span, row }) => {
       const [x, y] = [percent(span.startMs), row * ROW_HEIGHT];
       return html`<g class="${familyOf(span)}"><title>${describe(span)}</title>

@@ -2,7 +2,7 @@ import { describeUsage, type UsageSummary, type UsageTotals } from '../../../sta
 import { USAGE_COLUMNS, usageCells, usageGroups } from '../format.ts';
 import { html, type Markup, table } from './markup.ts';
 
-const MOST_ROWS_UNFOLDED = 15;
+const MAX_UNFOLDED_ROWS = 15;
 
 export function renderUsage(usage: UsageSummary): Markup {
   const hasAllTokens = usage.calls_without_tokens === 0;
@@ -16,7 +16,7 @@ export function renderUsage(usage: UsageSummary): Markup {
       ...known(usageCells(totals)),
     ]);
     const drawn = table('usage', [heading, ...known(USAGE_COLUMNS)], cells);
-    if (rows.length <= MOST_ROWS_UNFOLDED && heading !== 'Step') return drawn;
+    if (rows.length <= MAX_UNFOLDED_ROWS && heading !== 'Step') return drawn;
     return html`<details class="more"><summary>By ${heading.toLowerCase()}</summary>${drawn}</details>`;
   });
   return html`<p class="lead">${describeUsage(usage)}. Bars show ${hasAllTokens ? 'tokens' : 'calls'}.

@@ -15,34 +15,45 @@ import { describeUnfinishedWork, type Notify } from '../workspace/incident.ts';
 import { Sandbox } from '../workspace/sandbox/index.ts';
 import { describeFoundAgents } from './announce.ts';
 import { offerRepository } from './new-repository.ts';
-import { beginSession, chooseRecord, resolveCrew } from './opening.ts';
-import { projectOpener } from './project.ts';
+import { beginSession, chooseRecord, resolveSettingsAndTeam } from './opening.ts';
+import { projectHooks } from './project.ts';
 import { recoverKilledRun } from './recovery.ts';
-import type { Course, Finish, Invocation, Place, PlaceOpener, RunDefinition, RunOf } from './run.ts';
+import type {
+  EnvironmentHooks,
+  Finish,
+  Invocation,
+  ProjectRunDefinition,
+  RunDefinition,
+  RunEnvironment,
+  RunOf,
+} from './run.ts';
 
 /** Conducts a run whose work is judged before it stays. That takes a git repository. */
-export async function conduct<Data>(invocation: Invocation, definition: RunDefinition<Data>): Promise<number> {
+export async function runInRepository<Data>(
+  invocation: Invocation,
+  definition: ProjectRunDefinition<Data>,
+): Promise<number> {
   const located = invocation.location.gitDir ? invocation : await offerRepository(invocation, definition);
   if (typeof located === 'number') return located;
   const { location, cwd = location.root, flags } = located;
   const placed = { ...located, flags: { ...flags, project: findProject(location.root, cwd) } };
-  return conductAt(projectOpener(placed, definition), placed, definition);
+  return runLifecycle(projectHooks(placed, definition), placed, definition);
 }
 
 /**
  * Takes a run of any kind from the lock to its end, and gives the exit code.
  * What goes wrong before the run has started is thrown; what goes wrong after is its ending.
  */
-export async function conductAt<Data, P extends Place>(
-  opener: PlaceOpener<Data, P>,
+export async function runLifecycle<Data, P extends RunEnvironment>(
+  hooks: EnvironmentHooks<Data, P>,
   invocation: Invocation,
-  definition: Course<Data, P>,
+  definition: RunDefinition<Data, P>,
 ): Promise<number> {
   const claim = await claimCheckout(invocation.location, definition.kind);
   const claimedAt = new Date().toISOString();
   try {
-    const { run, dispatcher } = await openRun(opener, invocation, definition, claim);
-    return await driveRun(opener, definition, run, dispatcher);
+    const { run, dispatcher } = await openRun(hooks, invocation, definition, claim);
+    return await driveRun(hooks, definition, run, dispatcher);
   } catch (error) {
     markEndUnsaved(runFolderOf(invocation.location, definition.kind), claimedAt);
     throw error;
@@ -51,10 +62,10 @@ export async function conductAt<Data, P extends Place>(
   }
 }
 
-async function openRun<Data, P extends Place>(
-  opener: PlaceOpener<Data, P>,
+async function openRun<Data, P extends RunEnvironment>(
+  hooks: EnvironmentHooks<Data, P>,
   invocation: Invocation,
-  definition: Course<Data, P>,
+  definition: RunDefinition<Data, P>,
   claim: Claim,
 ) {
   const { location } = invocation;
@@ -66,7 +77,7 @@ async function openRun<Data, P extends Place>(
   const notify: Notify = (text, about) => tell(text, about);
 
   const folder = runFolderOf(location, definition.kind);
-  let place: P | undefined;
+  let environment: P | undefined;
   try {
     const mailbox = new Mailbox(folder);
     const hasRequests = isResumed && mailbox.requests().length > 0;
@@ -75,13 +86,13 @@ async function openRun<Data, P extends Place>(
     // The host's work has just been set aside, so its reply would be for nothing.
     if (wasRecovered) mailbox.clear();
     // Only now, since the recovery may have undone a dead agent's edit to the configuration.
-    const { settings, team } = resolveCrew(invocation, record);
+    const { settings, team } = resolveSettingsAndTeam(invocation, record);
     const prompts = new Prompts(location.root);
     const sandbox = await Sandbox.open(settings.sandbox);
-    place = await opener.open({ record, settings, sandbox, keepHostWork: hasRequests && !wasRecovered, notify });
-    await definition.check?.(place, settings);
+    environment = await hooks.open({ record, settings, sandbox, keepHostWork: hasRequests && !wasRecovered, notify });
+    await definition.check?.(environment, settings);
     const archive = displacesRun && archiveRun(location, definition.kind, strays);
-    if (archive) await opener.afterArchiving?.(place);
+    if (archive) await hooks.afterArchiving?.(environment);
     if (archive && strays) notices.push(`The earlier run was archived in ${archive}.`);
     const { session, questions } = await beginSession(invocation, definition, { record, isResumed, settings, team });
     tell = (text, about) => session.notice(about === 'undone' ? 'warning' : 'info', text, about);
@@ -89,11 +100,11 @@ async function openRun<Data, P extends Place>(
     for (const text of notices) session.notice('info', text);
     if (sandbox.warning) session.notice('warning', sandbox.warning, 'unconfined');
     for (const text of describeFoundAgents(team)) session.notice('warning', text);
-    const dispatcher = new Dispatcher(session, place.workspace, team, settings.calls);
-    const caller = new Caller(session, place.workspace, dispatcher, prompts, team);
-    return { run: { ...place, session, settings, team, prompts, caller, questions }, dispatcher };
+    const dispatcher = new Dispatcher(session, environment.workspace, team, settings.calls);
+    const caller = new Caller(session, environment.workspace, dispatcher, prompts, team);
+    return { run: { ...environment, session, settings, team, prompts, caller, questions }, dispatcher };
   } catch (error) {
-    await place?.close({ stopHost: false });
+    await environment?.close({ stopHost: false });
     const time = new Date().toISOString();
     for (const [text, about] of early) {
       invocation.listener({ time, type: 'notice', level: 'warning', text });
@@ -103,16 +114,16 @@ async function openRun<Data, P extends Place>(
   }
 }
 
-async function driveRun<Data, P extends Place>(
-  opener: PlaceOpener<Data, P>,
-  definition: Course<Data, P>,
+async function driveRun<Data, P extends RunEnvironment>(
+  hooks: EnvironmentHooks<Data, P>,
+  definition: RunDefinition<Data, P>,
   run: RunOf<Data, P>,
   dispatcher: Dispatcher,
 ): Promise<number> {
   const { session, questions } = run;
   let finish: Finish;
   try {
-    await opener.start(run);
+    await hooks.start(run);
     await dispatcher.open(run.settings);
     finish = await definition.drive(run);
   } catch (error) {
@@ -123,7 +134,7 @@ async function driveRun<Data, P extends Place>(
   const savedAt = await run.close({ stopHost });
   dispatcher.close({ stopHost });
   if (savedAt) session.notice('info', describeUnfinishedWork(savedAt));
-  await opener.end?.(run);
+  await hooks.end?.(run);
   session.documents.restoreMissing();
   questions.publish();
   session.end(finish.state, { ...finish, savedAt }, withNotices(session, definition.summarize(run, finish)));

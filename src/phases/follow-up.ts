@@ -2,8 +2,8 @@ import type { BuildState } from '../build/state.ts';
 import { writeBody } from '../land/body.ts';
 import { replay } from '../land/rebase.ts';
 import { changeSubject, fixSubject } from '../land/subject.ts';
-import { conduct } from '../runs/conduct.ts';
 import type { Message } from '../runs/landing.ts';
+import { runInRepository } from '../runs/lifecycle.ts';
 import { logByRound, REVIEWS_FOLDER } from '../runs/review-log.ts';
 import type { Invocation } from '../runs/run.ts';
 import type { Settings } from '../runs/settings.ts';
@@ -14,7 +14,7 @@ import { buildFix } from './bugs/build-fix.ts';
 import { CHANGE } from './do.ts';
 
 /** One thing that a pull request needs. */
-export interface Need {
+export interface FollowUp {
   pullRequest: string;
   branch: string;
   /** In our own words, for the log and the commit. */
@@ -27,14 +27,14 @@ export interface Need {
   merge?: string;
 }
 
-export type MendData = BugData & { need: Need };
-export type Mended = { kind: 'committed' } | { kind: 'declined' | 'failed'; reason: string };
+export type FollowUpData = BugData & { need: FollowUp };
+export type FollowUpResult = { kind: 'committed' } | { kind: 'declined' | 'failed'; reason: string };
 
 /** A change as `do` makes it, or a merge through the gates. What only pauses the run is thrown. */
-export async function mend(invocation: Invocation, need: Need): Promise<Mended> {
-  let outcome: Mended | undefined;
+export async function runFollowUp(invocation: Invocation, need: FollowUp): Promise<FollowUpResult> {
+  let outcome: FollowUpResult | undefined;
   let stop: Stop | undefined;
-  await conduct<MendData>(invocation, {
+  await runInRepository<FollowUpData>(invocation, {
     kind: 'follow',
     makesCommits: true,
     view: () => ({
@@ -43,7 +43,7 @@ export async function mend(invocation: Invocation, need: Need): Promise<Mended> 
     }),
     async open(stored) {
       const request = { text: need.brief, exhibits: [], fresh: false, uncommitted: false };
-      const opening = openBug<MendData>('follow', request, stored, (data) => ({ ...data, need }));
+      const opening = openBug<FollowUpData>('follow', request, stored, (data) => ({ ...data, need }));
       // A branch that the run knows already is not checked out for it.
       opening.record.branch = `refs/heads/${need.branch}`;
       return opening;
@@ -101,7 +101,7 @@ async function beginMerge(task: Task, other: string): Promise<void> {
   await task.save(await replay(git, [change], tip, { hasSetup: Boolean(task.options.commands.settings.setup) }));
 }
 
-function messageOf(settings: Settings, need: Need, { subject, summary }: BuildState): Message {
+function messageOf(settings: Settings, need: FollowUp, { subject, summary }: BuildState): Message {
   const { title, pullRequest, comment, merge } = need;
   return {
     subject: merge ? fixSubject(settings, title, 'chore') : changeSubject(settings, subject, title, 'fix'),

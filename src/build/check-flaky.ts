@@ -8,7 +8,7 @@ import type { SuiteResult, TestResult } from '../test-runners/types.ts';
 import { CoverageCheck } from './check-coverage.ts';
 import type { ProjectCommands } from './commands/index.ts';
 
-const DRAWS_LOTS = /\b[rR]andom\b(?![ -])|\brand(int|range|omInt)?[(.:]|\bfaker\b/;
+const USES_RANDOMNESS = /\b[rR]andom\b(?![ -])|\brand(int|range|omInt)?[(.:]|\bfaker\b/;
 const REPEATS = { usual: 0, afterFailure: 2, withChance: 5 };
 
 interface Passed {
@@ -19,38 +19,41 @@ interface Passed {
   fresh: TestResult[];
   suite: SuiteResult;
   /** A test of this work has been unsteady before. */
-  isSuspect: boolean;
+  wasFlakyBefore: boolean;
 }
 
 /** Runs the new tests' files once more, apart from the suite and in another order, and sees which lines they reach. */
-export async function runAgain(commands: ProjectCommands, { files, written, fresh, suite, isSuspect }: Passed) {
+export async function checkFlakiness(
+  commands: ProjectCommands,
+  { files, written, fresh, suite, wasFlakyBefore }: Passed,
+) {
   const only = [...new Set([...written, ...fresh].flatMap(({ file }) => file ?? []))];
   const lines = new CoverageCheck(commands, files, suite, only);
   if (only.length === 0) return { findings: await lines.judgeWithoutNewTests(), failed: [] };
   const failuresIn = (again: SuiteResult) => fresh.flatMap((test) => findResults(again, test)).filter(hasFailed);
 
   const first = await lines.measure(REORDERED, only);
-  const hasStumbled = failuresIn(first.value).length > 0;
-  const drawsLots =
-    fresh.length > 0 && files.some(({ path, after = '' }) => only.includes(path) && DRAWS_LOTS.test(after));
-  const repeats = REPEATS[isSuspect || drawsLots ? 'withChance' : hasStumbled ? 'afterFailure' : 'usual'];
+  const failedOnce = failuresIn(first.value).length > 0;
+  const usesRandomness =
+    fresh.length > 0 && files.some(({ path, after = '' }) => only.includes(path) && USES_RANDOMNESS.test(after));
+  const repeats = REPEATS[wasFlakyBefore || usesRandomness ? 'withChance' : failedOnce ? 'afterFailure' : 'usual'];
   for (let round = 0; round < repeats; round++) {
     const again = await lines.run(REORDERED, only);
-    if (failuresIn(again).length > 0) return judgeUnsteady(failuresIn(again), again, suite);
+    if (failuresIn(again).length > 0) return judgeFlaky(failuresIn(again), again, suite);
   }
-  if (!hasStumbled) return { findings: await lines.judge(first, written), failed: [] };
+  if (!failedOnce) return { findings: await lines.judge(first, written), failed: [] };
 
   // A test that fails whenever it is measured, and only then, is one of speed.
   const isSlowed = failuresIn((await lines.measure(REORDERED, only)).value).length > 0;
-  return isSlowed ? { findings: [], failed: [] } : judgeUnsteady(failuresIn(first.value), first.value, suite);
+  return isSlowed ? { findings: [], failed: [] } : judgeFlaky(failuresIn(first.value), first.value, suite);
 }
 
-export function unsteady(test: TestResult): GateFinding {
+export function flakyFinding(test: TestResult): GateFinding {
   return testFinding('flaky', test, 'both fails and passes on the same code');
 }
 
 /** Where older tests fail in another order too, the project may mean its tests to build on each other. */
-function judgeUnsteady(failed: TestResult[], again: SuiteResult, suite: SuiteResult) {
+function judgeFlaky(failed: TestResult[], again: SuiteResult, suite: SuiteResult) {
   const others = again.flatMap(({ tests }) => tests).filter((test) => hasFailed(test) && !failed.includes(test));
   const certain = others.every((test) => findResults(suite, test).some(hasFailed));
   const what = 'passes with the suite, and fails when it is run again, alone and in another order';

@@ -11,19 +11,19 @@ import type { Pipeline, Stored } from '../state.ts';
 
 /** The run's own copy of its spec, from which it works whatever becomes of the source. */
 
-export function keepSpec({ session }: Stored, files: SpecFile[]): void {
+export function storeSpec({ session }: Stored, files: SpecFile[]): void {
   const { data, attachments } = session;
   data.specFile = sourcesOf(files).join(', ');
   data.specFiles = attachments.put(files);
   data.spec = attachments.put(joinSpec(files));
 }
 
-export function keptSpec({ session: { data, attachments } }: Stored): SpecFile[] {
+export function storedSpec({ session: { data, attachments } }: Stored): SpecFile[] {
   return data.specFiles ? attachments.get(data.specFiles) : [];
 }
 
 export function itemsOf(source: Stored): SpecItem[] {
-  return readItems(keptSpec(source)).items;
+  return readItems(storedSpec(source)).items;
 }
 
 /** What a planner is told of the ids that its plan will be held to. */
@@ -47,7 +47,7 @@ export function describeItems(pipeline: Pipeline): string {
 
 /** The spec's pictures and linked files, for beside a prompt. */
 export function assetsOf(source: Stored): AttachedFile[] {
-  return keptSpec(source).flatMap(({ name: origin, assets = [] }) =>
+  return storedSpec(source).flatMap(({ name: origin, assets = [] }) =>
     assets.map(({ name, base64 }) => ({ name, origin, bytes: Buffer.from(base64, 'base64') })),
   );
 }

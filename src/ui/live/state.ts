@@ -17,22 +17,22 @@ export interface Span {
   tookMs?: number;
 }
 
-export interface BoardPhase extends Span {
+export interface LivePhase extends Span {
   name: string;
   isFinished: boolean;
   sections: (SectionProgress & Span)[];
 }
 
 /** The run as it stands, from its events alone. */
-export class Board {
+export class LiveState {
   kind = '';
   since = 0;
   usage?: UsageTotals;
-  phases: BoardPhase[] = [];
-  current?: BoardPhase;
+  phases: LivePhase[] = [];
+  current?: LivePhase;
   readonly activities = new Map<string, Activity>();
 
-  take(event: TimedEvent): void {
+  handle(event: TimedEvent): void {
     const now = Date.parse(event.time);
     const { activities } = this;
     const section = 'section' in event ? event.section : undefined;

@@ -7,7 +7,7 @@ export interface Claim {
 
 /** The candidate that says the same as `claim`, if any does. */
 export function findSame<T extends Claim>(claim: Claim, candidates: readonly T[]): T | undefined {
-  const scored = candidates.map((candidate) => ({ candidate, score: likeness(claim, candidate) }));
+  const scored = candidates.map((candidate) => ({ candidate, score: similarity(claim, candidate) }));
   return scored.filter(({ score }) => score >= 1).sort((a, b) => b.score - a.score)[0]?.candidate;
 }
 
@@ -16,7 +16,7 @@ export function isSameTitle(a: string, b: string): boolean {
 }
 
 /** One or more means "the same": the closer the places, the less the titles need to share. */
-function likeness(a: Claim, b: Claim): number {
+function similarity(a: Claim, b: Claim): number {
   const [first, second] = [new Set(wordsOf(a.title)), new Set(wordsOf(b.title))];
   const shared = [...first].filter((word) => second.has(word)).length / new Set([...first, ...second]).size;
   if (!a.file || !b.file) return shared / 0.8;
