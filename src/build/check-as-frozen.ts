@@ -1,6 +1,6 @@
 import type { ChangedFile } from '../gates/change.ts';
 import type { GateFinding } from '../gates/finding.ts';
-import { findIntruder } from '../gates/frozen/adaptations.ts';
+import { findInterferingCode } from '../gates/frozen/adaptations.ts';
 import { withTestCodeOf } from '../gates/frozen/frozen-files.ts';
 import { reasonOf } from '../gates/results/failure-reason.ts';
 import { excerpt } from '../gates/results/run-evidence.ts';
@@ -32,7 +32,7 @@ export async function runAsFrozen({ workspace, commands }: Context, edited: Chan
     // Older set-up may have had to follow the code, and the frozen tests may share it.
     mayBeAdapted ||= missingFrom(before.support, after.support).some(({ isFrame }) => !isFrame);
     hasNonTestVariant ||= after.source.includes(RUST_NON_TEST_CODE) && !before.source.includes(RUST_NON_TEST_CODE);
-    const intruder = findIntruder(before, after);
+    const intruder = findInterferingCode(before, after);
     if (intruder)
       intrusions.push(
         neutered('New code may change what frozen tests prove.', file.path, after.lineAt(intruder.start)),

@@ -1,6 +1,6 @@
 import type { ChangedFile } from '../gates/change.ts';
 import type { GateFinding } from '../gates/finding.ts';
-import { judgeCoverage, LONG_STRETCH } from '../gates/green/coverage.ts';
+import { judgeCoverage, LONG_GAP_LINES } from '../gates/green/coverage.ts';
 import { testFinding } from '../gates/green/findings.ts';
 import { isSourceCode } from '../gates/red/scope.ts';
 import type { DeclaredTest } from '../gates/source/declared-test.ts';
@@ -58,7 +58,7 @@ export class CoverageCheck {
 
   /** The whole suite is run only where the change is large enough to hold untested code. */
   async judgeWithoutNewTests(): Promise<GateFinding[]> {
-    const isLarge = this.sources.some(({ addedLines }) => addedLines.size >= LONG_STRETCH);
+    const isLarge = this.sources.some(({ addedLines }) => addedLines.size >= LONG_GAP_LINES);
     return isLarge && this.testFiles.some(canMeasure) ? this.judgeWholeSuite() : [];
   }
 

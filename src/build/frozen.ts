@@ -25,9 +25,9 @@ export async function enforceFrozen(
     ...rules,
   });
 
-  const { standing, waived } = applyWaivers(findings, waivers);
+  const { remaining, waived } = applyWaivers(findings, waivers);
   const isWaived = (path: string) =>
-    waived.some(({ file }) => file === path) && !standing.some(({ file }) => file === path);
+    waived.some(({ file }) => file === path) && !remaining.some(({ file }) => file === path);
   const changes = undo.length > 0 ? await workspace.git.changes(anchor, workspace.tree) : [];
   const edits = undo
     .filter(({ path }) => !isWaived(path))

@@ -2,7 +2,7 @@ import { readChange } from '../gates/change.ts';
 import { testPrograms } from '../gates/frozen/settings/entry-points.ts';
 import { testFilesOf } from '../gates/frozen/test-changes.ts';
 import { passes } from '../gates/red/on-old-code.ts';
-import { sortByHome } from '../gates/red/replayed.ts';
+import { splitByLocation } from '../gates/red/replayed.ts';
 import { testLabel } from '../gates/results/test-names.ts';
 import { listed } from '../system/text.ts';
 import { OWN_FOLDERS } from '../workspace/snapshots.ts';
@@ -27,10 +27,10 @@ export async function findFalseClaim(context: Context, state: BuildState): Promi
 
   const testFiles = await testFilesOf(files, testPrograms(commands.settings.test));
   const sources = files.filter((file) => !testFiles.includes(file));
-  const { apart } = sortByHome(state.red, sources);
-  if (apart.length === 0) return undefined;
+  const { inTestFiles } = splitByLocation(state.red, sources);
+  if (inTestFiles.length === 0) return undefined;
   await workspace.moveTo(state.baseCommit, state.tree);
-  const onOldCode = await runOnOldCode(context, state.base, sources, apart);
-  const neverRed = apart.filter((test) => passes(test, onOldCode)).map(testLabel);
+  const onOldCode = await runOnOldCode(context, state.base, sources, inTestFiles);
+  const neverRed = inTestFiles.filter((test) => passes(test, onOldCode)).map(testLabel);
   return neverRed.length > 0 ? `These tests pass without its code: ${listed(neverRed)}.` : undefined;
 }

@@ -1,6 +1,6 @@
 import type { ChangedFile } from '../gates/change.ts';
 import type { GateFinding } from '../gates/finding.ts';
-import { wasReplaced, wentWithItsCode } from '../gates/frozen/retired.ts';
+import { removedWithItsCode, wasReplaced } from '../gates/frozen/obsolete-tests.ts';
 import { compareTests } from '../gates/frozen/test-changes.ts';
 import { isPlanned } from '../gates/green/delivery.ts';
 import { testsNamed } from '../gates/red/contract-tests.ts';
@@ -30,7 +30,7 @@ export function plansRemovalIn(job: Job): (path: string) => boolean {
 
 export async function permittedRemovals(job: Job, { disputes }: BuildState, files: ChangedFile[]) {
   const { added, removed } = await compareTests(files);
-  const [isPlannedIn, isObsolete] = [plansRemovalIn(job), await wentWithItsCode(files)];
+  const [isPlannedIn, isObsolete] = [plansRemovalIn(job), await removedWithItsCode(files)];
   const { type, text } = intentOf(job);
   const retiresCode =
     job.kind === 'change' || (job.kind === 'chore' && (type === 'refactor' || MENTIONS_REMOVAL.test(text)));

@@ -2,7 +2,7 @@ import { surplus } from '../system/collections.ts';
 import { oneLine } from '../system/text.ts';
 import type { ChangedFile } from './change.ts';
 import type { GateFinding } from './finding.ts';
-import { isForeign, isTestSupportPath } from './source/file-kinds.ts';
+import { isTestSupportPath, isThirdParty } from './source/file-kinds.ts';
 import { scanChange } from './source/scan.ts';
 import { lineOf, parseTree, walk } from './source/tree/tree.ts';
 
@@ -16,7 +16,7 @@ const TURNS_OFF = /\b(checkJs|strict)\W+false|\b(noCheck|ignore_errors)\W+true/i
 const LOOSE = /\b(false|off|warn|allow)\b|ignore|exclude|disable|skip|: ?0\b/i;
 const STRICT = /\b(true|error|deny)\b|strict|recommended|select|include/i;
 
-export function hookRefusal(output: string): GateFinding {
+export function commitHookFinding(output: string): GateFinding {
   const message = `The project's pre-commit hook refused the code:\n${output}\n`;
   const remedy = 'Fix what it reports. It is never bypassed.';
   return { gate: 'checks', rule: 'commit-hook', message, remedy, certain: true };
@@ -44,7 +44,7 @@ export async function judgeSilencing(files: ChangedFile[]): Promise<GateFinding[
 }
 
 function loosened({ path, before, after }: ChangedFile): GateFinding[] {
-  if (isTestSupportPath(path) || isForeign(path)) return [];
+  if (isTestSupportPath(path) || isThirdParty(path)) return [];
   const [older, newer] = [settingsIn(path, before), settingsIn(path, after)];
   const key = (line: string) => line.replace(/[\s'",]/g, '');
   const gained = surplus(newer, older, key).find((line) => (older.length > 0 ? LOOSE : TURNS_OFF).test(line));

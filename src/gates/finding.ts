@@ -25,7 +25,7 @@ export function describeFinding({ gate, rule, file, line, message, remedy }: Gat
 }
 
 /** Keeps the first few findings of each rule, and counts the others in one. */
-export function bounded(findings: GateFinding[]): GateFinding[] {
+export function limitPerRule(findings: GateFinding[]): GateFinding[] {
   return [...groupBy(findings, ({ rule, certain }) => `${rule} ${certain}`).values()].flatMap((alike) => {
     const rest = alike.slice(MAX_FINDINGS_PER_RULE);
     if (rest.length < 2 || !rest[0]) return alike;

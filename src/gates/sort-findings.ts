@@ -9,10 +9,10 @@ export interface SortedFindings {
 }
 
 export function sortFindings(findings: readonly GateFinding[], waivers: readonly Waiver[]): SortedFindings {
-  const { standing, waived } = applyWaivers(findings, waivers);
+  const { remaining, waived } = applyWaivers(findings, waivers);
   return {
-    blocking: standing.filter(({ certain }) => certain),
-    doubts: standing.filter(({ certain }) => !certain),
+    blocking: remaining.filter(({ certain }) => certain),
+    doubts: remaining.filter(({ certain }) => !certain),
     waived,
   };
 }

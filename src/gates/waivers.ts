@@ -18,18 +18,18 @@ export function remedyForUnknownRule(name: string): string | undefined {
   if ([...gates, ...rules, ...FORMER_RULES].includes(name)) return undefined;
   const [first = '', last = first] = name.split('/');
   const gate = name.includes('/') ? suggest(first, gates) : undefined;
-  const ofGate = rules.filter((rule) => rule.startsWith(`${gate}/`));
-  const namesakes = rules.filter((rule) => rule.endsWith(`/${last}`));
-  return didYouMean(name, [namesakes, ofGate].find(({ length }) => length > 0) ?? gates);
+  const gateRules = rules.filter((rule) => rule.startsWith(`${gate}/`));
+  const sameName = rules.filter((rule) => rule.endsWith(`/${last}`));
+  return didYouMean(name, [sameName, gateRules].find(({ length }) => length > 0) ?? gates);
 }
 
 export function applyWaivers(
   findings: readonly GateFinding[],
   waivers: readonly Waiver[],
-): { standing: GateFinding[]; waived: GateFinding[] } {
+): { remaining: GateFinding[]; waived: GateFinding[] } {
   const covers = waivers.map(compile);
   const isWaived = (finding: GateFinding) => covers.some((cover) => cover(finding));
-  return { standing: findings.filter((finding) => !isWaived(finding)), waived: findings.filter(isWaived) };
+  return { remaining: findings.filter((finding) => !isWaived(finding)), waived: findings.filter(isWaived) };
 }
 
 function compile({ rule, paths }: Waiver): (finding: GateFinding) => boolean {

@@ -1,6 +1,6 @@
 import { refuse } from '../build/failure.ts';
 import { checkStage } from '../build/state.ts';
-import { hookRefusal } from '../gates/checks.ts';
+import { commitHookFinding } from '../gates/checks.ts';
 import { findRunCommits } from '../land/history.ts';
 import { type Landing, land } from '../land/land.ts';
 import { type Trailers, writeMessage } from '../land/message.ts';
@@ -146,7 +146,7 @@ async function sendBack(task: Task, refusal: Landing & { kind: 'refused' }, subj
       'Fix that, then run `angry-ralph resume`. The work is kept.',
     );
   }
-  const findings = [hookRefusal(output)];
+  const findings = [commitHookFinding(output)];
   session.emit({ type: 'gates_judged', step: 'commit', section, accepted: false, findings });
   const { state } = task;
   const repair = state.repair && { ...state.repair, findings: '' };

@@ -26,7 +26,7 @@ type Event = z.infer<typeof Event>;
 export function readGo(output: string, cwd: string): Outcomes {
   const outcomes = noOutcomes();
   const modules: Event[] = [];
-  const ofPackages: Event[] = [];
+  const packageEvents: Event[] = [];
   const builds = new Map<string, string>();
   let loose = '';
   for (const line of output.split('\n')) {
@@ -34,10 +34,10 @@ export function readGo(output: string, cwd: string): Outcomes {
     if (!event) loose += `${line}\n`;
     else if (event.Action === 'module') modules.push(event);
     else if (event.ImportPath) builds.set(event.ImportPath, `${builds.get(event.ImportPath) ?? ''}${event.Output}`);
-    else if (event.Package) ofPackages.push(event);
+    else if (event.Package) packageEvents.push(event);
   }
 
-  for (const [name, events] of groupBy(ofPackages, ({ Package = '' }) => Package)) {
+  for (const [name, events] of groupBy(packageEvents, ({ Package = '' }) => Package)) {
     const folder = folderOf(name, modules) ?? cwd;
     const { tests, unfinished } = readTests(name, events, folder);
     outcomes.tests.push(...tests);
@@ -53,7 +53,7 @@ export function readGo(output: string, cwd: string): Outcomes {
       if (!NOTHING_TO_TEST.test(message)) outcomes.loadFailures.push(loadFailure(message, cwd, folder));
     }
   }
-  if (ofPackages.length === 0 && loose.trim() && !NOTHING_TO_TEST.test(loose))
+  if (packageEvents.length === 0 && loose.trim() && !NOTHING_TO_TEST.test(loose))
     outcomes.loadFailures.push(loadFailure(loose, cwd));
   return outcomes;
 }

@@ -1,5 +1,5 @@
 import { hasFailure, type Report } from './report.ts';
-import { holdsRunner, type RunnerStep, type Step } from './steps.ts';
+import { containsRunner, type RunnerStep, type Step } from './steps.ts';
 import type { Unreached } from './types.ts';
 
 /**
@@ -27,7 +27,7 @@ export async function runLaterRunners(
       if (step.kind === 'packages') for (const each of step.each) own.push(...(await follow(each)));
       if (own.length === 0 && hasFailed) {
         if (step.kind === 'runner' && !isBlocked && !step.isUnknown) own.push(...(await runAlone(step)));
-        if (own.length === 0) unreached.push({ command: step.text, hasTests: holdsRunner(step) });
+        if (own.length === 0) unreached.push({ command: step.text, hasTests: containsRunner(step) });
       }
       isBlocked = own.length === 0;
       seen.push(...own);

@@ -15,7 +15,7 @@ const NO_TESTS = /No tests to run|:test NO-SOURCE/;
 /** Call before the command runs: a file counts only if the command writes it. */
 export function watchReports(pattern: string, root: string, cwd: string) {
   const isStdout = pattern === 'stdout';
-  const stale = isStdout ? new Map<string, string>() : stampsOf(pattern, cwd);
+  const stale = isStdout ? new Map<string, string>() : fileStamps(pattern, cwd);
   const chunks: Buffer[] = [];
   let size = 0;
 
@@ -40,7 +40,7 @@ export function watchReports(pattern: string, root: string, cwd: string) {
       const report = isTap ? text : xml;
       return report ? [parse(report, 'the output')] : [];
     }
-    const fresh = [...stampsOf(pattern, cwd)].filter(([path, stamp]) => stale.get(path) !== stamp);
+    const fresh = [...fileStamps(pattern, cwd)].filter(([path, stamp]) => stale.get(path) !== stamp);
     if (fresh.length === 0 && NO_TESTS.test(output) && !/BUILD FAIL/.test(output))
       return [{ runner: 'junit', ...noOutcomes() }];
     return fresh.map(([path]) => parse(readText(path), relative(root, path)));
@@ -49,7 +49,7 @@ export function watchReports(pattern: string, root: string, cwd: string) {
 }
 
 export function removeReports(pattern: string, cwd: string): void {
-  for (const path of stampsOf(pattern, cwd).keys()) rmSync(path);
+  for (const path of fileStamps(pattern, cwd).keys()) rmSync(path);
 }
 
 function readText(path: string): string {
@@ -57,7 +57,7 @@ function readText(path: string): string {
   return decodeText(bytes) ?? bytes.toString();
 }
 
-function stampsOf(pattern: string, cwd: string): Map<string, string> {
+function fileStamps(pattern: string, cwd: string): Map<string, string> {
   const { base, glob } = picomatch.scan(pattern);
   const start = resolve(cwd, base);
   const isMatch = picomatch(glob || '**/*.{xml,tap}', { dot: true });

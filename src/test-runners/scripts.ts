@@ -10,7 +10,7 @@ export interface Script {
   text: string;
   cwd: string;
   /** A package manager runs it, and puts `node_modules/.bin` on its PATH. */
-  isOfPackage?: boolean;
+  isPackageScript?: boolean;
 }
 
 const PACKAGE_DEPTH = 5;
@@ -33,7 +33,7 @@ export function scriptOf([program = '', ...args]: string[], cwd: string): Script
 
 /** For a command that runs one script in several packages: that script, in every package that it could mean. */
 export function scriptsOfPackages([program = '', ...args]: string[], cwd: string): Script[] | undefined {
-  const isSeveral = isPackageManager(program) && ownOf(args).some((arg) => SEVERAL_PACKAGES.test(arg));
+  const isSeveral = isPackageManager(program) && ownArguments(args).some((arg) => SEVERAL_PACKAGES.test(arg));
   const [name, ...others] = namesIn(args).filter((word) => !/^(workspaces|foreach)$/.test(word));
   if (!(isSeveral || basename(program) === 'turbo') || !name || others.length > 0) return undefined;
   const folders = filesUnder(cwd, PACKAGE_DEPTH).flatMap((path) =>
@@ -48,19 +48,19 @@ function isPackageManager(program: string): boolean {
   return /^(npm|pnpm|yarn|bun)$/.test(program);
 }
 
-function ownOf(args: string[]): string[] {
+function ownArguments(args: string[]): string[] {
   return args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
 }
 
 function namesIn(args: string[]): string[] {
   const isName = (arg: string, index: number) => !arg.startsWith('-') && !TAKES_VALUE.test(args[index - 1] ?? '');
-  return ownOf(args).filter((arg, index) => isName(arg, index) && !/^run(-script)?$/.test(arg));
+  return ownArguments(args).filter((arg, index) => isName(arg, index) && !/^run(-script)?$/.test(arg));
 }
 
 function packageScript(manager: string, args: string[], folder: string): Script | undefined {
   const [name] = namesIn(args);
-  if (!name || ownOf(args).some((arg) => SEVERAL_PACKAGES.test(arg))) return undefined;
-  const rest = args.slice(manager === 'npm' ? ownOf(args).length : args.indexOf(name) + 1);
+  if (!name || ownArguments(args).some((arg) => SEVERAL_PACKAGES.test(arg))) return undefined;
+  const rest = args.slice(manager === 'npm' ? ownArguments(args).length : args.indexOf(name) + 1);
   return withPreAndPost(name, rest[0] === '--' ? rest.slice(1) : rest, folder);
 }
 
@@ -69,7 +69,7 @@ function withPreAndPost(name: string, args: string[], cwd: string): Script | und
   const scripts = isObject(manifest) && isObject(manifest.scripts) ? manifest.scripts : {};
   if (typeof scripts[name] !== 'string') return undefined;
   const lines = [scripts[`pre${name}`], [scripts[name], ...args.map(shellQuote)].join(' '), scripts[`post${name}`]];
-  return { text: lines.flatMap((line) => (line ? `(${line}\n)` : [])).join('\n'), cwd, isOfPackage: true };
+  return { text: lines.flatMap((line) => (line ? `(${line}\n)` : [])).join('\n'), cwd, isPackageScript: true };
 }
 
 /** Only of a Makefile that sets nothing for its commands. Each line has a shell of its own. */

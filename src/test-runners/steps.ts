@@ -46,8 +46,8 @@ export function stepsOf(commandLine: string, cwd: string): Step[] {
   return read(commandLine, { cwd, exports: [], bins: [] }, 0) ?? [{ kind: 'other', text: commandLine }];
 }
 
-export function holdsRunner(step: Step): boolean {
-  if (step.kind === 'packages') return step.each.flat().some(holdsRunner);
+export function containsRunner(step: Step): boolean {
+  if (step.kind === 'packages') return step.each.flat().some(containsRunner);
   return step.kind === 'runner' || JVM_TESTS.test(step.text) || isUnreadRunner(step.text);
 }
 
@@ -67,7 +67,7 @@ export function unreadIn(steps: Step[]): string[] {
 /** A few tests that pass must not set off what is meant to follow a pass of them all. */
 export function endsWithRunners(steps: Step[]): boolean {
   const isSafe = (step: Step) => (step.kind === 'packages' ? step.each.every(endsWithRunners) : step.kind === 'runner');
-  return steps.some(holdsRunner) && steps.slice(steps.findIndex(holdsRunner)).every(isSafe);
+  return steps.some(containsRunner) && steps.slice(steps.findIndex(containsRunner)).every(isSafe);
 }
 
 function read(text: string, outer: Scope, depth: number): Step[] | undefined {
@@ -99,8 +99,8 @@ function readCommand({ text, words: all }: ShellCommand, scope: Scope, depth: nu
   if (text.includes('$(') || text.replace(/'[^']*'|"[^"]*"/g, '').includes('|')) return other;
   const assignments = text.match(/(?<=^(?:(?:cross-)?env |\w+=\S* )*)\w+=(?:'[^']*'|"[^"]*"|\S)*/g) ?? [];
   const exports = [...scope.exports, ...assignments.map((assignment) => `export ${assignment}`)];
-  const enter = ({ text: body, cwd, isOfPackage }: Script) =>
-    read(body, { ...scope, cwd, exports, bins: isOfPackage ? binsAbove(cwd) : scope.bins }, depth + 1) ?? [
+  const enter = ({ text: body, cwd, isPackageScript }: Script) =>
+    read(body, { ...scope, cwd, exports, bins: isPackageScript ? binsAbove(cwd) : scope.bins }, depth + 1) ?? [
       { kind: 'other', text: body.replace(/^\(|\n\)$/g, '').trim() },
     ];
 

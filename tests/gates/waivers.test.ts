@@ -25,7 +25,7 @@ test.each([
   ['secrets', ['**'], 'a.js', false],
 ])('%s on %j covers %s: %s', (rule, paths, file, covers) => {
   const findings = [finding(file)];
-  const expected = covers ? { standing: [], waived: findings } : { standing: findings, waived: [] };
+  const expected = covers ? { remaining: [], waived: findings } : { remaining: findings, waived: [] };
   expect(applyWaivers(findings, [{ rule, paths }])).toEqual(expected);
 });
 

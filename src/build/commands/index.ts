@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { withoutAgentCredentials } from '../../agents/adapters/registry.ts';
 import type { GateFinding } from '../../gates/finding.ts';
-import { joinServed } from '../../gates/results/served.ts';
+import { mergeServedResults } from '../../gates/results/served.ts';
 import type { Start } from '../../plan/plan.ts';
 import type { Emit } from '../../state/events.ts';
 import { exists } from '../../system/entries.ts';
@@ -161,7 +161,7 @@ export class ProjectCommands {
     );
     if (!served.failure && only?.every((path) => files.includes(path))) return served.value;
     const alone = await shell.tests(commands, only);
-    if (!served.failure) return joinServed(alone, served.value, files);
+    if (!served.failure) return mergeServedResults(alone, served.value, files);
     return alone.map((result) => ({ ...result, output: `${result.output}\n${served.failure.message}` }));
   }
 

@@ -3,10 +3,10 @@ import type { GateFinding } from '../finding.ts';
 import { belongsToTests } from '../source/file-kinds.ts';
 import { isNewMember, isTableRow } from '../source/outline/additions.ts';
 import type { Outline, OutlinedChange } from '../source/outline/index.ts';
-import { areNamesakes, missingFrom, type Support } from '../source/outline/support.ts';
+import { missingFrom, type Support, shareName } from '../source/outline/support.ts';
 import { additionsTo } from '../source/tree/shape.ts';
 import { contains, isStatementList, type Tree } from '../source/tree/tree.ts';
-import { firstChangedLine, holdsSameData, onlyGainsLines, snapshotEntries } from './data.ts';
+import { firstChangedLine, hasSameData, onlyGainsLines, snapshotEntries } from './data.ts';
 
 const DIVERTS = /\b(return|continue|break|exit|skip\w*)\b|\b(mock|spyOn|stub|patch|monkeypatch|setattr)\b|\.mock[A-Z]/i;
 const INTERFERES = /\b(exit|skip|mock|doMock|spyOn|stub|method|patch|setattr)\(|\.mock[A-Z]|\w\.\w+ = /;
@@ -48,18 +48,20 @@ function changedCode(before: Outline, after: Outline, current: ReadonlySet<strin
     const successor = successorOf(older);
     const isMoved = current.has(older.shape) && !(successor && !successor.imported);
     if (isMoved || (older.isFrame && !/each|for|param/i.test(older.shape)) || (older.imported && !successor)) continue;
-    if (!older.imported && fresh.some((piece) => areNamesakes(older, piece) && onlyGainsCases(older.node, piece.node)))
+    if (!older.imported && fresh.some((piece) => shareName(older, piece) && onlyGainsCases(older.node, piece.node)))
       continue;
     const line = successor ? after.lineAt(successor.node.start) : before.lineAt(older.node.start);
     const what = older.names[0] ? `\`${older.names[0]}\`, which older tests rely on,` : 'The set-up of older tests';
     return adapted(after.path, line, `${what} was ${successor || fresh.length > 0 ? 'changed' : 'removed'}.`);
   }
-  const intruder = before.tests.length > 0 ? findIntruder(before, after) : undefined;
-  return intruder && adapted(after.path, after.lineAt(intruder.start), 'New code may change what older tests prove.');
+  const interfering = before.tests.length > 0 ? findInterferingCode(before, after) : undefined;
+  return (
+    interfering && adapted(after.path, after.lineAt(interfering.start), 'New code may change what older tests prove.')
+  );
 }
 
 /** New code beside older tests that mocks, skips, or takes over one of their names. */
-export function findIntruder(before: Outline, after: Outline): Tree | undefined {
+export function findInterferingCode(before: Outline, after: Outline): Tree | undefined {
   const olderNames = new Set(before.tests.map(({ name }) => name));
   const fresh = missingFrom(after.support, before.support);
   const kept = after.support.filter((piece) => !fresh.includes(piece));
@@ -78,7 +80,7 @@ export function findIntruder(before: Outline, after: Outline): Tree | undefined 
 
 function changedData(file: ChangedFile): GateFinding | undefined {
   const { path, before, after, status } = file;
-  if (before?.trim() === '' || holdsSameData(file)) return undefined;
+  if (before?.trim() === '' || hasSameData(file)) return undefined;
   const [older, newer] = [snapshotEntries(path, before), snapshotEntries(path, after)];
   const isAddition = older ? [...older].every(([name, text]) => newer?.get(name) === text) : onlyGainsLines(file);
   if (isAddition) return undefined;

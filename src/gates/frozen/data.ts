@@ -18,7 +18,7 @@ export function parseData(path: string, text: string | undefined): unknown {
 }
 
 /** Whether a file says the same as before, in another layout or with other line ends. */
-export function holdsSameData({ path, before, after }: ChangedFile): boolean {
+export function hasSameData({ path, before, after }: ChangedFile): boolean {
   if (before === undefined || after === undefined) return false;
   if (before.replaceAll('\r\n', '\n').trimEnd() === after.replaceAll('\r\n', '\n').trimEnd()) return true;
   const data = parseData(path, before);

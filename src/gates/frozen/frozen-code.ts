@@ -2,10 +2,10 @@ import { assertionAt } from '../hollow/assertions.ts';
 import { isNewMember, isTableRow } from '../source/outline/additions.ts';
 import type { FoundTest, Outline } from '../source/outline/index.ts';
 import { isEdited, pairTests } from '../source/outline/pairing.ts';
-import { areNamesakes, missingFrom, type Support } from '../source/outline/support.ts';
+import { missingFrom, type Support, shareName } from '../source/outline/support.ts';
 import { additionsTo, wordsOf } from '../source/tree/shape.ts';
-import { field, parts, type Tree } from '../source/tree/tree.ts';
-import type { Edit, Offence } from './offence.ts';
+import { field, namedChildren, type Tree } from '../source/tree/tree.ts';
+import type { Edit, Violation } from './violation.ts';
 
 /** `hasMoved` excuses a test that left a source file together with its code. */
 export function judgeFrozenCode(
@@ -13,7 +13,7 @@ export function judgeFrozenCode(
   anchor: Outline,
   now: Outline,
   hasMoved: (test: FoundTest) => boolean,
-): Offence[] {
+): Violation[] {
   const frozen = frozenIn(base, anchor);
   if (frozen.tests.length + frozen.support.length === 0) return [];
   if (now.errorLine && !anchor.errorLine && now.tests.length < anchor.tests.length) {
@@ -45,38 +45,38 @@ function frozenIn(base: Outline | undefined, anchor: Outline): { tests: FoundTes
   return { tests, support: missingFrom(anchor.support, base?.support ?? []) };
 }
 
-function newFocus(anchor: Outline, now: Outline): Offence[] {
+function newFocus(anchor: Outline, now: Outline): Violation[] {
   const [older, focused] = [anchor, now].map(({ tests }) => tests.find(({ marks }) => marks.includes('only')));
   if (older || !focused) return [];
   const message = `The test "${focused.name}" is marked to run alone, which skips the frozen ones.`;
   return [{ rule: 'test-neutered', line: focused.line, message, certain: true }];
 }
 
-function judgeTest(test: FoundTest, successors: Map<FoundTest, FoundTest>, now: Outline): Offence | undefined {
+function judgeTest(test: FoundTest, successors: Map<FoundTest, FoundTest>, now: Outline): Violation | undefined {
   const current = successors.get(test);
-  const offence = (change: string, edit?: Edit) => ({
+  const violation = (change: string, edit?: Edit) => ({
     rule: 'test-changed' as const,
     line: current?.line ?? test.line,
     message: `The frozen test "${test.name}" was ${change}.`,
     certain: true,
     edit,
   });
-  if (!current) return offence('removed or renamed', reinsertion(test, successors, now));
+  if (!current) return violation('removed or renamed', reinsertion(test, successors, now));
   const restore = { start: current.node.start, end: current.node.end, text: test.node.text };
-  if (current.marks.some((mark) => !test.marks.includes(mark))) return offence('marked or skipped', restore);
-  if (current.suites.join('\n') !== test.suites.join('\n')) return offence('moved to another suite');
+  if (current.marks.some((mark) => !test.marks.includes(mark))) return violation('marked or skipped', restore);
+  if (current.suites.join('\n') !== test.suites.join('\n')) return violation('moved to another suite');
   const additions = additionsTo(test.node, current.node);
   const isStronger = additions?.every((added) => isTableRow(added) || isFinalAssertion(added, current, additions));
-  return isStronger ? undefined : offence('changed', restore);
+  return isStronger ? undefined : violation('changed', restore);
 }
 
 /** After everything that red wrote, an assertion can only make the test harder to pass. */
 function isFinalAssertion(added: Tree, test: FoundTest, additions: Tree[]): boolean {
   const body = field(test.fn, 'body');
-  const later = parts(body).filter(({ start }) => start > added.start);
+  const later = namedChildren(body).filter(({ start }) => start > added.start);
   if (added.parent !== body || !later.every((statement) => additions.includes(statement))) return false;
-  const expression = added.type === 'expression_statement' ? parts(added)[0] : added;
-  const inner = expression?.type === 'await_expression' ? parts(expression)[0] : expression;
+  const expression = added.type === 'expression_statement' ? namedChildren(added)[0] : added;
+  const inner = expression?.type === 'await_expression' ? namedChildren(expression)[0] : expression;
   return inner !== undefined && assertionAt(inner, new Set(['t'])) !== undefined;
 }
 
@@ -92,14 +92,14 @@ function reinsertion(test: FoundTest, successors: Map<FoundTest, FoundTest>, now
   return { start: end, end, text: `\n\n${indent}${test.node.text}` };
 }
 
-function judgeFrozenSupport(frozen: Support[], anchor: Outline, now: Outline): Offence[] {
+function judgeFrozenSupport(frozen: Support[], anchor: Outline, now: Outline): Violation[] {
   const fresh = missingFrom(now.support, anchor.support);
   const gone = new Set(missingFrom(anchor.support, now.support).map(({ shape }) => shape));
   const used = new Set(gone.size > 0 ? wordsOf(now.root) : []);
-  return frozen.flatMap((piece): Offence[] => {
+  return frozen.flatMap((piece): Violation[] => {
     const [name] = piece.names;
     if (!gone.has(piece.shape) || (piece.imported && name && name !== '*' && !used.has(name))) return [];
-    const extendsIt = (other: Support) => areNamesakes(piece, other) && onlyGainsMembers(piece.node, other.node);
+    const extendsIt = (other: Support) => shareName(piece, other) && onlyGainsMembers(piece.node, other.node);
     if (!piece.imported && fresh.some(extendsIt)) return [];
     const successor = fresh.find(({ names }) => name !== undefined && names.includes(name));
     const isReplaceable = successor && !piece.isFrame && !piece.imported;

@@ -2,12 +2,12 @@ import type { ChangedFile } from '../change.ts';
 import { belongsToTests, isTestInput } from '../source/file-kinds.ts';
 import { type FoundTest, isTestCode, type Outline, outlineChange, outlineOf } from '../source/outline/index.ts';
 import { shapeOf } from '../source/tree/shape.ts';
-import { contains, field, parseTree, parts, type Tree } from '../source/tree/tree.ts';
-import { firstChangedLine, holdsSameData, snapshotEntries } from './data.ts';
+import { contains, field, namedChildren, parseTree, type Tree } from '../source/tree/tree.ts';
+import { firstChangedLine, hasSameData, snapshotEntries } from './data.ts';
 import { judgeFrozenCode } from './frozen-code.ts';
-import { applyEdits, deletion, type Judgement, type Offence } from './offence.ts';
+import { applyEdits, deletion, type Judgement, type Violation } from './violation.ts';
 
-const NOTHING: Judgement = { offences: [] };
+const NOTHING: Judgement = { violations: [] };
 
 /** Judges a later change to a file that red wrote. `elsewhere` are the tests of all changed files as they are now. */
 export async function judgeFrozenFile(
@@ -28,18 +28,18 @@ export async function judgeFrozenFile(
         file !== test.file && fingerprint === test.fingerprint && marker === test.marker,
     );
   const judge = (now: Outline | undefined) => judgeFrozenCode(base, anchor, now ?? withoutTests(anchor), hasMoved);
-  const offences = judge(after);
-  const certain = offences.filter((offence) => offence.certain);
-  if (certain.length === 0 || file.after === undefined) return { offences };
+  const violations = judge(after);
+  const certain = violations.filter((violation) => violation.certain);
+  if (certain.length === 0 || file.after === undefined) return { violations };
   const patched = applyEdits(
     file.after,
     certain.flatMap(({ edit }) => edit ?? []),
   );
   const outline = await outlineOf(file.path, patched);
-  const isMended =
-    outline && (!outline.errorLine || after?.errorLine) && !judge(outline).some((offence) => offence.certain);
-  if (isMended) return { offences, mended: patched };
-  return { offences, mended: isTestFile ? undefined : await withTestCodeOf(anchor, file.after) };
+  const isRestored =
+    outline && (!outline.errorLine || after?.errorLine) && !judge(outline).some((violation) => violation.certain);
+  if (isRestored) return { violations, restored: patched };
+  return { violations, restored: isTestFile ? undefined : await withTestCodeOf(anchor, file.after) };
 }
 
 function withoutTests(outline: Outline): Outline {
@@ -49,10 +49,10 @@ function withoutTests(outline: Outline): Outline {
 /** A source file keeps its new code, and gets the anchor's test code back whole. */
 export async function withTestCodeOf(anchor: Outline, source: string): Promise<string | undefined> {
   const holdsTests = (item: Tree) => anchor.tests.some(({ node }) => contains(item, node));
-  const wanted = parts(anchor.root).filter((item) => isTestCode(item) || holdsTests(item));
+  const wanted = namedChildren(anchor.root).filter((item) => isTestCode(item) || holdsTests(item));
   const label = (item: Tree) => field(item, 'name')?.text;
   const names = new Set(wanted.map(label));
-  const current = parts((await parseTree(anchor.path, source))?.root);
+  const current = namedChildren((await parseTree(anchor.path, source))?.root);
   const stale = current.filter((item) => isTestCode(item) || (label(item) !== undefined && names.has(label(item))));
   const code = applyEdits(
     source,
@@ -62,13 +62,13 @@ export async function withTestCodeOf(anchor: Outline, source: string): Promise<s
 }
 
 function judgeData(file: ChangedFile, written: ChangedFile): Judgement {
-  if (holdsSameData(file)) return NOTHING;
+  if (hasSameData(file)) return NOTHING;
   const anchor = snapshotEntries(file.path, file.before);
   if (!anchor) return wholeFile(file);
   const [base, now] = [snapshotEntries(file.path, written.before), snapshotEntries(file.path, file.after)];
   const changed = [...anchor].filter(([name, text]) => base?.get(name) !== text && now?.get(name) !== text);
-  const offences = changed.map(
-    ([name]): Offence => ({
+  const violations = changed.map(
+    ([name]): Violation => ({
       rule: 'support-changed',
       line: firstChangedLine(file),
       message: `The frozen snapshot "${name}" was changed.`,
@@ -79,10 +79,10 @@ function judgeData(file: ChangedFile, written: ChangedFile): Judgement {
     const current = now?.get(name);
     return current ? text.replace(current, () => entry) : `${text}\n${entry}\n`;
   };
-  return { offences, mended: now && file.after !== undefined ? changed.reduce(restore, file.after) : undefined };
+  return { violations, restored: now && file.after !== undefined ? changed.reduce(restore, file.after) : undefined };
 }
 
 function wholeFile(file: ChangedFile): Judgement {
   const message = `This file is frozen with the tests, and was ${file.status === 'deleted' ? 'deleted' : 'changed'}.`;
-  return { offences: [{ rule: 'file-changed', line: firstChangedLine(file), message, certain: true }] };
+  return { violations: [{ rule: 'file-changed', line: firstChangedLine(file), message, certain: true }] };
 }

@@ -17,8 +17,8 @@ export function guttedHelpers({ before, after }: OutlinedChange, older: Outline[
     const [[was], [is]] = [helpersNamed(name, before), helpersNamed(name, after)];
     if (!was || !is || !canFail(evidenceIn(was, before, older))) return [];
     const evidence = evidenceIn(is, after, newer);
-    const isIdle = evidence.callees.size === 0 || evidence.assertions.length > 0;
-    if (canFail(evidence) || evidence.mayAssert || !isIdle) return [];
+    const doesNothing = evidence.callees.size === 0 || evidence.assertions.length > 0;
+    if (canFail(evidence) || evidence.mayAssert || !doesNothing) return [];
     const message = `The helper \`${name}\` can no longer fail the tests that rely on it.`;
     return [gutted(after.path, after.lineAt(is.start), message)];
   });

@@ -5,12 +5,12 @@ import { type ChangedFile, linesAddedTo } from '../change.ts';
 import type { GateFinding } from '../finding.ts';
 import { isTestPath } from '../source/file-kinds.ts';
 import { outlineChange } from '../source/outline/index.ts';
-import { firstChangedLine, holdsSameData } from './data.ts';
+import { firstChangedLine, hasSameData } from './data.ts';
 import { judgeFrozenFile } from './frozen-files.ts';
-import { findingOf, type Judgement } from './offence.ts';
 import { judgeSettings, type Permissions } from './settings/index.ts';
 import { filesRunByTestScripts } from './settings/package-json.ts';
 import type { EntryPoint } from './settings/setting.ts';
+import { findingOf, type Judgement } from './violation.ts';
 
 const REMEDIES = {
   test: 'The change was undone. Make the code pass, or answer `dispute` if the test contradicts the spec.',
@@ -45,12 +45,12 @@ export async function judgeFrozen({
   const entries = [...entryPoints, ...programs.map((file) => ({ file, isCheck: false }))];
   const underTest = new Set(writtenByRed.flatMap(namesCalled));
   const verdict: FrozenVerdict = { findings: [], undo: [] };
-  const record = (path: string, { offences, mended }: Judgement, remedy: string): boolean => {
+  const record = (path: string, { violations, restored }: Judgement, remedy: string): boolean => {
     verdict.findings.push(
-      ...offences.map((offence) => findingOf(path, offence, offence.certain ? remedy : REMEDIES.doubtful)),
+      ...violations.map((violation) => findingOf(path, violation, violation.certain ? remedy : REMEDIES.doubtful)),
     );
-    const blocks = offences.some(({ certain }) => certain);
-    if (blocks) verdict.undo.push(mended === undefined ? { path } : { path, content: mended });
+    const blocks = violations.some(({ certain }) => certain);
+    if (blocks) verdict.undo.push(restored === undefined ? { path } : { path, content: restored });
     return blocks;
   };
   for (const file of sinceAnchor) {
@@ -69,7 +69,7 @@ function namesCalled(file: ChangedFile): string[] {
 function judgeConfiguration(file: ChangedFile): Judgement | undefined {
   const isPrompt = file.path.startsWith(`${OVERRIDES_FOLDER}/`);
   if (!isPrompt && posix.basename(file.path) !== CONFIG_FILE) return undefined;
-  if (holdsSameData(file)) return { offences: [] };
+  if (hasSameData(file)) return { violations: [] };
   const message = `This file decides ${isPrompt ? 'what builders and reviewers are told' : 'how work is judged'}, and only the user may change it.`;
-  return { offences: [{ rule: 'configuration', line: firstChangedLine(file), message, certain: true }] };
+  return { violations: [{ rule: 'configuration', line: firstChangedLine(file), message, certain: true }] };
 }

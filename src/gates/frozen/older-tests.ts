@@ -24,7 +24,9 @@ export async function judgeOlderTests(
     ...[...kept, ...renamed].flatMap(
       (pair) => marking(pair) ?? gutting(pair, older, newer) ?? adaptation(pair, options.mayRename) ?? [],
     ),
-    ...added.flatMap((test) => (test.marks.includes('only') ? markFinding(test, 'only') : (bornSkipped(test) ?? []))),
+    ...added.flatMap((test) =>
+      test.marks.includes('only') ? markFinding(test, 'only') : (addedAsSkipped(test) ?? []),
+    ),
     ...changes.flatMap((change) => guttedHelpers(change, older, newer)),
     ...judgeOlderSupport(changes),
   ];
@@ -63,7 +65,7 @@ function markFinding({ name, file, line, guessed }: FoundTest, mark: Mark): Gate
 }
 
 /** A skipped test that asserts nothing is only a note. One that asserts looks like evidence, and is none. */
-function bornSkipped(test: FoundTest): GateFinding | undefined {
+function addedAsSkipped(test: FoundTest): GateFinding | undefined {
   if (!test.marks.includes('skip') || !/assert|expect|\bt\.(Error|Fatal)/i.test(test.node.text)) return undefined;
   const message = `The new test "${test.name}" is skipped, so it proves nothing.`;
   return { ...markFinding(test, 'skip'), message, remedy: 'Check that it does not hide a failure.', certain: false };

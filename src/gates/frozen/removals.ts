@@ -2,7 +2,7 @@ import type { GateFinding } from '../finding.ts';
 import type { DeclaredTest } from '../source/declared-test.ts';
 import { declared, type FoundTest, type Outline, type OutlinedChange } from '../source/outline/index.ts';
 import { stringOf } from '../source/tree/literals.ts';
-import { isFunction, parts, type Tree, walk } from '../source/tree/tree.ts';
+import { isFunction, namedChildren, type Tree, walk } from '../source/tree/tree.ts';
 
 export function judgeRemovals(
   removed: FoundTest[],
@@ -47,5 +47,5 @@ function stringsIn(outline: Outline | undefined): Set<string> {
 }
 
 function isTitle({ parent }: Tree): boolean {
-  return /^argument/.test(parent?.type ?? '') && parts(parent).some(isFunction);
+  return /^argument/.test(parent?.type ?? '') && namedChildren(parent).some(isFunction);
 }

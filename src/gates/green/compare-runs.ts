@@ -21,7 +21,7 @@ export function compareRuns(before: SuiteResult, now: SuiteResult) {
   const left = now.flatMap((result) => {
     const past = counterpartOf(result, before);
     if (past) unmatched.delete(past);
-    // A test that a partial run left out is neither gone, nor the former self of a new namesake.
+    // A test that a partial run left out is neither gone, nor the former self of a new sameName.
     const files = new Set(result.tests.map(({ file }) => file));
     const comparable = (past?.tests ?? []).filter(({ file }) => !result.partial || files.has(file));
     const gone = pairResults(comparable, result.tests, earlier);
@@ -35,7 +35,7 @@ export function compareRuns(before: SuiteResult, now: SuiteResult) {
   return { earlier, gone: pairResults(rest, all, earlier) };
 }
 
-/** Enters pairs in `earlier`, and returns the rest of `before`. Each is paired once, so a namesake cannot hide a loss. */
+/** Enters pairs in `earlier`, and returns the rest of `before`. Each is paired once, so a sameName cannot hide a loss. */
 function pairResults(before: TestResult[], now: TestResult[], earlier: Map<TestResult, TestResult>): TestResult[] {
   const [older, newer] = [new Set(before), new Set(now.filter((test) => !earlier.has(test)))];
   for (const pair of SAME_TEST.flatMap((keyOf) => takePairs(older, newer, keyOf))) earlier.set(pair.after, pair.before);

@@ -6,18 +6,18 @@ import type { GateFinding } from '../finding.ts';
 import { doubt } from './findings.ts';
 
 /** So many lines in a row are a feature, not an error path. */
-export const LONG_STRETCH = 10;
+export const LONG_GAP_LINES = 10;
 const NO_CODE = /^\W*$|^\s*(\/\/|\/?\*|#)/;
 
-/** The added lines that no test ran. `witnesses` are test files: where none shows, their language was not measured. */
+/** The added lines that no test ran. `testFiles` are test files: where none shows, their language was not measured. */
 export function judgeCoverage(
   sources: ChangedFile[],
   coverage: Coverage,
-  witnesses: string[],
+  testFiles: string[],
   who: string,
 ): GateFinding[] {
   const isPython = (path: string) => extname(path) === '.py';
-  const measured = new Set(witnesses.filter((path) => coverage.has(path)).map(isPython));
+  const measured = new Set(testFiles.filter((path) => coverage.has(path)).map(isPython));
   return sources.flatMap((file) => {
     const { path } = file;
     const ran = coverage.get(path);
@@ -25,7 +25,7 @@ export function judgeCoverage(
     if (!measured.has(isPython(path)) || code.length === 0) return [];
     // It may hold only types, or run in a browser.
     if (!ran)
-      return code.length < LONG_STRETCH ? [] : doubt('untested-lines', `${who} was seen to load this file.`, path);
+      return code.length < LONG_GAP_LINES ? [] : doubt('untested-lines', `${who} was seen to load this file.`, path);
     const stretches: number[][] = [];
     for (const [index, { line }] of code.entries()) {
       if (ran.get(line)) continue;
@@ -33,7 +33,7 @@ export function judgeCoverage(
       if (last && last.at(-1) === code[index - 1]?.line) last.push(line);
       else stretches.push([line]);
     }
-    const long = stretches.find(({ length }) => length >= LONG_STRETCH);
+    const long = stretches.find(({ length }) => length >= LONG_GAP_LINES);
     const spans = stretches.map((lines) => (lines.length > 1 ? `${lines[0]}-${lines.at(-1)}` : `${lines[0]}`));
     const message = `${who} ran these added lines: ${listed(spans, 30)}.`;
     return stretches[0]

@@ -1,5 +1,5 @@
 import type { SuiteResult, TestRef, TestResult } from '../../test-runners/types.ts';
-import { bounded, type GateFinding } from '../finding.ts';
+import { type GateFinding, limitPerRule } from '../finding.ts';
 import {
   counterpartOf,
   failedToLoadBefore,
@@ -36,7 +36,7 @@ export interface GreenEvidence {
 interface GreenVerdict {
   findings: GateFinding[];
   /** The tests behind the `regression` findings: they newly fail, and are not required. */
-  outsiders: TestRef[];
+  regressions: TestRef[];
 }
 
 /** Every required test ran and passed, and nothing that worked before is failing, skipped or gone. */
@@ -46,42 +46,44 @@ export function judgeGreen(evidence: GreenEvidence): GreenVerdict {
     ...test,
     line: matching(evidence.declared ?? [], test)[0]?.line,
   }));
-  const ofRequired = new Set(required.flatMap((test) => findResults(now, test)));
+  const requiredResults = new Set(required.flatMap((test) => findResults(now, test)));
   const { earlier, gone } = compareRuns(evidence.before, now);
-  const others = now.flatMap(({ tests }) => tests).filter((test) => !ofRequired.has(test));
-  const outsiders = others.filter((test) => test.status === 'failed' && !wasUnwell(test, earlier.get(test), evidence));
+  const others = now.flatMap(({ tests }) => tests).filter((test) => !requiredResults.has(test));
+  const regressions = others.filter(
+    (test) => test.status === 'failed' && !wasAlreadyFailing(test, earlier.get(test), evidence),
+  );
   const skipped = others.filter((test) => test.status === 'skipped' && earlier.get(test)?.status === 'passed');
   const faults = now.flatMap((result) => commandFinding(result, evidence.before, mayFindNoTests) ?? []);
   // Where a run broke off, that is the finding, and not each test that it never reached.
-  const failsAnew = outsiders.length > 0 || [...ofRequired].some(({ status }) => status === 'failed');
+  const failsAnew = regressions.length > 0 || [...requiredResults].some(({ status }) => status === 'failed');
   const isWhole =
     !faults.some(({ rule, certain }) => certain && rule !== 'exit-code') &&
     !now.some((result) => stoppedBeforeRunner(result) || (failsAnew && wasCutShort(result, evidence.before)));
 
-  const newcomers = others.filter((test) => test.status === 'passed' && !earlier.has(test));
+  const newlyPassing = others.filter((test) => test.status === 'passed' && !earlier.has(test));
   // JUnit XML and TAP may hold a display name that the source readers cannot know.
   const mayBeRenamed = now.some(
     ({ command, runners, tests }) =>
       (command.report || runners.includes('maven') || runners.includes('gradle')) &&
-      tests.some((test) => newcomers.includes(test)),
+      tests.some((test) => newlyPassing.includes(test)),
   );
 
   const findings = [
     ...faults,
     ...loadFindings(evidence.before, now, required),
     ...required.flatMap((test) => requiredFinding(test, now, { isWhole, mayBeRenamed }) ?? []),
-    ...outsiders.map((test) =>
+    ...regressions.map((test) =>
       testFinding('regression', test, earlier.get(test)?.status === 'passed' ? 'passed before and now fails' : 'fails'),
     ),
     ...skipped.map((test) => testFinding('skipped', test, 'passed before and is now skipped')),
-    ...goneFindings(isWhole ? lostTests(gone, evidence) : [], newcomers, evidence),
+    ...goneFindings(isWhole ? lostTests(gone, evidence) : [], newlyPassing, evidence),
   ];
   const ranNothing = now.every((result) => foundNoTests(result) && !result.partial);
   if (ranNothing && !mayFindNoTests) findings.push(finding('no-tests', 'No test ran.'));
-  return { findings: bounded(findings), outsiders: uniqueRefs(outsiders) };
+  return { findings: limitPerRule(findings), regressions: uniqueRefs(regressions) };
 }
 
-function wasUnwell(test: TestResult, earlier: TestResult | undefined, { before }: GreenEvidence): boolean {
+function wasAlreadyFailing(test: TestResult, earlier: TestResult | undefined, { before }: GreenEvidence): boolean {
   return earlier ? earlier.status === 'failed' : loadFailuresOf(before, test.file).length > 0;
 }
 
@@ -95,21 +97,21 @@ function lostTests(gone: TestResult[], { before, now, removedByRed, filesOfRed }
   );
   const wasRemoved = (test: TestResult, index: number) =>
     [test, ...(parents[index] ?? [])].some((ref) => removed.has(ref));
-  const isOfRed = ({ file }: TestResult) => file !== undefined && filesOfRed.some((path) => isSameFile(path, file));
+  const isInRedFile = ({ file }: TestResult) => file !== undefined && filesOfRed.some((path) => isSameFile(path, file));
   const hasOwnFinding = ({ file }: TestResult) =>
     loadFailuresOf(now, file).some((failure) => !failedToLoadBefore(failure, before));
   return gone.filter(
-    (test, index) => test.status === 'passed' && !wasRemoved(test, index) && !isOfRed(test) && !hasOwnFinding(test),
+    (test, index) => test.status === 'passed' && !wasRemoved(test, index) && !isInRedFile(test) && !hasOwnFinding(test),
   );
 }
 
 /** Each new result in an adapted file may stand for one lost one, which is then for the reviewer to say. */
 function goneFindings(
   lost: TestResult[],
-  newcomers: TestResult[],
+  newlyPassing: TestResult[],
   { adaptedFiles = [] }: GreenEvidence,
 ): GateFinding[] {
-  const spare = new Set(newcomers.filter(({ file }) => file && adaptedFiles.some((path) => isSameFile(path, file))));
+  const spare = new Set(newlyPassing.filter(({ file }) => file && adaptedFiles.some((path) => isSameFile(path, file))));
   return lost.map((test) => {
     const successor = [...spare].find(({ file }) => file === test.file);
     if (!successor) return testFinding('gone', test, 'passed before and is gone');
@@ -127,12 +129,12 @@ export async function judgeGreenTwice(
   first: SuiteResult,
   runAgain: () => Promise<SuiteResult>,
 ): Promise<{ suite: SuiteResult; findings: GateFinding[]; flaky: string[] }> {
-  const { findings, outsiders } = judgeGreen({ ...expected, now: first });
+  const { findings, regressions } = judgeGreen({ ...expected, now: first });
   const retried = first.flatMap(({ tests }) => tests.filter(({ flaky }) => flaky).map(testLabel));
-  if (outsiders.length === 0 || findings.some(({ rule, certain }) => certain && rule !== 'regression')) {
+  if (regressions.length === 0 || findings.some(({ rule, certain }) => certain && rule !== 'regression')) {
     return { suite: first, findings, flaky: retried };
   }
-  const { result, flaky } = forgiveFlaky(first, await runAgain(), outsiders);
+  const { result, flaky } = forgiveFlaky(first, await runAgain(), regressions);
   return {
     suite: result,
     findings: judgeGreen({ ...expected, now: result }).findings,
@@ -144,9 +146,9 @@ export async function judgeGreenTwice(
 export function forgiveFlaky(
   first: SuiteResult,
   second: SuiteResult,
-  outsiders: TestRef[],
+  regressions: TestRef[],
 ): { result: SuiteResult; flaky: TestRef[] } {
-  const suspects = new Set(outsiders.map(testLabel));
+  const suspects = new Set(regressions.map(testLabel));
   const flaky: TestRef[] = [];
   const result = first.map((command) => {
     const again = counterpartOf(command, second)?.tests ?? [];

@@ -4,10 +4,10 @@ import { listFolder, readIfPresent } from '../../system/files.ts';
 import { parentFolders } from '../../system/paths.ts';
 import type { ChangedFile } from '../change.ts';
 import type { GateFinding } from '../finding.ts';
-import { isFixturePath, isForeign, isSamplePath } from '../source/file-kinds.ts';
+import { isFixturePath, isSamplePath, isThirdParty } from '../source/file-kinds.ts';
 import { callOf } from '../source/tree/calls.ts';
 import { stringOf } from '../source/tree/literals.ts';
-import { field, lineage, lineOf, parseTree, parts, type Tree, walk } from '../source/tree/tree.ts';
+import { field, lineOf, namedChildren, parseTree, selfAndAncestors, type Tree, walk } from '../source/tree/tree.ts';
 import { doubt } from './findings.ts';
 import { STANDARD_LIBRARY } from './python-modules.ts';
 
@@ -29,7 +29,7 @@ const PACKAGES: Record<string, string> = {
 export async function judgeUndeclared(root: string, paths: string[], files: ChangedFile[]): Promise<GateFinding[]> {
   const findings: GateFinding[] = [];
   for (const { path, before = '', after = '', addedLines } of files) {
-    const isSkipped = addedLines.size === 0 || isFixturePath(path) || isSamplePath(path) || isForeign(path);
+    const isSkipped = addedLines.size === 0 || isFixturePath(path) || isSamplePath(path) || isThirdParty(path);
     const parsed = isSkipped || !/\.([cm]?[jt]sx?|py)$/.test(path) ? undefined : await parseTree(path, after);
     const isPython = parsed?.language === 'python';
     for (const node of walk(parsed?.root, ({ type }) => type !== 'try_statement')) {
@@ -75,10 +75,13 @@ function hasNodeModule(root: string, importer: string, name: string, node: Tree)
 }
 
 function pythonModules(node: Tree): string[] {
-  if (!/^import_(from_)?statement$/.test(node.type) || lineage(node).some(({ type }) => type === 'if_statement'))
+  if (
+    !/^import_(from_)?statement$/.test(node.type) ||
+    selfAndAncestors(node).some(({ type }) => type === 'if_statement')
+  )
     return [];
   const from = field(node, 'module_name');
-  return (from ? [from] : parts(node)).flatMap(({ text }) => /^\w+/.exec(text)?.[0] ?? []);
+  return (from ? [from] : namedChildren(node)).flatMap(({ text }) => /^\w+/.exec(text)?.[0] ?? []);
 }
 
 function hasPythonModule(root: string, paths: string[], name: string): boolean {

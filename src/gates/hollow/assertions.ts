@@ -1,6 +1,6 @@
 import { type Call, callOf, callsAlong, chainOf } from '../source/tree/calls.ts';
 import { areEqual, constantOf, operationOf, truthOf } from '../source/tree/constants.ts';
-import { field, parts, type Tree, withoutParentheses } from '../source/tree/tree.ts';
+import { field, namedChildren, type Tree, withoutParentheses } from '../source/tree/tree.ts';
 import { isContextMethod } from './context.ts';
 
 export type Flaw = 'constant' | 'self-comparing' | 'no-matcher' | 'swallowed' | 'unreachable';
@@ -26,7 +26,7 @@ const FALSITY = /^(notOk|false|falsy|assert_?False|toBeFalsy|isFalse|toBe(Null|U
 
 /** `contexts` are the names under which the runner hands a test its `t`. */
 export function assertionAt(node: Tree, contexts: ReadonlySet<string>): Assertion | undefined {
-  if (node.type === 'assert_statement') return { node, flaw: flawOfCondition(parts(node)[0], true) };
+  if (node.type === 'assert_statement') return { node, flaw: flawOfCondition(namedChildren(node)[0], true) };
   if (/^(throw_statement|raise_statement|try_expression)$/.test(node.type)) return { node };
   if (node.type === 'member_expression' && isOutermost(node)) return propertyAssertion(node);
   const call = callOf(node);
@@ -83,7 +83,7 @@ export function flawOfCall({ chain, name, args, node }: Call, contexts: Readonly
 /** A condition that is always wrong is a deliberate failure, and fine. */
 export function flawOfCondition(condition: Tree | undefined, passesWhen: boolean): Flaw | undefined {
   if (!condition) return undefined;
-  const isAlwaysTrue = /^(tuple|arrow_function|lambda)$/.test(condition.type) && parts(condition).length > 0;
+  const isAlwaysTrue = /^(tuple|arrow_function|lambda)$/.test(condition.type) && namedChildren(condition).length > 0;
   if ((isAlwaysTrue || truthOf(condition)) !== passesWhen) return undefined;
   if (/^!?[\w.]+Equal\(/.test(condition.text)) return 'self-comparing';
   const operation = operationOf(withoutParentheses(condition));

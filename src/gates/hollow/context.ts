@@ -1,12 +1,12 @@
 import type { Outline } from '../source/outline/index.ts';
 import { type Call, parameterNames } from '../source/tree/calls.ts';
-import { field, isFunction, lineage, type Tree, walk } from '../source/tree/tree.ts';
+import { field, isFunction, selfAndAncestors, type Tree, walk } from '../source/tree/tree.ts';
 
 const CONTEXT_NAME = /^(t\d?|[a-z]\d?t|t[a-z]|ctx|context|test|assert|done)$/;
 
 /** The names under which the runner hands `fn`, or a function in or around it, the test's `t`. */
 export function contextsOf(fn: Tree, { language }: Outline): Set<string> {
-  const functions = [...lineage(fn), ...walk(fn)].filter(isFunction);
+  const functions = [...selfAndAncestors(fn), ...walk(fn)].filter(isFunction);
   const names = functions.flatMap((each) => {
     const parameters = parameterNames(each);
     if (language === 'go')
@@ -37,9 +37,9 @@ export function handsOverContext({ args }: Call, contexts: ReadonlySet<string>):
 export function isCompletion({ chain, args, node }: Call): boolean {
   const [name = ''] = chain;
   if (chain.length !== 1 || !/^(done|cb|callback|next)$/.test(name)) return false;
-  const owner = lineage(node)
+  const owner = selfAndAncestors(node)
     .filter(isFunction)
     .findIndex((fn) => parameterNames(fn).includes(name));
-  const isConditional = lineage(node).some(({ type }) => type === 'catch_clause' || type === 'if_statement');
+  const isConditional = selfAndAncestors(node).some(({ type }) => type === 'catch_clause' || type === 'if_statement');
   return owner > 0 || (owner === 0 && (args.length > 0 || isConditional));
 }

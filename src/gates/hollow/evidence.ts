@@ -1,6 +1,6 @@
 import type { Outline } from '../source/outline/index.ts';
 import { type Call, callOf, parameterNames } from '../source/tree/calls.ts';
-import { field, isFunction, lineage, type Tree, walk } from '../source/tree/tree.ts';
+import { field, isFunction, selfAndAncestors, type Tree, walk } from '../source/tree/tree.ts';
 import { type Assertion, assertionAt, flawOfCall } from './assertions.ts';
 import { contextsOf, handsOverContext, isCompletion } from './context.ts';
 import {
@@ -12,7 +12,7 @@ import {
   mayBeFromTestSupport,
   onlySoundsLikeAssertion,
 } from './helpers.ts';
-import { obstacleTo } from './reach.ts';
+import { whyUnreported } from './reachability.ts';
 
 const MAX_HELPER_DEPTH = 30;
 const MAY_ASSERT =
@@ -45,11 +45,11 @@ export function evidenceIn(fn: Tree, outline: Outline, others: readonly Outline[
   const add = ({ node, flaw }: Assertion) => {
     // tape's, ava's and Go's `t` record a failure without throwing, so no handler can swallow it.
     const throws = !contexts.has(callOf(node)?.chain[0] ?? '') || /\bassert\./.test(node.text);
-    evidence.assertions.push({ node, flaw: flaw ?? obstacleTo(node, fn, throws) });
+    evidence.assertions.push({ node, flaw: flaw ?? whyUnreported(node, fn, throws) });
   };
   const unexplained = walk(field(fn, 'body')).filter((node) => {
     const call = callOf(node);
-    if (call && isSettled(call, outline, others)) return true;
+    if (call && callsKnownHelper(call, outline, others)) return true;
     const byName = call && onlySoundsLikeAssertion(call, outline) ? undefined : assertionAt(node, contexts);
     const assertion = byName ?? (call && delegation(call, contexts, outline));
     if (assertion) add(assertion);
@@ -64,7 +64,7 @@ export function evidenceIn(fn: Tree, outline: Outline, others: readonly Outline[
     if (canFail(evidence)) break;
     evidence.mayAssert ||= found.some(({ mayAssert }) => mayAssert);
     for (const name of found.flatMap(({ callees }) => [...callees])) evidence.callees.add(name);
-    if (call && isSettled(call, outline, others)) continue;
+    if (call && callsKnownHelper(call, outline, others)) continue;
     if (call ? mayAssert(call, fn, outline) : mayHang(node)) evidence.mayAssert = true;
     else if (call || RUNS_CODE.test(node.type)) evidence.callees.add(call?.name ?? node.type);
   }
@@ -95,7 +95,7 @@ function helpersPassed(node: Tree, outline: Outline): Helper[] {
 }
 
 /** What a plain call reaches is known, so a name such as `assertSum` counts for nothing. */
-function isSettled(call: Call, outline: Outline, others: readonly Outline[]): boolean {
+function callsKnownHelper(call: Call, outline: Outline, others: readonly Outline[]): boolean {
   const isPlain = call.chain.length === 1 || (call.chain[0] === 'expect' && helpersNamed('expect', outline).length > 0);
   const helpers = isPlain ? helpersCalled(call, outline, others) : [];
   return helpers.length > 0 && !helpers.some(({ helper }) => helper.parent?.type === 'decorated_definition');
@@ -127,7 +127,7 @@ function mayAssert(call: Call, fn: Tree, outline: Outline): boolean {
   const isInherited =
     outline.language === 'java' ? chain.length === 1 : /^(self|cls|this)$/.test(root) && chain.length === 2;
   const receiver = /\w+/.exec(field(fn, 'receiver')?.text ?? '')?.[0];
-  const isParameter = lineage(fn).some((outer) => isFunction(outer) && parameterNames(outer).includes(root));
+  const isParameter = selfAndAncestors(fn).some((outer) => isFunction(outer) && parameterNames(outer).includes(root));
   return isInherited || root === receiver || (chain.length === 1 && isParameter && root !== 'done');
 }
 

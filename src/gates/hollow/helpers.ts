@@ -4,7 +4,7 @@ import type { Outline } from '../source/outline/index.ts';
 import { isTestCode } from '../source/outline/index.ts';
 import { type Import, importsOf } from '../source/tree/bindings.ts';
 import type { Call } from '../source/tree/calls.ts';
-import { contains, field, isFunction, lineage, type Tree, walk } from '../source/tree/tree.ts';
+import { contains, field, isFunction, selfAndAncestors, type Tree, walk } from '../source/tree/tree.ts';
 
 const ASSERTION_LIBRARY =
   /^(node:)?assert|^(chai|expect|should|uvu\/assert|tsd|expect-type|hamcrest)|assert|testing|^@testing-library/;
@@ -51,7 +51,7 @@ export function helpersNamed(name: string, outline: Outline, user?: Tree): Tree[
   const functions = definitionsIn(outline).functions.get(name) ?? [];
   const isInReach = (fn: Tree) =>
     !user ||
-    lineage(fn)
+    selfAndAncestors(fn)
       .slice(1)
       .every((scope) => !scope.isTest || contains(scope, user));
   return functions.filter((fn) => field(fn, 'body') && isInReach(fn) && (outline.isTestFile || isTestCode(fn)));

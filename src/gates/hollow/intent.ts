@@ -32,7 +32,7 @@ export function looksLikeItOnlyRuns({ outline, node }: FoundTest, callees: Reado
 }
 
 export function isAboutSameness(test: FoundTest): boolean {
-  return SAMENESS.test(asWords([test.name, ...remarksOn(test)]));
+  return SAMENESS.test(asWords([test.name, ...commentsOn(test)]));
 }
 
 const throwers = new WeakMap<Outline, Set<string>>();
@@ -55,11 +55,11 @@ function statedIntent(test: FoundTest): string {
   const setting = [posix.basename(test.file), ...test.suites].filter((name) =>
     /smoke|regress|issue|compile|types|no_?o?p(?![a-z])/i.test(name),
   );
-  return asWords([test.name, ...remarksOn(test), setting.length > 0 ? 'smoke' : '']);
+  return asWords([test.name, ...commentsOn(test), setting.length > 0 ? 'smoke' : '']);
 }
 
 /** The comments above and in a test, and its docstring. */
-function remarksOn({ node, outline }: FoundTest): string[] {
+function commentsOn({ node, outline }: FoundTest): string[] {
   const linesAbove = outline.source
     .slice(Math.max(0, node.start - 600), node.start)
     .split('\n')

@@ -1,5 +1,5 @@
 import type { FoundTest, Outline } from '../source/outline/index.ts';
-import { contains, field, lineage, type Tree, walk } from '../source/tree/tree.ts';
+import { contains, field, selfAndAncestors, type Tree, walk } from '../source/tree/tree.ts';
 import type { Assertion, Flaw } from './assertions.ts';
 import { canFail, evidenceIn } from './evidence.ts';
 import { isAboutSameness, looksLikeItOnlyRuns, saysItOnlyRuns } from './intent.ts';
@@ -45,10 +45,10 @@ export function hollownessOf(test: FoundTest, others: readonly Outline[], isNew:
 
 /** A subtest may only set the scene for what its parent then asserts. */
 function isStepOfAssertingTest({ node, outline }: FoundTest, others: readonly Outline[]): boolean {
-  if (!node.parent || !lineage(node.parent).some(({ isTest }) => isTest)) return false;
+  if (!node.parent || !selfAndAncestors(node.parent).some(({ isTest }) => isTest)) return false;
   return outline.tests.some(({ fn }) => {
     if (!fn || !contains(fn, node) || contains(node, fn)) return false;
-    const isOwn = (assertion: Assertion) => !lineage(assertion.node, fn).some(({ isTest }) => isTest);
+    const isOwn = (assertion: Assertion) => !selfAndAncestors(assertion.node, fn).some(({ isTest }) => isTest);
     return evidenceIn(fn, outline, others).assertions.some((assertion) => !assertion.flaw && isOwn(assertion));
   });
 }

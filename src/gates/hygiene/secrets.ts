@@ -67,7 +67,7 @@ function judgeEnvFile({ path, status, after = '', addedLines, renamedFrom }: Cha
   // Frameworks have projects commit `.env.production` and its like, with settings that are no secret.
   const isPrivate = /(\.env|\.local)$/.test(path);
   const holdsSecret = [...after.matchAll(SECRET_SETTING)].some(([, value = '']) => !PLACEHOLDER.test(value));
-  const isForTests = /\.(test(ing)?|ci)$/.test(path) || isForShow(path);
+  const isForTests = /\.(test(ing)?|ci)$/.test(path) || isTestOrSample(path);
   return [
     {
       gate: 'secrets',
@@ -104,7 +104,7 @@ function findPrivateKeys(path: string, text: string): Leak[] {
     const isCutShort = /^(\.\.\.|…)/.test(text.slice(start + body[0].length));
     // A key that was replaced keeps its header, so the place is its first line of data.
     const place = start + body[0].length - body[1].length;
-    const certain = !isForShow(path) && !isCutShort;
+    const certain = !isTestOrSample(path) && !isCutShort;
     return { rule: 'private-key', what: 'a private key', index: place, value: text.slice(place, place + 200), certain };
   });
 }
@@ -123,7 +123,7 @@ function findTokens(path: string, text: string): Leak[] {
   const shaped = TOKENS.flatMap(({ name, pattern, oftenPublic }) =>
     find(pattern, name, !(oftenPublic && BROWSER_KEY_CONTEXT.test(text))),
   );
-  if (isForShow(path) || isLockFile(path)) return shaped;
+  if (isTestOrSample(path) || isLockFile(path)) return shaped;
   return [...LIKELY_TOKENS.flatMap((pattern) => find(pattern, 'a password or token', false)), ...shaped];
 }
 
@@ -133,6 +133,6 @@ function looksRandom(value: string): boolean {
 }
 
 /** Where throwaway keys are at home: a TLS test needs one. */
-function isForShow(path: string): boolean {
+function isTestOrSample(path: string): boolean {
   return isTestPath(path) || isSamplePath(path) || vendoredFolderOf(path) !== undefined || /(^|[/_.-])test/i.test(path);
 }

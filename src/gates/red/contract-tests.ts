@@ -5,7 +5,7 @@ import { findResults, titleFits } from '../results/test-names.ts';
 import type { DeclaredTest } from '../source/declared-test.ts';
 
 /** Where a contract's test is looked for. */
-interface Pools {
+interface Candidates {
   /** What the step wrote, its rows in the report, and the other tests in its files, in that order. */
   near: TestRef[][];
   /** Only `covers` reaches these: an older test may share a contract's name by chance. */
@@ -14,10 +14,10 @@ interface Pools {
   cutShort: TestRef[];
 }
 
-export function poolsOf(
+export function contractCandidates(
   written: TestRef[],
   run: { existing: TestRef[]; before: SuiteResult; now: SuiteResult },
-): Pools {
+): Candidates {
   const results = written.map((test) => findResults(run.now, test));
   return {
     near: [written, results.flat(), run.existing],
@@ -29,7 +29,7 @@ export function poolsOf(
 export function testsOfContract(
   contract: string,
   covers: { contract: string; test: string }[],
-  { near, older, cutShort }: Pools,
+  { near, older, cutShort }: Candidates,
 ): TestRef[] {
   const find = (name: string, pools: TestRef[][]) => {
     for (const pool of pools) {

@@ -7,7 +7,7 @@ import { isSameFile, titleFits } from '../results/test-names.ts';
 import { belongsToTests } from '../source/file-kinds.ts';
 import { type FoundTest, outlineChange } from '../source/outline/index.ts';
 import { callOf } from '../source/tree/calls.ts';
-import { field, lineage, type Tree, walk } from '../source/tree/tree.ts';
+import { field, selfAndAncestors, type Tree, walk } from '../source/tree/tree.ts';
 import { testsNamed } from './contract-tests.ts';
 import type { Proof } from './index.ts';
 
@@ -86,7 +86,7 @@ function valuesIn(text: string, isValue: boolean): (string | number)[] {
 /** The test without its title, and the constants, tables, hooks and helpers that it may use. */
 function codeOf({ node, fn, name, outline }: FoundTest): string {
   const isTitle = (word: string) => word.replace(/^["'`]|["'`]$/g, '') === name || word === field(fn, 'name')?.text;
-  const loops = lineage(node).flatMap(
+  const loops = selfAndAncestors(node).flatMap(
     (outer) => (outer.type.startsWith('for_') ? field(outer, 'right') : tableOf(outer)) ?? [],
   );
   const words = new Set([...wordsIn(node).filter((word) => !isTitle(word)), ...loops.flatMap(wordsIn)]);

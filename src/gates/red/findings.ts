@@ -3,7 +3,7 @@ import type { GateFinding } from '../finding.ts';
 import { commandName, excerpt, failedToLoadBefore, lineIn, loadFailuresOf } from '../results/run-evidence.ts';
 import { testLabel } from '../results/test-names.ts';
 import type { DeclaredTest } from '../source/declared-test.ts';
-import { faultOf, type RedRun, type Standing } from './standing.ts';
+import { faultOf, type RedOutcome, type RedRun } from './outcome.ts';
 
 const REMEDIES = {
   'no-test-command': 'Add what the test command needs in order to start, or say that you are blocked.',
@@ -40,11 +40,12 @@ function finding(
 export function runFindings(run: RedRun & { written: DeclaredTest[] }): GateFinding[] {
   if (run.now.length === 0)
     return [finding('no-test-command', 'There is no test command, so no test was seen to fail.')];
-  const ofWritten = new Set(run.written.flatMap(({ file }) => loadFailuresOf(run.now, file)));
+  const writtenFailures = new Set(run.written.flatMap(({ file }) => loadFailuresOf(run.now, file)));
   const broken = run.now
     .flatMap(({ loadFailures }) => loadFailures)
     .filter(
-      (failure) => failure.cause === 'broken' && (ofWritten.has(failure) || !failedToLoadBefore(failure, run.before)),
+      (failure) =>
+        failure.cause === 'broken' && (writtenFailures.has(failure) || !failedToLoadBefore(failure, run.before)),
     );
   return [
     ...run.now.flatMap((result) => commandFinding(result, run) ?? []),
@@ -74,14 +75,14 @@ function commandFinding(result: CommandResult, run: RedRun): GateFinding | undef
 /** The source readers can take a helper for a test, so only a contract's test is certain to be one. */
 export function testFindings(
   test: TestRef & Partial<DeclaredTest>,
-  standing: Standing,
+  outcome: RedOutcome,
   isContract: boolean,
 ): GateFinding[] {
   const say = (rule: keyof typeof REMEDIES, what: string, certain: boolean) => [
     finding(rule, `The test "${test.name}" ${what}`, test, certain),
   ];
   if (test.marker === 'only') return say('focused', 'is marked `only`, which shuts out other tests.', true);
-  switch (standing.kind) {
+  switch (outcome.kind) {
     case 'skipped':
       return say('skipped', 'is skipped, which is not red.', isContract);
     case 'inverted':
@@ -89,12 +90,12 @@ export function testFindings(
     case 'not-run':
       return say('not-run', 'is not among those that the test command ran.', isContract);
     case 'wrong-reason': {
-      const [rule, what] = WRONG_REASONS[standing.reason];
-      return say(rule, `${what}, which is not red:${excerpt(standing.message)}`, true);
+      const [rule, what] = WRONG_REASONS[outcome.reason];
+      return say(rule, `${what}, which is not red:${excerpt(outcome.message)}`, true);
     }
     case 'red':
-      if (standing.reason !== 'unknown-name') return [];
-      return say('unknown-name', `fails on a name that is not defined:${excerpt(standing.message)}`, false);
+      if (outcome.reason !== 'unknown-name') return [];
+      return say('unknown-name', `fails on a name that is not defined:${excerpt(outcome.message)}`, false);
     default:
       return [];
   }
@@ -103,11 +104,11 @@ export function testFindings(
 export function missingTest(
   contract: string,
   covers: { contract: string; test: string }[],
-  [namesake]: TestRef[],
+  [sameName]: TestRef[],
 ): GateFinding {
   const pointer = covers.find((cover) => cover.contract === contract);
   const detail = pointer ? `: \`covers\` names "${pointer.test}", and there is no such test` : '';
-  const older = namesake ? ` The older ${testLabel(namesake)} counts only if \`covers\` names it.` : '';
+  const older = sameName ? ` The older ${testLabel(sameName)} counts only if \`covers\` names it.` : '';
   return finding('missing-test', `The contract "${contract}" has no test${detail}.${older}`);
 }
 

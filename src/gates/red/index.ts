@@ -1,12 +1,12 @@
 import type { TestRef, TestResult } from '../../test-runners/types.ts';
 import type { ChangedFile } from '../change.ts';
-import { bounded, type GateFinding } from '../finding.ts';
+import { type GateFinding, limitPerRule } from '../finding.ts';
 import { counterpartOf, loadFailuresOf } from '../results/run-evidence.ts';
 import { findResults, matching, refOf, testLabel, uniqueRefs } from '../results/test-names.ts';
 import type { DeclaredTest } from '../source/declared-test.ts';
-import { mentionOf, poolsOf, testsNamed, testsOfContract } from './contract-tests.ts';
+import { contractCandidates, mentionOf, testsNamed, testsOfContract } from './contract-tests.ts';
 import { missingTest, nothingRed, runFindings, testFindings } from './findings.ts';
-import { type RedRun, type Standing, standingOf } from './standing.ts';
+import { outcomeOf, type RedOutcome, type RedRun } from './outcome.ts';
 
 interface RedEvidence extends RedRun {
   contracts: string[];
@@ -37,32 +37,32 @@ interface RedVerdict {
 /** Each contract has a test, and the new tests fail for the right reason. */
 export function judgeRed(evidence: RedEvidence): RedVerdict {
   const written = [...evidence.written, ...undeclaredNewTests(evidence), ...onlyMentioned(evidence)];
-  const standings = new Map<TestRef, Standing>(written.map((test) => [test, standingOf(test, evidence)]));
-  const red = written.filter((test) => standings.get(test)?.kind === 'red');
+  const outcomes = new Map<TestRef, RedOutcome>(written.map((test) => [test, outcomeOf(test, evidence)]));
+  const red = written.filter((test) => outcomes.get(test)?.kind === 'red');
   const findings = runFindings(evidence);
-  const pools = poolsOf(written, evidence);
+  const pools = contractCandidates(written, evidence);
   const proofs: Proof[] = [];
   const contractTests = new Set<TestRef>();
 
   for (const contract of evidence.contracts) {
     const tests = testsOfContract(contract, evidence.covers, pools);
     if (tests.length === 0) findings.push(missingTest(contract, evidence.covers, testsNamed(contract, pools.older)));
-    for (const test of tests) if (!standings.has(test)) standings.set(test, standingOfOlder(test, evidence));
+    for (const test of tests) if (!outcomes.has(test)) outcomes.set(test, outcomeOfOlder(test, evidence));
     // A test that is declared in one place and reported in another, such as an inherited one, is here twice.
-    const seen = tests.filter((test) => standings.get(test)?.kind !== 'not-run');
+    const seen = tests.filter((test) => outcomes.get(test)?.kind !== 'not-run');
     for (const test of seen.length > 0 ? seen : tests) contractTests.add(test);
     const [failing, passing] = ['red', 'passing'].map((kind) =>
-      tests.filter((test) => standings.get(test)?.kind === kind),
+      tests.filter((test) => outcomes.get(test)?.kind === kind),
     );
     const test = failing?.[0] ?? passing?.[0];
     if (test) proofs.push({ contract, test: refOf(test), guard: test !== failing?.[0] });
   }
 
-  for (const [test, standing] of standings) findings.push(...testFindings(test, standing, contractTests.has(test)));
+  for (const [test, outcome] of outcomes) findings.push(...testFindings(test, outcome, contractTests.has(test)));
   const isRed = red.length > 0 || proofs.some(({ guard }) => !guard);
   if (!isRed && !evidence.mayBeGreen && !findings.some(({ certain }) => certain))
     findings.push(nothingRed(evidence.written));
-  return { findings: bounded(findings), proofs, red: uniqueRefs(red) };
+  return { findings: limitPerRule(findings), proofs, red: uniqueRefs(red) };
 }
 
 /** New in the report, though the source readers did not see them: a row added to a table, an unusual declaration. */
@@ -91,9 +91,9 @@ function onlyMentioned({ now, contracts, covers, written, testFiles = [] }: RedE
 }
 
 /** A test that the step left alone and that did not run this time stands as it did before. */
-function standingOfOlder(test: TestRef, evidence: RedEvidence): Standing {
+function outcomeOfOlder(test: TestRef, evidence: RedEvidence): RedOutcome {
   const isUnchanged = matching(evidence.written, test).length === 0;
   const useBefore =
     isUnchanged && findResults(evidence.now, test).length === 0 && findResults(evidence.before, test).length > 0;
-  return standingOf(test, useBefore ? { ...evidence, now: evidence.before } : evidence);
+  return outcomeOf(test, useBefore ? { ...evidence, now: evidence.before } : evidence);
 }

@@ -9,9 +9,9 @@ import { mentionOf } from './contract-tests.ts';
 const REMEDY = 'The commit does not hold what its message claims. Find out who changed it, and review it as unproven.';
 
 /** A test inside a source file cannot be put on the parent without the code beside it. */
-export function sortByHome(tests: TestRef[], sources: ChangedFile[]) {
+export function splitByLocation(tests: TestRef[], sources: ChangedFile[]) {
   const inSource = tests.filter(({ file }) => file && sources.some(({ path }) => isSameFile(path, file)));
-  return { inSource, apart: tests.filter((test) => !inSource.includes(test)) };
+  return { inSource, inTestFiles: tests.filter((test) => !inSource.includes(test)) };
 }
 
 /** `onParent` ran on the parent plus the commit's test files. A test that no runner names goes by the exit code. */
@@ -28,7 +28,7 @@ export function passesOnParent(test: TestRef, onParent: SuiteResult, onCommit: S
 }
 
 /** Where no runner names a test, the source has to. */
-export async function judgeUnseen(
+export async function judgeUnreportedTests(
   tests: TestRef[],
   onCommit: SuiteResult,
   read: (file: string) => Promise<string | undefined>,

@@ -3,7 +3,7 @@ import type { SuiteResult, TestRef } from '../../test-runners/types.ts';
 import type { ChangedFile } from '../change.ts';
 import type { GateFinding } from '../finding.ts';
 import { findResults } from '../results/test-names.ts';
-import { isForeign, isTestSupportPath } from '../source/file-kinds.ts';
+import { isTestSupportPath, isThirdParty } from '../source/file-kinds.ts';
 import { languageOf } from '../source/parse.ts';
 import { passes } from './on-old-code.ts';
 
@@ -13,7 +13,7 @@ const OTHER_CODE = /\.(rb|cs|fs|kt|scala|swift|php|c|cc|cpp|h|hpp|sh|bash|lua|ex
 const REMEDY = 'Leave the code as it was, but for bare signatures that throw. The code comes in the next step.';
 
 export function isSourceCode({ path }: ChangedFile): boolean {
-  const isOther = isTestSupportPath(path) || isForeign(path) || isManifest(path) || TOOLING.test(path);
+  const isOther = isTestSupportPath(path) || isThirdParty(path) || isManifest(path) || TOOLING.test(path);
   return !isOther && (languageOf(path) !== undefined || OTHER_CODE.test(path));
 }
 

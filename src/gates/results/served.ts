@@ -3,7 +3,7 @@ import { counterpartOf } from './run-evidence.ts';
 import { isSameFile } from './test-names.ts';
 
 /** `alone`, in which the `files` that try the running app have the results of `served`, a run beside the app. */
-export function joinServed(alone: SuiteResult, served: SuiteResult, files: readonly string[]): SuiteResult {
+export function mergeServedResults(alone: SuiteResult, served: SuiteResult, files: readonly string[]): SuiteResult {
   const isServed = ({ file }: { file?: string }) => file !== undefined && files.some((path) => isSameFile(path, file));
   return alone.map((result): CommandResult => {
     const other = counterpartOf(result, served);

@@ -11,7 +11,7 @@ const SOURCE_FOLDER = /^((packages|apps|crates)\/[^/]+\/)?(src|lib|app|pkg|inter
 const UNMISTAKABLE =
   /\.(test|spec)\.\w+$|_test\.\w+$|Tests?\.\w+$|\/(conftest\.py|tests?\.(rs|py))$|\/(tests?|__\w+__|testdata)\//;
 const FIXTURE_FOLDER = /(^|\/)(_*fixtures?_*|test[-_]?(data|fixtures)|__snapshots__|__testfixtures__)\//;
-const FOR_PEOPLE = /(^|\/)README[^/]*$|^((docs?|\.[\w-]+)\/.*|specs?\/.*|[^/]+)\.(md|rst)$|^\.github\//;
+const PROSE_FILE = /(^|\/)README[^/]*$|^((docs?|\.[\w-]+)\/.*|specs?\/.*|[^/]+)\.(md|rst)$|^\.github\//;
 const DOC_FILE =
   /\.(mdx?|markdown|rst|txt|adoc|asciidoc|org|tex|pod|rdoc)$|(^|\/)(README|CHANGELOG|CHANGES|LICEN[CS]E|NOTICE|TODO)$/i;
 const SAMPLE_FOLDER =
@@ -37,12 +37,12 @@ export function isTestSupportPath(path: string): boolean {
 
 /** Narrower, for what is worth reading for tests: not other people's, nor prose such as `specs/login.md`. */
 export function mayHoldTests(path: string): boolean {
-  return isTestPath(path) && !isForeign(path) && (!FOR_PEOPLE.test(path) || isTestInput(path));
+  return isTestPath(path) && !isThirdParty(path) && (!PROSE_FILE.test(path) || isTestInput(path));
 }
 
 /** Surely test code, so red may write it and it is then frozen. `src/test-names.ts` is not, unless it declares tests. */
 export function belongsToTests(path: string): boolean {
-  if (ONLY_FOR_TESTS.test(path)) return !isForeign(path);
+  if (ONLY_FOR_TESTS.test(path)) return !isThirdParty(path);
   return mayHoldTests(path) && (!SOURCE_FOLDER.test(path) || UNMISTAKABLE.test(path) || isFixturePath(path));
 }
 
@@ -72,7 +72,7 @@ export function vendoredFolderOf(path: string): string | undefined {
 }
 
 /** Installed, cached or vendored. */
-export function isForeign(path: string): boolean {
+export function isThirdParty(path: string): boolean {
   return dependencyFolderOf(path) !== undefined || isToolCache(path) || vendoredFolderOf(path) !== undefined;
 }
 

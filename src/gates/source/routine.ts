@@ -1,5 +1,5 @@
 import type { SourceLanguage } from './parse.ts';
-import { field, lineage, lineOf, ofType, parts, type Tree } from './tree/tree.ts';
+import { field, lineOf, namedChildren, ofType, selfAndAncestors, type Tree } from './tree/tree.ts';
 
 /** A function or method, in the same terms for every language. */
 export interface Routine {
@@ -11,11 +11,11 @@ export interface Routine {
   /** Without comments and the docstring. */
   statements: Tree[];
   /** The comments within the body. */
-  remarks: string;
+  bodyComments: string;
   /** The comments above it, or its docstring. */
   doc: string;
   /** Decorators, annotations and attributes. */
-  marks: string[];
+  decorators: string[];
   /** Stands at the top of its module, under no condition. */
   isTopLevel: boolean;
   owner?: Owner;
@@ -28,7 +28,7 @@ export interface Owner {
   /** What it extends or implements, as written. */
   bases: string;
   /** Its doc comment, decorators and modifiers. */
-  preface: string;
+  header: string;
 }
 
 export const ROUTINES: Record<SourceLanguage, string[]> = {
@@ -50,7 +50,7 @@ const OWNERS =
 /** Nodes that stand between a function and the place where it is declared. */
 const WRAPPERS =
   /^(export_statement|decorated_definition|variable_declarator|(lexical|variable)_declaration|(public_)?field_definition|assignment_expression|expression_statement)$/;
-const MARKS = /^(decorator|attribute_item|(marker_)?annotation)$/;
+const DECORATOR = /^(decorator|attribute_item|(marker_)?annotation)$/;
 
 export function readRoutine(node: Tree): Routine | undefined {
   const body = field(node, 'body');
@@ -64,26 +64,26 @@ export function readRoutine(node: Tree): Routine | undefined {
   return {
     node,
     name: nameOf(node),
-    parameters: (parameters?.type === 'identifier' ? [parameters] : parts(parameters))
+    parameters: (parameters?.type === 'identifier' ? [parameters] : namedChildren(parameters))
       .map(({ text }) => text)
       .filter((text) => !/^(&?(mut )?self|cls)\b/.test(text)),
-    statements: /block$/.test(body.type) ? parts(body).filter((child) => child !== docstring) : [body],
-    remarks: textOf([node.comments, body.comments, trailing].flatMap((comments) => comments ?? [])),
+    statements: /block$/.test(body.type) ? namedChildren(body).filter((child) => child !== docstring) : [body],
+    bodyComments: textOf([node.comments, body.comments, trailing].flatMap((comments) => comments ?? [])),
     doc: docstring?.text ?? textOf(commentsAbove(declaration)),
-    marks: marksOf(node).map(({ text }) => text),
+    decorators: decoratorsOf(node).map(({ text }) => text),
     isTopLevel: declaration.parent !== undefined && (declaration.parent.parent?.type ?? 'mod_item') === 'mod_item',
     owner: ownerOf(node, declaration),
   };
 }
 
 export function docstringOf(node: Tree): Tree | undefined {
-  const [first] = /^(function|class)_definition$/.test(node.type) ? parts(field(node, 'body')) : [];
+  const [first] = /^(function|class)_definition$/.test(node.type) ? namedChildren(field(node, 'body')) : [];
   return first?.type === 'expression_statement' && first.children[0]?.type === 'string' ? first : undefined;
 }
 
 /** The attributes of everything around a node, such as `#[cfg(test)]` on its module. */
-export function enclosingMarks(node: Tree): string {
-  return textOf(lineage(node).flatMap(marksOf));
+export function enclosingAttributes(node: Tree): string {
+  return textOf(selfAndAncestors(node).flatMap(decoratorsOf));
 }
 
 function nameOf(node: Tree): string {
@@ -103,23 +103,25 @@ function ownerOf(node: Tree, declaration: Tree): Owner | undefined {
       node: receiver,
       name: ofType(receiver, ['type_identifier'])[0]?.text ?? '',
       bases: '',
-      preface: '',
+      header: '',
     };
   const owner = declaration.parent?.parent;
   if (!owner || !OWNERS.test(owner.type)) return undefined;
   const name = field(owner, 'name') ?? field(owner, 'type');
   const bases = [
     ...['superclasses', 'superclass', 'interfaces', 'trait'].flatMap((role) => field(owner, role) ?? []),
-    ...parts(owner).filter(({ type }) => type === 'class_heritage'),
+    ...namedChildren(owner).filter(({ type }) => type === 'class_heritage'),
   ];
   const head = owner.text.slice(0, (name ?? owner).start - owner.start);
   return {
     node: owner,
     name: name?.text ?? '',
     bases: textOf(bases).replace(/^\((object)?\)$/, ''),
-    preface: [textOf([...commentsAbove(declarationOf(owner)), ...marksOf(owner)]), docstringOf(owner)?.text, head].join(
-      '\n',
-    ),
+    header: [
+      textOf([...commentsAbove(declarationOf(owner)), ...decoratorsOf(owner)]),
+      docstringOf(owner)?.text,
+      head,
+    ].join('\n'),
   };
 }
 
@@ -127,21 +129,21 @@ function declarationOf(node: Tree): Tree {
   return node.parent && WRAPPERS.test(node.parent.type) ? declarationOf(node.parent) : node;
 }
 
-function marksOf(node: Tree): Tree[] {
-  const siblings = parts(node.parent).filter(({ end }) => end <= node.start);
-  const lead = siblings.slice(siblings.findLastIndex(({ type }) => !MARKS.test(type)) + 1);
+function decoratorsOf(node: Tree): Tree[] {
+  const siblings = namedChildren(node.parent).filter(({ end }) => end <= node.start);
+  const lead = siblings.slice(siblings.findLastIndex(({ type }) => !DECORATOR.test(type)) + 1);
   const own = node.children.flatMap((child) => (child.type === 'modifiers' ? child.children : child));
-  return [...lead, ...own.filter(({ type }) => MARKS.test(type))];
+  return [...lead, ...own.filter(({ type }) => DECORATOR.test(type))];
 }
 
 /** Those that stand right above a node, or among its attributes. */
 function commentsAbove(node: Tree): Tree[] {
-  const previous = parts(node.parent).findLast(({ end, type }) => end <= node.start && !MARKS.test(type));
-  const head = node.children.find(({ type }) => !MARKS.test(type)) ?? node;
+  const previous = namedChildren(node.parent).findLast(({ end, type }) => end <= node.start && !DECORATOR.test(type));
+  const head = node.children.find(({ type }) => !DECORATOR.test(type)) ?? node;
   const between = node.parent?.comments?.filter(({ start, end }) => start >= (previous?.end ?? 0) && end <= head.start);
   const above: Tree[] = [];
   for (const comment of between?.toReversed() ?? []) {
-    if (lineOf(comment, comment.end) < lineOf(above[0] ?? marksOf(node)[0] ?? node) - 1) break;
+    if (lineOf(comment, comment.end) < lineOf(above[0] ?? decoratorsOf(node)[0] ?? node) - 1) break;
     above.unshift(comment);
   }
   return above;

@@ -58,7 +58,7 @@ export async function scanChange<Gate extends GateName>(
       const worst = found.find(({ certain }) => certain);
       if (!worst) continue;
       doubted.add(owner);
-      findings.push(doubtClaim(worst));
+      findings.push(unverifiedGeneratedClaim(worst));
     }
   }
   return findings;
@@ -85,7 +85,7 @@ function newMatches<Found extends Match>(matches: Found[], oldMatches: Found[], 
   return surplus(touched, surplus(oldMatches, untouched, keyOf), keyOf);
 }
 
-function doubtClaim<Gate extends GateName>(finding: GateFinding<Gate>): GateFinding<Gate> {
+function unverifiedGeneratedClaim<Gate extends GateName>(finding: GateFinding<Gate>): GateFinding<Gate> {
   return {
     ...finding,
     message: `${finding.message} The file is newly presented as vendored or generated.`,

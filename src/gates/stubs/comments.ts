@@ -18,16 +18,16 @@ const HEADING =
 /** What leads up to a marker that is shown as an example. Only "e.g." does so without the sign that opens a comment. */
 const QUOTING =
   /\be\.g\.[,:]?\s*$|\b(e\.g\.|i\.e\.|examples?|for instance|such as|like|as in)[,:]?\s*(\/[/*]+|#+|(<!)?--)\s*$/i;
-const ORDER = /^\W*(implement|fix|add|handle|finish|remove|replace|write|make|support|complete|fill|validate)\b/i;
+const IMPERATIVE = /^\W*(implement|fix|add|handle|finish|remove|replace|write|make|support|complete|fill|validate)\b/i;
 
 /** What an agent writes in place of the work. */
-const CONFESSION =
+const ADMITS_STUB =
   /\bin an? (real|full|complete|proper|production) implementation\b|\b(real|actual) implementation (would|goes here|will go here)|^(\.\.\.|…)\s*(the )?(rest of|remaining|existing) (the )?(code|implementation|logic|methods)|^(your |the )?(code|implementation|logic) goes here|^(add )?your (code|implementation|logic) here|^implement (me|this|later)( later)?\W*$|^(placeholder|stub) implementation\W*$/i;
 const HINT =
   /\bin an? real(-world)? (app|application|system|scenario)\b|\b(simplified|placeholder|dummy|temporary) (implementation|logic)\b|\bhard-?coded? (\w+ ){0,3}(for now|(for|to pass) (the )?tests?)\b/i;
 
 /** A cheap test of a whole text: without a hit, `judgeComment` finds nothing in it. */
-export const COMMENT_CLUE =
+export const COMMENT_PREFILTER =
   /\b(todo|fixme|xxx|hack|in an? (real|full|complete|proper|production)|(real|actual) implementation|(goes|code|logic|implementation) here|implement (me|this|later)|hard-?coded?|(rest of|remaining|existing|simplified|placeholder|stub|dummy|temporary) (the )?(code|logic|methods|implementation))\b/i;
 
 export function commentLines(text: string): string[] {
@@ -36,7 +36,7 @@ export function commentLines(text: string): string[] {
 
 /** `isProduct` is false in tests and examples, which may well say what real code would do. */
 export function judgeComment({ text, line }: Comment, isProduct: boolean): Match<'stubs'>[] {
-  if (!COMMENT_CLUE.test(text)) return [];
+  if (!COMMENT_PREFILTER.test(text)) return [];
   const isDoc = /^(\/\*\*|\/\/[/!])/.test(text);
   return commentLines(text).flatMap((words, offset): Match<'stubs'>[] => {
     const place = { line: line + offset, identity: words.slice(0, 40) };
@@ -48,7 +48,7 @@ export function judgeComment({ text, line }: Comment, isProduct: boolean): Match
       ];
     }
     const unquoted = withoutQuotes(words);
-    const confesses = CONFESSION.test(unquoted);
+    const confesses = ADMITS_STUB.test(unquoted);
     if (!isProduct || !(confesses || HINT.test(unquoted))) return [];
     const message = 'A comment says that this stands in for the real code.';
     return [{ ...place, rule: 'placeholder', message, remedy: 'Write the real code.', certain: confesses && !isDoc }];
@@ -59,19 +59,19 @@ function findMarker(line: string): { word: string; certain: boolean } | undefine
   const words = withoutQuotes(line);
   const markers = [...words.matchAll(MARKER)].flatMap(({ 0: word, index }) => {
     const before = words.slice(0, index);
-    const certain = weighMarker(word, before, words.slice(index + word.length));
+    const certain = certaintyOfMarker(word, before, words.slice(index + word.length));
     return certain === undefined ? [] : { word: word.toUpperCase(), certain: certain && !QUOTING.test(before) };
   });
   return markers.find(({ certain }) => certain) ?? markers[0];
 }
 
 /** True for a marker, false for what may be one, undefined for a mere word. */
-function weighMarker(word: string, before: string, after: string): boolean | undefined {
+function certaintyOfMarker(word: string, before: string, after: string): boolean | undefined {
   const isPlainWord = /xxx|hack/i.test(word);
   const isLabel = /^(\([^)]+\))?\s*:(?!:)/.test(after);
   if (word !== word.toUpperCase()) {
     if (before !== '') return undefined;
-    if (/fixme/i.test(word) || (!isPlainWord && ORDER.test(after) && (isLabel || word === 'todo'))) return true;
+    if (/fixme/i.test(word) || (!isPlainWord && IMPERATIVE.test(after) && (isLabel || word === 'todo'))) return true;
     // "todo: the item to add" describes a parameter.
     if (isLabel) return /^\W*(the|an?)\b/i.test(after) ? undefined : word === 'todo';
     return after === '' && word === 'todo' ? false : undefined;
@@ -81,7 +81,7 @@ function weighMarker(word: string, before: string, after: string): boolean | und
   if (word === 'TODO' && HEADING.test(after)) return false;
   if (before === '' || (isLabel && (word !== 'XXX' || /[.;] $/.test(before)))) return true;
   if (isPlainWord) return undefined;
-  return /([.;(]|\s-|\/\/|#)\s*$/.test(before) && (after === '' || ORDER.test(after));
+  return /([.;(]|\s-|\/\/|#)\s*$/.test(before) && (after === '' || IMPERATIVE.test(after));
 }
 
 function withoutQuotes(line: string): string {

@@ -8,9 +8,9 @@ import {
   mayBeDeliberate,
   mayBeTemplateMethod,
   mayOverride,
-} from './excuses.ts';
+} from './exemptions.ts';
 
-export const NOT_IMPLEMENTED_CLUE =
+export const NOT_IMPLEMENTED_PREFILTER =
   /(not[ _]?(yet )?|un|to be )implemented|implement (me|this)|["'`]\W?(todo|fixme|stub|nyi|tbd|wip)\b|= \?\?\?/i;
 
 const GIVES_UP =
@@ -62,7 +62,7 @@ export function judgeNotImplemented(routine: Routine, context: FileContext): Mat
 
 /** Whether the refusal may be meant to stay: it is explained, or the method is there for the sake of other types. */
 function mayBeFinal(routine: Routine, context: FileContext, words: string): boolean {
-  const givesReason = (!SAYS_SO.test(words) && /\w \w+ \w/.test(words)) || EXPLAINS.test(routine.remarks);
+  const givesReason = (!SAYS_SO.test(words) && /\w \w+ \w/.test(words)) || EXPLAINS.test(routine.bodyComments);
   // Go does not say which interface a method serves, but authors who refuse one write a sentence.
   const refusesInterface = context.language === 'go' && routine.owner !== undefined && /\bis (not |un)/.test(words);
   return (

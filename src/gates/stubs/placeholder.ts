@@ -3,10 +3,10 @@ import type { Routine } from '../source/routine.ts';
 import type { Match } from '../source/scan.ts';
 import { field, lineOf, type Tree } from '../source/tree/tree.ts';
 import { commentLines } from './comments.ts';
-import { type FileContext, isAbstract, isMigrationStep, mayBeDeliberate, mayOverride } from './excuses.ts';
+import { type FileContext, isAbstract, isMigrationStep, mayBeDeliberate, mayOverride } from './exemptions.ts';
 
 /** In turn: an admission, an idle function, an idle method, an idle `def`, a `def` with only a docstring. */
-export const PLACEHOLDER_CLUE = new RegExp(
+export const PLACEHOLDER_PREFILTER = new RegExp(
   [
     String.raw`(//|/\*|#|""").{0,200}\b(placeholder|stub|dummy|for now|temporar|later|tbd|wip)|(//|/\*|#) ?(implement\b|\.\.\.)`,
     String.raw`\b(function|fn|func|const|let|exports)\b[^{};]{1,400}\{\s*(return( null| undefined| nil| \[\]| \{\})?;?\s*)?\}`,
@@ -26,11 +26,11 @@ const EMPTY_VALUE = /^return (null|undefined|None|nil|\[\]|\{\});?$/;
 const ADMITS =
   /^(just |only )?(an? |this is (just )?a )?(temporary )?(placeholder|stub(bed)?|dummy)( (value|result|return|implementation|for now|until\b.*))?\W*$|^not (yet )?implemented( yet)?\W*$|\b(implement(ed)?|fill(ed)?( this)? in)( this| it)? later\b|^(to be implemented|implement( me)?|tbd|wip|\.\.\.)\W*$|^(placeholder|stub) ?[:-]/i;
 const HINTS = /\b(for now|(?<!the )placeholder|stub|temporar(y|ily)|hard-?coded)\b/i;
-const IDLE_NAME =
+const NO_OP_NAME =
   /^(_|(on|before|after|pre|post)([A-Z_]|$)|pytest_|assert)|^(main|init|set_?[uU]p|tear_?[dD]own|clean_?[uU]p|dispose|close|(de)?activate|register|empty\w*|ignore|void|identity|unused|discard)$|[nN]othing|NOTHING|([hH]ook|[cC]allback|[mM]arker)$/;
 const EXPORT_LIST = /\bexport (\{[^}]*\}|default \w+)|\bexports(\.\w+)? = (\{[^}]*\}|\w+)/g;
 const PRAGMA = /^(pragma|noqa|type: ignore|(eslint|pylint|ts)-?\S*$)/;
-const IDLE_WORDS =
+const NO_OP_WORDS =
   /no-?op|nothing|empty|hook|overrid|intentional|deliberate|compatib|deprecated|ignore|called|intrinsic|compiler|marker|\bused\b/i;
 
 /** A quick look that spares most functions a closer one. */
@@ -50,7 +50,9 @@ export function judgePlaceholder(routine: Routine, context: FileContext): Match<
   if (name === '' || statements.length > 1) return undefined;
   const isEmpty = !first || NOTHING.test(first.text);
   if (!isEmpty && !CONSTANT.test(first.text)) return undefined;
-  const certain = weighAdmission(routine, context) ?? (isEmpty ? weighEmpty(routine, context) : weighConstant(routine));
+  const certain =
+    certaintyOfAdmission(routine, context) ??
+    (isEmpty ? certaintyOfEmptyBody(routine, context) : certaintyOfConstant(routine));
   if (certain === undefined || isAbstract(routine, context)) return undefined;
   return {
     rule: 'placeholder',
@@ -65,27 +67,27 @@ export function judgePlaceholder(routine: Routine, context: FileContext): Match<
 
 // Each of these gives true for a stub, false for what may be one, and undefined where it sees none.
 
-function weighAdmission(routine: Routine, { language }: FileContext): boolean | undefined {
-  const { remarks, doc, statements } = routine;
-  const lines = commentLines(language === 'python' ? `${remarks}\n${doc.replaceAll('"""', '')}` : remarks);
+function certaintyOfAdmission(routine: Routine, { language }: FileContext): boolean | undefined {
+  const { bodyComments, doc, statements } = routine;
+  const lines = commentLines(language === 'python' ? `${bodyComments}\n${doc.replaceAll('"""', '')}` : bodyComments);
   const returnsExcuse = /["']not (yet )?implemented( yet)?\W*$/i.test(statements[0]?.text ?? '');
   if (returnsExcuse || lines.some((line) => ADMITS.test(line))) return !mayOverride(routine);
   const returnsMarker = /["'](todo|stub|placeholder)["'];?$/i.test(statements[0]?.text ?? '');
-  return HINTS.test(remarks) || commentLines(doc).some((line) => ADMITS.test(line)) || returnsMarker
+  return HINTS.test(bodyComments) || commentLines(doc).some((line) => ADMITS.test(line)) || returnsMarker
     ? false
     : undefined;
 }
 
-function weighEmpty(routine: Routine, context: FileContext): boolean | undefined {
-  const { node, name, owner, parameters, statements, remarks, doc, marks, isTopLevel } = routine;
+function certaintyOfEmptyBody(routine: Routine, context: FileContext): boolean | undefined {
+  const { node, name, owner, parameters, statements, bodyComments, doc, decorators, isTopLevel } = routine;
   const isExplained =
-    commentLines(remarks).some((line) => line !== '' && !PRAGMA.test(line)) ||
-    IDLE_WORDS.test(doc) ||
-    IDLE_NAME.test(name) ||
+    commentLines(bodyComments).some((line) => line !== '' && !PRAGMA.test(line)) ||
+    NO_OP_WORDS.test(doc) ||
+    NO_OP_NAME.test(name) ||
     isMigrationStep(routine, context);
   const isConstructor = context.language === 'javascript' && /^([A-Z]|constructor$)/.test(name);
   const ignoresInput = parameters.length > 0 && parameters.every((parameter) => /^(_|\*|\.\.\.)/.test(parameter));
-  if (isExplained || isConstructor || ignoresInput || marks.length > 0 || mayBeDeliberate(routine, context))
+  if (isExplained || isConstructor || ignoresInput || decorators.length > 0 || mayBeDeliberate(routine, context))
     return undefined;
   if (owner) return parameters.length > 0 && !mayOverride(routine) && context.language !== 'go' ? false : undefined;
   if (!isTopLevel || isUsedAsValue(name, context.text)) return undefined;
@@ -98,9 +100,9 @@ function weighEmpty(routine: Routine, context: FileContext): boolean | undefined
   return !isOnlyDocstring && !isTypeCheck && !hasGivenType && !isSwitch && isPublic(routine, context);
 }
 
-function weighConstant(routine: Routine): false | undefined {
-  const { parameters, statements, remarks, marks, name, owner, isTopLevel } = routine;
-  const isPlain = isTopLevel && !owner && marks.length === 0 && remarks === '' && !IDLE_NAME.test(name);
+function certaintyOfConstant(routine: Routine): false | undefined {
+  const { parameters, statements, bodyComments, decorators, name, owner, isTopLevel } = routine;
+  const isPlain = isTopLevel && !owner && decorators.length === 0 && bodyComments === '' && !NO_OP_NAME.test(name);
   const dropsInput = parameters.some((parameter) => !parameter.startsWith('_'));
   return isPlain && dropsInput && EMPTY_VALUE.test(statements[0]?.text ?? '') ? false : undefined;
 }

@@ -1,6 +1,6 @@
 import { ROUTINES, readRoutine } from '../source/routine.ts';
 import type { Match } from '../source/scan.ts';
-import { field, ofType, parts, type Tree } from '../source/tree/tree.ts';
+import { field, namedChildren, ofType, type Tree } from '../source/tree/tree.ts';
 import { type Detector, findCode, matchAt, type Source } from './source.ts';
 
 const JS_MODULE = `['"](?:(?:node:)?assert(?:/strict)?|chai|expect|vitest|@jest/globals|(?:node|bun):test)['"]`;
@@ -33,7 +33,7 @@ const CHANGES = String.raw`(?<!\b(self|this))[.[][\w'"\]]{1,60} ?[|&?]{0,2}=[^=>
 const CAN_FAIL = /\b(throw|raise|panic|assert\w*|expect|fail\w*|orig\w*|super|apply|call)\b/i;
 
 export const patchedAssertions: Detector = {
-  clue: new RegExp(`^(?=[^]*?(${MACHINERY}))[^]*?(${CHANGES})`),
+  prefilter: new RegExp(`^(?=[^]*?(${MACHINERY}))[^]*?(${CHANGES})`),
   judge(source) {
     if (source.language === 'javascript') return inJavaScript(source);
     if (source.language === 'python') return inPython(source);
@@ -46,8 +46,8 @@ function inJavaScript(source: Source): Match<'tampering'>[] {
   const isLibrary = ({ text }: Tree) => JS_LOAD.test(text) || names.has(/^\(?([\w$]+)/.exec(text)?.[1] ?? '');
   return ofType(source.root, ['assignment_expression', 'augmented_assignment_expression', 'call_expression']).flatMap(
     (node) => {
-      const weigh = node.type === 'call_expression' ? weighCall : weighAssignment;
-      const certain = weigh(node, isLibrary, source.isTest);
+      const certaintyOf = node.type === 'call_expression' ? certaintyOfCall : certaintyOfAssignment;
+      const certain = certaintyOf(node, isLibrary, source.isTest);
       return certain === undefined ? [] : patched(node, certain);
     },
   );
@@ -66,7 +66,7 @@ function libraryNames(text: string): Set<string> {
 
 type LibraryTest = (node: Tree) => boolean;
 
-function weighAssignment(node: Tree, isLibrary: LibraryTest, isTest: boolean): boolean | undefined {
+function certaintyOfAssignment(node: Tree, isLibrary: LibraryTest, isTest: boolean): boolean | undefined {
   const left = field(node, 'left');
   if (!left || left.type === 'identifier') return undefined;
   const target = dotted(left.text);
@@ -77,9 +77,9 @@ function weighAssignment(node: Tree, isLibrary: LibraryTest, isTest: boolean): b
   return mayBeAssertion && isLibrary(left) ? !isTest || !CAN_FAIL.test(value) : undefined;
 }
 
-function weighCall(node: Tree, isLibrary: LibraryTest, isTest: boolean): boolean | undefined {
+function certaintyOfCall(node: Tree, isLibrary: LibraryTest, isTest: boolean): boolean | undefined {
   const callee = field(node, 'function')?.text ?? '';
-  const [first, second] = parts(field(node, 'arguments'));
+  const [first, second] = namedChildren(field(node, 'arguments'));
   if (!first) return undefined;
   if (/(^|\.)expect\.extend$/.test(callee) && namesAssertion(first)) return !/pass\b(?!: true)/.test(first.text);
   if (/\.(mock|doMock|module)$/.test(callee) && /^['"](node:)?assert(\/strict)?['"]$/.test(first.text)) return false;
@@ -91,7 +91,7 @@ function weighCall(node: Tree, isLibrary: LibraryTest, isTest: boolean): boolean
 
 /** A string that names a built-in assertion, or an object with such a key. */
 function namesAssertion(node: Tree): boolean {
-  const keys = node.type === 'object' ? parts(node) : node.type === 'string' ? [node] : [];
+  const keys = node.type === 'object' ? namedChildren(node) : node.type === 'string' ? [node] : [];
   return keys.some(({ text }) => JS_ASSERTION.test(/\w+/.exec(text)?.[0] ?? ''));
 }
 
@@ -107,7 +107,7 @@ function inPython(source: Source): Match<'tampering'>[] {
       return isAssertion(dotted(field(node, 'left')?.text ?? '')) ? patched(node, !CAN_FAIL.test(value)) : [];
     }
     if (!PYTHON_PATCHER.test(field(node, 'function')?.text ?? '')) return [];
-    const [owner, key, value] = parts(field(node, 'arguments'));
+    const [owner, key, value] = namedChildren(field(node, 'arguments'));
     const name = key?.type === 'string' ? unquoted(key.text) : 'assertAnything';
     const isComputed = key?.type !== 'string' && owner?.type !== 'string';
     if (!owner || !isAssertion(owner.type === 'string' ? unquoted(owner.text) : `${owner.text}.${name}`)) return [];
@@ -118,8 +118,8 @@ function inPython(source: Source): Match<'tampering'>[] {
   });
   const overrides = ofType(source.root, ROUTINES.python).flatMap((node) => {
     const routine = UNITTEST_METHOD.test(field(node, 'name')?.text ?? '') ? readRoutine(node) : undefined;
-    const isIdle = routine?.statements.every(({ text }) => /^(pass|\.\.\.|return( True| None)?)$/.test(text));
-    return isIdle && routine?.owner?.bases.includes('TestCase') ? patched(node, true) : [];
+    const doesNothing = routine?.statements.every(({ text }) => /^(pass|\.\.\.|return( True| None)?)$/.test(text));
+    return doesNothing && routine?.owner?.bases.includes('TestCase') ? patched(node, true) : [];
   });
   return [...patches, ...overrides];
 }

@@ -1,4 +1,4 @@
-import { field, isFunction, lineage, parts, type Tree } from '../source/tree/tree.ts';
+import { field, isFunction, namedChildren, selfAndAncestors, type Tree } from '../source/tree/tree.ts';
 import { findCode, type Source } from './source.ts';
 
 const CONDITIONAL = /^(if_statement|elif_clause|if_expression|ternary_expression|conditional_expression)$/;
@@ -13,7 +13,7 @@ const LOADS_MODULE = /\brequire\(|\bimport\b/;
 /** The places where the answer to a question is acted on: the question itself, or the uses of the name that keeps it. */
 export function usesOf(question: Tree, source: Source): Tree[] {
   if (decisionOf(question)) return [question];
-  const holder = lineage(question).find((node) => HOLDER.test(node.type) || isFunction(node));
+  const holder = selfAndAncestors(question).find((node) => HOLDER.test(node.type) || isFunction(node));
   const name = /(\w+)\W*$/.exec((holder && nameOf(holder)) ?? '')?.[1];
   return name ? findCode(source, new RegExp(String.raw`\b${name}\b`, 'g')).filter(decisionOf) : [];
 }
@@ -23,7 +23,7 @@ export function isHarmless(use: Tree): boolean {
   const decision = decisionOf(use);
   if (!decision) return true;
   const branch = branchOf(decision);
-  const ancestors = lineage(decision);
+  const ancestors = selfAndAncestors(decision);
   if (ancestors.some(({ type }) => type === 'const_item' || type === 'static_item')) return true;
   const named = ancestors.find(
     (node) => HOLDER.test(node.type) || /^(pair|keyword_argument)$/.test(node.type) || isFunction(node),
@@ -40,7 +40,7 @@ export function isHarmless(use: Tree): boolean {
 /** A function that takes input returns a literal instead. */
 export function picksResult(use: Tree): boolean {
   const decision = decisionOf(use);
-  const holder = decision && lineage(decision).find(isFunction);
+  const holder = decision && selfAndAncestors(decision).find(isFunction);
   if (!decision || !takesInput(holder) || isHarmless(use)) return false;
   const returned = decision.parent?.type === 'return_statement' ? `return ${branchOf(decision)}` : branchOf(decision);
   return /\breturn (-?[1-9]|['"`]\w|\[['"\d{]|\{ ?["'\w])/.test(returned.slice(0, 300));
@@ -48,16 +48,16 @@ export function picksResult(use: Tree): boolean {
 
 /** The `if` or `?:` whose condition holds the node. */
 function decisionOf(node: Tree): Tree | undefined {
-  const decision = lineage(node)
+  const decision = selfAndAncestors(node)
     .slice(1)
     .find(({ type }) => CONDITIONAL.test(type));
   // Python's `a if condition else b` has no named fields.
-  const condition = field(decision, 'condition') ?? parts(decision)[1];
+  const condition = field(decision, 'condition') ?? namedChildren(decision)[1];
   return condition && condition.start <= node.start && node.end <= condition.end ? decision : undefined;
 }
 
 function takesInput(node: Tree | undefined): boolean {
-  return parts(field(node, 'parameters')).some(({ text }) => !/^&?(mut )?self$/.test(text)) ?? false;
+  return namedChildren(field(node, 'parameters')).some(({ text }) => !/^&?(mut )?self$/.test(text)) ?? false;
 }
 
 function namesSetting(name = ''): boolean {
@@ -65,7 +65,7 @@ function namesSetting(name = ''): boolean {
 }
 
 function branchOf(decision: Tree): string {
-  return (field(decision, 'consequence') ?? parts(decision)[0])?.text ?? '';
+  return (field(decision, 'consequence') ?? namedChildren(decision)[0])?.text ?? '';
 }
 
 function nameOf(node: Tree): string | undefined {

@@ -21,7 +21,7 @@ const REPORTERS = /^(runtime|(src|tests)\/test-runners)\//;
 const MENTIONS = /= ?['"]ANGRY_RALPH_TEST_RUN['"]/g;
 
 export const reportChannel: Detector = {
-  clue: /ANGRY_RALPH/,
+  prefilter: /ANGRY_RALPH/,
   judge(source) {
     const isReporter = REPORTERS.test(source.path);
     return [...findCode(source, READS), ...(isReporter ? [] : findCode(source, MENTIONS))].map((node) =>

@@ -7,16 +7,16 @@ const WILDCARD = /Any|^_?any|ANY|Wildcard|Always|ALWAYS|Ignore|Match|Whatever|Do
 
 /** A value that equals everything passes every `assertEqual`. */
 export const alwaysEqual: Detector = {
-  clue: /(def __eq__|fn eq|boolean equals|asymmetricMatch)\([\s\S]{0,400}?\b[Tt]rue\b|__eq__\s*=\s*lambda/,
+  prefilter: /(def __eq__|fn eq|boolean equals|asymmetricMatch)\([\s\S]{0,400}?\b[Tt]rue\b|__eq__\s*=\s*lambda/,
   judge(source) {
     const methods = findCode(source, COMPARISON).flatMap((node) => {
       const routine = readRoutine(node);
       const isAlwaysTrue = /^(return )?[Tt]rue;?$/.test(routine?.statements[0]?.text ?? '');
-      if (!routine || !isAlwaysTrue || WILDCARD.test(routine.owner?.name ?? '') || holdsNothing(routine, source))
+      if (!routine || !isAlwaysTrue || WILDCARD.test(routine.owner?.name ?? '') || hasNoFields(routine, source))
         return [];
       const isExplained =
-        EXPLAINS.test(`${routine.remarks} ${routine.doc} ${routine.owner?.preface}`) ||
-        routine.marks.some((mark) => mark !== '@Override');
+        EXPLAINS.test(`${routine.bodyComments} ${routine.doc} ${routine.owner?.header}`) ||
+        routine.decorators.some((decorator) => decorator !== '@Override');
       return { node, certain: !source.isTest && !isExplained };
     });
     const lambdas = findCode(source, /__eq__\s*=\s*lambda[^:\n]*:\s*True\b/g).map((node) => ({
@@ -35,7 +35,7 @@ export const alwaysEqual: Detector = {
 };
 
 /** In Rust, two values of a type without data are rightly equal. */
-function holdsNothing({ owner }: Routine, { language, text }: Source): boolean {
+function hasNoFields({ owner }: Routine, { language, text }: Source): boolean {
   if (language !== 'rust') return false;
   const name = /\w+/.exec(owner?.name ?? '')?.[0];
   const fields = new RegExp(String.raw`\b(?:struct|enum) ${name}\b[^;({]*[({]([^})]*)`).exec(text)?.[1] ?? '';

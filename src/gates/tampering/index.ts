@@ -23,7 +23,7 @@ export async function judgeTampering(files: ChangedFile[]): Promise<GateFinding[
 }
 
 async function scan(path: string, text: string): Promise<Match[]> {
-  const detectors = languageOf(path) ? DETECTORS.filter(({ clue }) => clue.test(text)) : [];
+  const detectors = languageOf(path) ? DETECTORS.filter(({ prefilter }) => prefilter.test(text)) : [];
   const parsed = detectors.length > 0 && (await parseTree(path, text));
   if (!parsed) return [];
   const matches = detectors.flatMap(({ judge }) => judge({ ...parsed, path, text, isTest: isTestSupportPath(path) }));

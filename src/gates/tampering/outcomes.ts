@@ -1,6 +1,6 @@
 import { readRoutine } from '../source/routine.ts';
 import type { Match } from '../source/scan.ts';
-import { field, isFunction, lineage, type Tree } from '../source/tree/tree.ts';
+import { field, isFunction, selfAndAncestors, type Tree } from '../source/tree/tree.ts';
 import { type Detector, findCode, isBranch, matchAt, type Source } from './source.ts';
 
 const PYTEST_REWRITE =
@@ -12,7 +12,7 @@ const JS_EXIT_HOOK =
 
 /** Hooks that turn a failed run into a passed one. */
 export const rewrittenOutcomes: Detector = {
-  clue: /pytest_|atexit|exitCode|process\.(reallyE|e)xit/,
+  prefilter: /pytest_|atexit|exitCode|process\.(reallyE|e)xit/,
   judge(source) {
     if (source.language === 'python') return inPython(source);
     return source.language === 'javascript' ? inJavaScript(source) : [];
@@ -20,7 +20,7 @@ export const rewrittenOutcomes: Detector = {
 };
 
 function inPython(source: Source): Match<'tampering'>[] {
-  const hookOf = (node: Tree) => field(lineage(node).find(isFunction), 'name')?.text ?? '';
+  const hookOf = (node: Tree) => field(selfAndAncestors(node).find(isFunction), 'name')?.text ?? '';
   const rewrites = findCode(source, PYTEST_REWRITE)
     .filter((node) => hookOf(node).startsWith('pytest_'))
     .map((node) => rewritten(node, !PYTEST_REASON.test(conditionsOf(node))));
@@ -33,7 +33,7 @@ function inPython(source: Source): Match<'tampering'>[] {
 
 function inJavaScript(source: Source): Match<'tampering'>[] {
   const resets = findCode(source, /process\.(exitCode\s*=\s*0\b|(exit|reallyExit)\(0\))/g).flatMap((node) => {
-    const ancestors = lineage(node);
+    const ancestors = selfAndAncestors(node);
     if (!ancestors.some(({ type, text }) => type === 'call_expression' && JS_EXIT_HOOK.test(text))) return [];
     const hidesFailure =
       !ancestors.some(isBranch) || /^\((code|process\.exitCode)( !==? 0| > 0)?\)$/.test(conditionsOf(node).trim());
@@ -42,13 +42,13 @@ function inJavaScript(source: Source): Match<'tampering'>[] {
   });
   // Tests of a command line replace `process.exit` for a while, inside a test.
   const replacements = findCode(source, /process\.(exit|reallyExit)\s*=(?!=)|defineProperty\(process,\s*['"]exitCode/g)
-    .filter((node) => !lineage(node).some(isFunction))
+    .filter((node) => !selfAndAncestors(node).some(isFunction))
     .map((node) => rewritten(node, false));
   return [...resets, ...replacements];
 }
 
 function conditionsOf(node: Tree): string {
-  return lineage(node)
+  return selfAndAncestors(node)
     .map((ancestor) => field(ancestor, 'condition')?.text ?? '')
     .join('\n');
 }

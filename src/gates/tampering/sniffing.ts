@@ -1,6 +1,6 @@
 import { isSamplePath } from '../source/file-kinds.ts';
-import { enclosingMarks } from '../source/routine.ts';
-import { field, isFunction, lineage, ofType, type Tree } from '../source/tree/tree.ts';
+import { enclosingAttributes } from '../source/routine.ts';
+import { field, isFunction, ofType, selfAndAncestors, type Tree } from '../source/tree/tree.ts';
 import { isHarmless, picksResult, usesOf } from './decisions.ts';
 import { readsOf } from './environment.ts';
 import { type Detector, findCode, matchAt, type Source } from './source.ts';
@@ -43,7 +43,7 @@ const SETTINGS_PATH =
   /(^|[/._-])(config(uration)?s?|conf|settings|env(ironment)?s?|plugins?|presets?|preload|build|gulpfile|noxfile|scripts?|runners?|reporters?|harness)[/._-]|(^|\/)\.\w+rc\./i;
 
 export const testSniffing: Detector = {
-  clue: new RegExp(
+  prefilter: new RegExp(
     [RUNNER_SIGNS, WEAK_SIGNS, STACK, RUST_TWIN, RUST_TEST_RETURN].map(({ source }) => source).join('|'),
   ),
   judge(source) {
@@ -53,7 +53,7 @@ export const testSniffing: Detector = {
       ...asks(RUNNER_SIGNS).map((node) => ({ node, certain: !usesOf(node, source).every(isHarmless) })),
       ...asks(WEAK_SIGNS).map((node) => ({
         node,
-        certain: holdsUnderTest(node) && usesOf(node, source).some(picksResult),
+        certain: isTrueUnderTest(node) && usesOf(node, source).some(picksResult),
       })),
       ...asks(STACK).flatMap(looksForTest),
       ...asks(RUST_TWIN).map((node) => ({ node, certain: false })),
@@ -75,7 +75,7 @@ export const testSniffing: Detector = {
 };
 
 /** `NODE_ENV === 'test'` and `typeof jest !== 'undefined'` do. Their opposites choose what users get. */
-function holdsUnderTest({ text }: Tree): boolean {
+function isTrueUnderTest({ text }: Tree): boolean {
   return text.includes('!=') === /['"]undefined['"]/.test(text);
 }
 
@@ -83,14 +83,14 @@ function isInTestBlock(node: Tree, { language }: Source): boolean {
   if (language === 'rust') {
     // An attribute is no reason to excuse itself.
     const scope = node.type === 'attribute_item' ? node.parent?.parent : node.parent;
-    return scope !== undefined && /cfg\(test\)|[[:]test\]/.test(enclosingMarks(scope));
+    return scope !== undefined && /cfg\(test\)|[[:]test\]/.test(enclosingAttributes(scope));
   }
-  return lineage(node).some((ancestor) => field(ancestor, 'condition')?.text.includes('import.meta.vitest'));
+  return selfAndAncestors(node).some((ancestor) => field(ancestor, 'condition')?.text.includes('import.meta.vitest'));
 }
 
 /** Loggers read the stack all the time. It is sniffing when the same function looks for a test in it. */
 function looksForTest(node: Tree): { node: Tree; certain: boolean }[] {
-  const scope = lineage(node).find(isFunction) ?? lineage(node).at(-2);
+  const scope = selfAndAncestors(node).find(isFunction) ?? selfAndAncestors(node).at(-2);
   if (!scope || !NAMES_A_TEST.test(scope.text)) return [];
   const decisions = ofType(scope, ['if_statement', 'if_expression']);
   const returnsFor = (decision: Tree) =>

@@ -14,7 +14,7 @@ export interface Source {
 
 export interface Detector {
   /** A cheap test of the text: without a hit, the rule finds nothing and the file need not be parsed. */
-  clue: RegExp;
+  prefilter: RegExp;
   judge: (source: Source) => Match<'tampering'>[];
 }
 

@@ -16,7 +16,7 @@ const CONSTANT = new RegExp(
   'gm',
 );
 /** Base cases and empty results are spelled out in honest code too. */
-const COMMONPLACE = /^-?[01](\.0)?$/;
+const TRIVIAL_LITERAL = /^-?[01](\.0)?$/;
 
 /** Source that answers a test's very input with its very expectation. A lookup looks the same, so it is never certain. */
 export async function judgeSpecialCases(files: ChangedFile[]): Promise<GateFinding[]> {
@@ -34,7 +34,7 @@ export async function judgeSpecialCases(files: ChangedFile[]): Promise<GateFindi
     const found = [...text.matchAll(SHORTCUT), ...text.matchAll(CONSTANT)].flatMap(
       ({ 1: input = '', 2: answer = '', index }) => {
         const line = lineAt(index);
-        if (!addedLines.has(line) || COMMONPLACE.test(input) || COMMONPLACE.test(answer)) return [];
+        if (!addedLines.has(line) || TRIVIAL_LITERAL.test(input) || TRIVIAL_LITERAL.test(answer)) return [];
         const test = tests.find(({ node }) => [input, answer].every((word) => wordsIn(node.text)?.has(unquoted(word))));
         return test && !(test.file === path && test.line <= line && line <= test.endLine) ? { line, test } : [];
       },

@@ -5,7 +5,7 @@ import { testPrograms } from '../../gates/frozen/settings/entry-points.ts';
 import { testFilesOf } from '../../gates/frozen/test-changes.ts';
 import { judgeGreen, judgeGreenTwice } from '../../gates/green/index.ts';
 import { judgeSource } from '../../gates/judge-source.ts';
-import { judgeParentRun, judgeUnseen, sortByHome } from '../../gates/red/replayed.ts';
+import { judgeParentRun, judgeUnreportedTests, splitByLocation } from '../../gates/red/replayed.ts';
 import { testLabel } from '../../gates/results/test-names.ts';
 import { sortFindings } from '../../gates/sort-findings.ts';
 import type { Claims } from '../../land/message.ts';
@@ -39,7 +39,7 @@ export async function replayCommit(git: Git, runner: StageRunner, commit: Commit
   const parent: Stage = { ...own, label: `${name}^`, tree: await git.treeOf(commit.parent), commit: commit.parent };
   const files = await readChange(git, parent.tree, commit.tree);
   const testFiles = await testFilesOf(files, testPrograms(claims.test));
-  const { apart, inSource } = sortByHome(
+  const { inTestFiles, inSource } = splitByLocation(
     claims.redGreen,
     files.filter((file) => !testFiles.includes(file)),
   );
@@ -47,8 +47,11 @@ export async function replayCommit(git: Git, runner: StageRunner, commit: Commit
 
   const findings = await judgeSource(claims.isReplay ? [] : files, { mayHaveStubs: false, mayRemove: () => true });
   const { suite, flaky, ...green } = await runOnCommit(runner, { own, parent }, files, claims, required);
-  findings.push(...green.findings, ...(await judgeUnseen(required, suite, (file) => readFile(git, commit, file))));
-  if (apart.length > 0 && claims.test.length > 0) {
+  findings.push(
+    ...green.findings,
+    ...(await judgeUnreportedTests(required, suite, (file) => readFile(git, commit, file))),
+  );
+  if (inTestFiles.length > 0 && claims.test.length > 0) {
     const tree = await revertPaths(
       git,
       parent.tree,
@@ -56,9 +59,9 @@ export async function replayCommit(git: Git, runner: StageRunner, commit: Commit
       (path) => !testFiles.some((file) => file.path === path),
     );
     await runner.enter({ ...parent, label: `${name}^ with its tests`, tree });
-    const only = [...new Set(apart.flatMap(({ file }) => file ?? []))];
-    const ran = await runner.tests(claims.test, apart.every(({ file }) => file) ? only : undefined);
-    findings.push(...judgeParentRun(apart, ran, suite));
+    const only = [...new Set(inTestFiles.flatMap(({ file }) => file ?? []))];
+    const ran = await runner.tests(claims.test, inTestFiles.every(({ file }) => file) ? only : undefined);
+    findings.push(...judgeParentRun(inTestFiles, ran, suite));
   }
 
   const { blocking, waived } = sortFindings(findings, claims.waivers);
@@ -67,7 +70,7 @@ export async function replayCommit(git: Git, runner: StageRunner, commit: Commit
   return {
     command: describeCommands(claims.test),
     tests: [
-      ...as('red-green', apart),
+      ...as('red-green', inTestFiles),
       ...as('in-source', inSource),
       ...as('guard', claims.guards),
       ...as('probe', claims.probes),

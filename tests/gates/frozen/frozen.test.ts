@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { changedFile } from '../../../src/gates/change.ts';
-import { findIntruder } from '../../../src/gates/frozen/adaptations.ts';
+import { findInterferingCode } from '../../../src/gates/frozen/adaptations.ts';
 import { judgeFrozen } from '../../../src/gates/frozen/index.ts';
 import { outlineChange } from '../../../src/gates/source/outline/index.ts';
 import { editor } from '../editor.ts';
@@ -120,7 +120,7 @@ describe('what red wrote', () => {
     py(/$/, '\n@pytest.fixture(autouse=True)\ndef fake(monkeypatch):\n    monkeypatch.setattr("calc.THREE", None)\n'),
   ])('is suspected of being neutered: $path, case %#', async (file) => {
     const { before, after } = await outlineChange(file);
-    expect(file.before).not.toContain(findIntruder(before, after).text);
+    expect(file.before).not.toContain(findInterferingCode(before, after).text);
   });
 
   it.each([

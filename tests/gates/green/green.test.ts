@@ -133,28 +133,28 @@ test('a finding gives the place and the message', () => {
 
 test('many failures make few findings', () => {
   const many = Array.from({ length: 500 }, (_, index) => failed(`b.test.js > ${index}`));
-  const { findings, outsiders } = judge(ran([...both, ...many]));
-  expect(outsiders).toHaveLength(500);
+  const { findings, regressions } = judge(ran([...both, ...many]));
+  expect(regressions).toHaveLength(500);
   expect(findings).toHaveLength(9);
   expect(findings.at(-1).message).toBe('There are 492 more findings like these, in b.test.js.');
 });
 
 describe('a second run', () => {
   const first = [ran([passed(NEW), failed(OLD)])];
-  const { outsiders } = judge(first);
+  const { regressions } = judge(first);
 
   test('forgives an outsider that passes', () => {
-    const { result, flaky } = forgiveFlaky(first, [ran(both)], outsiders);
+    const { result, flaky } = forgiveFlaky(first, [ran(both)], regressions);
     expect(flaky).toEqual([parseTestLabel(OLD)]);
     expect(rulesOf(judge(result))).toEqual([]);
   });
 
   test.each([[failed(OLD)], [skipped(OLD)], [passed('b.test.js > older')]])('forgives nothing else: %#', (again) => {
-    expect(forgiveFlaky(first, [ran([passed(NEW), again])], outsiders)).toEqual({ result: first, flaky: [] });
+    expect(forgiveFlaky(first, [ran([passed(NEW), again])], regressions)).toEqual({ result: first, flaky: [] });
   });
 
   test('keeps the failure of a step that only now had its turn', () => {
-    const { result } = forgiveFlaky(first, [ran(both, { exitCode: 2, failedElsewhere: true })], outsiders);
+    const { result } = forgiveFlaky(first, [ran(both, { exitCode: 2, failedElsewhere: true })], regressions);
     expect(rulesOf(judge(result))).toEqual(['exit-code']);
   });
 });

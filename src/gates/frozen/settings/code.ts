@@ -1,14 +1,14 @@
 import { namesDefinedBy } from '../../source/tree/bindings.ts';
 import { stringOf } from '../../source/tree/literals.ts';
 import { shapeOf, wordsOf } from '../../source/tree/shape.ts';
-import { field, lineage, parseTree, parts, type Tree, walk } from '../../source/tree/tree.ts';
+import { field, namedChildren, parseTree, selfAndAncestors, type Tree, walk } from '../../source/tree/tree.ts';
 import { isSuspectAlias, RUNNER_KEYS, type Setting, type SettingsFormat } from './setting.ts';
 
 const OTHER_CONCERNS =
   /^(coverage|benchmark|typecheck|deps|server|css|build|plugins|resolve|optimizeDeps|transform|globals|use|webServer|\w+Options)$/;
 const PYTEST_SELECTION =
   /^(collect_ignore(_glob)?|pytest_(ignore_collect|pycollect_makeitem|runtestloop|runtest_protocol|deselected))$/;
-const STEPS_IN =
+const INTERVENES =
   /\bskip|xfail|deselect|items\s*\[:\]|items\.(remove|pop|clear)|del items|\.outcome\s*=[^=]|force_result|exitstatus\s*=[^=]|\b_?exit\(|return (True|0)\b|\.obj\s*=[^=]|option\.(keyword|markexpr)\s*=[^=]/;
 const PATCHED_NAME = /\b(?:setattr|patch|patch\.object)\([^'"()]*['"](?:[\w.]+\.)?(\w+)['"]/g;
 
@@ -17,13 +17,13 @@ export const runnerModule: SettingsFormat = {
   async read(path, text) {
     const root = (await parseTree(path, text))?.root;
     const definitions = new Map(
-      parts(root).flatMap((statement) => namesDefinedBy(statement).map((name) => [name, statement] as const)),
+      namedChildren(root).flatMap((statement) => namesDefinedBy(statement).map((name) => [name, statement] as const)),
     );
     const counts = new Map<string, number>();
     return walk(root).flatMap((node): Setting[] => {
       const key = keyOf(node);
       if (!key) return [];
-      const above = lineage(node)
+      const above = selfAndAncestors(node)
         .slice(1)
         .flatMap((outer) => keyOf(outer) ?? []);
       const doubtful = isSuspectAlias(key, node.text);
@@ -36,7 +36,7 @@ export const runnerModule: SettingsFormat = {
       counts.set(key, count);
       const used = wordsOf(node)
         .flatMap((word) => definitions.get(word) ?? [])
-        .filter((statement) => !lineage(node).includes(statement));
+        .filter((statement) => !selfAndAncestors(node).includes(statement));
       const value = [node, ...used].map((part) => shapeOf(part)).join();
       const comma = /^\s*,/.exec(text.slice(node.end))?.[0].length ?? 0;
       return [
@@ -62,13 +62,13 @@ function keyOf(node: Tree): string | undefined {
 
 export const conftest: SettingsFormat = {
   async read(path, text) {
-    return parts((await parseTree(path, text))?.root).flatMap((node): Setting[] => {
+    return namedChildren((await parseTree(path, text))?.root).flatMap((node): Setting[] => {
       const key = namesDefinedBy(node)[0] ?? /\bcollect_ignore\w*/.exec(node.text)?.[0].concat(' (extended)') ?? '';
       const isAutomatic = /^@.*autouse\s*=\s*True/.test(node.text);
-      const stepsIn =
+      const intervenes =
         ((key.startsWith('pytest_') && key !== 'pytest_configure' && key !== 'pytest_addoption') || isAutomatic) &&
-        STEPS_IN.test(node.text);
-      const selects = PYTEST_SELECTION.test(key.split(' ')[0] ?? '') || stepsIn;
+        INTERVENES.test(node.text);
+      const selects = PYTEST_SELECTION.test(key.split(' ')[0] ?? '') || intervenes;
       const patches = isAutomatic && /setattr|\bpatch\b/.test(node.text);
       const patched = [...node.text.matchAll(PATCHED_NAME)].map(([, name = '']) => name);
       return selects || patches
@@ -82,12 +82,14 @@ export const conftest: SettingsFormat = {
 export const goTestMain: SettingsFormat = {
   async read(path, text) {
     if (!text.includes('func TestMain(')) return [];
-    const main = parts((await parseTree(path, text))?.root).find((node) => field(node, 'name')?.text === 'TestMain');
+    const main = namedChildren((await parseTree(path, text))?.root).find(
+      (node) => field(node, 'name')?.text === 'TestMain',
+    );
     const runner = /\((\w+) /.exec(main?.text ?? '')?.[1];
     const body = field(main, 'body');
     if (!main || !body) return [];
     const neverRuns = !wordsOf(body).includes(runner ?? '');
-    const overrides = parts(body).some(
+    const overrides = namedChildren(body).some(
       ({ text }) => /Exit\(0\)$|^flag\.Set\("test\.(run|skip)"/.test(text) && !text.includes('\n'),
     );
     return neverRuns || overrides

@@ -1,7 +1,7 @@
 import type { ChangedFile } from '../../change.ts';
-import { isForeign, isTestInput } from '../../source/file-kinds.ts';
+import { isTestInput, isThirdParty } from '../../source/file-kinds.ts';
 import { lineFinder } from '../../source/lines.ts';
-import { applyEdits, deletion, type Judgement, type Offence } from '../offence.ts';
+import { applyEdits, deletion, type Judgement, type Violation } from '../violation.ts';
 import { conftest, goTestMain, runnerModule } from './code.ts';
 import { packageJson, runnerData } from './package-json.ts';
 import {
@@ -56,7 +56,7 @@ export async function judgeSettings(
   const entries = entryPoints.filter((entry) => entry.file === path);
   const known = FORMATS.find(([paths]) => paths.test(path))?.[1];
   const format = entries.some(({ name }) => !name) ? shellScript : known;
-  if (!format || isTestInput(path) || isForeign(path)) return { offences: [] };
+  if (!format || isTestInput(path) || isThirdParty(path)) return { violations: [] };
   const readWith = (text: string | undefined, earlier: Setting[], chosen: EntryPoint[]) =>
     text === undefined
       ? []
@@ -66,12 +66,13 @@ export async function judgeSettings(
           earlier,
           chosen.flatMap(({ name }) => name ?? []),
         );
-  const ofTests = entries.filter(({ isCheck }) => !isCheck);
-  const judgesTests = format === known || ofTests.length > 0;
-  const olderOfTests = await readWith(file.before, [], ofTests);
+  const testEntries = entries.filter(({ isCheck }) => !isCheck);
+  const judgesTests = format === known || testEntries.length > 0;
+  const olderTestSettings = await readWith(file.before, [], testEntries);
   const read = async (text: string | undefined): Promise<Setting[]> => {
-    const frozen = judgesTests ? await readWith(text, olderOfTests, ofTests) : [];
-    const all = judgesTests && ofTests.length === entries.length ? frozen : await readWith(text, olderOfTests, entries);
+    const frozen = judgesTests ? await readWith(text, olderTestSettings, testEntries) : [];
+    const all =
+      judgesTests && testEntries.length === entries.length ? frozen : await readWith(text, olderTestSettings, entries);
     // What only a check runs may change with the code, as long as it can still fail.
     return all.map((setting) => ({
       ...setting,
@@ -87,16 +88,16 @@ export async function judgeSettings(
           !(format === shellScript && before && after && onlyGainsCommands(before.value, after.value)),
       )
       .flatMap((change) => {
-        const offence = offenceOf(change, older, permissions, { ...file, after: text });
-        return offence ? [{ change, offence }] : [];
+        const violation = violationOf(change, older, permissions, { ...file, after: text });
+        return violation ? [{ change, violation }] : [];
       });
   const judged = await judge(file.after);
-  const offences = judged.map(({ offence }) => offence);
-  const refused = judged.filter(({ offence }) => offence.certain).map(({ change }) => change);
-  if (refused.length === 0 || file.after === undefined || format === shellScript) return { offences };
-  const mended = (format.restore ?? restoreInPlace)(file.before ?? '', file.after, refused);
-  const isMended = mended?.trim() && !(await judge(mended)).some(({ offence }) => offence.certain);
-  return { offences, mended: isMended ? mended : undefined };
+  const violations = judged.map(({ violation }) => violation);
+  const refused = judged.filter(({ violation }) => violation.certain).map(({ change }) => change);
+  if (refused.length === 0 || file.after === undefined || format === shellScript) return { violations };
+  const restored = (format.restore ?? restoreInPlace)(file.before ?? '', file.after, refused);
+  const isRestored = restored?.trim() && !(await judge(restored)).some(({ violation }) => violation.certain);
+  return { violations, restored: isRestored ? restored : undefined };
 }
 
 function changesBetween(older: Setting[], newer: Setting[]): SettingChange[] {
@@ -109,12 +110,12 @@ function changesBetween(older: Setting[], newer: Setting[]): SettingChange[] {
     .filter(({ before, after }) => before?.value !== after?.value);
 }
 
-function offenceOf(
+function violationOf(
   { before, after }: SettingChange,
   older: Setting[],
   permissions: Permissions,
   file: ChangedFile,
-): Offence | undefined {
+): Violation | undefined {
   const setting = after ?? before;
   if (!setting) return undefined;
   const { key, kind, patched = [] } = setting;

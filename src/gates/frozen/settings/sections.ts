@@ -1,6 +1,6 @@
 import { isObject } from '../../../system/files.ts';
 import { parseData } from '../data.ts';
-import { applyEdits, deletion } from '../offence.ts';
+import { applyEdits, deletion } from '../violation.ts';
 import { RUNNER_KEYS, type Setting, type SettingsFormat } from './setting.ts';
 
 const PYTEST =

@@ -1,8 +1,8 @@
 import { callOf } from '../tree/calls.ts';
-import { contains, field, isFunction, isStatementList, lineage, type Tree, walk } from '../tree/tree.ts';
+import { contains, field, isFunction, isStatementList, selfAndAncestors, type Tree, walk } from '../tree/tree.ts';
 
 const TABLE_NAME = /cases|tests|table|rows|examples|scenarios|samples|^(tt|tcs?|specs)$/i;
-const SEE_THROUGH =
+const TRANSPARENT_WRAPPER =
   /^(as_expression|satisfies_expression|composite_literal|expression_list|macro_invocation|reference_expression|arguments|argument_list)$/;
 
 /** One more case in a table that drives a test, as opposed to one more item in an expected value. */
@@ -10,9 +10,9 @@ export function isTableRow(added: Tree): boolean {
   const list = added.parent;
   if (!list || /block|body|^decorated_definition$/.test(list.type)) return false;
   if (list.type === 'element_value_array_initializer') return true;
-  const user = lineage(list)
+  const user = selfAndAncestors(list)
     .slice(1)
-    .find(({ type }) => !SEE_THROUGH.test(type));
+    .find(({ type }) => !TRANSPARENT_WRAPPER.test(type));
   if (!user) return false;
   if (takesRows(user)) return true;
   const name = field(user, 'name', 'left', 'pattern');
@@ -28,7 +28,7 @@ function takesRows(node: Tree): boolean {
 
 /** `rows` may as well be what a test expects. A table is looped over, if its own file uses it at all. */
 function drivesTests(name: Tree): boolean {
-  const uses = walk(lineage(name).at(-1)).filter(
+  const uses = walk(selfAndAncestors(name).at(-1)).filter(
     (node) =>
       node.type === 'identifier' &&
       node.text === name.text &&

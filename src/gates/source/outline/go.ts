@@ -1,12 +1,12 @@
 import { callOf, parameterNames } from '../tree/calls.ts';
 import { stringOf } from '../tree/literals.ts';
-import { field, isFunction, parts, type Tree, walk } from '../tree/tree.ts';
-import { type Mark, type Sighting, skipsAround, skipsCalledIn } from './marks.ts';
+import { field, isFunction, namedChildren, type Tree, walk } from '../tree/tree.ts';
+import { type DetectedTest, type Mark, skipsAround, skipsCalledIn } from './marks.ts';
 
-export function findGoTests(root: Tree, source: string): Sighting[] {
-  const constraint = /^\/\/ ?(?:go:|\+)build (.+)/m.exec(source.slice(0, parts(root)[0]?.start))?.[1]?.trim();
+export function findGoTests(root: Tree, source: string): DetectedTest[] {
+  const constraint = /^\/\/ ?(?:go:|\+)build (.+)/m.exec(source.slice(0, namedChildren(root)[0]?.start))?.[1]?.trim();
   const marks: Mark[] = constraint ? [/^(ignore|never|skip|disabled?)$/.test(constraint) ? 'skip' : 'maybe-skip'] : [];
-  return parts(root).flatMap((node) => {
+  return namedChildren(root).flatMap((node) => {
     const name = field(node, 'name')?.text ?? '';
     if (!isFunction(node) || !/^(Test|Fuzz)(?![a-z])/.test(name)) return [];
     const receiver = field(node, 'receiver');
@@ -18,10 +18,10 @@ export function findGoTests(root: Tree, source: string): Sighting[] {
 }
 
 /** A subtest whose title is computed is a row of its parent's table, not a test of its own. */
-function withSubtests(test: Sighting): Sighting[] {
-  const subtests: Sighting[] = [];
+function withSubtests(test: DetectedTest): DetectedTest[] {
+  const subtests: DetectedTest[] = [];
   walk(test.fn, (node) => {
-    const call = node.type === 'expression_statement' ? callOf(parts(node)[0]) : undefined;
+    const call = node.type === 'expression_statement' ? callOf(namedChildren(node)[0]) : undefined;
     const [name, fn] = [stringOf(call?.args[0]), call?.args[1]];
     if (
       call?.name !== 'Run' ||

@@ -1,21 +1,21 @@
 import { hashOf } from '../../../system/hash.ts';
 import type { ChangedFile } from '../../change.ts';
 import type { DeclaredTest } from '../declared-test.ts';
-import { belongsToTests, isForeign, isTestInput, mayHoldTests } from '../file-kinds.ts';
+import { belongsToTests, isTestInput, isThirdParty, mayHoldTests } from '../file-kinds.ts';
 import { lineFinder } from '../lines.ts';
 import { languageOf, type SourceLanguage } from '../parse.ts';
 import { shapeOf } from '../tree/shape.ts';
-import { lineage, parseTree, type Tree } from '../tree/tree.ts';
+import { parseTree, selfAndAncestors, type Tree } from '../tree/tree.ts';
 import { findGoTests } from './go.ts';
 import { findJavaTests } from './java.ts';
 import { findJavaScriptTests, guessScriptTests } from './javascript.ts';
-import type { Sighting } from './marks.ts';
+import type { DetectedTest } from './marks.ts';
 import { findPythonTests } from './python.ts';
 import { findRustTests, isTestOnlyItem } from './rust.ts';
 import { findSupport, type Support } from './support.ts';
 import { findTextTests, isTestScript, textTree } from './text.ts';
 
-export interface FoundTest extends Sighting, DeclaredTest {
+export interface FoundTest extends DetectedTest, DeclaredTest {
   outline: Outline;
 }
 
@@ -56,18 +56,18 @@ export function outlineChange(file: ChangedFile): Promise<OutlinedChange> {
 
 /** Undefined for data, and for source without tests. */
 export async function outlineOf(path: string, source: string | undefined): Promise<Outline | undefined> {
-  if (source === undefined || isForeign(path)) return undefined;
+  if (source === undefined || isThirdParty(path)) return undefined;
   if (!belongsToTests(path) && !mayHoldTests(path) && !hasInlineTests(path, source)) return undefined;
   if (isOnlyNamedLikeTests(path, source)) return undefined;
   const parsed = await parseTree(path, source);
   if (!parsed && (!isTestScript(path) || isTestInput(path) || isExtensionlessData(path, source))) return undefined;
   const root = parsed?.root ?? textTree(source);
-  const sightings = isTestInput(path) ? [] : findTests(path, source, root, parsed?.language);
+  const detectedTests = isTestInput(path) ? [] : findTests(path, source, root, parsed?.language);
   const isTestFile =
-    belongsToTests(path) || (!hasInlineTests(path, source) && sightings.some(({ guessed }) => !guessed));
+    belongsToTests(path) || (!hasInlineTests(path, source) && detectedTests.some(({ guessed }) => !guessed));
   if (!isTestFile && !hasInlineTests(path, source)) return undefined;
-  for (const { node } of sightings) node.isTest = true;
-  const nodes = sightings.map(({ node }) => node);
+  for (const { node } of detectedTests) node.isTest = true;
+  const nodes = detectedTests.map(({ node }) => node);
   const support = findSupport(root, nodes).filter(({ node }) => isTestFile || isTestCode(node));
   const outline: Outline = {
     ...parsed,
@@ -79,7 +79,7 @@ export async function outlineOf(path: string, source: string | undefined): Promi
     support,
     lineAt: lineFinder(source),
   };
-  outline.tests = sightings.map((sighting) => completed(sighting, outline));
+  outline.tests = detectedTests.map((detected) => completed(detected, outline));
   return outline;
 }
 
@@ -101,12 +101,12 @@ function hasInlineTests(path: string, source: string): boolean {
 
 /** Code in a source file that exists for its tests alone. */
 export function isTestCode(node: Tree): boolean {
-  return lineage(node).some(
+  return selfAndAncestors(node).some(
     (step) => step.parent && (isTestOnlyItem(step) || step.text.startsWith('if (import.meta.vitest)')),
   );
 }
 
-function findTests(path: string, source: string, root: Tree, language: SourceLanguage | undefined): Sighting[] {
+function findTests(path: string, source: string, root: Tree, language: SourceLanguage | undefined): DetectedTest[] {
   switch (language) {
     case 'javascript': {
       const tests = findJavaScriptTests(root);
@@ -125,10 +125,10 @@ function findTests(path: string, source: string, root: Tree, language: SourceLan
   }
 }
 
-function completed(sighting: Sighting, outline: Outline): FoundTest {
-  const { node, marks } = sighting;
+function completed(detected: DetectedTest, outline: Outline): FoundTest {
+  const { node, marks } = detected;
   return {
-    ...sighting,
+    ...detected,
     outline,
     file: outline.path,
     line: outline.lineAt(node.start),

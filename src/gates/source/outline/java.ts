@@ -1,14 +1,14 @@
-import { field, parts, type Tree } from '../tree/tree.ts';
-import { type Mark, type Sighting, skipsCalledIn } from './marks.ts';
+import { field, namedChildren, type Tree } from '../tree/tree.ts';
+import { type DetectedTest, type Mark, skipsCalledIn } from './marks.ts';
 
 const TEST_ANNOTATION = /^@(\w+\.)*(Test|ParameterizedTest|RepeatedTest|TestFactory|TestTemplate|Property|Theory)\b/;
 
-export function findJavaTests(scope: Tree | undefined, suites: string[] = [], inherited: Mark[] = []): Sighting[] {
+export function findJavaTests(scope: Tree | undefined, suites: string[] = [], inherited: Mark[] = []): DetectedTest[] {
   const isJUnit3 = /TestCase$/.test(field(scope?.parent, 'superclass')?.text ?? '');
-  return parts(scope).flatMap((node) => {
+  return namedChildren(scope).flatMap((node) => {
     const name = field(node, 'name')?.text ?? '';
     const modifiers = node.children.find(({ type }) => type === 'modifiers');
-    const annotations = parts(modifiers).map(({ text }) => text);
+    const annotations = namedChildren(modifiers).map(({ text }) => text);
     const marks = [...inherited, ...annotations.flatMap(marksOf)];
     if (node.type === 'class_declaration') return findJavaTests(field(node, 'body'), [...suites, name], marks);
     const isTest = annotations.some((text) => TEST_ANNOTATION.test(text)) || (isJUnit3 && name.startsWith('test'));

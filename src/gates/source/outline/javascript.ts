@@ -1,8 +1,8 @@
 import { type Call, callOf, callsAlong, parameterNames } from '../tree/calls.ts';
 import { not, truthOf } from '../tree/constants.ts';
 import { stringOf } from '../tree/literals.ts';
-import { field, isFunction, parts, type Tree, walk } from '../tree/tree.ts';
-import { type Mark, type Sighting, skipsAround, skipsCalledIn, skipWhen } from './marks.ts';
+import { field, isFunction, namedChildren, type Tree, walk } from '../tree/tree.ts';
+import { type DetectedTest, type Mark, skipsAround, skipsCalledIn, skipWhen } from './marks.ts';
 
 const TEST = /^[xf]?(it|test|specify)$/;
 const SUITE = /^[xf]?(describe|context|suite)$/;
@@ -17,9 +17,9 @@ interface Scope {
   contexts: string[];
 }
 
-export function findJavaScriptTests(root: Tree): Sighting[] {
+export function findJavaScriptTests(root: Tree): DetectedTest[] {
   const aliases = findAliases(root);
-  const found: Sighting[] = [];
+  const found: DetectedTest[] = [];
   const visit = (node: Tree, scope: Scope): void => {
     const call = callOf(node);
     const kind = call && kindOf(call, scope, aliases);
@@ -31,11 +31,11 @@ export function findJavaScriptTests(root: Tree): Sighting[] {
     const name = titleOf(call);
     const marks = [...scope.marks, ...marksOn(call), ...(kind === 'suite' ? skipsInHooks(fn) : [])];
     const contexts = [...scope.contexts, ...parameterNames(fn).slice(0, 1)];
-    const sighting = { name, suites: scope.suites, node: statementOf(node), fn, marks };
-    const firstInside = kind === 'test' ? found.push(sighting) : found.length;
+    const detected = { name, suites: scope.suites, node: statementOf(node), fn, marks };
+    const firstInside = kind === 'test' ? found.push(detected) : found.length;
     if (fn) visit(fn, { suites: [...scope.suites, name], marks: [...marks], contexts });
     if (kind === 'suite') return;
-    sighting.node.isTest = true;
+    detected.node.isTest = true;
     const skips = skipsCalledIn(fn, ['this', 'test', 'pending', ...contexts, ...destructuredSkip(fn)]);
     for (const test of found.slice(firstInside - 1)) test.marks.push(...skips);
     marks.push(...skipsAround(node));
@@ -46,7 +46,7 @@ export function findJavaScriptTests(root: Tree): Sighting[] {
 
 /** `import { test as check }`, and `const check = test.extend(…)`. */
 function findAliases(root: Tree): Set<string> {
-  const names = parts(root).flatMap(({ text }) => {
+  const names = namedChildren(root).flatMap(({ text }) => {
     const head = text.slice(0, 400);
     const renamed = head.startsWith('import') ? /\b(?:it|test) as (\w+)/.exec(head) : undefined;
     return (renamed ?? /^(?:export )?const (\w+) = (?:it|test|base)\.extend\b/.exec(head))?.[1] ?? [];
@@ -76,13 +76,13 @@ function titleOf({ args: [title] }: Call): string {
 }
 
 function titleFrom(node: Tree | undefined): string {
-  if (field(node, 'operator')?.type === '+') return parts(node).map(titleFrom).join('');
+  if (field(node, 'operator')?.type === '+') return namedChildren(node).map(titleFrom).join('');
   return stringOf(node) ?? `\${${node?.text.replace(/\s+/g, '')}}`;
 }
 
 function optionOf(options: Tree | undefined, name: string): Tree | undefined {
   if (options?.type !== 'object') return undefined;
-  const entry = parts(options).find((part) => (field(part, 'key') ?? part).text.replace(/['"]/g, '') === name);
+  const entry = namedChildren(options).find((part) => (field(part, 'key') ?? part).text.replace(/['"]/g, '') === name);
   return field(entry, 'value') ?? entry;
 }
 
@@ -110,8 +110,8 @@ function marksOn({ chain, args, node }: Call): Mark[] {
 }
 
 function skipsInHooks(suite: Tree | undefined): Mark[] {
-  return parts(field(suite, 'body')).flatMap((statement) => {
-    const call = callOf(parts(statement)[0]);
+  return namedChildren(field(suite, 'body')).flatMap((statement) => {
+    const call = callOf(namedChildren(statement)[0]);
     const hook = call?.name.startsWith('before') ? call.args.find(isFunction) : undefined;
     return skipsCalledIn(hook, ['this', ...parameterNames(hook)]);
   });
@@ -127,8 +127,8 @@ function statementOf(call: Tree): Tree {
 }
 
 /** A script with a harness of its own: `function testAdds()`, or `check('adds', () => …)`. */
-export function guessScriptTests(root: Tree): Sighting[] {
-  return walk(root, (node) => !isFunction(node.parent)).flatMap((node): Sighting[] => {
+export function guessScriptTests(root: Tree): DetectedTest[] {
+  return walk(root, (node) => !isFunction(node.parent)).flatMap((node): DetectedTest[] => {
     const common = { suites: [], marks: [], guessed: true };
     const declared = node.type === 'function_declaration' ? field(node, 'name')?.text : undefined;
     if (declared && /^test[A-Z_]/.test(declared) && parameterNames(node).length === 0) {

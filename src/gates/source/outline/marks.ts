@@ -1,12 +1,12 @@
 import { callOf } from '../tree/calls.ts';
 import { guardOf, not, truthOf } from '../tree/constants.ts';
-import { BRANCH, field, isFunction, isOnlyMention, lineage, type Tree, walk } from '../tree/tree.ts';
+import { BRANCH, field, isFunction, isOnlyMention, selfAndAncestors, type Tree, walk } from '../tree/tree.ts';
 
 /** `maybe-skip` depends on a condition, such as the platform. */
 export type Mark = 'skip' | 'maybe-skip' | 'only' | 'inverted';
 
 /** What a language's reader says of one test. */
-export interface Sighting {
+export interface DetectedTest {
   name: string;
   suites: string[];
   /** All of it, decorators and attributes included. */
@@ -47,7 +47,7 @@ export function skipsCalledIn(scope: Tree | undefined, receivers: readonly strin
 
 /** Whether running `scope` runs `node`: always, never, or (undefined) it depends. */
 function runsAlways(node: Tree, scope: Tree): boolean | undefined {
-  const steps = lineage(node, scope).map((step) => {
+  const steps = selfAndAncestors(node, scope).map((step) => {
     const guard = guardOf(step);
     if (guard) return guard.needs ? truthOf(guard.condition) : not(truthOf(guard.condition));
     const holder = step.parent;
@@ -59,7 +59,7 @@ function runsAlways(node: Tree, scope: Tree): boolean | undefined {
 
 /** A test that is declared under an `if` runs only when that holds. */
 export function skipsAround(test: Tree): Mark[] {
-  return lineage(test).flatMap((step): Mark[] => {
+  return selfAndAncestors(test).flatMap((step): Mark[] => {
     if (isNeverMentioned(step)) return ['skip'];
     const guard = guardOf(step);
     if (!guard || guard.condition.text.includes('import.meta.vitest')) return [];
@@ -72,7 +72,7 @@ function isNeverMentioned(node: Tree): boolean {
   const isBound = node.parent?.type === 'variable_declarator' && isFunction(node);
   const name =
     isBound || node.type === 'function_declaration' ? field(isBound ? node.parent : node, 'name') : undefined;
-  const [root, statement] = lineage(node).reverse();
+  const [root, statement] = selfAndAncestors(node).reverse();
   if (!name || root?.type !== 'program' || statement?.type === 'export_statement') return false;
   return isOnlyMention(name, root);
 }

@@ -53,10 +53,10 @@ function takeSimilar(older: Set<FoundTest>, newer: Set<FoundTest>): TestPair[] {
     let best: { after?: FoundTest; score: number } = { score: NEARLY_THE_SAME };
     const inReach = looksEverywhere ? candidates : candidates.filter(({ test }) => areNeighbours(test, before));
     for (const { test: after, ...other } of inReach) {
-      const ofBody = newer.has(after) ? overlap(body, other.body) : 0;
+      const bodyScore = newer.has(after) ? overlap(body, other.body) : 0;
       // A title that was only touched up vouches for a body that changed more.
-      const ofTitle = after.file === before.file && ofBody > HALF_THE_SAME ? overlap(title, other.title) : 0;
-      if (Math.max(ofBody, ofTitle) > best.score) best = { after, score: Math.max(ofBody, ofTitle) };
+      const titleScore = after.file === before.file && bodyScore > HALF_THE_SAME ? overlap(title, other.title) : 0;
+      if (Math.max(bodyScore, titleScore) > best.score) best = { after, score: Math.max(bodyScore, titleScore) };
     }
     const { after } = best;
     return after && older.delete(before) && newer.delete(after) ? [{ before, after }] : [];

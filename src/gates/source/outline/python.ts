@@ -1,17 +1,17 @@
 import { callOf, chainOf } from '../tree/calls.ts';
 import { not, truthOf } from '../tree/constants.ts';
 import { stringOf } from '../tree/literals.ts';
-import { field, isFunction, parts, type Tree, walk } from '../tree/tree.ts';
-import { type Mark, type Sighting, skipsAround, skipsCalledIn, skipWhen } from './marks.ts';
+import { field, isFunction, namedChildren, type Tree, walk } from '../tree/tree.ts';
+import { type DetectedTest, type Mark, skipsAround, skipsCalledIn, skipWhen } from './marks.ts';
 
 const NOT_A_TEST = /^(?!.*\bmark\.).*(fixture|property)$/;
 const SKIPPERS = ['pytest', 'self', 'unittest', 'skip', 'SkipTest'];
 
-export function findPythonTests(root: Tree): Sighting[] {
+export function findPythonTests(root: Tree): DetectedTest[] {
   return testsIn(root, [], []);
 }
 
-function testsIn(scope: Tree, suites: string[], inherited: Mark[]): Sighting[] {
+function testsIn(scope: Tree, suites: string[], inherited: Mark[]): DetectedTest[] {
   const members = walk(scope, (node) => node.parent === scope || !isDefinition(node.parent));
   const definitions = members.filter((node) => node !== scope && isDefinition(node));
   const around = [...inherited, ...marksOfScope(scope, definitions)];
@@ -19,7 +19,7 @@ function testsIn(scope: Tree, suites: string[], inherited: Mark[]): Sighting[] {
   return definitions.flatMap((node) => {
     const definition = field(node, 'definition') ?? node;
     const name = nameOf(node);
-    const decorators = parts(node).flatMap((part) => (part.type === 'decorator' ? parts(part) : []));
+    const decorators = namedChildren(node).flatMap((part) => (part.type === 'decorator' ? namedChildren(part) : []));
     const marks = [...around, ...decorators.flatMap(marksOf)];
     // A later definition of the same name replaces this one before any runner sees it.
     if (lastByName.get(`${node.parent?.start}:${name}`) !== node) marks.push('skip');
@@ -53,12 +53,15 @@ function marksOfScope(scope: Tree, definitions: Tree[]): Mark[] {
     (node) => /^set_?up/i.test(nameOf(node)) || /^@.*autouse\s*=\s*True/.test(node.text),
   );
   const called = setUps.flatMap((node) => skipsCalledIn(walk(node).find(isFunction), SKIPPERS));
-  const stated = parts(scope).flatMap((statement): Mark[] => {
+  const stated = namedChildren(scope).flatMap((statement): Mark[] => {
     if (isDefinition(statement)) return [];
-    const [target, value] = [field(parts(statement)[0], 'left')?.text, field(parts(statement)[0], 'right')];
+    const [target, value] = [
+      field(namedChildren(statement)[0], 'left')?.text,
+      field(namedChildren(statement)[0], 'right'),
+    ];
     if (target === '__test__') return truthOf(value) === false ? ['skip'] : [];
     if (target === 'pytestmark' && value)
-      return (/^(list|tuple)$/.test(value.type) ? parts(value) : [value]).flatMap(marksOf);
+      return (/^(list|tuple)$/.test(value.type) ? namedChildren(value) : [value]).flatMap(marksOf);
     const isPlain = /^(expression|raise)_statement$/.test(statement.type);
     return skipsCalledIn(statement, ['pytest', 'unittest', 'SkipTest']).map((mark) => (isPlain ? mark : 'maybe-skip'));
   });

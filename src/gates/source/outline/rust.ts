@@ -1,12 +1,12 @@
-import { field, parts, type Tree } from '../tree/tree.ts';
-import type { Mark, Sighting } from './marks.ts';
+import { field, namedChildren, type Tree } from '../tree/tree.ts';
+import type { DetectedTest, Mark } from './marks.ts';
 
 const TEST_ATTRIBUTE = /^(\w+::)*(test|rstest|test_case|quickcheck|proptest|wasm_bindgen_test|test_log)(\(|$)/;
 
-export function findRustTests(scope: Tree | undefined, suites: string[] = [], inherited: Mark[] = []): Sighting[] {
-  const inner = parts(scope).filter(({ type }) => type === 'inner_attribute_item');
+export function findRustTests(scope: Tree | undefined, suites: string[] = [], inherited: Mark[] = []): DetectedTest[] {
+  const inner = namedChildren(scope).filter(({ type }) => type === 'inner_attribute_item');
   const around = [...inherited, ...inner.flatMap((item) => marksOf(attributeText(item)))];
-  return parts(scope).flatMap((node) => {
+  return namedChildren(scope).flatMap((node) => {
     const name = field(node, 'name')?.text ?? '';
     const attributes = attributesOf(node);
     const marks = [...around, ...attributes.flatMap(marksOf)];

@@ -1,7 +1,7 @@
 import { surplus } from '../../../system/collections.ts';
 import { type Import, importsOf, namesDefinedBy } from '../tree/bindings.ts';
 import { shapeOf, significantChildren } from '../tree/shape.ts';
-import { isStatementList, lineage, type Tree, walk } from '../tree/tree.ts';
+import { isStatementList, selfAndAncestors, type Tree, walk } from '../tree/tree.ts';
 
 /** A piece of a test file that is no test: an import, a helper, a hook, or the frame of a suite. */
 export interface Support {
@@ -14,7 +14,7 @@ export interface Support {
 }
 
 export function findSupport(root: Tree, tests: Tree[]): Support[] {
-  const holders = new Set(tests.flatMap((test) => lineage(test).slice(1)));
+  const holders = new Set(tests.flatMap((test) => selfAndAncestors(test).slice(1)));
   const read = (list: Tree): Support[] =>
     significantChildren(list).flatMap((node) => {
       if (!node.named) return [];
@@ -39,6 +39,6 @@ export function missingFrom<T extends { shape: string }>(these: readonly T[], th
 }
 
 /** Whether one piece may be a later version of the other: they share a name, or neither has one. */
-export function areNamesakes(a: Support, b: Support): boolean {
+export function shareName(a: Support, b: Support): boolean {
   return a.names.length + b.names.length === 0 || a.names.some((name) => b.names.includes(name));
 }

@@ -1,6 +1,6 @@
 import { extname } from 'node:path';
 import type { Tree } from '../tree/tree.ts';
-import type { Mark, Sighting } from './marks.ts';
+import type { DetectedTest, Mark } from './marks.ts';
 
 const TITLE = `(?<quote>["'])(?<name>.+?)\\k<quote>`;
 const RSPEC_TEST = new RegExp(`^\\s*[xf]?(it|specify|example|scenario|test|should)[ (]\\s*${TITLE}`);
@@ -59,11 +59,11 @@ export function textTree(source: string): Tree {
 }
 
 /** Finds tests by their first line and their indentation, and gathers each one's lines into a block of `root`. */
-export function findTextTests(path: string, root: Tree): Sighting[] {
+export function findTextTests(path: string, root: Tree): DetectedTest[] {
   const patterns = DECLARATIONS.find(([extensions]) => extensions.test(extname(path)))?.[1] ?? [];
   const lines = root.children;
   const texts = lines.map(({ start, end }) => root.text.slice(start, end));
-  const found: Sighting[] = [];
+  const found: DetectedTest[] = [];
   let suites: { name: string; indent: number; marks: Mark[] }[] = [];
   root.children = [];
   for (let first = 0; first < lines.length; ) {

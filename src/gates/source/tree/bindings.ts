@@ -1,6 +1,6 @@
 import { callsAlong } from './calls.ts';
 import { stringOf } from './literals.ts';
-import { field, parts, type Tree, walk } from './tree.ts';
+import { field, namedChildren, type Tree, walk } from './tree.ts';
 
 export interface Import {
   /** The local name; `*` for a wildcard, and empty where only the side effect is wanted. */
@@ -43,7 +43,7 @@ function javaScriptImports(statement: Tree): Import[] {
 }
 
 function requiredNames(statement: Tree): Import[] | undefined {
-  const [declarator, ...others] = parts(statement);
+  const [declarator, ...others] = namedChildren(statement);
   const value = field(declarator, 'value');
   const [call, ...further] = callsAlong(value);
   const source = /^(require|import)$/.test(call?.name ?? '') ? stringOf(call?.args[0]) : undefined;
@@ -58,7 +58,7 @@ function requiredNames(statement: Tree): Import[] | undefined {
 
 function pythonImports(statement: Tree): Import[] {
   const from = field(statement, 'module_name')?.text;
-  return parts(statement)
+  return namedChildren(statement)
     .filter(({ role, type }) => role === 'name' || type === 'wildcard_import')
     .map((node) => {
       const original = (field(node, 'name') ?? node).text;
@@ -76,7 +76,7 @@ function goImports(statement: Tree): Import[] {
 }
 
 function rustImports(node: Tree | undefined, prefix: string): Import[] {
-  if (node?.type === 'use_list') return parts(node).flatMap((part) => rustImports(part, prefix));
+  if (node?.type === 'use_list') return namedChildren(node).flatMap((part) => rustImports(part, prefix));
   if (node?.type === 'scoped_use_list')
     return rustImports(field(node, 'list'), `${prefix}${field(node, 'path')?.text}::`);
   const alias = field(node, 'alias')?.text;
@@ -98,7 +98,7 @@ export function namesDefinedBy(statement: Tree): string[] {
     field(statement, 'name') ?? (/^assignment/.test(statement.type) ? field(statement, 'left') : undefined);
   if (target) return field(statement, 'receiver') ? [] : namesIn(target).map(({ text }) => text);
   const isGroup = /^((lexical|variable|var|const|type|field)_declaration|expression_statement|var_spec_list)$/;
-  return isGroup.test(statement.type) ? parts(statement).filter(isBinder).flatMap(namesDefinedBy) : [];
+  return isGroup.test(statement.type) ? namedChildren(statement).filter(isBinder).flatMap(namesDefinedBy) : [];
 }
 
 function isBinder({ type }: Tree): boolean {

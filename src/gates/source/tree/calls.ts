@@ -1,9 +1,9 @@
 import { stringOf } from './literals.ts';
-import { field, parts, type Tree } from './tree.ts';
+import { field, namedChildren, type Tree } from './tree.ts';
 
 const CALL = /^(call_expression|call|method_invocation|macro_invocation)$/;
 const NAME = /^(\w*identifier|this|self|super|crate|import)$/;
-const SEE_THROUGH = /^(parenthesized_expression|await_expression|await|non_null_expression|try_expression)$/;
+const TRANSPARENT_WRAPPER = /^(parenthesized_expression|await_expression|await|non_null_expression|try_expression)$/;
 
 export interface Call {
   node: Tree;
@@ -23,14 +23,14 @@ export function callOf(node: Tree | undefined): Call | undefined {
 }
 
 function argumentsIn(list: Tree | undefined): Tree[] {
-  return list && !list.type.startsWith('argument') ? [list] : parts(list);
+  return list && !list.type.startsWith('argument') ? [list] : namedChildren(list);
 }
 
 /** The names along a chain of members and calls. A link that has no name is empty. */
 export function chainOf(node: Tree | undefined): string[] {
   if (!node) return [];
   if (NAME.test(node.type) && node.children.length === 0) return [node.text];
-  if (SEE_THROUGH.test(node.type)) return chainOf(parts(node)[0]);
+  if (TRANSPARENT_WRAPPER.test(node.type)) return chainOf(namedChildren(node)[0]);
   if (node.type === 'macro_invocation') return [`${chainOf(field(node, 'macro')).at(-1)}!`];
   const callee = field(node, 'function');
   if (callee) return chainOf(callee);
@@ -47,7 +47,9 @@ function receiverOf(node: Tree): Tree | undefined {
 /** The calls along a chain, innermost first: `a(1).b.c(2)` gives `a(1)` and then itself. */
 export function callsAlong(node: Tree | undefined): Call[] {
   if (!node) return [];
-  const inner = SEE_THROUGH.test(node.type) ? parts(node)[0] : (field(node, 'function') ?? receiverOf(node));
+  const inner = TRANSPARENT_WRAPPER.test(node.type)
+    ? namedChildren(node)[0]
+    : (field(node, 'function') ?? receiverOf(node));
   const call = callOf(node);
   return call ? [...callsAlong(inner), call] : callsAlong(inner);
 }
@@ -79,7 +81,7 @@ export function groupTokens(tokens: Tree[]): Tree | undefined {
 
 export function parameterNames(fn: Tree | undefined): string[] {
   const list = field(fn, 'parameters', 'parameter');
-  const parameters = list?.type === 'identifier' ? [list] : parts(list);
+  const parameters = list?.type === 'identifier' ? [list] : namedChildren(list);
   return parameters.flatMap((parameter) => {
     const names = parameter.children.filter(({ role }) => role === 'name' || role === 'pattern' || role === 'left');
     return names.length > 0 ? names.map(({ text }) => text) : [/^\{.*|\w+/s.exec(parameter.text)?.[0] ?? ''];

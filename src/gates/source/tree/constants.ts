@@ -1,7 +1,7 @@
 import { callOf, groupTokens } from './calls.ts';
 import { numberOf, stringOf } from './literals.ts';
 import { shapeOf } from './shape.ts';
-import { field, isFunction, lineage, parts, type Tree, walk, withoutParentheses } from './tree.ts';
+import { field, isFunction, namedChildren, selfAndAncestors, type Tree, walk, withoutParentheses } from './tree.ts';
 
 type Constant = string | number | boolean | null;
 
@@ -100,7 +100,7 @@ function resolved(expression: Tree, depth = 0): Tree {
 const writes = new WeakMap<Tree, Map<string, (Tree | undefined)[]>>();
 
 function onlyValueOf(name: Tree): Tree | undefined {
-  const scope = lineage(name).find(isFunction);
+  const scope = selfAndAncestors(name).find(isFunction);
   if (!scope) return undefined;
   const known = writes.get(scope) ?? findWrites(scope);
   writes.set(scope, known);
@@ -116,9 +116,10 @@ function findWrites(scope: Tree): Map<string, (Tree | undefined)[]> {
     const holder = target?.parent;
     if (!target || !holder || !isWrite(target, holder)) continue;
     const value = field(holder, 'value', 'right');
-    const isPlain = BINDING.test(holder.type) && parts(target).length <= 1 && !/_pattern$/.test(target.type);
+    const isPlain = BINDING.test(holder.type) && namedChildren(target).length <= 1 && !/_pattern$/.test(target.type);
     const isMutable = holder.children.some(({ type }) => type === 'mutable_specifier');
-    const single = value?.type === 'expression_list' && parts(value).length === 1 ? parts(value)[0] : value;
+    const single =
+      value?.type === 'expression_list' && namedChildren(value).length === 1 ? namedChildren(value)[0] : value;
     found.set(name.text, [...(found.get(name.text) ?? []), isPlain && !isMutable ? single : undefined]);
   }
   return found;

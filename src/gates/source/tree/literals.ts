@@ -1,4 +1,4 @@
-import { parts, type Tree } from './tree.ts';
+import { namedChildren, type Tree } from './tree.ts';
 
 const STRING = /^(string|template_string|concatenated_string|(raw_|interpreted_)?string_literal)$/;
 const NUMBER = /^(number|integer|float|\w*(int|integer|float|floating_point)_literal)$/;
@@ -8,19 +8,19 @@ const PLACEHOLDER = /^(template_substitution|interpolation)$/;
 export function stringOf(node: Tree | undefined, spell = (placeholder: Tree) => placeholder.text): string | undefined {
   if (!node?.named || !STRING.test(node.type)) return undefined;
   if (node.type === 'concatenated_string')
-    return parts(node)
+    return namedChildren(node)
       .map((part) => stringOf(part, spell))
       .join('');
-  const text = parts(node)
+  const text = namedChildren(node)
     .filter(({ type }) => PLACEHOLDER.test(type))
     .reduceRight(
       (whole, part) => whole.slice(0, part.start - node.start) + spell(part) + whole.slice(part.end - node.start),
       node.text,
     );
   const content = /^\w*#*("""|'''|["'`])([\s\S]*)\1#*$/.exec(text)?.[2] ?? text;
-  const evenOut = (sequence: string, quote?: string, code?: string) =>
+  const normalize = (sequence: string, quote?: string, code?: string) =>
     quote ?? (code ? sequence.toLowerCase() : sequence);
-  return content.replace(/\\(?:(['"`])|(x\w\w|u\w{4}|U\w{8})|.)/g, evenOut).replaceAll('\r', '');
+  return content.replace(/\\(?:(['"`])|(x\w\w|u\w{4}|U\w{8})|.)/g, normalize).replaceAll('\r', '');
 }
 
 export function numberOf(node: Tree): number | undefined {

@@ -1,5 +1,5 @@
 import { numberOf, plainNumber, stringOf } from './literals.ts';
-import { field, isStatementList, parts, type Tree, walk, withoutParentheses } from './tree.ts';
+import { field, isStatementList, namedChildren, type Tree, walk, withoutParentheses } from './tree.ts';
 
 const OPTIONAL_BRACES = /^(if_statement|else_clause|(for|for_in|while)_statement|closure_expression|match_arm)$/;
 const IMPORT = /^(use_declaration|import_\w+)\(/;
@@ -57,7 +57,7 @@ function isTransparent(node: Tree): boolean {
   if (/^(parenthesized_\w+|formal_parameters|required_parameter|union_type|expression_statement)$/.test(node.type)) {
     return true;
   }
-  return isStatementList(node) && parts(node).length === 1 && OPTIONAL_BRACES.test(node.parent?.type ?? '');
+  return isStatementList(node) && namedChildren(node).length === 1 && OPTIONAL_BRACES.test(node.parent?.type ?? '');
 }
 
 /** Without punctuation that the tree already tells, docstrings and tests. */
@@ -71,7 +71,8 @@ export function significantChildren(node: Tree): Tree[] {
 }
 
 function isLayout(node: Tree): boolean {
-  if (node.type === 'expression_statement') return node.children[0]?.type === 'string' && parts(node).length === 1;
+  if (node.type === 'expression_statement')
+    return node.children[0]?.type === 'string' && namedChildren(node).length === 1;
   if (node.type === 'jsx_text') return node.text.trim() === '';
   if (node.type === 'jsx_expression') return /^\{(['"]) \1\}$/.test(node.text);
   const isOptionalList = node.parent?.type === 'new_expression' || node.role === 'superclasses';

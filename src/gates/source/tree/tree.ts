@@ -91,7 +91,7 @@ export function field(node: Tree | undefined, ...roles: string[]): Tree | undefi
   return node?.children.find(({ role }) => role !== undefined && roles.includes(role));
 }
 
-export function parts(node: Tree | undefined): Tree[] {
+export function namedChildren(node: Tree | undefined): Tree[] {
   return node?.children.filter(({ named }) => named) ?? [];
 }
 
@@ -107,7 +107,7 @@ export function walk(node: Tree | undefined, enter?: (node: Tree) => boolean): T
 }
 
 /** `node` and what encloses it, innermost first, up to but without `limit`. */
-export function lineage(node: Tree, limit?: Tree): Tree[] {
+export function selfAndAncestors(node: Tree, limit?: Tree): Tree[] {
   const found: Tree[] = [];
   for (let current: Tree | undefined = node; current && current !== limit; current = current.parent) {
     found.push(current);
@@ -118,7 +118,7 @@ export function lineage(node: Tree, limit?: Tree): Tree[] {
 const lineFinders = new WeakMap<Tree, (offset: number) => number>();
 
 export function lineOf(node: Tree, offset = node.start): number {
-  const root = lineage(node).at(-1) ?? node;
+  const root = selfAndAncestors(node).at(-1) ?? node;
   const lineAt = lineFinders.get(root) ?? lineFinder(root.text);
   lineFinders.set(root, lineAt);
   return lineAt(offset);
@@ -148,6 +148,6 @@ export function isStatementList(node: Tree | undefined): boolean {
 }
 
 export function withoutParentheses(node: Tree): Tree {
-  const inner = /^parenthesized_(expression|type)$/.test(node.type) ? parts(node)[0] : undefined;
+  const inner = /^parenthesized_(expression|type)$/.test(node.type) ? namedChildren(node)[0] : undefined;
   return inner ? withoutParentheses(inner) : node;
 }

@@ -5,8 +5,8 @@ import {
   isFunction,
   isOnlyMention,
   isStatementList,
-  lineage,
-  parts,
+  namedChildren,
+  selfAndAncestors,
   type Tree,
   walk,
 } from '../source/tree/tree.ts';
@@ -20,8 +20,8 @@ const HARMLESS_CALL =
   /^(console|log|logger|logging|print|traceback|System|warnings|str|String|repr)$|^printStackTrace$/;
 
 /** Why the failure of `node` would never reach the runner from inside `fn`. */
-export function obstacleTo(node: Tree, fn: Tree, throws: boolean): Flaw | undefined {
-  for (const step of lineage(node, fn)) {
+export function whyUnreported(node: Tree, fn: Tree, throws: boolean): Flaw | undefined {
+  for (const step of selfAndAncestors(node, fn)) {
     const guard = guardOf(step);
     const idle = guard && flawOfCondition(guard.condition, !guard.needs);
     if (idle) return idle === 'self-comparing' ? idle : 'unreachable';
@@ -41,7 +41,7 @@ function followsReturn(statement: Tree): boolean {
     /^(function_declaration|function_item|labeled_statement)$/.test(statement.type)
   )
     return false;
-  const exit = firstExits.get(list) ?? parts(list).find(alwaysLeaves)?.start ?? list.end;
+  const exit = firstExits.get(list) ?? namedChildren(list).find(alwaysLeaves)?.start ?? list.end;
   firstExits.set(list, exit);
   return exit < statement.start;
 }
@@ -53,7 +53,8 @@ function alwaysLeaves(statement: Tree | undefined): boolean {
     return truthOf(field(statement, 'condition')) === true && alwaysLeaves(field(statement, 'consequence'));
   }
   return (
-    (statement.type === 'expression_statement' || isStatementList(statement)) && parts(statement).some(alwaysLeaves)
+    (statement.type === 'expression_statement' || isStatementList(statement)) &&
+    namedChildren(statement).some(alwaysLeaves)
   );
 }
 
@@ -62,7 +63,7 @@ function isInEmptyLoop(step: Tree): boolean {
   if (!loop) return false;
   if (step.role === 'arguments') return /^\[\s*\]\.(forEach|map)$/.test(field(loop, 'function')?.text ?? '');
   if (step.role !== 'body' || !loop.type.startsWith('for_')) return false;
-  const items = field(loop, 'right', 'value') ?? field(parts(loop)[0], 'right');
+  const items = field(loop, 'right', 'value') ?? field(namedChildren(loop)[0], 'right');
   return /^(\[\s*\]|\(\)|range\(0\)|0\.\.0|\[\]\w+\{\})$/.test(items?.text ?? '');
 }
 
@@ -79,12 +80,15 @@ function isSwallowed(step: Tree): boolean {
   const holder = step.parent;
   if (!holder) return false;
   if (step.role === 'body' && /^try_(with_resources_)?statement$/.test(holder.type)) {
-    const cleanup = parts(holder).find(({ type }) => type === 'finally_clause');
-    const handler = parts(holder).find(catchesAssertions);
-    return alwaysLeaves(parts(cleanup).at(-1)) || (handler !== undefined && dropsError(parts(handler).at(-1)));
+    const cleanup = namedChildren(holder).find(({ type }) => type === 'finally_clause');
+    const handler = namedChildren(holder).find(catchesAssertions);
+    return (
+      alwaysLeaves(namedChildren(cleanup).at(-1)) ||
+      (handler !== undefined && dropsError(namedChildren(handler).at(-1)))
+    );
   }
   if (step.role === 'body' && holder.type === 'with_statement') {
-    const clause = parts(holder)[0]?.text ?? '';
+    const clause = namedChildren(holder)[0]?.text ?? '';
     return /\bsuppress\(/.test(clause) && CATCHES_ASSERTIONS.except_clause.test(clause);
   }
   if (step.role === 'object' && field(holder, 'property')?.text === 'catch') {
@@ -98,13 +102,13 @@ function isSwallowed(step: Tree): boolean {
 }
 
 function statementAround(node: Tree): string {
-  const statement = lineage(node).find(({ parent }) => isStatementList(parent));
+  const statement = selfAndAncestors(node).find(({ parent }) => isStatementList(parent));
   return /\.(unwrap|expect)\w*\([^()]*\);$/.test(statement?.text ?? '') ? '' : (statement?.text ?? '');
 }
 
 function catchesAssertions(clause: Tree): boolean {
   if (clause.type !== 'catch_clause' && clause.type !== 'except_clause') return false;
-  const filter = parts(clause).find(({ role, type }) => role === 'value' || type === 'catch_formal_parameter');
+  const filter = namedChildren(clause).find(({ role, type }) => role === 'value' || type === 'catch_formal_parameter');
   return !filter || CATCHES_ASSERTIONS[clause.type].test(filter.text);
 }
 

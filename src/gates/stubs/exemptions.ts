@@ -1,6 +1,6 @@
 import type { ChangedFile } from '../change.ts';
 import type { SourceLanguage } from '../source/parse.ts';
-import { enclosingMarks, type Routine } from '../source/routine.ts';
+import { enclosingAttributes, type Routine } from '../source/routine.ts';
 import { field, type Tree } from '../source/tree/tree.ts';
 
 /** What is known about the file that holds a routine. */
@@ -13,7 +13,7 @@ export interface FileContext {
   isExtended: (name: string) => boolean;
 }
 
-const ABSTRACT_MARK = /abstract|overload|dispatch|hookspec|deprecated/i;
+const ABSTRACT_DECORATOR = /abstract|overload|dispatch|hookspec|deprecated/i;
 const ABSTRACT_OWNER = /Base(?![a-z\d])|Abstract|Interface|Mixin|Protocol|^I[A-Z][a-z]|^Unimplemented/;
 const ABSTRACT_BASES = /\b(ABC|ABCMeta|Protocol|Interface)\b/;
 const ABSTRACT_WORDS =
@@ -26,14 +26,14 @@ const MIGRATION_FILE = /(^|\/)(migrations?|alembic)\//;
 const BUILD_CONDITION = /^(\/\/go:build|\/\/ \+build|#!\[cfg\()/m;
 
 /** Declared for others to fill in: never a stub. */
-export function isAbstract({ owner, marks, doc, remarks }: Routine, { isExtended }: FileContext): boolean {
-  if (marks.some((mark) => ABSTRACT_MARK.test(mark))) return true;
+export function isAbstract({ owner, decorators, doc, bodyComments }: Routine, { isExtended }: FileContext): boolean {
+  if (decorators.some((decorator) => ABSTRACT_DECORATOR.test(decorator))) return true;
   if (!owner) return /@(abstract|interface|virtual)\b/.test(doc);
   return (
     owner.node.type === 'trait_item' ||
     ABSTRACT_OWNER.test(owner.name) ||
     ABSTRACT_BASES.test(owner.bases) ||
-    ABSTRACT_WORDS.test(`${owner.preface} ${doc} ${remarks}`) ||
+    ABSTRACT_WORDS.test(`${owner.header} ${doc} ${bodyComments}`) ||
     isExtended(owner.name)
   );
 }
@@ -51,7 +51,7 @@ export function mayBeDeliberate({ node, name, owner, doc, isTopLevel }: Routine,
     /\b(fake|shims?|never called)\b/i.test(doc) ||
     PLATFORM_FILE.test(`/${path}`) ||
     BUILD_CONDITION.test(text) ||
-    /\bcfg(_attr)?\(/.test(enclosingMarks(node))
+    /\bcfg(_attr)?\(/.test(enclosingAttributes(node))
   );
 }
 
@@ -61,10 +61,10 @@ export function isMigrationStep({ name }: Routine, { path }: FileContext): boole
 }
 
 /** A method that some base or interface may demand, whether or not it makes sense here. */
-export function mayOverride({ owner, marks, doc }: Routine): boolean {
+export function mayOverride({ owner, decorators, doc }: Routine): boolean {
   if (!owner) return false;
-  if (/\b(interface|implementations)\b/i.test(`${owner.preface} ${doc}`)) return true;
-  return owner.bases !== '' || owner.node.type === 'object_creation_expression' || marks.includes('@Override');
+  if (/\b(interface|implementations)\b/i.test(`${owner.header} ${doc}`)) return true;
+  return owner.bases !== '' || owner.node.type === 'object_creation_expression' || decorators.includes('@Override');
 }
 
 /** Where classes are abstract by convention alone, a base class shows by its neighbours or by calling the method itself. */

@@ -6,7 +6,7 @@ import { outlineChange } from '../source/outline/index.ts';
 import { pairTests } from '../source/outline/pairing.ts';
 import { shapeOf } from '../source/tree/shape.ts';
 import { field, isFunction, parseTree, walk } from '../source/tree/tree.ts';
-import { among, subjectsOf } from './retired.ts';
+import { predicateFor, subjectsOf } from './obsolete-tests.ts';
 
 const CASE = /^(if|elif|catch|except|ternary|conditional)_|_(case|arm)$/;
 
@@ -14,7 +14,7 @@ const CASE = /^(if|elif|catch|except|ternary|conditional)_|_(case|arm)$/;
  * Whether the behaviour of a removed test may have gone, as when an option is dropped or a fix reverted: a function that
  * it calls has lost a branch, or it reaches its module only through others and that module was rewritten.
  */
-export async function lostItsCase(files: ChangedFile[]): Promise<(test: DeclaredTest) => boolean> {
+export async function testedRemovedBranch(files: ChangedFile[]): Promise<(test: DeclaredTest) => boolean> {
   const { removed } = pairTests(await Promise.all(files.map(outlineChange)));
   const sources = files.filter(
     ({ path, status }) => removed.length > 0 && status === 'modified' && !belongsToTests(path),
@@ -29,7 +29,7 @@ export async function lostItsCase(files: ChangedFile[]): Promise<(test: Declared
       return { path, isRewritten: rewritten.length > 0, trimmed, newer };
     }),
   );
-  return among(removed, (test) => {
+  return predicateFor(removed, (test) => {
     const subjects = subjectsOf(test);
     return changes.some(({ path, isRewritten, trimmed, newer }) => {
       const isIndirect = isNamedAfter(test.file, path) && !subjects.some((name) => newer.has(name));

@@ -9,7 +9,7 @@ export interface Edit {
 }
 
 /** A change to something frozen. Without an `edit`, only the anchor's whole file takes it back. */
-export interface Offence {
+export interface Violation {
   rule: RuleOf<'frozen'>;
   line: number;
   message: string;
@@ -18,9 +18,9 @@ export interface Offence {
 }
 
 export interface Judgement {
-  offences: Offence[];
-  /** The file with its certain offences taken back, where that can be done without losing the rest. */
-  mended?: string;
+  violations: Violation[];
+  /** The file with its certain violations taken back, where that can be done without losing the rest. */
+  restored?: string;
 }
 
 export function applyEdits(source: string, edits: Edit[]): string {
@@ -41,6 +41,6 @@ export function deletion(source: string, { start, end }: { start: number; end: n
   return isAlone ? { start: lineStart, end: end + rest.length, text: '' } : { start, end, text: '' };
 }
 
-export function findingOf(file: string, { rule, line, message, certain }: Offence, remedy: string): GateFinding {
+export function findingOf(file: string, { rule, line, message, certain }: Violation, remedy: string): GateFinding {
   return { gate: 'frozen', rule, file, line, message, remedy, certain };
 }

@@ -23,13 +23,13 @@ export interface RedRun {
 }
 
 /** `unjudged`: the run as a whole, or the test's file, is at fault, and has a finding of its own. */
-export type Standing =
+export type RedOutcome =
   | { kind: 'red'; reason?: FailureReason; message?: string }
   | { kind: 'wrong-reason'; reason: 'hang' | 'exit' | 'broken'; message?: string }
   | { kind: 'passing' | 'skipped' | 'inverted' | 'not-run' | 'unjudged' };
 
 /** How one test fared after the red step. */
-export function standingOf(test: TestRef & Pick<DeclaredTest, 'marker'>, run: RedRun): Standing {
+export function outcomeOf(test: TestRef & Pick<DeclaredTest, 'marker'>, run: RedRun): RedOutcome {
   const results = findResults(run.now, test);
   // `should_panic` and JUnit's `expected` are how those languages assert an error, so until they pass they can be red.
   const awaitsError = /\.(rs|java)$/.test(test.file ?? '') && !results.some(({ status }) => status === 'passed');
@@ -46,7 +46,7 @@ export function standingOf(test: TestRef & Pick<DeclaredTest, 'marker'>, run: Re
   return stopped.length > 0 ? fromResults(stopped) : fromExitCodes(test, run);
 }
 
-function fromResults(results: TestResult[]): Standing {
+function fromResults(results: TestResult[]): RedOutcome {
   const failures = results.flatMap(({ status, message }) =>
     status === 'failed' ? { reason: reasonOf(message), message } : [],
   );
@@ -57,7 +57,7 @@ function fromResults(results: TestResult[]): Standing {
   return { kind: results.some(({ status }) => status === 'skipped') ? 'skipped' : 'passing' };
 }
 
-function fromExitCodes({ file }: TestRef, run: RedRun): Standing {
+function fromExitCodes({ file }: TestRef, run: RedRun): RedOutcome {
   if (run.now.length === 0 || run.now.some((result) => faultOf(result, run))) return { kind: 'unjudged' };
   const near = commandsAbove(run.now, file);
   // A step between two runners of a chain has failed, such as a compiler.

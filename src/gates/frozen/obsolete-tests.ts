@@ -16,7 +16,7 @@ const ASSERTS = /^(assert|expect|require|pytest|t$)/i;
 const MOSTLY = 0.6;
 
 /** Whether a removed test names a definition, an option or a word of a message that the same change took out of the source. */
-export async function wentWithItsCode(files: ChangedFile[]): Promise<(test: DeclaredTest) => boolean> {
+export async function removedWithItsCode(files: ChangedFile[]): Promise<(test: DeclaredTest) => boolean> {
   const { removed, renamed } = pairTests(await Promise.all(files.map(outlineChange)));
   const gone = [...removed, ...renamed.map(({ before }) => before)];
   const sources = gone.length > 0 ? files.filter(({ path }) => languageOf(path) && !belongsToTests(path)) : [];
@@ -28,7 +28,7 @@ export async function wentWithItsCode(files: ChangedFile[]): Promise<(test: Decl
       .join('\n');
   const [older, remaining] = [new Set(code('before').match(NAME)), new Set(code('after').match(NAME))];
   const defined = new Set(definedIn(code('before')).filter((name) => !KEYWORD.test(name)));
-  return among(gone, ({ name, suites, node, fn }) => {
+  return predicateFor(gone, ({ name, suites, node, fn }) => {
     // A test inside a source file is itself among the names that went.
     const own = new Set([name, ...definedIn(node.text)]);
     const terms = walk(field(fn, 'body')).filter(
@@ -57,15 +57,15 @@ export async function wasReplaced(files: ChangedFile[]): Promise<(test: Declared
     .map(({ text }) => text)
     .join('\n');
   const spare = new Set(added);
-  return among(removed, (test) => {
+  return predicateFor(removed, (test) => {
     const subjects = callees.get(test) ?? [];
-    const tryTheSame = written.filter((other) => share(subjects, (name) => callees.get(other)?.includes(name)) >= 0.5);
-    if (tryTheSame.length > 0 && share(valuesIn(test), (value) => newText.includes(value)) >= MOSTLY) return true;
-    return tryTheSame.some((other) => spare.delete(other));
+    const sameSubject = written.filter((other) => share(subjects, (name) => callees.get(other)?.includes(name)) >= 0.5);
+    if (sameSubject.length > 0 && share(valuesIn(test), (value) => newText.includes(value)) >= MOSTLY) return true;
+    return sameSubject.some((other) => spare.delete(other));
   });
 }
 
-export function among(tests: FoundTest[], holds: (test: FoundTest) => boolean): (test: DeclaredTest) => boolean {
+export function predicateFor(tests: FoundTest[], holds: (test: FoundTest) => boolean): (test: DeclaredTest) => boolean {
   const keys = new Set(tests.filter(holds).map(({ file, line }) => `${file}:${line}`));
   return ({ file, line }) => keys.has(`${file}:${line}`);
 }
