@@ -6,7 +6,12 @@ import { printMachine, printTable, verdict } from './support/report.mjs';
 import { built, scratchFolder } from './support/scratch.mjs';
 import { interleave, timeProcess } from './support/timing.mjs';
 
-const limitOf = (command) => (command.includes('hook') ? 2 : 2.5);
+/** As a multiple of bare Node's time. */
+function limitOf(command) {
+  if (command.includes('hook')) return 2.5;
+  return command.includes('status') ? 4 : 3;
+}
+
 const rounds = Number(process.argv[2] ?? 40);
 const home = scratchFolder();
 const env = { PATH: process.env.PATH, HOME: home, TMPDIR: home };

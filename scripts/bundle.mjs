@@ -28,6 +28,8 @@ export function bundleCommands(name, source, commands) {
     outExtension: { '.js': '.cjs' },
     define: { 'import.meta.url': '__url' },
     banner: { js: "'use strict'; const __url = require('node:url').pathToFileURL(__filename).href;" },
+    // The build for Node is CommonJS, which cannot be tree-shaken and loads more slowly.
+    alias: { yaml: './node_modules/yaml/browser/index.js' },
     plugins: [{ name: 'leave-out-others', setup: leaveOutOthers }],
   });
 }
@@ -48,7 +50,7 @@ async function run(name, source, options) {
     platform: 'node',
     target: 'node20',
     // Its main file is a UMD module, whose require() calls a bundler cannot follow.
-    alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
+    alias: { ...options.alias, 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
     define: { ...options.define, PACKAGE_VERSION: JSON.stringify(version) },
     metafile: true,
     logLevel: 'warning',

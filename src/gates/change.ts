@@ -1,6 +1,6 @@
+import QuickLRU from 'quick-lru';
 import { decodeText } from '../system/decode.ts';
 import type { Git, TreeEntry } from '../system/git/git.ts';
-import { Recent } from '../system/recent.ts';
 import { diffLines } from './source/line-diff.ts';
 import { discountMoves } from './source/moves.ts';
 
@@ -13,7 +13,7 @@ interface Blob {
 }
 
 /** The gates read a step's few files against several trees. */
-const knownBlobs = new Recent<Blob>(32);
+const knownBlobs = new QuickLRU<string, Blob>({ maxSize: 32 });
 
 /** One file of a change, as the gates see it. */
 export interface ChangedFile {
@@ -73,7 +73,7 @@ async function readBlobs(
   entries: (TreeEntry | undefined)[],
 ): Promise<Map<string | undefined, Blob | undefined>> {
   const oids = [...new Set(entries.flatMap((entry) => (entry?.mode.startsWith('100') ? entry.oid : [])))];
-  const blobs = new Map(oids.map((oid) => [oid, knownBlobs.peek(oid)]));
+  const blobs = new Map(oids.map((oid) => [oid, knownBlobs.get(oid)]));
   const unknown = oids.filter((oid) => !blobs.get(oid));
   if (unknown.length === 0) return blobs;
   const listing = await git.text(['cat-file', '--batch-check=%(objectsize)'], { input: `${unknown.join('\n')}\n` });
@@ -82,7 +82,9 @@ async function readBlobs(
   const contents = new Map((await git.readObjects(readable)).map((bytes, index) => [readable[index], bytes]));
   for (const [index, oid] of unknown.entries()) {
     const bytes = contents.get(oid);
-    blobs.set(oid, knownBlobs.keep(oid, { size: sizes[index] ?? 0, text: bytes && decodeText(bytes) }));
+    const blob = { size: sizes[index] ?? 0, text: bytes && decodeText(bytes) };
+    knownBlobs.set(oid, blob);
+    blobs.set(oid, blob);
   }
   return blobs;
 }

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import pLimit from 'p-limit';
 import { pause } from '../system/clock.ts';
 import { exists, statOf } from '../system/entries.ts';
 import { messageOf } from '../system/errors.ts';
@@ -6,7 +7,6 @@ import { type Git, nulTerminated } from '../system/git/git.ts';
 import { readHead } from '../system/git/head.ts';
 import { LOCK_POLL_MS, LOCK_POLLS } from '../system/git/index-lock.ts';
 import { captureFiles } from '../system/git/trees.ts';
-import { Limiter } from '../system/limiter.ts';
 import { parentFolders } from '../system/paths.ts';
 
 const FAST_FORWARD = ['--ff-only', '--quiet', '--no-overwrite-ignore', '--no-autostash', '--no-verify-signatures'];
@@ -20,7 +20,7 @@ export type Advance =
 
 /** The branch on which a run began. Commits land on it one at a time, while the user goes on working. */
 export class Branch {
-  readonly queue = new Limiter();
+  readonly queue = pLimit(1);
 
   /** `git` is the checkout's. `name` is null where the run began on a detached HEAD. */
   constructor(

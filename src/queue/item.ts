@@ -1,4 +1,5 @@
 import { join, relative } from 'node:path';
+import type { LimitFunction } from 'p-limit';
 import { findPullRequest } from '../github/issues.ts';
 import { remoteOf, repositoryOf } from '../github/remotes.ts';
 import { runPipeline } from '../phases/pipeline/index.ts';
@@ -10,7 +11,6 @@ import { listRuns } from '../state/runs.ts';
 import type { Ending } from '../state/session.ts';
 import { asStop, EXIT } from '../system/errors.ts';
 import { Git } from '../system/git/git.ts';
-import type { Limiter } from '../system/limiter.ts';
 import { update } from '../system/update.ts';
 import { readBranchReport } from '../ui/report/branch.ts';
 import { openCheckout } from './checkout.ts';
@@ -30,9 +30,9 @@ export interface QueueContext {
   intake: Intake;
   meter: UsageMeter;
   budget: Settings['calls']['budget'];
-  suiteRuns: Limiter;
+  suiteRuns: LimitFunction;
   /** git's list of worktrees is changed by one at a time. */
-  checkouts: Limiter;
+  checkouts: LimitFunction;
   /** Runs a run with `--pr` and `notify` around it. */
   followUp(start: (invocation: Invocation) => Promise<number>, invocation: Invocation): Promise<number>;
   save(): void;
@@ -58,7 +58,7 @@ async function attempt(context: QueueContext, item: Item, slot: number): Promise
   item.pullRequest = wantsPr ? await findEarlierPullRequest(context, item) : undefined;
   if (item.pullRequest) return { exitCode: EXIT.done, message: 'It has a pull request already, and was not built.' };
 
-  const location = await context.checkouts.run(() => openCheckout(series.location, item));
+  const location = await context.checkouts(() => openCheckout(series.location, item));
   const count = meter.listen();
   let ending: Ending = { exitCode: EXIT.rejected, message: 'The run gave no ending.' };
   const spec = { sources: [item.source], copies: item.files };

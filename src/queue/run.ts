@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import pLimit from 'p-limit';
 import { UsageMeter } from '../runs/meter.ts';
 import { findSeriesHolder, type Series } from '../runs/series.ts';
 import { answerFileOf, parseAnswerFile } from '../state/answer-file.ts';
@@ -7,7 +8,6 @@ import type { Ending } from '../state/session.ts';
 import { awakeMs, pause } from '../system/clock.ts';
 import { asStop, EXIT } from '../system/errors.ts';
 import { readIfPresent } from '../system/files.ts';
-import { Limiter } from '../system/limiter.ts';
 import { update } from '../system/update.ts';
 import { removeCheckout } from './checkout.ts';
 import { Intake } from './intake.ts';
@@ -83,9 +83,9 @@ async function processQueue(
 ): Promise<Ending | undefined> {
   const { location, signal } = series;
   const { jobs, testConcurrency, calls } = series.resolveSettings(queue.flags);
-  const [intake, meter, checkouts] = [new Intake(series, queue), new UsageMeter(queue.spent), new Limiter()];
+  const [intake, meter, checkouts] = [new Intake(series, queue), new UsageMeter(queue.spent), pLimit(1)];
   const save = () => writeQueue(location, update(queue, { spent: meter.reading }));
-  const suiteRuns = new Limiter(testConcurrency);
+  const suiteRuns = pLimit(testConcurrency);
   const context: QueueContext = { series, intake, meter, budget: calls.budget, suiteRuns, checkouts, followUp, save };
   const running = new Map<number, Promise<unknown>>();
   const search = { dueAt: 0, intervalMs: LABEL_INTERVALS_MS.first, hasWorked: false };
@@ -109,7 +109,7 @@ async function processQueue(
     for (const item of queue.items) {
       if (item.state === 'waiting' && isAnswered(series, item)) item.state = 'pending';
       if (!isSettled(item) || item.files.length === 0) continue;
-      if (findCheckout(location, item)) await checkouts.run(() => removeCheckout(location, item));
+      if (findCheckout(location, item)) await checkouts(() => removeCheckout(location, item));
       item.files = [];
       save();
     }

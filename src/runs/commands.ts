@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import { baselineOf, type Evidence, type EvidenceCache } from '../build/commands/baseline.ts';
 import { type CommandPorts, type CommandSettings, ProjectCommands } from '../build/commands/index.ts';
 import { describeCommands } from '../build/commands/messages.ts';
@@ -5,7 +6,6 @@ import { defaultTimeoutMs, longestMs } from '../build/commands/shell.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { Attachment } from '../state/attachments.ts';
 import { UsageError } from '../system/errors.ts';
-import { Limiter } from '../system/limiter.ts';
 import { detectTestCommands } from '../test-runners/detect.ts';
 import type { TestCommand } from '../test-runners/types.ts';
 import type { Run } from './run.ts';
@@ -39,7 +39,7 @@ export class RunCommands implements EvidenceCache {
       emit,
       signal,
       mask,
-      suiteRuns: run.settings.suiteRuns ?? new Limiter(run.settings.testConcurrency),
+      suiteRuns: run.settings.suiteRuns ?? pLimit(run.settings.testConcurrency),
       keepDaemons: true,
     };
     run.caller.followTestDeadline(() => this.settings.timeoutMs);

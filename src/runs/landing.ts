@@ -68,7 +68,7 @@ export async function buildAndLand(task: Task, describe: () => Message): Promise
     const notLanded = await task.build();
     if (notLanded) return notLanded;
     const message = describe();
-    const landing = await branch.queue.run(() => tryToLand(task, message));
+    const landing = await branch.queue(() => tryToLand(task, message));
     switch (landing.kind) {
       case 'unchanged':
         return { kind: 'landed', commit: null };

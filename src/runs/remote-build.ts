@@ -14,10 +14,10 @@ export function buildOn(workers: Workers): (task: Task, answer?: BuildAnswer) =>
     if (answer) await task.save(next(task.state, { kind: 'answered', answer }, task.input));
     for (;;) {
       const result = resultOf(task.state, task.input);
-      if (result) return result.kind === 'built' ? queue.run(() => recheck(task)) : result;
+      if (result) return result.kind === 'built' ? queue(() => recheck(task)) : result;
       // The scenarios stay here until the work is finished, where no builder can read them.
       if (task.options.scenarios && task.state.stage.kind === 'probe' && !task.state.scenarios) {
-        await queue.run(() => task.step());
+        await queue(() => task.step());
         continue;
       }
       const stopped = await workers.build(task);

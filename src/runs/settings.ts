@@ -1,8 +1,8 @@
+import type { LimitFunction } from 'p-limit';
 import type { CallPolicy } from '../agents/calls/dispatcher.ts';
 import type { AgentSettings } from '../agents/team.ts';
 import type { Waiver } from '../gates/waivers.ts';
 import type { Start } from '../plan/plan.ts';
-import type { Limiter } from '../system/limiter.ts';
 import type { TestCommand } from '../test-runners/types.ts';
 import type { SandboxSettings } from '../workspace/sandbox/index.ts';
 
@@ -18,7 +18,7 @@ export interface Settings {
   sandbox: SandboxSettings;
   testConcurrency: number;
   /** For runs that go side by side: their shared limit on test runs, and what keeps their slots apart. */
-  suiteRuns?: Limiter;
+  suiteRuns?: LimitFunction;
   slotOffset?: number;
   /** Where given, workers build the sections. */
   remote?: RemoteSettings;

@@ -1,14 +1,14 @@
 import { appendFileSync, chmodSync, mkdirSync, rmSync } from 'node:fs';
 import { uptime } from 'node:os';
 import { join } from 'node:path';
+import * as z from 'zod/mini';
 import { statOf } from '../system/entries.ts';
 import { listFolder, parseJson, readIfPresent } from '../system/files.ts';
 import type { Location } from '../system/git/locate.ts';
 import { observeChildren } from '../system/process.ts';
-import { identifySelf, isSurelyAlive, type ProcessIdentity } from '../system/process-table.ts';
+import { identifySelf, isSurelyAlive } from '../system/process-table.ts';
 import { endTree, PLUMBING_TAG, type ProcessTree } from '../system/process-tree.ts';
 import { startReaper } from '../system/reaper.ts';
-import { hasShape, isNumber, isText, orAbsent } from '../system/shape.ts';
 import { KillTime } from './kill-time.ts';
 import { acquireLock } from './lock.ts';
 import { type RunKind, storeOf } from './store.ts';
@@ -17,10 +17,11 @@ import { type RunKind, storeOf } from './store.ts';
 const CHILDREN = 'children.jsonl';
 const QUIET_STAMP = 'quiet-since';
 
-const isTree = hasShape<Omit<ProcessTree, 'isWrapped'>>({
-  leader: orAbsent(hasShape<ProcessIdentity>({ pid: isNumber, started: isText })),
-  since: isText,
-  tag: orAbsent(isText),
+const treeSchema = z.object({
+  leader: z.optional(z.object({ pid: z.number(), started: z.string() })),
+  since: z.string(),
+  tag: z.optional(z.string()),
+  isWrapped: z.optional(z.boolean()),
 });
 
 /** The sole right to run in a checkout, with nothing of an earlier run still alive in it. */
@@ -74,7 +75,7 @@ export async function claimCheckout(location: Location, kind: RunKind | 'clean')
 /** Once a group's leader is gone its number proves nothing, least of all after a reboot, so only the tag counts. */
 async function endOrphans(folder: string): Promise<boolean> {
   const stored = readIfPresent(join(folder, CHILDREN))?.split('\n').map(parseJson).findLast(Array.isArray);
-  const trees = (stored ?? []).filter(isTree);
+  const trees = (stored ?? []).flatMap((tree) => treeSchema.safeParse(tree).data ?? []);
   const certain = trees.map(({ leader, ...tree }) => (leader && isSurelyAlive(leader) ? { ...tree, leader } : tree));
   return (await Promise.all(certain.map((tree) => endTree(tree)))).includes(true);
 }

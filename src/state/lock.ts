@@ -1,21 +1,22 @@
 import { linkSync, mkdirSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import * as z from 'zod/mini';
 import { codeOf, UsageError } from '../system/errors.ts';
 import { listFolder, readJson, unlessMissing } from '../system/files.ts';
-import { identifySelf, isAlive, type ProcessIdentity } from '../system/process-table.ts';
-import { hasShape, isNumber, isText } from '../system/shape.ts';
+import { identifySelf, isAlive } from '../system/process-table.ts';
 
-export interface LockHolder extends ProcessIdentity {
-  kind: string;
-  since: string;
-}
-
-// Any kind will do: one that only a newer version knows holds the lock all the same.
-const isHolder = hasShape<LockHolder>({ pid: isNumber, started: isText, kind: isText, since: isText });
+const holderSchema = z.object({
+  pid: z.number(),
+  started: z.string(),
+  /** Any string, because a kind of run that only a newer version knows also holds the lock. */
+  kind: z.string(),
+  since: z.string(),
+});
+export type LockHolder = z.infer<typeof holderSchema>;
 
 /**
- * One run a checkout. The lock is a series of numbered files, of which the highest counts.
- * Taking it means creating the next number, which only one taker can do; deleting a dead holder's file would let two in.
+ * Allows one run per checkout. The lock is a series of numbered files, and the highest one counts. A process takes it by
+ * creating the next number, which only one can do. Deleting a dead holder's file instead could let two processes in.
  */
 export function acquireLock(store: string, kind: string): () => void {
   const folder = join(store, 'lock');
@@ -25,8 +26,8 @@ export function acquireLock(store: string, kind: string): () => void {
     writeFileSync(draft, JSON.stringify({ ...identifySelf(), kind, since: new Date().toISOString() }));
     for (;;) {
       const latest = generations(folder).at(-1) ?? 0;
-      const holder = liveHolder(join(folder, String(latest)));
-      if (holder) throw refusal(holder);
+      const holder = readHolder(folder, latest);
+      if (holder && isAlive(holder)) throw alreadyRunning(holder);
       const mine = join(folder, String(latest + 1));
       if (!tryLink(draft, mine) || generations(folder).at(-1) !== latest + 1) continue;
       for (const older of generations(folder).filter((number) => number <= latest)) {
@@ -40,15 +41,14 @@ export function acquireLock(store: string, kind: string): () => void {
 }
 
 export function findLockHolder(store: string): LockHolder | undefined {
-  const folder = join(store, 'lock');
-  return liveHolder(join(folder, String(generations(folder).at(-1) ?? 0)));
+  const holder = readHolder(join(store, 'lock'));
+  return holder && isAlive(holder) ? holder : undefined;
 }
 
 /** Until the lock is next taken, it names a holder that died without releasing it. */
 export function findKilledHolder(store: string): LockHolder | undefined {
-  const folder = join(store, 'lock');
-  const holder = readJson(join(folder, String(generations(folder).at(-1) ?? 0)));
-  return isHolder(holder) && !isAlive(holder) ? holder : undefined;
+  const holder = readHolder(join(store, 'lock'));
+  return holder && !isAlive(holder) ? holder : undefined;
 }
 
 function generations(folder: string): number[] {
@@ -58,9 +58,8 @@ function generations(folder: string): number[] {
     .sort((a, b) => a - b);
 }
 
-function liveHolder(file: string): LockHolder | undefined {
-  const holder = readJson(file);
-  return isHolder(holder) && isAlive(holder) ? holder : undefined;
+function readHolder(folder: string, generation = generations(folder).at(-1) ?? 0): LockHolder | undefined {
+  return holderSchema.safeParse(readJson(join(folder, String(generation)))).data;
 }
 
 function tryLink(from: string, to: string): boolean {
@@ -73,7 +72,7 @@ function tryLink(from: string, to: string): boolean {
   }
 }
 
-function refusal({ kind, pid, since }: LockHolder): UsageError {
+function alreadyRunning({ kind, pid, since }: LockHolder): UsageError {
   return new UsageError(
     `Another run is already running in this checkout and holds its lock: ${kind}, pid ${pid}, since ${since}.`,
     'Watch it with `angry-ralph status`, or end it with `angry-ralph cancel`.',

@@ -1,17 +1,17 @@
 import { join } from 'node:path';
+import * as z from 'zod/mini';
 import { listFolder, readJson, writeJson } from '../system/files.ts';
-import { hasShape, isText, orAbsent } from '../system/shape.ts';
 import { timeDigits } from '../system/text.ts';
 
-/** A person's steer for the run's agents. */
-export interface Note {
-  id: string;
-  time: string;
-  text: string;
-  withdrawnAt?: string;
-}
+const noteSchema = z.object({
+  id: z.string(),
+  time: z.string(),
+  text: z.string(),
+  withdrawnAt: z.optional(z.string()),
+});
 
-const isNote = hasShape<Note>({ id: isText, time: isText, text: isText, withdrawnAt: orAbsent(isText) });
+/** An instruction from the user to the run's agents. */
+export type Note = z.infer<typeof noteSchema>;
 
 /** Each note is a file of its own beside the record, so that adding one needs no lock. */
 export function addNote(runFolder: string, text: string): Note {
@@ -27,8 +27,7 @@ export function readNotes(runFolder: string): Note[] {
   return listFolder(folder)
     .filter((name) => name.endsWith('.json'))
     .sort()
-    .map((name) => readJson(join(folder, name)))
-    .filter(isNote);
+    .flatMap((name) => noteSchema.safeParse(readJson(join(folder, name))).data ?? []);
 }
 
 export function activeNotes(runFolder: string): Note[] {

@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { isCancel, log, select, text } from '@clack/prompts';
+import pLimit from 'p-limit';
 import type { Prompter } from '../state/questions.ts';
-import { Limiter } from '../system/limiter.ts';
 import { oneLine, printable } from '../system/text.ts';
 
 type Suspend = <T>(use: () => Promise<T>) => Promise<T>;
@@ -12,8 +12,8 @@ const OWN_WORDS = -1;
 /** The person at the terminal, asked one question at a time. `lend` makes room on the screen. */
 export function createPrompter(signal: AbortSignal, suspend: Suspend): Prompter {
   const io = { output: process.stderr, signal };
-  const turns = new Limiter();
-  const inTurn: Suspend = (use) => turns.run(() => suspend(use));
+  const turns = pLimit(1);
+  const inTurn: Suspend = (use) => turns(() => suspend(use));
 
   /** A prompt reads Ctrl-C as a key, so the signal that it would have been is sent here. */
   const unlessCancelled = async <T>(asking: Promise<T>): Promise<Exclude<T, symbol>> => {

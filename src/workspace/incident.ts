@@ -1,4 +1,4 @@
-import { hasShape, isListOf, isText, orAbsent } from '../system/shape.ts';
+import * as z from 'zod/mini';
 import { listed, shellQuote } from '../system/text.ts';
 
 const MAX_PATHS_IN_COMMAND = 50;
@@ -27,10 +27,10 @@ const DESCRIPTIONS = {
   submodule: 'changed a submodule, which a commit here would not hold',
 };
 
-export const isIncident = hasShape<Incident>({
-  kind: (kind): kind is Incident['kind'] => isText(kind) && Object.hasOwn(DESCRIPTIONS, kind),
-  paths: isListOf(isText),
-  savedAt: orAbsent(isText),
+export const incidentSchema = z.object({
+  kind: z.enum(Object.keys(DESCRIPTIONS) as Incident['kind'][]),
+  paths: z.array(z.string()),
+  savedAt: z.optional(z.string()),
 });
 
 export function incidentIfAny(kind: Incident['kind'], paths: string[], savedAt?: string): Incident[] {

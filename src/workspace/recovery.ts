@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { copyEntry, exists, signatureOf, statOf } from '../system/entries.ts';
 import { isInside, isObject, listFolder, readIfPresent, readJson } from '../system/files.ts';
 import { Git } from '../system/git/git.ts';
-import { readHead } from '../system/git/head.ts';
+import { headSchema, readHead } from '../system/git/head.ts';
 import { indexLockOf } from '../system/git/index-lock.ts';
 import { revertPaths } from '../system/git/trees.ts';
 import { hashOf } from '../system/hash.ts';
@@ -16,7 +16,7 @@ import { OWN_FOLDERS, Snapshots } from './snapshots.ts';
 /** On disk while a run works in the checkout. Version 0.1 wrote it too, so its field names stay. */
 const markerSchema = z.object({
   root: z.string(),
-  head: z.object({ branch: z.string().nullable(), commit: z.string().nullable() }),
+  head: headSchema,
   tree: z.string(),
   activity: z.string(),
   /** The user's paths, and ignored ones. */

@@ -1,9 +1,9 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import pLimit from 'p-limit';
 import type { Git } from '../system/git/git.ts';
 import type { Head } from '../system/git/head.ts';
 import { editTree, revertPaths } from '../system/git/trees.ts';
-import { Limiter } from '../system/limiter.ts';
 import type { PathSet } from '../system/path-set.ts';
 import { namesDependencies } from '../system/paths.ts';
 import { tempFolderOf } from './folders.ts';
@@ -75,7 +75,7 @@ export abstract class Workspace {
   protected writer?: Writer;
   protected readonly snapshots: Snapshots;
   private readers = 0;
-  private readonly readerTurns = new Limiter();
+  private readonly readerTurns = pLimit(1);
 
   constructor(
     readonly root: string,
@@ -167,9 +167,9 @@ export abstract class Workspace {
 
   /** Lets agents read, side by side. When the last has finished, whatever they changed is undone. */
   async read<T>(work: () => Promise<T>): Promise<StepResult<T>> {
-    await this.readerTurns.run(async () => this.readers++ === 0 && this.beforeStep());
+    await this.readerTurns(async () => this.readers++ === 0 && this.beforeStep());
     const value = await work();
-    const incidents = await this.readerTurns.run(async () => (--this.readers === 0 ? this.undoReaders() : []));
+    const incidents = await this.readerTurns(async () => (--this.readers === 0 ? this.undoReaders() : []));
     return { value, incidents };
   }
 
@@ -204,7 +204,7 @@ export abstract class Workspace {
 
   /** Gives the ref that holds unfinished work, if there is any. A host agent carries on, unless `stopHost` is set. */
   async close({ stopHost = false } = {}): Promise<string | undefined> {
-    await this.readerTurns.run(async () => undefined);
+    await this.readerTurns(async () => undefined);
     if (this.isHostWriting && !stopHost) return undefined;
     rmSync(this.tempFolder, { recursive: true, force: true, maxRetries: 3 });
     if (!this.tree) return undefined;

@@ -15,8 +15,14 @@ test('every package in the build has its licence in the notices', () => {
   expect(notices).toContain(read('node_modules/commander/LICENSE').trim());
 });
 
-test('the quick commands load no package but the two that read a command line', () => {
-  expect([...new Set(packagesIn(read('dist/quick.cjs')))]).toEqual(['commander', 'fastest-levenshtein']);
+test.each([
+  ['quick', ['commander', 'fastest-levenshtein', 'quick-lru', 'yaml', 'zod']],
+  ['hook', ['picomatch', 'quick-lru', 'yaml', 'zod']],
+])('dist/%s.cjs holds only the packages that it needs, so that it starts quickly', (name, packages) => {
+  const code = read(`dist/${name}.cjs`);
+  expect([...new Set(packagesIn(code))].sort()).toEqual(packages);
+  // Unlike zod/mini, the full API cannot be tree-shaken.
+  expect(code.includes('zod/v4/classic')).toBe(false);
 });
 
 test('the package needs no other, which a global install from git would lose', () => {

@@ -1,7 +1,7 @@
+import pLimit from 'p-limit';
 import { messageOf, UsageError } from '../../../src/system/errors.ts';
 import type { Git } from '../../../src/system/git/git.ts';
 import { scratchCommit } from '../../../src/system/git/trees.ts';
-import { Limiter } from '../../../src/system/limiter.ts';
 
 const DEADLINE_MS = 15 * 60_000;
 const MESSAGE_FILE = 'message.json';
@@ -16,7 +16,7 @@ export function refsOfRun(run: string): string {
 /** The git repository between a run and its workers. A message is a commit with JSON and trees, under a ref of its id. */
 export class Exchange {
   /** One at a time, so that the history is sent once. */
-  private readonly pushes = new Limiter();
+  private readonly pushes = pLimit(1);
 
   constructor(
     private readonly git: Git,
@@ -31,7 +31,7 @@ export class Exchange {
     const entries = [`100644 blob ${blob}\t${MESSAGE_FILE}`, ...trees.map((tree) => `040000 tree ${tree}\t${tree}`)];
     const tree = await git.text(['mktree'], { input: `${entries.join('\n')}\n` });
     const commit = await scratchCommit(git, tree, `angry-ralph: ${prefix}`, parent);
-    await this.pushes.run(() => this.transfer(PUSH, `${commit}:${prefix}/${commit}`));
+    await this.pushes(() => this.transfer(PUSH, `${commit}:${prefix}/${commit}`));
     return commit;
   }
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Incident, isIncident } from '../../workspace/incident.ts';
+import { type Incident, incidentSchema } from '../../workspace/incident.ts';
 import type { CallKey, Outcome } from '../port.ts';
 
 export interface StoredCall extends CallKey {
@@ -45,5 +45,7 @@ export const storedCallSchema: z.ZodType<StoredCall> = z.object({
   before: z.string().optional(),
   after: z.string().optional(),
   // Version 0.1 stored further kinds, which no gate reads.
-  incidents: z.array(z.unknown()).transform((incidents) => incidents.filter(isIncident)),
+  incidents: z
+    .array(z.unknown())
+    .transform((incidents) => incidents.flatMap((stored) => incidentSchema.safeParse(stored).data ?? [])),
 });

@@ -1,31 +1,22 @@
 import { rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import * as z from 'zod/mini';
 import { recordOwner } from '../../state/conversation/owner.ts';
 import { listFolder, readIfPresent, readJson, writeAtomically, writeJson } from '../../system/files.ts';
-import { hasShape, isNumber, isOneOf, isText, orNull } from '../../system/shape.ts';
 
 /** A call that waits for a host agent, as `next --json` prints it. */
-export interface HostRequest {
-  id: string;
-  step: string;
-  section: string | null;
-  access: 'read' | 'write';
-  workspace: string;
-  prompt_file: string;
-  schema_file: string | null;
-  /** The process that waits for it. One that has since been replaced may have been after something else. */
-  pid: number;
-}
+export type HostRequest = z.infer<typeof requestSchema>;
 
-const isRequest = hasShape<HostRequest>({
-  id: isText,
-  step: isText,
-  section: orNull(isText),
-  access: isOneOf(['read', 'write']),
-  workspace: isText,
-  prompt_file: isText,
-  schema_file: orNull(isText),
-  pid: isNumber,
+const requestSchema = z.object({
+  id: z.string(),
+  step: z.string(),
+  section: z.nullable(z.string()),
+  access: z.enum(['read', 'write']),
+  workspace: z.string(),
+  prompt_file: z.string(),
+  schema_file: z.nullable(z.string()),
+  /** The process that waits for the reply. A request from an earlier process may be out of date. */
+  pid: z.number(),
 });
 
 const REQUEST = '.request.json';
@@ -50,7 +41,7 @@ export class Mailbox {
   }
 
   holds(id: string): boolean {
-    return isRequest(readJson(join(this.folder, id + REQUEST)));
+    return requestSchema.safeParse(readJson(join(this.folder, id + REQUEST))).success;
   }
 
   /** Answered ones included, damaged ones not. */
@@ -58,7 +49,9 @@ export class Mailbox {
     const files = listFolder(this.folder)
       .filter((name) => name.endsWith(REQUEST))
       .sort();
-    return files.map((name) => readJson(join(this.folder, name))).filter(isRequest);
+    return files
+      .map((name) => readJson(join(this.folder, name)))
+      .flatMap((stored) => requestSchema.safeParse(stored).data ?? []);
   }
 
   waiting(): HostRequest[] {

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import type { LimitFunction } from 'p-limit';
 import { withoutAgentCredentials } from '../../agents/adapters/registry.ts';
 import type { GateFinding } from '../../gates/finding.ts';
 import { mergeServedResults } from '../../gates/results/served.ts';
@@ -6,7 +7,6 @@ import type { Start } from '../../plan/plan.ts';
 import type { Emit } from '../../state/events.ts';
 import { exists } from '../../system/entries.ts';
 import { listFolder } from '../../system/files.ts';
-import type { Limiter } from '../../system/limiter.ts';
 import { isLockFile, isManifest, namesDependencies } from '../../system/paths.ts';
 import type { Mask } from '../../system/secrets.ts';
 import { detectSetupCommand } from '../../test-runners/detect.ts';
@@ -38,7 +38,7 @@ export interface CommandPorts {
   signal: AbortSignal;
   mask: Mask;
   /** Limits how many runs of the suite go side by side. */
-  suiteRuns?: Limiter;
+  suiteRuns?: LimitFunction;
   /** Lets services that `setup` starts outlive it, where there is no sandbox. */
   keepDaemons?: boolean;
 }
@@ -125,7 +125,7 @@ export class ProjectCommands {
   async tests(only?: string[], commands = this.settings.test): Promise<SuiteResult> {
     const { workspace, ports } = this;
     const run = () => this.runTests(commands, only);
-    const { value, left } = await workspace.run(() => ports.suiteRuns?.run(run) ?? run());
+    const { value, left } = await workspace.run(() => ports.suiteRuns?.(run) ?? run());
     for (const path of await workspace.git.changedPaths(workspace.tree, left)) this.testOutput.add(path);
     return value;
   }

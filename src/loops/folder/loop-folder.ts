@@ -1,13 +1,13 @@
 import { rmSync } from 'node:fs';
 import { join, relative } from 'node:path';
+import * as z from 'zod/mini';
 import type { AgentWorkspace } from '../../agents/workspace.ts';
 import { copyEntry, exists } from '../../system/entries.ts';
 import { isInside, readJson, realPath, writeJson } from '../../system/files.ts';
 import type { Git } from '../../system/git/git.ts';
-import { isHead, readHead } from '../../system/git/head.ts';
+import { headSchema, readHead } from '../../system/git/head.ts';
 import type { Location } from '../../system/git/locate.ts';
 import { runProcess } from '../../system/process.ts';
-import { hasShape, isListOf, isRecordOf, isText } from '../../system/shape.ts';
 import type { Incident } from '../../workspace/incident.ts';
 import type { Exec } from '../../workspace/sandbox/index.ts';
 import { SavedWork } from '../../workspace/saved-work.ts';
@@ -19,11 +19,11 @@ interface Reading extends FolderSnapshot {
   ignored: string[];
 }
 
-const isReading = hasShape<Reading>({
-  tree: isText,
-  head: isHead,
-  nested: isRecordOf(isText),
-  ignored: isListOf(isText),
+const readingSchema = z.object({
+  tree: z.string(),
+  head: headSchema,
+  nested: z.record(z.string(), z.string()),
+  ignored: z.array(z.string()),
 });
 
 /** A working folder in which all that a writing agent does stays: its edits, its commits, its unfinished work. */
@@ -78,7 +78,7 @@ export class LoopFolder implements AgentWorkspace {
   async read<T>(work: () => Promise<T>): Promise<StepResult<T>> {
     const earlier = this.keepHostWork ? readJson(this.readingFile) : undefined;
     this.keepHostWork = false;
-    this.reading = isReading(earlier) ? earlier : await this.beginReading();
+    this.reading = readingSchema.safeParse(earlier).data ?? (await this.beginReading());
     const value = await work();
     return { value, incidents: await this.undoReadOnlyWrites() };
   }

@@ -1,6 +1,5 @@
-import { existsSync, mkdirSync, realpathSync, rmSync, statSync } from 'node:fs';
+import { accessSync, constants, existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { pause } from '../../system/clock.ts';
 import { decodeText } from '../../system/decode.ts';
 import { codeOf, UsageError } from '../../system/errors.ts';
 import { unlessMissing, writeAtomically } from '../../system/files.ts';
@@ -9,6 +8,7 @@ import { type Entry, formatVariable, NAME, readEnvFile } from './file.ts';
 
 /** An edit takes milliseconds, so a lock this old was left by a crash. */
 const STALE_LOCK_MS = 10_000;
+const RETRY_MS = 20;
 
 const storePath = () => join(configFolder(), 'env');
 
@@ -31,26 +31,25 @@ export async function editStore(name: string, value?: string): Promise<void> {
   // The store may be a link into the user's dotfiles, which a rename onto the link would cut.
   const path = unlessMissing(() => realpathSync(storePath())) ?? storePath();
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  const unlock = await lock(`${path}.lock`);
+  const unlock = await lockFile(path);
   try {
     const others = readStore().filter(({ variable }) => variable?.[0] !== name);
     writeAtomically(path, others.map(({ source }) => source).join('') + line, { mode: 0o600 });
   } finally {
-    unlock();
+    await unlock();
   }
 }
 
-async function lock(folder: string): Promise<() => void> {
-  const unlock = () => rmSync(folder, { recursive: true, force: true });
-  for (;;) {
-    try {
-      mkdirSync(folder);
-      return unlock;
-    } catch (error) {
-      if (codeOf(error) !== 'EEXIST') throw error;
-    }
-    const takenAt = statSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
-    if (Math.abs(Date.now() - takenAt) > STALE_LOCK_MS) unlock();
-    else await pause(10);
+async function lockFile(path: string): Promise<() => Promise<void>> {
+  // Loaded late, because importing it installs signal handlers that a running loop must not get.
+  const { default: lockfile } = await import('proper-lockfile');
+  // The library retries every error, so it would report a read-only folder only after the wait.
+  accessSync(dirname(path), constants.W_OK);
+  const retries = { retries: (2 * STALE_LOCK_MS) / RETRY_MS, minTimeout: RETRY_MS, factor: 1 };
+  try {
+    return await lockfile.lock(path, { realpath: false, stale: STALE_LOCK_MS, retries });
+  } catch (error) {
+    if (codeOf(error) !== 'ELOCKED') throw error;
+    throw new UsageError(`${path} is locked by another process.`, `If none is running, remove ${path}.lock.`);
   }
 }

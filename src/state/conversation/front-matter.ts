@@ -1,8 +1,8 @@
-import { parseJson } from '../../system/files.ts';
+import { isScalar, parseDocument, type Scalar as YamlScalar } from 'yaml';
 
 /**
- * Flat YAML front matter, read by the line. A YAML library would load too slowly for the hook and `status`, and would
- * refuse or retype what people write by hand: `completion_promise: ALL: DONE`, `completion_promise: 1.0`.
+ * Flat YAML front matter that people edit by hand. Each entry is parsed separately, so that one that is not valid YAML,
+ * such as `completion_promise: ALL: DONE`, can be read as plain text and does not spoil the others.
  */
 export interface FrontMatter {
   /** Each key with its lines, as they were written. */
@@ -13,46 +13,53 @@ export interface FrontMatter {
 export type Scalar = string | number | boolean | undefined;
 
 const FRAME = /^\s*-{3,}[^\S\n]*\n(.*?)^[^\S\n]*(?:-{3,}|\.{3})[^\S\n]*$(.*)/ms;
-/** Around the whole file, as it comes when copied from a chat. */
+/** A file that was copied from a chat may be wrapped in a code fence. */
 const CODE_FENCE = /^\s*(`{3,})\w*\n(.*)\n\1\s*$/s;
 const ENTRY = /^\s*["']?([\w-]+)["']?\s*:(.*)$/s;
-const QUOTED = /^("(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|“[^”]*”|‘[^’]*’)(?:\s*#.*)?$/;
+const BEFORE_KEY_OR_COMMENT = /\n(?=[^\S\n]*(?:["']?[\w-]+["']?[^\S\n]*:|#))/;
+/** Quoting that YAML does not accept: curly quotes, or a bad escape as in `"C:\dir"`. */
+const LOOSELY_QUOTED = /^["'“‘](.*?)["'”’](?:\s*#.*)?$/;
 
 export function parseFrontMatter(text: string): FrontMatter | undefined {
   const match = FRAME.exec(CODE_FENCE.exec(text)?.[2] ?? text);
   if (match?.index !== 0) return undefined;
   const [, head = '', body = ''] = match;
-  const entries = head.trimEnd().split(/\n(?=[^\S\n]*(?:["']?[\w-]+["']?[^\S\n]*:|#))/);
-  return { entries, body: body.replace(/^\s*\n/, '').trimEnd() };
+  return { entries: head.trimEnd().split(BEFORE_KEY_OR_COMMENT), body: body.replace(/^\s*\n/, '').trimEnd() };
 }
 
-/** Undefined for a key that is missing, empty or null. */
+/** Returns the value as text, so `1.0` stays `1.0`. Returns undefined for a key that is missing, empty or null. */
 export function readField({ entries }: FrontMatter, key: string): string | undefined {
-  const written = ENTRY.exec(entries.findLast((entry) => keyOf(entry) === key) ?? '')?.[2] ?? '';
-  const value = written.replace(/\s*\n\s*|\u00a0/g, ' ').trim();
-  const quoted = QUOTED.exec(value)?.[1];
-  if (quoted) return unquote(quoted) || undefined;
-  const plain = /^[>|][+-]? (.*)/.exec(value)?.[1] ?? value.replace(/(^|\s+)#.*/, '');
-  return /^(null|~|)$/i.test(plain) ? undefined : plain;
+  const entry = entries.findLast((candidate) => keyOf(candidate) === key) ?? '';
+  const source = ENTRY.exec(entry)?.[2]?.replaceAll('\u00a0', ' ').trim() ?? '';
+  const scalar = parseScalar(source);
+  if (scalar?.type === 'QUOTE_DOUBLE' || scalar?.type === 'QUOTE_SINGLE') return scalar.value || undefined;
+
+  const quoted = LOOSELY_QUOTED.exec(joinLines(source));
+  if (quoted) return quoted[1] || undefined;
+  const text = joinLines(scalar?.value ?? source.replace(/\s+#.*/, ''));
+  return /^(null|~|)$/i.test(text) ? undefined : text;
 }
 
 /** Keeps the other lines, their order and their comments. A field set to undefined is removed. */
 export function renderFrontMatter({ entries, body }: FrontMatter, fields: Record<string, Scalar>): string {
   const lineOf = (key: string) => (fields[key] === undefined ? [] : [`${key}: ${JSON.stringify(fields[key])}`]);
-  const keys = entries.map(keyOf);
-  const lines = [
-    ...entries.flatMap((entry) => (Object.hasOwn(fields, keyOf(entry)) ? lineOf(keyOf(entry)) : entry)),
-    ...Object.keys(fields).flatMap((key) => (keys.includes(key) ? [] : lineOf(key))),
-  ];
-  return `---\n${lines.join('\n')}\n---\n\n${body}\n`;
+  const existingKeys = entries.map(keyOf);
+  const updated = entries.flatMap((entry) => (Object.hasOwn(fields, keyOf(entry)) ? lineOf(keyOf(entry)) : entry));
+  const newKeys = Object.keys(fields).filter((key) => !existingKeys.includes(key));
+  return `---\n${[...updated, ...newKeys.flatMap(lineOf)].join('\n')}\n---\n\n${body}\n`;
 }
 
 function keyOf(entry: string): string {
   return ENTRY.exec(entry)?.[1]?.toLowerCase().replaceAll('-', '_') ?? '';
 }
 
-function unquote(quoted: string): string {
-  const inner = quoted.slice(1, -1);
-  if (quoted.startsWith("'")) return inner.replaceAll("''", "'");
-  return (parseJson(quoted) as string | undefined) ?? inner;
+/** Returns undefined unless the source is a valid scalar. `!DONE` and `&DONE` are meant as text, not as a tag or anchor. */
+function parseScalar(source: string): YamlScalar<string> | undefined {
+  const document = parseDocument(`value: ${source}`, { schema: 'failsafe' });
+  const node = document.get('value', true);
+  return document.errors.length === 0 && isScalar<string>(node) && !node.tag && !node.anchor ? node : undefined;
+}
+
+function joinLines(text: string): string {
+  return text.replace(/\s*\n\s*/g, ' ').trim();
 }

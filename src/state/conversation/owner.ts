@@ -1,35 +1,29 @@
 import { join } from 'node:path';
+import * as z from 'zod/mini';
 import { readJson, writeJson } from '../../system/files.ts';
-import { hasShape, isNumber, isText, orAbsent } from '../../system/shape.ts';
 import { hostSession } from './host.ts';
 
-/** The conversation that does a run's host steps, and that the Stop hook therefore holds. */
-interface Owner {
-  session: string;
-  /** The engine that it serves. Whoever starts the next one owns that. */
-  pid: number;
-  /** How often it has been held while the run stood at `heldAt`. */
-  holds?: number;
-  heldAt?: string;
-}
-
-const isOwner = hasShape<Owner>({
-  session: isText,
-  pid: isNumber,
-  holds: orAbsent(isNumber),
-  heldAt: orAbsent(isText),
+const ownerSchema = z.object({
+  session: z.string(),
+  /** The run's process. Whichever session starts the next process becomes the owner. */
+  pid: z.number(),
+  /** How often the Stop hook has blocked the session while the run stayed at `heldAt`. */
+  holds: z.optional(z.number()),
+  heldAt: z.optional(z.string()),
 });
 
+/** The conversation that does a run's host steps. The Stop hook keeps it from ending early. */
+type Owner = z.infer<typeof ownerSchema>;
+
 export function readOwner(runFolder: string): Owner | undefined {
-  const stored = readJson(join(runFolder, 'owner.json'));
-  return isOwner(stored) ? stored : undefined;
+  return ownerSchema.safeParse(readJson(join(runFolder, 'owner.json'))).data;
 }
 
 export function writeOwner(runFolder: string, owner: Owner): void {
   writeJson(join(runFolder, 'owner.json'), owner, { durable: false });
 }
 
-/** In the engine: it belongs to the session that started it, unless another has taken it over since. */
+/** Makes the session that started this process the owner, unless another has taken over since. */
 export function recordOwner(runFolder: string): void {
   const session = hostSession();
   if (session && readOwner(runFolder)?.pid !== process.pid) writeOwner(runFolder, { session, pid: process.pid });

@@ -1,8 +1,9 @@
 import { execa } from 'execa';
+import QuickLRU from 'quick-lru';
+import { cached } from '../cache.ts';
 import { exists } from '../entries.ts';
 import { UsageError } from '../errors.ts';
 import { PLUMBING_TAG, tagged } from '../process-tree.ts';
-import { Recent } from '../recent.ts';
 
 interface GitOptions {
   input?: string | Uint8Array;
@@ -43,8 +44,8 @@ const MAX_OUTPUT_BYTES = 1 << 30;
 export const AS_PATHSPECS = { env: { GIT_LITERAL_PATHSPECS: '0' } };
 
 // An id stands for its content, so what is known of it holds for good, in every repository.
-const knownChanges = new Recent<PathChange[]>(16);
-const knownTrees = new Recent<string>(16);
+const knownChanges = new QuickLRU<string, PathChange[]>({ maxSize: 16 });
+const knownTrees = new QuickLRU<string, string>({ maxSize: 16 });
 
 /** Git plumbing in one working tree. */
 export class Git {
@@ -96,7 +97,7 @@ export class Git {
   treeOf(commit: string | null): Promise<string> {
     if (!commit) return this.text(['mktree'], { input: '' });
     const read = () => this.text(['rev-parse', `${commit}^{tree}`]);
-    return isObjectId(commit) ? knownTrees.get(commit, read) : read();
+    return isObjectId(commit) ? cached(knownTrees, commit, read) : read();
   }
 
   listFiles(tree: string): Promise<string[]> {
@@ -106,7 +107,8 @@ export class Git {
   async changes(from: string, to: string): Promise<PathChange[]> {
     if (from === to) return [];
     const read = async () => parseRawDiff(await this.fields(['diff-tree', '-r', '-z', '--no-renames', from, to]));
-    return [...(await (isObjectId(from) && isObjectId(to) ? knownChanges.get(from + to, read) : read()))];
+    const isCacheable = isObjectId(from) && isObjectId(to);
+    return isCacheable ? [...(await cached(knownChanges, from + to, read))] : read();
   }
 
   async changedPaths(from: string, to: string): Promise<string[]> {

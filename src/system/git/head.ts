@@ -1,17 +1,16 @@
-import { hasShape, isText, orNull } from '../shape.ts';
+import * as z from 'zod/mini';
 import type { Git } from './git.ts';
 import { currentBranch, unfinishedOperation } from './repository.ts';
 
 const REFLOG_MESSAGE = ['-m', 'angry-ralph: put back'];
 
-export interface Head {
+export const headSchema = z.object({
   /** Null on a detached HEAD. */
-  branch: string | null;
+  branch: z.nullable(z.string()),
   /** Null before the first commit. */
-  commit: string | null;
-}
-
-export const isHead = hasShape<Head>({ branch: orNull(isText), commit: orNull(isText) });
+  commit: z.nullable(z.string()),
+});
+export type Head = z.infer<typeof headSchema>;
 
 export async function readHead(git: Git): Promise<Head> {
   const both = await git.textIfOk(['rev-parse', 'HEAD', '--symbolic-full-name', 'HEAD', '--']);

@@ -4,6 +4,7 @@ import type { StoredCall } from '../../../../src/agents/calls/stored-call.ts';
 import { build } from '../../../../src/build/build.ts';
 import type { BuildPorts } from '../../../../src/build/types.ts';
 import type { Listener } from '../../../../src/state/events.ts';
+import { cached } from '../../../../src/system/cache.ts';
 import { Paused } from '../../../../src/system/errors.ts';
 import { readIfPresent } from '../../../../src/system/files.ts';
 import { PathSet } from '../../../../src/system/path-set.ts';
@@ -72,8 +73,8 @@ export async function buildHere(handover: Handover, ports: Ports): Promise<numbe
   const buildPorts: BuildPorts = {
     ...{ workspace, ask, prompts, secrets, signal, emit: session.report, mask: session.mask, keepDaemons: true },
     evidence: {
-      get: (key, measure) => baselines.get(key, measure),
-      set: (key, evidence) => baselines.keep(key, evidence),
+      get: (key, measure) => cached(baselines, key, measure),
+      set: (key, evidence) => baselines.set(key, evidence),
     },
     async checkpoint(state) {
       current.state = state;

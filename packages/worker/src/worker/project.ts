@@ -1,10 +1,10 @@
 import { mkdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import QuickLRU from 'quick-lru';
 import type { Evidence } from '../../../../src/build/commands/baseline.ts';
 import { workspaceOptions } from '../../../../src/runs/project.ts';
 import { Git } from '../../../../src/system/git/git.ts';
 import { type Location, locate } from '../../../../src/system/git/locate.ts';
-import { Recent } from '../../../../src/system/recent.ts';
 import type { Secret } from '../../../../src/system/secrets.ts';
 import { findLocalSecrets } from '../../../../src/workspace/local-secrets.ts';
 import { PrivateWorkspaces } from '../../../../src/workspace/pool.ts';
@@ -20,7 +20,7 @@ export interface Project {
   run: string;
   workspace: Workspace;
   secrets: Secret[];
-  baselines: Recent<Evidence>;
+  baselines: QuickLRU<string, Evidence>;
 }
 
 /** Stands in for the user's checkout: it holds the objects and the lent files, and has nothing checked out. */
@@ -42,5 +42,5 @@ export async function openProject(
   await options.pins.clear();
   const workspace = await new PrivateWorkspaces(options).at(1);
   const secrets = await findLocalSecrets(location, baseCommit);
-  return { run, workspace, secrets, baselines: new Recent(BASELINES_KEPT) };
+  return { run, workspace, secrets, baselines: new QuickLRU({ maxSize: BASELINES_KEPT }) };
 }

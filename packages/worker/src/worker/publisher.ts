@@ -1,7 +1,7 @@
+import pLimit from 'p-limit';
 import type { BuildResult } from '../../../../src/build/types.ts';
 import type { Git } from '../../../../src/system/git/git.ts';
 import { revertPaths } from '../../../../src/system/git/trees.ts';
-import { Limiter } from '../../../../src/system/limiter.ts';
 import type { Secret } from '../../../../src/system/secrets.ts';
 import type { Exchange } from '../exchange.ts';
 import { type Entry, mapStrings, type Progress, treesIn } from '../payloads.ts';
@@ -23,7 +23,7 @@ interface Ports {
 /** Puts a build's progress where the run, and the next worker, will find it. */
 export class Publisher {
   readonly entries: Entry[] = [];
-  private readonly turns = new Limiter();
+  private readonly turns = pLimit(1);
 
   constructor(
     private readonly ports: Ports,
@@ -32,7 +32,7 @@ export class Publisher {
 
   publish(stopped?: BuildResult): Promise<void> {
     const { order, exchange, send } = this.ports;
-    return this.turns.run(async () => {
+    return this.turns(async () => {
       const progress = await this.withoutSecrets({ ...this.current, entries: this.entries.splice(0), stopped });
       const commit = await exchange.put(order.refs, progress, treesIn(progress.state, progress.calls), order.commit);
       if ((await send({ kind: 'progress', commit })).kind === 'accepted') return;
