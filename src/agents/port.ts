@@ -7,7 +7,7 @@ export interface Agent {
   call(request: AgentRequest): Promise<Outcome>;
 }
 
-/** Names one call for good: resume, recordings and `host` all find it by this. */
+/** Identifies one call, for resuming, recordings and host agents. */
 export interface CallKey {
   step: string;
   section?: string;
@@ -57,9 +57,10 @@ export type Outcome = { usage?: Usage } & (
       /** Tool calls that the agent's own permissions refused. */
       denials?: string[];
     }
-  | { kind: 'limit'; message: string /** Epoch milliseconds. */; resetsAt?: number }
+  /** `resetsAt` is in epoch milliseconds. */
+  | { kind: 'limit'; message: string; resetsAt?: number }
   | { kind: 'timeout'; message: string }
-  /** May go away by itself: the service was overloaded or out of reach. */
+  /** A transient error: the service was overloaded or unreachable. */
   | { kind: 'passing'; message: string }
   /** A crash, silence or a refusal, with no known cause. */
   | { kind: 'failed'; message: string }
@@ -73,7 +74,7 @@ export const MAX_REPLY_BYTES = MAX_REPLY_MEGABYTES * 1024 * 1024;
 /** A file that agents get beside every prompt, such as a picture from the spec. */
 export interface AttachedFile {
   name: string;
-  /** The document that calls it so. */
+  /** The document that refers to the file by `name`. */
   origin: string;
   bytes: Buffer;
 }

@@ -11,7 +11,7 @@ const MAX_DEFAULT_REVIEWERS = 2;
 export interface AgentSettings {
   profiles: ReadonlyMap<string, AgentProfile>;
   builder?: string;
-  /** Builds where no builder is named, if it is installed. */
+  /** The default builder, if it is installed. */
   prefers?: string;
   reviewers?: string[];
   steps: Record<string, string>;
@@ -20,13 +20,13 @@ export interface AgentSettings {
 
 /** Every name is a key of `profiles`. */
 export interface Team extends AgentSettings {
-  /** The builder then reviews only where nobody else does. */
+  /** If set, the builder reviews only when no other agent does. */
   isOneReviewerEnough?: boolean;
   builder: string;
   reviewers: string[];
   /** Reviewers that were asked for and are not installed. */
   absent: string[];
-  /** Those that the user did not name. */
+  /** The agents that were chosen automatically. */
   found?: string[];
 }
 
@@ -79,9 +79,9 @@ export function isSameProgram(profile: AgentProfile | undefined, cli: string): b
   return profile !== undefined && Boolean(process.env[cliNamed(cli)?.sessionVariable ?? '']);
 }
 
-/** Those that may be chosen for the user, with the doubtful last. */
+/** The agents that may be chosen automatically. Those with a likely problem come last. */
 function candidates(names: string[], { profiles }: AgentSettings, root: string): string[] {
-  // A CLI that the user must be told about is chosen only as itself, and only when it looks ready.
+  // A CLI with a billing warning is chosen only if its name is not redefined and it has no likely problem.
   const isFit = (name: string) =>
     !cliNamed(name)?.bills || (profiles.get(name)?.adapter?.name === name && !likelyProblemOf(profiles.get(name)));
   const rank = (name: string) => Number(likelyProblemOf(profiles.get(name)) !== undefined);
@@ -93,9 +93,8 @@ function isInstalled(profile: AgentProfile | undefined, root: string): boolean {
 }
 
 function refuseUnknown({ profiles, builder, reviewers, fallback, steps }: AgentSettings): void {
-  const unknown = [builder ?? [], reviewers ?? [], fallback, Object.values(steps)]
-    .flat()
-    .find((name) => !profiles.has(name));
+  const named = [builder, ...(reviewers ?? []), ...fallback, ...Object.values(steps)];
+  const unknown = named.find((name) => name !== undefined && !profiles.has(name));
   if (!unknown) return;
   throw new UsageError(
     `"${unknown}" is an unknown agent.`,

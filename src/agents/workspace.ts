@@ -2,11 +2,11 @@ import type { Git } from '../system/git/git.ts';
 import type { Exec } from '../workspace/sandbox/index.ts';
 import type { StepResult, Writer } from '../workspace/workspace.ts';
 
-/** Where agents work, as far as making a call needs to know: a workspace, or the folder of a loop. */
+/** What a call needs from the place where agents work, which is a private workspace or a loop's folder. */
 export interface AgentWorkspace {
   /** Where an agent starts. */
   readonly root: string;
-  /** What an agent finds in its environment here, beside ours. */
+  /** Variables that are added to an agent's environment. */
   readonly env?: NodeJS.ProcessEnv;
   /** Can read `tree`, and the trees before it. */
   readonly git: Git;

@@ -9,13 +9,17 @@ const modules = process.getBuiltinModule('node:module');
 (modules as { enableCompileCache?: () => void }).enableCompileCache?.();
 
 // Scripts and status lines run the quick commands all the time, and Claude Code runs the hook on every turn.
-// So the build also puts them in files of their own.
+// The build therefore gives them small bundles of their own.
 const isHook = /^hook (stop|tool|command)$/.test(process.argv.slice(2).join(' '));
 // To Claude Code, a hook's exit code 2 means "block".
 if (!isHook && refuseWindows()) process.exit(2);
-const { main }: typeof Main =
-  isHook || QUICK_COMMANDS.includes(process.argv[2] ?? '')
-    ? modules.createRequire(import.meta.url)(isHook ? './hook.cjs' : './quick.cjs')
-    : await import(new URL('main.js', import.meta.url).href);
+async function load(): Promise<typeof Main> {
+  const require = modules.createRequire(import.meta.url);
+  if (isHook) return require('./hook.cjs');
+  if (QUICK_COMMANDS.includes(process.argv[2] ?? '')) return require('./quick.cjs');
+  return import(new URL('main.js', import.meta.url).href);
+}
+
+const { main } = await load();
 
 process.exitCode = await main();

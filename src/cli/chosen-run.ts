@@ -9,7 +9,7 @@ import type { Options } from './input.ts';
 export function chooseRun(location: Location, { kind, run: id }: Options): FoundRun {
   if (id) return findRun(location, String(id));
   const current = findCurrentRun(location);
-  // A run that was refused at the door has nothing to show, unless it is the one that `status` speaks of.
+  // A run that failed its start-up checks has nothing to show, unless it is the current run.
   const runs = listRuns(location).filter(({ record }) => record.id === current?.record.id || !wasRefused(record));
   const run = kind ? runs.find(({ record }) => record.kind === kind) : (current ?? runs[0]);
   if (run) return run;

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { UsageError } from '../system/errors.ts';
 import { type Location, locate } from '../system/git/locate.ts';
 
-/** As commander gives them: camelCase, and only those that were typed. */
+/** Options as commander parses them: in camelCase, and only those that were typed. */
 export interface Options {
   cwd?: string;
   config?: string;

@@ -5,7 +5,7 @@ import { commandFirst } from './arguments.ts';
 import { createProgram } from './program.ts';
 import { reportToParent } from './running/parent.ts';
 
-/** The single exit point: every command gives its exit code or throws. */
+/** The single exit point: every command returns its exit code or throws. */
 export async function main(): Promise<number> {
   // A closed pipe or a terminal that hung up must not keep a run from saving.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
@@ -18,7 +18,7 @@ export async function main(): Promise<number> {
     await program.parseAsync(args, { from: 'user' });
     return exitCode;
   } catch (error) {
-    // The parser has shown its help: as was asked, or for want of a command.
+    // The parser has shown its help: on request, or because no command was given.
     if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.usage;
     const { exitCode: exit_code, message, remedy } = asStop(error);
     reportToParent({ exit_code, message, remedy });

@@ -32,8 +32,11 @@ export const DEFAULTS = {
 export const GLOBAL_FLAGS: Flag[] = [
   ['--cwd <dir>', 'work as if started in this folder'],
   ['--config <file>', 'read this file in place of angry-ralph.yaml'],
-  ['--json', 'print JSON: one object, or one event a line from a command that runs'],
+  ['--json', 'print JSON: one object, or one event per line from a command that starts a run'],
 ];
+
+/** Spelled out, because importing the adapters would slow every start. */
+export const BUILDERS = 'claude, codex, gemini, opencode, copilot, qwen, host or your own';
 
 export const FRESH: Flag = ['--fresh', 'archive the earlier run and start anew'];
 export const DETACH: Flag = ['--detach', 'start it in the background'];
@@ -43,7 +46,7 @@ export const AGENT_OPTIONS: OptionGroup = [
   [
     ['--auto', 'ask nothing: take the safest usual answer and write it down'],
     ['--no-auto', 'ask again, in a run that was started with --auto'],
-    ['--builder <name>', 'who plans and builds: claude, codex, gemini, opencode, copilot, qwen, host or your own'],
+    ['--builder <name>', `who plans and builds: ${BUILDERS}`],
     ['--reviewers <a,b>', 'who reviews, as NAME or NAME:MODEL, or none (default: two other installed CLIs)'],
     ['--fallback <a,b>', 'who stands in for an agent that is at its usage limit'],
     ['--notify <command>', 'run this when the run ends, pauses or needs a person'],
@@ -72,7 +75,7 @@ const BUILD_OPTIONS: OptionGroup = [
     ['--no-worktree', 'work in this checkout, which must be clean; for tests that only run at its path'],
     ['--pr', 'when the run is complete, push its branch and open a pull request with gh'],
     ['--no-pr', 'open none, in a run that was started with --pr'],
-    ['--thorough', 'review in full depth, mend every warning and review again; takes several times as long'],
+    ['--thorough', 'review in full depth, fix every warning and review again; takes several times as long'],
     ['--no-thorough', 'go on at the usual depth, in a run that was started with --thorough'],
     [
       '--max-review-iterations <n>',
@@ -80,7 +83,7 @@ const BUILD_OPTIONS: OptionGroup = [
     ],
     [
       '--max-section-review-iterations <n>',
-      `rounds of review a section (default: ${DEFAULTS.max_section_review_iterations})`,
+      `rounds of review per section (default: ${DEFAULTS.max_section_review_iterations})`,
     ],
     ['--max-tdd-iterations <n>', `tries at each red, green or repair step (default: ${DEFAULTS.max_tdd_iterations})`],
   ],
@@ -95,7 +98,7 @@ const JOB_OPTIONS: OptionGroup = [
   'Side by side:',
   [
     ['--jobs <n>', `build this many independent sections at once, each in a workspace (default: ${DEFAULTS.jobs})`],
-    ['--test-concurrency <n>', 'the most runs of the tests at once (default: one a job)'],
+    ['--test-concurrency <n>', 'the most runs of the tests at once (default: one per job)'],
     ['--temporal <host:port>', 'hand sections to the workers on this Temporal server; none builds here'],
     ['--exchange <url>', 'the git repository through which work travels to and from the workers'],
   ],

@@ -61,8 +61,8 @@ export function createProgram(args: readonly string[], finish: (exitCode: number
       const command = program.command(name, { isDefault: name === 'run' }).helpGroup(purpose);
       command.description(COMMANDS[name].summary);
       // Declaring every command's flags would slow every start.
-      if (args.includes(name) || (name === 'run' && !Object.hasOwn(COMMANDS, args[0] ?? '')))
-        declare(command, COMMANDS[name]);
+      const runsByDefault = name === 'run' && !Object.hasOwn(COMMANDS, args[0] ?? '');
+      if (args.includes(name) || runsByDefault) declare(command, COMMANDS[name]);
       command.action(async () => {
         if (args.length === 0) program.help({ error: true });
         const { default: start } = await LOADERS[name]();
@@ -71,7 +71,7 @@ export function createProgram(args: readonly string[], finish: (exitCode: number
     }
   }
   program.commandsGroup('Set up:').helpCommand('help [command]', "print a command's arguments and options");
-  // The parser answers `help <unknown>` with its whole help, and no word of why.
+  // For `help <unknown>`, commander would print the whole help without saying why.
   program.on('beforeHelp', () => {
     const [first, topic = 'help'] = program.args;
     if (first !== 'help' || topic === 'help' || topic.startsWith('-')) return;

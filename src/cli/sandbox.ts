@@ -21,7 +21,7 @@ export function warnInSandbox(location: Location): void {
   if (isInside) writeSync(2, `warning: ${INSIDE}, which can hide the network and a live run. Run it outside.\n`);
 }
 
-/** Only the first, set on macOS, proves a sandbox. A command that was let out of it has the others too. */
+/** Only CODEX_SANDBOX, set on macOS, proves a sandbox. Commands that Codex runs outside it have the other two as well. */
 function isUnderCodex(): boolean {
   return ['CODEX_SANDBOX', 'CODEX_SANDBOX_NETWORK_DISABLED', 'CODEX_THREAD_ID'].some((name) => process.env[name]);
 }

@@ -23,17 +23,16 @@ export async function readSpecArguments(input: CommandInput): Promise<NamedSpec>
     const path = pathOf(cwd, typed);
     const stat = unlessMissing(() => statSync(path));
     const issue = !stat && parseIssue(typed);
-    if (typed === '-') named.copies.push(piped(await readStdinBytes('spec', MAX_FILE_MEGABYTES)));
-    else if (issue) named.copies.push(await fetchIssue(issue, cwd));
+    let copy: SpecFile | undefined;
+    if (typed === '-') copy = piped(await readStdinBytes('spec', MAX_FILE_MEGABYTES));
+    else if (issue) copy = await fetchIssue(issue, cwd);
     else if (!stat && /^https?:\/\//.test(typed))
       throw new UsageError(`${typed} is no GitHub issue, and no other address is fetched.`, 'Save the page as a file.');
-    // Such as `<(cat a b)`, which cannot be read twice.
-    else if (stat?.isFIFO()) named.copies.push(piped(readBytes(path, `The spec ${path}`, MAX_FILE_MEGABYTES)));
-    else {
-      named.sources.push(nameOfSource(location.root, path, typed));
-      continue;
-    }
-    named.sources.push(...named.copies.slice(-1).map(({ source }) => source));
+    // A pipe, such as `<(cat a b)`, cannot be read twice.
+    else if (stat?.isFIFO()) copy = piped(readBytes(path, `The spec ${path}`, MAX_FILE_MEGABYTES));
+
+    if (copy) named.copies.push(copy);
+    named.sources.push(copy ? copy.source : nameOfSource(location.root, path, typed));
   }
   return named;
 }
@@ -43,7 +42,7 @@ function piped(bytes: Buffer): SpecFile {
   return { ...document, ...copyOf(STDIN, document.text) };
 }
 
-/** What the run itself writes cannot be its spec, or each of its steps would be a change to take up. */
+/** What the run itself writes cannot be its spec, or every step would look like a change to the spec. */
 function nameOfSource(root: string, path: string, typed: string): string {
   const name = nameOf(root, path);
   const real = resolve(root, name);

@@ -4,7 +4,7 @@ import { COMMANDS, commandsListing } from './usage/index.ts';
 
 export const COMMAND_NAMES = [...Object.keys(COMMANDS), 'help'];
 
-/** What other tools call it. No measure of spelling would find these. */
+/** Other tools' names for our commands, which edit distance would not find. */
 const SYNONYMS = new Map([
   ['stop', 'cancel'],
   ['plan', 'architect'],
@@ -16,7 +16,7 @@ export function suggestCommand(typed: string): string | undefined {
   return meant && `Did you mean ${meant}?`;
 }
 
-/** The way out for a flag that this command does not have. */
+/** Advice for a flag that this command does not have. */
 export function adviseOnFlag(flag: string, command: string): string | undefined {
   if (flag === '--dry-run' && command in SPEC_COMMANDS)
     return 'To plan and build nothing, run `angry-ralph architect <spec>`.';

@@ -1,4 +1,4 @@
-import { runRemote } from '../github/gh.ts';
+import { PUSH_DEADLINE_MS, runRemote } from '../github/gh.ts';
 import type { Pull } from '../github/pull.ts';
 import { findRemote, remoteOf } from '../github/remotes.ts';
 import { Branch } from '../land/branch.ts';
@@ -11,12 +11,10 @@ import { describeOutput } from '../system/process.ts';
 import { listed } from '../system/text.ts';
 import { createMaskAt } from '../workspace/local-secrets.ts';
 
-/** A push runs the user's pre-push hook, which may run their tests. */
-const DEADLINE_MS = 900_000;
 const AGAIN = 'Then run `angry-ralph resume`. The commits are safe.';
 
 /** Where a pull request's branches stand on the remote. */
-export interface Tips {
+interface Tips {
   head: string;
   base: string;
   /** Somebody has pushed while commits of ours were waiting here. */
@@ -94,5 +92,5 @@ async function fetchBranch(series: Series, remote: string | undefined, { ref, re
 }
 
 function transfer({ location, signal }: Series, ...args: string[]) {
-  return runRemote({ cwd: location.root, signal, deadlineMs: DEADLINE_MS }, 'git', ...args);
+  return runRemote({ cwd: location.root, signal, deadlineMs: PUSH_DEADLINE_MS }, 'git', ...args);
 }

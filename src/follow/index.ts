@@ -25,42 +25,50 @@ const AGAIN = 'Then run `angry-ralph resume`.';
 export async function follow(series: Series, address: URL, maxRounds: number): Promise<Ending> {
   const { location, signal, flags } = series;
   const said = new Set<string>();
-  const say = (text: string) => said.has(text) || series.say(said.add(text) && text);
+  const sayOnce = (text: string) => {
+    if (!said.has(text)) series.say(text);
+    said.add(text);
+  };
   const { maxWaitMs } = series.resolveSettings(flags).calls;
   const github = new GitHub(address, { cwd: location.root, signal, maxWaitMs, say: series.say });
-  const [meter, refused, seen] = [new UsageMeter(), new Map<string, string>(), new Set<string>()];
+  const meter = new UsageMeter();
+  const refused = new Map<string, string>();
+  const seen = new Set<string>();
   const unsolved: string[] = [];
   let wait = { head: '', since: 0, pollMs: 0 };
 
-  for (let rounds = 0; ; ) {
+  let rounds = 0;
+  for (;;) {
     const pull = await readPull(github, Number(address.pathname.split('/')[4]));
     if (pull.state !== 'open')
       return { exitCode: EXIT.done, message: `${pull.html_url} is ${pull.merged ? 'merged' : 'closed'}.` };
     const status = await inspectPull(series, github, pull);
     const { head, checks, update, tasks } = status;
-    for (const url of status.ignored) say(`Ignored, since its author has no write access: ${url}`);
+    for (const url of status.ignored) sayOnce(`Ignored, since its author has no write access: ${url}`);
     for (const { name } of checks) seen.add(name);
 
-    // A busy base alone must not take the last round.
-    const mayUpdate = update && (rounds === 0 || rounds < maxRounds - Number(tasks.length === 0));
+    // Merging a base that keeps moving must not use up the last round by itself.
+    const roundsForUpdate = tasks.length === 0 ? maxRounds - 1 : maxRounds;
+    const mayUpdate = update && (rounds === 0 || rounds < roundsForUpdate);
     const todo = [...(mayUpdate ? [update] : []), ...tasks].filter(({ key }) => !refused.has(key));
     if (todo.length > 0) {
-      if (rounds++ === maxRounds) {
+      rounds += 1;
+      if (rounds > maxRounds) {
         const left = bullets(todo.map(({ title }) => title));
         throw new Rejected(`After ${plural(maxRounds, 'round')}, this is left to do:\n${left}`, `Look at it. ${AGAIN}`);
       }
-      for (const one of todo) {
-        series.say(`Round ${rounds}: ${one.title}.`);
-        const outcome = await perform(series, meter, pull, one);
+      for (const task of todo) {
+        series.say(`Round ${rounds}: ${task.title}.`);
+        const outcome = await perform(series, meter, pull, task);
         if (outcome.kind === 'committed') continue;
-        const reason = `${one.title}: ${oneLine(outcome.reason, 600)}`;
-        refused.set(one.key, reason);
+        const reason = `${task.title}: ${oneLine(outcome.reason, 600)}`;
+        refused.set(task.key, reason);
         series.say(`Nothing was changed to ${reason}`);
-        if (!one.thread) continue;
+        if (!task.thread) continue;
         if (outcome.kind === 'failed') unsolved.push(reason);
         const opening =
           outcome.kind === 'declined' ? 'Not changed.' : 'Not changed: no attempt passed the gates and review.';
-        await replyTo(github, one.thread, `${opening} ${asText(outcome.reason)}`);
+        await replyTo(github, task.thread, `${opening} ${asText(outcome.reason)}`);
       }
       continue;
     }
@@ -70,9 +78,8 @@ export async function follow(series: Series, address: URL, maxRounds: number): P
     const pending = checks.filter(({ state }) => state === 'pending').map(({ name }) => name);
     const isEarly = waitedMs < Math.min(GRACE_MS, maxWaitMs) && (await lacksChecks(series, status, seen));
     if (pending.length === 0 && !isEarly) {
-      const left = [...(update ? [update] : []), ...tasks].flatMap(
-        ({ key, thread }) => (!thread && refused.get(key)) || [],
-      );
+      const remaining = update ? [update, ...tasks] : tasks;
+      const left = remaining.filter(({ thread }) => !thread).flatMap(({ key }) => refused.get(key) ?? []);
       return conclude(pull, status, [...left, ...unsolved], seen.size > 0);
     }
     if (waitedMs >= maxWaitMs)
@@ -80,16 +87,16 @@ export async function follow(series: Series, address: URL, maxRounds: number): P
         `Still running after ${formatDuration(waitedMs)}: ${listed(pending)}.`,
         `Wait for that. ${AGAIN}`,
       );
-    say(`Waiting for the checks of ${head.slice(0, 7)}.`);
+    sayOnce(`Waiting for the checks of ${head.slice(0, 7)}.`);
     await pause(wait.pollMs, signal);
     wait.pollMs = Math.min(wait.pollMs * 2, POLL_MS.longest);
   }
 }
 
 /** The checkout's lock is held only for this, so the user may make runs of their own in between. */
-async function perform(series: Series, meter: UsageMeter, pull: Pull, tasks: Task): Promise<FollowUpResult> {
+async function perform(series: Series, meter: UsageMeter, pull: Pull, task: Task): Promise<FollowUpResult> {
   const { location, cwd, signal } = series;
-  const need = { ...(await tasks.describe()), title: tasks.title, pullRequest: pull.html_url, branch: pull.head.ref };
+  const need = { ...(await task.describe()), title: task.title, pullRequest: pull.html_url, branch: pull.head.ref };
   const isBusy = () => findLockHolder(storeOf(location));
   if (isBusy()) series.say('Waiting for the other run in this checkout to end.');
   while (isBusy()) await pause(POLL_MS.first, signal);

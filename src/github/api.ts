@@ -12,7 +12,7 @@ const RETRY_DELAYS_MS = [1000, 5000, 20_000];
 /** What GitHub asks for where a limit names no time. */
 const DEFAULT_WAIT_MS = 60_000;
 
-export interface ApiOptions extends RemoteOptions {
+interface ApiOptions extends RemoteOptions {
   /** The longest that one request waits for a rate limit. */
   maxWaitMs: number;
   say(text: string): void;
@@ -37,7 +37,9 @@ export class GitHub {
     private readonly address: URL,
     private readonly options: ApiOptions,
   ) {
-    [, this.owner = '', this.name = ''] = address.pathname.split('/');
+    const [, owner = '', name = ''] = address.pathname.split('/');
+    this.owner = owner;
+    this.name = name;
   }
 
   async get<T>(path: string, schema: z.ZodType<T>): Promise<T> {
@@ -48,7 +50,7 @@ export class GitHub {
     return (await this.request(this.inRepository(path))).body;
   }
 
-  /** Every page. `key` names the list, where it lies in an object. */
+  /** Fetches every page. `key` names the list's field, if the response is an object. */
   async list<T>(path: string, item: z.ZodType<T>, key?: string): Promise<T[]> {
     const items: T[] = [];
     let query: string | undefined = `${path.split('?')[1] ?? ''}&per_page=${PAGE_SIZE}`.replace(/^&/, '');
@@ -77,13 +79,18 @@ export class GitHub {
   private async request(path: string, flags: string[] = [], mayRepeat = true): Promise<Response> {
     const { signal, maxWaitMs, say } = this.options;
     const args = ['api', '--include', '--hostname', this.address.host, path, ...flags];
-    for (let waitedMs = 0, failures = 0; ; ) {
+    let waitedMs = 0;
+    let failures = 0;
+    for (;;) {
       const result = await runRemote(this.options, 'gh', ...args);
       const [, headers = '', body = ''] = /^(.*?)\r?\n\r?\n(.*)$/s.exec(result.stdout) ?? [];
       if (result.exitCode === 0) return { headers, body };
       // Newer versions withhold a log that has colours in it. Older ones lack the flag.
       const escapes = '--allow-escape-sequences';
-      if (result.stderr.includes(escapes) && !args.includes(escapes) && args.push(escapes)) continue;
+      if (result.stderr.includes(escapes) && !args.includes(escapes)) {
+        args.push(escapes);
+        continue;
+      }
 
       const status = Number(/^HTTP\S+ (\d+)/.exec(headers)?.[1] ?? 0);
       const limitMs = status === 429 || /rate.limit/i.test(body) ? waitFor(headers) : undefined;
@@ -94,7 +101,11 @@ export class GitHub {
         );
       }
       const isOutage = mayRepeat && (status === 0 || status >= 500);
-      const delayMs = limitMs ?? (isOutage ? RETRY_DELAYS_MS[failures++] : undefined);
+      let delayMs = limitMs;
+      if (delayMs === undefined && isOutage) {
+        delayMs = RETRY_DELAYS_MS[failures];
+        failures += 1;
+      }
       if (delayMs === undefined)
         throw new GitHubError(status, `gh api ${path} failed. ${describeOutput({ ...result, output: result.stderr })}`);
       if (limitMs) say(`Waiting ${formatDuration(limitMs)} for GitHub's rate limit.`);

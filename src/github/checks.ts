@@ -19,7 +19,7 @@ const statusSchema = z.object({ context: z.string(), state: z.string(), descript
 
 export interface Check {
   name: string;
-  /** `stopped`: it was cancelled, or waits for an approval, which no change of the code would mend. */
+  /** `stopped`: it was cancelled, or waits for an approval, which no change of the code would fix. */
   state: 'passed' | 'failed' | 'pending' | 'stopped';
   said: string;
   /** Its job in GitHub Actions, which has a log. */

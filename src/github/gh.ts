@@ -6,6 +6,8 @@ import { describeOutput, runProcess } from '../system/process.ts';
 import { which } from '../system/which.ts';
 
 const DEADLINE_MS = 60_000;
+/** A push runs the user's pre-push hook, which may run their tests. */
+export const PUSH_DEADLINE_MS = 900_000;
 const TOKEN_VARIABLES = ['GH_TOKEN', 'GH_ENTERPRISE_TOKEN'];
 const withheld: NodeJS.ProcessEnv = {};
 
@@ -15,7 +17,7 @@ export interface RemoteOptions {
   deadlineMs?: number;
 }
 
-/** From now on only gh and git's transfers get gh's token. For commands whose agents read what others wrote on GitHub. */
+/** Hides gh's token from everything but `runRemote`. Used by commands whose agents read what others wrote on GitHub. */
 export function withholdToken(): void {
   for (const name of TOKEN_VARIABLES) {
     if (process.env[name]) withheld[name] = process.env[name];
@@ -33,9 +35,12 @@ export async function runRemote(
     // A pre-push hook may run the agents' code.
     ...withoutAgentCredentials(process.env),
     ...withheld,
-    ...{ GIT_TERMINAL_PROMPT: '0', GH_PROMPT_DISABLED: '1', GH_NO_UPDATE_NOTIFIER: '1' },
+    GIT_TERMINAL_PROMPT: '0',
+    GH_PROMPT_DISABLED: '1',
+    GH_NO_UPDATE_NOTIFIER: '1',
     // Colours that the user has forced would get into the JSON.
-    ...{ CLICOLOR_FORCE: '0', GH_FORCE_TTY: '' },
+    CLICOLOR_FORCE: '0',
+    GH_FORCE_TTY: '',
   };
   const chunks: Buffer[] = [];
   const onStdout = (chunk: Buffer) => chunks.push(chunk);
@@ -51,7 +56,7 @@ export function requireGh(who: string): void {
   );
 }
 
-/** The address of what gh takes `repo` or `pr` for here: with no name, the base repository, or the branch's pull request. */
+/** Asks gh for a repository's or pull request's URL. The default is the base repository, or this branch's pull request. */
 export async function addressOf(options: RemoteOptions, what: 'repo' | 'pr', ...name: string[]): Promise<URL> {
   const result = await runRemote(options, 'gh', what, 'view', '--json', 'url', '--', ...name);
   const { data } = z.object({ url: z.url() }).safeParse(parseJson(result.stdout));

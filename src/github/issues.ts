@@ -18,9 +18,10 @@ export async function listLabelled(github: GitHub, label: string): Promise<Issue
   return (await github.list(`issues?${query}`, issueSchema)).filter(({ pull_request }) => !pull_request);
 }
 
-/** A member or a collaborator may have only read access, so GitHub is asked. It tells only those who can push. */
+/** A member or a collaborator may have only read access, so GitHub is asked. GitHub only answers callers who can push. */
 export async function isByWriter(github: GitHub, { user, author_association }: Issue): Promise<boolean> {
-  if (!user || author_association === 'OWNER') return Boolean(user);
+  if (!user) return false;
+  if (author_association === 'OWNER') return true;
   try {
     const path = `collaborators/${encodeURIComponent(user.login)}/permission`;
     return ['admin', 'write'].includes((await github.get(path, z.object({ permission: z.string() }))).permission);

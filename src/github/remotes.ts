@@ -1,13 +1,14 @@
 import { UsageError } from '../system/errors.ts';
 import type { Git } from '../system/git/git.ts';
 
-/** As `git push` chooses it, and else the only one that there is. */
+/** The remote that `git push` would choose, or else the only remote. */
 export async function remoteOf(git: Git, branch: string): Promise<string> {
   const remotes = await listRemotes(git);
   const keys = [`branch.${branch}.pushRemote`, 'remote.pushDefault', `branch.${branch}.remote`];
   const named = await Promise.all(keys.map((key) => git.textIfOk(['config', key])));
-  const remote = [...named, 'origin', remotes.length === 1 && remotes[0]].find((name) => remotes.includes(name || ''));
+  const remote = [...named, 'origin'].find((name) => name && remotes.includes(name));
   if (remote) return remote;
+  if (remotes.length === 1 && remotes[0]) return remotes[0];
   throw new UsageError('--pr finds no remote to push to.', 'Add one: git remote add origin <url>');
 }
 

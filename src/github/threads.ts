@@ -50,19 +50,25 @@ export interface Thread {
   last: Comment;
 }
 
-/** A comment counts where its author can push, or is the user. Nothing of any other leaves here but its address. */
+/** Only comments by the user or by someone who can push count. For any other comment, only its URL is returned. */
 export async function listThreads(github: GitHub, number: number): Promise<{ open: Thread[]; ignored: string[] }> {
-  const [open, ignored]: [Thread[], string[]] = [[], []];
-  for (let after: string | null = null, hasMore = true; hasMore; ) {
+  const open: Thread[] = [];
+  const ignored: string[] = [];
+  let after: string | null = null;
+  let hasMore = true;
+  while (hasMore) {
     const variables: object = { owner: github.owner, name: github.name, number, after };
     const page = (await github.graphql(THREADS, variables, answerSchema)).repository.pullRequest.reviewThreads;
-    ({ hasNextPage: hasMore, endCursor: after } = page.pageInfo);
+    hasMore = page.pageInfo.hasNextPage;
+    after = page.pageInfo.endCursor;
     for (const { id, path, line, originalLine, comments } of page.nodes.filter(({ isResolved }) => !isResolved)) {
       // The user's own drafts are listed too.
       const sent = comments.nodes.filter(({ pullRequestReview }) => pullRequestReview?.state !== 'PENDING');
-      const counted = sent.filter((one) => one.viewerDidAuthor || one.pullRequestReview?.authorCanPushToRepository);
-      const isAnswer = (one: Comment) => one.body.trimEnd().endsWith(MARK);
-      ignored.push(...sent.filter((one) => !counted.includes(one) && !isAnswer(one)).map(({ url }) => url));
+      const counted = sent.filter(
+        (comment) => comment.viewerDidAuthor || comment.pullRequestReview?.authorCanPushToRepository,
+      );
+      const isAnswer = (comment: Comment) => comment.body.trimEnd().endsWith(MARK);
+      ignored.push(...sent.filter((comment) => !counted.includes(comment) && !isAnswer(comment)).map(({ url }) => url));
       const last = counted.at(-1);
       if (last && !isAnswer(last)) open.push({ id, file: path, line: line ?? originalLine, comments: counted, last });
     }

@@ -11,12 +11,13 @@ import type { FolderData, FolderRun } from './folder-run.ts';
 /** What `loop` and `work` both keep. None of it grows with the number of iterations. */
 export interface Iterations extends FolderData {
   finished: number;
-  /** Iterations in a row that changed nothing, and that got no usable reply. */
+  /** Consecutive iterations that changed nothing. */
   stagnant: number;
+  /** Consecutive iterations that got no usable reply. */
   failures: number;
   /** The iteration under way: how the folder stood before it, and how the agent left it. */
   current?: { before: FolderSnapshot; after?: FolderSnapshot };
-  /** Why the last iteration was not the end. */
+  /** Why the last iteration did not finish the work. */
   shortfall: string;
   /** The closing message, once the work is done. */
   done?: string;
@@ -89,7 +90,7 @@ export async function driveIterations(run: FolderRun<Iterations>, loop: Loop): P
       return { state: 'waiting', exitCode: EXIT.waiting, message: verdict.reason, remedy: verdict.remedy };
     const stop = data.done ? undefined : stuck(data, loop, verdict);
     if (!stop) continue;
-    // Whoever resumes has had a look, and gets the whole allowance again.
+    // Reset the counts, so that a resumed run gets the full allowance again.
     update(data, { stagnant: 0, failures: 0 });
     throw stop;
   }
@@ -127,7 +128,8 @@ async function runIteration({ session, workspace }: FolderRun<Iterations>, loop:
   data.current = undefined;
   data.stagnant = changed > 0 || outcome === 'blocked' ? 0 : data.stagnant + 1;
   data.failures = outcome === 'failed' ? data.failures + 1 : 0;
-  data[outcome === 'done' ? 'done' : 'shortfall'] = reason;
+  if (outcome === 'done') data.done = reason;
+  else data.shortfall = reason;
   loop.afterEach?.(number, verdict);
   session.save();
   session.emit({ type: 'iteration_finished', iteration: number, outcome, changed_files: changed, reason });

@@ -31,7 +31,7 @@ interface FolderCourse<Data> extends RunDefinition<Data, Folder> {
   announce(run: Run<Folder>): void;
 }
 
-/** Conducts a run in a folder that need not be a repository, and in which the agents' work stays. */
+/** Executes a run in a folder that need not be a repository, and in which the agents' work stays. */
 export async function runInFolder<Data extends FolderData>(
   invocation: Invocation,
   course: FolderCourse<Data>,
@@ -84,7 +84,7 @@ function describeBackup({ ref, paths }: { ref: string; paths: string[] }): strin
   );
 }
 
-/** Where an agent has made a repository meanwhile, the store moves to where every command will now look for it. */
+/** If an agent has created a repository during the run, moves the store to where commands will now look for it. */
 function moveStoreIfNeeded(location: Location): void {
   const pin = storePinOf(location);
   const pinned = storeOf(location);

@@ -33,7 +33,7 @@ interface LoopRequest {
 interface LoopData extends Iterations {
   prompt: Source;
   lastMessage: string;
-  /** What the validation said to the last iteration's promise. */
+  /** The output of the validation that rejected the last iteration's promise. */
   refusal: string;
 }
 
@@ -51,7 +51,11 @@ export function runLoop(invocation: Invocation, request?: LoopRequest): Promise<
       announceCalls(run, [agent]);
     },
     drive: (run) =>
-      driveIterations(run, { limits: limitsOf(run.settings), scope: [], iterate: (turn) => iterate(run, turn) }),
+      driveIterations(run, {
+        limits: limitsOf(run.settings),
+        scope: [],
+        iterate: (iteration) => iterate(run, iteration),
+      }),
     summarize({ session: { data, record } }) {
       const totals = `${plural(data.finished, 'iteration')}, ${describeUsage(record.usage)}.`;
       return [data.lastMessage, totals].filter(Boolean).join('\n\n');

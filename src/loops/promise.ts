@@ -4,7 +4,7 @@ export const DEFAULT_PROMISE = 'TASK_COMPLETE';
 
 const FENCE = /^(`{3,}|~{3,})/;
 const EMPHASIS_AND_STOP = /^[*_]*[.!]?[*_]*$/;
-/** Words that make the tag a thing that is spoken of: "I will print …", "not yet …", "when done: …". */
+/** Words that show the tag is only being mentioned: "I will print …", "not yet …", "when done: …". */
 const MENTION_WORDS =
   /\b(not|never|cannot|without|will|would|shall|should|must|going to|about to|when|whenever|once|until|unless|if|before|later|yet|instructions?|prompt|asked|told|supposed|example|e\.g)\b|n['’]t\b|['’](ll|d)\b/i;
 /** A sentence that runs on into the tag: "… ends with", "… is", "… output". */

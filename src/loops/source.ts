@@ -4,7 +4,7 @@ import type { AnySession } from '../state/session.ts';
 import { readTextFile, type TextFileRules } from '../system/decode.ts';
 import { UsageError } from '../system/errors.ts';
 
-/** Text by which a person steers, as it was last read. */
+/** A prompt, objective or other text from the user, as it was last read. */
 export interface Source {
   file?: string;
   text: string;
@@ -20,7 +20,7 @@ export function noticeBareFileName({ file, text }: Source, cwd: string): string[
   return [`The agent gets only the words "${text}". To give it that file's text, write @${text}.`];
 }
 
-/** A file that is gone, or caught halfway through a save, must not end a night's run: its last text stands. */
+/** A file that is gone, or caught halfway through a save, must not end an overnight run: its last text is used. */
 export function readAgain(session: AnySession, source: Source, rules: TextFileRules): string {
   const text = source.file === undefined ? undefined : tryReading(session, source.file, rules);
   if (text === undefined || text.trimEnd() === source.text.trimEnd()) return source.text;

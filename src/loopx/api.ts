@@ -24,7 +24,7 @@ export interface RunOptions {
 /** Loops from the script `name`, or `default`, and yields each script's output. Leaving it ends the running script. */
 export declare function run(name?: string, options?: RunOptions): AsyncGenerator<Output, void, undefined>;
 
-/** Runs the loop to its end, and gives every output. */
+/** Runs the loop to its end, and returns every output. */
 export declare function runPromise(name?: string, options?: RunOptions): Promise<Output[]>;
 
 /** In a script: writes its output, however large, and exits. A string is the `result`. */

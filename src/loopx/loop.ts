@@ -42,13 +42,15 @@ export async function* loop(start: Start, options: LoopOptions): AsyncGenerator<
 
   const supervisor = new Supervisor(root, env, signal, options.destination);
   try {
-    let [step, stdin] = [first, ''];
+    let step = first;
+    let stdin = '';
     for (let iteration = 1; ; iteration++) {
       const output = await runStep(step, stdin, supervisor, options);
       const { result = '', goto, stop } = output;
       yield output;
       if (stop || iteration >= maxIterations) return;
-      [step, stdin] = goto === undefined ? [first, ''] : [nextStep(goto, step, root), result];
+      step = goto === undefined ? first : nextStep(goto, step, root);
+      stdin = goto === undefined ? '' : result;
     }
   } finally {
     await supervisor.close();
@@ -84,7 +86,7 @@ async function runStep(
   const transcript = new Transcript(step.path === undefined ? onText : undefined);
   const ending = await supervisor.run(await step.commandLine(signal), stdin, (chunk) => transcript.add(chunk));
   if (ending.exitCode !== 0 || transcript.isTooLong) {
-    // Never a result, but often the only word on what went wrong.
+    // A failed step's stdout is not a result, but it is often the only explanation of the failure.
     const said = transcript.isTooLong ? '' : transcript.text();
     if (said !== '') process.stderr.write(said.endsWith('\n') ? said : `${said}\n`);
     throw failure(step, ending, transcript);
@@ -102,6 +104,6 @@ function failure({ title, path }: Step, { exitCode, cause }: Ending, transcript:
     `${title} ${cause ?? `failed with exit code ${exitCode}`}.`,
     hasCrlf
       ? 'It has Windows line ends, which bash cannot read. Save it with LF.'
-      : 'Mend it, or make it exit 0 where the loop should go on.',
+      : 'Fix it, or make it exit 0 where the loop should go on.',
   );
 }

@@ -55,7 +55,7 @@ export class Supervisor {
     this.report();
   }
 
-  /** `onStdout` says whether it takes more. An abort throws at once, and `close` then ends the step. */
+  /** `onStdout` returns whether it can take more. An abort throws at once, and `close` then ends the step. */
   async run(commandLine: CommandLine, stdin: string, onStdout: (chunk: Buffer) => boolean): Promise<Ending> {
     const { signal } = this;
     signal.throwIfAborted();
@@ -137,7 +137,7 @@ export class Supervisor {
     this.tellReaper(`${this.leaders.map(({ pid }) => pid).join(' ')}:${this.tag}`);
   }
 
-  /** A background process that keeps the pipe keeps it for good, and its words go to stderr. */
+  /** Waits for stdout to close. If a background process holds it open, its output goes to stderr and a new pipe is made. */
   private async drain(stdout: Socket): Promise<void> {
     if (stdout.destroyed) return;
     await new Promise<void>((resolve) => {

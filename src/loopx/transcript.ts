@@ -16,7 +16,7 @@ export class Transcript {
     return this.size > MAX_MEGABYTES * 1024 * 1024;
   }
 
-  /** Says whether there is room for more. */
+  /** Returns whether there is room for more. */
   add(chunk: Buffer): boolean {
     this.chunks.push(chunk);
     this.size += chunk.length;
@@ -34,7 +34,7 @@ export class Transcript {
   private hasProvedText(): boolean {
     if (!this.isText && this.size >= this.nextCheckSize) {
       this.isText = isSurelyText(this.text());
-      // A look reads all that is held, so looks grow rarer as that grows.
+      // Each check reads the whole buffer, so checks become rarer as it grows.
       this.nextCheckSize = this.size > 65_536 ? this.size * 2 : 0;
     }
     return this.isText;

@@ -14,7 +14,7 @@ import { checkoutOf, findCheckout, type Item } from './state.ts';
 
 /** An item has a linked worktree as its checkout, and so a lock, a record and documents of its own. No agent works in it. */
 
-/** With a copy of all that the user's checkout would lend to a run. */
+/** Opens the item's checkout, and copies in the untracked files that a run needs from the user's checkout. */
 export async function openCheckout(location: Location, item: Item): Promise<Location> {
   const repository = await readRepository(location);
   const { git } = repository;

@@ -59,9 +59,9 @@ export class Intake {
         const files = [copyOf(`#${issue.number}`, `# ${issue.title}\n\n${issue.body ?? ''}`)];
         const id = nameFor(files);
         if (this.find(files)) continue;
-        const reason = (await this.hasBranch(id))
-          ? `${BRANCH_PREFIX}${id} exists already`
-          : !(await isByWriter(github, issue)) && 'its author has no write access';
+        let reason: string | undefined;
+        if (await this.hasBranch(id)) reason = `${BRANCH_PREFIX}${id} exists already`;
+        else if (!(await isByWriter(github, issue))) reason = 'its author has no write access';
         if (reason) {
           skipped.add(issue.number);
           series.say(`#${issue.number} is passed over, since ${reason}. Name it to build it anyway.`, 'warning');

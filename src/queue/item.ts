@@ -31,9 +31,9 @@ export interface QueueContext {
   meter: UsageMeter;
   budget: Settings['calls']['budget'];
   suiteRuns: LimitFunction;
-  /** git's list of worktrees is changed by one at a time. */
+  /** Only one item at a time may change git's list of worktrees. */
   checkouts: LimitFunction;
-  /** Runs a run with `--pr` and `notify` around it. */
+  /** Wraps a run with `--pr` and `notify`. */
   followUp(start: (invocation: Invocation) => Promise<number>, invocation: Invocation): Promise<number>;
   save(): void;
 }
@@ -63,7 +63,9 @@ async function attempt(context: QueueContext, item: Item, slot: number): Promise
   let ending: Ending = { exitCode: EXIT.rejected, message: 'The run gave no ending.' };
   const spec = { sources: [item.source], copies: item.files };
   await context.followUp((invocation) => runPipeline(invocation, { command: 'run', spec }), {
-    ...{ location, flags, signal: series.signal },
+    location,
+    flags,
+    signal: series.signal,
     cwd: join(location.root, item.folder),
     resolveSettings: (all) => settingsFor(context, item, slot, all),
     listener(event) {

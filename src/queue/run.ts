@@ -56,12 +56,12 @@ export async function runQueue(series: Series, request: Request, followUp: Queue
     if (!early) update(queue, { isDry: !stop, message: stop?.message });
     writeQueue(location, queue);
     unlock();
-    // A request may have come after the last look, and before the lock was free.
+    // A request may have come after the last poll, and before the lock was free.
     if (stop || listRequests(location).length === 0) return stop ?? endingOf(queue);
   }
 }
 
-/** A new batch tries again what waited for a person, and with nothing else to do, what failed. */
+/** A new batch retries the items that waited for the user. If it adds no work, it also retries failed items. */
 function reopen(queue: Queue, { specs, labels, flags }: Request): void {
   const isBare = specs.length + labels.length === 0;
   for (const item of queue.items) {
@@ -74,7 +74,7 @@ function reopen(queue: Queue, { specs, labels, flags }: Request): void {
   queue.flags = { ...queue.flags, ...flags };
 }
 
-/** Gives what stopped it, if it did not run dry. A budget or a usage limit holds for every item, so it stops them all. */
+/** Returns what stopped the queue early, if anything. A budget or a usage limit holds for every item, so it stops them all. */
 async function processQueue(
   series: Series,
   queue: Queue,
@@ -83,7 +83,9 @@ async function processQueue(
 ): Promise<Ending | undefined> {
   const { location, signal } = series;
   const { jobs, testConcurrency, calls } = series.resolveSettings(queue.flags);
-  const [intake, meter, checkouts] = [new Intake(series, queue), new UsageMeter(queue.spent), pLimit(1)];
+  const intake = new Intake(series, queue);
+  const meter = new UsageMeter(queue.spent);
+  const checkouts = pLimit(1);
   const save = () => writeQueue(location, update(queue, { spent: meter.reading }));
   const suiteRuns = pLimit(testConcurrency);
   const context: QueueContext = { series, intake, meter, budget: calls.budget, suiteRuns, checkouts, followUp, save };
@@ -91,6 +93,9 @@ async function processQueue(
   const search = { dueAt: 0, intervalMs: LABEL_INTERVALS_MS.first, hasWorked: false };
   let stop = early;
 
+  const stopOn = (error: unknown) => {
+    stop ??= asStop(error);
+  };
   const start = async (item: Item, slot: number) => {
     item.state = 'running';
     save();
@@ -99,7 +104,7 @@ async function processQueue(
     save();
     series.say(`${item.id}: ${item.state}. ${item.pullRequest ?? ending.message}`);
   };
-  const look = async () => {
+  const poll = async () => {
     for (const { request, remove } of listRequests(location)) {
       await intake.take(request);
       if (request.labels.length > 0) search.dueAt = 0;
@@ -125,16 +130,15 @@ async function processQueue(
   };
 
   for (;;) {
-    await look().catch((error) => (stop ??= asStop(error)));
+    await poll().catch(stopOn);
     if (signal.aborted) stop = asStop(signal.reason);
     for (let slot = 1; slot <= jobs && !stop; slot++) {
       const item = running.has(slot) ? undefined : queue.items.find(({ state }) => state === 'pending');
-      const ended = item && start(item, slot).catch((error) => (stop ??= asStop(error)));
-      if (ended)
-        running.set(
-          slot,
-          ended.finally(() => running.delete(slot)),
-        );
+      if (!item) continue;
+      const ended = start(item, slot)
+        .catch(stopOn)
+        .finally(() => running.delete(slot));
+      running.set(slot, ended);
     }
     const isTidy = queue.items.every((item) => !isSettled(item) || item.files.length === 0);
     if (running.size === 0 && (stop || (isTidy && !queue.isWatching))) return stop;
@@ -142,7 +146,7 @@ async function processQueue(
   }
 }
 
-/** Once every question has an answer. The same answers are tried once, since the run may refuse to start. */
+/** Whether every question has an answer. The same answers count only once, since the run may refuse to start. */
 function isAnswered({ location }: Series, item: Item): boolean {
   const text = readIfPresent(join(checkoutOf(location, item), answerFileOf('pipeline'))) ?? '';
   const asked = text.match(/^## Question /gm)?.length ?? 0;

@@ -44,7 +44,7 @@ export interface Item extends Origin {
   isOld?: boolean;
 }
 
-/** A batch lasts until the queue has run dry. Its flags, labels and spending outlast a kill or a pause. */
+/** A batch lasts until no item is left to start (`isDry`). Its flags, labels and spending outlast a kill or a pause. */
 export interface Queue {
   version: number;
   updatedAt: string;
@@ -54,7 +54,7 @@ export interface Queue {
   isWatching?: boolean;
   spent?: MeterTotals;
   isDry?: boolean;
-  /** Why it stopped before that. */
+  /** Why the queue stopped early. */
   message?: string;
 }
 

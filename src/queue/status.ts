@@ -18,7 +18,10 @@ export function readQueueStatus(location: Location) {
     const isLive = item.state === 'running' && holder;
     const record = isLive && checkout ? listRuns(checkout)[0]?.record : undefined;
     return {
-      ...{ id: item.id, source: item.source, title: item.title, branch: item.branch },
+      id: item.id,
+      source: item.source,
+      title: item.title,
+      branch: item.branch,
       state: item.state === 'running' && !holder ? ('interrupted' as const) : item.state,
       phase: record?.progress.phase ?? null,
       workers: Object.values(record?.assignments ?? {}).flatMap(({ worker }) => worker ?? []),
@@ -30,14 +33,15 @@ export function readQueueStatus(location: Location) {
     };
   });
   if (items.length === 0 && !holder) return undefined;
-  const state = holder ? 'running' : queue.isDry ? 'finished' : 'stopped';
+  const idleState = queue.isDry ? 'finished' : 'stopped';
+  const state = holder ? 'running' : idleState;
   const message = state === 'stopped' ? (queue.message ?? 'The queue was killed.') : null;
   const isOver = state === 'finished' && queue.items.every(isSettled);
   const { updatedAt: updated_at, spent } = queue;
   return { state, pid: holder?.pid ?? null, message, is_over: isOver, updated_at, calls: spent?.calls ?? 0, items };
 }
 
-/** A line an item, and for one that needs a person, why and what to do. */
+/** One line per item. An item that needs the user also gets the reason and the remedy. */
 export function describeQueue({ state, pid, message, calls, items }: QueueStatus): string {
   const width = Math.max(0, ...items.map(({ id }) => id.length));
   const lines = items.flatMap((item) => {
@@ -55,7 +59,9 @@ export function describeQueue({ state, pid, message, calls, items }: QueueStatus
 
 export function endingOf(queue: Queue): Ending {
   const count = (wanted: Item['state']) => shownItems(queue).filter(({ state }) => state === wanted).length;
-  const [done, waiting, failed] = [count('done'), count('waiting'), count('failed')];
+  const done = count('done');
+  const waiting = count('waiting');
+  const failed = count('failed');
   if (waiting + failed === 0)
     return { exitCode: EXIT.done, message: done > 0 ? `Done: ${plural(done, 'item')}.` : 'There is nothing to build.' };
   return {

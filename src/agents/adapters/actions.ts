@@ -29,7 +29,7 @@ export function shortLine(text: string): string {
   return oneLine(text.slice(0, 10 * MAX_LENGTH), MAX_LENGTH);
 }
 
-/** Keeps the first few, each once: a model may try the same refused thing for hours. */
+/** Keeps the first few distinct denials, since a model may retry the same refused action for hours. */
 export function addDenial(denials: string[], action: string): void {
   if (denials.length < MAX_DENIALS && !denials.includes(action)) denials.push(action);
 }

@@ -2,10 +2,10 @@ import type { ProcessResult } from '../../system/process.ts';
 import type { AgentRequest, Outcome } from '../port.ts';
 import type { Cause } from './error-patterns.ts';
 
-/** Why a person is needed. */
+/** The kinds of problem that only the user can fix. */
 export type ProblemKind = Exclude<Cause, 'limit' | 'passing'> | 'missing';
 
-/** All that the program knows of one kind of agent. Only `call` is needed for a program that the user names. */
+/** Describes one kind of agent. An adapter for a user-defined program needs only `name` and `call`. */
 export interface Adapter {
   /** Also the program's name, for a built-in CLI. */
   name: string;
@@ -15,34 +15,34 @@ export interface Adapter {
   install?: string;
   minVersion?: string;
   inspect?(context: InspectContext): Promise<InspectResult>;
-  /** Why it may well be unable to answer, where that shows without running it. */
+  /** A reason why the CLI will probably fail, found without running it. */
   likelyProblem?(env: NodeJS.ProcessEnv): Problem | undefined;
-  /** The variables that log it in. The project's tests do not get them. */
+  /** The variables that hold the CLI's credentials. The project's tests do not get them. */
   secrets?: string[];
-  /** Those of them that it would bill in place of a subscription, by precedence. */
+  /** The API key variables that the CLI would bill instead of a subscription, in order of precedence. */
   billedKeys?(env: NodeJS.ProcessEnv): string[];
-  /** Whose account it uses. Set for a CLI that the user is told about when it is chosen for them. */
+  /** The account that pays for calls. If set, the user is warned when this CLI is chosen automatically. */
   bills?: string;
   state?(env: NodeJS.ProcessEnv): State;
-  /** Where sandboxes do not nest, as on macOS, only its own then applies. */
+  /** Whether the CLI sandboxes itself. Where sandboxes cannot nest, as on macOS, ours is then skipped. */
   hasOwnSandbox?(profile: SpawnedProfile, env: NodeJS.ProcessEnv, checkout: string): boolean;
-  /** In place of the general advice. */
+  /** Replaces the general advice of `remedyFor`. */
   remedies?: Partial<Record<ProblemKind, string>>;
   reportsCost?: boolean;
   /** A model to suggest for a second opinion. */
   secondModel?: string;
-  /** What it sets for the commands that it runs. */
+  /** A variable that the CLI sets for the commands it runs. It shows that we run inside its session. */
   sessionVariable?: string;
 }
 
 export interface State {
-  /** Where it keeps its login. These are made if missing, and hidden from every other process. */
+  /** The folders that hold the CLI's login. They are created if missing, and hidden from every other process. */
   folders: string[];
-  /** Hidden in the same way, but never made. */
+  /** Files that are hidden in the same way, but never created. */
   files?: string[];
-  /** What else it must be able to write. */
+  /** Other paths that the CLI must be able to write. */
   shared?: string[];
-  /** In `folders`, what the user's next session would load or run. These stay read-only. */
+  /** Entries of `folders` that the user's next session would load or run. They stay read-only. */
   settings?: string[];
 }
 
@@ -88,7 +88,7 @@ export interface SpawnedProfile {
   allowOverage?: boolean;
 }
 
-/** Without an adapter it is a host: nothing is started. */
+/** A profile without an adapter is a host agent, for which no process is started. */
 export type AgentProfile = SpawnedProfile | { name: string; adapter?: undefined; env?: undefined };
 
 export function programOf(profile: SpawnedProfile): string {

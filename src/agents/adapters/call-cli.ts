@@ -50,14 +50,24 @@ async function runCli(
   }).finally(cleanUp);
 
   const conclusion = reader.conclude(result.exitCode);
-  const outcome = conclusion
-    ? outcomeOfConclusion(conclusion, result, profile, request)
-    : (outcomeOfInterruption(profile, request, result) ?? outcomeOfExit(result, strayText, profile, request));
+  const outcome = outcomeOfCall(conclusion, result, strayText, profile, request);
   const usage = reader.usage();
   return usage ? { ...outcome, usage } : outcome;
 }
 
-export function outcomeOfConclusion(
+/** The agent's own report comes first. Without one, the way in which its process ended decides. */
+export function outcomeOfCall(
+  conclusion: Conclusion | undefined,
+  result: ProcessResult,
+  strayText: string,
+  profile: SpawnedProfile,
+  request: AgentRequest,
+): Outcome {
+  if (conclusion) return outcomeOfConclusion(conclusion, result, profile, request);
+  return outcomeOfInterruption(profile, request, result) ?? outcomeOfExit(result, strayText, profile, request);
+}
+
+function outcomeOfConclusion(
   conclusion: Conclusion,
   result: ProcessResult,
   profile: SpawnedProfile,
@@ -76,7 +86,7 @@ export function outcomeOfConclusion(
   return denials.length > 0 ? { kind: 'reply', text, denials } : { kind: 'reply', text };
 }
 
-export function outcomeOfExit(
+function outcomeOfExit(
   result: ProcessResult,
   strayText: string,
   profile: SpawnedProfile,

@@ -11,9 +11,9 @@ const MAX_MESSAGE_LENGTH = 800;
 /** A failure as an agent reported it. Never a model's own words. */
 export interface Fault {
   message: string;
-  /** What the stream's error fields prove. It beats any pattern. */
+  /** The cause, if the stream's error fields prove it. Overrides the patterns. */
   cause?: Cause;
-  /** What they suggest, for when no pattern matches. */
+  /** The cause that those fields suggest. Used only if no pattern matches. */
   likelyCause?: Cause;
   resetsAt?: number;
 }
@@ -25,7 +25,7 @@ export function classifyFault(fault: Fault, profile: SpawnedProfile, env: NodeJS
   return outcomeOf(cause, message, profile, fault.resetsAt ?? resetTimeIn(text, profile, env));
 }
 
-/** For a process that failed and left only text. `outputs` come in the order of their trustworthiness. */
+/** Classifies a process that failed and left only text. `outputs` lists the most reliable text first. */
 export function classifyOutput(
   headline: string,
   outputs: string[],
@@ -67,7 +67,7 @@ function matchesPattern(text: string, source: string): boolean {
   }
 }
 
-// A time with no zone is in the agent's own.
+// A time without a zone is in the agent's time zone.
 function resetTimeIn(text: string, profile: SpawnedProfile, env: NodeJS.ProcessEnv): number | undefined {
   return parseResetTime(text, Date.now(), profile.env?.TZ ?? env.TZ);
 }

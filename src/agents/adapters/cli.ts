@@ -14,7 +14,7 @@ export type ReaderContext = Pick<AgentRequest, 'access' | 'workspace' | 'onActiv
 
 export interface Launch {
   args: string[];
-  /** Laid over the request's environment. Undefined removes a variable. */
+  /** Overrides the request's environment. Undefined removes a variable. */
   env?: NodeJS.ProcessEnv;
   stdoutFile?: string;
   /** Lines of stderr that only show that it is alive. */

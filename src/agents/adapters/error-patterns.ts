@@ -1,7 +1,8 @@
+/** `passing` is a transient error. The name is fixed by the configuration and by stored calls. */
 export type Cause =
   'limit' | 'passing' | 'login' | 'billing' | 'account' | 'model' | 'sandbox' | 'trust' | 'setup' | 'policy' | 'other';
 
-/** A status code counts only beside a word that makes it one: a stack trace has a line 503 too. */
+/** A number counts as an HTTP status only after a word such as "status": a stack trace has a line 503 too. */
 const status = (codes: string) => new RegExp(`\\b(?:status|code|error|http(?:/[\\d.]+)?)"?:? ?(?:${codes})\\b`, 'i');
 
 /** The first match decides, so wordings that mention another class come before that class. */

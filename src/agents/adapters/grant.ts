@@ -7,8 +7,17 @@ import { programOf, type SpawnedProfile } from './adapter.ts';
 
 /** In a state folder, what most CLIs would load or run in the user's next session, outside any sandbox. */
 const SETTINGS = [
-  ...['settings.json', 'config.toml', 'hooks.json', 'AGENTS.md'],
-  ...['hooks', 'agents', 'commands', 'plugins', 'extensions', 'rules', 'policies'],
+  'settings.json',
+  'config.toml',
+  'hooks.json',
+  'AGENTS.md',
+  'hooks',
+  'agents',
+  'commands',
+  'plugins',
+  'extensions',
+  'rules',
+  'policies',
 ];
 
 const CLOUDS = {
@@ -28,7 +37,7 @@ export function grantFor(
   const usual = { folders: [join(homeOf(env), `.${name}`)], files: [join(homeOf(env), `.${name}.json`)] };
   const declared = adapter.state?.(env);
   const { folders, files = [] } = declared ?? usual;
-  // What a first start makes in the sandbox's own home folder would be lost.
+  // Created here, because a folder that the CLI creates in the sandbox's temporary home would be lost.
   for (const folder of declared?.folders ?? []) mkdirSync(folder, { recursive: true, mode: 0o700 });
   const settings = [...SETTINGS, ...(declared?.settings ?? [])];
   return {
@@ -53,7 +62,7 @@ export function xdgFolders(name: string, env: NodeJS.ProcessEnv): Record<'config
   };
 }
 
-/** The login of a cloud that a CLI is sent through: its folder, and the variable that may name another place. */
+/** The paths of a cloud provider's credentials: the usual folder, and the one that its variable names. */
 export function cloudLogin(env: NodeJS.ProcessEnv, cloud: keyof typeof CLOUDS): string[] {
   const [folder, variable] = CLOUDS[cloud];
   return [join(homeOf(env), folder), env[variable] ?? ''];

@@ -39,7 +39,7 @@ export async function inspectCli(profile: SpawnedProfile, checkout = process.cwd
     };
   }
 
-  // Without the first, gemini takes twice as long to start.
+  // Without this variable, gemini takes twice as long to start.
   const env = { GEMINI_CLI_NO_RELAUNCH: 'true', ...process.env, ...profile.env };
   const run = (...args: string[]) =>
     runProcess({ command: path, args, cwd: tmpdir(), env, deadlineMs: PROBE_DEADLINE_MS });

@@ -3,7 +3,7 @@ import { plural } from '../../system/text.ts';
 import { FOLD, writeParts } from './prompt-parts.ts';
 
 interface ReadLimits {
-  /** What this CLI's read tool passes uncut, with room to spare. */
+  /** The most that this CLI's read tool returns without truncating, less a safety margin. */
   partBytes: number;
   /** Up to this size, a prompt in several parts is attached to the message with `@`. */
   attachBytes?: number;

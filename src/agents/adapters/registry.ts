@@ -9,7 +9,7 @@ import { gemini } from './gemini/index.ts';
 import { opencode } from './opencode/index.ts';
 import { qwen } from './qwen/index.ts';
 
-/** The built-in CLIs. The first that is installed builds. */
+/** The built-in CLIs. The first installed one is the default builder. */
 export const CLIS: readonly Adapter[] = [claude, codex, gemini, opencode, copilot, qwen];
 export const CLI_NAMES = CLIS.map(({ name }) => name);
 
@@ -17,7 +17,7 @@ export function cliNamed(name: string): Adapter | undefined {
   return CLIS.find((cli) => cli.name === name);
 }
 
-/** For a program that the user names. Where that is a built-in CLI, it needs the same folders. */
+/** The adapter for a user-defined program. If that is a built-in CLI, it needs the same state folders. */
 export function adapterFor(protocol: 'command' | 'acp', program: string): Adapter {
   return { ...(protocol === 'acp' ? acpAdapter : commandAdapter), state: cliNamed(basename(program))?.state };
 }

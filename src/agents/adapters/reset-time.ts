@@ -1,6 +1,6 @@
 const MINUTE_MS = 60_000;
 const DAY_MS = 24 * 60 * MINUTE_MS;
-/** Times are printed to the minute or the hour and read a little later. One just past does not mean tomorrow. */
+/** Times are printed to the minute or the hour and read a little later. A time that has just passed does not mean tomorrow. */
 const JUST_PAST_MS = 10 * MINUTE_MS;
 
 const UNIT_MS: Record<string, number> = { d: DAY_MS, h: 60 * MINUTE_MS, m: MINUTE_MS, s: 1000, ms: 1 };

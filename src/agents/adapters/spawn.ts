@@ -14,7 +14,7 @@ interface Run
   > {
   /** Takes stdout's lines in place of the transcript. */
   onLine?(line: string): void;
-  /** Sees stderr's lines on their way there. */
+  /** Sees stderr's lines, which still go to the transcript. */
   onErrorLine?(line: string): void;
   heartbeat?: RegExp;
   isRunningTool?(): boolean;
@@ -59,7 +59,7 @@ export async function runAgent(profile: SpawnedProfile, request: AgentRequest, r
   return { ...result, stderr: `${errors}${findSandboxHint(result.stderr) ?? ''}` };
 }
 
-/** The outcome of a process that did not get to end by itself, if this is one. */
+/** The outcome of a process that failed to start or timed out. Otherwise undefined. */
 export function outcomeOfInterruption(
   profile: SpawnedProfile,
   request: AgentRequest,
@@ -87,7 +87,7 @@ export function replyTooLong(profile: SpawnedProfile): Outcome {
   return { kind: 'failed', message: `The reply from ${profile.name} is over the limit of ${MAX_REPLY_MEGABYTES} MB.` };
 }
 
-// Each is named even when it has no value, which removes one inherited from a run that started this one.
+// An undefined value removes the variable, which may be inherited from a run that started this one.
 function callVariables(request: AgentRequest): NodeJS.ProcessEnv {
   return {
     ANGRY_RALPH_STEP: request.step,

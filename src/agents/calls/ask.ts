@@ -10,26 +10,26 @@ export interface Request<S extends Step> {
   agent: string;
   section?: string;
   unit?: string;
-  /** Tells this request from the others of its step here. Asking again with the same turn gives the stored reply. */
+  /** Distinguishes requests of the same step and section. Repeating a turn returns the stored reply. */
   turn: string | number;
   prompt: string;
   /** Screenshots, which are put beside the prompt. */
   files?: AttachedFile[];
-  /** Further tries after a crash, for one who keeps a count of failures and wants none hidden. */
+  /** Retries after a crash. A caller that counts failures itself sets this to 0. */
   crashRetries?: number;
-  /** Another agent is asked if this one fails, so neither an outage nor a long usage limit is sat out. */
+  /** Another agent is asked if this one fails, so the call does not wait out an outage or a long usage limit. */
   hasAlternative?: boolean;
 }
 
 export interface Answer<S extends Step> {
   reply: ReplyOf<S>;
-  /** Who answered: a fallback may have stood in. */
+  /** The agent that answered, which may be a fallback. */
   agent: string;
   isPlainText: boolean;
   incidents: Incident[];
 }
 
-/** No usable reply was to be had. */
+/** The agent gave no usable reply, even after retries. */
 export class AgentFailed extends Rejected {}
 export class AgentTimedOut extends AgentFailed {}
 /** A login, billing or set-up fault. */

@@ -8,7 +8,7 @@ export interface Budget {
   maxTokens?: number;
   maxDurationMs?: number;
   maxCalls?: number;
-  /** What counts against it, where several runs share it. */
+  /** The total spent, if several runs share the budget. */
   spent?(): Spent;
 }
 

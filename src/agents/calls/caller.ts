@@ -28,6 +28,10 @@ import { LONGEST_OPTIONAL_WAIT_MS, type Unavailability } from './unavailable.ts'
 
 const WAIT_SLICE_MS = 1000;
 
+function earlierReset<T extends { until?: number }>(a: T, b: T): T {
+  return (b.until ?? 0) < (a.until ?? 0) ? b : a;
+}
+
 /** Turns calls into replies: retries, limit waits, fallbacks and schema checks, written once for every agent. */
 export class Caller {
   constructor(
@@ -39,7 +43,7 @@ export class Caller {
     private readonly limits = new Map<string, { until: number; message: string }>(),
   ) {}
 
-  /** For calls in another workspace. A usage limit that one meets holds for all. */
+  /** Returns a caller for another workspace. Both share what they learn about usage limits. */
   at(workspace: AgentWorkspace): Caller {
     return new Caller(this.session, workspace, this.dispatcher, this.prompts, this.team, this.limits);
   }
@@ -59,7 +63,7 @@ export class Caller {
     this.dispatcher.commandMs = deadlineMs;
   }
 
-  /** What the agent is told for this request, with the instructions on how to reply. Text needs none. */
+  /** Adds the user's notes and, unless the step's reply is plain text, the reply format to a task. */
   fullPrompt(step: Step, task: string, problem?: string): string {
     const { project } = this.session.record.flags;
     const prompt = project ? `${task}\n${this.prompts.render('project', { folder: `\`${project}\`` })}` : task;
@@ -73,8 +77,8 @@ export class Caller {
 
   private async askUntilUsable<S extends Step>(request: Request<S>): Promise<Answer<S>> {
     const { step, section, unit } = request;
-    const occasion = JSON.stringify([this.session.record.epoch, step, section ?? unit, request.agent, request.turn]);
-    const earlier = this.dispatcher.store.forRequest(occasion);
+    const requestKey = JSON.stringify([this.session.record.epoch, step, section ?? unit, request.agent, request.turn]);
+    const earlier = this.dispatcher.store.forRequest(requestKey);
     const retries = new RetryPolicy(this.dispatcher.policy.timeoutRetries, request.crashRetries);
     const incidents: Incident[] = [];
     const attach = (call: string) => this.attachFiles(call, 'screenshots', request.files);
@@ -87,7 +91,7 @@ export class Caller {
       const prompt = this.fullPrompt(step, request.prompt, problem);
       const call =
         stored ??
-        (await this.dispatcher.dispatch(this.workspace, { step, section, unit, agent, occasion, prompt, attach }));
+        (await this.dispatcher.dispatch(this.workspace, { step, section, unit, agent, requestKey, prompt, attach }));
       const { outcome } = call;
 
       if (outcome.kind === 'reply') {
@@ -130,20 +134,20 @@ export class Caller {
     await workspace.restore?.(before);
   }
 
-  /** An agent that has never answered is more likely set up wrongly than cut off. */
+  /** An agent that has never answered is more likely misconfigured than in an outage. */
   private toleratedOutageMs(agent: string, { hasAlternative }: Request<Step>): number {
     const { store, policy } = this.dispatcher;
     return store.answered.has(agent) && !hasAlternative ? policy.maxWaitMs : 0;
   }
 
-  /** Read for every call, since a person may add one at any time. */
+  /** Notes are read for every call, since the user may add one at any time. */
   private notes(): string {
     const notes = activeNotes(this.session.folder).map(({ text }) => text);
     for (const text of notes) this.session.notice('info', `Your note is in every prompt now: ${oneLine(text, 200)}`);
     return notes.length > 0 ? `${this.prompts.render('notes', { notes: bullets(notes) })}\n` : '';
   }
 
-  /** The next call that an earlier process made for this request and that still says something, with its work put back. */
+  /** Returns the next reusable call that an earlier process stored for this request, and restores its file changes. */
   private async takeStored(earlier: StoredCall[]): Promise<StoredCall | undefined> {
     for (let call = earlier.shift(); call; call = earlier.shift()) {
       const { outcome, uncharged, before, after } = call;
@@ -170,7 +174,7 @@ export class Caller {
       this.session.notice('warning', `${preferred} is at its usage limit; ${free.name} stands in.`);
     if (free) return free.name;
 
-    const { name, until = 0, message = '' } = candidates.reduce((a, b) => ((b.until ?? 0) < (a.until ?? 0) ? b : a));
+    const { name, until = 0, message = '' } = candidates.reduce(earlierReset);
     const { policy } = this.dispatcher;
     const { maxLimitWaitMs: maxWaitMs = policy.maxWaitMs, replayFrom } = policy;
     if (request.hasAlternative && until - firstWaitAt > Math.min(maxWaitMs, LONGEST_OPTIONAL_WAIT_MS) && !replayFrom) {
@@ -193,7 +197,7 @@ export class Caller {
     return hasAlternative ? this.dispatcher.store.unavailable.of(agent) : undefined;
   }
 
-  /** By the wall clock, in slices: a reset comes at its time whether or not the machine slept. */
+  /** Polls the wall clock, because timers stop while the machine sleeps and a limit's reset does not. */
   private async waitUntil(until: number, agent: string, reason: string): Promise<void> {
     if (this.dispatcher.policy.replayFrom) return;
     this.session.emit({
@@ -210,9 +214,10 @@ export class Caller {
   }
 
   private failure({ agent, step, outcome }: StoredCall, cause: string): AgentFailed {
-    return new (outcome.kind === 'timeout' ? AgentTimedOut : AgentFailed)(
+    const Failure = outcome.kind === 'timeout' ? AgentTimedOut : AgentFailed;
+    return new Failure(
       `${agent} gave no usable reply in the ${step} step. ${trimMiddle(cause, 1500)}`,
-      `Its transcripts are in ${this.session.folder}/calls. Mend what they show, then run \`angry-ralph resume\`.`,
+      `Its transcripts are in ${this.session.folder}/calls. Fix what they show, then run \`angry-ralph resume\`.`,
     );
   }
 }

@@ -28,7 +28,7 @@ export interface CallPolicy {
   timeoutRetries: number;
   /** The longest that one request may wait for usage limits, or for an outage to end. */
   maxWaitMs: number;
-  /** In place of that, for usage limits alone. */
+  /** Overrides `maxWaitMs` for usage limits. */
   maxLimitWaitMs?: number;
   budget: Budget;
   recordTo?: string;
@@ -37,25 +37,25 @@ export interface CallPolicy {
 
 interface Dispatch extends Omit<CallKey, 'attempt'> {
   step: Step;
-  occasion: string;
+  requestKey: string;
   prompt: string;
-  /** As `writeAttached`, for this call's own files. */
+  /** Like `Dispatcher.writeAttached`, for files that only this call gets. */
   attach?(call: string): string;
 }
 
-/** Makes one call: within the budget, under the workspace's watch, and stored before anybody acts on it. */
+/** Makes single calls: checks the budget, has the workspace watch for changes, and stores the result before it is used. */
 export class Dispatcher {
   readonly store: CallStore;
-  /** Puts files beside a call's prompt, and gives what the prompt says of them. */
+  /** Puts files beside a call's prompt, and returns the text that lists them in the prompt. */
   writeAttached = (_call: string): string => '';
   commandMs = () => this.policy.commandMs;
-  /** On a worker, the run agrees to each call beforehand, and gets it afterwards. */
+  /** Set on a worker: the coordinating run approves each call and receives its result. */
   coordinator?: { beforeCall(fields: CallFields): Promise<void>; afterCall(call: StoredCall): Promise<void> };
   /** The names of the calls that workers have in flight. */
   readonly remoteCalls = new Set<string>();
   private readonly mailbox: Mailbox;
   private readonly recorder?: Recorder;
-  /** For each workspace: its calls in flight, and who has had it since it was last inspected. */
+  /** For each workspace: its calls in flight, and the agents that have used it since it was last idle. */
   private readonly visits = new Map<AgentWorkspace, { open: number; suspects: Set<string> }>();
 
   constructor(
@@ -99,14 +99,16 @@ export class Dispatcher {
     enforceBudget(this.policy.budget, { usage, activeMs: this.session.activeMs, calls: charged + inFlight });
   }
 
-  async dispatch(workspace: AgentWorkspace, { occasion, prompt, attach, ...place }: Dispatch): Promise<StoredCall> {
+  async dispatch(workspace: AgentWorkspace, { requestKey, prompt, attach, ...place }: Dispatch): Promise<StoredCall> {
     const { session } = this;
     session.signal.throwIfAborted();
     this.enforceBudget();
     const key = this.store.reserveKey(place);
     const fields = { call: callName(key), ...key };
     if (this.coordinator) await this.coordinator.beforeCall(fields);
-    const [startedAt, startedAwake, sleepsBefore] = [new Date().toISOString(), awakeMs(), sleepCount()];
+    const startedAt = new Date().toISOString();
+    const startedAwake = awakeMs();
+    const sleepsBefore = sleepCount();
     const writes = mayWrite(place.step);
     const before = writes ? workspace.tree : undefined;
 
@@ -119,13 +121,15 @@ export class Dispatcher {
     const profile = this.team.profiles.get(key.agent);
     const writer = profile && !profile.adapter ? 'host' : 'agent';
     const watched = writes ? workspace.write(work, writer) : workspace.read(work);
-    const { value, incidents } = await watched.finally(() => (visit.open -= 1));
+    const { value, incidents } = await watched.finally(() => {
+      visit.open -= 1;
+    });
 
     const after = writes ? workspace.tree : undefined;
     const outcome = this.checkDenials(key, value, before !== undefined && before === after);
     const uncharged = outcome.kind === 'limit' || (outcome.kind !== 'reply' && sleepCount() > sleepsBefore);
     const durationMs = awakeMs() - startedAwake;
-    const call = { ...key, occasion, startedAt, durationMs, outcome, uncharged, before, after, incidents };
+    const call = { ...key, occasion: requestKey, startedAt, durationMs, outcome, uncharged, before, after, incidents };
     this.store.finish(call);
     this.mailbox.withdraw(hostRequestId(session.record.id, key));
     this.report(incidents, visit.suspects);
@@ -135,7 +139,7 @@ export class Dispatcher {
     return call;
   }
 
-  /** Tells of a call that is in the store, made here or by a worker. */
+  /** Emits and records a stored call, whether it was made here or by a worker. */
   async publish(call: StoredCall, worker?: string): Promise<void> {
     const { session } = this;
     const { step, section, unit, agent, attempt, outcome, durationMs } = call;
@@ -143,7 +147,13 @@ export class Dispatcher {
     const message = outcome.kind === 'reply' ? undefined : outcome.message;
     session.emit({
       type: 'call_finished',
-      ...{ call: callName(call), step, section, unit, agent, attempt, worker },
+      call: callName(call),
+      step,
+      section,
+      unit,
+      agent,
+      attempt,
+      worker,
       outcome: outcome.kind,
       message,
       duration_ms: durationMs,
@@ -198,7 +208,7 @@ export class Dispatcher {
     );
   }
 
-  /** An agent that was refused its tools and made nothing would go on doing so, silently, for every try. */
+  /** Stops for the user if an agent was denied its tools and changed nothing, since every retry would fail the same way. */
   private checkDenials({ agent, step }: CallKey, outcome: Outcome, changedNothing: boolean): Outcome {
     if (outcome.kind !== 'reply' || !outcome.denials?.length) return outcome;
     const refused = `was denied permission for: ${listed(outcome.denials.map((denial) => oneLine(denial, 100)))}`;

@@ -23,14 +23,14 @@ export function writeCallFiles(session: AnySession, name: string, prompt: string
   return { ...files, remove: () => rmSync(folder, { recursive: true, force: true }) };
 }
 
-/** Writes them into the call's folder, which its sandbox shows. Gives a line for each. */
+/** Writes the files into the call's folder, which is visible in its sandbox. Returns one line per file, for the prompt. */
 export function writeAttached(session: AnySession, call: string, files: readonly AttachedFile[]): string[] {
   return files.map(({ name, origin, bytes }, index) => {
     // The number also keeps a CLI from taking a linked AGENTS.md for its own instructions.
-    const safeName = `${index + 1}-${basename(name)
+    const cleaned = basename(name)
       .replace(/[#?].*/, '')
-      .replace(/[^\w.-]+/g, '_')
-      .slice(-80)}`;
+      .replace(/[^\w.-]+/g, '_');
+    const safeName = `${index + 1}-${cleaned.slice(-80)}`;
     const path = join(ensurePrivateFolder(session), call, 'files', safeName);
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, isUtf8(bytes) ? session.mask(bytes.toString()) : bytes);

@@ -22,7 +22,7 @@ const manifestSchema = z.object({
   reviewers: z.array(z.string()),
   steps: z.record(z.string(), z.string()),
   fallback: z.array(z.string()),
-  // It decides which calls are made. A recording that does not say has all of them.
+  // This decides which calls are made. Older recordings lack it, and were all thorough.
   thorough: z.boolean().default(true),
 });
 

@@ -5,13 +5,13 @@ const MINUTE = 60 * SECOND;
 /** A reset time is rounded, and the server's clock is not ours. */
 const RESET_MARGIN_MS = 2 * SECOND;
 const LONGEST_WAIT_MS = 15 * MINUTE;
-/** With waits that double from a second, these come to about a minute and to nearly two hours. */
+/** Delays double from one second, so these add up to about a minute and to nearly two hours. */
 const TRANSIENT_RETRIES = 6;
 const OUTAGE_RETRIES = 16;
 
 type FailureKind = 'failed' | 'malformed' | 'timeout' | 'uncharged';
 
-/** How often each kind of setback is tried again within one request. Nothing is endless. */
+/** Counts the retries left for each kind of failure within one request. */
 export class RetryPolicy {
   private readonly retriesLeft: Record<FailureKind, number>;
   private transientWaits = 0;
@@ -23,22 +23,25 @@ export class RetryPolicy {
   }
 
   allowsRetry(failure: FailureKind): boolean {
-    return this.retriesLeft[failure]-- > 0;
+    this.retriesLeft[failure] -= 1;
+    return this.retriesLeft[failure] >= 0;
   }
 
-  /** How long to wait after a passing fault, or undefined where no try is left. An outage is sat out for up to `outageMs`. */
+  /** The delay after a transient error, or undefined if no retry is left. An outage is waited out for up to `outageMs`. */
   nextTransientDelay(outageMs: number): number | undefined {
-    const wait = Math.min(SECOND * 2 ** this.transientWaits++, LONGEST_WAIT_MS);
+    const wait = Math.min(SECOND * 2 ** this.transientWaits, LONGEST_WAIT_MS);
+    this.transientWaits += 1;
     this.transientMs += wait;
-    return this.transientWaits <= (this.transientMs <= outageMs ? OUTAGE_RETRIES : TRANSIENT_RETRIES)
-      ? wait
-      : undefined;
+    const maxRetries = this.transientMs <= outageMs ? OUTAGE_RETRIES : TRANSIENT_RETRIES;
+    return this.transientWaits <= maxRetries ? wait : undefined;
   }
 
-  /** When to try again after a usage limit. With no reset time to go by, at growing intervals. */
+  /** When to try again after a usage limit. Without a usable reset time, the delay doubles each time. */
   endOfLimit({ resetsAt }: Extract<Outcome, { kind: 'limit' }>, now: number): number {
     if (resetsAt !== undefined && resetsAt > now) return resetsAt + RESET_MARGIN_MS;
     const firstWait = resetsAt === undefined ? MINUTE : RESET_MARGIN_MS;
-    return now + Math.min(firstWait * 2 ** this.limitWaits++, LONGEST_WAIT_MS);
+    const wait = Math.min(firstWait * 2 ** this.limitWaits, LONGEST_WAIT_MS);
+    this.limitWaits += 1;
+    return now + wait;
   }
 }

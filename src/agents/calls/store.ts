@@ -15,7 +15,7 @@ export function callName({ step, section, unit, agent, attempt }: CallKey): stri
   return [step, section ?? (unit && fileSafe(unit)), agent, attempt].filter(Boolean).join('.');
 }
 
-/** What is kept of a call from its start on. */
+/** The files that are written while a call runs. */
 export function callFiles(runFolder: string, name: string) {
   const at = (file: string) => join(runFolder, 'calls', name, file);
   return { prompt: at('prompt.md'), transcript: at('transcript.log'), actions: at('actions.log') };
@@ -31,7 +31,7 @@ export class CallStore {
   private readonly folder: string;
   private readonly namesByRequest = new Map<string, string[]>();
   private readonly names = new Set<string>();
-  /** By place, so that the thousandth call of a loop does not count up from 1. */
+  /** The last attempt per step, section and agent, so that a loop's thousandth call need not count up from 1. */
   private readonly lastReserved = new Map<string, number>();
 
   constructor(private readonly runFolder: string) {
@@ -47,8 +47,8 @@ export class CallStore {
     return calls.sort((a, b) => a.startedAt.localeCompare(b.startedAt));
   }
 
-  forRequest(occasion: string): StoredCall[] {
-    return (this.namesByRequest.get(occasion) ?? []).flatMap((name) => this.read(name) ?? []);
+  forRequest(requestKey: string): StoredCall[] {
+    return (this.namesByRequest.get(requestKey) ?? []).flatMap((name) => this.read(name) ?? []);
   }
 
   /** A call that an earlier process never finished is made again under the same number. */
@@ -60,11 +60,12 @@ export class CallStore {
     return { ...place, attempt };
   }
 
-  /** Keeps the prompt, and opens the logs: of all that the agent prints, and of its actions, one a line. */
+  /** Saves the prompt and opens two logs: everything that the agent prints, and its actions, one per line. */
   begin(key: CallKey, prompt: string, mask: Mask) {
     const files = callFiles(this.runFolder, callName(key));
     writeAtomically(files.prompt, prompt, { durable: false });
-    const [transcript, actions] = [openLog(files.transcript, mask), openLog(files.actions, mask)];
+    const transcript = openLog(files.transcript, mask);
+    const actions = openLog(files.actions, mask);
     const close = () => {
       transcript.close();
       actions.close();
@@ -81,7 +82,7 @@ export class CallStore {
     return this.names.has(name);
   }
 
-  /** For a call that another machine made, whose logins and limits are not ours. */
+  /** Stores a call without tracking the agent's availability, since a worker has its own logins and limits. */
   add(call: StoredCall): void {
     writeJson(join(this.folder, callName(call), 'call.json'), call);
     this.index(call);

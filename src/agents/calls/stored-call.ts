@@ -3,14 +3,14 @@ import { type Incident, incidentSchema } from '../../workspace/incident.ts';
 import type { CallKey, Outcome } from '../port.ts';
 
 export interface StoredCall extends CallKey {
-  /** The place in the run that made the call. A resumed run that comes to the same place finds the call again. */
+  /** The key of the request that made the call, by which a resumed run finds it. The name is fixed by call.json. */
   occasion: string;
   startedAt: string;
   durationMs: number;
   outcome: Outcome;
   /** Not the agent's fault, and not counted against anything: a usage limit, or a machine that slept. */
   uncharged?: boolean;
-  /** For a step that may write: the trees that it took and left. */
+  /** For a step that may write: the git trees before and after the call. */
   before?: string;
   after?: string;
   incidents: Incident[];

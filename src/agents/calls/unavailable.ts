@@ -1,8 +1,8 @@
 import type { StoredCall } from './stored-call.ts';
 
-/** An optional agent is waited for this long. Past that, the others go on without it. */
+/** The longest wait for an optional agent. After that, the others continue without it. */
 export const LONGEST_OPTIONAL_WAIT_MS = 15 * 60_000;
-/** For a limit that does not say when it ends, such as a daily quota. */
+/** The assumed length of a limit that does not say when it ends, such as a daily quota. */
 const UNDATED_LIMIT_MS = 60 * 60_000;
 
 export interface Unavailability {
@@ -20,11 +20,11 @@ export function endOfLongLimit({ outcome, startedAt, durationMs }: StoredCall): 
   return until - endedAt > LONGEST_OPTIONAL_WAIT_MS ? until : undefined;
 }
 
-/** Who is known to be unable to answer, so that no request with a stand-in asks them again. */
+/** Tracks the agents that cannot answer, so that requests with an alternative skip them. */
 export class UnavailableAgents {
   private readonly byAgent = new Map<string, Unavailability>();
 
-  /** A fault that an earlier process met may have been fixed since. A limit's end is known. */
+  /** From an earlier process only usage limits count, since a login error may have been fixed in the meantime. */
   note(call: StoredCall, { isEarlier }: { isEarlier: boolean }): void {
     const { agent, outcome } = call;
     const until = endOfLongLimit(call);

@@ -10,7 +10,7 @@ export function hostRequestId(runId: string, key: CallKey): string {
   return `${callName(key)}-${runId.slice(-6)}`;
 }
 
-/** An agent that is not started but comes to collect: an interactive agent, or a person with any chat model. */
+/** An agent that fetches its requests with `next`: an interactive agent, or a person with any chat model. */
 export function createHostAgent(name: string, runId: string, mailbox: Mailbox, announce: (id: string) => void): Agent {
   return {
     name,
@@ -33,7 +33,7 @@ export function createHostAgent(name: string, runId: string, mailbox: Mailbox, a
       for (;;) {
         const text = mailbox.replyTo(id);
         if (text !== undefined) return { kind: 'reply', text };
-        // Nobody could collect a request whose file was damaged or deleted, and the run would wait for ever.
+        // Nobody could collect a request whose file was damaged or deleted, and the run would wait forever.
         if (!mailbox.holds(id)) mailbox.post(posted);
         await pause(POLL_MS, request.signal);
       }

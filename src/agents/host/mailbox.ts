@@ -22,12 +22,12 @@ const requestSchema = z.object({
 const REQUEST = '.request.json';
 const REPLY = '.reply.txt';
 
-/** Beside the prompt, so that it goes when the call ends. */
+/** The reply file is beside the prompt, so that it is deleted when the call ends. */
 export function replyFileOf({ prompt_file }: Pick<HostRequest, 'prompt_file'>): string {
   return join(dirname(prompt_file), 'reply.txt');
 }
 
-/** Where the engine, `next` and `reply` meet. Plain files, so that any of them may die and come back. */
+/** Passes requests and replies between the engine, `next` and `reply`. It uses files, so any of them can be restarted. */
 export class Mailbox {
   private readonly folder: string;
 
@@ -44,7 +44,7 @@ export class Mailbox {
     return requestSchema.safeParse(readJson(join(this.folder, id + REQUEST))).success;
   }
 
-  /** Answered ones included, damaged ones not. */
+  /** Includes answered requests, and skips damaged ones. */
   requests(): HostRequest[] {
     const files = listFolder(this.folder)
       .filter((name) => name.endsWith(REQUEST))

@@ -27,11 +27,11 @@ export function readReply<S extends Step>(step: S, text: string): ReadReply<S> {
     .reverse()
     .sort((a, b) => b.end - b.start - (a.end - a.start));
   const objects = spans.flatMap(({ value }) => (value ? [value] : []));
-  const meant = spans.filter(({ value, firstKey }) =>
+  const candidates = spans.filter(({ value, firstKey }) =>
     value ? keys.some((key) => key in value) : keys.includes(firstKey),
   );
-  const results = meant.flatMap(({ value }) => (value ? schema.safeParse(value) : []));
-  const best = hasLargerBrokenReply(meant) ? undefined : results[0];
+  const results = candidates.flatMap(({ value }) => (value ? schema.safeParse(value) : []));
+  const best = hasLargerBrokenReply(candidates) ? undefined : results[0];
   if (best?.success) return { reply: best.data as ReplyOf<S> };
 
   if (schema === workReply) {
@@ -47,7 +47,7 @@ export function readReply<S extends Step>(step: S, text: string): ReadReply<S> {
   return { problem: `The reply holds no complete, valid JSON object with the keys ${keys.join(', ')}.` };
 }
 
-/** Whether the largest whole object is outweighed by another, elsewhere, that was cut short or does not parse. */
+/** Whether a truncated or invalid object, separate from the largest valid one, is larger and so probably the real reply. */
 function hasLargerBrokenReply(largestFirst: Span[]): boolean {
   const index = largestFirst.findIndex(({ value }) => value);
   const whole = largestFirst[index];
@@ -61,11 +61,10 @@ function hasLargerBrokenReply(largestFirst: Span[]): boolean {
 function findObjects(text: string): Span[] {
   const found: Span[] = [];
   const opening = /\{\s*"(\w*)/g;
-  for (
-    let falseStarts = 0, match = opening.exec(text);
-    match && falseStarts < MAX_FALSE_STARTS;
-    match = opening.exec(text)
-  ) {
+  let falseStarts = 0;
+  while (falseStarts < MAX_FALSE_STARTS) {
+    const match = opening.exec(text);
+    if (!match) break;
     const span = { start: match.index, end: findClosingBrace(text, match.index), firstKey: match[1] ?? '' };
     const value = parseJson(text.slice(span.start, span.end));
     found.push(isObject(value) ? { ...span, value } : span);
@@ -75,7 +74,7 @@ function findObjects(text: string): Span[] {
   return found;
 }
 
-/** The index just past it, or the text's end where there is none. */
+/** Returns the index after the matching brace, or the text's length if there is none. */
 function findClosingBrace(text: string, start: number): number {
   let depth = 0;
   let inString = false;
@@ -84,7 +83,10 @@ function findClosingBrace(text: string, start: number): number {
     if (inString && character === '\\') index++;
     else if (character === '"') inString = !inString;
     else if (!inString && character === '{') depth++;
-    else if (!inString && character === '}' && --depth === 0) return index + 1;
+    else if (!inString && character === '}') {
+      depth--;
+      if (depth === 0) return index + 1;
+    }
   }
   return text.length;
 }

@@ -16,6 +16,8 @@ import { readStdin } from '../stdin.ts';
 const MAX_EXHIBIT_LENGTH = 100_000;
 const MAX_EXHIBIT_MEGABYTES = 50;
 
+const RUNNERS = { do: runChange, fix: runFix, diagnose: runDiagnosis };
+
 /** `do`, `fix` and `diagnose`. */
 export default async function bug({ name, args, options }: CommandInput): Promise<number> {
   const { cwd, location } = resolveLocation(options);
@@ -27,10 +29,8 @@ export default async function bug({ name, args, options }: CommandInput): Promis
     .join(' ')
     .trim();
   if (typed === '') {
-    const [need, example] =
-      name === 'do'
-        ? ['what to change', 'what should be different']
-        : ['what is wrong', 'what happens, and what should'];
+    const need = name === 'do' ? 'what to change' : 'what is wrong';
+    const example = name === 'do' ? 'what should be different' : 'what happens, and what should';
     throw new UsageError(`\`${name}\` needs to be told ${need}.`, `Run \`angry-ralph ${name} [@file…] "${example}"\`.`);
   }
   const exhibits = args.filter(isFile).map((argument) => readExhibit(location.root, resolve(cwd, argument.slice(1))));
@@ -42,7 +42,7 @@ export default async function bug({ name, args, options }: CommandInput): Promis
     fresh: options.fresh === true,
     uncommitted: options.uncommitted === true,
   };
-  const start = name === 'do' ? runChange : name === 'fix' ? runFix : runDiagnosis;
+  const start = RUNNERS[name as keyof typeof RUNNERS];
   return invoke(options, (invocation) => start(invocation, request));
 }
 

@@ -38,7 +38,7 @@ export default async function cancel({ options }: CommandInput): Promise<number>
   return EXIT.done;
 }
 
-/** A live run calls its sections back by itself. One that was killed has left them with the workers. */
+/** A live run cancels its remote sections itself. A killed run has left them running on the workers. */
 async function endRemoteWork(location: Location): Promise<void> {
   const checkouts = readQueue(location).items.flatMap((item) => findCheckout(location, item) ?? []);
   for (const { record, folder, holder } of [location, ...checkouts].flatMap((checkout) => listRuns(checkout))) {

@@ -18,16 +18,9 @@ export default async function doctor({ options }: CommandInput): Promise<number>
     `${MARKS[status]}  ${name.padEnd(width)}  ${detail}`,
     ...(fix ? [`${' '.repeat(width + 8)}Fix: ${fix}`] : []),
   ]);
-  printResult(
-    options,
-    { ready, review_tier: tier, checks },
-    [
-      ...lines,
-      '',
-      ready
-        ? 'Ready to run, as far as can be told without calling an agent or running the tests.'
-        : 'Not ready: mend what is marked FAIL.',
-    ].join('\n'),
-  );
+  const verdict = ready
+    ? 'Ready to run, as far as can be told without calling an agent or running the tests.'
+    : 'Not ready: fix what is marked FAIL.';
+  printResult(options, { ready, review_tier: tier, checks }, [...lines, '', verdict].join('\n'));
   return ready ? EXIT.done : EXIT.usage;
 }

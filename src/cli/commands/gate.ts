@@ -10,7 +10,7 @@ import { audit } from '../running/audit.ts';
 
 export default async function gate({ options }: CommandInput): Promise<number> {
   const { location } = resolveLocation(options);
-  // In a hook of `git commit --all`, what is about to be committed stands in an index of its own.
+  // In a hook of `git commit --all`, the changes to commit are in a temporary index.
   const hookIndex = options.staged ? process.env.GIT_INDEX_FILE : undefined;
   const report = await audit(location, (progress) =>
     gateChange({

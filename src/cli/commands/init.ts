@@ -1,4 +1,5 @@
 import { dirname, join, relative, resolve } from 'node:path';
+import { CLI_NAMES } from '../../agents/adapters/registry.ts';
 import { exists } from '../../system/entries.ts';
 import { asStop, EXIT, UsageError } from '../../system/errors.ts';
 import { writeAtomically, writeJson } from '../../system/files.ts';
@@ -45,21 +46,21 @@ export default function init({ options }: CommandInput): number {
       : own.builder && 'left open',
   };
   const lines = Object.entries(detected).map(([key, value]) => {
-    const parts = [value ?? notes[key] ?? 'none found']
-      .flat()
-      .map((part) => (typeof part === 'string' ? part : part.run));
+    const shownValue = value ?? notes[key] ?? 'none found';
+    const items = Array.isArray(shownValue) ? shownValue : [shownValue];
+    const parts = items.map((item) => (typeof item === 'string' ? item : item.run));
     return `  ${key.padEnd(9)}  ${parts.join(', ')}`;
   });
   const next =
     (detected.builder ?? own.builder)
       ? 'Commit both. Check the set-up with `angry-ralph doctor`, then run `angry-ralph <spec>`.'
-      : 'A run needs a builder. Install claude, codex or gemini, or name your own in the file. Then check with `angry-ralph doctor`.';
+      : `A run needs a builder. Install one of ${CLI_NAMES.join(', ')}, or name your own in the file. Then check with \`angry-ralph doctor\`.`;
   const text = [`Wrote ${shown(file)}, and ${shown(schema)} for editors.`, '', ...lines, '', next].join('\n');
   printResult(options, { file, schema, detected }, text);
   return EXIT.done;
 }
 
-/** A fault in it is no reason to leave the project without its file. */
+/** An error in the user's configuration only warns, so that the project still gets its file. */
 function ownConfig(): Config {
   try {
     return readUserConfig();

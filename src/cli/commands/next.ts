@@ -14,7 +14,7 @@ import { type CommandInput, type Options, resolveLocation } from '../input.ts';
 import { startDetached } from '../running/detach.ts';
 import { requireOutsideSandbox } from '../sandbox.ts';
 
-/** Interactive agents give a command 60 s or more. */
+/** Stays below the command timeout of interactive agents, which is 60 s or more. */
 const MAX_WAIT_MS = 45_000;
 const POLL_MS = 100;
 const CTRL_C = 128 + constants.signals.SIGINT;
@@ -29,7 +29,7 @@ export default async function next({ options }: CommandInput): Promise<number> {
 async function waitForNext(options: Options): Promise<Next> {
   let hasRestarted = false;
   for (const giveUpAt = Date.now() + MAX_WAIT_MS; Date.now() < giveUpAt; await pause(POLL_MS)) {
-    // Found anew each time, since the run may make the repository.
+    // Resolved on every poll, since the run may create the repository.
     const { cwd, location } = resolveLocation(options);
     const [run] = listRuns(location);
     const isStarting = !run?.holder && findLockHolder(storeOf(location)) !== undefined;
@@ -52,7 +52,8 @@ async function waitForNext(options: Options): Promise<Next> {
 function findRequest({ folder, holder }: FoundRun): Next | undefined {
   const [request, ...others] = new Mailbox(folder)
     .waiting()
-    .flatMap(({ pid, ...waiting }) => (pid === holder?.pid ? { ...waiting, reply_file: replyFileOf(waiting) } : []));
+    .filter(({ pid }) => pid === holder?.pid)
+    .map(({ pid: _pid, ...waiting }) => ({ ...waiting, reply_file: replyFileOf(waiting) }));
   if (!request) return undefined;
   return {
     type: 'request',
@@ -64,9 +65,9 @@ function findRequest({ folder, holder }: FoundRun): Next | undefined {
 }
 
 function findQuestion({ folder, record, state }: FoundRun, root: string): Next | undefined {
+  if (state !== 'waiting') return undefined;
   const mailbox = new Mailbox(folder);
-  const open =
-    state === 'waiting' ? record.openQuestions.find(({ id }) => mailbox.replyTo(id) === undefined) : undefined;
+  const open = record.openQuestions.find(({ id }) => mailbox.replyTo(id) === undefined);
   if (!open) return undefined;
   const { id, text, detail = null, options, assumption = null } = open;
   const reply_file = typedFileOf(root, id);
@@ -83,7 +84,7 @@ function lateWarnings(root: string, run: FoundRun): string[] {
   return ofType(events.slice(since + 1), 'notice').flatMap(({ level, text }) => (level === 'warning' ? text : []));
 }
 
-/** An engine that died is started again, unless a person stopped it, and so is one whose questions have all been answered. */
+/** Restarts a run that died without the user stopping it, or whose open questions have all been answered. */
 function shouldRestart({ record: { end, openQuestions }, state }: FoundRun): boolean {
   if (state === 'waiting') return openQuestions.length > 0;
   return state === 'interrupted' && !end?.cancelled && end?.exitCode !== EXIT.usage && end?.exitCode !== CTRL_C;

@@ -41,7 +41,7 @@ async function textOf(args: string[]): Promise<string> {
 }
 
 function describeEffect({ state }: FoundRun): string {
-  if (state === 'running') return 'Every call from the next one on is told it.';
-  if (state !== 'complete') return 'Every call is told it once you run `angry-ralph resume`.';
-  return 'The run is complete, so it is told only to work that is done again, as by `angry-ralph execute --rebuild`.';
+  if (state === 'running') return 'Every call from the next one on gets it.';
+  if (state !== 'complete') return 'Every call gets it once you run `angry-ralph resume`.';
+  return 'The run is complete, so the note only reaches work that is redone, such as by `angry-ralph execute --rebuild`.';
 }

@@ -26,7 +26,7 @@ export default function queue(input: CommandInput): Promise<number> {
   });
 }
 
-/** All of it is read before any is queued, so that a slip in one argument queues nothing. */
+/** Reads every argument before queueing any, so that one mistake queues nothing. */
 async function readRequest(
   input: CommandInput,
   { location, cwd = '.', flags, resolveSettings }: Series,

@@ -44,11 +44,13 @@ export default async function reply({ args: [id = '', typed], options }: Command
     );
   }
   mailbox.answer(id, text);
-  // A number that is no option's may well be the answer itself, so it is taken, and the user is told.
-  const taken =
-    answer &&
-    ` as ${question.options.includes(answer) ? 'the option' : 'your own words, not an option:'} "${oneLine(answer, 200)}"`;
-  printResult(options, { type: 'accepted', id }, `Accepted${taken ?? ''}. Run \`angry-ralph next\` for what follows.`);
+  // A number that matches no option may be the answer itself, so it is accepted and the user is told how it was read.
+  let taken = '';
+  if (question && answer) {
+    const kind = question.options.includes(answer) ? 'the option' : 'your own words, not an option:';
+    taken = ` as ${kind} "${oneLine(answer, 200)}"`;
+  }
+  printResult(options, { type: 'accepted', id }, `Accepted${taken}. Run \`angry-ralph next\` for what follows.`);
   return EXIT.done;
 }
 

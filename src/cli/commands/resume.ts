@@ -38,15 +38,12 @@ export default async function resume(input: CommandInput): Promise<number> {
   const { options } = input;
   const { location } = resolveLocation(options);
   const current = options.kind === 'follow' ? chooseRun(location, options) : findCurrentRun(location);
-  const hasRemovedSections =
-    !options.kind && (!current || current.state === 'complete') && (await statusAfterRemoval(location));
-  const isIdle = !options.kind && !hasRemovedSections && (!current || current.state === 'complete');
+  const hasNoUnfinishedRun = !options.kind && (!current || current.state === 'complete');
+  const hasRemovedSections = hasNoUnfinishedRun && (await statusAfterRemoval(location)) !== undefined;
+  const isIdle = hasNoUnfinishedRun && !hasRemovedSections;
   if (isIdle && readQueueStatus(location)?.is_over === false) return queue(input);
-  if (
-    current?.record.kind === 'follow' &&
-    !hasRemovedSections &&
-    [undefined, 'follow'].includes(options.kind as string)
-  ) {
+  const mayFollow = options.kind === undefined || options.kind === 'follow';
+  if (current?.record.kind === 'follow' && mayFollow && !hasRemovedSections) {
     const { data, flags } = current.record;
     return follow({ ...input, args: [(data as FollowUpData).need.pullRequest] }, flags);
   }
@@ -54,8 +51,7 @@ export default async function resume(input: CommandInput): Promise<number> {
     if (options.kind) return RESUMERS[options.kind as keyof typeof RESUMERS](invocation);
     const loop = findCurrentLoop(location.root, current);
     if (loop) return resumeConversationLoop(invocation, loop);
-    return RESUMERS[current && !hasRemovedSections ? (current.record.kind as keyof typeof RESUMERS) : 'pipeline'](
-      invocation,
-    );
+    const kind = current && !hasRemovedSections ? current.record.kind : 'pipeline';
+    return RESUMERS[kind as keyof typeof RESUMERS](invocation);
   });
 }

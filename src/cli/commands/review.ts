@@ -23,7 +23,8 @@ export default function review({ args: [typed, section], options }: CommandInput
   if ((typed ?? 'plan') === 'plan' && data && isAtReviewPhase(location, data)) {
     return invoke(options, (invocation) => runPipeline(invocation, { command: 'review' }));
   }
-  const target = (typed ?? (data?.plan && data.commits.length === 0 ? 'plan' : 'code')) as Subject['target'];
+  const defaultTarget = data?.plan && data.commits.length === 0 ? 'plan' : 'code';
+  const target = (typed ?? defaultTarget) as Subject['target'];
   const request = { target, section, base: options.base as string | undefined, runsProbes: options.probes === true };
   const isOfRun = target !== 'code' || (request.base === undefined && Boolean(data?.commits.length));
   const config = isOfRun && flags?.config;
@@ -31,7 +32,7 @@ export default function review({ args: [typed, section], options }: CommandInput
   return invoke({ ...inherited, ...options }, (invocation) => reviewOnDemand(invocation, request));
 }
 
-/** Also where the user has reopened the phase by deleting its marker. */
+/** Also true if the user has reopened the phase by deleting its marker. */
 function isAtReviewPhase({ root }: Location, { phase, completedPhases, amendment }: PipelineData): boolean {
   const isDeleted = MARKERS.some(({ last, path }) => last === 'review' && !exists(`${root}/${path}`));
   if (phase === 'review' || amendment) return true;

@@ -25,7 +25,7 @@ export function resolveAgentSettings(root: string, config: Config): AgentSetting
   };
 }
 
-/** `claude:sonnet` is claude with that model. Gives the profile's name, which must be fit for a file's. */
+/** `claude:sonnet` is claude with that model. Returns the new profile's name, which is safe as a file name. */
 function addModelProfile(text: string, profiles: Map<string, AgentProfile>): string {
   const [, base = text, model] = /^([^:]+):(.*)$/.exec(text) ?? [];
   const profile = profiles.get(base);
@@ -78,7 +78,7 @@ function resolveProfile(root: string, name: string, { agents = {}, sandbox_write
   return { name, adapter, model, bin, args, errors, allowOverage, sandboxWrite: opened(sandbox_write), env };
 }
 
-/** From the home folder after `~/`, else from the repository's root. */
+/** Resolves `~/` against the home folder, and other relative paths against the repository's root. */
 export function absolutePaths(root: string, paths: readonly string[] = []): string[] {
   return paths.map((path) => resolve(root, path.replace(/^~(?=\/|$)/, homedir())));
 }

@@ -38,7 +38,7 @@ function parseConfig(text: string, path: string): Config {
       if (scalar.type !== 'PLAIN' || typeof scalar.value !== 'string') return;
       if (/^[“‘„].*[”’“]$/.test(scalar.value))
         throw new YamlError(scalar.range?.[0] ?? 0, 'It has curly quotes around a value', 'Type straight quotes.');
-      // A command that was copied from a page would be one word to the shell. Quotes keep such a space.
+      // A command copied from a web page may have no-break spaces, which the shell does not split on. Quoted values keep them.
       scalar.value = scalar.value.replace(/(?<=\S)\u00a0(?=\S)/g, ' ');
     },
     Pair(_, pair, ancestors) {

@@ -18,8 +18,9 @@ const PACKAGE_MANAGERS = /^(npm|pnpm|yarn|bun)\b/;
 type Detected = ReturnType<typeof detect>;
 
 /**
- * Looks at files and the PATH, and runs nothing. The project's file would beat the user's own, so it leaves open who
- * works where that one has a say; and who reviews depends on who builds. The commands start in `home`.
+ * Detects settings from files and the PATH, without running anything. Commands are relative to `home`.
+ * The project's file overrides the user's, so agents that the user has configured are left out. If that includes the
+ * builder, the reviewers are left out too, since they depend on it.
  */
 export function detect(root: string, own: Config, project = '.', home = root) {
   const team = own.builder ? undefined : detectTeam(root);
@@ -46,7 +47,7 @@ export function detect(root: string, own: Config, project = '.', home = root) {
   };
 }
 
-/** None where a run would first say who is billed, which it does not for an agent that the file names. */
+/** Returns no team if a member has a billing warning, because naming it in the file would suppress that warning. */
 function detectTeam(root: string): Team | undefined {
   const agents = resolveAgentSettings(root, {});
   const team = defaultBuilder(agents, root) ? pickTeam(agents, root) : undefined;

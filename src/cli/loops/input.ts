@@ -9,7 +9,7 @@ import { invoke } from '../running/invoke.ts';
 import { readStdin } from '../stdin.ts';
 import { withAgentFlags } from './agent-flags.ts';
 
-/** The ways in which a command takes its text, besides its arguments: by flag, with the value that was typed. */
+/** The flags through which a command takes its text or a file with it, and the value typed for each. */
 interface TextInputs {
   label: string;
   texts?: Record<string, unknown>;
@@ -32,20 +32,23 @@ export async function invokeWithText(
   );
 }
 
-/** From the working folder; else, where that finds it, from where the command was typed. */
+/** Resolves a path against the working folder, or against the shell's folder if it exists only there. */
 export function findPath(cwd: string, typed: string): string {
   return [resolve(cwd, typed), resolve(typed)].find(existsSync) ?? resolve(cwd, typed);
 }
 
 async function readOne(cwd: string, argument: string | undefined, ways: TextInputs): Promise<Source | undefined> {
   const { label, texts = {}, files = {} } = ways;
-  const given = Object.entries({ 'an argument': argument, ...texts, ...files }).filter(([, is]) => is !== undefined);
+  const given = Object.entries({ 'an argument': argument, ...texts, ...files }).filter(
+    ([, value]) => value !== undefined,
+  );
   if (given.length > 1) {
     const both = given.map(([way]) => way).join(' and ');
     throw new UsageError(`The ${label} was given more than once, by ${both}.`, 'Use only one of them.');
   }
   if (!given[0]) return undefined;
-  const [way, typed] = [given[0][0], String(given[0][1])];
+  const way = given[0][0];
+  const typed = String(given[0][1]);
   if (typed === '-') return { text: await readStdin(label) };
   if (way in files) return readSource(findPath(cwd, typed), { label });
   const path = typed.startsWith('@') && !(way in texts) && findPath(cwd, typed.slice(1));

@@ -8,7 +8,7 @@ import { which } from '../../system/which.ts';
 const PLUGIN_ID = 'angry-ralph@angry-ralph';
 const DEADLINE_MS = 120_000;
 
-/** Through claude's own commands, with this package as the marketplace. Run again, it brings the plugin up to date. */
+/** Installs or updates the plugin through claude's own commands, with this package as the marketplace. */
 export async function installPlugin(): Promise<string> {
   const byHand = `claude --plugin-dir ${shellQuote(packagePath('plugin'))}`;
   if (!which('claude')) {
@@ -28,7 +28,7 @@ export async function installPlugin(): Promise<string> {
     if (ran.exitCode === 0) continue;
     throw new UsageError(
       `\`claude ${args.join(' ')}\` failed: ${oneLine(ran.output, 500)}`,
-      `Mend that and run this again, or load the plugin for one session: ${byHand}`,
+      `Fix that and run this again, or load the plugin for one session: ${byHand}`,
     );
   }
   return 'The plugin is installed. Start Claude Code anew, then type /angry-ralph or /ralph-loop.';

@@ -1,16 +1,18 @@
 import { cpSync, mkdirSync, mkdtempSync, readdirSync, renameSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
+import { codexFolder } from '../../agents/adapters/codex/config.ts';
 import { exists } from '../../system/entries.ts';
 import { readIfPresent, realPath, unlessMissing } from '../../system/files.ts';
 
-/** Copies the skills to where Codex looks. Another skill of the same name, or an edited one, is moved out of its sight. */
+/** Copies the skills to where Codex looks. Another skill of the same name, or an edited one, is moved to a backup folder. */
 export function installSkills(source: string): string {
   const folder = join(homedir(), '.agents/skills');
-  const codexHome = resolve(process.env.CODEX_HOME || join(homedir(), '.codex'));
+  const codexHome = resolve(codexFolder(process.env));
   const names = readdirSync(source).sort();
   const notes = names.flatMap((name) => {
-    const [ours, target] = [join(source, name), join(folder, name)];
+    const ours = join(source, name);
+    const target = join(folder, name);
     // Codex still reads its former place, and would list the skill twice.
     const earlier = [join(codexHome, 'skills', name), target].flatMap((path) => {
       const isCurrent = realPath(path) === realPath(target) && contentOf(path) === contentOf(ours);

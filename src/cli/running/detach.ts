@@ -3,7 +3,7 @@ import { EXIT, Stop } from '../../system/errors.ts';
 import { packagePath } from '../../system/package.ts';
 import { DETACHED_VARIABLE, type StartReport } from './parent.ts';
 
-/** Starts a command of ours in the background. Gives its pid once its run has begun, or throws what stopped it. */
+/** Starts a command of ours in the background. Returns its pid once its run has begun, or throws what stopped it. */
 export function startDetached(args: readonly string[], onWarning = (_text: string) => {}): Promise<number> {
   const child = spawn(process.execPath, [packagePath('dist', 'angry-ralph.js'), ...args], {
     detached: true,

@@ -8,14 +8,14 @@ import { locate } from '../../system/git/locate.ts';
 import { chooseRun } from '../chosen-run.ts';
 import { type Notification, notify } from './notify.ts';
 
-/** A shorter wait is a retry, and nothing to be called away for. */
+/** A shorter wait is only a retry, and not worth a notification. */
 const LONG_WAIT_MS = 300_000;
 
 type Ended = Extract<TimedEvent, { type: 'run_ended' }>;
 
 /**
- * Runs a run with what the user asked for around it: `--pr` and `notify`.
- * The front end hears of the run's end only after both, so that the end stays its last event and tells the exit code.
+ * Wraps a run with `--pr` and `notify`.
+ * The `run_ended` event is held back until both are done, so that it stays the last event and has the final exit code.
  */
 export async function withFollowUp(
   start: (invocation: Invocation) => Promise<number>,
@@ -24,26 +24,29 @@ export async function withFollowUp(
   const { location, listener, prompter, signal } = invocation;
   const say = (level: 'info' | 'warning', text: string) =>
     listener({ time: new Date().toISOString(), type: 'notice', level, text });
-  const turn: { settings?: Settings; wantsPr?: boolean; run?: { run: string; kind: RunKind }; ended?: Ended } = {};
+  const seen: { settings?: Settings; wantsPr?: boolean; run?: { run: string; kind: RunKind }; ended?: Ended } = {};
   const sent: Promise<string | undefined>[] = [];
   const tell = (news: Omit<Notification, 'run' | 'kind' | 'root'>) => {
-    if (turn.settings?.notify && turn.run)
-      sent.push(notify(turn.settings.notify, { ...news, ...turn.run, root: location.root }, signal));
+    if (seen.settings?.notify && seen.run)
+      sent.push(notify(seen.settings.notify, { ...news, ...seen.run, root: location.root }, signal));
   };
 
   const exitCode = await start({
     ...invocation,
-    resolveSettings: (flags) => (turn.settings = invocation.resolveSettings(flags)),
+    resolveSettings(flags) {
+      seen.settings = invocation.resolveSettings(flags);
+      return seen.settings;
+    },
     async beforeCommitting({ pr, branch }) {
-      turn.wantsPr = pr;
+      seen.wantsPr = pr;
       if (pr) await (await import('./pull-request.ts')).checkPullRequest(location.root, branch, signal);
     },
     prompter: prompter && announcing(prompter, (message) => tell({ state: 'waiting', message })),
     listener(event) {
-      if (event.type === 'run_started') turn.run = { run: event.run, kind: event.kind };
+      if (event.type === 'run_started') seen.run = { run: event.run, kind: event.kind };
       if (event.type === 'wait_started' && Date.parse(event.until) - Date.now() >= LONG_WAIT_MS)
         tell({ state: 'limited', message: `Waiting for ${event.agent} until ${event.until}: ${event.reason}` });
-      if (event.type === 'run_ended') turn.ended = event;
+      if (event.type === 'run_ended') seen.ended = event;
       else listener(event);
     },
   }).catch((error) => {
@@ -51,22 +54,22 @@ export async function withFollowUp(
     tell({ state: 'failed', exit_code, message, remedy });
     throw error;
   });
-  if (!turn.ended) return exitCode;
+  if (!seen.ended) return exitCode;
 
-  let { ended } = turn;
+  let { ended } = seen;
   let url: string | undefined;
-  if (turn.wantsPr && ended.state === 'complete') {
+  if (seen.wantsPr && ended.state === 'complete') {
     try {
       const repository = locate(location.root);
       const { openPullRequest } = await import('./pull-request.ts');
-      url = await openPullRequest(repository, chooseRun(repository, { kind: turn.run?.kind }), signal);
+      url = await openPullRequest(repository, chooseRun(repository, { kind: seen.run?.kind }), signal);
       ended = { ...ended, pull_request: url, summary: `${ended.summary ?? ''}\nPull request: ${url}`.trimStart() };
     } catch (error) {
       const { exitCode: code, message, remedy } = asStop(error);
       const exit_code = signal.aborted ? code : EXIT.waiting;
       ended = { ...ended, exit_code, message: `The run is complete, with no pull request. ${message}`, remedy };
     }
-  } else if (turn.wantsPr && ended.state === 'failed') {
+  } else if (seen.wantsPr && ended.state === 'failed') {
     say('info', 'Nothing was pushed, since the run failed. `angry-ralph report --pr` opens a draft of what landed.');
   }
   const { state, exit_code, message, remedy } = ended;
@@ -84,7 +87,9 @@ function announcing(prompter: Prompter, tell: (message: string) => void): Prompt
     edit: (file) => prompter.edit(file),
     ask(question) {
       if (Date.now() - answeredAt > 10_000) tell(`Waiting for your answer: ${question.text}`);
-      return prompter.ask(question).finally(() => (answeredAt = Date.now()));
+      return prompter.ask(question).finally(() => {
+        answeredAt = Date.now();
+      });
     },
   };
 }

@@ -7,7 +7,7 @@ import { createMask } from '../../system/secrets.ts';
 import { formatDuration, oneLine, printable, trimMiddle } from '../../system/text.ts';
 
 const DEADLINE_MS = 30_000;
-/** Whoever has stopped the run is waiting for it to go. */
+/** Shorter, because the user who stopped the run is waiting for it to exit. */
 const DEADLINE_AFTER_STOP_MS = 3000;
 const MAX_VARIABLE_LENGTH = 4000;
 
@@ -23,7 +23,7 @@ export interface Notification {
   pull_request?: string;
 }
 
-/** Runs the user's command. Never throws: gives what went wrong, if anything did. */
+/** Runs the user's command. Never throws, and returns a warning if the command failed. */
 export async function notify(command: string, notification: Notification, stop: AbortSignal) {
   const { createMaskAt } = await import('../../workspace/local-secrets.ts');
   const mask = await createMaskAt(locate(notification.root)).catch(() => createMask([process.env]));
@@ -33,7 +33,8 @@ export async function notify(command: string, notification: Notification, stop: 
     trimMiddle(printable(String(value)), MAX_VARIABLE_LENGTH),
   ]);
   const env = { ...withoutAgentCredentials(process.env), ...Object.fromEntries(variables) };
-  const [deadlineMs, signal] = stop.aborted ? [DEADLINE_AFTER_STOP_MS, undefined] : [DEADLINE_MS, stop];
+  const deadlineMs = stop.aborted ? DEADLINE_AFTER_STOP_MS : DEADLINE_MS;
+  const signal = stop.aborted ? undefined : stop;
   try {
     const { ending, exitCode, output } = await withInputFile(`${JSON.stringify(told)}\n`, (stdinFile) =>
       runShell(command, { cwd: told.root, env, stdinFile, deadlineMs, signal, keepDaemons: true }),

@@ -10,7 +10,7 @@ const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 // What a git hook or alias inherits would point every git command of ours, and of the agents, at one index.
 const GIT_LOCATION_VARIABLES = ['GIT_DIR', 'GIT_WORK_TREE', 'GIT_INDEX_FILE', 'GIT_PREFIX'];
 
-/** Readies this process for long work. Gives what aborts at the first signal; the stop is bounded, so later ones are ignored. */
+/** Prepares this process for long work. The returned signal aborts on the first stop signal; later ones are ignored. */
 export function prepareProcess(location: Location): AbortSignal {
   for (const name of GIT_LOCATION_VARIABLES) delete process.env[name];
   keepAwake();

@@ -1,4 +1,4 @@
-import { addressOf, requireGh, runRemote } from '../../github/gh.ts';
+import { addressOf, PUSH_DEADLINE_MS, requireGh, runRemote } from '../../github/gh.ts';
 import { remoteOf, repositoryOf } from '../../github/remotes.ts';
 import type { PipelineData } from '../../phases/pipeline/state.ts';
 import type { FoundRun } from '../../state/runs.ts';
@@ -13,12 +13,10 @@ import { readBranchReport } from '../../ui/report/branch.ts';
 import { renderMarkdown } from '../../ui/report/markdown.ts';
 import { createMaskAt } from '../../workspace/local-secrets.ts';
 
-/** A push runs the user's pre-push hook, which may run their tests. */
-const DEADLINE_MS = 900_000;
 const MAX_TITLE_LENGTH = 120;
-const TRY_AGAIN = 'The commits are safe. Mend that, then run `angry-ralph report --pr`.';
+const TRY_AGAIN = 'The commits are safe. Fix that, then run `angry-ralph report --pr`.';
 
-/** All that can be known before any model is paid. Gives the remote. `wanted` is a branch that may not exist yet. */
+/** Checks that `--pr` can work, before any model is paid, and returns the remote. The branch `wanted` need not exist yet. */
 export async function checkPullRequest(root: string, wanted?: string | null, signal?: AbortSignal): Promise<string> {
   const git = new Git(root);
   const probe = (command: string, ...args: string[]) => runRemote({ cwd: root, signal }, command, ...args);
@@ -38,7 +36,7 @@ export async function checkPullRequest(root: string, wanted?: string | null, sig
   if (heads.exitCode !== 0)
     throw new UsageError(
       `--pr cannot reach the remote ${remote}. ${describeOutput(heads)}`,
-      'Mend that, or leave --pr off.',
+      'Fix that, or leave --pr off.',
     );
   if (heads.output.includes(`ref: refs/heads/${branch}\t`)) {
     throw new UsageError(
@@ -51,12 +49,12 @@ export async function checkPullRequest(root: string, wanted?: string | null, sig
   if (trial && trial.exitCode !== 0)
     throw new UsageError(
       `--pr could not push ${branch} to ${remote}. ${describeOutput(trial)}`,
-      'Mend that, or leave --pr off.',
+      'Fix that, or leave --pr off.',
     );
   return remote;
 }
 
-/** Pushes the branch that holds the run's commits, never by force, and gives the address. Work that may not be merged yet opens as a draft. */
+/** Pushes the branch that holds the run's commits, never by force, and returns the pull request's URL. Work that may not be merged yet opens as a draft. */
 export async function openPullRequest(location: Location, found: FoundRun, signal?: AbortSignal): Promise<string> {
   const { root } = location;
   // The user may have moved the commits to a new branch, or have gone on to other work meanwhile.
@@ -73,7 +71,7 @@ export async function openPullRequest(location: Location, found: FoundRun, signa
   const remote = await checkPullRequest(root, branch, signal);
   const mask = await createMaskAt(location);
   const perform = async (command: string, ...args: string[]) => {
-    const result = await runRemote({ cwd: root, signal, deadlineMs: DEADLINE_MS }, command, ...args);
+    const result = await runRemote({ cwd: root, signal, deadlineMs: PUSH_DEADLINE_MS }, command, ...args);
     return { ...result, output: mask(result.output) };
   };
   const push = await perform('git', 'push', '--set-upstream', remote, `refs/heads/${branch}:refs/heads/${branch}`);

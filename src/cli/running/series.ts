@@ -18,9 +18,9 @@ import { prepareProcess } from './process.ts';
 const START_MS = 5000;
 
 /** `summary` is for stdout, and `result` for `--json`. */
-export type SeriesEnding = Ending & { summary?: string; result?: object };
+type SeriesEnding = Ending & { summary?: string; result?: object };
 
-/** As `invoke`, for a command that makes several runs. `prepare` reads its input, and gives the work. */
+/** Like `invoke`, for a command that makes several runs. `prepare` reads the input and returns the work to do. */
 export async function invokeSeries(
   name: string,
   options: Options,
@@ -42,13 +42,16 @@ export async function invokeSeries(
     else if (line) process.stderr.write(`${formatClock(event.time)} ${item ? `${item}: ` : ''}${printable(line)}\n`);
   };
   const work = await prepare({
-    ...{ location, cwd, flags, show },
+    location,
+    cwd,
+    flags,
+    show,
     signal: prepareProcess(location),
     resolveSettings: (all) => resolveSettings(location.root, all),
     say: (text, level = 'info') => show({ time: new Date().toISOString(), type: 'notice', level, text }),
   });
   withholdToken();
-  // It may have nothing to run yet.
+  // `--detach` must return even if there is nothing to run yet.
   setTimeout(tellStarted, START_MS).unref();
   const ending: SeriesEnding = await work().catch(asStop);
   const { exitCode: exit_code, message, summary, result } = ending;

@@ -29,7 +29,7 @@ ${Object.entries(OPTIONS)
 
 /angry-status shows the loop, and /cancel-ralph ends it. No loop was started.`;
 
-/** `/ralph-loop` and `/ralph-loop-file`. Gives what the conversation is to be told. */
+/** `/ralph-loop` and `/ralph-loop-file`. Returns what the conversation is to be told. */
 export function slashLoop({ name, typed, session, transcript, cwd, location }: SlashCall): string {
   const { root } = location;
   const given = parseTyped(typed, Object.keys(OPTIONS));

@@ -25,7 +25,7 @@ export const SLASH_RUNS: Record<string, CommandName> = {
   'angry-diagnose': 'diagnose',
 };
 
-/** Starts a run with the conversation as its builder, or hands it the live one. Gives what it is to be told. */
+/** Starts a run with the conversation as its builder, or hands it the live one. Returns what it is to be told. */
 export async function slashRun(call: SlashCall): Promise<string> {
   const { name, typed, session, location } = call;
   const command = SLASH_RUNS[name] as CommandName;

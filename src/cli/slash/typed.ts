@@ -14,7 +14,7 @@ export interface Typed {
 const CLOSERS: Record<string, string> = { '"': '"', "'": "'", '“': '”', '‘': '’' };
 /** Some keyboards turn two hyphens into a dash. Such a flag is refused, not left in the text. */
 const FLAG = /^(--[a-z][\w-]*|[—–][a-z]+-[\w-]+|-h)(=|\s+|$)/i;
-/** Code and quotations are passed over, so that the group is only ever a flag that stands in the open. */
+/** Skips code and quotations, so that the group only captures a flag outside them. */
 const TEXT_OR_FLAG = /```.*?```|`[^`\n]*`|"[^"\n]*"|\s(--[a-z][\w-]*|[—–][a-z]+-[\w-]+)(?==|\s|$)/gis;
 
 /** `known` holds usages such as `--jobs <n>`. Flags may stand before the text and after it. */
@@ -36,9 +36,11 @@ export function parseTyped(typed: string, known: readonly string[]): Typed {
     if (whole && name) {
       const takesValue = usageOf(name, known).includes('<');
       take(whole.length);
-      if (takesValue ? rest === '' || FLAG.test(rest) : whole.endsWith('='))
-        throw new UsageError(`${name} ${takesValue ? 'needs a' : 'takes no'} value.`, `Write ${usageOf(name, known)}.`);
-      result.flags.push(takesValue ? `${name}=${takeWord()}` : name === '-h' ? '--help' : name);
+      const remedy = `Write ${usageOf(name, known)}.`;
+      if (takesValue && (rest === '' || FLAG.test(rest))) throw new UsageError(`${name} needs a value.`, remedy);
+      if (!takesValue && whole.endsWith('=')) throw new UsageError(`${name} takes no value.`, remedy);
+      if (takesValue) result.flags.push(`${name}=${takeWord()}`);
+      else result.flags.push(name === '-h' ? '--help' : name);
     } else if (result.text !== '') {
       throw new UsageError(
         `There is more text after the options: ${rest.slice(0, 40)}`,
@@ -57,7 +59,7 @@ export function parseTyped(typed: string, known: readonly string[]): Typed {
   return result;
 }
 
-/** Words as a list of paths is typed: quotes, which may follow an `@`, hold one together. */
+/** Splits a list of paths into words. Quotes, which may follow an `@`, keep a word together. */
 export function wordsOf(text: string): string[] {
   const words = text.matchAll(/(@?)(?:"([^"]*)"|'([^']*)')(?=\s|$)|\S+/g);
   return [...words].map(([word, at, double, single]) => (at === undefined ? word : at + (double ?? single)));
@@ -76,7 +78,8 @@ function wrappingQuote(text: string): number | undefined {
 /** Where the quote that opens `text` is closed: at the first mark that `follows` comes after. */
 function closingQuote(text: string, follows: RegExp): number | undefined {
   const closer = CLOSERS[text.charAt(0)];
-  for (let at = closer ? text.indexOf(closer, 1) : -1; closer && at !== -1; at = text.indexOf(closer, at + 1)) {
+  if (!closer) return undefined;
+  for (let at = text.indexOf(closer, 1); at !== -1; at = text.indexOf(closer, at + 1)) {
     if (follows.test(text.slice(at + 1))) return at;
   }
   return undefined;

@@ -18,7 +18,7 @@ import { statusAfterRemoval } from './taken-out.ts';
 /** With the queue, and the pid of a `follow` that is running. */
 export type FullStatus = ShownStatus & { queue?: QueueStatus; following?: number };
 
-/** A live run watches its spec itself. */
+/** Spec edits are only checked for a stopped run, since a live one watches its spec itself. */
 export async function currentStatus(location: Location, options: Options): Promise<FullStatus> {
   const stored = readStatus(location, options.kind ? chooseRun(location, options) : undefined);
   const mayShowPipeline = stored.kind === 'pipeline' || (stored.state === 'complete' && !options.kind);
@@ -40,7 +40,7 @@ export function describeFullStatus({ queue, following, ...status }: FullStatus):
   return paragraphs.filter(Boolean).join('\n\n');
 }
 
-/** By the text alone. Telling whether an edit asks for any work takes parsers that would slow every `status`. */
+/** Compares only the text. Deciding whether an edit needs work takes parsers that would slow every `status`. */
 function isSpecEdited(location: Location): boolean {
   const folder = runFolderOf(location, 'pipeline');
   const name = readRecord<PipelineData>(folder)?.data.specFiles;

@@ -8,7 +8,7 @@ import { readStatus, type Status } from '../../state/status.ts';
 import type { Location } from '../../system/git/locate.ts';
 import { packagePath } from '../../system/package.ts';
 
-/** The pipeline's status by git, where that has lost sections which its record has as done. */
+/** The corrected status of a pipeline whose finished sections were reverted or dropped from the branch. Otherwise undefined. */
 export async function statusAfterRemoval(location: Location): Promise<Status | undefined> {
   const run = listRuns(location).find(({ record }) => record.kind === 'pipeline');
   if (!run || run.holder || !location.gitDir) return undefined;

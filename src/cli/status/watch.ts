@@ -10,8 +10,10 @@ import { watch } from '../watch.ts';
 import { currentStatus, describeFullStatus, type FullStatus } from './current.ts';
 
 const RECENT_EVENTS = 5;
+const CLEAR_LINE = '\x1b[2K';
+const CLEAR_BELOW = '\x1b[J';
 
-/** Until the run stops. A terminal is redrawn; anything else gets the status again whenever it has changed. */
+/** Shows the status until the run stops. A terminal is redrawn; anything else gets the status again whenever it has changed. */
 export function watchStatus(location: Location, options: Options): Promise<void> {
   const { stdout } = process;
   const redraws = stdout.isTTY && !options.json && process.env.TERM !== 'dumb';
@@ -23,10 +25,10 @@ export function watchStatus(location: Location, options: Options): Promise<void>
     const news = JSON.stringify({ ...status, active_ms: undefined });
     if (redraws) {
       const lines = isRunning ? liveLines(location, status) : printable(describeFullStatus(status)).split('\n');
-      // Over the old lines: tmux would move a screen that is cleared first into its history.
-      stdout.write(
-        `${linesDrawn > 0 ? `\x1b[${linesDrawn}F` : ''}${lines.map((line) => `\x1b[2K${line}\n`).join('')}\x1b[J`,
-      );
+      // Overwrite the old lines, because tmux would move a cleared screen into its history.
+      const moveUp = linesDrawn > 0 ? `\x1b[${linesDrawn}F` : '';
+      const replaced = lines.map((line) => `${CLEAR_LINE}${line}\n`).join('');
+      stdout.write(moveUp + replaced + CLEAR_BELOW);
       linesDrawn = lines.length;
     } else if (news !== shown) {
       if (shown && !options.json) stdout.write('\n');
@@ -39,7 +41,8 @@ export function watchStatus(location: Location, options: Options): Promise<void>
 
 /** Cut to the screen, since a line that wraps or scrolls away could not be drawn over. */
 function liveLines(location: Location, status: FullStatus): string[] {
-  const [columns, rows] = [process.stdout.columns || 80, process.stdout.rows || 24];
+  const columns = process.stdout.columns || 80;
+  const rows = process.stdout.rows || 24;
   const run = findCurrentRun(location);
   const recent = (run ? readJournal(location.root, run) : []).slice(-50).flatMap(logLine).slice(-RECENT_EVENTS);
   const sinceSave = run ? Date.now() - Date.parse(run.record.updatedAt) : 0;

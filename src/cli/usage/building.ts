@@ -40,8 +40,16 @@ export const SPEC_COMMANDS = {
     ],
     groups: PIPELINE_OPTIONS,
     unlisted: [
-      ...['--allow-failing-baseline', '--branch', '--pr', '--max-section-review-iterations', '--max-tdd-iterations'],
-      ...['--jobs', '--worktree', '--test-concurrency', '--temporal', '--exchange'],
+      '--allow-failing-baseline',
+      '--branch',
+      '--pr',
+      '--max-section-review-iterations',
+      '--max-tdd-iterations',
+      '--jobs',
+      '--worktree',
+      '--test-concurrency',
+      '--temporal',
+      '--exchange',
     ],
   },
   execute: {

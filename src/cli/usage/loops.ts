@@ -1,12 +1,11 @@
 import { LOOP_DEFAULTS } from '../../loops/defaults.ts';
 import { DEFAULT_PROMISE } from '../../loops/promise.ts';
-import { AGENT_OPTIONS, DETACH, type Flag, FRESH, ITERATION_OPTIONS, LIMIT_OPTIONS } from '../options.ts';
+import { AGENT_OPTIONS, BUILDERS, DETACH, type Flag, FRESH, ITERATION_OPTIONS, LIMIT_OPTIONS } from '../options.ts';
 import type { Usage } from './usage.ts';
 
 const TEXT = 'text, @file, or - for stdin';
 const MODEL: Flag = ['--model <name>', "the builder's model"];
 const DEADLINE: Flag = ['--test-timeout-seconds <n>', 'deadline of each validation command (default: 900)'];
-const BUILDER = 'claude, codex, gemini, host or a configured agent';
 
 export const LOOP_COMMANDS = {
   loop: {
@@ -17,11 +16,14 @@ export const LOOP_COMMANDS = {
       ['--prompt-file <file>', 'the prompt; read again every iteration, as @file is'],
       ['--completion-promise <text>', `what the agent gives when it is done (default: ${DEFAULT_PROMISE})`],
       ['--validate-cmd <command>', 'a promise counts only when this passes', { repeats: true }],
-      ...[DEADLINE, MODEL, FRESH, DETACH],
+      DEADLINE,
+      MODEL,
+      FRESH,
+      DETACH,
     ],
     groups: [ITERATION_OPTIONS, AGENT_OPTIONS, LIMIT_OPTIONS],
     unlisted: ['--auto', '--reviewers', '--max-consecutive-failures'],
-    reworded: { '--builder': `who works: ${BUILDER}` },
+    reworded: { '--builder': `who works: ${BUILDERS}` },
   },
   work: {
     summary: 'work until agent, review and validation agree',
@@ -50,7 +52,7 @@ export const LOOP_COMMANDS = {
     groups: [ITERATION_OPTIONS, AGENT_OPTIONS, LIMIT_OPTIONS],
     unlisted: ['--auto', '--fresh', '--allow-unbounded'],
     reworded: {
-      '--builder': `who works: ${BUILDER} (default: codex, if installed)`,
+      '--builder': `who works: ${BUILDERS} (default: codex, if installed)`,
       '--reviewers': 'the first that is installed reviews (default: the builder, in a fresh call)',
     },
   },
@@ -61,6 +63,6 @@ export const LOOP_COMMANDS = {
     flags: [MODEL, FRESH, DETACH],
     groups: [AGENT_OPTIONS, LIMIT_OPTIONS],
     unlisted: ['--reviewers'],
-    reworded: { '--auto': 'skip both pauses', '--builder': `who writes: ${BUILDER}` },
+    reworded: { '--auto': 'skip both pauses', '--builder': `who writes: ${BUILDERS}` },
   },
 } satisfies Record<string, Usage>;

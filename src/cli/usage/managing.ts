@@ -81,8 +81,15 @@ export const SETUP_COMMANDS = {
     summary: 'check the agents, git and the test command',
     flags: [...AGENT_FLAGS, ...TEST_FLAGS],
     unlisted: [
-      ...['--auto', '--fallback', '--notify', '--record', '--replay'],
-      ...['--test-report', '--setup', '--test-timeout-seconds', '--allow-failing-baseline'],
+      '--auto',
+      '--fallback',
+      '--notify',
+      '--record',
+      '--replay',
+      '--test-report',
+      '--setup',
+      '--test-timeout-seconds',
+      '--allow-failing-baseline',
     ],
   },
   init: {

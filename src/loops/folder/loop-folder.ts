@@ -29,7 +29,7 @@ const readingSchema = z.object({
 /** A working folder in which all that a writing agent does stays: its edits, its commits, its unfinished work. */
 export class LoopFolder implements AgentWorkspace {
   readonly tracker: Tracker;
-  /** As of the last mark, which every call that may write ends with. */
+  /** The last snapshot. One is taken after every call that may write. */
   latest: FolderSnapshot = { tree: '', head: { branch: null, commit: null }, nested: {} };
   private readonly readingFile: string;
   private reading?: Reading;

@@ -31,7 +31,7 @@ export interface Change {
 export class Tracker {
   /** Never captured, so never counted and never undone. */
   readonly excluded = new PathSet();
-  /** What git ignored at the last mark. */
+  /** What git ignored at the last snapshot. */
   ignored: string[] = [];
   private view?: { git: Git; gitDir?: string; snapshots: Snapshots };
   private isSeeded = false;
@@ -66,7 +66,7 @@ export class Tracker {
     return { tree: found.tree, head, nested };
   }
 
-  /** Like a mark, but with the files that marks leave out: planning files, and edits that git is told to overlook. */
+  /** Like `snapshot`, but with the files that it leaves out: planning files, and edits that git is told to overlook. */
   async captureAll(headTree: string): Promise<Capture> {
     const { git, gitDir } = this.open();
     const snapshots = new Snapshots(git, join(this.folder, 'backup-index'));
@@ -81,7 +81,7 @@ export class Tracker {
     return this.open().snapshots.checkOut(tree);
   }
 
-  /** What was edited or committed between two marks. `scope` is git pathspecs, from the working folder; none is all. */
+  /** What was edited or committed between two snapshots. `scope` holds pathspecs relative to the working folder; empty means all. */
   async changes(from: FolderSnapshot, to: FolderSnapshot, scope: readonly string[] = []): Promise<Change[]> {
     const edited = await this.diff(from.tree, to.tree, scope);
     const committed = await this.diff(from.head.commit, to.head.commit, scope);
@@ -97,7 +97,7 @@ export class Tracker {
     return [...byPath.values()].filter(({ path }) => !this.excluded.covers(path));
   }
 
-  /** Such as what a container wrote as root. git refuses the whole capture for one of them. */
+  /** Excludes unreadable files, such as those a container wrote as root. A single one makes git fail the whole capture. */
   private async excludeUnreadable(snapshots: Snapshots): Promise<void> {
     const { git } = this;
     const { modified, untracked } = await readGitStatus(git.withIndex(snapshots.indexFile));
@@ -140,7 +140,7 @@ export class Tracker {
     this.isSeeded = true;
   }
 
-  // Not before it is needed: until the run has begun, `folder` may still be an earlier run's.
+  // Opened lazily: until the run has begun, `folder` may still be an earlier run's.
   private open() {
     if (this.view) return this.view;
     const { root } = this.location;

@@ -8,7 +8,7 @@ import type { Location } from '../../system/git/locate.ts';
 import { packagePath } from '../../system/package.ts';
 import { type HookAnswer, type HookInput, PLUGIN_PREFIX } from './protocol.ts';
 
-/** A conversation that has been sent back this often, and has moved nothing, cannot or will not do the step. */
+/** After this many blocked stops without progress, the conversation evidently cannot or will not do the step. */
 const MAX_BLOCKS_WITHOUT_PROGRESS = 8;
 
 /** How a conversation does a run's steps. */
@@ -16,7 +16,7 @@ export function drivingInstructions(): string {
   return readFileSync(packagePath('prompts', 'host-driver.md'), 'utf8');
 }
 
-/** Holds while a request waits, and between two requests. A question, a pause and an end all let go. */
+/** Keeps the conversation from stopping while its run is active. A question, a pause or the run's end lets it stop. */
 export function blockStop(location: Location, input: HookInput): HookAnswer | undefined {
   const owned = input.awaitsOurSubagent ? undefined : findOwned(location, input);
   if (!owned) return undefined;
@@ -56,6 +56,6 @@ export function findOwned(location: Location, { session }: HookInput) {
   const { end, openQuestions } = run.record;
   const isAnswered = openQuestions.length > 0 && openQuestions.every(({ id }) => mailbox.replyTo(id) !== undefined);
   const isDue = end ? run.state === 'waiting' && isAnswered : waiting.length > 0;
-  const isOn = run.holder ? run.holder.pid === owner.pid : isDue;
-  return isOn ? { run, owner, waiting } : undefined;
+  const isActive = run.holder ? run.holder.pid === owner.pid : isDue;
+  return isActive ? { run, owner, waiting } : undefined;
 }

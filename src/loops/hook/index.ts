@@ -8,7 +8,7 @@ import { writeAtomically } from '../../system/files.ts';
 import { type Location, locate } from '../../system/git/locate.ts';
 import { foldersAround, type HookAnswer, type HookInput, PLUGIN_PREFIX, type ToolAnswer } from './protocol.ts';
 
-/** Runs at the end of every turn of every session, so nothing more is loaded until there is something to hold. */
+/** Runs at the end of every turn of every session, so nothing more is loaded unless the session has a run or a loop. */
 export async function onStop(input: HookInput): Promise<HookAnswer | undefined> {
   const isOurOwnCall = Boolean(process.env.ANGRY_RALPH_STEP);
   if (isOurOwnCall || !input.session) return undefined;
@@ -45,7 +45,7 @@ export function onCommand({ command, session, cwd, transcript = '' }: HookInput)
   }
 }
 
-/** A folder above the project may be closed to us. */
+/** Checks first, because a folder above the project may be unreadable. */
 function readLoopIfAny(folder: string) {
   return existsSync(join(folder, LOOP_FILE)) ? readLoop(folder) : undefined;
 }

@@ -14,7 +14,7 @@ import type { HookAnswer, HookInput } from './protocol.ts';
 const FLUSH_POLLS = 30;
 const FLUSH_POLL_MS = 50;
 
-/** The agent wants to stop: the loop ends on its promise or at its cap, and otherwise gives the prompt again. */
+/** The agent wants to stop: the loop ends on its promise or at its cap, and otherwise repeats the prompt. */
 export async function endIteration(found: ConversationLoop, input: HookInput): Promise<HookAnswer | undefined> {
   const isPromised = await wasPromiseGiven(found, input);
   // It may have been cancelled or replaced while we waited for the transcript.
@@ -62,7 +62,7 @@ export function withReminder(prompt: string, promise: string): string {
   return `${prompt}\n\n---\n\n${promiseInstructions(promise)}`;
 }
 
-/** A file that is gone, or caught halfway through a save, must not end the loop: its last text stands. */
+/** A file that is gone, or caught halfway through a save, must not end the loop: its last text is used. */
 export function currentPrompt({ project, matter }: ConversationLoop): { prompt: string; warning?: string } {
   const file = readField(matter, 'prompt_file');
   try {
@@ -76,7 +76,7 @@ export function currentPrompt({ project, matter }: ConversationLoop): { prompt: 
 async function wasPromiseGiven(loop: ConversationLoop, { lastMessage, transcript }: HookInput): Promise<boolean> {
   const gives = (message = '') => givesPromise(message, promiseOf(loop), loop.matter.body);
   if (lastMessage !== undefined || !transcript) return gives(lastMessage);
-  // The hook may run before the message is written, and then what stands last is an earlier one.
+  // The hook may run before the message is written, and would then read an earlier one.
   for (let polls = 0; !gives(readFinalMessage(transcript)); polls++) {
     if (polls === FLUSH_POLLS) return false;
     await pause(FLUSH_POLL_MS);

@@ -16,7 +16,7 @@ interface LoopLimits {
   promise: string;
 }
 
-/** Starts a loop in this session's conversation, and gives what the agent is to be told. */
+/** Starts a loop in this session's conversation, and returns the instructions for the agent. */
 export function startLoop(
   project: string,
   { session, transcript }: Conversation,
@@ -83,7 +83,7 @@ export function remainingWork(
   return { iteration, cap, promise, prompt: currentPrompt(loop).prompt };
 }
 
-/** `/clear` gives the same process a new session id, and its loop is then nobody's. */
+/** A loop of the same process may be taken over: `/clear` changes the session id and leaves the loop without an owner. */
 export function refuseIfOwnedElsewhere(loop: ConversationLoop | undefined, session: string | undefined): void {
   if (!loop || loop.session === session || readField(loop.matter, 'host') === hostProcess() || !isRunning(loop)) return;
   throw new UsageError(

@@ -54,7 +54,7 @@ export function renderTasks({ name, finished }: ImproverData): string {
   return fillDocument('improver-task', { name, ...Object.fromEntries(boxes) });
 }
 
-/** To be typed in `from`. */
+/** The `work` command for the finished prompt, to be run in the folder `from`. */
 export function workCommand(data: ImproverData, from: string): string {
   const commands = data.final?.validate_commands.filter((command) => command.trim() !== '') ?? [];
   const words = [

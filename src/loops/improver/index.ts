@@ -75,20 +75,22 @@ async function drive(run: ImproverRun): Promise<Finish> {
   return { state: 'complete', exitCode: EXIT.done, message };
 }
 
-/** At a terminal it asks. Elsewhere it ends the process, and resuming is the answer "go on". */
+/** Asks the user at a terminal. Without one the run stops, and resuming it counts as "go on". */
 async function pauseForReview({ session, questions, settings }: ImproverRun): Promise<void> {
   const { data } = session;
-  const [plan, draft] = [documentPaths(data).plan, documentPaths(data).draft].map((path) => relative(data.cwd, path));
+  const paths = documentPaths(data);
+  const plan = relative(data.cwd, paths.plan);
+  const draft = relative(data.cwd, paths.draft);
   const subject = data.draft ? `the draft in ${draft}, and its critique at the end of ${plan}` : `the plan in ${plan}`;
   const open = { question: `Review ${subject}. Edit as you like, or say what to change.`, options: [GO_ON] };
-  const occasion = `pause-${data.finished}`;
+  const questionKey = `pause-${data.finished}`;
   const isPausing = data.isUnseen && !settings.auto;
   if (isPausing && !questions.person) {
     data.isUnseen = false;
-    questions.leaveOpen(occasion, open);
+    questions.leaveOpen(questionKey, open);
     throw new NeedsPerson(`Paused for your review of ${subject}.`, 'Edit as you like, then run `angry-ralph resume`.');
   }
-  const [said] = isPausing ? await questions.ask(occasion, [open]) : [questions.takeAnswer(occasion, open)];
+  const [said] = isPausing ? await questions.ask(questionKey, [open]) : [questions.takeAnswer(questionKey, open)];
   if (said && said.answer !== GO_ON) data.remarks.push(said.answer);
   data.isUnseen = false;
 }

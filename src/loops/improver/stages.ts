@@ -75,7 +75,7 @@ async function ask<S extends Stage>(run: ImproverRun, stage: S) {
   return (await caller.ask({ step, agent: agentFor(team, step), turn: 1, prompt })).reply;
 }
 
-/** With whatever the person has done to it during a pause. */
+/** The document's current text, including edits that the user made during a pause. */
 function current({ session }: ImproverRun, document: 'plan' | 'draft'): string {
   const { data } = session;
   const source = { file: documentPaths(data)[document], text: data[document] };

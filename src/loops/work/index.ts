@@ -58,7 +58,8 @@ export function runWork(
       },
       announce(run) {
         const { session, settings, team } = run;
-        const [worker, reviewer] = [agentFor(team, 'work'), reviewerOf(team)];
+        const worker = agentFor(team, 'work');
+        const reviewer = reviewerOf(team);
         session.record.tier = tierOf(worker === reviewer ? 0 : 1);
         session.notice('info', `Work: ${worker}. Review: ${reviewer}. ${describeLimits(limitsOf(settings))}`);
         announceCalls(run, [worker, reviewer]);
@@ -86,7 +87,7 @@ async function drive(run: WorkRun): Promise<Finish> {
   const { data } = session;
   const { progressScope, progressArtifact } = settings.loops;
   const folder = new StateFolder(data.stateDir);
-  // A person's steering is no progress, and is not to be undone as a reviewer's edit.
+  // The user's edits to these files are not progress, and must not be undone as if a reviewer had made them.
   workspace.exclude(data.stateDir, data.objective.file, data.acceptance.file, data.feedbackFile);
   const log = new IterationLog(session, folder, progressArtifact);
   return driveIterations(run, {

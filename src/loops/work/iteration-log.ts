@@ -29,7 +29,7 @@ export class IterationLog {
     this.folder.write(`${OUTPUTS.progress}/iteration-${iteration}.txt`, lines || 'Nothing changed in scope.\n');
   }
 
-  /** Gives the report as the reviewer is to see it. */
+  /** Returns the report as the reviewer is to see it. */
   work(iteration: number, { evidence, blocker_reason, no_change_justification, ...work }: WorkReport): string {
     const report = fillDocument('work-summary', {
       ...work,

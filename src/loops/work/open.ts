@@ -46,7 +46,7 @@ export function openWork(
   return resume ? adopted(folder, request) : started(folder, request);
 }
 
-/** The folder comes to ignore itself, so any of the project's files in it would drop out of git's sight. */
+/** The state folder gets a .gitignore of `*`, which would hide any project files in it from git. */
 function checkStateFolder(folder: StateFolder, request: WorkRequest, root: string): void {
   const refusal = (reason: string) =>
     new UsageError(
@@ -89,18 +89,23 @@ function started(folder: StateFolder, request: WorkRequest): WorkOpening {
   return { record, notices, prepareFolder: () => folder.archive([...displaced, FILES.stop]) };
 }
 
-/** A state folder whose record is not here: the runner's own, or one from before a run with another --state-dir. */
+/** Resumes from a state folder that has no record: the ralph-wiggum-codex runner's, or an earlier --state-dir. */
 function adopted(folder: StateFolder, request: WorkRequest): WorkOpening {
   const state = folder.read(OUTPUTS.state);
-  const named = (key: string) => [readEnvValue(state, key)].find((path) => path && statOf(path)?.isFile());
-  const [objectiveFile, acceptanceFile] = [named('OBJECTIVE_FILE'), named('ACCEPTANCE_FILE')];
+  const named = (key: string) => {
+    const path = readEnvValue(state, key);
+    return path && statOf(path)?.isFile() ? path : undefined;
+  };
+  const objectiveFile = named('OBJECTIVE_FILE');
+  const acceptanceFile = named('ACCEPTANCE_FILE');
   const record = newWorkRecord(folder, {
     ...request,
     objective: request.objective ?? (objectiveFile ? readSource(objectiveFile, OBJECTIVE) : ownObjective(folder)),
     acceptance: request.acceptance ?? (acceptanceFile ? readSource(acceptanceFile, ACCEPTANCE) : ownAcceptance(folder)),
     feedbackFile: request.feedbackFile ?? named('FEEDBACK_FILE'),
   });
-  record.data.finished = Math.max(0, Math.trunc(Number(readEnvValue(state, 'ITERATION'))) - 1 || 0);
+  const iteration = Math.trunc(Number(readEnvValue(state, 'ITERATION'))) || 0;
+  record.data.finished = Math.max(0, iteration - 1);
   record.data.reviewFeedback = folder.read(OUTPUTS.reviewFeedback) ?? '';
   const notice = `Going on from the files in ${folder.root}. Limits, scope and validation come from this command's flags.`;
   const { objective } = request;

@@ -22,7 +22,7 @@ export class StateLock {
     this.meta = formatEnv({ PID: pid, PID_STARTED: started, RUN_ID: run.id, STARTED_AT: since, CWD: run.cwd });
   }
 
-  /** Gives what a person should be told, if anything. `reclaim` also takes a lock that names no process. */
+  /** Returns what a person should be told, if anything. `reclaim` also takes a lock that names no process. */
   acquire(reclaim = false): string[] {
     const notices = this.folder.has(LOCK) ? [this.clearStale(reclaim)] : [];
     if (!this.create()) throw this.heldBy('another process');

@@ -26,7 +26,9 @@ export function readSteering(session: Session<WorkData>, folder: StateFolder): S
     return text;
   };
   if (!folder.has(FILES.feedback)) folder.write(FILES.feedback, '');
-  const feedback = [...new Set([data.feedbackFile ?? [], folder.path(FILES.feedback)].flat())]
+  const ownFeedback = folder.path(FILES.feedback);
+  const feedbackFiles = new Set([data.feedbackFile ?? ownFeedback, ownFeedback]);
+  const feedback = [...feedbackFiles]
     .filter(exists)
     .map((file) => tryReading(session, file, { label: 'feedback file', mayBeEmpty: true }) ?? '');
   return {

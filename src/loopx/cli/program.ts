@@ -34,7 +34,7 @@ export async function runProgram(argv: string[]): Promise<void> {
     .addHelpText('after', describeScripts);
   addSubcommands(program);
   throwUsageErrors(program);
-  // Refused below, with a better way out. Only now, or the subcommands would inherit it.
+  // Extra arguments get a better error below. This comes after the subcommands, which would inherit it.
   program.allowExcessArguments();
 
   // Commander drops the "--" that tells a command from a script's name.

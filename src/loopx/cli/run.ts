@@ -7,7 +7,7 @@ import { Interrupted } from '../supervisor.ts';
 /** A script has a session of its own, so the terminal's signals reach it only through us. */
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
 
-/** Prints each result, and gives the exit code. */
+/** Prints each result, and returns the exit code. */
 export async function runLoop(start: Start, options: Pick<LoopOptions, 'envFiles' | 'maxIterations'>): Promise<number> {
   // V8 would let short-lived garbage take ever more room, and each start of a script copies the map of our memory.
   setFlagsFromString('--semi-space-growth-factor=1');
@@ -26,13 +26,14 @@ export async function runLoop(start: Start, options: Pick<LoopOptions, 'envFiles
     isMidLine = text.at(-1) !== 0x0a;
   };
   try {
-    for await (const { result = '' } of loop(start, {
+    const outputs = loop(start, {
       ...options,
       root: process.cwd(),
       signal,
       onText: print,
       destination: process.stdout,
-    })) {
+    });
+    for await (const { result = '' } of outputs) {
       print(Buffer.from(result));
       if (isMidLine) print(Buffer.from('\n'));
       await flushed(signal);

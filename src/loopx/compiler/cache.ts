@@ -32,7 +32,7 @@ export async function compiled({ title, path, root }: Source, signal: AbortSigna
     env,
     signal,
   });
-  if (exitCode !== 0) throw new Rejected(`${title} does not compile.\n${output.trim()}`, 'Mend it, then run again.');
+  if (exitCode !== 0) throw new Rejected(`${title} does not compile.\n${output.trim()}`, 'Fix it, then run again.');
   return target;
 }
 

@@ -1,5 +1,6 @@
 import { dirname, join, resolve } from 'node:path';
-import { foldersAbove, parseJson, readIfPresent } from '../../system/files.ts';
+import { parse } from 'jsonc-parser';
+import { foldersAbove, readIfPresent } from '../../system/files.ts';
 import { type Stamps, stampOf } from './stamps.ts';
 
 const SUFFIXES = ['.tsx', '.ts', '.jsx', '.js', '.mts', '.cts', '.json'];
@@ -33,8 +34,8 @@ export class Inputs {
   private addSettings(path: string): void {
     if (path in this.stamps) return;
     this.add(path);
-    // A tsconfig.json may have comments, so only this one value is read as JSON.
-    const bases = parseJson(/"extends"\s*:\s*("[^"]*"|\[[^\]]*\])/.exec(readIfPresent(path) ?? '')?.[1] ?? '');
+    // A tsconfig.json may have comments.
+    const bases: unknown = parse(readIfPresent(path) ?? '')?.extends;
     for (const base of [bases].flat().filter((entry) => typeof entry === 'string')) {
       if (base.startsWith('.')) this.addSettings(resolve(dirname(path), base.replace(/(\.json)?$/, '.json')));
       else this.addImport(base, path);

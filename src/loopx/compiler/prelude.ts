@@ -5,7 +5,7 @@ import { pathToFileURL } from 'node:url';
 
 let entry: string | undefined;
 
-/** Gives the script's `require`. */
+/** Returns the script's `require`. */
 export function begin(script: string): NodeJS.Require {
   entry = script;
   process.argv[1] = script;

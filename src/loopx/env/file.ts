@@ -51,11 +51,13 @@ export function parseEnv(text: string, path: string): Entry[] {
 
   while (at < text.length) {
     const start = at;
-    const name = take(BLANK)
-      ? undefined
-      : (take(ASSIGNMENT)?.[1] ??
-        refuse('is not NAME=VALUE', 'A name has letters, digits and _, and a comment starts with #.'));
-    const variable: Entry['variable'] = name === undefined ? undefined : [name, takeValue(name)];
+    let variable: Entry['variable'];
+    if (!take(BLANK)) {
+      const name =
+        take(ASSIGNMENT)?.[1] ??
+        refuse('is not NAME=VALUE', 'A name has letters, digits and _, and a comment starts with #.');
+      variable = [name, takeValue(name)];
+    }
     entries.push({ source: text.slice(start, at), variable });
   }
   return entries;

@@ -3,25 +3,26 @@ import { ndJsonStream } from '@agentclientprotocol/sdk';
 import { isObject, parseJson } from '../../../system/files.ts';
 import type { AgentRequest, Outcome } from '../../port.ts';
 import type { SpawnedProfile } from '../adapter.ts';
-import { outcomeOfConclusion, outcomeOfExit } from '../call-cli.ts';
+import { outcomeOfCall } from '../call-cli.ts';
 import { classifyFault } from '../classify.ts';
 import type { Conclusion } from '../cli.ts';
 import { asFields } from '../fields.ts';
-import { outcomeOfInterruption, runAgent } from '../spawn.ts';
+import { runAgent } from '../spawn.ts';
 import type { Preset } from './preset.ts';
 import { converse } from './session.ts';
 import { Turn } from './turn.ts';
 
-/** Time to save its state once stdin has closed, or to end its commands after a cancel. */
+/** How long the agent gets to save its state after stdin closes, or to stop its commands after a cancel. */
 const GRACE_MS = 1500;
-/** Some agents retry for ever. The caller has its own policy for a fault that may pass. */
+/** Some agents retry forever. The caller has its own retry policy for transient errors. */
 const MAX_RETRIES = 4;
 
 /** One process, one session and one prompt. */
 export async function callAcp(preset: Preset, profile: SpawnedProfile, request: AgentRequest): Promise<Outcome> {
   request.signal.throwIfAborted();
   const launch = preset.launch(profile, request);
-  const [toAgent, fromAgent] = [new PassThrough(), new PassThrough()];
+  const toAgent = new PassThrough();
+  const fromAgent = new PassThrough();
   const turn = new Turn(preset, request);
   let conclusion: Conclusion | undefined;
   let strayText = '';
@@ -29,7 +30,7 @@ export async function callAcp(preset: Preset, profile: SpawnedProfile, request: 
 
   const onLine = (line: string) => {
     const message = parseJson(line);
-    // Updates are read here, so that they keep their order and one of an unknown shape is no error.
+    // Updates bypass the SDK, so that they stay in order and an unknown shape is not an error.
     if (isObject(message) && message.method === 'session/update') {
       if (turn.read(asFields(asFields(message.params).update))) retries = [];
       return;
@@ -42,8 +43,9 @@ export async function callAcp(preset: Preset, profile: SpawnedProfile, request: 
     const message = preset.retry?.exec(line)?.[1];
     if (!message) return;
     const { kind } = classifyFault({ message }, profile, request.env);
-    const isLasting = kind === 'limit' || kind === 'needs-person';
-    if (retries.push(message) > MAX_RETRIES || isLasting) conclusion ??= { fault: { message, likelyCause: 'passing' } };
+    const isPermanent = kind === 'limit' || kind === 'needs-person';
+    retries.push(message);
+    if (retries.length > MAX_RETRIES || isPermanent) conclusion ??= { fault: { message, likelyCause: 'passing' } };
   };
 
   const stream = ndJsonStream(Writable.toWeb(toAgent), Readable.toWeb(fromAgent) as ReadableStream<Uint8Array>);
@@ -80,8 +82,6 @@ export async function callAcp(preset: Preset, profile: SpawnedProfile, request: 
   // An agent that waits out a long Retry-After is silent until a deadline ends it.
   const lastRetry = retries.at(-1);
   if (lastRetry) conclusion ??= { fault: { message: lastRetry, likelyCause: 'passing' } };
-  const outcome = conclusion
-    ? outcomeOfConclusion(conclusion, result, profile, request)
-    : (outcomeOfInterruption(profile, request, result) ?? outcomeOfExit(result, strayText, profile, request));
+  const outcome = outcomeOfCall(conclusion, result, strayText, profile, request);
   return turn.usage ? { ...outcome, usage: turn.usage } : outcome;
 }

@@ -1,17 +1,17 @@
 import type { AgentRequest } from '../../port.ts';
 import type { SpawnedProfile } from '../adapter.ts';
 
-/** What one product needs beyond the protocol, which gives neither a read-only reviewer nor dependable errors. */
+/** Settings for one ACP agent. The protocol itself has neither a read-only mode nor dependable errors. */
 export interface Preset {
   /** The whole command line, with the profile's `args`. */
   launch(profile: SpawnedProfile, request: AgentRequest): { args: string[]; env?: NodeJS.ProcessEnv };
-  /** Set where `launch` names the model. Otherwise it is chosen through the session's options. */
+  /** True if `launch` passes the model. Otherwise the model is set through the session's options. */
   namesModel?: boolean;
-  /** A piece of the reply that is the product's own notice. */
+  /** Matches a message chunk that is a notice from the CLI, not from the model. */
   notice?: RegExp;
-  /** A last piece of the reply that is the product's own report of a failure. */
+  /** Matches a final message chunk in which the CLI reports a failure. */
   failure?: RegExp;
-  /** An error that means a usage limit, whatever it sounds like. */
+  /** Matches an error that means a usage limit, although its wording suggests otherwise. */
   limit?: RegExp;
   /** A line of stderr about a model request that failed and will be tried again. Its first group is the reason. */
   retry?: RegExp;

@@ -20,7 +20,7 @@ const MAX_REMINDERS = 2;
 const REMINDER =
   'That was refused: this step may only read. Go on without it, and give the reply that the task asks for.';
 
-/** Never rejects. Undefined when the connection closed first, which only the process's end can explain. */
+/** Runs one ACP session and never rejects. Returns undefined if the connection closed before the turn ended. */
 export async function converse(
   stream: Stream,
   turn: Turn,
@@ -54,12 +54,13 @@ export async function converse(
       try {
         // A leading slash would be run as a command.
         let text = readFileSync(request.promptFile, 'utf8').replace(/^(?=\s*\/)/, 'Your task:\n');
-        for (let reminders = 0; ; reminders++, text = REMINDER) {
+        for (let reminders = 0; ; reminders++) {
           const response = await agent.request('session/prompt', { sessionId, prompt: [{ type: 'text', text }] });
           const ending = turn.conclude(asFields(response));
           // Some agents end their turn at the first refusal.
           const gaveUp = 'text' in ending && ending.text.trim() === '' && ending.denials.length > 0;
           if (!gaveUp || reminders === MAX_REMINDERS || request.signal.aborted) return ending;
+          text = REMINDER;
         }
       } finally {
         request.signal.removeEventListener('abort', cancel);
@@ -71,7 +72,7 @@ export async function converse(
   }
 }
 
-/** Only ever for this once: an agent saves an "always" in the user's settings. */
+/** Answers a permission request for this call only, because an agent saves an "always" in the user's settings. */
 function decide(
   { toolCall, options }: RequestPermissionRequest,
   turn: Turn,

@@ -28,7 +28,7 @@ export class Turn {
     private readonly request: Pick<AgentRequest, 'workspace' | 'onActivity' | 'onOutput'>,
   ) {}
 
-  /** Says whether the update came from the model. */
+  /** Returns whether the update came from the model. */
   read(update: Fields): boolean {
     const type = asText(update.sessionUpdate);
     const { usage } = asFields(update._meta);
@@ -85,12 +85,16 @@ export class Turn {
   /** The transcript gets whole messages, since a secret that is cut in two would not be masked. */
   flush(): void {
     if (this.text) this.request.onOutput(this.text);
-    [this.text, this.lastPiece] = ['', ''];
+    this.text = '';
+    this.lastPiece = '';
   }
 
   private readPiece(piece: string): void {
     if (!piece) return;
-    if (this.preset.notice?.test(piece)) return void this.request.onOutput(piece);
+    if (this.preset.notice?.test(piece)) {
+      this.request.onOutput(piece);
+      return;
+    }
     this.lastPiece = piece;
     if (this.text.length <= MAX_REPLY_BYTES) this.text += piece;
   }

@@ -49,7 +49,7 @@ export const claude: Adapter = {
 };
 
 function cloudsIn(env: NodeJS.ProcessEnv) {
-  return Object.entries(CLOUDS).flatMap(([name, cloud]) =>
-    /^(1|true)$/.test(env[`CLAUDE_CODE_USE_${name}`] ?? '') ? cloud : [],
-  );
+  return Object.entries(CLOUDS)
+    .filter(([name]) => /^(1|true)$/.test(env[`CLAUDE_CODE_USE_${name}`] ?? ''))
+    .map(([, cloud]) => cloud);
 }

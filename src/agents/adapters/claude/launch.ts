@@ -7,10 +7,10 @@ import type { Launch } from '../cli.ts';
 import { promptArgument } from '../prompt-argument.ts';
 import { type Behavior, checkoutRules, loginSettings, patternIn } from './settings.ts';
 
-/** Read stops at 25,000 tokens, and dense text has nearly a token to a byte. */
+/** Read stops at 25,000 tokens, and dense text has nearly one token per byte. */
 const READ_LIMITS = { partBytes: 24_000 };
 
-/** claude's own default for what the model may ask for. */
+/** claude's default for the longest command timeout that the model may ask for. */
 const LONGEST_COMMAND_MS = 600_000;
 
 const ACCESS = {
@@ -33,7 +33,7 @@ export function launchClaude(profile: SpawnedProfile, request: AgentRequest): La
     args: [
       // First, because the options that take a list would swallow it.
       ...['-p', promptArgument(promptFile, READ_LIMITS)],
-      // Without partial messages, a long answer is silence until its last word.
+      // Without partial messages, claude prints nothing during a long answer and would hit the idle timeout.
       ...['--output-format', 'stream-json', '--verbose', '--include-partial-messages'],
       ...ACCESS[access],
       ...settingsFlags(profile, request),
@@ -43,14 +43,14 @@ export function launchClaude(profile: SpawnedProfile, request: AgentRequest): La
       ...(profile.args ?? []),
     ],
     env: {
-      // An `@` in a path stays text. A builder needs attachments: a subfolder's CLAUDE.md, rules and skills come as such.
+      // Keeps an `@` in a path as text. Builders need attachments, which deliver a subfolder's CLAUDE.md, rules and skills.
       ...(access === 'read' && { CLAUDE_CODE_DISABLE_ATTACHMENTS: '1' }),
       // Otherwise a test suite is cut at two minutes.
       BASH_DEFAULT_TIMEOUT_MS: atLeast('BASH_DEFAULT_TIMEOUT_MS'),
       BASH_MAX_TIMEOUT_MS: atLeast('BASH_MAX_TIMEOUT_MS', LONGEST_COMMAND_MS),
       // A command in the background keeps the CLI alive after its result.
       CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
-      // Left by a session that started us. Some releases refuse to run inside another.
+      // Set by a Claude Code session that started us. Some releases refuse to run inside another session.
       CLAUDECODE: undefined,
       CLAUDE_CODE_ENTRYPOINT: undefined,
       CLAUDE_CODE_SESSION_ID: undefined,
@@ -59,7 +59,7 @@ export function launchClaude(profile: SpawnedProfile, request: AgentRequest): La
   };
 }
 
-/** In a file, because they may hold a key and anyone on the machine can read a command line. */
+/** Settings go in a file, because they may hold a key and anyone on the machine can read a command line. */
 function settingsFlags(profile: SpawnedProfile, { checkout, workspace, promptFile, env }: AgentRequest): string[] {
   const rules = checkoutRules(checkout, { ...env, ...profile.env });
   const moved = (wanted: Behavior) =>
@@ -68,7 +68,7 @@ function settingsFlags(profile: SpawnedProfile, { checkout, workspace, promptFil
   const settings = {
     ...loginSettings(checkout),
     permissions: { ask: moved('ask'), deny: moved('deny') },
-    // Where its own sandbox is on, that may be the only one.
+    // If claude's own sandbox is on, ours may be off, so no command may leave it.
     sandbox: { allowUnsandboxedCommands: false },
   };
   writeJson(file, settings, { mode: 0o600, durable: false });

@@ -1,6 +1,6 @@
-import { homedir } from 'node:os';
 import { join, relative, resolve } from 'node:path';
 import { isInside, readJson } from '../../../system/files.ts';
+import { homeOf } from '../../../workspace/sandbox/rules.ts';
 import { asFields, asList, asText, type Fields } from '../fields.ts';
 
 const PROJECT_FILES = ['.claude/settings.json', '.claude/settings.local.json'];
@@ -13,12 +13,12 @@ export type Behavior = 'allow' | 'ask' | 'deny';
 export interface PathRule {
   behavior: Behavior;
   tool: string;
-  /** From the checkout's root. */
+  /** Relative to the checkout's root. */
   glob: string;
 }
 
 export function claudeFolder(env: NodeJS.ProcessEnv): string {
-  return env.CLAUDE_CONFIG_DIR || join(env.HOME ?? homedir(), '.claude');
+  return env.CLAUDE_CONFIG_DIR || join(homeOf(env), '.claude');
 }
 
 /** How the project's settings log claude in. A reviewer loads none of those files, since they also hold hooks. */
@@ -34,7 +34,8 @@ export function loginSettings(checkout: string): Fields & { env: Fields } {
 /** Whether the user has turned on claude's own sandbox for its commands. The most local file that says so decides. */
 export function usesSandbox(checkout: string, env: NodeJS.ProcessEnv): boolean {
   const files = [join(claudeFolder(env), 'settings.json'), ...PROJECT_FILES.map((name) => join(checkout, name))];
-  return files.flatMap((file) => asFields(asFields(readJson(file)).sandbox).enabled ?? []).at(-1) === true;
+  const values = files.map((file) => asFields(asFields(readJson(file)).sandbox).enabled);
+  return values.findLast((value) => value !== undefined && value !== null) === true;
 }
 
 /** The rules that are tied to the checkout's path, and so would match nothing in a workspace. */
@@ -45,7 +46,7 @@ export function checkoutRules(checkout: string, env: NodeJS.ProcessEnv): PathRul
   ];
   const absolute = (pattern: string, base: string) => {
     if (pattern.startsWith('//')) return pattern.slice(1);
-    if (pattern.startsWith('~/')) return join(env.HOME ?? homedir(), pattern.slice(2));
+    if (pattern.startsWith('~/')) return join(homeOf(env), pattern.slice(2));
     return pattern.startsWith('/') ? join(base, pattern) : resolve(checkout, pattern);
   };
   return sources.flatMap(({ file, base }) => {
@@ -54,9 +55,8 @@ export function checkoutRules(checkout: string, env: NodeJS.ProcessEnv): PathRul
       asList(permissions[behavior]).flatMap((rule) => {
         const [, tool, pattern] = /^(Read|Edit)\((.*\/.*)\)$/.exec(asText(rule)) ?? [];
         const path = pattern && absolute(pattern, base);
-        return tool && path && isInside(checkout, path)
-          ? { behavior, tool, glob: relative(checkout, path) || '**' }
-          : [];
+        if (!tool || !path || !isInside(checkout, path)) return [];
+        return [{ behavior, tool, glob: relative(checkout, path) || '**' }];
       }),
     );
   });

@@ -1,24 +1,44 @@
-import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { parse } from 'smol-toml';
 import { exists } from '../../../system/entries.ts';
 import { messageOf, NeedsPerson } from '../../../system/errors.ts';
 import { isObject, readIfPresent } from '../../../system/files.ts';
+import { homeOf } from '../../../workspace/sandbox/rules.ts';
 import { asFields, asText, type Fields } from '../fields.ts';
 import { shellPolicy } from './shell-policy.ts';
 
-/** Which model answers, where, as whom, on what instructions, and what is reported about it. None of these widens the sandbox. */
+/** The user's settings for the model, provider, login, instructions and telemetry. None of them widens the sandbox. */
 const CARRIED_KEYS = [
-  ...['model', 'model_provider', 'model_reasoning_effort', 'model_verbosity', 'model_context_window', 'service_tier'],
-  ...['model_catalog_json', 'openai_base_url', 'chatgpt_base_url'],
-  ...['cli_auth_credentials_store', 'forced_login_method', 'forced_chatgpt_workspace_id'],
-  ...['instructions', 'developer_instructions', 'model_instructions_file', 'personality', 'model_reasoning_summary'],
-  ...['project_doc_fallback_filenames', 'project_doc_max_bytes', 'project_root_markers', 'skills'],
-  ...['compact_prompt', 'model_auto_compact_token_limit', 'oss_provider'],
-  ...['analytics', 'feedback', 'check_for_update_on_startup'],
+  'model',
+  'model_provider',
+  'model_reasoning_effort',
+  'model_verbosity',
+  'model_context_window',
+  'service_tier',
+  'model_catalog_json',
+  'openai_base_url',
+  'chatgpt_base_url',
+  'cli_auth_credentials_store',
+  'forced_login_method',
+  'forced_chatgpt_workspace_id',
+  'instructions',
+  'developer_instructions',
+  'model_instructions_file',
+  'personality',
+  'model_reasoning_summary',
+  'project_doc_fallback_filenames',
+  'project_doc_max_bytes',
+  'project_root_markers',
+  'skills',
+  'compact_prompt',
+  'model_auto_compact_token_limit',
+  'oss_provider',
+  'analytics',
+  'feedback',
+  'check_for_update_on_startup',
 ];
 
-/** What must survive `--ignore-user-config` for codex to reach the model that the user chose, and hide what they hide. */
+/** The parts of the user's configuration that are passed again as flags, because `--ignore-user-config` drops them. */
 export function carriedConfig(
   env: NodeJS.ProcessEnv,
   access: 'read' | 'write',
@@ -53,7 +73,7 @@ export function carriedConfig(
 }
 
 export function codexFolder(env: NodeJS.ProcessEnv): string {
-  return env.CODEX_HOME || join(env.HOME ?? homedir(), '.codex');
+  return env.CODEX_HOME || join(homeOf(env), '.codex');
 }
 
 function profileIn(args: readonly string[]): string | undefined {

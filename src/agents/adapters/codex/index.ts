@@ -21,7 +21,7 @@ export const codex: Adapter = {
     const { profile, run } = context;
     const login = await checkLogin(context);
     const tried = choosesSandbox(profile) ? undefined : await run('sandbox', '--', 'true');
-    // Older releases want the system's name first.
+    // Older releases print their usage, because they expect the platform's name first.
     if (!tried || succeeded(tried) || /^Usage: /m.test(tried.output)) return { login };
     const message = `${profile.name} cannot start its sandbox: ${reasonOf(tried)}`;
     return { login, problems: [{ message, remedy: remedyFor('sandbox', profile) }] };
@@ -44,7 +44,7 @@ export const codex: Adapter = {
 };
 
 async function checkLogin({ profile, env, run }: InspectContext): Promise<InspectResult['login']> {
-  // Another provider signs in as it pleases.
+  // Other providers have logins of their own, which we cannot check.
   if ((carriedConfig(env, 'read', profile.args).settings.model_provider ?? 'openai') !== 'openai') return 'unknown';
   if (env.CODEX_API_KEY) return 'yes';
   const status = await run('login', 'status');

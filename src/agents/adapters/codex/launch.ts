@@ -14,9 +14,9 @@ const SETTINGS = {
   web_search: 'disabled',
   // A login shell would replace the PATH that the tests are run with.
   allow_login_shell: false,
-  // With this on, a server that is out of reach is tried for ever.
+  // With this on, codex retries an unreachable server forever.
   'features.unbounded_connection_retries': false,
-  // With the two below, it acts outside the sandbox. Older releases refuse this name after `--disable`.
+  // Hooks, like the features in DISABLED, act outside the sandbox. Older releases reject `--disable hooks`.
   'features.hooks': false,
 };
 const DISABLED = ['apps', 'plugins'];
@@ -56,7 +56,7 @@ export function launchCodex(profile: SpawnedProfile, request: AgentRequest): Lau
   };
 }
 
-/** codex refuses to be told its sandbox twice. */
+/** Whether the user's arguments set the sandbox mode. codex rejects a second one. */
 export function choosesSandbox({ args = [] }: SpawnedProfile): boolean {
   return args.some((argument) =>
     /^(-s|--sandbox|--yolo|--dangerously-bypass-approvals-and-sandbox)(=|$)/.test(argument),

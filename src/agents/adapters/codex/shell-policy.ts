@@ -1,7 +1,7 @@
 import { createMask } from '../../../system/secrets.ts';
 import { asFields, asList, asText, type Fields } from '../fields.ts';
 
-/** Other tokens stay with a builder: installing may need one for a private registry. */
+/** Only codex's own keys are hidden: a builder may need other tokens to install from a private registry. */
 const OWN_KEYS = ['CODEX_API_KEY', 'OPENAI_API_KEY', 'ANGRY_RALPH_CODEX_*'];
 
 /** Which variables codex's shell gets: the user's `shell_environment_policy`, with our exclusions added. */

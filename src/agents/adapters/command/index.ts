@@ -25,14 +25,12 @@ async function callCommand(profile: SpawnedProfile, request: AgentRequest): Prom
       stdout.add(chunk);
     },
     onStderr(chunk) {
-      const progress = shortLine(
-        chunk
-          .subarray(-1000)
-          .toString()
-          .trimEnd()
-          .split(/[\r\n]/)
-          .at(-1) ?? '',
-      );
+      const lines = chunk
+        .subarray(-1000)
+        .toString()
+        .trimEnd()
+        .split(/[\r\n]/);
+      const progress = shortLine(lines.at(-1) ?? '');
       if (progress) request.onActivity(progress);
     },
   });

@@ -17,11 +17,11 @@ const PRESET: Preset = {
       ...(model ? ['--model', model] : []),
       ...args,
     ],
-    // It would also trust the folder, and run its hooks.
+    // With this variable set, copilot would also trust the folder and run its hooks.
     env: access === 'read' ? { COPILOT_ALLOW_ALL: undefined } : {},
   }),
   namesModel: true,
-  // Each comes whole, as one piece, and a failed turn ends as a good one does.
+  // Notices and errors arrive as single message chunks, and a failed turn has the same stop reason as a good one.
   notice: /^(Info|Warning): .{10}/,
   failure: /^Error: ./,
 };

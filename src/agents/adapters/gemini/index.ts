@@ -20,7 +20,7 @@ export const gemini: Adapter = {
   install: 'npm install -g @google/gemini-cli',
   // The first with --skip-trust.
   minVersion: '0.39.1',
-  // It has no command for this, and may keep a login in the system's keychain or a key in an `.env` file.
+  // gemini has no command that shows its login, and may keep a login in the system's keychain or a key in an `.env` file.
   async inspect({ env, checkout }) {
     const folder = geminiFolder(env);
     const method = authMethod(env);

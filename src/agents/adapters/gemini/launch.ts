@@ -30,7 +30,7 @@ export function launchGemini(profile: SpawnedProfile, { access, promptFile, chec
       ...['-p', access === 'write' ? `${task}\n${BUILD_FILES_HINT}` : task],
       ...['--output-format', 'stream-json', '--skip-trust'],
       ...['--approval-mode', access === 'write' ? 'yolo' : 'default'],
-      // The first is ignored on a machine that has system policies. The second then still holds.
+      // `--admin-policy` is ignored on a machine that has system policies, and `--policy` then still applies.
       ...['--admin-policy', policy, '--policy', policy],
       ...['--allowed-mcp-server-names', 'none', '--extensions', 'none', '--include-directories', folder],
       ...(profile.model ? ['--model', profile.model] : []),
@@ -39,7 +39,7 @@ export function launchGemini(profile: SpawnedProfile, { access, promptFile, chec
     env: {
       // One process in place of two, and half the time to start.
       GEMINI_CLI_NO_RELAUNCH: 'true',
-      // It loads the project's settings and runs its hooks, so only the user's trust in the checkout sets it.
+      // Trust loads the project's settings and hooks, so it is set only if the user trusts the checkout.
       GEMINI_CLI_TRUST_WORKSPACE: isTrusted(checkout, { ...env, ...profile.env }) ? 'true' : undefined,
     },
     stdoutFile: join(folder, `stdout-${randomUUID()}`),
@@ -47,7 +47,7 @@ export function launchGemini(profile: SpawnedProfile, { access, promptFile, chec
   };
 }
 
-/** gemini splits path options at commas, and an attached path at spaces, so all but a plain path goes through a link. */
+/** gemini splits path options at commas, and an attached path at spaces, so an unusual path is replaced by a symlink. */
 function withPlainPath(folder: string): { folder: string; cleanUp?: () => void } {
   if (/^[\w./-]+$/.test(folder)) return { folder };
   const link = `/tmp/angry-ralph-${randomUUID()}`;

@@ -9,7 +9,7 @@ import { WRITE_TOOLS } from './policy.ts';
 const MAX_OPEN_CALLS = 1000;
 const BEYOND_READING = [...WRITE_TOOLS, 'enter_plan_mode', 'exit_plan_mode'];
 
-/** Its own codes, and HTTP statuses modulo 256. */
+/** gemini's own exit codes, and HTTP statuses modulo 256. */
 const EXIT_CODES = new Map<number | null, Omit<Fault, 'message'>>([
   [41, { cause: 'login' }],
   [44, { cause: 'sandbox' }],
@@ -90,7 +90,7 @@ export class GeminiReader implements StreamReader {
     ) {
       addDenial(this.denials, call.action);
     }
-    // A policy that does not load is no error to gemini, so the stream is watched for what it should have refused.
+    // gemini ignores a policy that fails to load, so watch for tool calls that the policy should have refused.
     if (this.context.access === 'read' && event.status === 'success' && BEYOND_READING.includes(call.tool)) {
       this.breach ??= { message: `Its read-only policy is not in force: it ran \`${call.action}\`.`, cause: 'policy' };
     }

@@ -10,7 +10,7 @@ import { xdgFolders } from '../grant.ts';
 const CONFIG_FILES = ['opencode.json', 'opencode.jsonc', 'config.json'];
 const LOGIN_REMEDY = 'Run `opencode auth login`, or give it a valid API key.';
 
-/** It asks before nothing, so tools are taken away. `*.env` is its own rule, which a plain `allow` would replace. */
+/** opencode never asks for permission, so tools are denied outright. A plain `allow` would drop its own `*.env` rule. */
 const PERMISSIONS = {
   read: { '*': 'deny', read: { '*': 'allow', '*.env': 'deny', '*.env.*': 'deny' }, glob: 'allow', grep: 'allow' },
   write: { question: 'deny' },
@@ -20,7 +20,7 @@ const PRESET: Preset = {
   launch({ args = [], env: own }, { access, commandMs, env, promptFile }) {
     const permission = { ...PERMISSIONS[access], external_directory: { [`${dirname(promptFile)}/*`]: 'allow' } };
     const content = parseJson({ ...env, ...own }.OPENCODE_CONFIG_CONTENT ?? '{}');
-    // An agent's own rules beat all others, so a project could give one of the usual agents its shell back.
+    // Per-agent rules override all others. A reviewer gets a new agent, since a project could re-enable a built-in one's shell.
     const reviewer = access === 'read' && { 'angry-ralph-reviewer': { mode: 'primary', permission } };
     const config = isObject(content) && {
       ...content,
@@ -33,7 +33,7 @@ const PRESET: Preset = {
       env: {
         ...(config && { OPENCODE_CONFIG_CONTENT: JSON.stringify({ ...config, share: 'disabled' }) }),
         OPENCODE_PERMISSION: JSON.stringify({
-          ...asFields(access === 'write' && parseJson(env.OPENCODE_PERMISSION ?? '')),
+          ...(access === 'write' && asFields(parseJson(env.OPENCODE_PERMISSION ?? ''))),
           ...permission,
         }),
         OPENCODE_DISABLE_AUTOUPDATE: '1',

@@ -1,18 +1,19 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { readIfPresent, writeJson } from '../../../system/files.ts';
+import { writeJson } from '../../../system/files.ts';
 import { homeOf } from '../../../workspace/sandbox/rules.ts';
 import type { AgentRequest } from '../../port.ts';
 import { overAcp } from '../acp/index.ts';
 import type { Preset } from '../acp/preset.ts';
 import type { Adapter } from '../adapter.ts';
+import { savedAuthType } from '../gemini/auth.ts';
 
 const SYSTEM_FOLDERS = ['/etc/qwen-code', '/Library/Application Support/QwenCode'];
 const LOGIN_REMEDY = 'Start `qwen` and run /auth, or set a valid OPENAI_API_KEY with OPENAI_BASE_URL and OPENAI_MODEL.';
 
 const READ_TOOLS = ['read_file', 'list_directory', 'glob', 'grep_search'];
-/** They wait for a person, or outlive the call. */
-const NEVER = [
+/** These tools wait for a person, or outlive the call. */
+const EXCLUDED_TOOLS = [
   'ask_user_question',
   'enter_plan_mode',
   'exit_plan_mode',
@@ -36,12 +37,12 @@ const WRITE_TOOLS = [
 const PRESET: Preset = {
   launch: ({ args = [], model }, request) => ({
     args: [
-      // Named, since its own default writes without asking and a project may set another.
+      // The approval mode is explicit, since qwen's default writes without asking and a project may set another.
       ...['--acp', '--approval-mode', 'default', '--chat-recording=false'],
       ...['--include-directories', dirname(request.promptFile)],
       // Safe mode ignores the list of allowed tools, and older releases have no safe mode.
       ...(request.access === 'read' ? ['--core-tools', ...READ_TOOLS, '--allowed-mcp-server-names', 'none'] : []),
-      ...['--exclude-tools', ...NEVER, ...(request.access === 'read' ? WRITE_TOOLS : [])],
+      ...['--exclude-tools', ...EXCLUDED_TOOLS, ...(request.access === 'read' ? WRITE_TOOLS : [])],
       ...(model ? ['--model', model] : []),
       ...args,
     ],
@@ -53,7 +54,7 @@ const PRESET: Preset = {
     },
   }),
   namesModel: true,
-  // It gives every 429 these words, a spent quota too, and only after a minute of its own retries.
+  // qwen words every 429 like this, even a spent quota, and only after a minute of its own retries.
   limit: /^HTTP 429: Rate limit exceeded/,
 };
 
@@ -79,11 +80,11 @@ function folderOf(env: NodeJS.ProcessEnv): string {
 }
 
 function authType(env: NodeJS.ProcessEnv): string | undefined {
-  const saved = /"selectedType"\s*:\s*"([^"]+)"/.exec(readIfPresent(join(folderOf(env), 'settings.json')) ?? '');
-  return saved?.[1] ?? (env.OPENAI_API_KEY && env.OPENAI_BASE_URL ? 'openai' : undefined);
+  const fromEnv = env.OPENAI_API_KEY && env.OPENAI_BASE_URL ? 'openai' : undefined;
+  return savedAuthType(folderOf(env)) ?? fromEnv;
 }
 
-/** Settings below the user's own. Without them it retries a spent quota for 40 minutes, in silence. */
+/** Writes defaults that the user's settings override. Without them qwen silently retries a spent quota for 40 minutes. */
 function writeDefaults({ promptFile, commandMs }: AgentRequest): string | undefined {
   if (SYSTEM_FOLDERS.some((folder) => existsSync(join(folder, 'system-defaults.json')))) return undefined;
   const file = join(dirname(promptFile), 'qwen-defaults.json');
