@@ -17,7 +17,7 @@ export const SANDBOX: Flag = [
 
 export const DEFAULTS = {
   jobs: 1,
-  jobs_with_workers: 4,
+
   max_review_iterations: 3,
   max_section_review_iterations: 2,
   max_tdd_iterations: 20,
@@ -28,6 +28,8 @@ export const DEFAULTS = {
   max_wait: 6 * 3600,
   commit_message: '{type}(section-{number}): {name}',
 };
+
+export const DEFAULT_JOBS_WITH_WORKERS = 4;
 
 export const GLOBAL_FLAGS: Flag[] = [
   ['--cwd <dir>', 'work as if started in this folder'],
@@ -48,11 +50,11 @@ export const AGENT_OPTIONS: OptionGroup = [
     ['--no-auto', 'ask again, in a run that was started with --auto'],
     ['--builder <name>', `who plans and builds: ${BUILDERS}`],
     ['--reviewers <a,b>', 'who reviews, as NAME or NAME:MODEL, or none (default: two other installed CLIs)'],
-    ['--fallback <a,b>', 'who stands in for an agent that is at its usage limit'],
+    ['--fallback <a,b>', 'who takes over from an agent that is at its usage limit'],
     ['--notify <command>', 'run this when the run ends, pauses or needs a person'],
     SANDBOX,
     ['--record <dir>', "save each call's reply and file changes"],
-    ['--replay <dir>', 'play a recording back in place of the model; all else runs as always'],
+    ['--replay <dir>', 'play a recording back instead of calling a model; everything else runs as usual'],
   ],
 ];
 

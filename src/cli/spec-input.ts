@@ -27,7 +27,10 @@ export async function readSpecArguments(input: CommandInput): Promise<NamedSpec>
     if (typed === '-') copy = piped(await readStdinBytes('spec', MAX_FILE_MEGABYTES));
     else if (issue) copy = await fetchIssue(issue, cwd);
     else if (!stat && /^https?:\/\//.test(typed))
-      throw new UsageError(`${typed} is no GitHub issue, and no other address is fetched.`, 'Save the page as a file.');
+      throw new UsageError(
+        `${typed} is a URL but no GitHub issue, and only issues are fetched.`,
+        'Save the page as a file.',
+      );
     // A pipe, such as `<(cat a b)`, cannot be read twice.
     else if (stat?.isFIFO()) copy = piped(readBytes(path, `The spec ${path}`, MAX_FILE_MEGABYTES));
 
@@ -77,7 +80,7 @@ function refuseMistakes({ name, args }: CommandInput, cwd: string): void {
   if (name !== 'run' || !/^[a-z-]+$/.test(first)) return;
   if (COMMAND_NAMES.includes(first))
     throw new UsageError(
-      `${first} is a command of its own, and no spec.`,
+      `${first} is a command of its own, not a spec.`,
       `Run \`angry-ralph ${first}\`, without \`run\`.`,
     );
   const remedy = suggestCommand(first) ?? 'Check the path, or see `angry-ralph --help` for the commands.';

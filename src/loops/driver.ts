@@ -150,6 +150,6 @@ function stuck({ failures, stagnant }: Iterations, { limits, scope }: Loop, { re
   const where = scope.some((spec) => spec !== '.') ? ` in the progress scope (${scope.join(', ')})` : '';
   return new Rejected(
     `Stalled: no progress in ${plural(stagnant, 'iteration')} in a row, which changed no file${where}. ${reason}`,
-    'Sharpen the task, then run `angry-ralph resume`. Ignored files do not count; for work that leaves no other trace, add --max-stagnant-iterations 0.',
+    'Make the task more specific, then run `angry-ralph resume`. Ignored files do not count; for work that leaves no other trace, add --max-stagnant-iterations 0.',
   );
 }

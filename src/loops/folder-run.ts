@@ -27,17 +27,17 @@ interface Folder extends RunEnvironment {
 
 export type FolderRun<Data> = RunOf<Data, Folder>;
 
-interface FolderCourse<Data> extends RunDefinition<Data, Folder> {
+interface FolderRunDefinition<Data> extends RunDefinition<Data, Folder> {
   announce(run: Run<Folder>): void;
 }
 
 /** Executes a run in a folder that need not be a repository, and in which the agents' work stays. */
 export async function runInFolder<Data extends FolderData>(
   invocation: Invocation,
-  course: FolderCourse<Data>,
+  definition: FolderRunDefinition<Data>,
 ): Promise<number> {
   try {
-    return await runLifecycle(folderOpener(invocation.location, course), invocation, course);
+    return await runLifecycle(folderOpener(invocation.location, definition), invocation, definition);
   } finally {
     moveStoreIfNeeded(invocation.location);
   }
@@ -45,7 +45,7 @@ export async function runInFolder<Data extends FolderData>(
 
 function folderOpener<Data extends FolderData>(
   location: Location,
-  { kind, announce }: FolderCourse<Data>,
+  { kind, announce }: FolderRunDefinition<Data>,
 ): EnvironmentHooks<Data, Folder> {
   return {
     async open({ record, settings, sandbox, keepHostWork, notify }) {
@@ -72,7 +72,7 @@ function folderOpener<Data extends FolderData>(
       if (saved) session.notice('info', describeBackup(saved), 'set-aside');
       const builder = team.profiles.get(team.builder);
       if (session.record.flags.model && builder && !takesModel(builder))
-        session.notice('warning', `--model has no effect on ${builder.name}, which cannot be told a model.`);
+        session.notice('warning', `--model has no effect on ${builder.name}, which does not take a model.`);
     },
   };
 }

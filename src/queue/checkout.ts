@@ -12,7 +12,7 @@ import { readRepository } from '../workspace/repository.ts';
 import { cloneSubmodule, copySource, findSources, findSubmodules, INCLUDE_FILE } from '../workspace/sources.ts';
 import { checkoutOf, findCheckout, type Item } from './state.ts';
 
-/** An item has a linked worktree as its checkout, and so a lock, a record and documents of its own. No agent works in it. */
+// Each item gets a linked worktree, and with it its own lock, record and documents. No agent works in that worktree.
 
 /** Opens the item's checkout, and copies in the untracked files that a run needs from the user's checkout. */
 export async function openCheckout(location: Location, item: Item): Promise<Location> {
@@ -29,8 +29,9 @@ export async function openCheckout(location: Location, item: Item): Promise<Loca
       await cloneSubmodule(join(location.root, path), join(root, path), commit);
   }
   const isOnlyOurs = (path: string) => exists(join(location.root, path)) && !exists(join(root, path));
-  const lent = (await findSources(repository)).copied.keys();
-  for (const path of [...lent, ...[OVERRIDES_FOLDER, INCLUDE_FILE].filter(isOnlyOurs)]) {
+  const copied = (await findSources(repository)).copied.keys();
+  const uncommitted = [OVERRIDES_FOLDER, INCLUDE_FILE].filter(isOnlyOurs);
+  for (const path of [...copied, ...uncommitted]) {
     rmSync(join(root, path), { recursive: true, force: true });
     await copySource(path, location.root, root);
   }

@@ -67,7 +67,7 @@ export function endingOf(queue: Queue): Ending {
   return {
     exitCode: waiting > 0 ? EXIT.waiting : EXIT.rejected,
     message: `${done} done, ${waiting} waiting for you, ${failed} failed.`,
-    remedy: '`angry-ralph queue` takes those up again, and `angry-ralph queue --drop <item>` gives one up.',
+    remedy: '`angry-ralph queue` retries those, and `angry-ralph queue --drop <item>` drops one.',
   };
 }
 

@@ -87,7 +87,7 @@ export class Dispatcher {
     }
   }
 
-  /** A request stays with its host across a stop, unless the run is over or was cancelled. */
+  /** A host agent's request survives a stop, unless `stopHost` is set because the run is over or was cancelled. */
   close({ stopHost }: { stopHost: boolean }): void {
     if (stopHost) this.mailbox.clear();
     if (this.mailbox.requests().length === 0) removePromptFolder(this.session);

@@ -13,8 +13,8 @@ import { type CommandInput, resolveLocation } from '../input.ts';
 import { invoke } from '../running/invoke.ts';
 import { readStdin } from '../stdin.ts';
 
-const MAX_EXHIBIT_LENGTH = 100_000;
-const MAX_EXHIBIT_MEGABYTES = 50;
+const MAX_FILE_LENGTH = 100_000;
+const MAX_FILE_MEGABYTES = 50;
 
 const RUNNERS = { do: runChange, fix: runFix, diagnose: runDiagnosis };
 
@@ -33,7 +33,9 @@ export default async function bug({ name, args, options }: CommandInput): Promis
     const example = name === 'do' ? 'what should be different' : 'what happens, and what should';
     throw new UsageError(`\`${name}\` needs to be told ${need}.`, `Run \`angry-ralph ${name} [@file…] "${example}"\`.`);
   }
-  const exhibits = args.filter(isFile).map((argument) => readExhibit(location.root, resolve(cwd, argument.slice(1))));
+  const exhibits = args
+    .filter(isFile)
+    .map((argument) => readReferencedFile(location.root, resolve(cwd, argument.slice(1))));
   // With --detach it is the run in the background that reads stdin.
   const text = typed === '-' && !options.detach ? (await readStdin('description')).trim() : typed;
   const request: BugRequest = {
@@ -46,10 +48,10 @@ export default async function bug({ name, args, options }: CommandInput): Promis
   return invoke(options, (invocation) => start(invocation, request));
 }
 
-function readExhibit(root: string, file: string): ReferencedFile {
+function readReferencedFile(root: string, file: string): ReferencedFile {
   const isFolder = exists(file) && statSync(file, { throwIfNoEntry: false })?.isDirectory();
-  const rules = { label: 'file', mayBeEmpty: true, maxMegabytes: MAX_EXHIBIT_MEGABYTES };
-  const content = isFolder ? undefined : trimMiddle(readTextFile(file, rules), MAX_EXHIBIT_LENGTH);
+  const rules = { label: 'file', mayBeEmpty: true, maxMegabytes: MAX_FILE_MEGABYTES };
+  const content = isFolder ? undefined : trimMiddle(readTextFile(file, rules), MAX_FILE_LENGTH);
   const real = realpathSync(file);
   return { path: isInside(root, real) ? relative(root, real) || '.' : file, content };
 }

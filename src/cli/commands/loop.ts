@@ -5,8 +5,8 @@ import { invokeWithText } from '../loops/input.ts';
 
 export default function loop(input: CommandInput): Promise<number> {
   const { promptFile, fresh } = input.options;
-  const ways = { label: 'prompt', files: { '--prompt-file': promptFile } };
-  return invokeWithText(input, ways, (invocation, cwd, prompt) => {
+  const inputs = { label: 'prompt', files: { '--prompt-file': promptFile } };
+  return invokeWithText(input, inputs, (invocation, cwd, prompt) => {
     if (prompt) return runLoop(invocation, { cwd, prompt, fresh: fresh === true });
     throw new UsageError(
       'No prompt was given.',

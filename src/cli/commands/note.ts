@@ -35,7 +35,7 @@ async function textOf(args: string[]): Promise<string> {
   if (!text) throw new UsageError('The note is empty.', 'Run `angry-ralph note "<text>"`.');
   if (text.length <= MAX_NOTE_LENGTH) return text;
   throw new UsageError(
-    `The note has ${text.length} characters, and goes into every prompt: the most is ${MAX_NOTE_LENGTH}.`,
+    `The note has ${text.length} characters. The limit is ${MAX_NOTE_LENGTH}, because it goes into every prompt.`,
     'Put it in a file in the repository, and name that file in the note.',
   );
 }

@@ -10,12 +10,12 @@ const YEAR_IN_SECONDS = 365 * 24 * 3600;
 export default function work(input: CommandInput): Promise<number> {
   const options = withoutZeroTimeouts(input.options);
   const { acceptanceFile, feedbackFile, stateDir } = options as Record<string, string | undefined>;
-  const ways = {
+  const inputs = {
     ...OBJECTIVE,
     texts: { '--prompt': options.prompt },
     files: { '--objective-file': options.objectiveFile, '--prompt-file': options.promptFile },
   };
-  return invokeWithText({ ...input, options }, ways, (invocation, cwd, objective) =>
+  return invokeWithText({ ...input, options }, inputs, (invocation, cwd, objective) =>
     runWork(invocation, {
       cwd,
       objective,

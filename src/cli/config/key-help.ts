@@ -39,7 +39,7 @@ export const KEY_HELP: Record<string, string> = {
   'waivers.paths': 'The globs for which it is lifted.',
   'waivers.reason': 'Why, for whoever reads this file.',
   max_iterations: 'The most iterations of loop and work; 0 is unlimited.',
-  completion_promise: 'For loop: what the agent gives when it is done.',
+  completion_promise: 'For loop: what the agent writes when it is done.',
   validate_cmd: 'For loop and work: commands that must pass before the work counts as done.',
   progress_scope: 'For work: the git pathspecs in which a change counts as progress.',
   progress_artifact: 'For work: keep a file for each iteration on what changed in scope.',

@@ -32,7 +32,7 @@ function addModelProfile(text: string, profiles: Map<string, AgentProfile>): str
   if (model === undefined || !profile) return base;
   if (!model) throw new UsageError(`"${text}" names no model.`, `Write ${base}:MODEL, or just ${base}.`);
   if (!takesModel(profile))
-    throw new UsageError(`"${text}" names a model, and ${base} cannot be told one.`, `Write just ${base}.`);
+    throw new UsageError(`"${text}" names a model, but ${base} does not take a model.`, `Write just ${base}.`);
   let name = `${base}-${model.replace(/[^\w-]+/g, '-')}`;
   const isTaken = (other?: AgentProfile) => other && !(other.adapter && other.base === base && other.model === model);
   while (isTaken(profiles.get(name))) name += '_';

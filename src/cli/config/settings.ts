@@ -8,7 +8,7 @@ import { UsageError } from '../../system/errors.ts';
 import { CONFIG_FILE } from '../../system/paths.ts';
 import { inFolder } from '../../system/text.ts';
 import { detectTestCommands } from '../../test-runners/detect.ts';
-import { DEFAULTS } from '../options.ts';
+import { DEFAULT_JOBS_WITH_WORKERS, DEFAULTS } from '../options.ts';
 import { resolveLoopSettings } from './loops.ts';
 import { absolutePaths, resolveAgentSettings } from './profiles.ts';
 import { readConfigFile, readFlags, readUserConfig } from './read.ts';
@@ -27,7 +27,7 @@ export function resolveSettings(root: string, { config: namedFile, project: fold
     readFlags(flags),
   ].reduce(overlay);
   const remote = resolveRemote(given);
-  const config = { ...DEFAULTS, ...(remote && { jobs: DEFAULTS.jobs_with_workers }), ...given };
+  const config = { ...DEFAULTS, ...(remote && { jobs: DEFAULT_JOBS_WITH_WORKERS }), ...given };
   if (config.record && config.replay)
     throw new UsageError('--record and --replay were both given.', 'Use one of them.');
 

@@ -31,5 +31,5 @@ export async function installPlugin(): Promise<string> {
       `Fix that and run this again, or load the plugin for one session: ${byHand}`,
     );
   }
-  return 'The plugin is installed. Start Claude Code anew, then type /angry-ralph or /ralph-loop.';
+  return 'The plugin is installed. Restart Claude Code, then type /angry-ralph or /ralph-loop.';
 }

@@ -22,7 +22,7 @@ export function installSkills(source: string): string {
     return earlier.map((place) => `The earlier ${name} is kept in ${place}.`);
   });
   const mentions = names.map((name) => `$${name}`).join(', ');
-  return [...notes, `The skills are installed in ${folder}. Start Codex anew, then use ${mentions}.`].join('\n');
+  return [...notes, `The skills are installed in ${folder}. Restart Codex, then use ${mentions}.`].join('\n');
 }
 
 function moveAside(skill: string, backups: string, name: string): string {

@@ -14,7 +14,7 @@ import { flagValue, parseTyped } from './typed.ts';
 const OPTIONS = {
   '--prompt-file <file>': 'take the task from a file, read again every iteration',
   '--max-iterations <n>': `stop after this many; 0 never does (default: ${LOOP_DEFAULTS.loop_iterations})`,
-  '--completion-promise <text>': `what Claude gives when the task is done (default: ${DEFAULT_PROMISE})`,
+  '--completion-promise <text>': `what Claude writes when the task is done (default: ${DEFAULT_PROMISE})`,
   '--resume': 'go on with the loop that was cut short, cancelled or capped',
 };
 
@@ -50,10 +50,10 @@ export function slashLoop({ name, typed, session, transcript, cwd, location }: S
 
   const { text } = given;
   const named = flagValue(given, '--prompt-file');
-  const ways = [text, named, given.flags.includes('--resume')].filter(Boolean).length;
-  if (ways !== 1) {
+  const taskSources = [text, named, given.flags.includes('--resume')].filter(Boolean).length;
+  if (taskSources !== 1) {
     throw new UsageError(
-      ways === 0 ? 'No task was given.' : 'A task, --prompt-file and --resume exclude one another.',
+      taskSources === 0 ? 'No task was given.' : 'A task, --prompt-file and --resume exclude one another.',
       'Type /ralph-loop "<task>", /ralph-loop-file <path> or /ralph-loop --resume.',
     );
   }

@@ -28,7 +28,7 @@ export const SPEC_COMMANDS = {
     args: [
       [
         '[target]',
-        'plan is the review phase where the run stands there; any other use only reports',
+        'plan runs the review phase if the run has reached it; any other use only reports',
         ['plan', 'code', 'section'],
       ],
       ['[name]', 'for section: its name, id or number'],

@@ -53,7 +53,7 @@ export const RUN_COMMANDS = {
 
 export const AUDIT_COMMANDS = {
   gate: {
-    summary: 'put any change in the working tree to the gates',
+    summary: 'run the gates on any change in the working tree',
     flags: [
       ['--base <rev>', 'where the change begins: where HEAD left this commit (default: HEAD)'],
       ['--static', 'run no tests and no checks'],
@@ -102,8 +102,8 @@ export const SETUP_COMMANDS = {
   plugin: {
     summary: 'install the Claude Code plugin or the Codex skills',
     args: [
-      ['[action]', 'install it, or print where it lies', ['install', 'path']],
-      ['[host]', 'whose, by default claude', ['claude', 'codex']],
+      ['[action]', 'install it, or print its path', ['install', 'path']],
+      ['[host]', 'the CLI that it is for (default: claude)', ['claude', 'codex']],
     ],
   },
 } satisfies Record<string, Usage>;

@@ -14,25 +14,25 @@ import { SavedWork } from '../../workspace/saved-work.ts';
 import type { StepResult } from '../../workspace/workspace.ts';
 import { type FolderSnapshot, Tracker } from './tracker.ts';
 
-/** How things stood when a read-only call began. */
-interface Reading extends FolderSnapshot {
+/** The folder's state when a read-only call began. */
+interface Baseline extends FolderSnapshot {
   ignored: string[];
 }
 
-const readingSchema = z.object({
+const baselineSchema = z.object({
   tree: z.string(),
   head: headSchema,
   nested: z.record(z.string(), z.string()),
   ignored: z.array(z.string()),
 });
 
-/** A working folder in which all that a writing agent does stays: its edits, its commits, its unfinished work. */
+/** A loop's working folder. It keeps everything that a writing agent does: edits, commits and unfinished work. */
 export class LoopFolder implements AgentWorkspace {
   readonly tracker: Tracker;
   /** The last snapshot. One is taken after every call that may write. */
   latest: FolderSnapshot = { tree: '', head: { branch: null, commit: null }, nested: {} };
-  private readonly readingFile: string;
-  private reading?: Reading;
+  private readonly baselineFile: string;
+  private baseline?: Baseline;
 
   constructor(
     private readonly location: Location,
@@ -44,7 +44,7 @@ export class LoopFolder implements AgentWorkspace {
     readonly env: NodeJS.ProcessEnv = {},
   ) {
     this.tracker = new Tracker(location, root, folders.own);
-    this.readingFile = join(folders.own, 'reading.json');
+    this.baselineFile = join(folders.own, 'reading.json');
   }
 
   get tree(): string {
@@ -76,9 +76,9 @@ export class LoopFolder implements AgentWorkspace {
   }
 
   async read<T>(work: () => Promise<T>): Promise<StepResult<T>> {
-    const earlier = this.keepHostWork ? readJson(this.readingFile) : undefined;
+    const earlier = this.keepHostWork ? readJson(this.baselineFile) : undefined;
     this.keepHostWork = false;
-    this.reading = readingSchema.safeParse(earlier).data ?? (await this.beginReading());
+    this.baseline = baselineSchema.safeParse(earlier).data ?? (await this.recordBaseline());
     const value = await work();
     return { value, incidents: await this.undoReadOnlyWrites() };
   }
@@ -95,37 +95,37 @@ export class LoopFolder implements AgentWorkspace {
     return { ref: await new SavedWork(git, this.folders.store).saveTree('uncommitted', tree, commit), paths };
   }
 
-  private async beginReading(): Promise<Reading> {
-    const reading = { ...(await this.snapshot()), ignored: this.tracker.ignored };
+  private async recordBaseline(): Promise<Baseline> {
+    const baseline = { ...(await this.snapshot()), ignored: this.tracker.ignored };
     const { gitDir } = this.tracker;
     rmSync(this.indexCopy, { force: true });
     if (gitDir && exists(join(gitDir, 'index'))) copyEntry(join(gitDir, 'index'), this.indexCopy);
-    writeJson(this.readingFile, reading, { durable: false });
-    return reading;
+    writeJson(this.baselineFile, baseline, { durable: false });
+    return baseline;
   }
 
   async undoReadOnlyWrites(): Promise<Incident[]> {
-    const { reading, tracker, git } = this;
-    if (!reading) return [];
-    this.reading = undefined;
+    const { baseline, tracker, git } = this;
+    if (!baseline) return [];
+    this.baseline = undefined;
     const saved = new SavedWork(git, this.folders.store);
-    const found = await tracker.snapshot(reading.ignored);
+    const found = await tracker.snapshot(baseline.ignored);
     const incidents: Incident[] = [];
-    const paths = (await git.changes(reading.tree, found.tree)).map(({ path }) => path);
+    const paths = (await git.changes(baseline.tree, found.tree)).map(({ path }) => path);
     if (paths.length > 0) {
       const savedAt = tracker.gitDir
         ? await saved.saveTree('read-only', found.tree, found.head.commit)
         : saved.saveFiles('read-only', paths, 'copy');
-      await tracker.restore(reading.tree);
+      await tracker.restore(baseline.tree);
       incidents.push({ kind: 'read-only-write', paths, savedAt });
     }
     const { gitDir } = tracker;
-    if (gitDir) incidents.push(...(await saved.restoreHead(gitDir, reading.head)));
+    if (gitDir) incidents.push(...(await saved.restoreHead(gitDir, baseline.head)));
     if (gitDir && incidents.length > 0) {
       if (exists(this.indexCopy)) copyEntry(this.indexCopy, join(gitDir, 'index'));
       else rmSync(join(gitDir, 'index'), { force: true });
     }
-    rmSync(this.readingFile, { force: true });
+    rmSync(this.baselineFile, { force: true });
     return incidents;
   }
 

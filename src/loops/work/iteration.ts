@@ -101,7 +101,7 @@ function describeChanges(changes: readonly Change[], most = MAX_LISTED_CHANGES):
 
 function blocked(log: IterationLog, iteration: number, phase: string, reason: string, evidence: string[]): Verdict {
   const { folder } = log;
-  const remedy = `Settle that, or answer in ${folder.path(FILES.feedback)}. Then run \`angry-ralph resume\`.`;
+  const remedy = `Resolve that, or answer in ${folder.path(FILES.feedback)}. Then run \`angry-ralph resume\`.`;
   const values = { iteration, phase, reason, evidence: bullets(evidence), remedy };
   folder.write(OUTPUTS.blocked, fillDocument('work-blocked', values));
   const message = `The ${phase} is BLOCKED: ${oneLine(reason, 600)} (see ${folder.path(OUTPUTS.blocked)})`;

@@ -58,7 +58,7 @@ function checkStateFolder(folder: StateFolder, request: WorkRequest, root: strin
   if (request.stateDir === undefined || !isInside(root, folder.root)) return;
   const named = [request.objective?.file, request.acceptance?.file, request.feedbackFile].flatMap((file) => file ?? []);
   const foreign = folder.foreignEntries(named);
-  if (foreign.length > 0) throw refusal(`git would come to ignore all of it, and it holds ${listed(foreign, 3)}`);
+  if (foreign.length > 0) throw refusal(`git would then ignore all of it, and it holds ${listed(foreign, 3)}`);
 }
 
 function resumed(record: RunRecord<WorkData>, { objective, acceptance, feedbackFile }: WorkRequest): WorkOpening {

@@ -82,7 +82,7 @@ describe('a second opinion from one CLI', () => {
 
   it.each([
     ['claude:', 'names no model'],
-    ['critic:big', 'critic cannot be told one'],
+    ['critic:big', 'critic does not take a model'],
     ['clade:big', '"clade" is an unknown agent'],
   ])('refuses %s', async (name, message) => {
     expect(expectExit(await project().run('--reviewers', name), 2).stderr).toContain(message);
