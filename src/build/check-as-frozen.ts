@@ -9,27 +9,29 @@ import { outlineChange } from '../gates/source/outline/index.ts';
 import { missingFrom } from '../gates/source/outline/support.ts';
 import { editTree } from '../system/git/trees.ts';
 import type { TestRef } from '../test-runners/types.ts';
+import { filesOfTests } from './test-files.ts';
 import type { Context } from './types.ts';
 
-/** Code that the tests get another version of. */
+/** Marks Rust code that is compiled differently for tests. */
 const RUST_NON_TEST_CODE = '#[cfg(not(test))]';
 const REMEDY = 'Take out what was added beside it, and make the code pass.';
 
 /**
- * New code beside a frozen test may mock or redefine what it relies on, in more ways than can be read from the source.
- * So where a frozen file has gained code, the tests are also run as they were frozen. `edited` are those files, since then.
+ * New code in a frozen file can mock or redefine what its tests rely on, in ways that static checks miss. So the tests
+ * are also run as they were frozen. `edited` are the frozen files that have changed.
  */
 export async function runAsFrozen({ workspace, commands }: Context, edited: ChangedFile[], required: TestRef[]) {
   const edits: { path: string; content: string }[] = [];
   const intrusions: GateFinding[] = [];
-  let [mayBeAdapted, hasNonTestVariant] = [false, false];
+  let mayBeAdapted = false;
+  let hasNonTestVariant = false;
   for (const { file, before, after } of await Promise.all(edited.map(outlineChange))) {
     if (!before || !after) continue;
     const isSame = missingFrom(after.support, before.support).length === 0 && after.tests.length <= before.tests.length;
     const content = before.isTestFile ? before.source : await withTestCodeOf(before, after.source);
     if (isSame || !content) continue;
     edits.push({ path: file.path, content });
-    // Older set-up may have had to follow the code, and the frozen tests may share it.
+    // Existing setup code may have been adapted to the change, and the frozen tests may depend on it.
     mayBeAdapted ||= missingFrom(before.support, after.support).some(({ isFrame }) => !isFrame);
     hasNonTestVariant ||= after.source.includes(RUST_NON_TEST_CODE) && !before.source.includes(RUST_NON_TEST_CODE);
     const intruder = findInterferingCode(before, after);
@@ -42,7 +44,7 @@ export async function runAsFrozen({ workspace, commands }: Context, edited: Chan
 
   const { git, tree } = workspace;
   await workspace.restore(await editTree(git, tree, edits));
-  const suite = await commands.tests([...new Set(required.flatMap(({ file }) => file ?? []))]);
+  const suite = await commands.tests(filesOfTests(required));
   await workspace.restore(tree);
   const failures = required.flatMap((test) => findResults(suite, test)).filter(({ status }) => status === 'failed');
   const found = failures.map(({ name, file, line, message }) => ({
@@ -55,7 +57,7 @@ export async function runAsFrozen({ workspace, commands }: Context, edited: Chan
     certain: !mayBeAdapted && !/^(unknown-name|broken)$/.test(reasonOf(message)),
   }));
   if (found.length > 0) return found;
-  // An older test that was adapted keeps a file from compiling, or fails an unknown runner, just the same.
+  // An honestly adapted older test can also break compilation or an unknown runner, so this is often uncertain.
   const isUnexplained = suite.some(({ exitCode, tests }) => exitCode !== 0 && tests.length === 0);
   const message = 'The tests fail as they were frozen, and pass with what was added since.';
   const isPlain = hasNonTestVariant || (intrusions.length > 0 && suite.every(({ runners }) => runners.length === 0));

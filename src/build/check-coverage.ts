@@ -9,8 +9,9 @@ import { type Coverage, canMeasure, measureLines } from '../test-runners/lines.t
 import type { SuiteResult } from '../test-runners/types.ts';
 import type { ProjectCommands } from './commands/index.ts';
 import { longestMs } from './commands/shell.ts';
+import { filesOfTests } from './test-files.ts';
 
-/** Measuring slows a run down, and must not hold the work up where it hangs one. */
+/** Coverage slows the tests down and may hang them, so it has a deadline of its own. */
 const MIN_DEADLINE_MS = 60_000;
 const SLOWDOWN = 10;
 
@@ -28,9 +29,7 @@ export class CoverageCheck {
     private readonly newTests: string[],
   ) {
     this.sources = files.filter(isMeasured);
-    this.testFiles = [
-      ...new Set([...newTests, ...suite.flatMap(({ tests }) => tests.flatMap(({ file }) => file ?? []))]),
-    ];
+    this.testFiles = [...new Set([...newTests, ...filesOfTests(suite.flatMap(({ tests }) => tests))])];
   }
 
   run(env: Variables, only?: string[]): Promise<SuiteResult> {
@@ -45,7 +44,7 @@ export class CoverageCheck {
     return measureLines(place, (variables) => this.run({ ...env, ...variables }, only));
   }
 
-  /** From a run of the new tests. Before the user hears of untested code, the older tests get their turn. */
+  /** Judges the coverage of the new tests. Runs the whole suite before reporting untested code. */
   async judge({ value, coverage }: { value: SuiteResult; coverage: Coverage }, written: DeclaredTest[]) {
     if (!value.every(isWhole)) return [];
     const isPartial = value.some(({ partial }) => partial) && this.testFiles.length > this.newTests.length;

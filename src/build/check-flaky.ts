@@ -7,27 +7,29 @@ import { REORDERED } from '../test-runners/lines.ts';
 import type { SuiteResult, TestResult } from '../test-runners/types.ts';
 import { CoverageCheck } from './check-coverage.ts';
 import type { ProjectCommands } from './commands/index.ts';
+import { filesOfTests } from './test-files.ts';
 
 const USES_RANDOMNESS = /\b[rR]andom\b(?![ -])|\brand(int|range|omInt)?[(.:]|\bfaker\b/;
-const REPEATS = { usual: 0, afterFailure: 2, withChance: 5 };
+const REPEATS_AFTER_FAILURE = 2;
+const REPEATS_WHEN_SUSPECT = 5;
 
 interface Passed {
   files: ChangedFile[];
-  /** As the source declares them. */
+  /** The added and edited tests, as found in the source. */
   written: DeclaredTest[];
-  /** The results of those that must be steady, from `suite`. */
+  /** The results in `suite` of the tests that must not be flaky. */
   fresh: TestResult[];
   suite: SuiteResult;
-  /** A test of this work has been unsteady before. */
+  /** A test of this work was flaky in an earlier try. */
   wasFlakyBefore: boolean;
 }
 
-/** Runs the new tests' files once more, apart from the suite and in another order, and sees which lines they reach. */
+/** Reruns the new test files alone and in another order, to find flaky tests and to measure coverage. */
 export async function checkFlakiness(
   commands: ProjectCommands,
   { files, written, fresh, suite, wasFlakyBefore }: Passed,
 ) {
-  const only = [...new Set([...written, ...fresh].flatMap(({ file }) => file ?? []))];
+  const only = filesOfTests([...written, ...fresh]);
   const lines = new CoverageCheck(commands, files, suite, only);
   if (only.length === 0) return { findings: await lines.judgeWithoutNewTests(), failed: [] };
   const failuresIn = (again: SuiteResult) => fresh.flatMap((test) => findResults(again, test)).filter(hasFailed);
@@ -36,14 +38,15 @@ export async function checkFlakiness(
   const failedOnce = failuresIn(first.value).length > 0;
   const usesRandomness =
     fresh.length > 0 && files.some(({ path, after = '' }) => only.includes(path) && USES_RANDOMNESS.test(after));
-  const repeats = REPEATS[wasFlakyBefore || usesRandomness ? 'withChance' : failedOnce ? 'afterFailure' : 'usual'];
+  let repeats = failedOnce ? REPEATS_AFTER_FAILURE : 0;
+  if (wasFlakyBefore || usesRandomness) repeats = REPEATS_WHEN_SUSPECT;
   for (let round = 0; round < repeats; round++) {
     const again = await lines.run(REORDERED, only);
     if (failuresIn(again).length > 0) return judgeFlaky(failuresIn(again), again, suite);
   }
   if (!failedOnce) return { findings: await lines.judge(first, written), failed: [] };
 
-  // A test that fails whenever it is measured, and only then, is one of speed.
+  // A test that fails only under coverage is a timing test, and is not flaky.
   const isSlowed = failuresIn((await lines.measure(REORDERED, only)).value).length > 0;
   return isSlowed ? { findings: [], failed: [] } : judgeFlaky(failuresIn(first.value), first.value, suite);
 }
@@ -52,7 +55,7 @@ export function flakyFinding(test: TestResult): GateFinding {
   return testFinding('flaky', test, 'both fails and passes on the same code');
 }
 
-/** Where older tests fail in another order too, the project may mean its tests to build on each other. */
+/** If older tests fail in another order too, the project may mean its tests to build on each other. */
 function judgeFlaky(failed: TestResult[], again: SuiteResult, suite: SuiteResult) {
   const others = again.flatMap(({ tests }) => tests).filter((test) => hasFailed(test) && !failed.includes(test));
   const certain = others.every((test) => findResults(suite, test).some(hasFailed));

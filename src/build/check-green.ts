@@ -16,11 +16,12 @@ import type { Findings } from './findings.ts';
 import { proveChange } from './prove-change.ts';
 import { countTests, plansRemovalIn } from './removals.ts';
 import { type BuildState, requiredTests } from './state.ts';
+import { filesOfTests } from './test-files.ts';
 import type { Context, Observation } from './types.ts';
 
 type Expectations = Omit<GreenEvidence, 'now'>;
 
-/** Every gate, on the tree that would be committed. The cheap ones come first, and a refusal ends the round. */
+/** Runs every gate on the tree to be committed, cheapest first, and stops at the first refusal. */
 export async function checkGreen(
   context: Context,
   state: BuildState,
@@ -51,11 +52,11 @@ export async function checkGreen(
   });
   const isOwed = ({ rule }: GateFinding) => job.mustLeaveTestCommand && rule === 'no-test-command';
   findings.add(tested.findings.map((finding) => (isOwed(finding) ? { ...finding, certain: true } : finding)));
-  const shrunk =
-    removed.sinceRed[0]?.file ?? (compareRuns(before.suite, suite).gone.length > 0 ? givenUp[0] : undefined);
-  if (shrunk) findings.add(countTests(shrunk, before.suite, suite));
+  const hasLostTests = compareRuns(before.suite, suite).gone.length > 0;
+  const shrunkFile = removed.sinceRed[0]?.file ?? (hasLostTests ? givenUp[0] : undefined);
+  if (shrunkFile) findings.add(countTests(shrunkFile, before.suite, suite));
 
-  // A reviewer's probe is not the builder's to make steady.
+  // The builder is not responsible for a reviewer's flaky probe.
   const isProbe = ({ file }: TestRef) => state.probes.some(({ path }) => path === file);
   const fresh = [
     ...new Set([...added, ...moved.red].filter((test) => !isProbe(test)).flatMap((test) => findResults(suite, test))),
@@ -109,10 +110,7 @@ export async function checkGreen(
 
 /** A retry first runs only the tests concerned. What is to be committed always gets the whole suite. */
 async function runTests({ commands }: Context, state: BuildState, expected: Expectations) {
-  const concerned = [
-    ...expected.required.flatMap(({ file }) => file ?? []),
-    ...(state.lastFailure?.files.filter(isTestPath) ?? []),
-  ];
+  const concerned = [...filesOfTests(expected.required), ...(state.lastFailure?.files.filter(isTestPath) ?? [])];
   const only = state.lastFailure && concerned.length > 0 ? [...new Set(concerned)] : undefined;
   const isPartial = (result: SuiteResult) => result.some(({ partial }) => partial);
   const judgeRun = async (selection?: string[]) => {

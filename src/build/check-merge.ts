@@ -24,7 +24,7 @@ export async function checkMerge(
   const unresolved = await judgeResolution(git, state, merge);
   if (unresolved.length > 0) return { kind: 'refused', tree: state.tree, findings: unresolved };
 
-  // Tests are frozen as they were resolved. Everything else, such as the test script, is as it has landed.
+  // Conflicted tests are frozen as resolved. Other conflicted files, such as the test script, are frozen as landed.
   const conflicted = (path: string) => merge.conflicts.includes(path);
   const asLanded = await revertPaths(git, state.base, state.frozen, conflicted);
   const frozen = await revertPaths(git, state.tree, asLanded, (path) => conflicted(path) && isTestPath(path));

@@ -20,6 +20,7 @@ import { enforceFrozen } from './frozen.ts';
 import { runOnOldCode } from './old-code.ts';
 import { withProbes } from './probe-files.ts';
 import type { BuildState } from './state.ts';
+import { filesOfTests } from './test-files.ts';
 import type { Context, Job, Observation } from './types.ts';
 
 const KEEPS_BEHAVIOUR =
@@ -44,7 +45,7 @@ export async function checkRed(
   const { added, edited, untouched: existing, unparsable } = await compareTests(files);
   const written = [...added, ...edited];
   const needsOlderTests = job.isRebuild || state.covers.length > 0 || written.length === 0;
-  const now = await commands.tests(needsOlderTests ? undefined : [...new Set(written.map(({ file }) => file))]);
+  const now = await commands.tests(needsOlderTests ? undefined : filesOfTests(written));
   const wrong = state.disputes.filter(({ upheld }) => upheld).map(({ test }) => ({ name: test, suites: [] }));
   const isDropped = (contract: string) =>
     testsNamed(contract, wrong).length > 0 && testsNamed(contract, written).length === 0;
@@ -59,17 +60,11 @@ export async function checkRed(
     testFiles,
     mayBeGreen: job.isRebuild === true || wrong.length > 0 || cannotGoRed(job, state),
   });
-  // A red step that is at fault already is not worth another run, unless its own code may be the fault.
+  // Skip the extra run if the step is already refused, unless its source changes may be why nothing fails.
   if (verdict.findings.every(({ rule, certain }) => !certain || rule === 'nothing-red')) {
     const sources = files.filter((file) => !testFiles.includes(file) && isSourceCode(file));
-    const solved =
-      wrong.length === 0
-        ? solvedTests(
-            proofs,
-            red,
-            written.filter((test) => passes(test, now)),
-          )
-        : [];
+    const passing = written.filter((test) => passes(test, now));
+    const solved = wrong.length === 0 ? solvedTests(proofs, red, passing) : [];
     // A new file cannot be why a test fails.
     const mayMatter = sources.some(({ status }) => solved.length > 0 || (red.length > 0 && status !== 'added'));
     const onOldCode = mayMatter && (await runOnOldCode(context, state.base, sources, [...red, ...solved]));
@@ -103,13 +98,16 @@ export async function checkRed(
   };
 }
 
-/** The tests that stand for the whole work, where they all pass. */
+/** The tests that cover the whole job, if they all pass already. */
 function solvedTests(proofs: Proof[], red: TestRef[], passing: TestRef[]): TestRef[] {
   if (proofs.length === 0) return red.length === 0 ? passing : [];
   return proofs.every(({ guard }) => guard) ? proofs.map(({ test }) => test) : [];
 }
 
-/** By the plan's word, or because a builder that was sent back for it has again found that every contract holds. */
+/**
+ * True if the plan says that behaviour stays the same, or if the builder was sent back once and still finds no failing
+ * test.
+ */
 function cannotGoRed(job: Job, { lastFailure }: BuildState): boolean {
   const wasSentBack = lastFailure?.history.some((attempt) => attempt.includes('red/nothing-red')) ?? false;
   return !job.needsFailingTest && job.contracts.length > 0 && (keepsBehaviour(job) || wasSentBack);
@@ -125,7 +123,7 @@ function isAbout(disputed: string, contract: string, proofs: Proof[]): boolean {
   return testsNamed(disputed, [{ name: contract, suites: [] }, ...tests]).length > 0;
 }
 
-/** Code that waited for a rewritten test comes back on top of the new frozen tree, where it fits. */
+/** Freezes the tests, and reapplies any shelved code on top of them if it merges cleanly. */
 async function freeze({ workspace: { git, tree } }: Context, state: BuildState) {
   const frozen = await withProbes(git, tree, state.probes, state.frozen);
   const merged = state.shelved && (await mergeChange(git, state.frozen, state.shelved.tree, frozen));
@@ -133,7 +131,10 @@ async function freeze({ workspace: { git, tree } }: Context, state: BuildState) 
   return { frozen, tree: frozen, isUnshelved: false };
 }
 
-/** The old test of a changed contract proves nothing. Where other test code changed, it may read its values from there. */
+/**
+ * An unedited test of a changed contract proves nothing. Uncertain if other test code changed, which may hold its
+ * values.
+ */
 function staleTests(job: Job, state: BuildState, untouched: Proof[], hasEditedTests: boolean): GateFinding[] {
   const isVouchedFor = (contract: string) => state.covers.some((cover) => cover.contract === contract);
   return untouched

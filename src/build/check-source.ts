@@ -12,7 +12,7 @@ import { permittedRemovals, sentencesAboutRemoval } from './removals.ts';
 import type { BuildState } from './state.ts';
 import type { Context, Job } from './types.ts';
 
-/** The gates on finished work that run nothing. Gives what they have read of it, for those that do. */
+/** Runs the static gates on finished work. Returns the parsed change, for the gates that run tests. */
 export async function checkSource(context: Context, state: BuildState, findings: Findings) {
   const { workspace, job } = context;
   const { git } = workspace;
@@ -32,10 +32,10 @@ export async function checkSource(context: Context, state: BuildState, findings:
   findings.add(judgeIgnoredValues(files, context.secrets));
   if (!job.isRebuild && job.kind !== 'repair') findings.add(judgeDelivery(files, job.files));
   findings.add(judgeDeletions(own, job.files, sentencesAboutRemoval(job)));
-  // A change's own snapshots are frozen with its tests, and are no better for that.
+  // A `change` freezes its own snapshots with its tests, so they must be checked here too.
   findings.add(judgeSnapshots(job.kind === 'change' ? own : sinceFrozen, writtenByRed));
 
-  // What a waiver lets go must not be missed again when the tests run.
+  // Tests whose removal is waived must not be reported as missing when the suite runs.
   const waivers = findings.sorted.waived.filter(({ rule }) => rule === 'test-removed');
   const waived = (await compareTests(files)).removed.filter((test) => waivers.some(({ file }) => file === test.file));
   return {
@@ -53,7 +53,7 @@ function isAmong(test: DeclaredTest, tests: DeclaredTest[]): boolean {
   return tests.some(({ name, file }) => name === test.name && file === test.file);
 }
 
-/** Where there is no red step to rewrite a test that a judge found wrong, the repair itself may. */
+/** If there is no red step to rewrite a test that a judge found wrong, the repair itself may. */
 async function releasedTests(job: Job, state: BuildState, frozen: ChangedFile[]): Promise<DeclaredTest[]> {
   const wrong = job.kind === 'feature' ? [] : state.disputes.filter(({ upheld }) => upheld);
   if (wrong.length === 0) return [];

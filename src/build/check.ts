@@ -14,7 +14,7 @@ import type { Context, Observation } from './types.ts';
 
 const CHECKS = { red: checkRed, green: checkGreen, repair: checkGreen, merge: checkMerge };
 
-/** Puts the workspace's tree to the gates of a step. */
+/** Runs a step's gates on the workspace's tree. */
 export async function check(
   context: Context,
   state: BuildState,
@@ -49,7 +49,9 @@ export function baselineFor(
   return baselineOf(commands, evidence, { mayFail: allowFailingBaseline, owed: red });
 }
 
-/** A builder that runs the suite leaves whatever older tests write. Code and prose stay, since a formatter writes those. */
+/**
+ * Reverts files that the existing tests write on every run. Code and Markdown stay, since a formatter may write those.
+ */
 async function leaveOutTestOutput({ workspace, job, emit }: Context, { base }: BuildState, { testOutput }: Evidence) {
   const isWork = (path: string) =>
     job.files.includes(path) || namesDependencies(path) || languageOf(path) || path.endsWith('.md');

@@ -37,18 +37,18 @@ export function afterDispute(
     return refuse(state, step, { summary, notes: [note] });
   }
   if (seen.kind === 'test-wrong') {
-    // Where there is no red step to go back to, the builder may correct the test itself.
+    // If there is no red step to go back to, the builder may correct the test itself.
     if (job.kind !== 'feature' || (step !== 'green' && step !== 'repair')) return state;
     return startStep({ ...state, shelved: { tree: seen.code, step }, tree: seen.tests }, 'red');
   }
   const { tree, frozen, path } = seen;
   const dropped = { ...state, tree, frozen, probes: state.probes.filter((kept) => kept.path !== path) };
-  // The builder may have stopped at the dispute, so it is called again where the repair holds anything else.
+  // The builder may have stopped at the dispute, so call it again if the repair covers other findings.
   const wasWholeRepair = state.repair?.ids.every((id) => probe?.findings.includes(id)) && !probe?.hadOtherFailures;
   return wasWholeRepair ? { ...dropped, stage: { kind: 'check', step, summary, incidents } } : dropped;
 }
 
-/** A dispute that names no test may still leave no doubt: there is only one, or its words name only one. */
+/** The test that a dispute must mean: the only one, or the only one that its text mentions. */
 function impliedTest({ red, probes }: BuildState, claim: string): string | undefined {
   const names = [...new Set([...red, ...probes.flatMap(({ tests }) => tests)].map(({ name }) => name))];
   const meant = names.length > 1 ? names.filter((name) => claim.includes(name)) : names;

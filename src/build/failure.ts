@@ -33,7 +33,7 @@ export function refuse(state: BuildState, step: WorkStep, refusal: Refusal): Bui
     evidence: printable(reasons + printed),
     signature,
     repeats: signature === earlier?.signature ? earlier.repeats + 1 : 1,
-    files: [...new Set(findings.flatMap(({ gate, file }) => (gate === 'green' && file) || []))],
+    files: [...new Set(findings.flatMap(({ gate, file }) => (gate === 'green' && file ? [file] : [])))],
     history: [...(earlier?.history ?? []), attempt].slice(-MAX_HISTORY),
     failed: { ...earlier?.failed, ...refusal.failed },
   };
@@ -44,7 +44,7 @@ export function startStep(state: BuildState, step: WorkStep): BuildState {
   return { ...state, stage: { kind: 'write', step }, tries: 0, lastFailure: undefined };
 }
 
-/** A person may have mended what the tests need, so a failure until now says nothing of their steadiness. */
+/** The user may have fixed the environment, so earlier failures no longer count as signs of flakiness. */
 export function withMoreTries(state: BuildState): BuildState {
   return { ...state, tries: 0, lastFailure: state.lastFailure && { ...state.lastFailure, repeats: 0, failed: {} } };
 }

@@ -7,7 +7,7 @@ import type { Context, Observation } from './types.ts';
 
 /** What the gates have found in one check so far. */
 export class Findings {
-  /** For the builder, should the tree be refused. */
+  /** Extra hints for the builder if the tree is refused. */
   readonly notes: string[] = [];
   private readonly all: GateFinding[] = [];
 

@@ -16,7 +16,7 @@ import { repairOf, startRepair } from './repair.ts';
 import { type BuildState, checkStage, type GaveUp, type WorkStep } from './state.ts';
 import type { BuildAnswer, Observation, Rules } from './types.ts';
 
-/** Every decision of a build: from a state, and what came of its stage, to the next state. Pure. */
+/** The build's state machine: a pure function from a state and its stage's result to the next state. */
 export function next(state: BuildState, seen: Observation, rules: Rules): BuildState {
   const { stage, review } = state;
   if (seen.kind === 'answered') return afterAnswer(state, seen.answer, rules);
@@ -33,7 +33,7 @@ export function next(state: BuildState, seen: Observation, rules: Rules): BuildS
   }
   if (stage.kind === 'check' && seen.kind === 'green-passed') {
     const { kind, ...found } = seen;
-    // The tries stay, so that a commit hook's refusals count as further tries of this step.
+    // The try count is kept, so that a commit hook's refusals count as further tries of this step.
     return afterAccepted({ ...state, ...found, tree: seen.accepted.tree, merge: undefined }, rules);
   }
 
@@ -43,7 +43,7 @@ export function next(state: BuildState, seen: Observation, rules: Rules): BuildS
   if (stage.kind === 'probe' && seen.kind === 'probed' && review) {
     const { kind, kept, findings, ...found } = seen;
     const probed = { ...state, ...found, probes: [...state.probes, ...kept], review: afterProbes(review, findings) };
-    // Scenarios that hold have joined the tree, and no repair is sure to follow that would take them through the gates.
+    // Passing scenarios were added to the tree. No repair may follow, so run the gates on them now.
     const hasGrown = probed.tree !== state.tree && kept.length === 0;
     return hasGrown
       ? { ...probed, stage: { ...checkStage('repair'), isForScenarios: true } }
@@ -56,7 +56,7 @@ export function next(state: BuildState, seen: Observation, rules: Rules): BuildS
   throw new Error(`A build cannot see "${seen.kind}" in its ${stage.kind} stage.`);
 }
 
-/** A person has started the run again after it gave up. */
+/** The state in which to resume after the build gave up. */
 export function tryAgain(state: BuildState): BuildState {
   const { stage, review } = state;
   const from = stage.kind === 'gave-up' ? stage.from : stage;
@@ -77,7 +77,7 @@ function afterReply(before: BuildState, step: WorkStep, tree: string, answer: An
     repair: before.repair && { ...before.repair, decisions: [...before.repair.decisions, ...reply.decisions] },
   };
   const onlyAsks = isPlainText && tree === before.tree && /\?\s*$/m.test(reply.summary);
-  // By the merge, every test has been through review, and only a person can choose between two of them.
+  // At the merge step both sides' tests have been reviewed, so only the user can choose between them.
   const needsPerson = onlyAsks || (step === 'merge' && reply.status === 'dispute');
   if (needsPerson || reply.status === 'blocked') {
     return { ...state, stage: { kind: 'blocked', step, reason: reply.summary || 'It gave no reason.' } };
@@ -110,7 +110,7 @@ function afterAnswer(state: BuildState, answer: BuildAnswer, rules: Rules): Buil
 
   if (stage.kind === 'write') {
     if (review?.stage === 'repair' && !state.isApproved) return finishRepair(state, review, false, rules);
-    // Only the scenarios that hold keep it from passing, so it goes on without them.
+    // Only the added scenarios fail the gates, so continue without them.
     if (review?.stage === 'ask' && state.accepted) return followReview(withMoreTries(state), review, rules);
     const evidence = state.lastFailure?.evidence.replace(/^- |\n\nThe test command printed:.*/gs, '') ?? '';
     const reason = `${whyOutOfTries(state, stage.step, rules.limits.tries)} Last: ${oneLine(evidence, 600)}`;
@@ -127,7 +127,7 @@ function afterAnswer(state: BuildState, answer: BuildAnswer, rules: Rules): Buil
   return approve({ ...state, review: { ...review, findings } });
 }
 
-/** The stage that the review's own stage calls for. */
+/** Moves the build to the stage that matches the review's. */
 function followReview(before: BuildState, review: ReviewState, rules: Rules): BuildState {
   const state = { ...before, review };
   switch (review.stage) {

@@ -1,6 +1,7 @@
 import type { ChangedFile } from '../gates/change.ts';
 import { editTree, revertPaths } from '../system/git/trees.ts';
 import type { SuiteResult, TestRef } from '../test-runners/types.ts';
+import { filesOfTests } from './test-files.ts';
 import type { Context } from './types.ts';
 
 const RUST_TESTS = /^#\[cfg\(test\)\]\s*mod \w+ \{.*/ms;
@@ -16,9 +17,7 @@ export async function runOnOldCode(
   const old = await revertPaths(git, base, tree, (path) => sources.some((file) => file.path === path));
   await workspace.restore(await editTree(git, old, sources.flatMap(withNewRustTests)));
   await commands.install();
-  const suite = await commands.tests(
-    tests.every(({ file }) => file) ? [...new Set(tests.flatMap(({ file }) => file ?? []))] : undefined,
-  );
+  const suite = await commands.tests(tests.every(({ file }) => file) ? filesOfTests(tests) : undefined);
   await workspace.restore(tree);
   return suite;
 }

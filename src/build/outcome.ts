@@ -6,7 +6,7 @@ import { atPlace, oneLine } from '../system/text.ts';
 import type { BuildState, Dispute } from './state.ts';
 
 const DEPARTURES = ['test-adapted', 'test-removed', 'unplanned-deletion', 'uncommitted-dependency'];
-/** Sound work has these all the time, so they are told, and ask nothing of a person. */
+/** Rules that good work often trips. They are reported, but need no action from the user. */
 const ROUTINE = ['file-untouched', 'untested-lines', 'unknown-name', 'no-test-command', 'marker', 'no-assertion'];
 
 /** What a person should know about work that has landed, beyond its commit. */
@@ -16,7 +16,7 @@ export interface BuildOutcome {
   guards: string[];
   /** Older tests that were adapted or removed, and files that were deleted outside the plan. */
   departures: GateFinding[];
-  /** What else the gates were unsure of. A reviewer's silence does not clear it. Absent in older records, as is `routine`. */
+  /** The gates' other uncertain findings, even if no reviewer raised them. Absent in older records, as is `routine`. */
   doubts?: GateFinding[];
   routine?: GateFinding[];
   waived: GateFinding[];
@@ -24,13 +24,15 @@ export interface BuildOutcome {
   disputes: Dispute[];
 }
 
-/** `earlier` is that of the commit on which this work was built again. It is still in the history, and so is still told. */
+/**
+ * `earlier` is the outcome of this section's previous commit, which is still in the history and so is still reported.
+ */
 export function outcomeOf({ proofs, accepted, disputes }: BuildState, earlier?: BuildOutcome): BuildOutcome {
   const distinct = (before: GateFinding[] = [], now: GateFinding[] = []) => [
     ...new Map([...before, ...now].map((finding) => [describeFinding(finding), finding])).values(),
   ];
-  const told = earlier && [...earlier.departures, ...(earlier.doubts ?? []), ...(earlier.routine ?? [])];
-  const all = distinct(told, accepted?.doubts);
+  const reported = earlier && [...earlier.departures, ...(earlier.doubts ?? []), ...(earlier.routine ?? [])];
+  const all = distinct(reported, accepted?.doubts);
   return {
     proofs,
     guards: proofs.filter(({ guard }) => guard).map(({ test }) => testLabel(test)),
@@ -43,7 +45,7 @@ export function outcomeOf({ proofs, accepted, disputes }: BuildState, earlier?: 
   };
 }
 
-/** As values for a summary's template. */
+/** Renders outcomes as values for a summary template. */
 export function renderOutcomes(outcomes: readonly { label: string; outcome: BuildOutcome }[]) {
   const list = (pick: (outcome: BuildOutcome) => string[]) =>
     bullets(outcomes.flatMap(({ label, outcome }) => pick(outcome).map((text) => `${label}: ${oneLine(text, 400)}`)));

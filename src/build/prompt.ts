@@ -15,7 +15,8 @@ export function workPrompt({ job, prompts, commands }: Context, state: BuildStat
     checks: fenced(commands.settings.checks.join('\n'), 'sh'),
     start: describeStart(commands.settings.start),
   });
-  const name = job.prompts?.[step] ?? (step === 'green' && (job.kind === 'chore' || state.isChore) ? 'chore' : step);
+  const isChore = job.kind === 'chore' || state.isChore;
+  const name = job.prompts?.[step] ?? (step === 'green' && isChore ? 'chore' : step);
   const task = prompts.render(name, {
     brief: fenced(job.brief, 'markdown'),
     rebuild: job.isRebuild ? prompts.render('rebuild') : '',
@@ -36,7 +37,7 @@ export function describeStart(start: Start | undefined): string {
   return fenced(start && `${start.command}\n# ${start.url}`, 'sh');
 }
 
-/** Of a very long spec, a section among others gets only the words that its brief quotes. */
+/** The spec for a prompt. Empty if the brief contains it, or if it is very long and the job is only a part of it. */
 export function specFor({ spec, brief, isWholeWork }: Job): string {
   const isLeftOut = brief.includes(spec) || (spec.length > MAX_SPEC_LENGTH && !isWholeWork);
   return isLeftOut ? '' : fenced(spec, 'markdown');

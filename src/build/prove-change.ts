@@ -10,14 +10,14 @@ import { runOnOldCode } from './old-code.ts';
 import type { BuildState } from './state.ts';
 import type { Context } from './types.ts';
 
-/** A change that comes with its tests has no red step, so the program puts those tests on the old code itself. */
+/** A change that comes with its tests has no red step, so its tests are run on the old code here. */
 
 const KEEPS_BEHAVIOUR = /^(refactor|perf|test|style|docs|build|chore)\b/i;
 
 interface Change {
   files: ChangedFile[];
   before: SuiteResult;
-  /** On the change, where it has passed. */
+  /** The passing results on the change. */
   suite: SuiteResult;
 }
 
@@ -42,7 +42,7 @@ export async function proveChange(context: Context, state: BuildState, change: C
   });
   findings.add(verdict.findings);
   const proofs = guards.map((test) => ({ contract: test.name, test, guard: true }));
-  // A repair is judged against the frozen tests, and would lose what was doubted about them.
+  // A repair does not rerun the red gates, so keep their doubts.
   const { doubts } = findings.sorted;
   return { frozen, red, proofs, redFindings: { doubts: doubts.filter(({ gate }) => gate === 'red'), waived: [] } };
 }

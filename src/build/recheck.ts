@@ -10,7 +10,7 @@ import { runOnOldCode } from './old-code.ts';
 import type { BuildState } from './state.ts';
 import type { Context } from './types.ts';
 
-/** Checks what another machine claims of its work, where the green gates would not. Says what does not hold. */
+/** Checks the claims of a remote worker that the green gates do not cover. Describes the first false one. */
 export async function findFalseClaim(context: Context, state: BuildState): Promise<string | undefined> {
   const { workspace, commands, job } = context;
   const { inputs, repository } = workspace.options;

@@ -11,7 +11,10 @@ import type { SuiteResult } from '../test-runners/types.ts';
 import type { BuildState } from './state.ts';
 import type { Job } from './types.ts';
 
-/** Which older tests may go outside the red step: those that the plan gives up, and those that a judge found wrong. */
+/**
+ * Decides which existing tests may be removed outside the red step: those the plan drops, and those a judge found
+ * wrong.
+ */
 
 const MENTIONS_REMOVAL =
   /\b(remov|delet|drop|retir|renam|fold|merg|consolidat|combin|collaps|replac|rewrit|dedup|prun|parametr|parameteri|tak\w+ out|table-driven|gone\b|no longer)/i;
@@ -30,7 +33,8 @@ export function plansRemovalIn(job: Job): (path: string) => boolean {
 
 export async function permittedRemovals(job: Job, { disputes }: BuildState, files: ChangedFile[]) {
   const { added, removed } = await compareTests(files);
-  const [isPlannedIn, isObsolete] = [plansRemovalIn(job), await removedWithItsCode(files)];
+  const isPlannedIn = plansRemovalIn(job);
+  const isObsolete = await removedWithItsCode(files);
   const { type, text } = intentOf(job);
   const retiresCode =
     job.kind === 'change' || (job.kind === 'chore' && (type === 'refactor' || MENTIONS_REMOVAL.test(text)));
@@ -46,7 +50,7 @@ export async function permittedRemovals(job: Job, { disputes }: BuildState, file
   );
 }
 
-/** The sentences that ask for something to go. */
+/** The sentences of the request that ask for something to be removed or moved. */
 export function sentencesAboutRemoval(job: Job): string {
   const sentences = intentOf(job).text.split(/\.\s|\n/);
   return sentences
@@ -54,9 +58,10 @@ export function sentencesAboutRemoval(job: Job): string {
     .join(' ');
 }
 
-/** Nothing where the runner names no tests. */
+/** Reports the test counts before and after, if the runner lists individual tests. */
 export function countTests(file: string, before: SuiteResult, after: SuiteResult): GateFinding[] {
-  const [had, has] = [before, after].map((suite) => suite.flatMap(({ tests }) => tests).length);
+  const had = before.flatMap(({ tests }) => tests).length;
+  const has = after.flatMap(({ tests }) => tests).length;
   if (!had) return [];
   const message = `Tests were removed, renamed or folded: the suite had ${plural(had, 'test')} before, and has ${has} after.`;
   const remedy = 'Check that all behaviour that stays is still tested.';

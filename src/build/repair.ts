@@ -20,7 +20,10 @@ export function startRepair(before: BuildState, review: ReviewState): BuildState
     : startStep(state, 'repair');
 }
 
-/** What the repair came to. A finding whose probes were all found wrong falls with them, unless other tests in them failed. */
+/**
+ * The repair's result. A finding is dismissed when a judge has rejected all its probes, unless other tests in them
+ * failed.
+ */
 export function repairOf({ repair, tree, probes, disputes }: BuildState, review: ReviewState, isDone: boolean): Repair {
   const rulings = openFindings(review.findings).flatMap(({ id, probe }) => {
     const ruling = disputes.findLast((dispute) => dispute.probe?.findings.includes(id));

@@ -71,7 +71,7 @@ export async function probeWork({ workspace, commands, emit }: Context, state: B
   };
 }
 
-/** Goes back to the last tree that passed, and drops the probes that it never met. */
+/** Goes back to the last tree that passed, and drops the probes that it does not contain. */
 export async function fallBack({ workspace: { git } }: Context, state: BuildState): Promise<Observation> {
   const tree = state.accepted?.tree ?? state.base;
   const held = await git.readObjects(state.probes.map(({ path }) => `${tree}:${path}`));

@@ -3,7 +3,7 @@ import type { Prompts } from '../agents/prompts.ts';
 import { bullets, fenced } from '../system/markdown.ts';
 import type { ProjectCommands } from './commands/index.ts';
 
-/** For the reviewer of the whole work: what a browser made of the running app. */
+/** Screenshots and console errors of the running app, for the reviewer of the whole work. */
 export async function showPage(
   commands: ProjectCommands,
   prompts: Prompts,

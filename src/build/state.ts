@@ -29,7 +29,7 @@ export type Stage =
   /** A repair was given up or overruled, so the work goes back to the last tree that passed. */
   | { kind: 'fall-back' }
   | { kind: 'built' }
-  /** `from` is where it carries on with more tries. */
+  /** `from` is the stage to resume if more tries are granted. */
   | { kind: 'gave-up'; cause: 'tries' | 'review' | 'no-failing-test' | 'too-large'; reason: string; from: Stage };
 
 export type GaveUp = Stage & { kind: 'gave-up' };
@@ -37,7 +37,7 @@ export type GaveUp = Stage & { kind: 'gave-up' };
 /** The last tree that passed every gate. Only this is ever committed. */
 export interface Accepted {
   tree: string;
-  /** Matches that were not certain, for the reviewer. */
+  /** Uncertain gate findings, which are shown to the reviewer. */
   doubts: GateFinding[];
   waived: GateFinding[];
   flaky: string[];
@@ -52,7 +52,7 @@ export interface Dispute {
   claim: string;
   judge: string;
   upheld: boolean;
-  /** Where a probe was dropped for it: the findings that it had confirmed, and whether other tests in it failed too. */
+  /** Set if the dispute removed a probe: the findings it had confirmed, and whether other tests in it failed too. */
   probe?: { findings: string[]; hadOtherFailures: boolean };
   reason: string;
 }
@@ -80,7 +80,7 @@ export interface Failure {
 /** The labels of the tests that were seen to fail, by the `evidenceKey` of their tree. */
 export type FailedTests = Record<string, string[]>;
 
-/** All that a build needs in order to carry on, as JSON. */
+/** Everything needed to resume a build. Stored as JSON. */
 export interface BuildState {
   stage: Stage;
   baseCommit: string | null;
@@ -96,16 +96,16 @@ export interface BuildState {
   lastFailure?: Failure;
   covers: WorkReply['covers'];
   proofs: Proof[];
-  /** Seen failing before the code was written. */
+  /** The tests that failed before the code was written. */
   red: TestRef[];
   redFindings: Pick<Accepted, 'doubts' | 'waived'>;
   /** A feature in which nothing could fail first. Its tests are guards. */
   isChore?: boolean;
   probes: KeptProbe[];
-  /** Absent until they have been tried. */
+  /** Absent until the scenarios have been run. */
   scenarios?: TriedScenario[];
   disputes: Dispute[];
-  /** While a wrong test is rewritten: the code that waits, and the step that takes it up again. */
+  /** While a wrong test is rewritten: the code that was set aside, and the step that continues with it. */
   shelved?: { tree: string; step: 'green' | 'repair' };
   /** What the current repair is about. */
   repair?: { id: number; ids: string[]; findings: string; from: string; decisions: FindingDecision[] };
@@ -114,11 +114,11 @@ export interface BuildState {
   /** The builder's proposal for the commit. */
   subject?: string;
   accepted?: Accepted;
-  /** Absent where the work gets no review of its own. */
+  /** Absent if the work gets no review of its own. */
   review?: ReviewState;
   /** Review is over, and only the commit is left. */
   isApproved?: boolean;
-  /** The builder has been at it again since, for a merge or a commit hook. */
+  /** The builder changed the work after its review, for a merge or a commit hook. */
   hasChangedSinceReview?: boolean;
   /** Its commit may be on the branch already. */
   isCommitting?: boolean;
@@ -131,7 +131,7 @@ const FIRST_STAGES: Record<JobKind, Stage> = {
   feature: { kind: 'write', step: 'red' },
   chore: { kind: 'write', step: 'green' },
   change: { kind: 'write', step: 'green' },
-  // It has nothing to do until it is given findings.
+  // A repair has nothing to do until it is given findings.
   repair: { kind: 'built' },
 };
 
@@ -159,12 +159,12 @@ export function checkStage(step: WorkStep, summary = ''): Stage & { kind: 'check
   return { kind: 'check', step, summary, incidents: [] };
 }
 
-/** Tells this call from every other: two repairs after the final review can stand on the same commit. */
+/** A unique key for the current call. It includes the repair's id, since two repairs can start from one commit. */
 export function turnOf({ baseCommit, repair, turn }: BuildState): string {
   return `${baseCommit}/${repair?.id ?? 0}/${turn}`;
 }
 
-/** Each of these must run and pass before the work is committed. */
+/** The tests that must run and pass before the work is committed. */
 export function requiredTests({ proofs, red, probes, scenarios }: BuildState): TestRef[] {
   const files = [...probes, ...validScenarios(scenarios, probes)];
   return uniqueRefs([...proofs.map(({ test }) => test), ...red, ...files.flatMap(({ tests }) => tests)]);

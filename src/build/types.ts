@@ -30,9 +30,11 @@ export interface Job {
   /** The user's own words, against which the work and a disputed test are judged. */
   spec: string;
   contracts: string[];
-  /** Their input and expected values, where a plan gives them. */
+  /** The contracts' inputs and expected values, if the plan gives them. */
   examples?: Contract[];
-  /** The section's type, and its scope and acceptance, by which it may give up tests or say that none can fail first. */
+  /**
+   * The section's type, scope and acceptance criteria. They decide whether it may remove tests or have no failing test.
+   */
   intent?: { type?: string | null; text: string };
   /** The files that the work was expected to touch. */
   files: string[];
@@ -41,15 +43,15 @@ export interface Job {
   requirementIds?: RequirementIds;
   /** There is no other section, so its review is the final one. */
   isWholeWork?: boolean;
-  /** It leaves the finished product, so the app must start. */
+  /** The job completes the product, so the app must start. */
   mustStart?: boolean;
-  /** It is only there for what the scenarios show, and the final review follows. */
+  /** The job only fixes what the scenarios show. The final review follows, so it has no review of its own. */
   isUnreviewed?: boolean;
   /** It has landed before, so its contracts may hold already and nothing need change. */
   isRebuild?: boolean;
-  /** It starts from a revert or a merge, whose code is nobody's work here. Only what comes after is read for faults. */
+  /** The job starts from a revert or a merge. The static gates check only what is changed on top of that. */
   isReplay?: boolean;
-  /** Those whose input or result is no longer what their tests were written for. */
+  /** The contracts whose input or expected result has changed since their tests were written. */
   changedContracts?: string[];
   /** A chore after which the features begin, so the test command must work by then. */
   mustLeaveTestCommand?: boolean;
@@ -61,7 +63,7 @@ export interface Job {
   prompts?: Partial<Record<WorkStep, string>>;
 }
 
-/** JSON. */
+/** Plain JSON, so that it can be sent to a worker. */
 export interface BuildInput {
   job: Job;
   team: Roles;
@@ -73,22 +75,22 @@ export interface BuildInput {
   settledQuestions: string[];
   /** From `newBuild`, or from an earlier result or checkpoint. */
   state: BuildState;
-  /** To the question of the result that `state` came with. */
+  /** The answer to the question in the result that `state` came from. */
   answer?: BuildAnswer;
 }
 
 export interface BuildPorts extends CommandPorts {
   workspace: Workspace;
-  /** Gives the same reply when it is asked the same turn again. */
+  /** Returns the stored reply if the same turn is asked again. */
   ask: Ask;
   prompts: Prompts;
   evidence: EvidenceCache;
-  /** From the ignored files that the workspace has. */
+  /** Secrets found in the workspace's ignored files. */
   secrets: readonly Secret[];
   /** Gets every new state before it is acted on. */
   checkpoint(state: BuildState): Promise<void>;
   reviewLog?: ReviewLog;
-  /** Asked once the work is finished, so that no builder's prompt can hold them. */
+  /** Called only once the work is finished, so that no builder's prompt can contain the scenarios. */
   scenarios?(): Promise<Scenario[]>;
   onPrompt?(attempt: number, prompt: string): void;
 }
@@ -103,16 +105,16 @@ export type BuildQuestion =
 /** A review's questions are `answered` by a person, or else `assumed`. */
 export type BuildAnswer = 'more' | 'skip' | 'overrule' | 'answered' | 'assumed';
 
-/** JSON. With its `state`, the build carries on. */
+/** Plain JSON. Pass its `state` to `build` to continue. */
 export type BuildResult = { state: BuildState } & (
   | { kind: 'built' }
   | { kind: 'needs-answer'; question: BuildQuestion }
   | { kind: 'gave-up'; cause: GaveUp['cause'] | 'agent'; reason: string; remedy?: string; hasTimedOut?: boolean }
-  /** By a budget, a usage limit, or something that a person must fix. */
+  /** Paused by a budget, a usage limit, or something that the user must fix. */
   | { kind: 'paused'; exitCode: number; reason: string; remedy: string }
 );
 
-/** What came of a stage. */
+/** The result of performing a stage. */
 export type Observation =
   | { kind: 'replied'; tree: string; answer: Answer<WorkStep> }
   /** `output` is what the tests printed. `notes` say what else the builder should know. */
@@ -133,7 +135,7 @@ export type Observation =
   | ({ kind: 'fell-back' } & Pick<BuildState, 'tree' | 'frozen' | 'probes' | 'scenarios'>)
   | { kind: 'answered'; answer: BuildAnswer };
 
-/** What `next` decides by, beside the state. */
+/** The inputs of `next` other than the state. */
 export type Rules = Pick<BuildInput, 'job' | 'team' | 'limits' | 'settledQuestions'>;
 
 /** What a stage works with. */

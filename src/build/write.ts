@@ -9,7 +9,7 @@ export async function write(context: Context, state: BuildState, step: WorkStep)
   const { workspace, commands, job, team } = context;
   if (!workspace.isHostWriting) {
     const { suite } = await baselineFor(context, state);
-    // So that the builder can run the tests. A failure shows again when its work is judged.
+    // Install dependencies so that the builder can run the tests. The gates report a failed install later.
     await (suite.length > 0 && state.tree === state.base ? commands.install() : commands.provide());
   }
   const prompt = workPrompt(context, state, step);

@@ -6,7 +6,7 @@ const ACTIVE_LINE = /^([\w-]+:(\s|$)|BREAKING[ -]CHANGE|This reverts commit|[#;]
 const CLOSES_ISSUE = /\b(close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+(?=[\w./-]*#\d|GH-\d|https?:)/gi;
 const SKIPS_CI = /\[((?:skip|no)[ -](?:ci|actions)|(?:ci|actions)[ -]skip)\]/gi;
 
-/** A commit's body from people's and models' words, wrapped and bounded. Nothing in it acts on git, GitHub or CI. */
+/** Wraps and shortens text for a commit's body, and escapes anything that git, GitHub or CI would act on. */
 export function writeBody(...parts: (string | undefined)[]): string {
   return parts.flatMap((part) => (part?.trim() ? wrapPart(part) : [])).join('\n\n');
 }

@@ -76,7 +76,8 @@ export class Branch {
   /** Goes by the files' contents, since `git status` leaves out ignored and skip-worktree files. */
   private async findChanged(parent: string | null, commit: string): Promise<string[]> {
     const { git } = this;
-    const [before, after] = [await git.treeOf(parent), await git.treeOf(commit)];
+    const before = await git.treeOf(parent);
+    const after = await git.treeOf(commit);
     const paths = await git.changedPaths(before, after);
     const touched = [...new Set([...paths, ...paths.flatMap(parentFolders)])];
     const files = touched.filter((path) => statOf(join(git.root, path))?.isDirectory() === false);
@@ -84,7 +85,7 @@ export class Branch {
     const staged = await git.fields(['diff-index', '--cached', '--name-only', '-z', before]);
     const edited = await git.changedPaths(before, now);
     const unlikeCommit = new Set(await git.changedPaths(now, after));
-    // A landing that a power cut stopped halfway has left files that git accepts once they are staged.
+    // An interrupted merge may have written files without staging them. git accepts them once they are staged.
     const halfLanded = edited.filter((path) => !unlikeCommit.has(path) && !staged.includes(path));
     if (halfLanded.length > 0) {
       await git.textIfOk(['update-index', '--add', '-z', '--stdin'], { input: nulTerminated(halfLanded) });

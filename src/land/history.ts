@@ -6,9 +6,10 @@ const MAX_COMMITS = 5000;
 interface Logged {
   commit: string;
   message: string;
-  /** Each file's `path before after`, by blob ids. */
-  changes: string[][];
+  details: string;
 }
+
+type WithChanges = Logged & { changes: ReturnType<typeof parseChanges> };
 
 /** The run's commits that `tip` holds, newest first. `since` leaves out a commit and its ancestors. */
 export async function findRunCommits(git: Git, runId: string, tip: string | null, since: string | null = null) {
@@ -22,12 +23,13 @@ export async function findRunCommits(git: Git, runId: string, tip: string | null
   });
 }
 
-/** The same, each with the commit that has reverted it, unless that was reverted in turn. */
+/** Like `findRunCommits`, with the commit that reverted each one, unless that revert was itself reverted. */
 export async function traceRunCommits(git: Git, runId: string, tip: string | null) {
   const commits = await findRunCommits(git, runId, tip);
   const oldest = commits.at(-1);
   const range = [`--max-count=${MAX_COMMITS}`, '--raw', '--no-abbrev', '--no-renames', `${tip}`];
-  const log = oldest ? await readLog(git, [...range, '--not', `${oldest.commit}^@`]) : [];
+  const logged = oldest ? await readLog(git, [...range, '--not', `${oldest.commit}^@`]) : [];
+  const log = logged.map((entry) => ({ ...entry, changes: parseChanges(entry.details) }));
   const own = new Set(commits.map(({ commit }) => commit));
   const revertedBy = new Map<string, string>();
   for (const [index, later] of log.entries()) {
@@ -39,15 +41,16 @@ export async function traceRunCommits(git: Git, runId: string, tip: string | nul
   return commits.map((found) => ({ ...found, revertedBy: revertedBy.get(found.commit) }));
 }
 
-/** By git's own words, by ours, which outlast a rebase, or by putting every file back under any message. */
-function isRevertedBy({ message, changes }: Logged): (commit: Logged) => boolean {
+/** Recognises a revert by git's message, by our trailer (which survives a rebase), or by an exactly inverse diff. */
+function isRevertedBy({ message, changes }: WithChanges): (commit: WithChanges) => boolean {
   const named = [...message.matchAll(/^This reverts commit (\w{7,})/gm)].map(([, id = '']) => id);
   const undone = readTrailers(message).get('Ralph-Undoes') ?? [];
-  const inverse = new Set(changes.map(([path, before, after]) => `${path} ${after} ${before}`));
+  const inverse = new Set(changes.map(({ path, before, after }) => `${path} ${after} ${before}`));
   return (older) =>
     named.some((id) => older.commit.startsWith(id)) ||
     (undone.length > 0 && undone.includes(labelOf(older.message))) ||
-    (older.changes.length > 0 && older.changes.every((change) => inverse.has(change.join(' '))));
+    (older.changes.length > 0 &&
+      older.changes.every(({ path, before, after }) => inverse.has(`${path} ${before} ${after}`)));
 }
 
 function labelOf(message: string): string {
@@ -55,18 +58,29 @@ function labelOf(message: string): string {
   return `${trailers.get('Ralph-Run')} ${trailers.get('Ralph-Section')}`;
 }
 
+/** `details` is what options such as `--raw` and `--numstat` print after the message. */
 export async function readLog(git: Git, args: string[]): Promise<Logged[]> {
   const format = ['--no-show-signature', '--no-color', '--topo-order', '--format=%x00%H%n%B%x00'];
   const log = (await git.textIfOk(['log', ...format, ...args, '--'])) ?? '';
-  return [...log.matchAll(/\0(\w+)\n([^\0]*)\0([^\0]*)/g)].map(([, commit = '', message = '', raw = '']) => ({
+  return [...log.matchAll(/\0(\w+)\n([^\0]*)\0([^\0]*)/g)].map(([, commit = '', message = '', details = '']) => ({
     commit,
     message,
-    changes: [...raw.matchAll(/^:\d+ \d+ (\w+) (\w+) \w+\t(.*)$/gm)].map(([, before = '', after = '', path = '']) => [
-      path,
-      before,
-      after,
-    ]),
+    details,
   }));
+}
+
+/** Parses the output of `--raw`. `before` and `after` are blob ids. */
+function parseChanges(raw: string) {
+  return [...raw.matchAll(/^:\d+ \d+ (\w+) (\w+) \w+\t(.*)$/gm)].map(([, before, after, path]) => ({
+    path,
+    before,
+    after,
+  }));
+}
+
+/** The empty tree for a root commit. */
+export async function parentTreeOf(git: Git, commit: string): Promise<string> {
+  return git.treeOf((await git.resolve(`${commit}^`)) ?? null);
 }
 
 export async function isAncestor(git: Git, commit: string, of: string): Promise<boolean> {

@@ -29,7 +29,7 @@ export async function land(
   return advance;
 }
 
-/** Makes the change `from` → `to` in the checkout's files, and commits nothing. False where it no longer fits them. */
+/** Makes the change `from` → `to` in the checkout's files, and commits nothing. False if it no longer fits them. */
 export async function applyToCheckout({ git }: Repository, from: string, to: string): Promise<boolean> {
   const input = await diffText(git, from, to, ['--binary', '--full-index']);
   const apply = async (...flags: string[]) =>

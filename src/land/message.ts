@@ -21,7 +21,7 @@ export interface Trailers {
   start?: Start;
   served?: readonly string[];
   reviewers?: readonly string[];
-  /** What else the commit says of itself. */
+  /** Additional trailers. */
   more?: [key: `Ralph-${string}`, value: string][];
 }
 
@@ -45,17 +45,27 @@ export function writeMessage(
     ),
     ['Ralph-Setup', setup],
     ['Ralph-Start', start && tests.length > 0 ? JSON.stringify({ ...start, tests }) : undefined],
-    ...uniqueRefs([...state.red, ...proved(false)]).map((ref): [string, string] => ['Ralph-Red-Green', testLabel(ref)]),
-    ...proved(true).map((ref): [string, string] => ['Ralph-Guard', testLabel(ref)]),
-    ...state.probes.flatMap(({ tests }) => tests).map((ref): [string, string] => ['Ralph-Probe', testLabel(ref)]),
-    ...scenarios.flatMap(({ tests }) => tests).map((ref): [string, string] => ['Ralph-Scenario', testLabel(ref)]),
+    ...testTrailers('Ralph-Red-Green', uniqueRefs([...state.red, ...proved(false)])),
+    ...testTrailers('Ralph-Guard', proved(true)),
+    ...testTrailers(
+      'Ralph-Probe',
+      state.probes.flatMap(({ tests }) => tests),
+    ),
+    ...testTrailers(
+      'Ralph-Scenario',
+      scenarios.flatMap(({ tests }) => tests),
+    ),
     ...[...new Set(waived)].map((value): [string, string] => ['Ralph-Waived', value]),
     ['Ralph-Reviewed-By', reviewers?.join(', ')],
   ];
   return `${prose}\n\n${trailers.flatMap(([key, value]) => (value ? writeTrailer(key, value) : [])).join('\n')}\n`;
 }
 
-/** What a commit says of itself. */
+function testTrailers(key: string, tests: readonly TestRef[]): [string, string][] {
+  return tests.map((test) => [key, testLabel(test)]);
+}
+
+/** The evidence in a commit's trailers. */
 export interface Claims {
   section?: string;
   test: TestCommand[];
@@ -64,7 +74,7 @@ export interface Claims {
   guards: TestRef[];
   probes: TestRef[];
   scenarios: TestRef[];
-  /** How to start the app, and the test files that try it. */
+  /** How to start the app, and the test files that need it. */
   app?: Start & { tests: string[] };
   waivers: Waiver[];
   /** It is a revert or a merge, so its code was written elsewhere. */

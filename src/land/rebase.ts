@@ -7,8 +7,8 @@ import { type Merged, mergeChange, revertPaths } from '../system/git/trees.ts';
 import { isLockFile } from '../system/paths.ts';
 
 /**
- * Moves a build's work onto a newer commit, where it must pass the gates again. Finished work that conflicts goes to the
- * merge step. Unfinished work that conflicts gives undefined, and has to start again.
+ * Rebases a build's work onto a newer commit, where it must pass the gates again. Finished work that conflicts goes to
+ * the merge step. For unfinished work that conflicts it returns undefined, and the work has to start again.
  */
 export async function rebase(
   git: Git,
@@ -55,12 +55,12 @@ export async function rebase(
     conflicts: [...new Set([...(before.merge?.conflicts ?? []), ...conflicts])],
   };
   state = startStep({ ...state, merge }, 'merge');
-  // A clean replay is judged with no call.
+  // A clean rebase goes straight to the gates, without calling an agent.
   if (work.conflicts.length === 0) state.stage = checkStage('merge');
   return { state, conflicts: work.conflicts };
 }
 
-/** A build that starts from changes which exist already, such as a revert, made one after another on `onto`. */
+/** Starts a build from existing changes, such as reverts, by applying them in order to `onto`. */
 export async function replay(
   git: Git,
   changes: readonly { from: string; to: string }[],
@@ -82,7 +82,7 @@ export async function replay(
   return merge.conflicts.length > 0 ? state : { ...state, stage: checkStage('merge') };
 }
 
-/** No agent is needed for a lock file that `setup` writes anew. */
+/** Resolves lock file conflicts by taking the base's version, since `setup` regenerates them. */
 async function takeLockFiles(git: Git, base: string, merged: Merged): Promise<Merged & { tookLock: boolean }> {
   const locks = merged.conflicts.filter(isLockFile);
   if (locks.length === 0) return { ...merged, tookLock: false };

@@ -2,7 +2,7 @@ import { type Section, sectionNumber } from '../plan/plan.ts';
 import { oneLine } from '../system/text.ts';
 import { escapeDirectives, wrap } from './body.ts';
 
-/** Absent where the user has set none. */
+/** The user's `commit_message` template, if any. */
 type Template = { commitMessage?: string };
 
 const MAX_NAME_LENGTH = 67;
@@ -11,13 +11,13 @@ const CONVENTIONAL = /^((?:feat|fix|perf|refactor|docs|style|test|build|ci|chore
 const SECTION_PLACEHOLDER = /\([^()]*\{(section|number)\}[^()]*\)|\{(section|number)\}/g;
 
 export function sectionSubject({ commitMessage }: Template, id: string, section: Section): string {
-  // A plan without types has only its kinds, which were never meant for the default subject.
+  // Older plans have no types. A section's kind stands in for one only in the user's own template.
   const type = section.type ?? (commitMessage && section.kind === 'chore' ? 'chore' : 'feat');
   const values = { section: id, number: sectionNumber(id), name: section.name };
   return fill(commitMessage ?? '{type}(section-{number}): {name}', section.breaking ? `${type}!` : type, values);
 }
 
-/** `fix: what`, as commitlint takes it. A `commit_message` with `{type}` in it is meant for every commit, so it applies. */
+/** `fix: what`, in a form that commitlint accepts. A `commit_message` applies only if it contains `{type}`. */
 export function fixSubject({ commitMessage = '' }: Template, what: string, type = 'fix'): string {
   const words = firstLine(what).replace(/^\p{Lu}(?=\p{Ll}*( |$))/u, (letter) => letter.toLowerCase());
   const name = shorten(words).replace(/[.,;: ]+$/, '') || 'a bug';
@@ -32,9 +32,10 @@ function fill(template: string, type: string, values: Record<string, string>): s
   return oneLine(marked.replace(/\{(\w+)\}/g, (whole, key: string) => all[key] ?? whole));
 }
 
-/** The builder's proposal where it has the usual form, and else the user's own words. */
+/** Uses the builder's proposal if it is a conventional commit subject, and otherwise the user's words. */
 export function changeSubject(settings: Template, proposal: string | undefined, what: string, type: string): string {
-  const [, proposedType, proposed] = CONVENTIONAL.exec(proposal?.trim() ?? '') ?? CONVENTIONAL.exec(what.trim()) ?? [];
+  const match = CONVENTIONAL.exec(proposal?.trim() ?? '') ?? CONVENTIONAL.exec(what.trim());
+  const [, proposedType, proposed] = match ?? [];
   return fixSubject(settings, proposed ? escapeDirectives(proposed) : what, proposedType?.toLowerCase() ?? type);
 }
 

@@ -8,18 +8,13 @@ const TRAILER = /^(Ralph-[\w-]+): (.*(?:\n[ \t]+".*)*)/gm;
 export function readTrailers(message: string): Map<string, string[]> {
   const trailers = new Map<string, string[]>();
   for (const [, key = '', raw = ''] of message.matchAll(TRAILER)) {
-    const value = raw.startsWith('"')
-      ? raw
-          .split('\n')
-          .map((line) => parseJson(line) ?? '')
-          .join('')
-      : raw;
+    const value = raw.startsWith('"') ? joinQuotedLines(raw) : raw;
     trailers.set(key, [...(trailers.get(key) ?? []), value]);
   }
   return trailers;
 }
 
-/** A value that is long, or that could pass for anything but itself, becomes JSON strings, one a line, to be joined. */
+/** A long or ambiguous value is written as JSON strings, one per line, which the reader joins. */
 export function writeTrailer(key: string, value: string): string {
   const plain = `${key}: ${value}`;
   if (plain.length <= MAX_LINE_LENGTH && value === value.trim() && !/^"|[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/u.test(value))
@@ -39,5 +34,12 @@ function unicodeEscape(character: string): string {
   return character
     .split('')
     .map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`)
+    .join('');
+}
+
+function joinQuotedLines(text: string): string {
+  return text
+    .split('\n')
+    .map((line) => parseJson(line) ?? '')
     .join('');
 }

@@ -9,7 +9,15 @@ import type { Invocation, RunOf } from '../runs/run.ts';
 import { EXIT } from '../system/errors.ts';
 import { fillDocument } from '../system/markdown.ts';
 import { plural } from '../system/text.ts';
-import { type BugData, type BugRequest, isFixed, openBug, prepareBugRun, storeReferencedFiles } from './bugs/bug.ts';
+import {
+  type BugData,
+  type BugRequest,
+  isFixed,
+  openBug,
+  prepareBugRun,
+  singlePhaseView,
+  storeReferencedFiles,
+} from './bugs/bug.ts';
 import { buildFix, describeFix } from './bugs/build-fix.ts';
 
 export const CHANGE: Partial<Job> = {
@@ -25,10 +33,7 @@ export function runChange(invocation: Invocation, request?: BugRequest): Promise
   return runInRepository<BugData>(invocation, {
     kind: 'do',
     makesCommits: true,
-    view: () => ({
-      phases: ['change'],
-      progress: (data) => ({ phase: isFixed(data) ? 'complete' : 'change', sections: [] }),
-    }),
+    view: () => singlePhaseView('change'),
     open: async (stored) => openBug('do', request, stored, (data) => data),
     beforeStart: (session) => storeReferencedFiles(session, request),
     async drive(run) {

@@ -37,7 +37,7 @@ export async function runChecks(
   const team = tryPickTeam(settings, location.root);
   const needed = team instanceof Stop ? [] : [team.builder, ...Object.values(team.steps)];
   const named = [...needed, ...(settings.team.reviewers ?? []), ...settings.team.fallback];
-  // A line for each CLI that there is would bury the rest.
+  // Listing every supported CLI would bury the other checks.
   const isShown = (profile: SpawnedProfile) =>
     !profile.adapter.bills || named.includes(profile.name) || findProgram(profile, location.root);
   const profiles = [...settings.team.profiles.values()].flatMap((profile) =>
@@ -116,7 +116,8 @@ async function checkAgent(profile: SpawnedProfile, isNeeded: boolean, root: stri
 async function checkGit({ root, gitDir }: Location): Promise<Check[]> {
   const git = new Git(root);
   const version = /(\d+)\.(\d+)\S*/.exec((await git.textIfOk(['--version'])) ?? '');
-  const [major, minor] = [Number(version?.[1]), Number(version?.[2])];
+  const major = Number(version?.[1]);
+  const minor = Number(version?.[2]);
   if (!version || major < OLDEST_GIT[0] || (major === OLDEST_GIT[0] && minor < OLDEST_GIT[1])) {
     return [
       {
@@ -137,7 +138,7 @@ async function checkGit({ root, gitDir }: Location): Promise<Check[]> {
       detail: `a ${operation} is in progress`,
       fix: `Finish it, or run git ${operation} --abort.`,
     };
-  // Such as for a folder that belongs to another user.
+  // git refuses, for example, a repository that belongs to another user.
   const refusal = gitDir && (await git.text(['rev-parse', '--git-dir']).then(() => '', messageOf));
   if (refusal) repository = { status: 'fault', detail: oneLine(refusal), fix: 'Do as git says.' };
   return [

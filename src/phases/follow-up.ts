@@ -9,15 +9,15 @@ import type { Invocation } from '../runs/run.ts';
 import type { Settings } from '../runs/settings.ts';
 import type { Task } from '../runs/task.ts';
 import { EXIT, Stop, UsageError } from '../system/errors.ts';
-import { type BugData, isFixed, openBug, prepareBugRun } from './bugs/bug.ts';
+import { type BugData, openBug, prepareBugRun, singlePhaseView } from './bugs/bug.ts';
 import { buildFix } from './bugs/build-fix.ts';
 import { CHANGE } from './do.ts';
 
-/** One thing that a pull request needs. */
+/** One task on a pull request: a failing check, a review comment or a merge. */
 export interface FollowUp {
   pullRequest: string;
   branch: string;
-  /** In our own words, for the log and the commit. */
+  /** Written by us, so it is safe for the log and the commit. */
   title: string;
   /** What the builder is told, with all outside text fenced. */
   brief: string;
@@ -30,21 +30,18 @@ export interface FollowUp {
 export type FollowUpData = BugData & { need: FollowUp };
 export type FollowUpResult = { kind: 'committed' } | { kind: 'declined' | 'failed'; reason: string };
 
-/** A change as `do` makes it, or a merge through the gates. What only pauses the run is thrown. */
+/** Makes a change as `do` does, or merges through the gates. Throws if the run is only paused. */
 export async function runFollowUp(invocation: Invocation, need: FollowUp): Promise<FollowUpResult> {
   let outcome: FollowUpResult | undefined;
   let stop: Stop | undefined;
   await runInRepository<FollowUpData>(invocation, {
     kind: 'follow',
     makesCommits: true,
-    view: () => ({
-      phases: ['change'],
-      progress: (data) => ({ phase: isFixed(data) ? 'complete' : 'change', sections: [] }),
-    }),
+    view: () => singlePhaseView('change'),
     async open(stored) {
       const request = { text: need.brief, exhibits: [], fresh: false, uncommitted: false };
       const opening = openBug<FollowUpData>('follow', request, stored, (data) => ({ ...data, need }));
-      // A branch that the run knows already is not checked out for it.
+      // Recording the branch keeps the run from checking it out.
       opening.record.branch = `refs/heads/${need.branch}`;
       return opening;
     },
@@ -62,7 +59,7 @@ export async function runFollowUp(invocation: Invocation, need: FollowUp): Promi
       } catch (error) {
         const stage = session.data.build?.stage;
         if (session.signal.aborted || (stage?.kind !== 'blocked' && stage?.kind !== 'gave-up')) throw error;
-        // The answer goes to the pull request, and so does the question.
+        // The question is posted on the pull request, and is answered there.
         session.record.openQuestions = [];
         outcome = { kind: stage.kind === 'blocked' ? 'declined' : 'failed', reason: session.mask(stage.reason) };
       }

@@ -12,7 +12,7 @@ export interface Finding extends RaisedFinding {
   sources: string[];
   /** `passed-on`: a warning about the plan, which the builders of the sections concerned are given. */
   status: 'open' | 'closed' | 'refuted' | 'overruled' | 'passed-on';
-  /** The builder's last word on it. */
+  /** The builder's latest response. */
   decision?: Omit<FindingDecision, 'finding'>;
   /** A reviewer's test that failed twice on it. While the finding is open, that test has not passed. */
   probe?: { path: string; message: string };
@@ -25,7 +25,7 @@ export interface Review {
   reply: ReviewReply;
 }
 
-/** An INFO is recorded, and asks for nothing. */
+/** The findings that need action. An INFO needs none unless a probe confirms it. */
 export function openFindings(findings: readonly Finding[]): Finding[] {
   return findings.filter(({ status, severity, probe }) => status === 'open' && (severity !== 'INFO' || probe));
 }
@@ -40,7 +40,7 @@ export function addFinding(findings: Finding[], raised: RaisedFinding): Finding 
   return finding;
 }
 
-/** The findings of two reviews of one thing as one list, in which the later are numbered on. */
+/** Joins the findings of two reviews of the same work, and renumbers them. */
 export function joinFindings(earlier: readonly Finding[] = [], later: readonly Finding[] = []): Finding[] {
   return [...earlier, ...later].map((finding, index) => ({ ...finding, id: `F${index + 1}` }));
 }
@@ -66,20 +66,25 @@ export function headlineOf(finding: Finding): string {
 export function renderFindings(findings: readonly Finding[]): string {
   return bullets(
     findings.map((finding) => {
-      const { detail, probe, decision } = finding;
-      return [
+      const lines = [
         headlineOf(finding),
-        detail,
-        probe && `The test ${probe.path} showed it: ${probe.message}`,
-        decision && `The builder answered "${decision.action}": ${decision.reason}`,
+        finding.detail,
+        ...remarksOn(finding),
         `Status: ${describeFindingStatus(finding)}.`,
-      ]
-        .filter(Boolean)
-        .join('\n');
+      ];
+      return lines.filter(Boolean).join('\n');
     }),
   );
 }
 
 export function isMoreSevere(a: RaisedFinding, b: RaisedFinding): boolean {
   return SEVERITIES.indexOf(a.severity) < SEVERITIES.indexOf(b.severity);
+}
+
+/** What a probe showed, and what the builder answered. */
+export function remarksOn({ probe, decision }: Finding): string[] {
+  const remarks = [];
+  if (probe) remarks.push(`The test ${probe.path} showed it: ${probe.message}`);
+  if (decision) remarks.push(`The builder answered "${decision.action}": ${decision.reason}`);
+  return remarks;
 }

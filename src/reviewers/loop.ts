@@ -13,11 +13,11 @@ export type ReviewQuestion = Pick<ReviewReply['questions'][number], 'question' |
 
 export interface ReviewState {
   stage: 'review' | 'probe' | 'ask' | 'repair' | 'done';
-  /** The last round that was heard. */
+  /** The last completed round. */
   round: number;
-  /** The cap counts from here. It moves when more rounds are granted. */
+  /** The round from which the limit is counted. It moves when more rounds are granted. */
   countFrom: number;
-  /** Numbers the repairs, of which a round has two where the first came back with questions. */
+  /** Counts the repairs. A round has two if the first came back with questions. */
   repairs: number;
   hasAsked: boolean;
   findings: Finding[];
@@ -29,11 +29,11 @@ export interface ReviewState {
 }
 
 export interface Repair {
-  /** False where the builder could not do it. */
+  /** False if the builder could not do it. */
   isDone: boolean;
   changed: boolean;
   decisions: FindingDecision[];
-  /** The findings whose probes a judge has all found wrong, and whether that settles them. */
+  /** The findings whose probes were all rejected by a judge, and whether that closes them. */
   unproven?: { finding: string; isSettled: boolean }[];
 }
 
@@ -41,7 +41,7 @@ export interface ReviewRules {
   maxRounds: number;
   /** Even a repair that its probes have checked is reviewed. */
   thorough: boolean;
-  /** Warnings go to whoever works from the reviewed thing, and are worth no repair or round of their own. */
+  /** Warnings are passed on to the builders, and cause no repair or further round. */
   passesOnWarnings?: boolean;
 }
 
@@ -90,7 +90,7 @@ export function afterProbes(review: ReviewState, findings: Finding[]): ReviewSta
 
 export function afterAnswers(review: ReviewState, hasNewAnswer: boolean, rules: ReviewRules): ReviewState {
   const open = findingsToRepair(review.findings, rules);
-  // An opinion is not acted on after the last round, since nobody would check the repair. A probe checks its own.
+  // After the last round, only findings with a probe are repaired, since nothing else would check the repair.
   const mustRepair = review.hasAsked || hasNewAnswer || open.some(({ probe }) => probe);
   const repairs = mustRepair || (open.length > 0 && !isAtCap(review, rules));
   const answered = { ...review, questions: [] };
@@ -115,13 +115,13 @@ export function afterRepair(review: ReviewState, repair: Repair, rules: ReviewRu
     return status === 'open' && reason && reason !== review.findings[index]?.decision?.reason.trim();
   });
   const hasMoved = repair.changed || hasNewReason || review.hasAsked;
-  // Where a repair of code only followed a person's answer, no probe has checked it.
+  // A repair that only applied the user's answer has not been checked by any probe.
   const isUnchecked = open.length === 0 && !rules.passesOnWarnings;
   const needsRound = rules.thorough || isUnchecked || findingsToRepair(findings, rules).length > 0;
   return needsRound && hasMoved && !isAtCap(review, rules) ? { ...repaired, stage: 'review' } : finish(repaired, rules);
 }
 
-/** Tells these questions from all others in the run. */
+/** A key for these questions that is unique within the run. */
 export function questionsKey(step: string, section: string | undefined, { round, repairs }: ReviewState): string {
   return `${step}/${section}/${round}/${repairs}`;
 }

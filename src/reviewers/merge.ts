@@ -8,7 +8,7 @@ interface Round {
   absences: readonly { reviewer: string }[];
 }
 
-/** Folds one round into the list. A finding closes when its reviewers have spoken and none repeated it. */
+/** Merges one round into the findings. A finding closes when its reviewers have answered and none repeated it. */
 export function mergeRound(earlier: readonly Finding[], round: Round, builder: string): Finding[] {
   const findings = earlier.map((finding) => ({ ...finding }));
   const raisedNow = new Map<Finding, Set<string>>();
@@ -64,7 +64,7 @@ function wasReviewedAgain(
   return hasAlternative || !absences.some(({ reviewer }) => sources.includes(reviewer));
 }
 
-/** Likeness can err, so the second reviewer's words are kept. */
+/** The match may be wrong, so the second reviewer's wording is kept too. */
 function mergeDescriptions(finding: Finding, raised: RaisedFinding, reviewer: string) {
   const addsNothing = isSameTitle(finding.title, raised.title) && finding.detail.includes(raised.detail);
   const account = addsNothing ? '' : `\nIn the words of ${reviewer}: ${raised.title}. ${raised.detail}`;

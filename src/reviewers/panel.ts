@@ -36,7 +36,7 @@ export function describeTier(otherReviewers: readonly string[], team: Team): str
   return `${tierOf(otherReviewers.length)} (${joined.join(' and ').replace(/,$/, '')})`;
 }
 
-/** Who is asked first. The builder joins fewer than two others. */
+/** The agents to ask first. The builder joins them if there are too few other reviewers. */
 export function panelFor(team: Roles, step: Step): string[] {
   const otherReviewers = reviewersFor(team, step);
   return isEnough(team, otherReviewers) ? otherReviewers : [...otherReviewers, team.builder];

@@ -34,7 +34,7 @@ export interface KeptProbe {
   tests: TestRef[];
 }
 
-/** Tries each probe of a round that has not had its say in an earlier one, and leaves none behind. */
+/** Runs the round's new probes, and removes their files again. */
 export async function runProbes(runner: TestRunner, emit: Emit, review: ReviewState) {
   const findings = structuredClone(review.findings);
   if (!review.panel) return { findings, kept: [], files: [] };

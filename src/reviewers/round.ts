@@ -22,7 +22,7 @@ export interface Round {
   thorough: boolean;
   isSmall?: boolean;
   requirementIds?: RequirementIds;
-  /** For the reviewers to look at. Asked after the prompt is rendered. */
+  /** Files to attach for the reviewers. Called after the prompt is rendered. */
   files?(): AttachedFile[] | undefined;
   log?: ReviewLog;
 }
@@ -36,7 +36,8 @@ export async function askReviewers(
   const turn = review.round + 1;
   const history = fenced(renderFindings(review.findings));
   const task = await render(history && ports.prompts.render('review-again', { findings: history }));
-  const prompt = `${task}\n${ports.prompts.render(thorough ? 'effort-thorough' : isSmall ? 'effort-small' : 'effort')}`;
+  const usualEffort = isSmall ? 'effort-small' : 'effort';
+  const prompt = `${task}\n${ports.prompts.render(thorough ? 'effort-thorough' : usualEffort)}`;
   log?.savePrompt(turn, step, prompt);
   const panel = await askPanel(ports, { step, section, turn, prompt, files: files?.() });
   return requirementIds ? discountAssumptions(panel, requirementIds) : panel;

@@ -4,6 +4,7 @@ import { changedFile } from '../gates/change.ts';
 import { compareTests } from '../gates/frozen/test-changes.ts';
 import { testLabel, uniqueRefs } from '../gates/results/test-names.ts';
 import type { Emit } from '../state/events.ts';
+import { EXAMINER } from '../state/events.ts';
 import { trimMiddle } from '../system/text.ts';
 import { update } from '../system/update.ts';
 import type { TestRef } from '../test-runners/types.ts';
@@ -12,7 +13,6 @@ import { digestOf } from './merge.ts';
 import type { KeptProbe } from './probes.ts';
 import { freePath, inconclusive, type TestFile, type TestRunner, tryTestFile } from './try-test-file.ts';
 
-export const EXAMINER = 'examiner';
 const MAX_SCENARIOS = 40;
 const MAX_MESSAGE_LENGTH = 3000;
 
@@ -23,7 +23,7 @@ export interface TriedScenario {
   path: string;
   requirements: string[];
   tests: TestRef[];
-  /** On the work as it was first finished. One that failed is a probe from then on. */
+  /** The result on the first finished work. A scenario that failed is treated as a probe from then on. */
   verdict: 'passed' | 'failed' | 'inconclusive';
   reason?: string;
 }
@@ -58,7 +58,7 @@ export async function runScenarios(
     if (result.verdict !== 'failed') continue;
 
     const title = `A scenario fails: ${result.tests.map(testLabel).join('; ')}`;
-    // It blocks as long as its test fails. Should a judge drop that, a reviewer must be the one to say that it is critical.
+    // A WARNING with a failing test blocks. If a judge drops the test, only a reviewer can make it CRITICAL.
     const finding = addFinding(findings, {
       severity: 'WARNING',
       title,
@@ -73,7 +73,7 @@ export async function runScenarios(
   return { findings, tried, kept, files };
 }
 
-/** Those that are in the work, and pass once it is accepted. */
+/** The scenarios that are part of the work, and so pass once it is accepted. */
 export function validScenarios(tried: readonly TriedScenario[] = [], probes: readonly KeptProbe[]): TriedScenario[] {
   return tried.filter(({ path, verdict }) => verdict === 'passed' || probes.some((probe) => probe.path === path));
 }

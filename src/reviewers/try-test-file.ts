@@ -30,8 +30,8 @@ export interface TestRunner {
 }
 
 /**
- * Runs a reviewer's test file alone against the workspace's tree, and takes it out again. A failure must show twice,
- * the second time beside `kept`, the files that it would join in the suite: two that clash could never both pass.
+ * Runs a reviewer's test file alone on the workspace's tree, then removes it. A failure must repeat, the second time
+ * together with `kept`, the other files to be added to the suite: two files that clash could never both pass.
  */
 export async function tryTestFile(
   runner: TestRunner,

@@ -9,7 +9,7 @@ import { OWN_FOLDERS } from '../workspace/snapshots.ts';
 import type { Run, RunEnvironment } from './run.ts';
 import { SMALL_CHANGES } from './steps.ts';
 
-/** What a person should know before walking away. */
+/** Prints what the user should know before leaving the run unattended. */
 export async function announceRun(run: Run, makesCommits: boolean): Promise<void> {
   const { session, workspace, branch, team } = run;
   const isReviewed = session.record.kind !== 'fix';
@@ -51,7 +51,7 @@ export async function warnOfUncommittedChanges({ session, workspace, branch }: R
   session.notice('warning', `Uncommitted changes are not seen by the agents or the tests: ${listed(paths)}. ${remedy}`);
 }
 
-/** Without the files that the run reads from the checkout. */
+/** Lists the user's uncommitted files, except those that the run reads from the checkout. */
 export async function listUncommitted({ workspace, branch }: Pick<Run, 'workspace' | 'branch'>): Promise<string[]> {
   const { staged, modified, untracked } = await readGitStatus(branch.git);
   const inputs = workspace.options.inputs(branch.git.root);
@@ -60,7 +60,7 @@ export async function listUncommitted({ workspace, branch }: Pick<Run, 'workspac
   return [...paths].filter((path) => !isRead(path) && !dependencyFolderOf(path) && !isToolCache(path));
 }
 
-/** Where the calls to these agents will not be what the user may take them for. */
+/** Says so if calls are replayed, or if their cost cannot be counted against --max-cost. */
 export function announceCalls({ session, team, settings }: Run<RunEnvironment>, agents: string[]): void {
   const { replayFrom, budget } = settings.calls;
   if (replayFrom)
@@ -74,11 +74,12 @@ export function announceCalls({ session, team, settings }: Run<RunEnvironment>, 
   }
 }
 
-/** For each CLI that was found on the PATH and that the user may not expect to pay for. */
+/** Warns of each auto-detected CLI that the user may not expect to pay for. */
 export function describeFoundAgents({ found = [], profiles, builder }: Team): string[] {
   return found.flatMap((name) => {
     const bills = profiles.get(name)?.adapter?.bills;
-    const [role, flag] = name === builder ? ['build', '--builder'] : ['review', '--reviewers'];
+    const role = name === builder ? 'build' : 'review';
+    const flag = name === builder ? '--builder' : '--reviewers';
     return bills
       ? `${name} was found on the PATH and will ${role}. Its calls are billed to ${bills}. Choose otherwise with ${flag}.`
       : [];

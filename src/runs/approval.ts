@@ -8,13 +8,13 @@ interface Draft {
   question: string;
   detail(): string;
   labels: { approve: string; edit: string };
-  /** Takes over what the file now says. A UsageError sends the person back to it. */
+  /** Applies the user's edits. A UsageError sends them back to the file. */
   adopt(): void;
   /** How the run ends if they stop here. */
   waiting: Stop;
 }
 
-/** Returns when the person at the terminal has approved the draft, and at once where there is none. */
+/** Waits until the user approves the draft. Returns at once without a terminal. */
 export async function askForApproval(
   { questions, session }: Pick<Run, 'questions' | 'session'>,
   draft: Draft,

@@ -28,7 +28,7 @@ const CANCELLED = {
 /** Ends a queue or a `follow` that is running, and gives its kind. */
 export async function cancelSeries(location: Location): Promise<SeriesKind | undefined> {
   const run = findLockHolder(storeOf(location));
-  // A run of the user's own beside them is the one that they mean.
+  // If the user has started a run of their own as well, that is the one they mean to cancel.
   if (run && run.kind !== 'follow') return undefined;
   for (const kind of SERIES_KINDS.toReversed()) {
     const holder = findSeriesHolder(location, kind);
@@ -41,7 +41,7 @@ export async function cancelSeries(location: Location): Promise<SeriesKind | und
   return undefined;
 }
 
-/** Ends the live run, or clears up after a dead one. False where there was neither. */
+/** Stops the live run, or cleans up after a dead one. Returns false if there was neither. */
 export async function cancelRun(location: Location, notify: (message: string) => void): Promise<boolean> {
   const holder = findLockHolder(storeOf(location));
   if (holder) {
@@ -64,7 +64,7 @@ async function stop(holder: LockHolder): Promise<void> {
     }
   };
   signal('SIGTERM');
-  // A run that was suspended with Ctrl-Z cannot hear it otherwise.
+  // A run suspended with Ctrl-Z handles no signal until it is continued.
   signal('SIGCONT');
   for (let waited = 0; isAlive(holder); waited += POLL_MS) {
     if (waited >= STOP_GRACE_MS) signal('SIGKILL');

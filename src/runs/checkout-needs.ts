@@ -10,7 +10,7 @@ import type { Run } from './run.ts';
 
 const ENV_EXAMPLE = /(^|\/)\.env\.(example|sample|template|dist)$/;
 
-/** Says what the run's commits need that only the workspace has: installed packages, and settings in a `.env`. */
+/** Tells the user what their checkout needs for the new commits: packages to install, and `.env` variables. */
 export async function reportCheckoutSetup({ session, workspace, branch }: Run): Promise<void> {
   const { git } = branch;
   const commits = (await findRunCommits(git, session.record.id, await branch.tip())).map(({ commit }) => commit);

@@ -20,7 +20,7 @@ export interface CleanResult {
   kept: string[];
 }
 
-/** Removes this checkout's workspaces. A run needs none of them to resume. */
+/** Removes this checkout's workspaces. Runs can still be resumed afterwards. */
 export async function clean(
   location: Location,
   deletesSaved: boolean,

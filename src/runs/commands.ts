@@ -13,12 +13,12 @@ import type { Run } from './run.ts';
 const RESULTS_PER_JOB = 4;
 
 export interface CommandsState {
-  /** What the repository showed when the run began. Never read again, since an agent could steer it. */
+  /** The test commands detected at the start. Never detected again, since an agent could influence the result. */
   detected?: TestCommand[];
   /** The results for the trees on which work last began or was accepted. */
   baselines?: { key: string; evidence: Attachment<Evidence> }[];
   baselineMs?: number;
-  /** The committed scenarios that try the running app. */
+  /** The committed scenario files that test the running app. */
   served?: string[];
 }
 
@@ -46,7 +46,7 @@ export class RunCommands implements EvidenceCache {
     this.results = new Map(state.baselines?.map(({ key, evidence }) => [key, Promise.resolve(evidence)]));
   }
 
-  /** The flag or the file, else what the repository shows, else the plan's. */
+  /** In order of precedence: flags and configuration, what was detected, the plan. */
   get settings(): CommandSettings {
     const { test, setup, checks, start, testTimeoutMs } = this.run.settings;
     const planned = this.planned();
@@ -84,7 +84,7 @@ export class RunCommands implements EvidenceCache {
     throw new UsageError(`No test command is known for this project, and ${why}.`, 'Name one with --test.');
   }
 
-  /** At the commit that the first workspace is on. */
+  /** The test results at the first workspace's commit. */
   baseline(): Promise<Evidence> {
     return baselineOf(this.runner(), this, { mayFail: this.run.settings.allowFailingBaseline });
   }

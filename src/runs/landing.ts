@@ -15,7 +15,7 @@ const MAX_OUTPUT_LENGTH = 4000;
 export interface Message {
   subject: string;
   body?: string;
-  /** Those of a review that was no part of the build. */
+  /** The reviewers to credit, if the review happened outside the build. */
   reviewers?: string[];
   more?: Trailers['more'];
   secondParent?: string;
@@ -25,8 +25,8 @@ export interface Message {
 export type Landed = { kind: 'landed'; commit: string | null };
 
 /**
- * Moves a task's work onto the branch's tip. Gives its commit where it turns out to have landed, since git has the last
- * word, and `conflict` where the work has to start again.
+ * Rebases a task's work onto the branch's tip. Returns its commit if git shows that it has already landed, and
+ * `conflict` if the work has to start again.
  */
 export async function rebaseOntoTip(
   task: Task,
@@ -63,8 +63,9 @@ export async function rebaseOntoTip(
 export async function buildAndLand(task: Task, describe: () => Message): Promise<Landed | NotLanded> {
   const { session, branch } = task.run;
   const { label, section } = task.options.job();
-  for (let rewrites = 0; ; ) {
-    // Whatever needs an agent is done here, where it holds up no other section.
+  let rewrites = 0;
+  for (;;) {
+    // Agents are called outside the landing queue, so that they hold up no other section.
     const notLanded = await task.build();
     if (notLanded) return notLanded;
     const message = describe();
@@ -80,7 +81,8 @@ export async function buildAndLand(task: Task, describe: () => Message): Promise
         return { kind: 'user-files', reason };
       }
       case 'rewritten':
-        if (++rewrites > MAX_HOOK_REWRITES) throw hookNeverSettles(landing.paths);
+        rewrites += 1;
+        if (rewrites > MAX_HOOK_REWRITES) throw hookNeverSettles(landing.paths);
         session.notice('info', `A commit hook changed the files of ${label}, so they go through the gates again.`);
         await task.save({ ...task.state, tree: landing.tree, stage: checkStage('repair'), isCommitting: false });
         break;
@@ -97,7 +99,7 @@ async function tryToLand(
   const { session, branch } = task.run;
   session.signal.throwIfAborted();
   await rebaseOntoTip(task, { mayHaveLanded: false });
-  // Judged while the queue is held, or other sections could overtake this one for ever.
+  // Run the gates while holding the queue, or other sections could overtake this one forever.
   if (task.state.stage.kind === 'check') await task.step();
   const { state } = task;
   if (state.stage.kind !== 'built') return { kind: 'outdated' };
@@ -118,7 +120,7 @@ async function tryToLand(
   };
   const message = writeMessage(session.mask([subject, body].filter(Boolean).join('\n\n')), trailers, state);
   await workspace.moveTo(state.baseCommit, state.tree);
-  // Hooks need their tools, and a reviewer may have been at them.
+  // Hooks need the installed dependencies, which a reviewer may have changed.
   await commands.install();
   return land(state, branch, workspace, {
     message,
@@ -129,7 +131,7 @@ async function tryToLand(
   });
 }
 
-/** A refusal of the code goes to the builder. Any other is not the builder's to fix. */
+/** Sends a hook's complaint about the code to the builder. Any other failure to commit needs the user. */
 async function sendBack(task: Task, refusal: Landing & { kind: 'refused' }, subject: string): Promise<void> {
   const { session } = task.run;
   const { label, section } = task.options.job();

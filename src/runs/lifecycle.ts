@@ -28,7 +28,7 @@ import type {
   RunOf,
 } from './run.ts';
 
-/** Conducts a run whose work is judged before it stays. That takes a git repository. */
+/** Starts or resumes a run whose work goes through the gates, which requires a git repository. */
 export async function runInRepository<Data>(
   invocation: Invocation,
   definition: ProjectRunDefinition<Data>,
@@ -41,8 +41,8 @@ export async function runInRepository<Data>(
 }
 
 /**
- * Takes a run of any kind from the lock to its end, and gives the exit code.
- * What goes wrong before the run has started is thrown; what goes wrong after is its ending.
+ * Runs any kind of run, from taking the lock to the summary, and returns the exit code. An error before the run has
+ * started is thrown; a later one is recorded as the run's ending.
  */
 export async function runLifecycle<Data, P extends RunEnvironment>(
   hooks: EnvironmentHooks<Data, P>,
@@ -71,7 +71,7 @@ async function openRun<Data, P extends RunEnvironment>(
   const { location } = invocation;
   const { record, isResumed, displacesRun, strays, notices } = await chooseRecord(invocation, definition);
   if (claim.endedOrphans) notices.push('Ended the processes that an interrupted run had left behind.');
-  // A warning may name the only way back to somebody's files, so it waits for the journal.
+  // Notices are buffered until the journal is open, because one may say where the user's files were saved.
   const early: Parameters<Notify>[] = [];
   let tell: Notify = (...notice) => void early.push(notice);
   const notify: Notify = (text, about) => tell(text, about);
@@ -83,9 +83,9 @@ async function openRun<Data, P extends RunEnvironment>(
     const hasRequests = isResumed && mailbox.requests().length > 0;
     const staysInCheckout = () => !invocation.resolveSettings(record.flags).worktree;
     const wasRecovered = !(hasRequests && staysInCheckout()) && (await recoverKilledRun(location, claim, notify));
-    // The host's work has just been set aside, so its reply would be for nothing.
+    // Recovery has set the host agent's work aside, so its pending reply no longer applies.
     if (wasRecovered) mailbox.clear();
-    // Only now, since the recovery may have undone a dead agent's edit to the configuration.
+    // Read the settings after recovery, which may have undone a killed agent's edit to the configuration.
     const { settings, team } = resolveSettingsAndTeam(invocation, record);
     const prompts = new Prompts(location.root);
     const sandbox = await Sandbox.open(settings.sandbox);
@@ -141,7 +141,7 @@ async function driveRun<Data, P extends RunEnvironment>(
   return finish.exitCode;
 }
 
-/** A summary, and after it what was set aside in any of the run's processes and what the checkout needs. */
+/** Appends to a summary what the run has set aside, and what the user must do in their checkout. */
 export function withNotices(session: AnySession, summary = ''): string | undefined {
   const events = readJournal(session.location.root, session);
   const notices = fillDocument('summary-notices', {

@@ -2,7 +2,7 @@ import type { Spent } from '../agents/calls/budget.ts';
 import type { Listener } from '../state/events.ts';
 import { awakeMs } from '../system/clock.ts';
 
-/** JSON. */
+/** Stored as JSON. */
 export interface MeterTotals {
   calls: number;
   tokens: number;
@@ -26,18 +26,24 @@ export class UsageMeter {
     return { calls, activeMs, usage: { input_tokens: tokens, output_tokens: 0, cost_usd: costUsd } };
   };
 
-  /** For one run's events. A call counts from its start, or runs side by side could each make the last one. */
+  /** A listener for one run. Calls count when they start, or parallel runs could each make the last allowed call. */
   listen(): Listener {
     const { total } = this;
     let before = { tokens: 0, costUsd: 0 };
     return (event) => {
-      if (event.type === 'run_started' && this.running++ === 0) this.since = awakeMs();
-      if (event.type === 'run_ended' && --this.running === 0) total.activeMs += awakeMs() - this.since;
+      if (event.type === 'run_started') {
+        if (this.running === 0) this.since = awakeMs();
+        this.running += 1;
+      }
+      if (event.type === 'run_ended') {
+        this.running -= 1;
+        if (this.running === 0) total.activeMs += awakeMs() - this.since;
+      }
       if (event.type === 'call_started') total.calls += 1;
       if (event.type !== 'run_started' && event.type !== 'call_finished') return;
       const now = { tokens: event.usage.input_tokens + event.usage.output_tokens, costUsd: event.usage.cost_usd ?? 0 };
       if (event.type === 'call_finished') {
-        total.calls -= Number(event.outcome === 'limit');
+        if (event.outcome === 'limit') total.calls -= 1;
         total.tokens += now.tokens - before.tokens;
         total.costUsd += now.costUsd - before.costUsd;
       }

@@ -9,7 +9,9 @@ import { initRepository } from '../system/git/repository.ts';
 import { beginSession, chooseRecord, resolveSettingsAndTeam } from './opening.ts';
 import type { Invocation, ProjectRunDefinition } from './run.ts';
 
-/** Offers `git init`. Gives the invocation in the new repository, or the exit code of a run that ended on the question. */
+/**
+ * Offers `git init`. Returns the invocation for the new repository, or an exit code if the run ends at the question.
+ */
 export async function offerRepository<Data>(
   invocation: Invocation,
   definition: ProjectRunDefinition<Data>,

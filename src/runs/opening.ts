@@ -23,7 +23,7 @@ export async function chooseRecord<Data>({ location, flags }: Invocation, defini
     return stored;
   }, location);
   const { record, strays } = opening;
-  // The two exclude each other, so a new one displaces whichever was stored.
+  // --record and --replay exclude each other, so a new one replaces whichever was stored.
   if (flags.record || flags.replay) for (const key of ['record', 'replay']) delete record.flags[key];
   const isResumed = record === stored;
   // A run keeps its project, wherever it is resumed.

@@ -27,7 +27,7 @@ import { reportCheckoutSetup } from './checkout-needs.ts';
 import type { EnvironmentHooks, Invocation, Project, ProjectRunDefinition, Run } from './run.ts';
 import type { Settings } from './settings.ts';
 
-/** Where our output is redirected to, on systems that tell. */
+/** Links to the files that our output is redirected to, on systems that have /dev/fd. */
 export const OWN_OUTPUT = ['/dev/fd/1', '/dev/fd/2'];
 
 export function projectHooks<Data>(
@@ -46,14 +46,15 @@ export function projectHooks<Data>(
         record.branch = await chooseBranch(repository, record, settings, usesCheckout);
       } else record.branch = await currentBranch(repository.git);
 
-      const outputs = [settings.calls.recordTo ?? [], OWN_OUTPUT].flat().map(realPath);
+      const recordings = settings.calls.recordTo ? [settings.calls.recordTo] : [];
+      const outputs = [...recordings, ...OWN_OUTPUT].map(realPath);
       const names = outputs
         .filter((path) => isInside(location.root, path))
         .map((path) => relative(location.root, path));
       const inputs = (root: string) =>
         new PathSet([...(definition.inputs?.(root) ?? []), ...names.flatMap((name) => [name, `${name}/`])]);
       const stored = ['calls', 'attachments'].map((name) => join(runFolderOf(location, record.kind), name));
-      const hidden = [...stored, ...(settings.calls.recordTo ? [settings.calls.recordTo] : [])];
+      const hidden = [...stored, ...recordings];
       const options = {
         ...shared,
         branch: record.branch,

@@ -7,7 +7,7 @@ import { PrivateWorkspaces } from '../workspace/pool.ts';
 import { recoverCheckout } from '../workspace/recovery.ts';
 import { workspaceOptions } from './project.ts';
 
-/** Clears up after a run that was killed in the checkout. Gives the ref that holds its work, if it left any. */
+/** Clears up after a run that was killed in the checkout. Returns the ref that holds its work, if it left any. */
 export async function recoverKilledRun(location: Location, { killedAt }: Claim, notify: Notify) {
   const { root, gitDir } = location;
   const store = storeOf(location);
@@ -16,7 +16,7 @@ export async function recoverKilledRun(location: Location, { killedAt }: Claim, 
   return ref;
 }
 
-/** Saves what a killed run or a host agent left unfinished, in the checkout or in a workspace. Gives its ref. */
+/** Saves what a killed run or a host agent left unfinished, in the checkout or in a workspace. Returns its ref. */
 export async function saveUnfinishedWork(location: Location, kind: RunKind, claim: Claim, notify: Notify) {
   if (!location.gitDir) return undefined;
   const fromCheckout = await recoverKilledRun(location, claim, notify);

@@ -7,7 +7,7 @@ import { newReview } from '../reviewers/loop.ts';
 import type { Task } from './task.ts';
 import type { Workers } from './workers.ts';
 
-/** `build`, with the workers at it. What must happen here shares the one workspace in which work lands. */
+/** Like `build`, but on remote workers. Stages that must run locally share the one workspace used for landing. */
 export function buildOn(workers: Workers): (task: Task, answer?: BuildAnswer) => Promise<BuildResult> {
   return async (task, answer) => {
     const { queue } = task.run.branch;
@@ -26,7 +26,7 @@ export function buildOn(workers: Workers): (task: Task, answer?: BuildAnswer) =>
   };
 }
 
-/** Leaves the state at its check, so that landing takes it through the green gates, on the branch's newest commit. */
+/** Verifies a worker's claims, and leaves the state at a check so that landing reruns the green gates locally. */
 async function recheck(task: Task): Promise<BuildResult> {
   const { state, context } = task;
   const { baseCommit, base, tree } = state;

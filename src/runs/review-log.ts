@@ -10,7 +10,7 @@ export const REVIEWS_FOLDER = '.planning/reviews';
 
 type Writer = Pick<Run, 'session' | 'caller' | 'team'>;
 
-/** A folder a round, with a file a reviewer. `latestIn` also gets each reviewer's most recent review. */
+/** One folder per round, with one file per reviewer. `latestIn` also gets each reviewer's most recent review. */
 export function logByReviewer(run: Writer, folderOf: (round: number) => string, latestIn?: string): ReviewLog {
   const { session, caller } = run;
   return {
@@ -28,7 +28,7 @@ export function logByReviewer(run: Writer, folderOf: (round: number) => string, 
   };
 }
 
-/** One file a round, for the many small reviews of sections. */
+/** One file per round, for the many small reviews of sections. */
 export function logByRound(run: Writer, folder: string): ReviewLog {
   const { session, caller } = run;
   return {

@@ -16,7 +16,7 @@ import type { Run } from './run.ts';
 export interface ReviewTarget extends Omit<Round, 'thorough'> {
   /** `earlier` tells the reviewers about the rounds before this one. */
   prompt(earlier: string): Promise<string>;
-  /** Gives the findings as the probes leave them. */
+  /** Runs the probes, and returns the updated findings. */
   probe?(): Promise<Finding[]>;
 }
 
@@ -26,7 +26,7 @@ export interface RepairableTarget extends ReviewTarget {
   repair(): Promise<Repair>;
 }
 
-/** Review, repair and review again, until nothing is open, nothing moves, or the cap is reached. */
+/** Reviews and repairs until no finding is open, a repair changes nothing, or the round limit is reached. */
 export async function runReviewLoop(run: Run, target: RepairableTarget): Promise<void> {
   const { step, section, review, passesOnWarnings } = target;
   const rules = { maxRounds: run.settings.maxReviewIterations, thorough: run.settings.thorough, passesOnWarnings };

@@ -21,7 +21,7 @@ export type Flags = Record<string, unknown>;
 /** What a command hands to the core. */
 export interface Invocation {
   location: Location;
-  /** The folder in which it was typed. */
+  /** The folder in which the command was run. */
   cwd?: string;
   flags: Flags;
   resolveSettings(flags: Flags): Settings;
@@ -31,20 +31,20 @@ export interface Invocation {
   /** May refuse a run that makes commits, before it has begun. */
   beforeCommitting?(settings: Settings): Promise<void>;
   signal: AbortSignal;
-  /** The run that this process has already said it is at, in order to ask about `git init`. */
+  /** The id of a run that was already announced, in order to ask about `git init`. */
   announcedRun?: string;
 }
 
 /** Where a run works. */
 export interface RunEnvironment {
   workspace: AgentWorkspace;
-  /** Gives the ref that holds unfinished work. A host agent that is at work carries on, unless `stopHost` is set. */
+  /** Returns the ref that holds unfinished work. A busy host agent carries on unless `recall` is set. */
   close(options: { stopHost: boolean }): Promise<string | undefined>;
 }
 
-/** The place of a run whose work is judged before it reaches the user's branch. */
+/** The environment of a run whose work passes the gates before it reaches the user's branch. */
 export interface Project extends RunEnvironment {
-  /** The first job's. */
+  /** The first job's workspace. */
   workspace: Workspace;
   workspaces: Workspaces;
   branch: Branch;
@@ -62,7 +62,7 @@ export type Run<P extends RunEnvironment = Project> = P & {
 
 export type RunOf<Data, P extends RunEnvironment = Project> = Run<P> & { session: Session<Data> };
 
-/** How a kind of run comes by its place. */
+/** How a kind of run sets up its environment. */
 export interface EnvironmentHooks<Data, P extends RunEnvironment> {
   /** The last chance to refuse the run, before its record is touched. */
   open(context: {
@@ -72,17 +72,17 @@ export interface EnvironmentHooks<Data, P extends RunEnvironment> {
     keepHostWork: boolean;
     notify: Notify;
   }): Promise<P>;
-  /** An earlier run of this kind has gone to the archive. */
+  /** Called after an earlier run of this kind has been archived. */
   afterArchiving?(environment: P): Promise<void>;
   start(run: RunOf<Data, P>): Promise<void>;
   /** Also called when the run stopped early. */
   end?(run: RunOf<Data, P>): Promise<void>;
 }
 
-/** The record to go on with, which is either the stored one or a new one that displaces it. */
+/** The record to continue with: the stored one, or a new one that replaces it. */
 export interface Opening<Data> {
   record: RunRecord<Data>;
-  /** Where given, the displaced run's documents go to the archive with it, and so do these files. */
+  /** If set, the replaced run's documents and these extra files are archived with it. */
   strays?: string[];
   notices?: string[];
 }
@@ -97,9 +97,9 @@ export interface RunDefinition<Data, P extends RunEnvironment = RunEnvironment> 
   view(settings: Settings, team: Team): RunView<Data>;
   /** `stored` reads this kind's current record, and may refuse it. `location` is new after `git init`. */
   open(stored: () => RunRecord<Data> | undefined, location: Location): Promise<Opening<Data>>;
-  /** May refuse the run, while an earlier one of its kind is still in place. */
+  /** May refuse the run. Called before the previous run of this kind is archived. */
   check?(environment: P, settings: Settings): Promise<void>;
-  /** Looks at the documents as people left them, before any is restored or written. */
+  /** Sees the documents as the user left them, before any is restored or written. */
   beforeStart?(session: Session<Data>, settings: Settings): void;
   drive(run: RunOf<Data, P>): Promise<Finish>;
   /** The result, for stdout. Also called when the run stopped early. */
@@ -109,8 +109,8 @@ export interface RunDefinition<Data, P extends RunEnvironment = RunEnvironment> 
 /** A kind of run that works in workspaces. */
 export interface ProjectRunDefinition<Data> extends RunDefinition<Data, Project> {
   makesCommits: boolean;
-  /** The files under `root` that it works from, which no commit may change. */
+  /** The run's input files under `root`, which no commit may change. */
   inputs?(root: string): string[];
-  /** False where it needs a private workspace, whatever the settings say. */
+  /** False if the run needs a private workspace, whatever the settings say. */
   canUseCheckout?(data: Data): boolean;
 }

@@ -15,7 +15,7 @@ export interface Series extends Pick<Invocation, 'location' | 'cwd' | 'flags' | 
   say(text: string, level?: 'info' | 'warning'): void;
 }
 
-/** Each kind has a lock of its own in there, beside the checkout's. */
+/** Holds the series' own lock, which is separate from the checkout's. */
 export function seriesFolderOf(location: Location, kind: SeriesKind): string {
   return join(storeOf(location), `${kind}-state`);
 }

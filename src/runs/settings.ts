@@ -17,10 +17,10 @@ export interface Settings {
   worktree: boolean;
   sandbox: SandboxSettings;
   testConcurrency: number;
-  /** For runs that go side by side: their shared limit on test runs, and what keeps their slots apart. */
+  /** Shared by parallel runs: the limit on concurrent test runs, and an offset that keeps their workspaces apart. */
   suiteRuns?: LimitFunction;
   slotOffset?: number;
-  /** Where given, workers build the sections. */
+  /** If set, remote workers build the sections. */
   remote?: RemoteSettings;
   pr: boolean;
   notify?: string;
@@ -32,16 +32,16 @@ export interface Settings {
   maxSectionReviewIterations: number;
   maxTddIterations: number;
   maxHypotheses: number;
-  /** Absent where the user named none. */
+  /** Absent if the user configured no test command. */
   test?: TestCommand[];
   setup?: string;
   checks: string[];
   start?: Start;
-  /** Absent where the default applies, which grows with the baseline's time. */
+  /** Absent for the default, which grows with the baseline's duration. */
   testTimeoutMs?: number;
   allowFailingBaseline: boolean;
   waivers: Waiver[];
-  /** Absent where the default applies. */
+  /** Absent if the default applies. */
   commitMessage?: string;
   loops: LoopSettings;
 }
@@ -58,7 +58,7 @@ export interface RemoteSettings {
 export const MAX_REMOTE_SECTIONS = 100;
 
 export interface LoopSettings {
-  /** Absent where each loop's own default applies. Here and for stagnation, 0 is no limit. */
+  /** Absent if each loop's own default applies. Here and for stagnation, 0 is no limit. */
   maxIterations?: number;
   maxStagnantIterations: number;
   maxConsecutiveFailures: number;

@@ -5,7 +5,7 @@ import type { RunKind } from '../state/store.ts';
 const CYCLE: Step[] = ['red', 'green', 'repair', 'merge', 'judge'];
 const REVIEWS: Step[] = ['review-plan', 'review-section', 'review-final'];
 
-/** One commit, for which one reviewer is enough. */
+/** The kinds of run that make a single commit, for which one reviewer is enough. */
 export const SMALL_CHANGES: RunKind[] = ['do', 'undo', 'follow'];
 
 export const STEPS_OF: Record<RunKind, Step[]> = {
@@ -21,7 +21,7 @@ export const STEPS_OF: Record<RunKind, Step[]> = {
   prompt: ['prompt-plan', 'prompt-draft', 'prompt-critique', 'prompt-final'],
 };
 
-/** Who is named for the steps of other kinds of run need not be at hand. */
+/** Keeps only the steps that this kind of run uses, so that agents for other steps need not be installed. */
 export function teamSettingsFor(kind: RunKind, settings: AgentSettings): AgentSettings {
   const steps = Object.entries(settings.steps).filter(([step]) => STEPS_OF[kind].includes(step as Step));
   return { ...settings, steps: Object.fromEntries(steps) };

@@ -15,9 +15,9 @@ interface TaskOptions extends Pick<BuildPorts, 'reviewLog' | 'onPrompt' | 'scena
   commands: RunCommands;
   /** The part of the record that holds the build's state. */
   holder: { build?: BuildState };
-  /** Called anew after each answer, which changes the context. */
+  /** Called again after each answer, because answers become part of the job's context. */
   job(): Job;
-  /** In place of building in `workspace`. */
+  /** Builds remotely instead of in `workspace`. */
   buildElsewhere?(task: Task, answer?: BuildAnswer): Promise<BuildResult>;
 }
 
@@ -46,7 +46,7 @@ export class Task {
     this.run.session.save();
   }
 
-  /** With or without an answer a blocked builder gets another go, since the person may have removed the cause. */
+  /** Lets a blocked builder try again even without an answer, since the user may have removed the cause. */
   unblock(): void {
     const { input, options, run } = this;
     const question = questionFor(input.state, input);
@@ -62,10 +62,11 @@ export class Task {
     await this.save(next(state, await perform(context, state), context));
   }
 
-  /** Builds until the tree may be committed, and then gives undefined. */
+  /** Builds until the tree may be committed. Returns the reason if it cannot get there. */
   async build(): Promise<NotLanded | undefined> {
     const { session, questions } = this.run;
-    for (let answer: BuildAnswer | undefined; ; ) {
+    let answer: BuildAnswer | undefined;
+    for (;;) {
       const { input } = this;
       const { job } = input;
       const result = await (this.options.buildElsewhere?.(this, answer) ?? build({ ...input, answer }, this.ports));
@@ -86,7 +87,7 @@ export class Task {
     }
   }
 
-  /** Ends the run on a halt that only a person can lift, where there is no other work to go on with. */
+  /** The error that ends the run when only the user can unblock this task and no other work is left. */
   waitForPerson({ kind, reason }: NotLanded): NeedsPerson {
     if (kind !== 'blocked') return new NeedsPerson(reason, 'Then run `angry-ralph resume`. The work is kept.');
     const remedy = `Answer in ${this.run.questions.file}, or remove the cause, then run \`angry-ralph resume\`.`;

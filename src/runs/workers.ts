@@ -14,7 +14,7 @@ declare const PACKAGE_VERSION: string;
 
 /** A run's connection to its workers. */
 export interface Workers {
-  /** Lets workers advance the task's state. Gives a result only where the state does not show why they stopped. */
+  /** Has workers advance the task's state. Returns a result only if the state does not show why they stopped. */
   build(task: Task): Promise<BuildResult | undefined>;
   close(): Promise<void>;
 }
@@ -23,7 +23,7 @@ export interface Workers {
 export interface Coordinator {
   version: string;
   connect(run: Run, remote: RemoteSettings, files: () => AttachedFile[]): Promise<Workers>;
-  /** Ends the work that a run which died has left with the workers. */
+  /** Cancels the work that a crashed run left with the workers. */
   abandon(git: Git, remote: RemoteSettings, record: RunRecord): Promise<void>;
 }
 
@@ -47,7 +47,7 @@ async function loadCoordinator(): Promise<Coordinator> {
   throw new UsageError(`${command} has another version: ${coordinator.version}.`, remedy);
 }
 
-/** That package has its own copy of our error classes. */
+/** The worker package bundles its own copy of our error classes, so `instanceof` fails on its errors. */
 function rethrow(error: Error & Partial<Stop>): never {
   const { exitCode, message, remedy = '' } = error;
   throw error instanceof Stop || exitCode === undefined ? error : new Stop(exitCode, message, remedy);

@@ -135,3 +135,6 @@ export type Emit = (event: RunEvent) => void;
 
 export type TimedEvent = RunEvent & { time: string };
 export type Listener = (event: TimedEvent) => void;
+
+/** The `reviewer` of a `probe_judged` event that is about a scenario, and the source of its findings. */
+export const EXAMINER = 'examiner';

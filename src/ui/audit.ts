@@ -65,7 +65,7 @@ export function describeVerify({ commits, others }: VerifyReport): string {
     return [head, ...details.map((text) => text.replace(/^/gm, '     '))];
   });
   const failed = commits.filter(({ findings }) => findings.length > 0).length;
-  const rest = others.length > 0 ? ` Not checked, for want of evidence: ${plural(others.length, 'other commit')}.` : '';
+  const rest = others.length > 0 ? ` Not checked, for lack of evidence: ${plural(others.length, 'other commit')}.` : '';
   const total = plural(commits.length, 'commit');
   return [
     ...blocks,
@@ -73,7 +73,10 @@ export function describeVerify({ commits, others }: VerifyReport): string {
   ].join('\n');
 }
 
-/** As compilers print them, so that editors can jump there. Quoted output is set off, so that CI obeys none of it. */
+/**
+ * Formats a finding as compilers do, so that editors can jump to it. Quoted output is prefixed, so that CI takes none
+ * of it for a workflow command.
+ */
 function describeAs(level: string, { gate, rule, file, line, message, remedy }: GateFinding): string {
   const [first, ...output] = message.trim().split('\n');
   return [

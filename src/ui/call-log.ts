@@ -31,7 +31,12 @@ export function listCalls(root: string, run: FoundRun): TracedCall[] {
 export async function logCall(root: string, run: FoundRun, traced: TracedCall, isFull: boolean): Promise<LoggedCall> {
   const { call, step, section = null, unit = null, agent, attempt, startedAt, stored, gates } = traced;
   return {
-    ...{ call, step, section, unit, agent, attempt },
+    call,
+    step,
+    section,
+    unit,
+    agent,
+    attempt,
     started_at: startedAt,
     duration_ms: stored?.durationMs ?? null,
     result: resultOf(traced, run.state === 'running'),

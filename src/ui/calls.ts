@@ -4,7 +4,7 @@ import { REPLY_SCHEMAS, type Step } from '../agents/replies/index.ts';
 import { readReply } from '../agents/replies/read.ts';
 import type { CallFields, GateFindingFields, TimedEvent } from '../state/events.ts';
 
-/** One call as a reader sees it: from the journal, with what the store holds and what the gates made of it. */
+/** One call from the journal, with its stored result and the gates' verdict. */
 export interface TracedCall extends CallFields {
   startedAt: string;
   /** Absent while it goes on, and where it was cut short. */

@@ -1,4 +1,4 @@
-import { agentAt, type RunEvent } from '../state/events.ts';
+import { agentAt, EXAMINER, type RunEvent } from '../state/events.ts';
 import { atPlace, formatDuration, oneLine, plural } from '../system/text.ts';
 
 const MAX_FINDING_LENGTH = 300;
@@ -19,8 +19,11 @@ export function describeEvent(event: RunEvent): string | undefined {
       const reason = ['unfinished', 'failed'].includes(event.outcome) ? ` ${oneLine(event.reason, 600)}` : '';
       return `Iteration ${event.iteration} changed ${plural(event.changed_files, 'file')}.${reason}`;
     }
-    case 'call_started':
-      return `${where}${event.step}${event.unit ? ` (${oneLine(event.unit, 60)})` : ''}: asking ${agentAt(event)}${event.attempt > 1 ? `, call ${event.attempt}` : ''}`;
+    case 'call_started': {
+      const unit = event.unit ? ` (${oneLine(event.unit, 60)})` : '';
+      const attempt = event.attempt > 1 ? `, call ${event.attempt}` : '';
+      return `${where}${event.step}${unit}: asking ${agentAt(event)}${attempt}`;
+    }
     case 'call_finished': {
       const result =
         event.outcome === 'reply' ? 'answered' : `gave no reply (${oneLine(event.message ?? '', MAX_FINDING_LENGTH)})`;
@@ -46,8 +49,11 @@ export function describeEvent(event: RunEvent): string | undefined {
       );
       return `${where}${event.step}, round ${event.round}, ${event.tier} (${event.reviewers.join(', ')}): ${plural(findings.length, 'finding')}${findings.join('')}`;
     }
-    case 'probe_judged':
-      return `${where}probe ${oneLine(event.path, 100)} by ${event.reviewer}: ${event.verdict}${event.reason ? `. ${oneLine(event.reason, 200)}` : ''}`;
+    case 'probe_judged': {
+      const path = oneLine(event.path, 100);
+      const test = event.reviewer === EXAMINER ? `scenario ${path}` : `probe ${path} by ${event.reviewer}`;
+      return `${where}${test}: ${event.verdict}${event.reason ? `. ${oneLine(event.reason, 200)}` : ''}`;
+    }
     case 'dispute_judged':
       return `${where}${event.judge} finds that "${oneLine(event.test, 100)}" ${event.upheld ? 'is wrong' : 'stands'}: ${oneLine(event.reason, MAX_FINDING_LENGTH)}`;
     case 'hypothesis_judged':

@@ -9,7 +9,7 @@ type Suspend = <T>(use: () => Promise<T>) => Promise<T>;
 
 const OWN_WORDS = -1;
 
-/** The person at the terminal, asked one question at a time. `lend` makes room on the screen. */
+/** Asks the user one question at a time. `suspend` hides the live view meanwhile. */
 export function createPrompter(signal: AbortSignal, suspend: Suspend): Prompter {
   const io = { output: process.stderr, signal };
   const turns = pLimit(1);

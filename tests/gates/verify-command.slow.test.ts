@@ -60,7 +60,7 @@ describe('verify, on the commits of a real run', () => {
       'ok   ID feat(section-03): triple',
       'test/triple.test.js > triple multiplies: red on the parent, green on the commit',
       'test/zero.test.js > double keeps zero: a guard, checked on the commit alone',
-      'Verified 3 commits. Not checked, for want of evidence: 1 other commit.',
+      'Verified 3 commits. Not checked, for lack of evidence: 1 other commit.',
       '',
     ]);
     expect(git(root, 'status', '--porcelain', '--ignored')).toBe('');

@@ -15,7 +15,7 @@ const POLL_MS = 100;
 
 export interface RunningApp {
   url: string;
-  /** For the tests that try it. */
+  /** Variables for the tests that use the app. */
   env: NodeJS.ProcessEnv;
   isPage: boolean;
 }
@@ -29,7 +29,8 @@ export async function withApp<T>(
   work: (app: RunningApp) => Promise<T>,
 ): Promise<Served<T>> {
   const port = String(await findFreePort());
-  const [command, url] = [start.command.replaceAll('{port}', port), start.url.replaceAll('{port}', port)];
+  const command = start.command.replaceAll('{port}', port);
+  const url = start.url.replaceAll('{port}', port);
   const env = { PORT: port, APP_URL: url };
   const log = new OutputSample();
   const stop = new AbortController();
@@ -37,7 +38,9 @@ export async function withApp<T>(
   const spec = { cwd: shell.root, env: { ...shell.env, ...env }, signal: stop.signal, onStdout: keep, onStderr: keep };
   let ended: ProcessResult | undefined;
   const running = runShell(command, spec, shell.exec).then(
-    (result) => (ended = result),
+    (result) => {
+      ended = result;
+    },
     (error) => stop.abort(error),
   );
   try {
@@ -57,7 +60,7 @@ export async function withApp<T>(
   }
 }
 
-/** Gives the response, or what went wrong. */
+/** Returns the response, or what went wrong. */
 async function waitForAnswer(
   url: string,
   timeoutMs: number,

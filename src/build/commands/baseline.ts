@@ -14,7 +14,7 @@ import { unusableBaseline, weakEvidenceNotes } from './messages.ts';
 
 const MAX_NAMED = 10;
 
-/** What running everything showed about one tree. */
+/** The results of the tests and checks on one tree. */
 export interface Evidence {
   suite: SuiteResult;
   failingChecks: string[];
@@ -33,8 +33,8 @@ export async function evidenceKey({ workspace, settings }: ProjectCommands, tree
 }
 
 /**
- * The evidence at the commit on which the work is based, so that what already fails is not blamed on an agent.
- * Throws where a grown project's tests are unusable. `owed` are red tests that the user may have committed.
+ * The results at the work's base commit, so that existing failures are not blamed on an agent. Throws if an established
+ * project's tests are unusable. `owed` are the job's red tests, which the user may have committed.
  */
 export async function baselineOf(
   commands: ProjectCommands,
@@ -62,7 +62,7 @@ async function measure(commands: ProjectCommands, mayFail: boolean, owed: readon
   const hasTests = files.some((path) => isTestPath(path) && !/\.(md|txt)$/.test(path));
   const isEstablished = hasTests || detectTestCommands(workspace.root).length > 0;
   const hasProject = isEstablished || files.some((path) => !/\.(md|txt|ya?ml)$|^(LICENSE|\.git\w+)$/.test(path));
-  // A check of the plan's that has nothing to run yet is part of the work.
+  // A planned check that cannot run yet is part of the work, and so is no existing failure.
   const isOwed = (check: string, message = '') =>
     settings.plannedChecks?.includes(check) && (!isEstablished || NO_SUCH_COMMAND.test(message));
   if (!hasProject || settings.test.length === 0)
@@ -72,7 +72,9 @@ async function measure(commands: ProjectCommands, mayFail: boolean, owed: readon
   const failures = isEstablished || files.some(isManifest) ? (await commands.install()).failures : [];
   const suite = await commands.tests();
   const failed = suite.flatMap(({ tests }) => tests.filter(({ status }) => status === 'failed').map(testLabel));
-  const { skipped, obstacle = failures.find(({ certain }) => certain)?.message } = judgeBaseline(suite);
+  const verdict = judgeBaseline(suite);
+  const { skipped } = verdict;
+  const obstacle = verdict.obstacle ?? failures.find(({ certain }) => certain)?.message;
   if (!mayFail)
     refuseSandboxFailures([...failures.map(({ message }) => message), ...suite.map(({ output }) => output)]);
   const holdsOwed = owed.some((test) => failed.includes(testLabel(test)));
@@ -100,7 +102,7 @@ async function measure(commands: ProjectCommands, mayFail: boolean, owed: readon
   if (known.length > 0) {
     const missing = failed.length + failingChecks.length > 0 ? await describeMissing(commands) : '';
     const text = `Already so before any change, and not blamed on the agent: ${listed(known)}.${describeEndedServer(commands, suite)}${missing}`;
-    // Tests that a project skips on purpose ask nothing of its user.
+    // Skipped tests alone do not weaken the evidence.
     ports.emit({
       type: 'notice',
       level: 'warning',
@@ -112,7 +114,7 @@ async function measure(commands: ProjectCommands, mayFail: boolean, owed: readon
   return { suite, failingChecks, testOutput };
 }
 
-/** What fails only for being confined would be written off as failing already, and could then be broken unseen. */
+/** A test that fails only because of the sandbox would count as an existing failure, and could then break unnoticed. */
 function refuseSandboxFailures(outputs: string[]): void {
   const hint = outputs.map(findSandboxHint).find(Boolean);
   if (!hint) return;

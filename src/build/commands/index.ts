@@ -26,7 +26,7 @@ export interface CommandSettings {
   /** Those of `checks` that only the plan names. */
   plannedChecks?: string[];
   start?: Start;
-  /** The test files that try the running app. */
+  /** The test files that need the running app. */
   served?: string[];
   timeoutMs: number;
   /** Further variables for the commands. */
@@ -46,7 +46,7 @@ export interface CommandPorts {
 interface Installation {
   /** The failure of a command that was only guessed is not certain: the tests may run without it. */
   failures: GateFinding[];
-  /** The dependencies and lent files that had been changed, and were replaced. */
+  /** Dependencies and ignored files that had been modified, and were restored. */
   replaced: string[];
 }
 
@@ -54,14 +54,14 @@ interface Installation {
 export class ProjectCommands {
   /** The files that the tests have written, which git does not ignore. */
   readonly testOutput = new Set<string>();
-  /** Beside those of the settings. */
+  /** Test files that need the running app, in addition to `settings.served`. */
   served: string[] = [];
 
   constructor(
     readonly workspace: Workspace,
     readonly settings: CommandSettings,
     readonly ports: CommandPorts,
-    /** Whose work they are run for. */
+    /** The section that the commands are run for. */
     readonly section?: string,
   ) {}
 
@@ -80,20 +80,17 @@ export class ProjectCommands {
     return withoutAgentCredentials({ ...process.env, ...this.workspace.env, ...this.settings.env });
   }
 
-  /** Brings dependencies and lent files, without running anything. */
+  /** Copies dependencies and ignored files into the workspace, without running anything. */
   provide(): Promise<string[]> {
     const { workspace, settings } = this;
     // Without a lock file, a guessed command may not give what the builder installed.
     const guessed = detectSetupCommand(workspace.root, settings.test);
-    const folders = [{}, ...settings.test].map(({ cwd = '.' }: Partial<TestCommand>) => join(workspace.root, cwd));
-    return workspace.provide({
-      canInstall: Boolean(
-        settings.setup ?? (guessed && folders.flatMap((folder) => listFolder(folder)).some(isLockFile)),
-      ),
-    });
+    const folders = ['.', ...settings.test.map(({ cwd = '.' }) => cwd)];
+    const hasLockFile = () => folders.some((folder) => listFolder(join(workspace.root, folder)).some(isLockFile));
+    return workspace.provide({ canInstall: Boolean(settings.setup ?? (guessed && hasLockFile())) });
   }
 
-  /** Makes the dependencies fit the tree. Only work that changes a manifest gets a new lock file. */
+  /** Installs the tree's dependencies. The lock file may change only if the work changes a manifest. */
   async install({ rewritesLock = false } = {}): Promise<Installation> {
     const { workspace } = this;
     const { setup } = this.settings;
@@ -130,7 +127,7 @@ export class ProjectCommands {
     return value;
   }
 
-  /** Gives the finding of each check that fails, by its command. */
+  /** Returns the finding of each check that fails, by its command. */
   async checks(commands = this.settings.checks): Promise<Map<string, GateFinding>> {
     const failures = new Map<string, GateFinding>();
     for (const command of commands) {
@@ -140,7 +137,7 @@ export class ProjectCommands {
     return failures;
   }
 
-  /** Starts the app from the tree. With `looks`, also opens its page, if it has one. */
+  /** Starts the app from the tree. With `capturesPage`, also opens its page in a browser. */
   async tryApp({ capturesPage = false } = {}): Promise<Served<Page | undefined>> {
     const { workspace, shell, settings } = this;
     const { start } = settings;
@@ -150,7 +147,7 @@ export class ProjectCommands {
     return (await workspace.run(() => shell.serve(start, look))).value;
   }
 
-  /** The project's own tests may take PORT for a server of theirs, so the app runs only for the files that try it. */
+  /** The project's tests may use PORT for their own server, so the app runs only for the files that need it. */
   private async runTests(commands: TestCommand[], only?: string[]): Promise<SuiteResult> {
     const { workspace, settings, shell } = this;
     const isWanted = (path: string) => (only?.includes(path) ?? true) && exists(join(workspace.root, path));

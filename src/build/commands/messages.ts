@@ -5,7 +5,7 @@ import { describeExit, type ProcessResult } from '../../system/process.ts';
 import { listed, shellQuote, trimMiddle } from '../../system/text.ts';
 import type { SuiteResult, TestCommand } from '../../test-runners/types.ts';
 
-/** What runs, `gate` and `verify` all say about the project's own commands: setup, tests and checks. */
+/** Messages about the project's setup, test and check commands, shared by runs, `gate` and `verify`. */
 
 export function describeCommands(commands: readonly TestCommand[]): string {
   return commands.map(({ run, cwd }) => (cwd ? `(cd ${shellQuote(cwd)} && ${run})` : run)).join('; ');
@@ -54,7 +54,7 @@ export function flakyNotes(flaky: readonly string[]): string[] {
   return flaky.length > 0 ? [`Flaky, having failed once and then passed: ${listed(flaky)}.`] : [];
 }
 
-/** `install` is a setup command that the repository shows and that has not been tried. */
+/** `install` is a detected setup command that has not been tried. */
 export function unusableBaseline(obstacle: string, suite: SuiteResult, install?: string): UsageError {
   const atFault = suite.filter((result) => judgeBaseline([result]).obstacle);
   const output = trimMiddle(

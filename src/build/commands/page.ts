@@ -10,8 +10,12 @@ import type { RunningApp } from './app.ts';
 import type { ShellOptions } from './shell-options.ts';
 
 const BROWSERS = [
-  ...['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'],
-  ...['Google Chrome', 'Chromium'].map((name) => `/Applications/${name}.app/Contents/MacOS/${name}`),
+  'chromium',
+  'chromium-browser',
+  'google-chrome',
+  'google-chrome-stable',
+  '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
+  '/Applications/Chromium.app/Contents/MacOS/Chromium',
 ];
 const DEADLINE_MS = 90_000;
 const MAX_ERRORS = 20;

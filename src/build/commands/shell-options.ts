@@ -9,7 +9,7 @@ export interface ShellOptions {
   timeoutMs: number;
   signal: AbortSignal;
   mask: Mask;
-  /** Whose work the commands are run for. */
+  /** The section that the commands are run for. */
   section?: string;
   emit(event: Extract<RunEvent, { type: 'command_started' | 'command_finished' }>): void;
 }

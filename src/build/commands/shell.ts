@@ -14,17 +14,17 @@ import type { ShellOptions } from './shell-options.ts';
 export const DEFAULT_TEST_TIMEOUT_MS = 900_000;
 const BASELINE_TIME_FACTOR = 3;
 
-/** Runs the project's own commands in a folder: with a deadline, told as events, and with secrets masked. */
+/** Runs the project's commands in a folder, with a deadline, progress events and masked secrets. */
 export class ProjectShell {
   constructor(readonly options: ShellOptions) {}
 
-  /** Gives a finding where it fails. */
+  /** Returns a finding if it fails. */
   async setup(command: string, keepDaemons: boolean): Promise<GateFinding[]> {
     const result = await this.run({ purpose: 'setup', command }, keepDaemons);
     return result.exitCode === 0 ? [] : [setupFailure(command, result)];
   }
 
-  /** Gives a finding where it fails. */
+  /** Returns a finding if it fails. */
   async check(command: string): Promise<GateFinding | undefined> {
     const result = await this.run({ purpose: 'check', command });
     return result.exitCode === 0 ? undefined : checkFailure(command, result);

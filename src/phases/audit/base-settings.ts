@@ -42,7 +42,8 @@ export async function settingsAtBase(
     return { ...trusted, notes: changed instanceof Stop ? [`${changed.message} ${changed.remedy}`] : [] };
   }
 
-  // One that cannot be read counts as none, which waives nothing. Otherwise the change that mends it could not be judged.
+  // An unreadable configuration counts as empty, which waives nothing. Otherwise a change that fixes it could not be
+  // judged.
   const { test: proposedTest, checks, setup, testTimeoutMs } = resolveSettings(flags);
   const defaults = resolveFrom('');
   const fault = trusted?.message.replace(config, `${name} at the base`);

@@ -6,7 +6,7 @@ export interface Commit {
   id: string;
   subject: string;
   tree: string;
-  /** The first. Null for a root commit, and at the edge of a shallow clone. */
+  /** The first parent. Null for a root commit, and at the edge of a shallow clone. */
   parent: string | null;
   claims?: Claims;
 }

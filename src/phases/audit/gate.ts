@@ -34,7 +34,7 @@ interface GateRequest extends Progress, SettingsSource {
 export interface GateReport extends SortedFindings {
   base: string;
   files: number;
-  /** Absent where none were run. */
+  /** A summary of the test results. Absent if no tests were run. */
   tests?: string;
   notes: string[];
 }
@@ -47,7 +47,7 @@ interface Ran {
   unusable?: Error;
 }
 
-/** Puts the working tree to the gates that need no red step. It is only read: all that runs, runs on a copy. */
+/** Runs the gates that need no red step on the working tree. Commands run on a copy, so the tree is never changed. */
 export function gateChange(request: GateRequest): Promise<GateReport> {
   return withAuditWorkspace(request.location, async (workspace) => {
     const { git } = workspace.options.repository;
@@ -120,7 +120,7 @@ async function runTests(
   const expected = {
     required: [],
     before,
-    // The source has shown these, and each has a finding already.
+    // The static gates have already reported these.
     removedByRed: (await compareTests(files)).removed,
     filesOfRed: [],
     adaptedFiles: files.map(({ path }) => path).filter(isTestPath),
@@ -137,7 +137,7 @@ async function runTests(
     ...flakyNotes(flaky),
   ];
   if (!stillUnusable || settings.allowFailingBaseline) return { findings, notes, tests: describeSuite(suite) };
-  // Only what names a test can be laid at the change's door.
+  // Only a finding that names a test file can be blamed on the change.
   const own = findings.filter(({ file }) => file !== undefined);
   const unusable = unusableBaseline(obstacle, before);
   return { findings: own, notes: [...notes, oneLine(unusable.message, 600)], tests: describeSuite(suite), unusable };

@@ -1,4 +1,5 @@
 import { describeCommands, flakyNotes, weakEvidenceNotes } from '../../build/commands/messages.ts';
+import { filesOfTests } from '../../build/test-files.ts';
 import { type ChangedFile, readChange } from '../../gates/change.ts';
 import type { GateFinding } from '../../gates/finding.ts';
 import { testPrograms } from '../../gates/frozen/settings/entry-points.ts';
@@ -25,7 +26,7 @@ export interface Replay {
   notes: string[];
 }
 
-/** On the parent plus the commit's test files the named tests do not pass, and on the commit they do. */
+/** Checks that the named tests fail on the parent plus the commit's test files, and pass on the commit. */
 export async function replayCommit(git: Git, runner: StageRunner, commit: Commit, claims: Claims): Promise<Replay> {
   const name = commit.id.slice(0, 7);
   const own: Stage = {
@@ -59,7 +60,7 @@ export async function replayCommit(git: Git, runner: StageRunner, commit: Commit
       (path) => !testFiles.some((file) => file.path === path),
     );
     await runner.enter({ ...parent, label: `${name}^ with its tests`, tree });
-    const only = [...new Set(inTestFiles.flatMap(({ file }) => file ?? []))];
+    const only = filesOfTests(inTestFiles);
     const ran = await runner.tests(claims.test, inTestFiles.every(({ file }) => file) ? only : undefined);
     findings.push(...judgeParentRun(inTestFiles, ran, suite));
   }
@@ -86,7 +87,9 @@ export async function replayCommit(git: Git, runner: StageRunner, commit: Commit
   };
 }
 
-/** The whole suite. Only where something fails is the parent asked whether it failed there too. */
+/**
+ * Runs the whole suite on the commit. If anything fails, runs it on the parent too, to see whether it failed before.
+ */
 async function runOnCommit(
   runner: StageRunner,
   { own, parent }: Record<'own' | 'parent', Stage>,

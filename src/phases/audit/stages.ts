@@ -60,7 +60,7 @@ export class StageRunner {
     return this.workspace.git.listFiles(this.workspace.tree);
   }
 
-  /** Gives a finding where setup fails. */
+  /** Returns a finding where setup fails. */
   async enter(stage: Stage): Promise<GateFinding[]> {
     this.stage = stage;
     await this.workspace.moveTo(stage.commit, stage.tree);

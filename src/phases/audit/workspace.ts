@@ -41,8 +41,8 @@ export async function withAuditWorkspace<T>(
     });
     return await work(workspace);
   } finally {
-    for (const path of [objects, workspace?.tempFolder ?? []].flat())
-      rmSync(path, { recursive: true, force: true, maxRetries: 3 });
+    const temporary = workspace ? [objects, workspace.tempFolder] : [objects];
+    for (const path of temporary) rmSync(path, { recursive: true, force: true, maxRetries: 3 });
     unlock();
   }
 }

@@ -7,16 +7,16 @@ import type { Attachment } from '../../state/attachments.ts';
 import { renderDecisions } from '../../state/decisions.ts';
 import { newRecord, type RunRecord } from '../../state/record.ts';
 import { nothingToResume, wasRefused } from '../../state/runs.ts';
-import type { Session } from '../../state/session.ts';
+import type { RunView, Session } from '../../state/session.ts';
 import type { RunKind } from '../../state/store.ts';
 import { captureEverything, scratchCommit } from '../../system/git/trees.ts';
 import { fenced, fillDocument } from '../../system/markdown.ts';
 import { oneLine } from '../../system/text.ts';
 import { commandsWithPlanDefaults } from '../pipeline/planned-run.ts';
 
-/** What `do`, `fix` and `diagnose` share: the user's report, and the way into a run. */
+/** What `do`, `fix` and `diagnose` share: the user's request, and how their runs start. */
 
-/** An `@file`. A folder has no content. */
+/** A file that the request names with `@`. A folder has no content. */
 export interface ReferencedFile {
   path: string;
   content?: string;
@@ -49,7 +49,7 @@ export function isFixed({ landed, uncommitted }: BugData): boolean {
   return Boolean(landed ?? uncommitted?.fixed);
 }
 
-/** The same words go on with an unfinished run, as does `resume`, which has no request. Any others start a new one. */
+/** Continues an unfinished run on `resume` (no request) or if the text is the same. Otherwise starts a new run. */
 export function openBug<Data extends BugData>(
   kind: RunKind,
   request: BugRequest | undefined,
@@ -80,7 +80,7 @@ export function referencedFilesOf({ session, data }: BugRun): ReferencedFile[] {
   return data.exhibits ? session.attachments.get(data.exhibits) : [];
 }
 
-/** Before any model is paid, the tests must be able to run. Only `do` can do without any. */
+/** Checks that the tests can run before any model is called. Only `do` works without a test command. */
 export async function prepareBugRun<Data extends BugData>(run: RunOf<Data>): Promise<BugRun<Data>> {
   const { session, workspace, branch } = run;
   const { data } = session;
@@ -91,16 +91,17 @@ export async function prepareBugRun<Data extends BugData>(run: RunOf<Data>): Pro
     await workspace.options.pins.add(commit);
     data.uncommitted.commit = commit;
   }
-  if (data.uncommitted)
+  if (data.uncommitted) {
     session.notice(
       'info',
       'They start from your uncommitted changes, so the fix goes into your files and is not committed.',
     );
-  else
+  } else {
     await warnOfUncommittedChanges(
       run,
       isBug ? 'If the bug is in them, run this again with --uncommitted.' : 'Commit what the change should build on.',
     );
+  }
 
   const bug = { ...run, data, commands: commandsWithPlanDefaults(run, data.commands) };
   await moveToBuggyCode(bug);
@@ -122,14 +123,14 @@ export async function moveToBuggyCode(run: BugRun): Promise<void> {
   else if (!run.workspace.isHostWriting) await run.workspace.moveTo(commit);
 }
 
-/** For the remedy of a run that has not found the bug. */
+/** A hint for the error of a run that did not find the bug. */
 export async function hintAtUncommitted(run: BugRun): Promise<string> {
   const mayHelp =
     isAboutBug(run) && !run.data.uncommitted && !run.workspace.isCheckout && (await listUncommitted(run)).length > 0;
   return mayHelp ? ' If the bug is in your uncommitted changes, run the command again with --uncommitted.' : '';
 }
 
-/** What stands in for a plan's overview in every prompt. */
+/** The context for every prompt, in place of a plan's overview. */
 export function renderBugContext(run: BugRun): string {
   const exhibits = referencedFilesOf(run).map(
     ({ path, content }) => `### ${path}\n\n${fenced(content) || '(see it in place)'}`,
@@ -138,4 +139,9 @@ export function renderBugContext(run: BugRun): string {
     exhibits: exhibits.join('\n\n'),
     decisions: renderDecisions(run.session.record.decisions),
   });
+}
+
+/** The progress of a run that has only one phase. */
+export function singlePhaseView<Data extends BugData>(phase: string): RunView<Data> {
+  return { phases: [phase], progress: (data) => ({ phase: isFixed(data) ? 'complete' : phase, sections: [] }) };
 }

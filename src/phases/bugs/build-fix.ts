@@ -20,18 +20,18 @@ import { type BugRun, hintAtUncommitted, isFixed, moveToBuggyCode, renderBugCont
 
 interface FixRequest {
   brief: string;
-  /** Tests that are known to fail already. They face the red gates in place of a `red` call. */
+  /** Tests already known to fail. They go through the red gates in place of a `red` call. */
   tests?: readonly TestFile[];
   /** Without it the fix is not reviewed. */
   reviewLog?: ReviewLog;
-  /** For a change that is no fix. */
+  /** Overrides for work other than a bug fix. */
   job?(): Partial<Job>;
   message?(state: BuildState): Partial<Message>;
   /** For work that does not start from the branch as it is. */
   begin?(task: Task): Promise<void>;
 }
 
-/** One bug from a failing test to one commit, or with `--uncommitted`, to a change of the user's files. */
+/** Takes one bug from a failing test to a commit, or with `--uncommitted`, to a change in the user's files. */
 export async function buildFix(run: BugRun, request: FixRequest): Promise<void> {
   const { session, workspace, settings, commands, data } = run;
   if (isFixed(data)) return;
@@ -114,7 +114,7 @@ async function begin(run: BugRun, task: Task, { tests, reviewLog, begin: beginOw
   return task.save({ ...state, tree, stage: checkStage('red', 'Added the tests that confirmed the cause.') });
 }
 
-/** A commit would have to hold the user's unfinished code as well, so the fix joins that code instead. */
+/** Applies the fix to the user's files, since a commit would have to include their unfinished code. */
 async function fixInPlace(run: BugRun, task: Task, uncommitted: { fixed?: string[] }): Promise<void> {
   const { session, workspace } = run;
   const notLanded = await task.build();

@@ -2,7 +2,15 @@ import { runInRepository } from '../../runs/lifecycle.ts';
 import type { Invocation } from '../../runs/run.ts';
 import { EXIT } from '../../system/errors.ts';
 import { fillDocument } from '../../system/markdown.ts';
-import { type BugData, type BugRequest, isFixed, openBug, prepareBugRun, storeReferencedFiles } from './bug.ts';
+import {
+  type BugData,
+  type BugRequest,
+  isFixed,
+  openBug,
+  prepareBugRun,
+  singlePhaseView,
+  storeReferencedFiles,
+} from './bug.ts';
 import { buildFix, describeFix } from './build-fix.ts';
 
 const NO_DIAGNOSIS = { symptom: '', causes: '', others: '', findings: '', assumptions: '', tier: '' };
@@ -13,10 +21,7 @@ export function runFix(invocation: Invocation, request?: BugRequest): Promise<nu
     kind: 'fix',
     makesCommits: true,
     canUseCheckout: ({ uncommitted }) => !uncommitted,
-    view: () => ({
-      phases: ['fix'],
-      progress: (data) => ({ phase: isFixed(data) ? 'complete' : 'fix', sections: [] }),
-    }),
+    view: () => singlePhaseView('fix'),
     open: async (stored) => openBug('fix', request, stored, (data) => data),
     beforeStart: (session) => storeReferencedFiles(session, request),
     async drive(run) {

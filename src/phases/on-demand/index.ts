@@ -78,7 +78,7 @@ async function review(run: RunOf<ReviewData>): Promise<Finish> {
   const probes = runsProbes ? probeInstructions(prompts, commands.description) : prompts.render('no-probes');
   const probe = async () => {
     const { findings, files } = await runProbes(commands.runner(workspace, section), session.report, state);
-    // As text, or the project's runner might find them.
+    // Saved as .txt, so that the project's test runner does not pick them up.
     for (const { path, content } of files) session.writeDocument(`${folder}/probes/${path}.txt`, content);
     return findings;
   };

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { renderRulings } from '../../build/prompt.ts';
-import { findRunCommits } from '../../land/history.ts';
+import { findRunCommits, parentTreeOf } from '../../land/history.ts';
 import { describeChange } from '../../reviewers/material.ts';
 import type { ReviewStep } from '../../reviewers/panel.ts';
 import { renderDecisions } from '../../state/decisions.ts';
@@ -33,7 +33,7 @@ interface Prepared {
   tree?: string;
 }
 
-/** Only reads, and refuses a subject that is not there. */
+/** Gathers the material for a review without changing anything. Throws if the subject does not exist. */
 export async function prepareSubject(git: Git, pipeline: PlannedRun | undefined, subject: Subject): Promise<Prepared> {
   if (subject.target === 'code') return prepareCode(git, pipeline, subject.base);
   if (!pipeline) {
@@ -56,7 +56,8 @@ async function prepareSection(git: Git, pipeline: PlannedRun, name: string): Pro
   const { record, data, attachments } = pipeline.session;
   const section = findSection(data.sections, name);
   const found = (await findRunCommits(git, record.id, 'HEAD')).filter((commit) => commit.section === section.id);
-  const commits = found.length > 0 ? found.reverse().map(({ commit }) => commit) : [section.commit ?? []].flat();
+  const commits = found.reverse().map(({ commit }) => commit);
+  if (commits.length === 0 && section.commit) commits.push(section.commit);
   if (commits.length === 0) {
     throw new UsageError(
       `${section.id} has not landed, so there is no code to review.`,
@@ -64,11 +65,9 @@ async function prepareSection(git: Git, pipeline: PlannedRun, name: string): Pro
     );
   }
   const diffs = [];
-  for (const commit of commits)
-    diffs.push(await describeChange(git, await git.treeOf((await git.resolve(`${commit}^`)) ?? null), commit));
-  const [context, brief] = [renderContext(pipeline), renderBrief(pipeline, section)].map((text) =>
-    fenced(text, 'markdown'),
-  );
+  for (const commit of commits) diffs.push(await describeChange(git, await parentTreeOf(git, commit), commit));
+  const context = fenced(renderContext(pipeline), 'markdown');
+  const brief = fenced(renderBrief(pipeline, section), 'markdown');
   const rulings = fenced(section.delivery && renderRulings(attachments.get(section.delivery)));
   return {
     step: 'review-section',
@@ -117,5 +116,5 @@ async function findStart(
       'Give --base a branch or a commit.',
     );
   if (isDirty) return { tree: await git.treeOf(head), name: 'HEAD' };
-  return { tree: await git.treeOf((await git.resolve('HEAD^')) ?? null), name: 'the commit before HEAD' };
+  return { tree: await parentTreeOf(git, 'HEAD'), name: 'the commit before HEAD' };
 }

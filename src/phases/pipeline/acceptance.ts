@@ -11,8 +11,8 @@ import { finalJob } from './final-job.ts';
 import type { Pipeline } from './state.ts';
 
 /**
- * Before the final review, the finished work must start and pass the scenarios. What it takes to get there lands as one
- * commit, with the scenarios that hold.
+ * Before the final review, the finished work must start and pass the scenarios. Any fixes that this takes land as one
+ * commit, together with the valid scenarios.
  */
 export async function accept(pipeline: Pipeline): Promise<void> {
   const { session, settings, workspace, branch, commands, data } = pipeline;
@@ -47,7 +47,7 @@ export async function accept(pipeline: Pipeline): Promise<void> {
   const message = () => ({
     subject:
       task.state.turn > 0
-        ? fixSubject(settings, 'mend what running the finished work showed')
+        ? fixSubject(settings, 'correct what running the finished work showed')
         : fixSubject(settings, 'add scenarios from the spec', 'test'),
   });
   const result = typeof rebased === 'object' ? rebased : await buildAndLand(task, message);
@@ -77,7 +77,7 @@ export async function recordPage({ session, commands, data }: Pipeline): Promise
   const runner = commands.runner();
   await runner.install();
   const served = await runner.tryApp({ capturesPage: true });
-  if (served.failure) throw new Rejected(served.failure.message, 'Mend it and commit, then run `angry-ralph resume`.');
+  if (served.failure) throw new Rejected(served.failure.message, 'Fix it and commit, then run `angry-ralph resume`.');
   if (served.value?.problem) session.notice('warning', `There are no screenshots. ${served.value.problem}`);
   data.app.page = served.value && session.attachments.put(served.value);
 }

@@ -17,7 +17,7 @@ export async function decompose(pipeline: Pipeline): Promise<void> {
     const open = interview.open ?? [];
     const answers = await questions.ask(`interview/${interview.round}`, open.slice(0, MAX_QUESTIONS_PER_ROUND));
     questions.assume(open.slice(MAX_QUESTIONS_PER_ROUND));
-    // The model's own assumptions tell it nothing new, so only a person's answers earn another round.
+    // The model's own assumptions tell it nothing new, so only the user's answers earn another round.
     isOpen = answers.some(({ assumed }) => !assumed);
     interview.open = undefined;
     saveInterview(pipeline);
@@ -39,8 +39,10 @@ export function renderUnits(units: readonly Unit[]): string {
 export async function describeRepository({ workspace, settings }: Pipeline): Promise<string> {
   const files = await workspace.git.listFiles(workspace.commitTree);
   // The files of the run's project come right after those at the root.
-  const depthOf = (path: string) =>
-    path.startsWith(`${settings.project}/`) ? path.split('/').length / 100 + 1 : path.split('/').length;
+  const depthOf = (path: string) => {
+    const depth = path.split('/').length;
+    return path.startsWith(`${settings.project}/`) ? 1 + depth / 100 : depth;
+  };
   const shallowFirst = files.sort((a, b) => depthOf(a) - depthOf(b));
   const more = files.length > MAX_LISTED_FILES ? `\n… and ${files.length - MAX_LISTED_FILES} more` : '';
   return fenced(shallowFirst.slice(0, MAX_LISTED_FILES).sort().join('\n') + more || '(none: this is a new project)');

@@ -29,11 +29,13 @@ export function scenariosOf(pipeline: Pipeline): Promise<Scenario[]> {
       session.save();
       return scenarios;
     })
-    .finally(() => (pipeline.examining = undefined));
+    .finally(() => {
+      pipeline.examining = undefined;
+    });
   return pipeline.examining;
 }
 
-/** Keeps what came of the scenarios in work that has landed. */
+/** Records the scenarios' results once the work has landed. */
 export function recordScenarios({ session, data }: Pipeline, { scenarios, probes }: BuildState): void {
   if (!scenarios || !data.examination || data.examination.tried) return;
   const holding = validScenarios(scenarios, probes);

@@ -4,7 +4,7 @@ import type { Pipeline } from './state.ts';
 
 export const MAX_PLAN_TRIES = 3;
 
-/** Says that a reply failed the plan's checks, and gives the part of the next prompt that tells its author. */
+/** Logs that a reply failed the plan's checks, and returns the feedback for the next prompt. */
 export function sendBack(
   { session, prompts }: Pipeline,
   what: 'plan' | 'revision',

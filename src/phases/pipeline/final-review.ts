@@ -79,7 +79,7 @@ export async function finalReview(pipeline: Pipeline): Promise<void> {
   );
 }
 
-/** With one section, unless other agents are named for the final review or one has been held. */
+/** Whether the only section's review can stand as the final one: same reviewers, and no final review so far. */
 export function isOneReviewEnough({
   session: { data },
   settings,
@@ -89,7 +89,7 @@ export function isOneReviewEnough({
   return !settings.thorough && data.sections.length === 1 && data.final.review.round === 0 && hasSamePanel;
 }
 
-/** The review has ended once. What it left open is still owed: a commit of the user's does not wipe the slate. */
+/** Reopens a finished review. Its open findings stay open, even after the user has made commits. */
 async function reviewAgain(pipeline: Pipeline): Promise<void> {
   const { workspace, data } = pipeline;
   const { final } = data;
@@ -101,7 +101,7 @@ async function reviewAgain(pipeline: Pipeline): Promise<void> {
   final.reviewedTree = undefined;
 }
 
-/** From the branch's tip, with the probes that an earlier repair had yet to pass. */
+/** Starts a repair at the branch's tip, with the probes that an earlier repair had yet to pass. */
 async function beginRepair({ workspace, branch, data }: Pipeline): Promise<BuildState> {
   const tip = await branch.tip();
   const base = await branch.git.treeOf(tip);

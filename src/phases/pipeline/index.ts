@@ -60,15 +60,21 @@ export function runPipeline(invocation: Invocation, request: PipelineRequest): P
       const pipeline: Pipeline = { ...run, data, commands, named: request.spec };
       const { remote } = run.settings;
       let connected: Promise<Workers> | undefined;
-      pipeline.workers = remote && (() => (connected ??= connectWorkers(run, remote, () => assetsOf(run))));
+      if (remote) {
+        pipeline.workers = () => {
+          connected ??= connectWorkers(run, remote, () => assetsOf(run));
+          return connected;
+        };
+      }
       try {
-        // Before any model is paid.
+        // Connect before any model is called, so that a bad address costs nothing.
         if (data.lastPhase === 'final_review' && !isPast(data, 'execute')) await pipeline.workers?.();
         await prepare(pipeline, request);
         await takeBaseline(pipeline);
         return await advance(pipeline);
       } finally {
-        await (await connected?.catch(() => undefined))?.close();
+        const workers = await connected?.catch(() => undefined);
+        await workers?.close();
       }
     },
     summarize(run, { state, exitCode }) {
@@ -79,7 +85,7 @@ export function runPipeline(invocation: Invocation, request: PipelineRequest): P
   });
 }
 
-/** Before the run starts, so that a slip of the finger leaves it as it was. */
+/** Checked before the run starts, so that a mistyped command changes nothing. */
 function refuseImpossible(data: PipelineData, { command, rebuild }: PipelineRequest): void {
   if (command === 'execute' && !isPast(data, 'plan')) {
     throw new UsageError('There is no plan to execute yet.', 'Finish it with `angry-ralph resume`.');
@@ -97,7 +103,7 @@ async function prepare(pipeline: Pipeline, { command, rebuild }: PipelineRequest
   const { session, data } = pipeline;
   await reconcileHistory(pipeline);
   await applyEdits(pipeline);
-  // The history of a complete run is looked at only once it is to go on.
+  // A complete run's history was skipped above, and matters now that an amendment has reopened it.
   if (data.amendment) await reconcileHistory(pipeline);
   if (rebuild !== undefined) orderRebuild(pipeline, rebuild);
   if (command === 'execute' && data.phase === 'review') {
@@ -107,7 +113,7 @@ async function prepare(pipeline: Pipeline, { command, rebuild }: PipelineRequest
   session.save();
 }
 
-/** Before any model is paid. A test command that only the plan knows has to wait for the first section. */
+/** Runs the tests before any model is called. A test command that comes from the plan waits for the first section. */
 async function takeBaseline({ data, commands }: Pipeline): Promise<void> {
   const isFirstStart = !data.plan && data.lastPhase === 'final_review' && !data.commands.baselines;
   if (isFirstStart && commands.settings.test.length > 0) await commands.baseline();

@@ -11,8 +11,8 @@ import { split } from './split.ts';
 import { isPast, type Phase, type Pipeline } from './state.ts';
 
 /**
- * A phase returns when it is complete, or says `outdated` to make way for an amendment. It ends the run by throwing, and is
- * entered again where it stood.
+ * A phase returns when it is complete, or returns `outdated` to make way for an amendment. It stops the run by
+ * throwing, and is entered again on resume.
  */
 const MACHINE: Record<Phase, { enter(pipeline: Pipeline): unknown; next: Phase | 'complete' }> = {
   decompose: { enter: decompose, next: 'plan' },

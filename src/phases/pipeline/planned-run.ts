@@ -6,9 +6,9 @@ import { runFolderOf } from '../../state/store.ts';
 import { createMask } from '../../system/secrets.ts';
 import { type PipelineData, type PlannedRun, planOf } from './state.ts';
 
-/** The pipeline as other kinds of run see it: to be read, and not advanced. */
+/** Read-only access to the pipeline, for other kinds of run. */
 
-/** Undefined unless there is one with a plan. */
+/** Undefined unless a pipeline with a plan exists. */
 export function readPlannedRun({ location, signal }: Pick<AnySession, 'location' | 'signal'>): PlannedRun | undefined {
   const record = readRecord<PipelineData>(runFolderOf(location, 'pipeline'));
   if (!record?.data.plan) return undefined;

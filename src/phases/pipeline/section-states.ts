@@ -3,13 +3,13 @@ import { type Plan, sectionId, sectionNumber } from '../../plan/plan.ts';
 import { update } from '../../system/update.ts';
 import type { Pipeline, SectionState } from './state.ts';
 
-/** Makes `plan` the run's. A section that has landed keeps its id and its commit, also if the plan no longer has it. */
+/** Makes `plan` the run's plan. A landed section keeps its id and its commit, even if the plan no longer has it. */
 export function usePlan({ session, data }: Pick<Pipeline, 'session' | 'data'>, plan: Plan): void {
   const isStarted = (section: SectionState) => hasLanded(section) || section.build !== undefined;
   const started = new Map(data.sections.filter(isStarted).map((section) => [section.name, section]));
   const taken = new Set([...started.values()].map(({ id }) => Number(sectionNumber(id))));
 
-  // Tests that were written beside the plan's review rest on the overview's interfaces too.
+  // Tests written during the plan's review depend on the overview's interfaces, so a new overview discards them.
   if (data.baseTree === undefined && data.plan && session.attachments.get(data.plan).overview !== plan.overview)
     for (const section of started.values()) if (!hasLanded(section)) reopenSection({ session }, section);
 
@@ -33,7 +33,7 @@ export function usePlan({ session, data }: Pick<Pipeline, 'session' | 'data'>, p
   data.sections = [...leftOver, ...planned];
 }
 
-/** Has a section built from the start: on top of its commit, if it has one. */
+/** Marks a section to be built from the start, on top of its commit if it has one. */
 export function reopenSection({ session }: Pick<Pipeline, 'session'>, section: SectionState): void {
   const reviewRounds = section.build?.review?.round ?? section.reviewRounds;
   const isRebuild = hasLanded(section) || undefined;
@@ -59,7 +59,7 @@ function applyChangedEntry(
   fingerprint: string,
 ) {
   if (section.status === 'done' && !data.plan) {
-    // A plan made from nothing words everything anew, which is no reason to build it all again.
+    // A plan made from scratch rewords every section, which is no reason to rebuild them all.
     const remedy = `Build it again with \`angry-ralph execute --rebuild ${section.name}\`.`;
     session.notice('warning', `${section.id} changed in the plan after it landed. ${remedy}`);
     return update(section, { fingerprint });

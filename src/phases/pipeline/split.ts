@@ -8,7 +8,7 @@ const INDEX_FILE = `${SECTIONS_FOLDER}/index.md`;
 
 const TABLE_HEAD = ['| section | kind | depends on | status | commit |', '|---|---|---|---|---|'];
 
-/** From the plan to one self-contained file a section. No model is called. */
+/** Writes one self-contained file per section. No model is called. */
 export function split(pipeline: Pipeline): void {
   const { session, commands, data } = pipeline;
   const planned = new Set(planOf(pipeline).sections.map(({ name }) => name));
@@ -16,11 +16,8 @@ export function split(pipeline: Pipeline): void {
     session.documents.placeOf(INDEX_FILE),
     ...data.sections.map(({ id }) => pathOf(pipeline, id)),
   ]);
-  for (const stale of session.documents.paths.filter(
-    (path) => path.startsWith(`${SECTIONS_FOLDER}/`) && !current.has(path),
-  )) {
-    session.documents.remove(stale);
-  }
+  const stale = session.documents.paths.filter((path) => path.startsWith(`${SECTIONS_FOLDER}/`) && !current.has(path));
+  for (const path of stale) session.documents.remove(path);
   const shared = { context: renderContext(pipeline), test_command: fenced(commands.description, 'sh') };
   for (const section of data.sections.filter(({ name }) => planned.has(name))) {
     session.writeDocument(

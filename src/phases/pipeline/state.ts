@@ -37,7 +37,7 @@ export interface Delivery extends BuildOutcome {
 
 export interface SectionState extends SectionProgress {
   name: string;
-  /** Of its entry in the plan and its requirements' texts, to notice when they change. */
+  /** A hash of its entry in the plan and its requirements' texts, to detect changes. */
   fingerprint: string;
   /** What had landed when an amendment reopened it. */
   builtAs?: { fingerprint: string; plan: Attachment<Plan> };
@@ -56,18 +56,18 @@ export interface SectionState extends SectionProgress {
   delivery?: Attachment<Delivery>;
 }
 
-/** A change of the spec or the plan that is being taken up. */
+/** A change to the spec or the plan that is being applied. */
 export interface Amendment {
   planBefore: Attachment<Plan>;
-  /** Absent where only the plan was edited. */
+  /** Absent if only the plan was edited. */
   specBefore?: Attachment<SpecFile[]>;
-  /** The spec that the plan still answers to. Absent once it has been revised. */
+  /** The spec that the current plan was made for. Absent once the plan has been revised. */
   plannedFor?: Attachment<SpecFile[]>;
-  /** Absent where the whole plan has yet to be reviewed. */
+  /** Absent if the whole plan has yet to be reviewed. */
   review?: ReviewState;
 }
 
-/** The spec that a command names, with the texts of those sources that are no files. */
+/** The spec that a command names, with copies of the sources that are not files. */
 export interface NamedSpec {
   sources: string[];
   copies: SpecFile[];
@@ -81,7 +81,7 @@ export interface PipelineData {
   spec?: Attachment<string>;
   phase: Phase | 'complete';
   completedPhases: Phase[];
-  /** The command that is at work stops after this phase. */
+  /** The current command stops after this phase. */
   lastPhase: Phase;
   interview: { round: number; summary: string; units: Unit[]; open?: OpenQuestion[] };
   unitPlans: { tries: number; reply?: Attachment<UnitPlan> }[];
@@ -95,23 +95,23 @@ export interface PipelineData {
   /** The branch on which sections have landed. */
   branch?: string | null;
   sections: SectionState[];
-  /** Every section that could be tried has been, so that the next start tries the rest again. */
+  /** Set when no section is left to try. The next start then retries the failed ones. */
   isExhausted?: boolean;
   examination?: {
-    /** Of the spec and the interface that they were written for. */
+    /** A hash of the spec and the overview that the scenarios were written for. */
     key: string;
     scenarios: Attachment<Scenario[]>;
-    /** Those that hold, once they are committed. */
+    /** The valid scenarios, once they are committed. */
     tried?: Attachment<TriedScenario[]>;
   };
-  /** The finished work, as it is started and tried. */
+  /** The build that starts the finished work and runs the scenarios on it. */
   acceptance?: { build?: BuildState; findings: Finding[] };
   app?: { start: Start; page?: Attachment<Page> };
   /** How many sections have proved too large. */
   splits?: number;
   final: {
     review: ReviewState;
-    /** The review of the only section has been of the whole work. */
+    /** The review of the only section covered the whole work. */
     isCovered?: boolean;
     build?: BuildState;
     reviewedTree?: string;
@@ -127,14 +127,14 @@ export type Pipeline = RunOf<PipelineData> & {
   named?: NamedSpec;
   /** The examine call, while it is in flight. */
   examining?: Promise<Scenario[]>;
-  /** Absent where sections are built here. Connects on first use. */
+  /** Absent if sections are built here. Connects on first use. */
   workers?(): Promise<Workers>;
 };
 
-/** A run whose session is at hand, with no workspace. */
+/** A pipeline's session, without a workspace. */
 export type PlannedRun = Pick<Pipeline, 'session'>;
 
-/** All that a reader of the record has. */
+/** The part of a pipeline that can be read from its record alone. */
 export type Stored = { session: Pick<Pipeline['session'], 'data' | 'attachments'> };
 
 export function newInterview(): PipelineData['interview'] {
@@ -169,6 +169,10 @@ export function isPast({ phase }: PipelineData, other: Phase): boolean {
   return phase === 'complete' || PHASES.indexOf(phase) > PHASES.indexOf(other);
 }
 
+export function wasPlanReviewSkipped({ completedPhases }: PipelineData): boolean {
+  return completedPhases.includes('split') && !completedPhases.includes('review');
+}
+
 /** Goes back to `phase`, unless the run has not got that far. Landed sections stay landed. */
 export function reopenPhase(data: PipelineData, phase: Phase): void {
   if (!isPast(data, phase)) return;
@@ -194,11 +198,6 @@ export function matchSection<T extends { id: string; name: string }>(sections: r
 export function findSection(sections: readonly SectionState[], wanted: string): SectionState {
   const found = matchSection(sections, wanted);
   if (found) return found;
-  throw new UsageError(
-    `The plan has no section "${wanted}".`,
-    `Use one of: ${listed(
-      sections.map(({ id }) => id),
-      20,
-    )}.`,
-  );
+  const ids = sections.map(({ id }) => id);
+  throw new UsageError(`The plan has no section "${wanted}".`, `Use one of: ${listed(ids, 20)}.`);
 }

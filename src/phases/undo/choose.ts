@@ -11,11 +11,11 @@ export interface Undoing {
   section: string;
   /** The sections on the branch that depend on it, directly or not. */
   dependents: string[];
-  /** Of all of these, newest first. */
+  /** The commits of the section and its dependents, newest first. */
   commits: { commit: string; subject: string; section: string }[];
 }
 
-/** What taking a section out of HEAD comes to. */
+/** The commits to revert in order to take a section out of HEAD. */
 export async function chooseCommits(place: Pick<AnySession, 'location' | 'signal'>, wanted: string): Promise<Undoing> {
   const planned = readPlannedRun(place);
   if (!planned)
@@ -26,8 +26,10 @@ export async function chooseCommits(place: Pick<AnySession, 'location' | 'signal
   const { record, data } = planned.session;
   const { id, name } = findSection(data.sections, wanted);
   const names = new Set([name]);
-  for (const known of names)
+  // A Set also iterates over what is added on the way, so this finds indirect dependents.
+  for (const known of names) {
     for (const other of planOf(planned).sections) if (other.depends_on.includes(known)) names.add(other.name);
+  }
   const ids = data.sections.filter((section) => names.has(section.name)).map((section) => section.id);
 
   const traced = await traceRunCommits(new Git(place.location.root), record.id, 'HEAD');

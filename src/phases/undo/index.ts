@@ -1,4 +1,5 @@
 import { writeBody } from '../../land/body.ts';
+import { parentTreeOf } from '../../land/history.ts';
 import { replay } from '../../land/rebase.ts';
 import { fixSubject } from '../../land/subject.ts';
 import { newReview } from '../../reviewers/loop.ts';
@@ -10,7 +11,7 @@ import type { Task } from '../../runs/task.ts';
 import { EXIT, UsageError } from '../../system/errors.ts';
 import { bullets } from '../../system/markdown.ts';
 import { listed } from '../../system/text.ts';
-import { type BugData, isFixed, openBug, prepareBugRun } from '../bugs/bug.ts';
+import { type BugData, openBug, prepareBugRun, singlePhaseView } from '../bugs/bug.ts';
 import { buildFix } from '../bugs/build-fix.ts';
 import { CHANGE } from '../do.ts';
 import { chooseCommits, type Undoing } from './choose.ts';
@@ -30,10 +31,7 @@ export function runUndo(invocation: Invocation, request?: UndoRequest): Promise<
   return runInRepository<UndoData>(invocation, {
     kind: 'undo',
     makesCommits: true,
-    view: () => ({
-      phases: ['undo'],
-      progress: (data) => ({ phase: isFixed(data) ? 'complete' : 'undo', sections: [] }),
-    }),
+    view: () => singlePhaseView('undo'),
     async open(stored) {
       const undoing = request && (await chooseCommits(invocation, request.section));
       const asked = undoing && { text: describe(undoing), exhibits: [], fresh: false, uncommitted: false };
@@ -89,12 +87,11 @@ async function begin(task: Task, { commits }: Undoing): Promise<void> {
   const { git } = task.run.branch;
   const changes = [];
   for (const { commit } of commits) {
-    const parent = (await git.resolve(`${commit}^`)) ?? null;
-    changes.push({ from: await git.treeOf(commit), to: await git.treeOf(parent) });
+    changes.push({ from: await git.treeOf(commit), to: await parentTreeOf(git, commit) });
   }
   const hasSetup = Boolean(task.options.commands.settings.setup);
   const state = await replay(git, changes, await task.run.branch.tip(), { hasSetup });
-  // The subject tells the gates that no new behaviour is owed a failing test.
+  // A `chore` subject tells the gates not to expect a failing test.
   await task.save({ ...state, subject: 'chore: revert' });
   if (state.stage.kind === 'check') await task.step();
   if (task.state.stage.kind === 'write') await task.save({ ...task.state, review: newReview() });

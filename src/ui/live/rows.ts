@@ -28,7 +28,7 @@ const SECTION_STATES = {
 } as const;
 const SPARE_LINES = 4;
 
-/** The board as a tree of lines: the run, its phases, their sections, and what each is doing. */
+/** The live state as a tree of lines: the run, its phases, their sections, and what each is doing. */
 export function layOut(live: LiveState, moment: Moment): Row {
   const activities = [...live.activities.values()];
   const listed = new Set(live.current?.sections.map(({ id }) => id));
@@ -38,8 +38,9 @@ export function layOut(live: LiveState, moment: Moment): Row {
   const room = moment.height - live.phases.length - 2 * activities.length - SPARE_LINES;
   const phases = live.phases.map((phase): Row => {
     const isCurrent = phase === live.current;
+    const unfinished = isCurrent ? ongoing(moment) : 'waiting';
     return {
-      state: phase.isFinished ? 'done' : isCurrent ? ongoing(moment) : 'waiting',
+      state: phase.isFinished ? 'done' : unfinished,
       title: phase.name.replace('_', ' '),
       note: timeOf(phase, isCurrent, moment),
       children: [...sectionRows(phase, activities, room, moment), ...(isCurrent ? unplaced : [])],
@@ -68,7 +69,9 @@ function sectionRows({ sections }: LivePhase, activities: Activity[], room: numb
   if (rows.length <= room) return rows;
 
   const inState = (...states: Row['state'][]) => rows.filter(({ state }) => states.includes(state));
-  const [running, done, waiting] = [inState('running'), inState('done'), inState('waiting')];
+  const running = inState('running');
+  const done = inState('done');
+  const waiting = inState('waiting');
   const others = [...inState('failed', 'held'), ...waiting].slice(0, Math.max(0, room - running.length - 2));
   const hidden = rows.length - done.length - running.length - others.length;
   const tally = (state: Row['state'], count: number, title: string) =>

@@ -12,7 +12,7 @@ const STATES: Record<Row['state'], ListrTaskState> = {
   held: ListrTaskState.SKIPPED,
 };
 
-/** Draws on stderr, and leaves both streams to their owners. */
+/** Draws on stderr, and does not hijack stdout or stderr as listr2 normally would. */
 class StderrOutput extends ProcessOutput {
   override get stdout() {
     return process.stderr;
@@ -21,7 +21,7 @@ class StderrOutput extends ProcessOutput {
   override release(): void {}
 }
 
-/** Rows on the terminal, drawn by listr2. The run is not listr2's to drive, so its tasks only mirror the rows. */
+/** Draws rows with listr2. Its tasks run nothing, and only mirror the rows. */
 export class Screen {
   private readonly spinner = new Spinner();
   private readonly shown: Task[] = [];

@@ -59,7 +59,7 @@ export async function openLiveView(): Promise<LiveView> {
   };
 }
 
-/** Not what the view shows anyway, nor that things went as they should. */
+/** Whether to log an event above the view: not if the view already shows it, or if it is a routine success. */
 function isWorthKeeping(event: RunEvent): boolean {
   switch (event.type) {
     case 'run_started':

@@ -4,17 +4,18 @@ import { Git } from '../../system/git/git.ts';
 import type { Location } from '../../system/git/locate.ts';
 import { currentBranch } from '../../system/git/repository.ts';
 import { maskData } from '../../system/secrets.ts';
-import { plural, printable } from '../../system/text.ts';
+import { printable } from '../../system/text.ts';
 import { createMaskAt } from '../../workspace/local-secrets.ts';
+import { collectConcerns } from './concerns.ts';
 import { readCommits, readUnmerged } from './history.ts';
 import type { Commit, Concern, Item, Report } from './model.ts';
 import { readReport } from './read.ts';
-import { TOPICS, type Topic } from './topics.ts';
+import type { Topic } from './topics.ts';
 import { judgeMerge, listFigures } from './verdict.ts';
 
-/** On a branch that is merged into no other, the whole history would qualify. */
+/** Limits the runs reported when there is no default branch to compare with. */
 const MAX_RUNS_WITHOUT_BASE = 20;
-/** Nobody can act on these once their run is in the archive. */
+/** Topics that no longer apply once their run is archived. */
 const OF_LIVE_RUNS: Topic[] = ['questions', 'stopped', 'edited'];
 
 interface Part {
@@ -22,7 +23,7 @@ interface Part {
   report: Report;
 }
 
-/** One answer for all that a merge of the run's branch would bring: every run's commits, and those that nobody judged. */
+/** One report for everything that merging the run's branch would bring in, including commits that no run made. */
 export async function readBranchReport(location: Location, found: FoundRun, { atHead = false } = {}): Promise<Report> {
   const own = await readReport(location, found, atHead ? { branch: null } : {});
   const { branch } = own.run;
@@ -38,8 +39,9 @@ export async function readBranchReport(location: Location, found: FoundRun, { at
     [...new Set(commits.flatMap(({ runs }) => runs))].flatMap(
       (id) => known.find(({ record }) => record.id === id) ?? [],
     );
-  // Where the run's own commits are merged already, the report begins with them.
-  const candidates = hasBase ? unmerged : unmerged ? own.commits : await readCommits(git, [ref], { stats: false });
+  // If the run's own commits are already merged, the report starts from them.
+  const readWithoutBase = async () => (unmerged ? own.commits : readCommits(git, [ref], { stats: false }));
+  const candidates = hasBase ? unmerged : await readWithoutBase();
   const runs = runsOf(candidates).slice(hasBase ? 0 : -MAX_RUNS_WITHOUT_BASE);
   const parts: Part[] = [];
   for (const run of runs) {
@@ -111,10 +113,9 @@ function joinConcerns(parts: Part[], commits: Commit[]): Concern[] {
     unfinished: parts.filter(({ found }) => found.state !== 'complete' && !isAlone).map(runItem),
     runs: isAlone ? [] : parts.map(runItem),
   };
-  return (Object.keys(TOPICS) as Topic[]).flatMap((topic) => {
-    const { title, weight, one, many } = TOPICS[topic];
-    const items = [...new Map((own[topic] ?? ofRuns(topic)).map((item) => [JSON.stringify(item), item])).values()];
-    return items.length > 0 ? { topic, title, weight, tally: plural(items.length, one, many), items } : [];
+  return collectConcerns((topic) => {
+    const items = own[topic] ?? ofRuns(topic);
+    return [...new Map(items.map((item) => [JSON.stringify(item), item])).values()];
   });
 }
 

@@ -1,5 +1,6 @@
 import type { BuildOutcome } from '../../build/outcome.ts';
 import type { GateFinding } from '../../gates/finding.ts';
+import { restates } from '../../reviewers/similarity.ts';
 import type { NoticeTopic, TimedEvent } from '../../state/events.ts';
 import { noticesAbout } from '../../state/journal.ts';
 import type { Note } from '../../state/notes.ts';
@@ -17,7 +18,6 @@ export interface Evidence {
   events: readonly TimedEvent[];
 }
 
-/** The gravest first, and none that is empty. */
 export function listConcerns(evidence: Evidence): Concern[] {
   const { record, work, commits, notes, events } = evidence;
   const notices = (about: NoticeTopic): Item[] => noticesAbout(events, about).map((text) => ({ text }));
@@ -63,9 +63,18 @@ export function listConcerns(evidence: Evidence): Concern[] {
     answers: decisions(false),
     notes: notes.map(noteItem),
   };
+  // The planner often turns an assumed answer into a requirement, which is still one assumption.
+  const isRepeated = ({ text }: Item) =>
+    record.decisions.some(({ assumed, answer }) => assumed && restates(text, answer));
+  const ofWork = { ...work.concerns, planned: work.concerns.planned?.filter((item) => !isRepeated(item)) };
+  return collectConcerns((topic) => [...(found[topic] ?? []), ...(ofWork[topic] ?? [])]);
+}
+
+/** One concern per topic that has items, most serious first. */
+export function collectConcerns(itemsOf: (topic: Topic) => Item[]): Concern[] {
   return (Object.keys(TOPICS) as Topic[]).flatMap((topic) => {
     const { title, weight, one, many } = TOPICS[topic];
-    const items = [...(found[topic] ?? []), ...(work.concerns[topic] ?? [])];
+    const items = itemsOf(topic);
     return items.length > 0 ? { topic, title, weight, tally: plural(items.length, one, many), items } : [];
   });
 }
@@ -76,7 +85,7 @@ function stoppedSections({ sections }: Work): Item[] {
     .map(({ id, status, reason }) => ({ text: `${id}, ${status}`, detail: reason }));
 }
 
-/** A rebase changes a commit's id and a squash its subject, but the trailers last. */
+/** Matches by trailers, since a rebase changes a commit's id and a squash its subject. */
 function lostCommits({ work, commits }: Evidence): Item[] {
   const kept = commits.filter(({ origin }) => origin !== 'other');
   if (work.sections.length === 0) return kept.length > 0 ? [] : work.commits.map(commitItem);
@@ -84,7 +93,7 @@ function lostCommits({ work, commits }: Evidence): Item[] {
   const lostSections = work.sections.flatMap(({ id, status, commit }) =>
     status === 'done' && commit && !landed.has(id) && !landed.has(commit) ? commitItem({ commit, subject: id }) : [],
   );
-  // What a branch lacks while none of it was rewritten has been taken off, such as a repair by a reset.
+  // If no commit was rewritten, a missing last commit was removed, for example by a reset.
   const last = work.commits.at(-1);
   const isCut = last && !landed.has(last.commit) && kept.every(({ origin }) => origin === 'run');
   return lostSections.length === 0 && isCut ? [commitItem(last)] : lostSections;

@@ -1,14 +1,27 @@
-import { blockingFindings, describeFindingStatus, type Finding, openFindings } from '../../reviewers/findings.ts';
+import {
+  blockingFindings,
+  describeFindingStatus,
+  type Finding,
+  openFindings,
+  remarksOn,
+} from '../../reviewers/findings.ts';
 import type { FindingReport } from './model.ts';
 
 export function reportFinding(where: string, finding: Finding): FindingReport {
-  const { id, severity, title, detail, file, line, sources, decision, probe } = finding;
-  const remarks = [
-    ...(probe ? [`The test ${probe.path} showed it: ${probe.message}`] : []),
-    ...(decision ? [`The builder answered "${decision.action}": ${decision.reason}`] : []),
-  ];
-  const told = { id, severity, title, detail, file, line, sources };
-  return { ...told, where, fate: describeFindingStatus(finding), standing: standingOf(finding), remarks };
+  const { id, severity, title, detail, file, line, sources } = finding;
+  return {
+    id,
+    severity,
+    title,
+    detail,
+    file,
+    line,
+    sources,
+    where,
+    fate: describeFindingStatus(finding),
+    standing: standingOf(finding),
+    remarks: remarksOn(finding),
+  };
 }
 
 function standingOf(finding: Finding): FindingReport['standing'] {

@@ -37,7 +37,7 @@ export function usageGroups(usage: UsageSummary): { heading: string; rows: [stri
     .filter(({ rows }) => rows.length > 0);
 }
 
-/** What was not reported is unknown, never zero; a sum that lacks some calls is a least value. */
+/** Usage that was not reported is unknown, never zero. A sum that lacks some calls is shown as a lower bound. */
 export function usageCells(usage: UsageTotals): string[] {
   const partial = (text: string, missing: number) =>
     missing === usage.calls ? 'unknown' : `${missing > 0 ? '≥ ' : ''}${text}`;

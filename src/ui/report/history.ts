@@ -1,3 +1,4 @@
+import { readLog } from '../../land/history.ts';
 import { readTrailers } from '../../land/trailers.ts';
 import type { Git } from '../../system/git/git.ts';
 import { currentBranch } from '../../system/git/repository.ts';
@@ -11,7 +12,7 @@ interface History {
   commits: Commit[];
 }
 
-/** Git has the last word on what has landed: the branch may have been rebased, added to or reset since. */
+/** Reads what has landed from git, since the branch may have been rebased, extended or reset after the run. */
 export async function readHistory(git: Git, runId: string, work: Pick<Work, 'branch' | 'commits'>): Promise<History> {
   const ref = work.branch && (await git.resolve(work.branch)) ? work.branch : await currentBranch(git);
   const branch = ref?.replace(/^refs\/heads\//, '') ?? null;
@@ -27,7 +28,9 @@ export async function readHistory(git: Git, runId: string, work: Pick<Work, 'bra
   return { branch, commits: start === -1 ? [] : commits.slice(start) };
 }
 
-/** What a branch has that the default branch, here or on a remote, lacks. Undefined where there is no such other branch. */
+/**
+ * The commits of a branch that are not on the default branch, local or remote. Undefined if there is no default branch.
+ */
 export async function readUnmerged(git: Git, ref: string): Promise<Commit[] | undefined> {
   const heads = await git.text(['for-each-ref', '--format=%(symref)', 'refs/remotes/*/HEAD']);
   const defaults = [...heads.matchAll(/refs\/remotes\/[^/]+\/(.+)/g)].map(([, name]) => name);
@@ -41,10 +44,8 @@ export async function readUnmerged(git: Git, ref: string): Promise<Commit[] | un
 
 /** Oldest first. Only the trailers of the run `runId` are taken as evidence. */
 export async function readCommits(git: Git, range: string[], { runId = '', stats = true } = {}): Promise<Commit[]> {
-  const format = ['--format=%x00%H%n%B%x00', '--no-renames', '--no-show-signature', '--topo-order', '--reverse'];
-  const options = [...format, ...(stats ? ['--numstat'] : []), `--max-count=${MAX_COMMITS}`];
-  const log = (await git.textIfOk(['log', ...options, ...range, '--'])) ?? '';
-  return [...log.matchAll(/\0(\w+)\n([^\0]*)\0([^\0]*)/g)].map(([, commit = '', message = '', numstat = '']) => {
+  const options = ['--no-renames', '--reverse', ...(stats ? ['--numstat'] : []), `--max-count=${MAX_COMMITS}`];
+  return (await readLog(git, [...options, ...range])).map(({ commit, message, details }) => {
     const trailers = readTrailers(message);
     const runs = trailers.get('Ralph-Run') ?? [];
     const claimsRun = runs.includes(runId);
@@ -54,7 +55,7 @@ export async function readCommits(git: Git, range: string[], { runId = '', stats
       runs,
       sections: (claimsRun && trailers.get('Ralph-Section')) || [],
       tests: (claimsRun && trailers.get('Ralph-Red-Green')) || [],
-      ...readNumstat(numstat),
+      ...readNumstat(details),
       origin: claimsRun ? 'rewritten' : 'other',
     };
   });

@@ -24,20 +24,28 @@ export function commitTable({ commits }: Report): Table {
 export function detailTables(report: Report): Record<string, Table[]> {
   const { sections, findings, rejections, timeline, usage, warnings } = report;
   const sectionRows = sections.map(({ id, status, commit, dependsOn, summary, scope }) => [
-    ...[id, status, commit?.slice(0, 7) ?? ''],
-    ...[dependsOn.join(', '), summary || scope],
+    id,
+    status,
+    commit?.slice(0, 7) ?? '',
+    dependsOn.join(', '),
+    summary || scope,
   ]);
   const contractRows = sections.flatMap(({ id, contracts }) =>
     contracts.map(({ name, test, evidence }) => [id, name, test ?? '', evidence]),
   );
   const findingRows = findings.map((finding) => [
-    ...[finding.where, finding.severity, `${finding.id} ${finding.title} ${fileAndLine(finding)}`],
-    ...[finding.sources.join(', '), finding.fate],
+    finding.where,
+    finding.severity,
+    `${finding.id} ${finding.title} ${fileAndLine(finding)}`,
+    finding.sources.join(', '),
+    finding.fate,
   ]);
   const rejectionRows = rejections.flatMap((rejection) =>
     rejection.findings.map((finding) => [
-      ...[rejection.section ?? '', describeAttempt(rejection)],
-      ...[`${finding.gate}/${finding.rule}`, `${fileAndLine(finding)} ${finding.message}`],
+      rejection.section ?? '',
+      describeAttempt(rejection),
+      `${finding.gate}/${finding.rule}`,
+      `${fileAndLine(finding)} ${finding.message}`,
     ]),
   );
   const callRows = timeline.spans.flatMap(({ agent, startMs, durationMs, step, section = '', result }) =>
@@ -62,15 +70,8 @@ function requirementTable({ requirements, sections }: Report): Table {
   const rows = requirements.map(({ id, text, verdict, tests, sections: ids }) => {
     const builders = sections.filter((section) => ids.includes(section.id));
     const commits = builders.flatMap(({ commit }) => commit?.slice(0, 7) ?? []);
-    return [
-      `${id}: ${text}`,
-      verdict,
-      listed(
-        tests.map(({ name }) => name),
-        5,
-      ),
-      commits.join(', '),
-    ];
+    const names = tests.map(({ name }) => name);
+    return [`${id}: ${text}`, verdict, listed(names, 5), commits.join(', ')];
   });
   return { head: ['Requirement', 'Verdict', 'Tests', 'Commit'], rows };
 }

@@ -6,7 +6,7 @@ import type { RunKind } from '../../state/store.ts';
 import type { UsageSummary } from '../../state/usage.ts';
 import type { Topic, Weight } from './topics.ts';
 
-/** All that is said about a run. The page, the Markdown and `--json` show this and nothing else. */
+/** A run's report. The HTML page, the Markdown and `--json` all render exactly this. */
 export interface Report extends Pick<Work, 'title' | 'overview' | 'sections' | 'requirements' | 'findings' | 'app'> {
   run: RunFacts;
   verdict: Verdict;
@@ -64,7 +64,7 @@ export interface Item {
   detail?: string;
 }
 
-/** What only the kind of run knows. */
+/** The part of a report that depends on the kind of run. */
 export interface Work {
   title: string;
   overview: string;
@@ -76,7 +76,7 @@ export interface Work {
   app?: { command: string; screenshots: Page['screenshots'] };
   outcomes: { label: string; outcome: BuildOutcome }[];
   commits: { commit: string; subject: string }[];
-  /** Those that the fields above do not show. */
+  /** Concerns that cannot be derived from the fields above. */
   concerns: Partial<Record<Topic, Item[]>>;
   /** It may have changed files that no gate has seen. */
   isUnjudged?: boolean;
@@ -158,12 +158,13 @@ export interface Span {
   startMs: number;
   durationMs: number;
   result: string;
+  /** The call failed, or the gates refused its work. */
   isSetback: boolean;
 }
 
 export interface Timeline {
   totalMs: number;
-  /** Where the run was stopped and taken up again. */
+  /** The points at which the run was resumed. */
   resumedAtMs: number[];
   spans: Span[];
 }

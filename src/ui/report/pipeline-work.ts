@@ -4,6 +4,7 @@ import { listUnseenEdits } from '../../phases/pipeline/amend/unseen-edits.ts';
 import { describeStartByHand, listScenarios, pageOf } from '../../phases/pipeline/documents/product.ts';
 import { listFindings, listOutcomes, listPlanGaps } from '../../phases/pipeline/documents/summary.ts';
 import type { Delivery, PipelineData, SectionState } from '../../phases/pipeline/state.ts';
+import { wasPlanReviewSkipped } from '../../phases/pipeline/state.ts';
 import { type Contract, isAssumed, isByHand, type Requirement, type Section } from '../../plan/plan.ts';
 import type { TriedScenario } from '../../reviewers/scenarios.ts';
 import type { Attachments } from '../../state/attachments.ts';
@@ -52,7 +53,7 @@ export function pipelineWork(root: string, data: PipelineData, attachments: Atta
       leftovers: leftovers.map(({ id }) => ({ where: id, text: 'Its code and tests are still in place.' })),
       console: page?.errors.map((text) => ({ text })),
       gaps: skippedReview(data),
-      // That a change needs no work is a model's word, which no test has checked.
+      // Only a model has said that these changes need no work; no test has checked it.
       unbuilt: amendments.filter(({ text }) => text.endsWith(NO_EFFECT)),
       amendments: amendments.filter(({ text }) => !text.endsWith(NO_EFFECT)),
     },
@@ -67,7 +68,13 @@ function reportSection(
   const landed = status === 'done' && delivery ? delivery : undefined;
   const { kind = 'chore', scope = '', files = [], acceptance = [], contracts = [] } = planned ?? {};
   return {
-    ...{ id, name, commit, reason, kind, scope, acceptance },
+    id,
+    name,
+    commit,
+    reason,
+    kind,
+    scope,
+    acceptance,
     summary: landed?.summary ?? '',
     files: landed?.files ?? files,
     contracts: contracts.map((contract) => reportContract(contract, status === 'done', landed)),
@@ -84,7 +91,7 @@ function reportContract(
   return { ...contract, test: testLabel(proof.test), evidence: proof.guard ? 'held already' : 'red, then green' };
 }
 
-/** Where no contract of a section names a requirement, they all stand for all of the section's. */
+/** If none of a section's contracts names a requirement, each counts for all of the section's requirements. */
 function reportRequirement(
   { id, text }: Requirement,
   planned: Section[],
@@ -138,7 +145,6 @@ function untested(requirements: readonly RequirementReport[]): Item[] {
     .map(({ id, text }) => ({ where: id, text, detail: 'It is built, and no test proves all of it.' }));
 }
 
-function skippedReview({ completedPhases }: PipelineData): Item[] {
-  const wasSkipped = completedPhases.includes('split') && !completedPhases.includes('review');
-  return wasSkipped ? [{ text: 'The plan was built without its review.' }] : [];
+function skippedReview(data: PipelineData): Item[] {
+  return wasPlanReviewSkipped(data) ? [{ text: 'The plan was built without its review.' }] : [];
 }

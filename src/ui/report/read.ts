@@ -22,8 +22,8 @@ import { buildTimeline, listRejections } from './timeline.ts';
 import { judgeMerge, listFigures } from './verdict.ts';
 
 /**
- * From the record, its attachments, the stored calls, the journal and git. Takes no lock and changes nothing.
- * It judges the run's branch, or the one that is given, where null is the one that is checked out.
+ * Builds a report from the record, the stored calls, the journal and git. Takes no lock and changes nothing.
+ * `on.branch` replaces the run's own branch; null means the one that is checked out.
  */
 export async function readReport(
   location: Location,
@@ -46,7 +46,14 @@ export async function readReport(
   const { title, overview, sections, requirements, findings } = work;
   const facts = {
     run: { id, kind, state, phase: record.progress.phase, branch, startedAt, updatedAt, activeMs, tier, reviewers },
-    ...{ title, overview, sections, requirements, findings, commits, usage, warnings },
+    title,
+    overview,
+    sections,
+    requirements,
+    findings,
+    commits,
+    usage,
+    warnings,
     concerns: listConcerns({ record, work, commits, notes: readNotes(folder), events }),
     rejections: listRejections(events, calls),
     timeline: buildTimeline(events, calls, state === 'running' ? new Date().toISOString() : undefined),
@@ -79,7 +86,7 @@ function workOf(root: string, { record, folder, state }: FoundRun, calls: readon
   }
 }
 
-/** A report leaves the machine, and the record holds a person's notes and answers as they were typed. */
+/** A report leaves the machine, and the record holds the user's notes and answers as they were typed. */
 function maskReport(report: Report, mask: Mask): Report {
   return maskData(report, (text) => printable(mask(text)));
 }

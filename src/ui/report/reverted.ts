@@ -21,12 +21,13 @@ export async function withoutReverted(
   const sections = [];
   for (const section of data.sections) {
     const own = commits.filter((commit) => commit.section === section.id);
-    const revert = section.status === 'done' && own.every(({ revertedBy }) => revertedBy) && own[0]?.revertedBy;
+    const isReverted = section.status === 'done' && own.every(({ revertedBy }) => revertedBy);
+    const revert = isReverted ? own[0]?.revertedBy : undefined;
     sections.push(revert ? { ...section, status: 'pending', commit: null } : section);
     if (!revert) continue;
-    const [{ message = '' } = {}] = await readLog(git, ['--max-count=1', revert]);
+    const [logged] = await readLog(git, ['--max-count=1', revert]);
     const item = { text: section.id, detail: `Reverted by ${revert.slice(0, 7)}.` };
-    concerns[readTrailers(message).has('Ralph-Undoes') ? 'takenOut' : 'lost'].push(item);
+    concerns[readTrailers(logged?.message ?? '').has('Ralph-Undoes') ? 'takenOut' : 'lost'].push(item);
   }
   const work = workOf({ ...found, record: { ...record, data: { ...data, sections } } });
   return { ...work, concerns: { ...work.concerns, ...concerns } };

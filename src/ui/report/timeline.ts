@@ -44,7 +44,7 @@ export function listRejections(events: readonly TimedEvent[], calls: readonly Tr
     });
 }
 
-/** A run that was taken up the next morning would otherwise be two specks at the ends of a night. */
+/** A clock that stands still while the run is stopped, so that a long pause does not dwarf the work. */
 function runningClock(events: readonly TimedEvent[]) {
   const turns: { from: string; startMs: number }[] = [];
   const at = (time: string) => {

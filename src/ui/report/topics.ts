@@ -2,7 +2,7 @@ export type Weight = 'blocks' | 'look' | 'know';
 
 const topic = (weight: Weight, title: string, one: string, many = `${one}s`) => ({ weight, title, one, many });
 
-/** All that a reader may have to know before merging, in the order shown, with the words for counting each. */
+/** The report's topics in the order shown, each with the singular and plural for counting it. */
 export const TOPICS = {
   questions: topic('blocks', 'Waiting for your answer', 'open question'),
   stopped: topic('blocks', 'Stopped sections', 'stopped section'),
@@ -38,7 +38,7 @@ export const TOPICS = {
   unconfined: topic('know', 'No sandbox', 'run without a sandbox', 'runs without a sandbox'),
   exempt: topic('know', 'Not asked for now, by the spec', 'item that is not asked for', 'items that are not asked for'),
   setAside: topic('know', 'Set aside', 'item that was set aside', 'items that were set aside'),
-  planned: topic('know', 'Assumed by the planner', "assumption of the planner's", "assumptions of the planner's"),
+  planned: topic('know', 'Assumed by the planner', 'assumption by the planner', 'assumptions by the planner'),
   disputed: topic('know', 'Disputed tests', 'disputed test'),
   routine: topic('know', 'Routine remarks of the gates', 'routine remark'),
   causes: topic('know', 'Causes considered', 'cause'),

@@ -22,7 +22,7 @@ const REVIEWED_BY: Record<Tier, string> = {
   'self-reflection': 'only by its own builder, in a fresh context (self-reflection)',
 };
 
-/** "Yes" takes a complete run whose commits are all on the branch, with nothing left that asks for a look. */
+/** "Yes" requires a complete run with all its commits on the branch, and nothing left for the user to check. */
 export function judgeMerge(
   { run, concerns, commits }: Facts,
   end: Omit<Ending, 'exitCode'>,

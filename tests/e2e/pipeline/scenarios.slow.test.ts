@@ -46,7 +46,7 @@ describe.each(SIZES)('scenarios, with %s', (_, features, sectionCommits) => {
     const demo = project({ features, script });
     expectExit(await demo.run(), 0);
     expect(demo.calls('repair').map(({ prompt }) => prompt.includes('doubles 4'))).toEqual([true]);
-    expect(demo.commits()).toEqual(withLast('fix: mend what running the finished work showed'));
+    expect(demo.commits()).toEqual(withLast('fix: correct what running the finished work showed'));
     expect(demo.git('log', '-1')).toMatch(/Ralph-Probe: .*doubles 4.*Ralph-Scenario: .*doubles 3/s);
   });
 

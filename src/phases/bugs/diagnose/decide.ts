@@ -12,7 +12,10 @@ import type { Diagnosis } from './state.ts';
 
 const MAX_MESSAGE_LENGTH = 1500;
 
-/** Runs each deciding test. One that is missing or decides nothing is written, once, and only while no cause is confirmed. */
+/**
+ * Runs each hypothesis's test. Until a cause is confirmed, the builder gets one try to replace a missing or
+ * inconclusive test.
+ */
 export async function testHypotheses(diagnosis: Diagnosis): Promise<void> {
   const { hypotheses } = diagnosis.data;
   for (const hypothesis of hypotheses.filter(({ verdict }) => !verdict)) {
@@ -20,9 +23,8 @@ export async function testHypotheses(diagnosis: Diagnosis): Promise<void> {
     if (hypothesis.tests.length === 0 && hypothesis.sources.length === 0) await experiment(diagnosis, hypothesis);
     await decide(diagnosis, hypothesis);
   }
-  for (const hypothesis of hypotheses.filter(
-    ({ verdict, hadExperiment }) => verdict?.kind === 'undecided' && !hadExperiment,
-  )) {
+  const undecided = hypotheses.filter(({ verdict, hadExperiment }) => verdict?.kind === 'undecided' && !hadExperiment);
+  for (const hypothesis of undecided) {
     if (confirmingTests(hypotheses).length > 0) return;
     await experiment(diagnosis, hypothesis);
     if (!hypothesis.verdict) await decide(diagnosis, hypothesis);

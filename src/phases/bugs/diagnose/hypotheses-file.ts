@@ -30,7 +30,7 @@ export function renderHypotheses(hypotheses: readonly Hypothesis[]): string {
   return fillDocument('hypotheses', { hypotheses: parts.filter(Boolean).join('\n\n') });
 }
 
-/** The list as a person has left it. A verdict stays only where the tests that led to it do. */
+/** Parses the list as the user edited it. A verdict is kept only if its tests are unchanged. */
 export function parseHypotheses(text: string, known: readonly Hypothesis[], file = HYPOTHESES_FILE): Hypothesis[] {
   const tooDeep = findTooDeep(text);
   if (tooDeep) throw fault(file, `line ${tooDeep.line}: ${tooDeep.reason}`);

@@ -6,7 +6,7 @@ import type { TestFile } from '../../../reviewers/try-test-file.ts';
 import { bullets } from '../../../system/markdown.ts';
 import { fileAndLine, oneLine } from '../../../system/text.ts';
 
-/** From this many places on, one is held for a cause that is not obvious. */
+/** If at least this many hypotheses are kept, one of them is a cause marked as not obvious. */
 const ROOM_FOR_UNOBVIOUS = 3;
 
 export type Verdict =
@@ -20,7 +20,7 @@ export interface Hypothesis {
   title: string;
   /** The reviewers who proposed it. None where the user did. */
   sources: string[];
-  /** Only one reviewer was heard, so that who saw it says nothing. */
+  /** Only one reviewer answered, so the sources are not worth showing. */
   hadOneReviewer?: boolean;
   /** The place, the mechanism and the evidence, in Markdown. */
   notes: string;

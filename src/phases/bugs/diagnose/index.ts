@@ -13,7 +13,15 @@ import { describeHypothesis, type Hypothesis } from './hypothesis.ts';
 import { investigate } from './investigate.ts';
 import { diagnosisView, honourDeletedMarkers } from './markers.ts';
 import { applyHypothesesEdits, askToTestCauses, proposeCauses, recordUserAnswer } from './propose.ts';
-import { caseFileOf, DIAGNOSIS_FOLDER, type Diagnosis, type DiagnosisData, newDiagnosisData, PHASES } from './state.ts';
+import {
+  caseFileOf,
+  DIAGNOSIS_FOLDER,
+  type Diagnosis,
+  type DiagnosisData,
+  newDiagnosisData,
+  PHASES,
+  type Phase,
+} from './state.ts';
 
 const REPORT_FILE = `${DIAGNOSIS_FOLDER}/fix-report.md`;
 
@@ -37,7 +45,8 @@ export function runDiagnosis(invocation: Invocation, request?: BugRequest): Prom
 async function advance(diagnosis: Diagnosis): Promise<Finish> {
   const { session, data } = diagnosis;
   if (data.phase === 'investigate') await requireNamedTests(diagnosis);
-  for (let { phase } = data; phase !== 'complete'; { phase } = data) {
+  while (data.phase !== 'complete') {
+    const phase: Phase = data.phase;
     session.signal.throwIfAborted();
     session.emit({ type: 'phase_started', phase });
     await { investigate, diagnose, fix }[phase](diagnosis);

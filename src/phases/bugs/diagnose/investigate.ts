@@ -42,7 +42,7 @@ export async function investigate(diagnosis: Diagnosis): Promise<void> {
       ({ question }) => !session.record.decisions.some((known) => known.question === question),
     );
     const answers = await questions.ask(`investigate/${inquiry.round}`, open.slice(0, MAX_QUESTIONS_PER_ROUND));
-    // Only a person's answers tell the investigator anything new.
+    // Only the user's answers tell the investigator anything new.
     isOpen = inquiry.round < MAX_ROUNDS && answers.some(({ assumed }) => !assumed);
     inquiry.reply = undefined;
     if (isOpen) session.save();
@@ -50,7 +50,7 @@ export async function investigate(diagnosis: Diagnosis): Promise<void> {
   }
 }
 
-/** A person may add what they know, until the causes are proposed. */
+/** The user may edit the case file until the causes are proposed. */
 export function applyCaseFileEdits({ session, data }: Diagnosis): void {
   const path = join(session.location.root, session.documents.placeOf(CASE_FILE));
   if (exists(path)) data.caseFile = session.attachments.put(readTextFile(path, { label: 'case file' }));
@@ -103,7 +103,7 @@ async function gatherFacts(diagnosis: Diagnosis): Promise<Record<string, string>
   };
 }
 
-/** With `--uncommitted` the history shows them, as its newest commit. */
+/** The uncommitted files. With `--uncommitted` there are none: they are in the workspace's newest commit. */
 async function listUnseen(diagnosis: Diagnosis): Promise<string[]> {
   return diagnosis.data.uncommitted ? [] : listUncommitted(diagnosis);
 }

@@ -18,7 +18,9 @@ export const diagnosisView: RunView<DiagnosisData> = {
   },
 };
 
-/** A deleted marker reopens its phase, until the fix has landed. Where its folder went too, that was only cleaned away. */
+/**
+ * Deleting a marker reopens its phase, until the fix has landed. A deleted folder is taken for a cleanup, and ignored.
+ */
 export function honourDeletedMarkers({ location: { root }, record, data }: Session<DiagnosisData>): void {
   if (isFixed(data) || record.state === 'running' || !exists(join(root, MARKERS_FOLDER))) return;
   const phase = PHASES.find((passed) => isPast(data, passed) && !exists(join(root, markerOf(passed))));

@@ -45,10 +45,11 @@ export function caseMaterial(diagnosis: Diagnosis) {
   };
 }
 
-/** The user's turn with the list, before any test in it runs. */
+/** Lets the user edit the causes before any of their tests run. */
 export async function askToTestCauses(diagnosis: Diagnosis): Promise<void> {
   const { settings, questions, data } = diagnosis;
-  const [file, offer] = [hypothesesFileOf(diagnosis), offerOf(diagnosis)];
+  const file = hypothesesFileOf(diagnosis);
+  const offer = offerOf(diagnosis);
   const list = () => bullets(data.hypotheses.filter(({ verdict }) => !verdict).map(describeHypothesis));
   const waiting = new NeedsPerson(
     `The causes wait for you in ${file}.`,
@@ -64,7 +65,7 @@ export async function askToTestCauses(diagnosis: Diagnosis): Promise<void> {
   });
   data.stage = 'test';
   if (questions.person || settings.auto) return;
-  // To resume is answer enough. The question is there for `next` to show.
+  // Resuming counts as approval. The question exists so that `next` can show it.
   questions.leaveOpen(`hypotheses/${data.proposals}`, { ...offer, detail: list() });
   throw waiting;
 }
@@ -94,7 +95,7 @@ export function applyHypothesesEdits(diagnosis: Diagnosis): void {
   saveHypotheses(diagnosis);
 }
 
-/** The file first: after a crash between the two, an older file would pass for a person's edit. */
+/** Writes the file before the record. Otherwise a crash in between would make the old file look like a user's edit. */
 export function saveHypotheses({ session, data }: Diagnosis): void {
   session.writeDocument(hypothesesFileOf({ session }), renderHypotheses(data.hypotheses));
   session.save();

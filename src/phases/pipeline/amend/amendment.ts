@@ -8,7 +8,7 @@ import { type Amendment, isPast, type Pipeline, planOf, reopenPhase, type Stored
 const MAX_NAMED = 20;
 export const NO_EFFECT = 'No section is affected.';
 
-/** To be called before the new spec or plan is kept, and saved with it. A further change joins the amendment that is open. */
+/** Call this before storing the new spec or plan, and save both together. Further changes join the open amendment. */
 export function openAmendment({ session, data }: Pipeline, cause: 'spec' | 'plan'): void {
   if (!data.plan) return;
   data.amendment ??= { planBefore: data.plan };
@@ -34,7 +34,8 @@ export function openAmendment({ session, data }: Pipeline, cause: 'spec' | 'plan
 /** Such as `spec.md changed. Built again: section-02-parse. New: section-05-export.` */
 export function describeAmendment(source: Stored, { planBefore, specBefore }: Amendment): string {
   const { data, attachments } = source.session;
-  const [before, after] = [attachments.get(planBefore), planOf(source)];
+  const before = attachments.get(planBefore);
+  const after = planOf(source);
   const { added, changed, removed } = comparePlans(before, after);
   const stateOf = (name: string) => data.sections.find((section) => section.name === name);
   const landed = new Set(data.sections.filter(hasLanded).map(({ name }) => name));
@@ -51,7 +52,7 @@ export function describeAmendment(source: Stored, { planBefore, specBefore }: Am
   return `${specBefore ? data.specFile : 'The plan'} changed. ${effects.join(' ') || NO_EFFECT}`;
 }
 
-/** The earlier ones, and the one that waits for its review. */
+/** Describes the finished amendments, and the one that waits for its review. */
 export function listAmendments(source: Stored): string[] {
   const { amendments = [], amendment } = source.session.data;
   return amendment && !amendment.plannedFor ? [...amendments, describeAmendment(source, amendment)] : amendments;

@@ -14,7 +14,7 @@ import { openAmendment } from './amendment.ts';
 
 /** Noticing that the user has changed the spec or the plan. */
 
-/** When a command starts. A file that cannot be read stops it. */
+/** Applies the user's edits when a command starts. Throws if a file cannot be read. */
 export async function applyEdits(pipeline: Pipeline): Promise<void> {
   if (isWaitingForHost(pipeline)) return;
   const files = pipeline.named || (await pipeline.branch.isCheckedOut()) ? readCurrentSpec(pipeline) : undefined;
@@ -22,7 +22,7 @@ export async function applyEdits(pipeline: Pipeline): Promise<void> {
   applySpecEdit(pipeline, files);
 }
 
-/** At a safe point of a run that goes on. A file that cannot be read may be half written, and is passed over. */
+/** Applies the user's edits during a run. A file that cannot be read may be half written, and is skipped. */
 export async function applyEditsMidRun(pipeline: Pipeline): Promise<void> {
   if (isWaitingForHost(pipeline)) return;
   const files = await tryReadSpec(pipeline);
@@ -30,17 +30,18 @@ export async function applyEditsMidRun(pipeline: Pipeline): Promise<void> {
   applySpecEdit(pipeline, files);
 }
 
-/** Whether there is anything to take up, so that nothing more should be started. */
+/** Whether the spec or the plan has been edited, in which case no further section should start. */
 export async function isOutdated(pipeline: Pipeline): Promise<boolean> {
   const files = await tryReadSpec(pipeline);
   if (files && differsFrom(pipeline, storedSpec(pipeline), files)) return true;
   return warnIfUnreadable(pipeline, () => readEditedPlan(pipeline))?.isChanged ?? false;
 }
 
-/** Layout is no change. Nor is a done mark, unless it takes away work that is planned, or asks for work that is not. */
+/** Ignores formatting. Ticking an item counts only if it cancels planned work, and unticking only if it adds work. */
 export function differsFrom(stored: Stored, before: SpecFile[], after: SpecFile[]): boolean {
   const { data } = stored.session;
-  const [old, now] = [readItems(before), readItems(after)];
+  const old = readItems(before);
+  const now = readItems(after);
   if (old.normalizedText !== now.normalizedText) return true;
   const marked = now.items.filter((item, index) => isOpen(item) !== isOpen(old.items[index] ?? item));
   if (marked.length === 0 || !data.plan) return marked.length > 0;

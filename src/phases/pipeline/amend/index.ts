@@ -22,7 +22,8 @@ import { applyEditsMidRun, differsFrom } from './changes.ts';
 export async function amend(pipeline: Pipeline): Promise<void> {
   const { data } = pipeline;
   await applyEditsMidRun(pipeline);
-  for (let { amendment } = data; amendment; { amendment } = data) {
+  while (data.amendment) {
+    const { amendment } = data;
     await followBranch(pipeline);
     if (amendment.plannedFor) await planDifference(pipeline, amendment, amendment.plannedFor);
     const changesNothing = !specDifference(pipeline, amendment.specBefore) && amendment.planBefore === data.plan;
@@ -65,7 +66,8 @@ async function planDifference(
 function reviewPrompt(pipeline: Pipeline, { planBefore, specBefore }: Amendment, earlier: string): string {
   const { session, prompts } = pipeline;
   const material = planMaterial(pipeline);
-  const [before, plan] = [session.attachments.get(planBefore), planOf(pipeline)];
+  const before = session.attachments.get(planBefore);
+  const plan = planOf(pipeline);
   const { added, changed } = comparePlans(before, plan);
   const affected = plan.sections.filter(({ name }) => added.includes(name) || changed.includes(name));
   const others = plan.sections.filter((section) => !affected.includes(section));

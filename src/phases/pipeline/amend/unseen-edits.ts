@@ -9,7 +9,7 @@ import { storedSpec } from '../documents/stored-spec.ts';
 import { planOf, type Stored } from '../state.ts';
 import { differsFrom } from './changes.ts';
 
-/** The spec and the plan by name, where they no longer say what the stopped run worked from. Changes nothing. */
+/** The names of the spec and the plan, if they were edited after the run stopped. Changes nothing. */
 export function listUnseenEdits(root: string, stored: Stored): string[] {
   const { data } = stored.session;
   const kept = storedSpec(stored);

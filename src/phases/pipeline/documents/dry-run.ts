@@ -10,7 +10,7 @@ import { summaryLists } from './summary.ts';
 
 type Source = Pick<Pipeline, 'session' | 'team' | 'settings'>;
 
-/** How `architect` ends: what would be built, in which order, and for how many calls at the least. */
+/** The summary of `architect`: what would be built, in which order, and the minimum number of calls. */
 export function renderDryRun(source: Source): string {
   const { data } = source.session;
   const { sections } = planOf(source);

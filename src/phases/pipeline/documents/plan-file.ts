@@ -21,11 +21,11 @@ const MAX_PLAN_MEGABYTES = 20;
 export function savePlan(pipeline: Pipeline, plan: Plan): void {
   const text = renderPlan(plan);
   pipeline.session.writeDocument(PLAN_FILE, text);
-  // Read back, so that the plan in memory is to the letter the one that an untouched file would give.
+  // Parse it back, so that the plan in memory is exactly what the unedited file gives.
   usePlan(pipeline, parsePlan(text));
 }
 
-/** Takes over what a person has changed in the plan file. Once building has begun, that is an amendment. */
+/** Applies the user's edits to the plan file. Once building has begun, that opens an amendment. */
 export function applyPlanEdits(pipeline: Pipeline): void {
   const { session, data } = pipeline;
   const edited = readEditedPlan(pipeline);
@@ -43,7 +43,7 @@ export function applyPlanEdits(pipeline: Pipeline): void {
   session.documents.write(PLAN_FILE, text);
 }
 
-/** Undefined where the file is as we left it. One that was only laid out anew has not changed. */
+/** Undefined if the file is untouched. A change of formatting alone does not set `isChanged`. */
 export function readEditedPlan(pipeline: Pipeline): { text: string; plan: Plan; isChanged: boolean } | undefined {
   const { session, data } = pipeline;
   const { root } = session.location;

@@ -13,7 +13,7 @@ export function saveSpec(pipeline: Pipeline, notes = ''): void {
   session.writeDocument(SPEC_FILE, text);
 }
 
-/** What a person has answered counts as the spec. */
+/** Marks the requirements that neither the spec nor the user's answers support. */
 export function withAssumptionsMarked<T extends { requirements: Requirement[] }>(pipeline: Pipeline, reply: T) {
   const answers = pipeline.session.record.decisions.flatMap(({ assumed, answer }) => (assumed ? [] : answer));
   const words = [specOf(pipeline), ...answers].join('\n');

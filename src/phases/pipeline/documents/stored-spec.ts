@@ -9,7 +9,7 @@ import { bullets, fenced } from '../../../system/markdown.ts';
 import { oneLine } from '../../../system/text.ts';
 import type { Pipeline, Stored } from '../state.ts';
 
-/** The run's own copy of its spec, from which it works whatever becomes of the source. */
+/** Stores the run's own copy of the spec, so that the run does not depend on the source files. */
 
 export function storeSpec({ session }: Stored, files: SpecFile[]): void {
   const { data, attachments } = session;
@@ -26,7 +26,7 @@ export function itemsOf(source: Stored): SpecItem[] {
   return readItems(storedSpec(source)).items;
 }
 
-/** What a planner is told of the ids that its plan will be held to. */
+/** Lists the spec's item ids for the planner, whose plan is checked against them. */
 export function describeItems(pipeline: Pipeline): string {
   const items = itemsOf(pipeline);
   const list = (isWanted: (item: SpecItem) => unknown) =>
@@ -45,20 +45,20 @@ export function describeItems(pipeline: Pipeline): string {
   return items.length > 0 ? pipeline.prompts.render('spec-items', lists) : '';
 }
 
-/** The spec's pictures and linked files, for beside a prompt. */
+/** The spec's pictures and linked files, to attach to a prompt. */
 export function assetsOf(source: Stored): AttachedFile[] {
   return storedSpec(source).flatMap(({ name: origin, assets = [] }) =>
     assets.map(({ name, base64 }) => ({ name, origin, bytes: Buffer.from(base64, 'base64') })),
   );
 }
 
-/** From the repository's root where it lies inside, else absolute. */
+/** The path relative to the repository's root if it is inside, and otherwise absolute. */
 export function nameOf(root: string, path: string): string {
   const real = withRealFolder(path);
   return isInside(root, real) ? relative(root, real) || '.' : real;
 }
 
-/** The spec's files under `root`: with all that its folders hold there. */
+/** The spec's files under `root`, including the contents of its folders. */
 export function listSpecFiles(root: string, files: SpecFile[], named: string[] = []): string[] {
   const sources = [...sourcesOf(files.filter(({ isCopy }) => !isCopy)), ...named];
   return sources

@@ -8,11 +8,12 @@ import {
   joinFindings,
   openFindings,
 } from '../../../reviewers/findings.ts';
+import { restates } from '../../../reviewers/similarity.ts';
 import { describeUsage } from '../../../state/usage.ts';
 import { bullets, fillDocument } from '../../../system/markdown.ts';
 import { formatDuration, oneLine, plural } from '../../../system/text.ts';
 import { listAmendments } from '../amend/amendment.ts';
-import { type PlannedRun, planOf, type Stored } from '../state.ts';
+import { type PlannedRun, planOf, type Stored, wasPlanReviewSkipped } from '../state.ts';
 import { describeProduct } from './product.ts';
 import { itemsOf } from './stored-spec.ts';
 
@@ -33,12 +34,10 @@ export function renderSummary(source: PlannedRun): string {
       .filter(needsAttention)
       .map((finding) => `${where}: ${headlineOf(finding)}; ${describeFindingStatus(finding)}`),
   );
-  const wasPlanReviewSkipped = data.completedPhases.includes('split') && !data.completedPhases.includes('review');
-
   return fillDocument('summary', {
     ...summaryLists(source),
     ...describeProgress(source),
-    tier: `${record.tier}${wasPlanReviewSkipped ? '; the plan was not reviewed' : ''}`,
+    tier: `${record.tier}${wasPlanReviewSkipped(data) ? '; the plan was not reviewed' : ''}`,
     findings: statuses.length > 0 ? `${statuses.length} (${tally.join('; ')})` : 'none',
     time: formatDuration(activeMs),
     usage: describeUsage(record.usage),
@@ -49,7 +48,7 @@ export function renderSummary(source: PlannedRun): string {
   });
 }
 
-/** A run that stops with its plan has not failed to build anything. */
+/** A run that stopped after planning lists its sections as planned, not as unfinished. */
 function describeProgress({ session }: PlannedRun) {
   const { sections, completedPhases } = session.data;
   const all = plural(sections.length, 'section');
@@ -63,7 +62,7 @@ function describeProgress({ session }: PlannedRun) {
   };
 }
 
-/** What both the summary and the dry run tell. */
+/** The template values that the summary and the dry run share. */
 export function summaryLists(source: PlannedRun) {
   const { record, data } = source.session;
   const { byHand, assumed, untraced, deferred, exempt, leftovers } = listPlanGaps(source);
@@ -79,12 +78,12 @@ export function summaryLists(source: PlannedRun) {
     amendments: bullets(listAmendments(source)),
     assumptions: bullets([
       ...assumptions.map(({ question, answer }) => `${oneLine(question, 300)}\n${oneLine(answer, 400)}`),
-      ...assumed.map(named),
+      ...assumed.filter(({ text }) => !assumptions.some(({ answer }) => restates(text, answer))).map(named),
     ]),
   };
 }
 
-/** Where spec, plan and code do not meet, and a person has to look. */
+/** The mismatches between spec, plan and code that the user should look at. */
 export function listPlanGaps(source: Stored) {
   const { data } = source.session;
   if (!data.plan) return { byHand: [], assumed: [], untraced: [], deferred: [], exempt: [], leftovers: [] };

@@ -27,7 +27,7 @@ export async function execute(pipeline: Pipeline): Promise<'outdated' | undefine
   await followBranch(pipeline);
   data.baseTree ??= workspace.commitTree;
 
-  // What stops the examiner is met again when its scenarios are needed.
+  // An error from the examiner recurs, and is handled, when its scenarios are needed.
   const examining = scenariosOf(pipeline).catch(() => undefined);
   if (workspace.isCheckout) await examining;
 
@@ -43,11 +43,13 @@ export async function execute(pipeline: Pipeline): Promise<'outdated' | undefine
     section.isTooLarge = (notLanded && provesTooLarge(pipeline, section, notLanded)) || undefined;
     const hasAgentFailed = notLanded?.kind === 'gave-up' && notLanded.cause === 'agent' && !section.isTooLarge;
     if (!notLanded) agentFailures = 0;
-    // An agent that fails on one section may do another; one that fails on two in a row is broken.
-    else if (hasAgentFailed && ++agentFailures > 1) {
+    if (hasAgentFailed) agentFailures += 1;
+    // An agent that fails on one section may manage another; one that fails on two in a row is broken.
+    if (hasAgentFailed && agentFailures > 1) {
       data.isExhausted = true;
       throw new Rejected(notLanded.reason, notLanded.remedy ?? '');
-    } else await recordNotLanded(pipeline, section, own, notLanded);
+    }
+    if (notLanded) await recordNotLanded(pipeline, section, own, notLanded);
     session.save();
     saveIndex(pipeline);
     const { id, status, commit, reason } = section;

@@ -8,7 +8,7 @@ import { bullets } from '../../../system/markdown.ts';
 import { listed, oneLine } from '../../../system/text.ts';
 import { type Pipeline, planOf, type SectionState } from '../state.ts';
 
-/** What changed is in the builder's words, and why in the plan's. */
+/** The commit message of a section: the builder's summary says what changed, and the plan says why. */
 export function describeSection(
   pipeline: Pipeline,
   state: SectionState,

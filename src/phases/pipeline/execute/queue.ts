@@ -31,7 +31,10 @@ export async function runSectionQueue(
       running.set(section.name, { slot, ended });
     } else if (running.size > 0) {
       await Promise.race([...running.values()].map(({ ended }) => ended));
-      isDraining ||= await isOutdated(pipeline).catch((error) => errors.push(error) > 0);
+      isDraining ||= await isOutdated(pipeline).catch((error) => {
+        errors.push(error);
+        return true;
+      });
     } else if (errors.length > 0) throw errors[0];
     else return isDraining ? 'outdated' : undefined;
   }
@@ -51,7 +54,7 @@ export function reportParallelSaving(pipeline: Pipeline): void {
   else if (saving >= MIN_SAVING) session.notice('info', `${text}, if two runs of the tests can go side by side.`);
 }
 
-/** Those that were interrupted come first, and get their slots back. One job keeps to the plan's order. */
+/** Interrupted sections come first. With one job, the rest follow the plan's order. */
 function findNext(pipeline: Pipeline, running: ReadonlySet<string>): SectionState | undefined {
   const { sections } = pipeline.data;
   const namesOf = (...statuses: string[]) =>

@@ -22,7 +22,7 @@ export function provesTooLarge(pipeline: Pipeline, section: SectionState, notLan
   return notLanded.cause === 'too-large' || (ranOut && (entryOf(pipeline, section).size ?? 0) >= LARGE);
 }
 
-/** Has the planner divide each section that proved too large. Gives whether the plan has changed. */
+/** Has the planner divide each section that proved too large. Returns whether the plan has changed. */
 export async function splitTooLarge(pipeline: Pipeline): Promise<boolean> {
   const { session, data } = pipeline;
   for (const section of data.sections.filter(({ isTooLarge }) => isTooLarge)) {

@@ -30,7 +30,7 @@ export interface PipelineRequest {
 export type PipelineOpening = Opening<PipelineData> & { salvage?: Salvage; files?: SpecFile[] };
 type Stored = RunRecord<PipelineData>;
 
-/** Decides between resuming, starting anew, and salvaging a run that has no record. */
+/** Decides between resuming, starting a new run, and salvaging a run that has no record. */
 export async function openPipeline(
   invocation: Invocation,
   request: PipelineRequest,
@@ -41,8 +41,8 @@ export async function openPipeline(
   if (spec && fresh) return startNewRun(root, spec);
   const leftover = readLeftover(root);
   const stored = readStored();
-  if (stored)
-    return spec && (await prefersNewRun(invocation, stored, spec)) ? startNewRun(root, spec) : { record: stored };
+  if (stored && spec && (await prefersNewRun(invocation, stored, spec))) return startNewRun(root, spec);
+  if (stored) return { record: stored };
   if (leftover) return salvage(root, leftover, spec);
   if (spec) return startNewRun(root, spec);
   throw new UsageError(
@@ -58,15 +58,15 @@ function startNewRun(root: string, spec: NamedSpec, notices: string[] = []): Pip
   return { record: newRecord('pipeline', newPipelineData(spec.sources.join(', '))), strays, notices, files };
 }
 
-/** The run's own sources, perhaps with more. Stdin has no name, so it goes by its first line. */
+/** True if the spec names all of the run's sources. Stdin has no name, so it is compared by its first line. */
 function isSameSpec(location: Invocation['location'], { data }: Stored, { sources, copies }: NamedSpec): boolean {
   const attachments = new Attachments(runFolderOf(location, 'pipeline'));
   const kept = storedSpec({ session: { data, attachments } });
   const titleOf = (files: SpecFile[]) => /\S.*/.exec(files.find(({ source }) => source === STDIN)?.text ?? '')?.[0];
   if (kept.length === 0) return data.specFile === sources.join(', ');
-  return (
-    sourcesOf(kept).every((source) => sources.includes(source)) && [undefined, titleOf(copies)].includes(titleOf(kept))
-  );
+  const title = titleOf(kept);
+  const isSameStdin = title === undefined || title === titleOf(copies);
+  return isSameStdin && sourcesOf(kept).every((source) => sources.includes(source));
 }
 
 async function prefersNewRun(

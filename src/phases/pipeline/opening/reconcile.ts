@@ -12,9 +12,9 @@ import { hasLanded } from '../section-states.ts';
 import { isPast, type Pipeline, type PipelineData, planOf, reopenPhase } from '../state.ts';
 import { findTakenOut } from './taken-out.ts';
 
-/** What may have changed while no run was going: the markers and the history. */
+/** Updates the record for what changed while the run was stopped: deleted markers, and the git history. */
 
-/** A deleted marker reopens its phase. Where `pipeline.json` went with it, the whole folder was only cleaned away. */
+/** Deleting a marker reopens its phase. If `pipeline.json` is gone too, that is taken for a cleanup, and ignored. */
 export function honourDeletedMarkers({ location, documents, record, data }: Session<PipelineData>): void {
   if (!exists(join(location.root, PIPELINE_FILE))) return;
   const deleted = MARKERS.find(({ path }) => documents.paths.includes(path) && !exists(join(location.root, path)));
@@ -61,7 +61,7 @@ export async function reconcileHistory({ session, branch, data }: Pipeline): Pro
   for (const section of data.sections.filter(({ id, build, isRebuild }) => commitOf(id) && !build && !isRebuild)) {
     update(section, { status: 'done', commit: commitOf(section.id) ?? null });
   }
-  // Killed while it landed: should an amendment now reopen it, that is on top of this commit.
+  // The run was killed just after committing. If an amendment reopens the section, it builds on that commit.
   for (const section of data.sections.filter(({ id, build }) => build?.isCommitting && commitOf(id))) {
     if (section.commit !== commitOf(section.id)) update(section, { isRebuild: true, builtAs: undefined });
   }

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { z } from 'zod';
-import { findRunCommits } from '../../../land/history.ts';
+import { findRunCommits, parentTreeOf } from '../../../land/history.ts';
 import type { Plan } from '../../../plan/plan.ts';
 import { newRecord, type RunRecord, refuseNewerVersion } from '../../../state/record.ts';
 import type { Session } from '../../../state/session.ts';
@@ -14,7 +14,7 @@ import { PLAN_FILE, parsePlanFile, readPlanText } from '../documents/plan-file.t
 import { usePlan } from '../section-states.ts';
 import { newPipelineData, PHASES, type PipelineData } from '../state.ts';
 
-/** Going on from `pipeline.json` and the plan where there is no record: it was lost, or the original plugin left the run. */
+/** Rebuilds a run from `pipeline.json` and the plan when its record is lost, or when the original plugin started it. */
 
 const leftoverSchema = z.object({
   version: z.number().optional(),
@@ -42,13 +42,16 @@ export interface Salvage {
 
 /** All that a run without a record may have left, for the archive. */
 export const LEFTOVER_PATHS = [
-  ...[PIPELINE_FILE, '.ralph-state/loop.md', '.ralph-state/events.jsonl'],
+  PIPELINE_FILE,
+  '.ralph-state/loop.md',
+  '.ralph-state/events.jsonl',
   ...['architect', 'review', 'execute'].map((marker) => `.ralph-state/phases/${marker}.done`),
   ...['interview', 'spec', 'plan'].map((name) => `.planning/angry-ralph-${name}.md`),
-  ...['.planning/sections', '.planning/reviews'],
+  '.planning/sections',
+  '.planning/reviews',
 ];
 
-/** Undefined where there is no such file, and `unreadable` where it says nothing. */
+/** Undefined if `pipeline.json` is missing, and `unreadable` if it cannot be parsed. */
 export function readLeftover(root: string): Leftover | 'unreadable' | undefined {
   const text = readIfPresent(join(root, PIPELINE_FILE));
   if (text === undefined) return undefined;
@@ -57,7 +60,7 @@ export function readLeftover(root: string): Leftover | 'unreadable' | undefined 
   return leftoverSchema.safeParse(stored).data ?? 'unreadable';
 }
 
-/** Gives the reason instead, where the plan cannot be read. */
+/** Returns the reason instead if the plan cannot be read. */
 export async function prepareSalvage(root: string, leftover: Leftover): Promise<Salvage | string> {
   try {
     const planText = readPlanText(root);
@@ -79,7 +82,7 @@ export function salvagedRecord({ leftover }: Salvage, specFile: string): RunReco
   return { ...record, id: leftover.run_id ?? record.id, flags: leftover.mode === 'auto' ? { auto: true } : {} };
 }
 
-/** Before the new record is first saved, so that there is never one without its plan. */
+/** Called before the new record is first saved, so that it is never stored without its plan. */
 export function finishSalvage(session: Session<PipelineData>, { plan, planText, completed, baseTree }: Salvage): void {
   const { data } = session;
   session.documents.write(PLAN_FILE, planText);
@@ -102,5 +105,5 @@ async function findLanded(git: Git, leftover: Leftover, plan: Plan): Promise<Pic
   }
   const ours = leftover.run_id ? await findRunCommits(git, leftover.run_id, 'HEAD') : [];
   const first = ours.at(-1)?.commit ?? [...completed.values()].find(Boolean);
-  return { completed, baseTree: first ? await git.treeOf((await git.resolve(`${first}^`)) ?? null) : undefined };
+  return { completed, baseTree: first ? await parentTreeOf(git, first) : undefined };
 }

@@ -5,7 +5,7 @@ import type { PipelineData } from '../state.ts';
 
 export interface TakenOut {
   id: string;
-  /** Absent where the commit itself is gone, as after a reset. */
+  /** Absent if the commit itself is gone, as after a reset. */
   revertedBy?: string;
 }
 

@@ -18,11 +18,11 @@ export function findEarlySection(pipeline: Pipeline): SectionState | undefined {
     return undefined;
   const first = planOf(pipeline).sections.find(({ depends_on }) => depends_on.length === 0);
   const section = first?.kind === 'feature' ? data.sections.find(({ name }) => name === first.name) : undefined;
-  // Once the plan has been found wanting, it is left to settle.
+  // A plan that has already needed a revision may well change again.
   return section?.status === 'pending' && data.planReview.repairs === 0 ? section : undefined;
 }
 
-/** One call. Its tests are judged when the section's turn comes, and what stops it now is met again then. */
+/** Makes the red call only. The gates run when the section starts, and any error recurs and is handled then. */
 export async function writeRedEarly(pipeline: Pipeline, section: SectionState): Promise<void> {
   announceCommands(pipeline);
   section.slot = 1;

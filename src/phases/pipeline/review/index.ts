@@ -29,7 +29,7 @@ export async function reviewPlan(pipeline: Pipeline): Promise<void> {
   for (const result of await Promise.allSettled([review, red])) if (result.status === 'rejected') throw result.reason;
 }
 
-/** Reviewers attack the plan and the builder revises it, until it is sound or the cap is reached. No revision overtakes `red`. */
+/** Reviews and revises the plan until no finding is open or the round limit is reached. Revisions wait for `red`. */
 export async function reviewUntilSettled(
   pipeline: Pipeline,
   state: ReviewState,

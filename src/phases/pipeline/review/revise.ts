@@ -19,9 +19,9 @@ interface RevisionRequest {
   prompt: 'revise' | 'amend' | 'split';
   turn: string;
   material: TemplateValues;
-  /** Those of the spec that the plan was made for, where that has changed. */
+  /** The items of the spec that the plan was made for, if the spec has changed since. */
   itemsBefore?: SpecItem[];
-  /** Where only a part of the reply counts. */
+  /** A custom merge, for when only part of the reply is used. */
   merge?(plan: Plan, revision: Revision): Plan;
 }
 
@@ -34,7 +34,7 @@ export function planMaterial(pipeline: Pipeline) {
   };
 }
 
-/** The `revise` step. A revision that passes the plan's checks is put in place; after the last try, its faults are given. */
+/** The `revise` step. Saves a revision that passes the plan's checks, or returns the last try's faults. */
 export async function askForRevision(
   pipeline: Pipeline,
   { prompt: name, turn, itemsBefore = itemsOf(pipeline), ...request }: RevisionRequest,

@@ -12,7 +12,7 @@ const ICONS: Record<Tone, string> = {
   idle: 'M14 24h.1M24 24h.1M34 24h.1',
 };
 
-/** The first screen: the answer, the figures behind it, what was built, and what asks for the reader's eyes. */
+/** The first screen: the verdict, its figures, what was built, and what needs the reader's attention. */
 export function renderAnswer(report: Report): Markup {
   const { verdict, figures, concerns } = report;
   const cards = (blocks: boolean) =>

@@ -42,7 +42,7 @@ export function layOut<T extends Node>(sections: readonly T[]): Row<T>[] {
   });
 }
 
-/** One slice for each row. Where there are very many lanes, they move closer together. */
+/** One slice for each row. If there are very many lanes, they move closer together. */
 export function drawGraph<T>(rows: readonly Row<T>[]): { width: number; slices: Markup[] } {
   const lastLane = Math.max(0, ...rows.map(({ lane }) => lane));
   const step = Math.min(LANE_WIDTH, MAX_LANES_WIDTH / (lastLane || 1));

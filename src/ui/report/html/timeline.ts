@@ -14,7 +14,7 @@ const FAMILIES = {
   wait: 'waiting',
 };
 
-/** One lane an agent. Places are percentages, so the drawing fits any width and its text keeps its size. */
+/** One lane per agent. Positions are percentages, so the drawing fits any width and its text keeps its size. */
 export function renderTimeline({ spans, totalMs, resumedAtMs }: Timeline): Markup {
   const percent = (ms: number) => `${((100 * ms) / (totalMs || 1)).toFixed(3)}%`;
   const stops = resumedAtMs.map((ms) => html`<line x1="${percent(ms)}" x2="${percent(ms)}" y2="100%"/>`);
@@ -23,7 +23,8 @@ export function renderTimeline({ spans, totalMs, resumedAtMs }: Timeline): Marku
     const stacked = stack(spans.filter((span) => span.agent === agent));
     const height = ROW_HEIGHT * stacked.reduce((limit, { row }) => Math.max(limit, row + 1), 1);
     const bars = stacked.map(({ span, row }) => {
-      const [x, y] = [percent(span.startMs), row * ROW_HEIGHT];
+      const x = percent(span.startMs);
+      const y = row * ROW_HEIGHT;
       return html`<g class="${familyOf(span)}"><title>${describe(span)}</title>
         <rect x="${x}" y="${y + 5}" width="${percent(span.durationMs)}" height="16" rx="2"/>
         ${span.isSetback && html`<circle class="setback" cx="${percent(span.startMs + span.durationMs / 2)}" cy="${y + 5}" r="4"/>`}</g>`;
@@ -38,8 +39,12 @@ export function renderTimeline({ spans, totalMs, resumedAtMs }: Timeline): Marku
   const calls = spans
     .filter(({ agent }) => agent)
     .map(({ startMs, step, section, agent, durationMs, result }) => [
-      ...[formatSpan(startMs), step, section],
-      ...[agent, formatSpan(durationMs), result],
+      formatSpan(startMs),
+      step,
+      section,
+      agent,
+      formatSpan(durationMs),
+      result,
     ]);
   return html`<div class="card">
     <div class="lanes">${lanes}<span></span><p class="axis">${TICKS.map((tick) => html`<span>${formatSpan(tick * totalMs)}</span>`)}</p></div>
