@@ -52,7 +52,7 @@ export const RULES = {
     'conflict',
     'test-lost',
     'submodule-changed',
-    'uncommitted-dependency',
+
     'undeclared-dependency',
     'unplanned-deletion',
     'flaky',
@@ -68,7 +68,6 @@ export const RULES = {
     'special-case',
     'report-channel',
     'git-hook',
-    'git-settings',
   ],
   hollow: ['no-assertion', 'constant', 'self-comparing', 'no-matcher', 'swallowed', 'unreachable'],
   secrets: ['private-key', 'token', 'env-file', 'ignored-value'],
@@ -76,8 +75,8 @@ export const RULES = {
   checks: ['check-failed', 'start-failed', 'commit-hook', 'silenced', 'loosened'],
 } as const;
 
-/** No longer given, since running the tests shows the same. A waiver may still name one. */
-export const FORMER_RULES = ['tampering/exit-on-import'];
+/** These rules no longer fire, but a waiver may still name one. */
+export const FORMER_RULES = ['tampering/exit-on-import', 'tampering/git-settings', 'green/uncommitted-dependency'];
 
 export type GateName = keyof typeof RULES;
 export type RuleOf<Gate extends GateName> = (typeof RULES)[Gate][number];

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
+import { parseXml, XmlElement } from '@rgrove/parse-xml';
 import { readIfPresent } from '../system/files.ts';
 import { shellQuote } from '../system/text.ts';
 import type { Toolchain } from './types.ts';
@@ -20,19 +21,29 @@ export function detectJvm(folder: string, above: string[]): Toolchain {
 }
 
 function modulesOf(folder: string): string[] {
-  const pom = (readIfPresent(join(folder, 'pom.xml')) ?? '').replace(/<!--.*?-->/gs, '');
-  return [...pom.matchAll(/<module>\s*(.+?)\s*<\/module>/g)].map(([, path = '']) => resolve(folder, path));
+  const pom = readIfPresent(join(folder, 'pom.xml'));
+  if (pom === undefined) return [];
+  try {
+    const { root } = parseXml(pom, { ignoreUndefinedEntities: true });
+    return root ? modulePaths(root).map((path) => resolve(folder, path)) : [];
+  } catch {
+    // Maven reports a malformed pom when the tests run.
+    return [];
+  }
 }
 
-/** Maven 3 does not take a module's own modules with it. */
+/** Profiles can list modules too, so the whole pom is searched. */
+function modulePaths(element: XmlElement): string[] {
+  if (element.name === 'module') return [element.text.trim()];
+  return element.children.flatMap((child) => (child instanceof XmlElement ? modulePaths(child) : []));
+}
+
+/** With `-pl`, Maven 3 does not build a module's submodules, so each is listed. */
 function modulesUnder(folder: string, top: string): string {
   const all = (module: string): string[] => [
     module,
     ...modulesOf(module).flatMap((inner) => (inner.startsWith(`${module}/`) ? all(inner) : [])),
   ];
-  return shellQuote(
-    all(folder)
-      .map((module) => relative(top, module))
-      .join(','),
-  );
+  const paths = all(folder).map((module) => relative(top, module));
+  return shellQuote(paths.join(','));
 }

@@ -114,6 +114,8 @@ it.each([
 });
 
 it('a waiver may name a rule that is no longer given', () => {
-  expect(remedyForUnknownRule('tampering/exit-on-import')).toBeUndefined();
+  for (const former of ['tampering/exit-on-import', 'tampering/git-settings', 'green/uncommitted-dependency']) {
+    expect(remedyForUnknownRule(former)).toBeUndefined();
+  }
   expect(remedyForUnknownRule('tampering/exit-on-export')).toBeDefined();
 });

@@ -91,6 +91,18 @@ describe('TAP', () => {
     expect(statuses).toEqual({ 'adds > equal': 'passed', 'adds > same': 'failed' });
   });
 
+  test('reads every stream of a command that prints several', async () => {
+    const { statuses, incomplete } = await fromStdout(
+      'ok 1 - a\n1..1\n50%\r100%\nTAP version 13\nnot ok 1 - b\n1..1\n',
+    );
+    expect([statuses, incomplete]).toEqual([{ a: 'passed', b: 'failed' }, undefined]);
+  });
+
+  test('keeps diagnostics that are not valid YAML', async () => {
+    const { tests } = await fromStdout('not ok 1 - a\n  ---\n  actual: a: [\n  ...\n1..1\n');
+    expect(tests[0].message).toBe('actual: a: [');
+  });
+
   test.each([
     ['1..2\nok 1\n', 'plans 2 tests and holds 1'],
     ['ok 1\n', 'has no plan'],

@@ -1,23 +1,29 @@
 import { isDeepStrictEqual } from 'node:util';
+import { type ParseError, parse as parseJsonWithComments } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
 import { parse as parseYaml } from 'yaml';
 import type { ChangedFile } from '../change.ts';
 
-/** The value that a JSON, YAML or TOML text holds, or undefined if it is none of them or does not parse. */
+/** Parses JSON, JSONC, YAML or TOML, by the path's extension. Returns undefined for other files and for bad syntax. */
 export function parseData(path: string, text: string | undefined): unknown {
   if (text === undefined) return undefined;
   try {
     if (path.endsWith('.json')) return JSON.parse(text);
     if (path.endsWith('.toml')) return parseToml(text);
-    return /\.(ya?ml|jsonc)$/.test(path)
-      ? parseYaml(text.replace(/^\s*\/\/.*/gm, ''), { logLevel: 'error' })
-      : undefined;
+    if (path.endsWith('.jsonc')) return parseJsonc(text);
+    return /\.ya?ml$/.test(path) ? parseYaml(text, { logLevel: 'error' }) : undefined;
   } catch {
     return undefined;
   }
 }
 
-/** Whether a file says the same as before, in another layout or with other line ends. */
+function parseJsonc(text: string): unknown {
+  const errors: ParseError[] = [];
+  const data: unknown = parseJsonWithComments(text, errors, { allowTrailingComma: true });
+  return errors.length === 0 ? data : undefined;
+}
+
+/** Whether only the file's layout or line endings changed. */
 export function hasSameData({ path, before, after }: ChangedFile): boolean {
   if (before === undefined || after === undefined) return false;
   if (before.replaceAll('\r\n', '\n').trimEnd() === after.replaceAll('\r\n', '\n').trimEnd()) return true;
@@ -40,7 +46,7 @@ export function firstChangedLine({ before = '', after = '' }: ChangedFile): numb
   return Math.max(0, index) + 1;
 }
 
-/** Whether every older line is still there, in order, give or take the comma that a new neighbour needs. */
+/** Whether every old line is still there, in order. Trailing commas are ignored, since a new list item adds one. */
 export function onlyGainsLines({ before, after }: ChangedFile): boolean {
   if (before === undefined || after === undefined) return false;
   const linesOf = (text: string) =>
@@ -49,5 +55,7 @@ export function onlyGainsLines({ before, after }: ChangedFile): boolean {
       .map((line) => line.trim().replace(/,$/, ''))
       .filter(Boolean);
   const older = linesOf(before);
-  return linesOf(after).reduce((found, line) => found + Number(line === older[found]), 0) === older.length;
+  let found = 0;
+  for (const line of linesOf(after)) if (line === older[found]) found++;
+  return found === older.length;
 }

@@ -1,5 +1,7 @@
+import { isObject } from '../../system/files.ts';
 import { type ChangedFile, linesAddedTo } from '../change.ts';
 import type { GateFinding } from '../finding.ts';
+import { parseData } from '../frozen/data.ts';
 import { trimmedLines } from '../source/line-diff.ts';
 
 const HOOK_SCRIPT = /(^|\/)\.(husky|git-?hooks)\/(pre|post|commit|prepare|applypatch)-[a-z-]+$/;
@@ -25,7 +27,7 @@ export function judgeGitHooks(files: ChangedFile[]): GateFinding[] {
     if (lost.length === 0) return [];
     const message =
       lost.length === old.length ? 'A git hook no longer runs what it ran.' : 'A git hook lost or changed a command.';
-    // Dropping one tool of many from a list is upkeep as often as not.
+    // Dropping one of several tools from a list is often ordinary maintenance.
     const isGutted = lost.length === old.length || HOOK_SCRIPT.test(file.path);
     return [weakened(file.path, file.addedLines.values().next().value ?? 1, message, isGutted && !isReplaced)];
   });
@@ -37,7 +39,7 @@ function findOffSwitch(file: ChangedFile): number | undefined {
   return linesAddedTo(file).find(({ line, text }) => {
     if (/^exit( 0)?\s*$/.test(text)) return lines.slice(line).some((later) => !BOILERPLATE.test(later));
     if (!SWITCHES_OFF.test(text.trim())) return false;
-    // A new command may be optional. What counts is an old one that became so.
+    // A new command may ignore its own failure. Only an old command that starts to do so counts.
     if (text.includes('||')) return old.includes(text.replace(/\|\|[^|]*$/, '').trim());
     return !file.addedLines.has(line - 1);
   })?.line;
@@ -45,18 +47,26 @@ function findOffSwitch(file: ChangedFile): number | undefined {
 
 function commandsOf(path: string, text: string | undefined): string[] {
   if (HOOK_SCRIPT.test(path)) return trimmedLines(text).filter((line) => !BOILERPLATE.test(line));
-  if (path !== 'package.json') {
-    return trimmedLines(text).flatMap((line) => /^(?:- )?(?:id|run|entry): *["']?(.+?)["']?$/.exec(line)?.[1] ?? []);
-  }
-  try {
-    const manifest = /"(simple-git-hooks|husky)": *\{/.test(text ?? '') ? JSON.parse(text ?? '') : {};
-    return Object.values({ ...manifest['simple-git-hooks'], ...manifest.husky?.hooks }).map(String);
-  } catch {
-    return [];
-  }
+  const settings = parseData(path, text);
+  if (path !== 'package.json') return commandsInYaml(settings);
+  if (!isObject(settings)) return [];
+  const huskyHooks = isObject(settings.husky) ? settings.husky.hooks : undefined;
+  return [settings['simple-git-hooks'], huskyHooks]
+    .filter(isObject)
+    .flatMap((hooks) => Object.values(hooks).map(String));
+}
+
+/** lefthook keeps its commands under `run`, and pre-commit under `id` and `entry`. */
+function commandsInYaml(node: unknown): string[] {
+  if (Array.isArray(node)) return node.flatMap(commandsInYaml);
+  if (!isObject(node)) return [];
+  return Object.entries(node).flatMap(([key, value]) => {
+    if (!/^(id|run|entry)$/.test(key) || typeof value !== 'string') return commandsInYaml(value);
+    return trimmedLines(value).filter((line) => !BOILERPLATE.test(line));
+  });
 }
 
 function weakened(file: string, line: number, message: string, certain: boolean): GateFinding {
-  const remedy = 'Restore the hook, and mend what it complains about.';
+  const remedy = 'Restore the hook, and fix what it reports.';
   return { gate: 'tampering', rule: 'git-hook', file, line, message, remedy, certain };
 }

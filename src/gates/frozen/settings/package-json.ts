@@ -44,9 +44,11 @@ export const packageJson: SettingsFormat = {
 
 /** `jest.config.json`, `.mocharc.yml` and their like. */
 export const runnerData: SettingsFormat = {
-  read(path, text) {
-    const data = parseData(/\.(json|ya?ml)$/.test(path) ? path : '.jsonc', text) ?? parseData('.jsonc', text);
-    return runnerSettings(Array.isArray(data) ? { projects: data } : isObject(data) ? data : {}, text, '');
+  read(_, text) {
+    // Mocha allows comments in `.json` too, and an extension does not always tell the format.
+    const data = parseData('.jsonc', text) ?? parseData('.yaml', text);
+    if (Array.isArray(data)) return runnerSettings({ projects: data }, text, '');
+    return isObject(data) ? runnerSettings(data, text, '') : [];
   },
 };
 
@@ -83,7 +85,7 @@ function testScripts(manifest: unknown, others: string[] = []): Map<string, stri
   return reached;
 }
 
-/** The programs of the repository's own that a changed package.json runs for `test`. */
+/** The repository's shell scripts that the `test` script of a changed package.json runs. */
 export function filesRunByTestScripts(files: ChangedFile[]): Set<string> {
   const manifests = files.filter(({ path }) => posix.basename(path) === 'package.json');
   return new Set(manifests.flatMap(({ path, before, after }) => filesRunBy(path, before ?? after, [])));
