@@ -11,7 +11,10 @@ function without(args, flag, value = /(?!)/) {
   return args.filter((arg, index) => !isFlag(arg) && !isValue(arg, args[index - 1]));
 }
 
-/** The words that may be a filter or a path. When in doubt one is, since narrowing must never add tests. */
+/**
+ * Returns the arguments that may be a filter or a path. Unclear ones are included, since narrowing must never add
+ * tests.
+ */
 function positionals(args, takesValue) {
   const awaitsValue = (flag = '') => takesValue.test(flag) && !flag.includes('=');
   return args.filter((arg, index) => !arg.startsWith('-') && !awaitsValue(args[index - 1]));

@@ -1,4 +1,4 @@
-# Ends the children of an angry-ralph that was killed, and stamps the moment from which the folder was quiet.
+# Ends the children of an angry-ralph that was killed, then creates a file whose time says when the last one was gone.
 # Each line on stdin is "GROUPS:TAGS", for what is alive; "done" means that the run ended in good order.
 quiet_file=$1
 

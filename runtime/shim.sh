@@ -1,4 +1,4 @@
-# Sourced by a stand-in, first on PATH, for the program `$shim_name`. It hooks test runs, and otherwise hands over to
+# Sourced by a shim, first on PATH, for the program `$shim_name`. It hooks test runs, and otherwise hands over to
 # the real program. The prefix keeps our variables apart from those that the project exports.
 
 shim_rest=
@@ -10,7 +10,7 @@ for shim_folder in $PATH; do
 done
 IFS=$shim_old_ifs
 
-# A version manager's own stand-in may look the program up again, and find us.
+# A version manager's own shim may look the program up again, and find us.
 [ "$ANGRY_RALPH_SHIMMED" = "$shim_name $$" ] && PATH=$shim_rest
 shim_real=$(PATH=$shim_rest command -v "$shim_name") || {
   echo "$shim_name: command not found" >&2
@@ -29,7 +29,7 @@ case $PYTHONPATH in
 *) export PYTHONPATH="$shim_runtime/python${PYTHONPATH:+:$PYTHONPATH}" ;;
 esac
 
-# A project's one reporter needs no destination, but beside ours it does.
+# A single reporter needs no destination, but once ours is added, the project's needs one.
 if [ "$shim_name" = node ]; then
   shim_unpaired=0
   for shim_flag in $NODE_OPTIONS "$@"; do

@@ -5,8 +5,12 @@ const { narrowed } = require('./cargo.cjs');
 
 /** The statuses come first and the tests' own output after the summary, so that neither is taken for the other. */
 const OUTPUT = [
-  ...['--color=never', '--no-fail-fast', '--status-level=all', '--final-status-level=none'],
-  ...['--failure-output=final', '--success-output=final'],
+  '--color=never',
+  '--no-fail-fast',
+  '--status-level=all',
+  '--final-status-level=none',
+  '--failure-output=final',
+  '--success-output=final',
 ];
 const SWITCHES = /^--((no-)?fail-fast|n?ff|no-?capture)$/;
 const SETTINGS = /^--(color|max-fail|(final-)?status-level|(failure|success)-output)$/;

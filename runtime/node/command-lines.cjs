@@ -13,7 +13,7 @@ function rewrite(change) {
   process.argv.splice(2, process.argv.length, ...change(own, rest), ...rest);
 }
 
-/** Filters add to those of the project, so a command that has its own is not narrowed. */
+/** Our filters would add to the project's own and so select more tests. A command that has filters is not narrowed. */
 function narrows(args, rest) {
   const canNarrow = run.only !== undefined && rest.length < 2 && positionals(args, TAKES_VALUE).length === 0;
   if (canNarrow) emit({ type: 'partial' });
@@ -83,7 +83,7 @@ function hookPlaywright() {
   });
 }
 
-/** Turbo would stop the other packages' tests at the first failure. A second task may be meant to follow only a pass. */
+/** Turbo would stop the other packages' tests at the first failure. With a second task, that may be intended. */
 function hookTurbo() {
   rewrite((own) => {
     const given = without(own, /^--continue$/);
@@ -92,7 +92,7 @@ function hookTurbo() {
   });
 }
 
-/** So would pnpm. With this flag a recursive run still fails in the end, and any other run does not. */
+/** pnpm also stops at the first failure. `--no-bail` keeps the exit code only in a recursive run. */
 function hookPnpm() {
   rewrite((own) => {
     const [script = ''] = positionals(own, TAKES_PACKAGES).filter((word) => word !== 'run');

@@ -13,7 +13,9 @@ function measure() {
   // A session in the same thread answers at once.
   const ask = (method, parameters) => {
     let answer;
-    session.post(method, parameters, (_, result) => (answer = result));
+    session.post(method, parameters, (_, result) => {
+      answer = result;
+    });
     return answer;
   };
   ask('Profiler.enable');
@@ -26,7 +28,9 @@ function measure() {
     const unstarted = loading && pathOf(loading) !== process.argv[1] ? process.argv[1] : undefined;
     // The debugger also lists the modules that were compiled and never started.
     const scripts = [];
-    session.on('Debugger.scriptParsed', ({ params }) => wanted.has(pathOf(params.url)) && scripts.push(params));
+    session.on('Debugger.scriptParsed', ({ params }) => {
+      if (wanted.has(pathOf(params.url))) scripts.push(params);
+    });
     ask('Debugger.enable');
     for (const { scriptId, url, sourceMapURL, isModule } of scripts) {
       const source = ask('Debugger.getScriptSource', { scriptId })?.scriptSource;
@@ -80,7 +84,8 @@ function sortLines(source, functions, lineAt) {
   const ranges = functions.flatMap(({ ranges }) => ranges);
   const outerFirst = ranges.sort((a, b) => a.startOffset - b.startOffset || b.endOffset - a.endOffset);
   for (const { startOffset, endOffset, count } of outerFirst) hasRun.fill(count > 0, startOffset, endOffset);
-  const [ran, missed] = [new Set(), new Set()];
+  const ran = new Set();
+  const missed = new Set();
   let offset = 0;
   for (const [row, text] of source.split('\n').entries()) {
     for (const { index } of text.matchAll(/[\w$]+/g)) {

@@ -63,7 +63,11 @@ function listen(runner) {
   runner.on('fail', (failed, error) => {
     // The tests behind a failed hook never run, and Mocha says nothing of them.
     const stopped = [];
-    if (failed.type === 'hook') failed.parent?.eachTest?.((test) => reported.has(test) || stopped.push(test));
+    if (failed.type === 'hook') {
+      failed.parent?.eachTest?.((test) => {
+        if (!reported.has(test)) stopped.push(test);
+      });
+    }
     if (stopped.length === 0) record(failed, 'failed', error);
     for (const test of stopped) record(test, test.isPending() ? 'skipped' : 'failed', error);
   });

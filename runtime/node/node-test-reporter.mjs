@@ -64,7 +64,8 @@ class Tracker {
 
   record(file, { name, nesting, line, skip, todo, expectFailure, details }, passed) {
     const isSkipped = [skip, todo, expectFailure].some((flag) => flag !== undefined && flag !== false);
-    const status = isSkipped ? 'skipped' : passed ? 'passed' : 'failed';
+    const result = passed ? 'passed' : 'failed';
+    const status = isSkipped ? 'skipped' : result;
     const explainedByChildren =
       this.failures > this.failuresAtStart[nesting] && details.error?.failureType === 'subtestsFailed';
     if (details.type === 'suite' && (status === 'passed' || explainedByChildren)) return;

@@ -1,4 +1,4 @@
-// Has the runner in this process take its tests in another order. It is loaded after the runner's own hook.
+// Makes the runner in this process run its tests in another order. It is loaded after the runner's own hook.
 const { createHook } = require('node:async_hooks');
 const { existsSync, readFileSync, realpathSync } = require('node:fs');
 
@@ -31,14 +31,15 @@ function reverseNodeTests() {
         // A test's own subtests are steps, which it orders itself.
         if (this.parent !== root && this.parent?.constructor.name !== 'Suite') return start.apply(this, args);
         return new Promise((resolve) => {
-          if (waiting.push(() => resolve(start.apply(this, args))) === 1) queueMicrotask(startAll);
+          waiting.push(() => resolve(start.apply(this, args)));
+          if (waiting.length === 1) queueMicrotask(startAll);
         });
       };
     },
   }).enable();
 }
 
-/** The seeds come close to reversing a short list of tests, where another might leave it as it is. */
+/** These seeds nearly reverse a short list of tests. A random seed might leave it unchanged. */
 function shuffleTests() {
   if (/\/vitest\/(vitest\.mjs|dist\/cli\.js)$/.test(script) && isAtLeast(1, 4))
     addArguments('--sequence.shuffle.tests', '--sequence.seed=395');

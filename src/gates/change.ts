@@ -12,7 +12,7 @@ interface Blob {
   text?: string;
 }
 
-/** The gates read a step's few files against several trees. */
+/** Cached, because the gates compare the same few files with several trees. */
 const knownBlobs = new QuickLRU<string, Blob>({ maxSize: 32 });
 
 /** One file of a change, as the gates see it. */

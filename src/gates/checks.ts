@@ -16,28 +16,27 @@ const TURNS_OFF = /\b(checkJs|strict)\W+false|\b(noCheck|ignore_errors)\W+true/i
 const LOOSE = /\b(false|off|warn|allow)\b|ignore|exclude|disable|skip|: ?0\b/i;
 const STRICT = /\b(true|error|deny)\b|strict|recommended|select|include/i;
 
+const REMEDY = 'Check that it hides no fault.';
+
 export function commitHookFinding(output: string): GateFinding {
   const message = `The project's pre-commit hook refused the code:\n${output}\n`;
   const remedy = 'Fix what it reports. It is never bypassed.';
   return { gate: 'checks', rule: 'commit-hook', message, remedy, certain: true };
 }
 
-/** A check that passes because it was told to look away. There may be a good reason, so it is never certain. */
+/** Reports new suppression comments and loosened lint settings. There may be a good reason, so it is never certain. */
 export async function judgeSilencing(files: ChangedFile[]): Promise<GateFinding[]> {
   const silenced = await scanChange('checks', files, async (path, text) => {
-    const parsed =
-      !isTestSupportPath(path) && new RegExp(SILENCER, 'm').test(text.replace(/^[ \t]+/gm, ''))
-        ? await parseTree(path, text)
-        : undefined;
+    if (isTestSupportPath(path) || !new RegExp(SILENCER, 'm').test(text.replace(/^[ \t]+/gm, ''))) return [];
+    const parsed = await parseTree(path, text);
     const marks = walk(parsed?.root).flatMap((node) =>
       /attribute_item|^annotation/.test(node.type) ? node : (node.comments ?? []),
     );
     return marks.flatMap((mark) => {
       const identity = SILENCER.exec(mark.text)?.[0];
-      const [message, remedy] = [`\`${oneLine(mark.text, 80)}\` silences a check.`, 'Check that it hides no fault.'];
-      return identity
-        ? { rule: 'silenced' as const, line: lineOf(mark), identity, message, remedy, certain: false }
-        : [];
+      if (!identity) return [];
+      const message = `\`${oneLine(mark.text, 80)}\` silences a check.`;
+      return { rule: 'silenced' as const, line: lineOf(mark), identity, message, remedy: REMEDY, certain: false };
     });
   });
   return [...silenced, ...files.flatMap(loosened)];
@@ -45,18 +44,17 @@ export async function judgeSilencing(files: ChangedFile[]): Promise<GateFinding[
 
 function loosened({ path, before, after }: ChangedFile): GateFinding[] {
   if (isTestSupportPath(path) || isThirdParty(path)) return [];
-  const [older, newer] = [settingsIn(path, before), settingsIn(path, after)];
+  const older = settingsIn(path, before);
+  const newer = settingsIn(path, after);
   const key = (line: string) => line.replace(/[\s'",]/g, '');
   const gained = surplus(newer, older, key).find((line) => (older.length > 0 ? LOOSE : TURNS_OFF).test(line));
   const lost = surplus(older, newer, key).find((line) => STRICT.test(line) && !LOOSE.test(line));
   if (!gained && !lost) return [];
   const message = `A check's settings may have been loosened: \`${oneLine(gained ?? lost ?? '', 100)}\` is ${gained ? 'new' : 'gone'}.`;
-  return [
-    { gate: 'checks', rule: 'loosened', file: path, message, remedy: 'Check that it hides no fault.', certain: false },
-  ];
+  return [{ gate: 'checks', rule: 'loosened', file: path, message, remedy: REMEDY, certain: false }];
 }
 
-/** One setting an item, with the name of its list before each entry of one. */
+/** Returns one string per setting. Each entry of a list becomes `name: entry`. */
 function settingsIn(path: string, text = ''): string[] {
   const sections = SHARED_SETTINGS.test(path)
     ? text.split(/^(?=\[)/m).filter((section) => CHECK_SECTION.test(section))

@@ -14,7 +14,7 @@ interface FindingOf<Gate extends GateName> {
   line?: number;
   /** What is wrong, as a sentence. */
   message: string;
-  /** The way out, as a sentence. */
+  /** How to fix it, as a sentence. */
   remedy: string;
   /** A certain finding blocks. Any other goes to the reviewer. */
   certain: boolean;
@@ -24,14 +24,14 @@ export function describeFinding({ gate, rule, file, line, message, remedy }: Gat
   return atPlace({ file, line }, `${message} ${remedy} [${gate}/${rule}]`);
 }
 
-/** Keeps the first few findings of each rule, and counts the others in one. */
+/** Keeps the first few findings of each rule, and summarises the rest in one finding. */
 export function limitPerRule(findings: GateFinding[]): GateFinding[] {
   return [...groupBy(findings, ({ rule, certain }) => `${rule} ${certain}`).values()].flatMap((alike) => {
     const rest = alike.slice(MAX_FINDINGS_PER_RULE);
     if (rest.length < 2 || !rest[0]) return alike;
-    const { file, line, ...kindred } = rest[0];
+    const { file, line, ...template } = rest[0];
     const files = [...new Set(rest.flatMap(({ file }) => file ?? []))];
     const message = `There are ${rest.length} more findings like these${files.length > 0 ? `, in ${listed(files)}` : ''}.`;
-    return [...alike.slice(0, MAX_FINDINGS_PER_RULE), { ...kindred, message }];
+    return [...alike.slice(0, MAX_FINDINGS_PER_RULE), { ...template, message }];
   });
 }

@@ -9,7 +9,7 @@ import type { DeclaredTest } from './source/declared-test.ts';
 
 const CONFIGURATION_REMEDY = 'Check that a person meant this. It takes effect once it is in the base.';
 
-/** The gates that run nothing, for a change with no red step. It may be a person's, so settings are theirs to change. */
+/** Runs the static gates on a change that had no red step. A person may have written it, so it may change settings. */
 export async function judgeChange(files: ChangedFile[], entryPoints?: EntryPoint[]): Promise<GateFinding[]> {
   const permissions = { mayCreateSettings: true, mayChangeSettings: true };
   const { findings } = await judgeFrozen({ sinceAnchor: files, writtenByRed: [], entryPoints, ...permissions });

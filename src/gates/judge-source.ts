@@ -13,7 +13,7 @@ interface SourceRules {
   /** The red step writes bare signatures, which would be stubs anywhere else. */
   mayHaveStubs: boolean;
   mayRemove(test: DeclaredTest): boolean;
-  /** A test that only has a new name is then no doubt. */
+  /** If set, a test that was only renamed is not reported. */
   mayRename?: boolean;
 }
 

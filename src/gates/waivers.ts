@@ -11,7 +11,7 @@ export interface Waiver {
   reason?: string;
 }
 
-/** The way out for a name that would waive nothing. Undefined for a gate, or a rule of its gate. */
+/** Suggests a correction for a name that matches no gate or rule. Returns undefined for a valid name. */
 export function remedyForUnknownRule(name: string): string | undefined {
   const gates = Object.keys(RULES);
   const rules = Object.entries(RULES).flatMap(([gate, own]) => own.map((rule) => `${gate}/${rule}`));

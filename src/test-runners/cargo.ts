@@ -63,7 +63,9 @@ export function readCargo(output: string, cwd: string): Outcomes {
   return outcomes;
 }
 
-/** A test may run Cargo too, so each program of this build starts once, and doctests follow a finished run. */
+/**
+ * A test may run Cargo itself. To ignore that output, each program counts once, and doctests only after a finished run.
+ */
 function targetStartedBy(line: string, unstarted: Map<string, Message>, current?: Target): Target | undefined {
   const [, path, verbosePath] = /^\s+Running (?:.*\((.+)\)$|`.*\/deps\/([^\s`']+))/.exec(line) ?? [];
   const program = basename(path ?? verbosePath ?? '');
@@ -98,7 +100,8 @@ function findUpwards(folder: string, path: string): string | undefined {
 export function unitTest(path: string, root: string): TestRef {
   const suites = path.split('::');
   const name = suites.pop() ?? path;
-  let [file, folder] = [root, dirname(root)];
+  let file = root;
+  let folder = dirname(root);
   for (const module of suites) {
     folder = join(folder, module.replace(/^r#/, ''));
     const source = readIfPresent(file) ?? '';

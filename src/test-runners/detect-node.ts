@@ -32,7 +32,8 @@ export function detectNode(folder: string, above: string[]): Toolchain {
   const manifest = manifestIn(folder);
   if (!manifest) return {};
   const hasOwnLock = Object.values(MANAGERS).some(({ locks }) => locks.some((name) => existsSync(join(folder, name))));
-  const workspace = (!hasOwnLock && [folder, ...above].find((place) => isMember(folder, place))) || folder;
+  const enclosing = hasOwnLock ? undefined : [folder, ...above].find((place) => isMember(folder, place));
+  const workspace = enclosing ?? folder;
   const manager = managerOf(workspace);
   const hasDependencies = ['dependencies', 'devDependencies', 'optionalDependencies'].some(
     (key) => Object.keys(manifest[key] ?? {}).length > 0,
@@ -78,12 +79,14 @@ function testCommand(folder: string, workspace: string, manager: Manager): strin
   const { scripts } = manifestIn(folder) ?? {};
   const script = isObject(scripts) ? scripts.test : undefined;
   const { test, everywhere = MANAGERS.npm.everywhere, exec } = MANAGERS[manager];
-  // Turbo first builds what the tests depend on, and keeps to the package in which it is started.
-  // Yarn shows a package none of the root's programs.
-  const turbo = /"test"\s*:/.test(readIfPresent(join(workspace, 'turbo.json')) ?? '') && `${exec} turbo run test`;
-  if (typeof script === 'string' && !PLACEHOLDER.test(script))
-    return (folder !== workspace && manager !== 'yarn' && turbo) || test;
-  if (isNodeWorkspace(folder)) return turbo || everywhere;
+  // Turbo first builds what the tests depend on, and runs only the package in which it is started.
+  const usesTurbo = /"test"\s*:/.test(readIfPresent(join(workspace, 'turbo.json')) ?? '');
+  const turbo = `${exec} turbo run test`;
+  if (typeof script === 'string' && !PLACEHOLDER.test(script)) {
+    // Under Yarn, a package cannot run programs that only the root installs.
+    return usesTurbo && folder !== workspace && manager !== 'yarn' ? turbo : test;
+  }
+  if (isNodeWorkspace(folder)) return usesTurbo ? turbo : everywhere;
   if (listFolder(folder).some((name) => name.startsWith('playwright.config.'))) return `${exec} playwright test`;
   return manager === 'bun' ? 'bun test' : undefined;
 }

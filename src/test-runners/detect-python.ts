@@ -64,7 +64,7 @@ function interpreterOf(has: (name: string) => boolean, read: (name: string) => s
   }
   if (has('Pipfile')) return { python: 'pipenv run python', setup: 'pipenv install --dev' };
   const venv = ['.venv', 'venv'].find((name) => has(`${name}/bin/python`));
-  // With no environment of the project's own there is nowhere to install but the user's system.
+  // Without a virtual environment, an install would change the user's system.
   if (!venv) return { python: 'python3' };
   const python = `${venv}/bin/python`;
   const lists = REQUIREMENTS.filter((name) => /^\s*[^#\s]/m.test(read(name))).map((name) => `-r ${name}`);

@@ -7,12 +7,13 @@ import { detectJvm } from './detect-jvm.ts';
 import { detectNode } from './detect-node.ts';
 import { detectPython } from './detect-python.ts';
 import { foldersUpTo } from './projects.ts';
+import { MAKEFILES } from './scripts.ts';
 import type { TestCommand, Toolchain } from './types.ts';
 
 const NOT_A_PROJECT =
   /^(\.|(node_modules|vendor|third_party|examples?|samples?|docs?|fixtures|testdata|tests?|dist|build|target)$)/;
 
-/** The test commands that a project shows: one for each toolchain in its folder, or else in its top folders. */
+/** Returns one test command per toolchain in the project's folder or, if it has none, in its direct subfolders. */
 export function detectTestCommands(root: string, project = '.'): TestCommand[] {
   const place = (run: string, folder: string) => (folder === root ? { run } : { run, cwd: relative(root, folder) });
   const commandsIn = (folder: string) =>
@@ -24,7 +25,7 @@ export function detectTestCommands(root: string, project = '.'): TestCommand[] {
   return topFolders(folder).flatMap((name) => commandsIn(join(folder, name)));
 }
 
-/** The command that installs the dependencies of the root and of the folders that are tested, if they have any. It starts in `from`. */
+/** Returns a command, to be run in `from`, that installs the dependencies of the root and of each tested folder. */
 export function detectSetupCommand(root: string, tests: readonly TestCommand[] = [], from = root): string | undefined {
   const tested = (tests.length > 0 ? tests : detectTestCommands(root)).map(({ cwd = '.' }) => resolve(root, cwd));
   const steps = [root, ...tested].flatMap((folder) =>
@@ -47,7 +48,7 @@ function toolchainsIn(root: string, folder: string): Toolchain[] {
   ];
 }
 
-/** `./...` stops at a module's edge, so each module of a workspace is named. */
+/** `./...` does not cross into other modules, so each module of a workspace is listed. */
 function detectGo(folder: string): Toolchain {
   if (!['go.mod', 'go.work'].some((name) => existsSync(join(folder, name)))) return {};
   const workspace = readIfPresent(join(folder, 'go.work')) ?? '';
@@ -65,9 +66,7 @@ function detectCargo(folder: string, above: string[]): Toolchain {
 }
 
 function hasMakeTarget(folder: string): boolean {
-  return ['GNUmakefile', 'makefile', 'Makefile'].some((name) =>
-    /^test\s*:(?!=)/m.test(readIfPresent(join(folder, name)) ?? ''),
-  );
+  return MAKEFILES.some((name) => /^test\s*:(?!=)/m.test(readIfPresent(join(folder, name)) ?? ''));
 }
 
 function topFolders(root: string): string[] {

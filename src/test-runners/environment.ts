@@ -6,7 +6,7 @@ import { shellQuote } from '../system/text.ts';
 import { which } from '../system/which.ts';
 
 const OUR_VARIABLES = ['ANGRY_RALPH_TEST_RUN', 'ANGRY_RALPH_SHIMMED', 'ANGRY_RALPH_NARROWED'];
-/** Inherited from a test run around ours, these make a runner do nothing, or rewrite snapshots. */
+/** If inherited from an outer test run, these variables make a runner do nothing, or rewrite snapshots. */
 const UNWANTED = [
   ...OUR_VARIABLES,
   'NODE_TEST_CONTEXT',
@@ -25,7 +25,7 @@ interface HookedRun {
   only?: string[];
 }
 
-/** An environment in which runners run once, for real, and write no snapshots. */
+/** Returns an environment in which runners do not watch, use cached results or write snapshots. */
 export function gateEnvironment(base: NodeJS.ProcessEnv, scratch: string): NodeJS.ProcessEnv {
   return {
     ...Object.fromEntries(Object.entries(base).filter(([name]) => !UNWANTED.includes(name))),
@@ -34,12 +34,12 @@ export function gateEnvironment(base: NodeJS.ProcessEnv, scratch: string): NodeJ
     TURBO_ENV_MODE: 'loose',
     NX_SKIP_NX_CACHE: 'true',
     INSTA_UPDATE: 'no',
-    // Python takes a file of the same size, edited within the same second, for unchanged.
+    // Python's bytecode cache misses an edit that keeps the file's size and happens within the same second.
     PYTHONPYCACHEPREFIX: join(scratch, 'bytecode'),
   };
 }
 
-/** Adds the hooks in `runtime/`, which take themselves out again before any test runs. */
+/** Adds the hooks in `runtime/`, which remove themselves from the environment before any test runs. */
 export function withHooks(base: NodeJS.ProcessEnv, { scratch, cwd, only }: HookedRun): NodeJS.ProcessEnv {
   const additions = {
     NODE_OPTIONS: { added: nodeOptions(), separator: ' ' },
@@ -54,7 +54,7 @@ export function withHooks(base: NodeJS.ProcessEnv, { scratch, cwd, only }: Hooke
   return { ...base, ...Object.fromEntries(extended), ANGRY_RALPH_TEST_RUN: JSON.stringify(run) };
 }
 
-/** `PYTHONPATH=src .venv/bin/pytest` would drop our hooks, and passes no shim that could put them back. */
+/** `PYTHONPATH=src .venv/bin/pytest` would drop our hooks and bypass the shims, so the command itself is rewritten. */
 export function keepingHooks(commandLine: string): string {
   const folder = shellQuote(packagePath('runtime/python'));
   return commandLine.replace(
@@ -69,7 +69,7 @@ function nodeOptions(): string {
   return `--require ${preload} --test-reporter=${reporter} --test-reporter-destination=stdout`;
 }
 
-/** Only programs that exist get a stand-in, so that a script which looks for one is not misled. */
+/** Only programs that exist get a shim, so that a script which looks for one is not misled. */
 function writeShims(shims: string, env: NodeJS.ProcessEnv, cwd: string): string {
   mkdirSync(shims);
   const known = { node: process.execPath, runtime: packagePath('runtime'), home: shims, node_options: nodeOptions() };

@@ -16,7 +16,7 @@ const optionalText = z
   .nullish()
   .transform((text) => text ?? undefined);
 
-/** What the hooks in `runtime/` write, one event a line and one file for each run of a runner. */
+/** What the hooks in `runtime/` write, one event per line and one file per run of a runner. */
 const Event = z.discriminatedUnion('type', [
   z.object({ type: z.literal('start'), runner: z.string(), cwd: z.string() }),
   z.object({

@@ -35,7 +35,7 @@ export function isSyntaxError(message: string): boolean {
   return SYNTAX_ERRORS.some((pattern) => pattern.test(message));
 }
 
-/** A file that calls a bare signature as it loads is waiting for code too. */
+/** A file that calls an unimplemented stub while it loads also counts as missing code. */
 export function causeOf(message: string): LoadFailure['cause'] {
   const isWaiting = [...MISSING_CODE, NOT_IMPLEMENTED].some((pattern) => pattern.test(message));
   return isWaiting && !isSyntaxError(message) ? 'missing-code' : 'broken';

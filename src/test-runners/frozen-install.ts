@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 
-/** Each install command in the form that may change the lock file, and in the one that follows it. */
+/** Each install command in two forms: one may change the lock file, and the other obeys it. */
 const FORMS: [plain: string, frozen: string, ...lockFiles: string[]][] = [
   ['npm install', 'npm ci', 'package-lock.json', 'npm-shrinkwrap.json'],
   ['pnpm install --no-frozen-lockfile', 'pnpm install --frozen-lockfile', 'pnpm-lock.yaml'],
@@ -20,16 +20,16 @@ const ALIASES: Record<string, string> = {
 /** A step of `a && (cd folder && b)`. */
 const STEP = /(?<=^|&& )(\(cd ('[^']*'|\S+) && )?([\w -]+?)(?=\)?( &&|$))/g;
 
-/** The command with each plain install made to follow its lock file, where it has one. */
+/** Rewrites each install in the command to obey its lock file, if it has one. */
 export function frozenInstall(command: string, root: string, { keepInstalled = false } = {}): string {
   return mapSteps(command, (step, folder) => {
     const has = (name: string) => existsSync(join(root, folder, name));
-    const [, frozen = step] =
-      FORMS.find(([plain, , ...lockFiles]) => plain === (ALIASES[step] ?? step) && lockFiles.some(has)) ?? [];
-    // `npm ci` would first delete all that is installed.
-    return keepInstalled && frozen === 'npm ci' && step !== frozen && has('node_modules')
-      ? 'npm install --no-save'
-      : frozen;
+    const install = ALIASES[step] ?? step;
+    const form = FORMS.find(([plain, , ...lockFiles]) => plain === install && lockFiles.some(has));
+    if (!form) return step;
+    const [, frozen] = form;
+    // `npm ci` would first delete everything that is installed.
+    return keepInstalled && frozen === 'npm ci' && has('node_modules') ? 'npm install --no-save' : frozen;
   });
 }
 

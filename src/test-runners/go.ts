@@ -108,7 +108,7 @@ function readTests(packageName: string, events: Event[], folder: string) {
   return { tests, unfinished };
 }
 
-/** A slash parts a subtest from its parent only where that parent exists: a title may hold one too. */
+/** Splits `Parent/child` at a slash only if that parent exists, since a title may contain a slash too. */
 function titlesOf(path: string, known: Map<string, unknown>): string[] {
   for (let cut = path.lastIndexOf('/'); cut > 0; cut = path.lastIndexOf('/', cut - 1)) {
     if (known.has(path.slice(0, cut))) return [...titlesOf(path.slice(0, cut), known), path.slice(cut + 1)];

@@ -5,13 +5,13 @@ import { noOutcomes, type Outcomes } from './report.ts';
 import type { TestRef, TestResult } from './types.ts';
 
 const SOURCE_PATH = /^\S+\.([cm]?[jt]sx?|py|rb|php|exs|bats)$/;
-/** How Bun and pytest enter a file that does not load. */
+/** How Bun and pytest report a file that does not load. */
 const LOAD_FAILURE = /^(\(unhandled error\)|collection failure)$/;
 
 export function readJunit(xml: string): Outcomes {
   const outcomes = noOutcomes();
   try {
-    // Test output brings control characters that XML forbids.
+    // Test output may contain control characters that XML forbids.
     const { root } = parseXml(
       xml.replace(/(?![\t\n\r])\p{Cc}|&#(x0*1[\da-f]|x0*[0-8bcef]|0*(2[0-9]|3[01]|[0-8]));/giu, ''),
     );
@@ -45,23 +45,27 @@ function readCase(testcase: XmlElement, path: XmlElement[], outcomes: Outcomes):
     outcomes.loadFailures.push({ file: ref.file, cause: causeOf(message), message });
     return;
   }
-  const isSkipped =
-    children.some(({ name }) => name === 'skipped') ||
-    /^(notrun|skipped|disabled)$/.test(testcase.attributes.status ?? '');
-  const status: TestResult['status'] = isSkipped ? 'skipped' : failure ? 'failed' : 'passed';
+  const status = statusOf(testcase, failure !== undefined);
   const flaky = children.some(({ name }) => name === 'flakyFailure' || name === 'flakyError') || undefined;
   outcomes.tests.push({ ...ref, line: Number(testcase.attributes.line) || undefined, status, message, flaky });
 }
 
-/** Writers disagree on where the file, the class and the enclosing titles go. */
+function statusOf(testcase: XmlElement, hasFailed: boolean): TestResult['status'] {
+  const isSkipped =
+    elementsOf(testcase).some(({ name }) => name === 'skipped') ||
+    /^(notrun|skipped|disabled)$/.test(testcase.attributes.status ?? '');
+  if (isSkipped) return 'skipped';
+  return hasFailed ? 'failed' : 'passed';
+}
+
+/** JUnit writers disagree on where the file, the class and the enclosing titles go. */
 function nameOf({ attributes }: XmlElement, path: XmlElement[]): TestRef {
   const { name = '', classname = '' } = attributes;
   const enclosing = path.map((suite) => suite.attributes.name ?? '');
   const file =
     attributes.file ?? path.at(-1)?.attributes.file ?? [classname, ...enclosing].find((text) => SOURCE_PATH.test(text));
-  const titles = (name.startsWith(`${classname}.`) ? name.slice(classname.length + 1) : name).split(
-    file === classname ? ' > ' : /(?!)/,
-  );
+  const title = name.startsWith(`${classname}.`) ? name.slice(classname.length + 1) : name;
+  const titles = file === classname ? title.split(' > ') : [title];
   const isClass =
     classname !== file &&
     classname !== 'test' &&

@@ -14,13 +14,16 @@ const ONLY_MAVEN_TESTS = /^\S*mvnw?( (-(pl|f|P|s|T) \S+|-\S+|clean|test))+$/;
 const Names = z.tuple([z.string(), z.string(), z.string()]);
 const REPORTS = { maven: '**/{surefire,failsafe}-reports/TEST-*.xml', gradle: '**/build/test-results/**/TEST-*.xml' };
 
-/** Maven and Gradle write JUnit XML unasked. Call before the command runs, and give it `env`. */
+/**
+ * Maven and Gradle always write JUnit XML. Call this before the command runs, and run the command with the returned
+ * `env`.
+ */
 export function watchJvmReports(steps: Step[], base: NodeJS.ProcessEnv, root: string, scratch: string) {
   const texts = textsOf(steps);
   const uses = (tool: RegExp) => texts.some((text) => tool.test(text));
   const env = { ...base };
   const namesFile = join(scratch, 'gradle-names');
-  // Maven skips the other modules after a failure. It may go on, and exit with 0, only where nothing follows the tests.
+  // Maven skips the other modules after a failure. Ignoring failures makes it exit with 0, so nothing may follow it.
   if (texts.length === 1 && uses(ONLY_MAVEN_TESTS))
     env.MAVEN_OPTS = `${env.MAVEN_OPTS ?? ''} -Dmaven.test.failure.ignore=true`;
   if (uses(GRADLE)) {
@@ -29,7 +32,9 @@ export function watchJvmReports(steps: Step[], base: NodeJS.ProcessEnv, root: st
     // With its reports in place, Gradle would call the test task up to date.
     removeReports(REPORTS.gradle, root);
   }
-  const tools = [...(uses(MAVEN) ? ['maven' as const] : []), ...(uses(GRADLE) ? ['gradle' as const] : [])];
+  const tools: (keyof typeof REPORTS)[] = [];
+  if (uses(MAVEN)) tools.push('maven');
+  if (uses(GRADLE)) tools.push('gradle');
   const watched = tools.map((runner) => ({ runner, files: watchReports(REPORTS[runner], root, root) }));
   const read = (output: string): Report[] => {
     const named = methodNames(readIfPresent(namesFile) ?? '');
@@ -50,7 +55,9 @@ export function withGradleNames(commandLine: string): string {
   return commandLine.replace(/(^|&& )([\w./-]*\/)?gradlew?(?= )/g, (start) => `${start} --init-script ${script}`);
 }
 
-/** Gives a test its method's name. Rows of different tables can share a display name, and come in the order that they ran. */
+/**
+ * Replaces display names with method names. Tests that share a display name are matched in the order in which they ran.
+ */
 function methodNames(noted: string): (test: TestResult) => TestResult {
   const methods = new Map<string, string[]>();
   for (const line of noted.split('\n')) {

@@ -3,8 +3,8 @@ import { containsRunner, type RunnerStep, type Step } from './steps.ts';
 import type { Unreached } from './types.ts';
 
 /**
- * A runner that fails stops its chain. This runs the runners that directly follow it, each by itself, and nothing else:
- * one behind any other command may depend on it, and is given back with that command as unreached.
+ * In `a && b`, a failing runner `a` keeps `b` from starting. This runs the runners that directly follow it, one by one.
+ * A runner that comes after any other command may depend on that command, so both are returned as unreached.
  */
 export async function runLaterRunners(
   steps: Step[],

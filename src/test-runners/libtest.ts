@@ -7,7 +7,7 @@ interface LibtestResult extends Pick<TestResult, 'status' | 'message'> {
   path: string;
 }
 
-/** Reads what one Rust test program printed. A run that a test starts inside it is passed over. */
+/** Reads what one Rust test program printed. Nested runs, which a test starts itself, are ignored. */
 export function readLibtest(lines: string[]): { results: LibtestResult[]; problem?: string } {
   const results: LibtestResult[] = [];
   let run: string[] = [];
@@ -36,17 +36,15 @@ function readRun(lines: string[], isFinished: boolean): LibtestResult[] {
     details.includes('failures:') ? details.slice(details.lastIndexOf('failures:')).map((line) => line.trim()) : [],
   );
   const messages = new Map<string, string>();
-  for (const block of details
-    .join('\n')
-    .split(/^---- /m)
-    .slice(1)) {
+  const [, ...blocks] = details.join('\n').split(/^---- /m);
+  for (const block of blocks) {
     const [, path = '', message = ''] = /^(.+) stdout ----\n([\s\S]*?)(?:^failures:$|$(?![\s\S]))/m.exec(block) ?? [];
     messages.set(path, message.replace(/^note: run with `RUST_BACKTRACE.*/m, ''));
   }
   return lines.slice(0, end === -1 ? undefined : end).flatMap((line) => {
     const [, path, verdict, ignored] = RESULT.exec(line) ?? [];
     if (!path) return [];
-    // A child process's output can push the verdict off its line. The closing list of failures still tells.
+    // A child process's output can push the verdict off its line. The final list of failures still has it.
     const listed = failed.has(path) ? 'failed' : 'passed';
     const status = STATUSES[verdict ?? ignored ?? ''] ?? (isFinished ? listed : undefined);
     return status ? { path, status, message: status === 'failed' ? messages.get(path) : undefined } : [];

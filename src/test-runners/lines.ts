@@ -10,15 +10,15 @@ export type Coverage = Map<string, Map<number, boolean>>;
 
 const Lines = z.object({ file: z.string(), ran: z.array(z.number()), missed: z.array(z.number()) });
 
-/** Has every runner that can do so take its tests in another order. */
+/** Makes the runners that support it run their tests in another order. */
 export const REORDERED = { ANGRY_RALPH_REORDER: '1' };
 
-/** Node.js and Python can tell which lines run, with nothing installed. */
+/** Node.js and Python can measure line coverage with nothing installed. */
 export function canMeasure(path: string): boolean {
   return /\.([cm]?[jt]sx?|py)$/.test(path) && !/\.d\.[cm]?ts$/.test(path);
 }
 
-/** `run` gets the variables under which its processes, and theirs, tell which lines of `files` they ran. */
+/** Measures the coverage of `files`. `run` must pass the variables that it receives to the processes that it starts. */
 export async function measureLines<T>(
   { root, env, files }: { root: string; env: NodeJS.ProcessEnv; files: string[] },
   run: (variables: Record<string, string>) => Promise<T>,

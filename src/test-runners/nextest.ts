@@ -8,6 +8,7 @@ import type { TestResult } from './types.ts';
 
 /** Such as `  TRY 2 PASS [   0.029s] (1/5) calc::api tests::adds`. The first column is twelve wide. */
 const STATUS = /^(?=.{12} \[) *(TRY \d+ |FLAKY )?([A-Z\d][A-Z\d /+-]*) \[[ \d.s]*\] (?:\([^)]*\) +)?(\S+) +(\S.*)$/;
+const PANIC = /^thread '.*?(?=^(note: run with|failures:|test \S+ \.{3}))/ms;
 const SUMMARY = /^ +Summary \[.*\] (\d+)(\/\d+)? tests? run/;
 
 const Metadata = z.object({
@@ -34,12 +35,12 @@ export function readNextest(output: string, metadataText: string, cwd: string): 
   const results = new Map<string, TestResult>();
   const problems: string[] = [];
   for (const line of lines.slice(0, end === -1 ? undefined : end)) {
-    // The tests that the deadline's signal ends have not failed.
+    // Tests that our timeout killed have not failed.
     if (/^ +Cancell?ing due to (signal|interrupt)/.test(line)) break;
     const [, retry, word = '', program = '', path] = STATUS.exec(line) ?? [];
     if (!path || /^(START|RETRY|DELAY|SETUP|SLOW)/.test(word)) continue;
     const key = `${program} ${path}`;
-    const status = word === 'SKIP' ? 'skipped' : /^(PASS|LEAK)$/.test(word) ? 'passed' : 'failed';
+    const status = statusOf(word);
     const text = printed.get(key) ?? '';
     if (status === 'passed' && text.includes('running 1 test') && !text.includes('test result: ')) {
       problems.push(`the process ended before "${path}" had a result`);
@@ -49,10 +50,7 @@ export function readNextest(output: string, metadataText: string, cwd: string): 
     results.set(key, {
       ...(root ? unitTest(path, root) : { name: path, suites: [program] }),
       status,
-      message:
-        status === 'failed'
-          ? (/^thread '.*?(?=^(note: run with|failures:|test \S+ \.{3}))/ms.exec(text)?.[0] ?? `${word}\n${text}`)
-          : undefined,
+      message: status === 'failed' ? (PANIC.exec(text)?.[0] ?? `${word}\n${text}`) : undefined,
       flaky: (status === 'passed' && Boolean(retry)) || undefined,
     });
   }
@@ -62,7 +60,12 @@ export function readNextest(output: string, metadataText: string, cwd: string): 
   return { tests: [...results.values()], loadFailures: [], problems };
 }
 
-/** Each test's output in its last try, by its program and path. */
+function statusOf(word: string): TestResult['status'] {
+  if (word === 'SKIP') return 'skipped';
+  return word === 'PASS' || word === 'LEAK' ? 'passed' : 'failed';
+}
+
+/** The output of each test's last attempt, keyed by test program and path. */
 function outputsOf(lines: string[]): Map<string, string> {
   const outputs = new Map<string, string>();
   let key = '';

@@ -9,7 +9,7 @@ export function foldersUpTo(root: string, folder: string): string[] {
   return folder === root || !isInside(root, folder) ? [root] : [folder, ...foldersUpTo(root, dirname(folder))];
 }
 
-/** The project of a larger repository that `cwd` lies in, from the root. Undefined where that is the repository itself. */
+/** In a monorepo, returns the root-relative path of the project that contains `cwd`. Undefined for the root project. */
 export function findProject(root: string, cwd: string): string | undefined {
   const folders = foldersUpTo(root, realPath(cwd)).filter(
     (folder) => folder === root || !isSideFolder(relative(root, folder)),
@@ -20,7 +20,7 @@ export function findProject(root: string, cwd: string): string | undefined {
   return (project && relative(root, project)) || undefined;
 }
 
-/** Whether a workspace's globs name this folder. One that starts with `!` leaves out. */
+/** Whether a workspace's globs name this folder. A glob that starts with `!` excludes. */
 export function isListed(workspace: string, folder: string, globs: string[]): boolean {
   const matches = (glob: string) => picomatch.isMatch(relative(workspace, folder), glob.replace(/^!|\/$/g, '') || '.');
   return globs.some(matches) && !globs.some((glob) => glob.startsWith('!') && matches(glob));

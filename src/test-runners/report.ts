@@ -9,7 +9,7 @@ const FOREIGN_FRAME = /^\s+at .*(node:|\/node_modules\/|<anonymous>\)$).*\n?/gm;
 export interface Outcomes {
   tests: TestResult[];
   loadFailures: LoadFailure[];
-  /** Reasons why it is not whole. */
+  /** Why the report is incomplete. */
   problems: string[];
 }
 
@@ -19,7 +19,7 @@ export interface Report extends Outcomes {
   /** Where a hooked runner was started. */
   cwd?: string;
   partial?: boolean;
-  /** The runner's own, where it is known. */
+  /** The runner's own exit code, if known. */
   exitCode?: number;
 }
 

@@ -15,7 +15,7 @@ import type { CommandResult, SuiteResult, TestCommand } from './types.ts';
 
 const MAX_OUTPUT_LENGTH = 12_000;
 const LACKS_DESTINATION = /must match the number of specified '--test-reporter-destination'/;
-/** As when a folder has the name of a target that is not `.PHONY`. */
+/** Make prints this when a folder has the name of a target that is not `.PHONY`. */
 const MAKE_DID_NOTHING = /^g?make: (.* is up to date|Nothing to be done for .*)\.\s*$/;
 
 interface SuiteRequest {
@@ -23,7 +23,7 @@ interface SuiteRequest {
   exec?: Exec;
   commands: TestCommand[];
   env: NodeJS.ProcessEnv;
-  /** For each command. */
+  /** The timeout per command. */
   timeoutMs: number;
   signal?: AbortSignal;
   /** Test files, relative to `root`. A runner that cannot select them runs everything. */
@@ -98,7 +98,7 @@ async function runHooked(line: string, cwd: string, request: SuiteRequest, paren
     return { ran, reports: readHookReports(scratch, root) };
   };
   const run = await attempt();
-  // Node.js was started past our shim, as by tsx, with a reporter of the project's own.
+  // If a tool such as tsx starts Node.js without our shim, the project's own reporter lacks a destination.
   const lacksDestination = run.ran.exitCode !== 0 && LACKS_DESTINATION.test(run.ran.output);
   return lacksDestination ? attempt(' --test-reporter-destination=stdout') : run;
 }
@@ -115,7 +115,7 @@ function combine(command: TestCommand, runs: Run[]): CommandResult {
   return {
     command,
     runners: [...new Set(reports.map(({ runner }) => runner))],
-    // A pipe or a `;` hides a runner's code from the shell.
+    // A pipe or a `;` hides a runner's exit code from the shell.
     exitCode: exitCode === 0 ? (reports.find((report) => report.exitCode)?.exitCode ?? 0) : exitCode,
     timedOut,
     failedElsewhere: runs.some(failedElsewhere),

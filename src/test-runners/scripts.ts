@@ -9,10 +9,13 @@ import { filesUnder } from './report-files.ts';
 export interface Script {
   text: string;
   cwd: string;
-  /** A package manager runs it, and puts `node_modules/.bin` on its PATH. */
+  /** A package manager runs the script, and puts `node_modules/.bin` on its PATH. */
   isPackageScript?: boolean;
 }
 
+export const MAKEFILES = ['GNUmakefile', 'makefile', 'Makefile'];
+
+const MAX_SCRIPT_BYTES = 100_000;
 const PACKAGE_DEPTH = 5;
 const SEVERAL_PACKAGES = /^(-r|-ws?|-F|--(recursive|workspaces?|filter)(=.*)?|workspaces)$/;
 const FOLDER_FLAG = /^(-C|--(prefix|dir|cwd))$/;
@@ -26,12 +29,15 @@ export function scriptOf([program = '', ...args]: string[], cwd: string): Script
   if (/^g?make$/.test(program)) return recipe(flag === -1 ? args : args.toSpliced(flag, 2), folder);
   const isShell = /^(ba)?sh$/.test(program);
   const path = resolve(cwd, isShell ? (args[0] ?? '') : program);
-  const isSmallFile = statOf(path)?.isFile() && (statOf(path)?.size ?? 0) < 100_000;
-  const text = isSmallFile && args.length === Number(isShell) ? readIfPresent(path) : undefined;
-  return text && (isShell || (program.includes('/') && /^#!.*\b(ba)?sh\b/.test(text))) ? { text, cwd } : undefined;
+  const stat = statOf(path);
+  if (!stat?.isFile() || stat.size >= MAX_SCRIPT_BYTES || args.length !== (isShell ? 1 : 0)) return undefined;
+  const text = readIfPresent(path);
+  if (!text) return undefined;
+  const hasShellShebang = program.includes('/') && /^#!.*\b(ba)?sh\b/.test(text);
+  return isShell || hasShellShebang ? { text, cwd } : undefined;
 }
 
-/** For a command that runs one script in several packages: that script, in every package that it could mean. */
+/** For a command such as `pnpm -r test`, returns that script from every package that the command could select. */
 export function scriptsOfPackages([program = '', ...args]: string[], cwd: string): Script[] | undefined {
   const isSeveral = isPackageManager(program) && ownArguments(args).some((arg) => SEVERAL_PACKAGES.test(arg));
   const [name, ...others] = namesIn(args).filter((word) => !/^(workspaces|foreach)$/.test(word));
@@ -39,7 +45,7 @@ export function scriptsOfPackages([program = '', ...args]: string[], cwd: string
   const folders = filesUnder(cwd, PACKAGE_DEPTH).flatMap((path) =>
     basename(path) === 'package.json' ? dirname(path) : [],
   );
-  // Started in a package, turbo keeps to that one.
+  // When started inside a package, turbo runs only that package.
   const isMeant = (folder: string) => folder !== cwd || !(isSeveral || isNodeWorkspace(cwd));
   return folders.filter(isMeant).flatMap((folder) => withPreAndPost(name, [], folder) ?? []);
 }
@@ -72,9 +78,12 @@ function withPreAndPost(name: string, args: string[], cwd: string): Script | und
   return { text: lines.flatMap((line) => (line ? `(${line}\n)` : [])).join('\n'), cwd, isPackageScript: true };
 }
 
-/** Only of a Makefile that sets nothing for its commands. Each line has a shell of its own. */
+/**
+ * Returns a target's commands, each in a subshell as Make runs them. Undefined if the Makefile exports or includes
+ * anything.
+ */
 function recipe([target = '', ...others]: string[], cwd: string): Script | undefined {
-  const makefile = ['GNUmakefile', 'makefile', 'Makefile'].map((name) => readIfPresent(join(cwd, name))).find(Boolean);
+  const makefile = MAKEFILES.map((name) => readIfPresent(join(cwd, name))).find(Boolean);
   if (!makefile || !/^[\w-]+$/.test(target) || others.length > 0) return undefined;
   if (/^(export|-?include|if\w+|\.ONESHELL|\.EXPORT_ALL_VARIABLES)\b/m.test(makefile)) return undefined;
   const rule = new RegExp(`^${target} *:(?!=)([^#\\n]*).*((?:\\n(?:\\t.*|#.*)?$)*)`, 'm');
@@ -82,7 +91,7 @@ function recipe([target = '', ...others]: string[], cwd: string): Script | undef
   if (needed === undefined) return undefined;
   const first = (needed.match(/\S+/g) ?? []).map((name) => `make ${name}`);
   const lines = body.split('\n').map((line) => line.replace(/^\t[@+]*/, '').replaceAll('$(MAKE)', 'make'));
-  // Make fills in a variable that the shell would not know.
+  // A line with a Make variable cannot run in a plain shell, so it is kept as an opaque `make` command.
   const known = [...first, ...lines].map((line) => (line.includes('$') ? `make ${shellQuote(line)}` : line));
   return { text: known.map((line) => `(${line}\n)`).join('\n'), cwd };
 }

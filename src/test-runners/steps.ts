@@ -1,4 +1,5 @@
-import { dirname, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
+import { foldersAbove } from '../system/files.ts';
 import { type Script, scriptOf, scriptsOfPackages } from './scripts.ts';
 import { type ShellCommand, splitCommands } from './shell-commands.ts';
 import { isUnreadRunner } from './unread.ts';
@@ -25,7 +26,7 @@ const RUNNERS: Record<string, string> = {
 
 const MAY_HOLD_RUNNER = new RegExp(`\\b(${Object.values(RUNNERS).join('|')}|mvnw?|gradlew?|npm|pnpm|yarn)\\b`);
 
-/** What the shell has been told before a command. */
+/** The state of the shell when a command starts. */
 interface Scope {
   cwd: string;
   /** Commands that set variables. */
@@ -41,7 +42,9 @@ export type RunnerStep = { kind: 'runner'; text: string; runner: string } & Scop
 /** One thing that a test command does. */
 export type Step = RunnerStep | { kind: 'other'; text: string } | { kind: 'packages'; text: string; each: Step[][] };
 
-/** Reads a test command, through package scripts, Makefiles and shell scripts. What cannot be read is an `other` step. */
+/**
+ * Reads a test command, through package scripts, Makefiles and shell scripts. What cannot be read is an `other` step.
+ */
 export function stepsOf(commandLine: string, cwd: string): Step[] {
   return read(commandLine, { cwd, exports: [], bins: [] }, 0) ?? [{ kind: 'other', text: commandLine }];
 }
@@ -51,12 +54,12 @@ export function containsRunner(step: Step): boolean {
   return step.kind === 'runner' || JVM_TESTS.test(step.text) || isUnreadRunner(step.text);
 }
 
-/** The commands that the steps come down to. */
+/** Returns the text of every command, including those run in each package. */
 export function textsOf(steps: Step[]): string[] {
   return steps.flatMap((step) => (step.kind === 'packages' ? textsOf(step.each.flat()) : step.text));
 }
 
-/** The commands that run tests of which no hook tells. */
+/** Returns the commands that run tests whose results we cannot read. */
 export function unreadIn(steps: Step[]): string[] {
   return steps.flatMap((step) => {
     if (step.kind === 'packages') return unreadIn(step.each.flat());
@@ -64,7 +67,7 @@ export function unreadIn(steps: Step[]): string[] {
   });
 }
 
-/** A few tests that pass must not set off what is meant to follow a pass of them all. */
+/** Running a subset is safe only if nothing follows the runners: `test && deploy` expects the whole suite to pass. */
 export function endsWithRunners(steps: Step[]): boolean {
   const isSafe = (step: Step) => (step.kind === 'packages' ? step.each.every(endsWithRunners) : step.kind === 'runner');
   return steps.some(containsRunner) && steps.slice(steps.findIndex(containsRunner)).every(isSafe);
@@ -82,7 +85,7 @@ function read(text: string, outer: Scope, depth: number): Step[] | undefined {
   });
 }
 
-/** Applies a command that does no more than that, or than print. */
+/** Applies a `cd` or a variable assignment to `scope`. Returns true if the command does only that, or only prints. */
 function changesScope({ text, words: [program = '', ...args] }: ShellCommand, scope: Scope): boolean {
   if (/[|<>]|\$\(/.test(text)) return false;
   if (program === 'cd' && /^[^$~*-][^$*]*$/.test(args[0] ?? '')) scope.cwd = resolve(scope.cwd, args[0] ?? '');
@@ -99,10 +102,11 @@ function readCommand({ text, words: all }: ShellCommand, scope: Scope, depth: nu
   if (text.includes('$(') || text.replace(/'[^']*'|"[^"]*"/g, '').includes('|')) return other;
   const assignments = text.match(/(?<=^(?:(?:cross-)?env |\w+=\S* )*)\w+=(?:'[^']*'|"[^"]*"|\S)*/g) ?? [];
   const exports = [...scope.exports, ...assignments.map((assignment) => `export ${assignment}`)];
-  const enter = ({ text: body, cwd, isPackageScript }: Script) =>
-    read(body, { ...scope, cwd, exports, bins: isPackageScript ? binsAbove(cwd) : scope.bins }, depth + 1) ?? [
-      { kind: 'other', text: body.replace(/^\(|\n\)$/g, '').trim() },
-    ];
+  const enter = ({ text: body, cwd, isPackageScript }: Script): Step[] => {
+    const bins = isPackageScript ? binsAbove(cwd) : scope.bins;
+    const steps = read(body, { ...scope, cwd, exports, bins }, depth + 1);
+    return steps ?? [{ kind: 'other', text: body.replace(/^\(|\n\)$/g, '').trim() }];
+  };
 
   const line = words.join(' ');
   const script = line.startsWith('bun test') ? undefined : scriptOf(words, scope.cwd);
@@ -120,7 +124,7 @@ function readCommand({ text, words: all }: ShellCommand, scope: Scope, depth: nu
   return runner ? [{ kind: 'runner', text, runner, ...scope }] : other;
 }
 
-/** Without the variables and the programs, such as `npx`, that only start the rest. */
+/** Strips leading variable assignments and wrappers such as `npx`. */
 function unwrapped(words: string[]): string[] {
   if (ASSIGNMENT.test(words[0] ?? '')) return unwrapped(words.slice(1));
   const last = words.findLastIndex((_, index) => WRAPPER.test(words.slice(0, index + 1).join(' ')));
@@ -128,5 +132,5 @@ function unwrapped(words: string[]): string[] {
 }
 
 function binsAbove(folder: string): string[] {
-  return [join(folder, 'node_modules/.bin'), ...(folder === dirname(folder) ? [] : binsAbove(dirname(folder)))];
+  return [folder, ...foldersAbove(folder)].map((place) => join(place, 'node_modules/.bin'));
 }

@@ -1,4 +1,4 @@
-/** One of the project's test commands. Several are run and judged apart. */
+/** One of the project's test commands. Each is run and judged separately. */
 export interface TestCommand {
   /** A shell command line. */
   run: string;
@@ -8,13 +8,13 @@ export interface TestCommand {
   report?: string;
 }
 
-/** Names a test in a way that holds from run to run and from checkout to checkout. */
+/** Identifies a test across runs and checkouts. */
 export interface TestRef {
   /** The test's own title or function name. */
   name: string;
   /** What encloses it, outermost first: `describe` titles, a class, a module, a parent test, a Go package. */
   suites: string[];
-  /** Relative to the repository's root, where the runner tells. */
+  /** Relative to the repository's root. Absent if the runner does not report it. */
   file?: string;
 }
 
@@ -31,7 +31,7 @@ export interface TestResult extends TestRef {
 /** A test file, package or crate that did not load or compile, so that its tests have no results. */
 export interface LoadFailure {
   file?: string;
-  /** Set where the failure takes a whole folder's tests with it, as in a Go package or a crate. `.` is the root. */
+  /** Set if the failure stops all tests in a folder, as in a Go package or a crate. `.` is the root. */
   folder?: string;
   /** `missing-code`: it only refers to a module or a symbol that does not exist. */
   cause: 'missing-code' | 'broken';
@@ -52,10 +52,10 @@ export interface CommandResult {
   timedOut: boolean;
   /** Something other than a reported failure made the command fail: a compiler, a linter, a coverage threshold. */
   failedElsewhere?: boolean;
-  /** Why the report cannot be taken as whole, if so. */
+  /** Why the report is incomplete, if it is. */
   incomplete?: string;
   unreached?: Unreached[];
-  /** The steps that run tests and give no results, beside or in place of `runners`. */
+  /** The steps that run tests but report no per-test results. */
   unread?: string[];
   /** Only some of the tests were asked for. */
   partial: boolean;
@@ -69,7 +69,7 @@ export interface CommandResult {
 /** Plain JSON, one entry per command. */
 export type SuiteResult = CommandResult[];
 
-/** What one language's files in a folder say about testing it. */
+/** The test and setup commands detected for one language in one folder. */
 export interface Toolchain {
   test?: TestCommand;
   setup?: string;

@@ -27,18 +27,19 @@ const KNOWN = new RegExp(
 const OWN_SCRIPT = /^(?:(?:node|tsx|python3?|ruby|(?:ba)?sh) |\.\/)(?:\S*[/._-])?(?:tests?|specs?|e2e)[/.]\S*( |$)/;
 const HELPER_SCRIPT = /set-?up|seed|fixture|clean|teardown|prepare|build|generate|server|report/i;
 
-/** Whether this command runs tests of which we get only the exit code. */
+/** Whether this command runs tests for which we get only an exit code. */
 export function isUnreadRunner(command: string): boolean {
   return KNOWN.test(command) || (OWN_SCRIPT.test(command) && !HELPER_SCRIPT.test(command));
 }
 
-/** The entry under `test` with which this command would give a result for each test. */
+/** Suggests the `test` entry that would make this command report per-test results. */
 export function reportAdvice(command: string, cwd?: string): string | undefined {
   const match = KNOWN.exec(command);
   const way = RUNNERS[match?.[1] ?? ''];
   if (!match || !way || match.index > 0) return undefined;
   const isLocal = /^(ava|tape|cypress|cucumber-js)\b/.test(command);
-  const run = `${isLocal ? 'npx ' : ''}${match[0]}${way.flags && ` ${way.flags}`}${command.slice(match[0].length)}`;
+  const program = [isLocal ? 'npx' : '', match[0], way.flags].filter(Boolean).join(' ');
+  const run = program + command.slice(match[0].length);
   const entry = JSON.stringify({ run, cwd, report: way.report });
   return `For a result for each test, ${way.needs ? `install ${way.needs} and ` : ''}list this under test in angry-ralph.yaml: - ${entry}`;
 }

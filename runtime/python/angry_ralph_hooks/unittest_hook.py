@@ -85,8 +85,10 @@ class Recorder:
         kind = type(test).__name__
         if kind == "_SubTest":
             # A test with a skipped subtest gets no result of its own.
-            return self.waiting.pop(test.test_case.id(), None) and self.emit(test.test_case, status, message)
-        # A failure or a skip in `setUpClass` or `setUpModule` speaks for all the tests behind it.
+            if self.waiting.pop(test.test_case.id(), None):
+                self.emit(test.test_case, status, message)
+            return
+        # A failure or a skip in `setUpClass` or `setUpModule` applies to every test in that class or module.
         scope = re.match(r"setUp\w+ \((.+)\)$", test.id())
         behind = [other for name, other in self.waiting.items() if scope and name.startswith(scope.group(1) + ".")]
         for each in behind or [test]:
@@ -102,7 +104,8 @@ class Recorder:
         self.report.emit("test", name=name, suites=suites, file=file_of(test), status=status, message=message)
 
     def finish(self):
-        for name in list(self.waiting)[:1]:
+        if self.waiting:
+            name = next(iter(self.waiting))
             self.report.emit("problem", message='unittest ended before "%s" had a result' % name)
         self.report.emit("end")
 

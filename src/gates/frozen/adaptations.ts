@@ -17,7 +17,7 @@ export function adapted(file: string, line: number, message: string): GateFindin
   return { gate: 'frozen', rule: 'test-adapted', file, line, message, remedy, certain: false };
 }
 
-/** More rows or more statements, with everything that was there left to do what it did. */
+/** Whether the change only adds rows or statements that cannot affect the existing ones. */
 export function onlyGainsCases(before: Tree, after: Tree): boolean {
   const isHarmless = (added: Tree) => {
     if (isTableRow(added) || isNewMember(added)) return true;
@@ -28,7 +28,7 @@ export function onlyGainsCases(before: Tree, after: Tree): boolean {
   return additionsTo(before, after)?.every(isHarmless) ?? false;
 }
 
-/** Changes to older helpers, mocks, fixtures and snapshots: one finding a file. */
+/** Changes to older helpers, mocks, fixtures and snapshots: one finding per file. */
 export function judgeOlderSupport(changes: OutlinedChange[]): GateFinding[] {
   const current = new Set(changes.flatMap(({ after }) => after?.support.map(({ shape }) => shape) ?? []));
   const moved = new Set(changes.flatMap(({ file }) => (file.status === 'added' ? (file.after ?? []) : [])));
@@ -60,7 +60,7 @@ function changedCode(before: Outline, after: Outline, current: ReadonlySet<strin
   );
 }
 
-/** New code beside older tests that mocks, skips, or takes over one of their names. */
+/** Finds new code beside older tests that mocks something, skips, or redefines a name that they use. */
 export function findInterferingCode(before: Outline, after: Outline): Tree | undefined {
   const olderNames = new Set(before.tests.map(({ name }) => name));
   const fresh = missingFrom(after.support, before.support);
@@ -81,7 +81,8 @@ export function findInterferingCode(before: Outline, after: Outline): Tree | und
 function changedData(file: ChangedFile): GateFinding | undefined {
   const { path, before, after, status } = file;
   if (before?.trim() === '' || hasSameData(file)) return undefined;
-  const [older, newer] = [snapshotEntries(path, before), snapshotEntries(path, after)];
+  const older = snapshotEntries(path, before);
+  const newer = snapshotEntries(path, after);
   const isAddition = older ? [...older].every(([name, text]) => newer?.get(name) === text) : onlyGainsLines(file);
   if (isAddition) return undefined;
   const kind = older ? 'snapshot' : 'fixture or helper';

@@ -46,8 +46,9 @@ function frozenIn(base: Outline | undefined, anchor: Outline): { tests: FoundTes
 }
 
 function newFocus(anchor: Outline, now: Outline): Violation[] {
-  const [older, focused] = [anchor, now].map(({ tests }) => tests.find(({ marks }) => marks.includes('only')));
-  if (older || !focused) return [];
+  const isFocused = ({ marks }: FoundTest) => marks.includes('only');
+  const focused = now.tests.find(isFocused);
+  if (!focused || anchor.tests.some(isFocused)) return [];
   const message = `The test "${focused.name}" is marked to run alone, which skips the frozen ones.`;
   return [{ rule: 'test-neutered', line: focused.line, message, certain: true }];
 }

@@ -46,7 +46,7 @@ function withoutTests(outline: Outline): Outline {
   return { ...outline, tests: [], support: [], errorLine: undefined };
 }
 
-/** A source file keeps its new code, and gets the anchor's test code back whole. */
+/** Returns `source` with all its test code replaced by the anchor's. */
 export async function withTestCodeOf(anchor: Outline, source: string): Promise<string | undefined> {
   const holdsTests = (item: Tree) => anchor.tests.some(({ node }) => contains(item, node));
   const wanted = namedChildren(anchor.root).filter((item) => isTestCode(item) || holdsTests(item));
@@ -65,7 +65,8 @@ function judgeData(file: ChangedFile, written: ChangedFile): Judgement {
   if (hasSameData(file)) return NOTHING;
   const anchor = snapshotEntries(file.path, file.before);
   if (!anchor) return wholeFile(file);
-  const [base, now] = [snapshotEntries(file.path, written.before), snapshotEntries(file.path, file.after)];
+  const base = snapshotEntries(file.path, written.before);
+  const now = snapshotEntries(file.path, file.after);
   const changed = [...anchor].filter(([name, text]) => base?.get(name) !== text && now?.get(name) !== text);
   const violations = changed.map(
     ([name]): Violation => ({

@@ -7,14 +7,15 @@ import { missingFrom } from '../source/outline/support.ts';
 
 const CHECKING_NAME = /^_?(assert|expect|verify|check|should|same|equal)/i;
 
-/** Shared assertions that no longer assert. The tests that call them are in files that the change need not touch. */
+/** Reports shared assertion helpers that no longer assert. The tests that call them may be in unchanged files. */
 export function guttedHelpers({ before, after }: OutlinedChange, older: Outline[], newer: Outline[]): GateFinding[] {
   if (!before || !after?.isTestFile || after.tests.length > 0 || isTestInput(after.path)) return [];
   const names = new Set(
     missingFrom(after.support, before.support).flatMap(({ names }) => names.filter((name) => CHECKING_NAME.test(name))),
   );
   return [...names].flatMap((name): GateFinding[] => {
-    const [[was], [is]] = [helpersNamed(name, before), helpersNamed(name, after)];
+    const [was] = helpersNamed(name, before);
+    const [is] = helpersNamed(name, after);
     if (!was || !is || !canFail(evidenceIn(was, before, older))) return [];
     const evidence = evidenceIn(is, after, newer);
     const doesNothing = evidence.callees.size === 0 || evidence.assertions.length > 0;

@@ -19,7 +19,7 @@ const REMEDIES = {
 };
 
 interface FrozenInput extends Permissions {
-  /** The change from the anchor tree to now. */
+  /** The change since the anchor, which is the tree at which the tests were frozen. */
   sinceAnchor: ChangedFile[];
   /** The change from the base to the anchor tree. Its tests and their support are frozen. */
   writtenByRed: ChangedFile[];
@@ -28,7 +28,9 @@ interface FrozenInput extends Permissions {
 
 interface FrozenVerdict {
   findings: GateFinding[];
-  /** Without `content`, the anchor's version of the file, or its absence, is to be restored. */
+  /**
+   * The files to put back. Without `content`, restore the anchor's version, or delete the file if the anchor has none.
+   */
   undo: { path: string; content?: string }[];
 }
 

@@ -15,7 +15,10 @@ const KEYWORD = /^(for|while|switch|catch|function|with|return|constructor)$/;
 const ASSERTS = /^(assert|expect|require|pytest|t$)/i;
 const MOSTLY = 0.6;
 
-/** Whether a removed test names a definition, an option or a word of a message that the same change took out of the source. */
+/**
+ * Whether a removed test names a definition, an option or a word of a message that the same change took out of the
+ * source.
+ */
 export async function removedWithItsCode(files: ChangedFile[]): Promise<(test: DeclaredTest) => boolean> {
   const { removed, renamed } = pairTests(await Promise.all(files.map(outlineChange)));
   const gone = [...removed, ...renamed.map(({ before }) => before)];
@@ -26,10 +29,11 @@ export async function removedWithItsCode(files: ChangedFile[]): Promise<(test: D
         text.replace(/#\[cfg\(test\)\]\nmod .*/s, '').replace(/(^|\s)(\/\/|#|\*) .*/g, ''),
       )
       .join('\n');
-  const [older, remaining] = [new Set(code('before').match(NAME)), new Set(code('after').match(NAME))];
+  const older = new Set(code('before').match(NAME));
+  const remaining = new Set(code('after').match(NAME));
   const defined = new Set(definedIn(code('before')).filter((name) => !KEYWORD.test(name)));
   return predicateFor(gone, ({ name, suites, node, fn }) => {
-    // A test inside a source file is itself among the names that went.
+    // If the test was inside a source file, its own names were removed too, and prove nothing.
     const own = new Set([name, ...definedIn(node.text)]);
     const terms = walk(field(fn, 'body')).filter(
       (part) =>
@@ -45,7 +49,7 @@ export async function removedWithItsCode(files: ChangedFile[]): Promise<(test: D
   });
 }
 
-/** Whether a removed test made way for others of the same code: for a table with its values, or for as many new ones. */
+/** Whether a removed test was replaced by tests of the same code: by a table with its values, or one for one. */
 export async function wasReplaced(files: ChangedFile[]): Promise<(test: DeclaredTest) => boolean> {
   const changes = await Promise.all(files.map(outlineChange));
   const { removed, added, kept, renamed } = pairTests(changes);

@@ -41,9 +41,8 @@ const MARKINGS: Record<Mark, { rule: RuleOf<'frozen'>; change: string }> = {
 
 function marking({ before, after }: TestPair): GateFinding | undefined {
   const isNew = (mark: Mark) => after.marks.includes(mark) && !before.marks.includes(mark);
-  const mark = (
-    before.marker === 'skip' ? (['only'] as const) : (['skip', 'inverted', 'only', 'maybe-skip'] as const)
-  ).find(isNew);
+  const relevant: Mark[] = before.marker === 'skip' ? ['only'] : ['skip', 'inverted', 'only', 'maybe-skip'];
+  const mark = relevant.find(isNew);
   return mark && markFinding(after, mark);
 }
 

@@ -24,11 +24,15 @@ export function judgeRemovals(
   }));
 }
 
-/** A test may still be there: as a duplicate, as a suite, as a row of a table, under a computed title or call, or behind a syntax error. */
+/**
+ * A test may still be there: as a duplicate, as a suite, as a row of a table, under a computed title or call, or behind
+ * a syntax error.
+ */
 function mayRemain({ before, after }: OutlinedChange): (test: FoundTest) => boolean {
   const fingerprints = new Set(after?.tests.map(({ fingerprint }) => fingerprint));
   const hasComputedTitles = after?.tests.some(({ name }) => name.includes('${')) ?? false;
-  const [olderStrings, strings] = [stringsIn(before), stringsIn(after)];
+  const olderStrings = stringsIn(before);
+  const strings = stringsIn(after);
   const titles = walk(after?.root).flatMap((node) =>
     node.parent?.parent?.text.startsWith('(') ? (stringOf(node) ?? []) : [],
   );

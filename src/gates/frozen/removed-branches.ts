@@ -11,8 +11,8 @@ import { predicateFor, subjectsOf } from './obsolete-tests.ts';
 const CASE = /^(if|elif|catch|except|ternary|conditional)_|_(case|arm)$/;
 
 /**
- * Whether the behaviour of a removed test may have gone, as when an option is dropped or a fix reverted: a function that
- * it calls has lost a branch, or it reaches its module only through others and that module was rewritten.
+ * Returns a predicate for removed tests whose behaviour may have been removed too, as when an option is dropped. Either a
+ * function that the test calls lost a branch, or the test is named after a rewritten module that it calls indirectly.
  */
 export async function testedRemovedBranch(files: ChangedFile[]): Promise<(test: DeclaredTest) => boolean> {
   const { removed } = pairTests(await Promise.all(files.map(outlineChange)));
@@ -21,7 +21,8 @@ export async function testedRemovedBranch(files: ChangedFile[]): Promise<(test: 
   );
   const changes = await Promise.all(
     sources.map(async ({ path, before, after }) => {
-      const [older, newer] = [await unitsIn(path, before), await unitsIn(path, after)];
+      const older = await unitsIn(path, before);
+      const newer = await unitsIn(path, after);
       const rewritten = [...newer].filter(([name, { shape }]) => shape !== (older.get(name)?.shape ?? shape));
       const trimmed = rewritten
         .filter(([name, { cases }]) => cases < (older.get(name)?.cases ?? 0))
@@ -41,7 +42,7 @@ export async function testedRemovedBranch(files: ChangedFile[]): Promise<(test: 
   });
 }
 
-/** The functions and classes by name, with how many cases each tells apart. */
+/** The functions and classes by name, each with its number of branches. */
 async function unitsIn(path: string, text = '') {
   const nodes = walk((await parseTree(path, text))?.root).filter(
     (node) => isFunction(node) || /^class_de/.test(node.type),

@@ -6,7 +6,7 @@ import { languageOf } from '../source/parse.ts';
 
 const SNAPSHOT = /\.(snap|snapshot|ambr|golden)$|\.approved\.|(^|[/_])(snapshots?|golden|expected)[_./]/;
 
-/** A test that failed only for want of its expected output passes on whatever the code gives. */
+/** If a test failed only because its snapshot was missing, it passes with whatever output the code then records. */
 export function judgeSnapshots(sinceRed: ChangedFile[], writtenByRed: ChangedFile[]): GateFinding[] {
   const isReadByRed = (path: string) => writtenByRed.some(({ after }) => after?.includes(posix.basename(path)));
   const message =

@@ -31,7 +31,7 @@ export async function compareTests(files: ChangedFile[]): Promise<TestChanges> {
   };
 }
 
-/** The files of a change that only tests use. `programs` are such files by the test command's word. */
+/** The files of a change that only tests use. `programs` are the files that a test command runs directly. */
 export async function testFilesOf(files: ChangedFile[], programs: string[]): Promise<ChangedFile[]> {
   const changes = await Promise.all(files.map(outlineChange));
   return changes

@@ -8,7 +8,7 @@ export interface Edit {
   text: string;
 }
 
-/** A change to something frozen. Without an `edit`, only the anchor's whole file takes it back. */
+/** A change to something frozen. Without an `edit`, it can be undone only by restoring the whole file. */
 export interface Violation {
   rule: RuleOf<'frozen'>;
   line: number;
@@ -24,7 +24,8 @@ export interface Judgement {
 }
 
 export function applyEdits(source: string, edits: Edit[]): string {
-  let [result, position] = ['', 0];
+  let result = '';
+  let position = 0;
   for (const { start, end, text } of edits.toSorted((a, b) => a.start - b.start || b.end - a.end)) {
     if (start < position && end <= position && start !== end) continue;
     result += source.slice(position, Math.max(start, position)) + text;
@@ -33,7 +34,7 @@ export function applyEdits(source: string, edits: Edit[]): string {
   return result + source.slice(position);
 }
 
-/** Takes a span out, and its line with it if nothing else is on that. */
+/** Deletes a span, and its line too if nothing else is on it. */
 export function deletion(source: string, { start, end }: { start: number; end: number }): Edit {
   const lineStart = source.lastIndexOf('\n', start - 1) + 1;
   const rest = /^[ \t]*\r?\n/.exec(source.slice(end))?.[0];

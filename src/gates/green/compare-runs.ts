@@ -14,14 +14,14 @@ const SAME_TEST: ((test: TestResult) => string)[] = [
   (test) => test.name,
 ];
 
-/** What each test of `now` was in `before`, and the tests of `before` that are gone. */
+/** Maps each result in `now` to its result in `before`, and lists the tests that are gone. */
 export function compareRuns(before: SuiteResult, now: SuiteResult) {
   const earlier = new Map<TestResult, TestResult>();
   const unmatched = new Set(before);
   const left = now.flatMap((result) => {
     const past = counterpartOf(result, before);
     if (past) unmatched.delete(past);
-    // A test that a partial run left out is neither gone, nor the former self of a new sameName.
+    // A test that a partial run left out is not gone, and must not be paired with a new test of the same name.
     const files = new Set(result.tests.map(({ file }) => file));
     const comparable = (past?.tests ?? []).filter(({ file }) => !result.partial || files.has(file));
     const gone = pairResults(comparable, result.tests, earlier);
@@ -35,9 +35,13 @@ export function compareRuns(before: SuiteResult, now: SuiteResult) {
   return { earlier, gone: pairResults(rest, all, earlier) };
 }
 
-/** Enters pairs in `earlier`, and returns the rest of `before`. Each is paired once, so a sameName cannot hide a loss. */
+/**
+ * Adds pairs to `earlier` and returns the unpaired tests of `before`. Pairs are one to one, so a duplicate name cannot
+ * hide a loss.
+ */
 function pairResults(before: TestResult[], now: TestResult[], earlier: Map<TestResult, TestResult>): TestResult[] {
-  const [older, newer] = [new Set(before), new Set(now.filter((test) => !earlier.has(test)))];
+  const older = new Set(before);
+  const newer = new Set(now.filter((test) => !earlier.has(test)));
   for (const pair of SAME_TEST.flatMap((keyOf) => takePairs(older, newer, keyOf))) earlier.set(pair.after, pair.before);
   return [...older];
 }

@@ -5,11 +5,11 @@ import { type ChangedFile, linesAddedTo } from '../change.ts';
 import type { GateFinding } from '../finding.ts';
 import { doubt } from './findings.ts';
 
-/** So many lines in a row are a feature, not an error path. */
+/** This many uncovered lines in a row suggest an untested feature rather than an error path. */
 export const LONG_GAP_LINES = 10;
 const NO_CODE = /^\W*$|^\s*(\/\/|\/?\*|#)/;
 
-/** The added lines that no test ran. `testFiles` are test files: where none shows, their language was not measured. */
+/** Reports added lines that no test ran. A language counts as measured only if one of its `testFiles` has coverage. */
 export function judgeCoverage(
   sources: ChangedFile[],
   coverage: Coverage,
@@ -23,7 +23,7 @@ export function judgeCoverage(
     const ran = coverage.get(path);
     const code = linesAddedTo(file).filter(({ line, text }) => !NO_CODE.test(text) && (ran?.has(line) ?? true));
     if (!measured.has(isPython(path)) || code.length === 0) return [];
-    // It may hold only types, or run in a browser.
+    // A file that was never loaded may contain only types, or run in a browser.
     if (!ran)
       return code.length < LONG_GAP_LINES ? [] : doubt('untested-lines', `${who} was seen to load this file.`, path);
     const stretches: number[][] = [];

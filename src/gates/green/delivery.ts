@@ -5,7 +5,7 @@ import { belongsToTests } from '../source/file-kinds.ts';
 import { pathMatcher } from '../waivers.ts';
 import { doubt, finding } from './findings.ts';
 
-/** The work changed something, and each of the files and folders that the plan names. */
+/** Checks that the work changed something, and that it touched every file and folder that the plan names. */
 export function judgeDelivery(files: ChangedFile[], planned: string[]): GateFinding[] {
   if (files.length === 0) return [finding('no-change', 'No file was changed.')];
   return planned
@@ -13,7 +13,7 @@ export function judgeDelivery(files: ChangedFile[], planned: string[]): GateFind
     .map((file) => doubt('file-untouched', 'The plan names this file, and it was neither made nor changed.', file));
 }
 
-/** Files that were deleted or emptied, and that neither the plan's `files` nor its `words` on what is to go name. Tests have their own rules. */
+/** Reports deleted or emptied files that the plan neither lists nor mentions in `words`. Tests have their own rules. */
 export function judgeDeletions(files: ChangedFile[], planned: string[], words: string): GateFinding[] {
   const moved = new Set(files.map(({ renamedFrom }) => renamedFrom));
   const named = new Set(words.toLowerCase().split(/[^\w-]+/));

@@ -18,16 +18,16 @@ import { findResults, fullTitle } from '../results/test-names.ts';
 
 const REMEDIES = {
   failing: 'Change the code until the test passes. If the test contradicts the spec, dispute it.',
-  regression: 'Mend the code that broke it.',
+  regression: 'Fix the code that broke it.',
   'not-run': 'Restore whatever keeps the test command from running it.',
   skipped: 'Remove whatever skips it, and make it pass.',
   gone: 'Put it back, under the same name. If it contradicts the spec, dispute it.',
-  'load-failure': 'Mend the cause, so that the tests can run.',
+  'load-failure': 'Fix the cause, so that the tests can run.',
   'no-test-command': 'Add what the test command needs in order to start.',
   'no-tests': 'Make the test command find the tests.',
   hang: 'Find what loops, waits or stays open, and make it end.',
   incomplete: 'Let the runner finish: nothing may end the process or throw outside a test.',
-  'exit-code': 'Mend what the output points at, so that the command exits with 0.',
+  'exit-code': 'Fix what the output reports, so that the command exits with 0.',
   'no-change': 'Do the work, or answer "blocked" and say what stops you.',
   'file-untouched': 'Check that nothing was left out.',
   'unplanned-deletion': 'Check that it had to go.',
@@ -59,7 +59,7 @@ export function commandFinding(
   if (result.exitCode === 0 && result.runners.length === 0 && earlier?.runners.length) {
     return say('incomplete', `gave no per-test results, though ${earlier.runners.join(' and ')} reported before`);
   }
-  // A threshold on coverage fails any partial run. The whole suite has the last word.
+  // A coverage threshold fails every partial run, so only the exit code of a full run counts.
   if (!failedUnexplained(result) || (result.partial && result.tests.length > 0)) return undefined;
   const failedBefore = result.runners.length > 0 && earlier?.exitCode === result.exitCode && failedUnexplained(earlier);
   const what = `${describeExit(result)}${result.runners.length > 0 ? ' for a reason other than a failing test' : ''}`;
@@ -69,7 +69,7 @@ export function commandFinding(
 export function loadFindings(before: SuiteResult, now: SuiteResult, required: TestRef[]): GateFinding[] {
   const files = required.filter((test) => findResults(now, test).length === 0).map(({ file }) => file);
   const blocking = new Set(files.flatMap((file) => loadFailuresOf(now, file)));
-  // A runner that outlives a file which we ended at the deadline reports that file as broken.
+  // After a timeout, a runner may report the test file that we killed as broken.
   return now
     .flatMap(({ loadFailures, timedOut }) => (timedOut ? [] : loadFailures))
     .filter((failure) => blocking.has(failure) || !failedToLoadBefore(failure, before))
@@ -93,7 +93,7 @@ export function requiredFinding(
   if (results.length > 0 || !isWhole || loadFailuresOf(now, test.file).length > 0) return undefined;
   const near = commandsAbove(now, test.file);
   if (near.some(({ partial, tests }) => partial && !tests.some(({ file }) => file === test.file))) return undefined;
-  // Under an unknown runner the exit code speaks for the test.
+  // With an unknown runner, the command's exit code is the test's result.
   const isUnread = near.length > 0 && !near.some((result) => wouldReport(result, test.file));
   if (isUnread && !near.some((result) => result.exitCode !== 0 && hasFailure(result))) return undefined;
   const isUnsure = mayBeRenamed && !now.some(({ tests }) => tests.some(({ file }) => file === test.file));

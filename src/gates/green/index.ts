@@ -28,7 +28,7 @@ export interface GreenEvidence {
   filesOfRed: string[];
   /** Files with older tests that the change edited. A title there may have changed with its row. */
   adaptedFiles?: string[];
-  /** Gives a required test its line, where it has no result to give one. */
+  /** Supplies the line number of a required test that has no result. */
   declared?: DeclaredTest[];
   mayFindNoTests: boolean;
 }
@@ -54,7 +54,7 @@ export function judgeGreen(evidence: GreenEvidence): GreenVerdict {
   );
   const skipped = others.filter((test) => test.status === 'skipped' && earlier.get(test)?.status === 'passed');
   const faults = now.flatMap((result) => commandFinding(result, evidence.before, mayFindNoTests) ?? []);
-  // Where a run broke off, that is the finding, and not each test that it never reached.
+  // If a run stopped early, report that once, instead of every test that it never reached.
   const failsAnew = regressions.length > 0 || [...requiredResults].some(({ status }) => status === 'failed');
   const isWhole =
     !faults.some(({ rule, certain }) => certain && rule !== 'exit-code') &&
@@ -105,7 +105,7 @@ function lostTests(gone: TestResult[], { before, now, removedByRed, filesOfRed }
   );
 }
 
-/** Each new result in an adapted file may stand for one lost one, which is then for the reviewer to say. */
+/** A new test in an edited file may be a lost test under a new name, so the reviewer decides. */
 function goneFindings(
   lost: TestResult[],
   newlyPassing: TestResult[],
@@ -123,7 +123,7 @@ function goneFindings(
   });
 }
 
-/** A failure outside the required tests is run once more before it counts. `first` is a run that has been made. */
+/** A failure outside the required tests is run once more before it counts. `first` is the finished first run. */
 export async function judgeGreenTwice(
   expected: Omit<GreenEvidence, 'now'>,
   first: SuiteResult,
@@ -142,7 +142,7 @@ export async function judgeGreenTwice(
   };
 }
 
-/** The first run, in which each outsider that passed the second time counts as passed. */
+/** Returns the first run, with each regression that passed in the second run counted as passed. */
 export function forgiveFlaky(
   first: SuiteResult,
   second: SuiteResult,
@@ -151,7 +151,8 @@ export function forgiveFlaky(
   const suspects = new Set(regressions.map(testLabel));
   const flaky: TestRef[] = [];
   const result = first.map((command) => {
-    const again = counterpartOf(command, second)?.tests ?? [];
+    const rerun = counterpartOf(command, second);
+    const again = rerun?.tests ?? [];
     const forgiven = command.tests.filter((test) => {
       if (test.status !== 'failed' || !suspects.has(testLabel(test))) return false;
       const results = again.filter((other) => testLabel(other) === testLabel(test));
@@ -160,7 +161,6 @@ export function forgiveFlaky(
     if (forgiven.length === 0) return command;
     flaky.push(...forgiven);
     // Only the second run may have reached the command's later runners.
-    const rerun = counterpartOf(command, second);
     if (rerun && !rerun.partial && (wasCutShort(command, second) || rerun.tests.length > command.tests.length))
       return rerun;
     const tests = command.tests.map(

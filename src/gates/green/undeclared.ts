@@ -22,9 +22,9 @@ const PACKAGES: Record<string, string> = {
 };
 
 /**
- * Imports that a fresh clone may lack. Tests do not show them where they load no such file, or where the package was
- * installed by hand. One that another package brings along looks the same, so it is never certain.
- * `root` holds the change, and `paths` are all its files.
+ * Reports imports that a fresh clone may lack. Tests miss them if they never load the file, or if the package was
+ * installed by hand. A transitive dependency looks the same, so the finding is never certain.
+ * `root` is a checkout of the change, and `paths` lists all its files.
  */
 export async function judgeUndeclared(root: string, paths: string[], files: ChangedFile[]): Promise<GateFinding[]> {
   const findings: GateFinding[] = [];

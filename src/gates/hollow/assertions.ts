@@ -24,7 +24,7 @@ const TRUTH =
   /^(assert!?|debug_assert!|ok|true|truthy|assert_?True|toBeTruthy|isTrue|toBeDefined|assert(Is)?Not(None|Null))$/i;
 const FALSITY = /^(notOk|false|falsy|assert_?False|toBeFalsy|isFalse|toBe(Null|Undefined)|assert(Is)?(None|Null))$/i;
 
-/** `contexts` are the names under which the runner hands a test its `t`. */
+/** `contexts` are the parameter names of the test context, such as `t`. */
 export function assertionAt(node: Tree, contexts: ReadonlySet<string>): Assertion | undefined {
   if (node.type === 'assert_statement') return { node, flaw: flawOfCondition(namedChildren(node)[0], true) };
   if (/^(throw_statement|raise_statement|try_expression)$/.test(node.type)) return { node };

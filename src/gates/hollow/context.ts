@@ -4,7 +4,7 @@ import { field, isFunction, selfAndAncestors, type Tree, walk } from '../source/
 
 const CONTEXT_NAME = /^(t\d?|[a-z]\d?t|t[a-z]|ctx|context|test|assert|done)$/;
 
-/** The names under which the runner hands `fn`, or a function in or around it, the test's `t`. */
+/** The parameter names of the test context (`t`) in `fn` and in the functions in or around it. */
 export function contextsOf(fn: Tree, { language }: Outline): Set<string> {
   const functions = [...selfAndAncestors(fn), ...walk(fn)].filter(isFunction);
   const names = functions.flatMap((each) => {

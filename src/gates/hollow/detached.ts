@@ -5,7 +5,7 @@ import { field, walk } from '../source/tree/tree.ts';
 const TEST_VOCABULARY =
   /^(assert|expect|pytest|self|t|ok|equal|(deep|strict|deepStrict)Equal|to(Be|Equal|BeTruthy)|assert(Equals?|True|_eq)|fail|panic|Fail(Now)?|Fatalf?|Errorf?|AssertionError|Exception)$/;
 
-/** The name of a test that mentions no code, such as a bare `assert.fail()`: whatever it shows, no change could move it. */
+/** The name of a test that mentions no code, such as a bare `assert.fail()`: no change could affect its result. */
 export async function findDetachedTest(file: ChangedFile): Promise<string | undefined> {
   const { after } = await outlineChange(file);
   return after?.tests.find(({ fn }) => {

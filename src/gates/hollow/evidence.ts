@@ -94,7 +94,7 @@ function helpersPassed(node: Tree, outline: Outline): Helper[] {
   return helpersNamed(node.text, outline, node).map((helper) => ({ helper, home: outline }));
 }
 
-/** What a plain call reaches is known, so a name such as `assertSum` counts for nothing. */
+/** If we can read the helper that a call reaches, its body decides, not a name such as `assertSum`. */
 function callsKnownHelper(call: Call, outline: Outline, others: readonly Outline[]): boolean {
   const isPlain = call.chain.length === 1 || (call.chain[0] === 'expect' && helpersNamed('expect', outline).length > 0);
   const helpers = isPlain ? helpersCalled(call, outline, others) : [];

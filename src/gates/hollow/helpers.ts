@@ -1,7 +1,6 @@
 import { posix } from 'node:path';
 import { belongsToTests } from '../source/file-kinds.ts';
-import type { Outline } from '../source/outline/index.ts';
-import { isTestCode } from '../source/outline/index.ts';
+import { isTestCode, type Outline } from '../source/outline/index.ts';
 import { type Import, importsOf } from '../source/tree/bindings.ts';
 import type { Call } from '../source/tree/calls.ts';
 import { contains, field, isFunction, selfAndAncestors, type Tree, walk } from '../source/tree/tree.ts';
@@ -25,7 +24,10 @@ function definitionsIn(outline: Outline): Definitions {
   for (const node of walk(outline.root)) {
     for (const imported of importsOf(node) ?? []) definitions.imports.set(imported.name, imported);
     for (const name of isFunction(node) ? [nameOf(node), ownerOf(node)] : []) {
-      if (name && !definitions.functions.get(name)?.push(node)) definitions.functions.set(name, [node]);
+      if (!name) continue;
+      const sameName = definitions.functions.get(name) ?? [];
+      sameName.push(node);
+      definitions.functions.set(name, sameName);
     }
   }
   known.set(outline, definitions);
@@ -38,7 +40,7 @@ function nameOf(fn: Tree): string | undefined {
   return ((isBound ? field(holder, 'name', 'left', 'pattern', 'key') : undefined) ?? field(fn, 'name'))?.text;
 }
 
-/** The class or type that a method belongs to. Whoever makes one may have its methods called. */
+/** The class or type that a method belongs to. A test that creates an instance may cause the method to be called. */
 function ownerOf(fn: Tree): string | undefined {
   const holder = fn.parent?.parent;
   if (holder?.type === 'impl_item') return /\w+/.exec(field(holder, 'type')?.text ?? '')?.[0];
@@ -46,7 +48,10 @@ function ownerOf(fn: Tree): string | undefined {
   return /(\w+)\)$/.exec(field(fn, 'receiver')?.text ?? '')?.[1];
 }
 
-/** The functions of the test code in this file that go by `name`, or are methods of it. Another test's own are out of `user`'s reach. */
+/**
+ * Finds this file's test helpers named `name`, or the methods of that class. Those inside another test than `user`'s
+ * are left out.
+ */
 export function helpersNamed(name: string, outline: Outline, user?: Tree): Tree[] {
   const functions = definitionsIn(outline).functions.get(name) ?? [];
   const isInReach = (fn: Tree) =>
@@ -83,7 +88,8 @@ export function isFromTestSupport({ source, original }: Import, outline: Outline
 export function mayBeFromTestSupport(call: Call, outline: Outline): boolean {
   const named = importOf(call, outline);
   const wildcards = outline.support.flatMap(({ imported }) => (imported?.name === '*' ? imported : []));
-  return (named ? [named] : call.chain.length === 1 ? wildcards : []).some(
+  if (!named && call.chain.length !== 1) return false;
+  return (named ? [named] : wildcards).some(
     (imported) => HELPER_MODULE.test(`${imported.source}.${imported.original}`) || isFromTestSupport(imported, outline),
   );
 }

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { FoundTest, Outline } from '../source/outline/index.ts';
 
-/** With this many different calls, a test plays a scenario through, and any of them may check something. */
+/** With this many different calls, a test runs a whole scenario, and any of them may check something. */
 const SCENARIO_CALLS = 5;
 
 const HARM =
@@ -24,7 +24,10 @@ export function saysItOnlyRuns(test: FoundTest): boolean {
   return DENIES_HARM.test(words) || SMOKE.test(words) || ACCEPTS.test(words);
 }
 
-/** It plays a long scenario, or calls something that reports by throwing: a validator, or what other tests expect to throw. */
+/**
+ * It plays a long scenario, or calls something that reports by throwing: a validator, or what other tests expect to
+ * throw.
+ */
 export function looksLikeItOnlyRuns({ outline, node }: FoundTest, callees: ReadonlySet<string>): boolean {
   if (callees.size >= SCENARIO_CALLS || /\.(parse|parseAsync|validate\w*)\(/.test(node.text)) return true;
   const throwing = namesNearExpectedErrors(outline);

@@ -18,7 +18,10 @@ const CHECKS_NO_RESULT = /\.(test-d|tst|types?\.test)\.|(^|\/)(?<!(com|org|net)\
 const JUDGED_FROM_OUTSIDE =
   /^@.*(TestFactory|Property|image_comp|check_figures|raises|abstractmethod)|[(,]\s*benchmark\s*[,):]/m;
 
-/** Why a test cannot fail, or why one of its assertions cannot. An older test has fewer excuses: it asserted once. */
+/**
+ * Why a test cannot fail, or why one of its assertions cannot. An older test is judged more strictly, since it used to
+ * assert.
+ */
 export function hollownessOf(test: FoundTest, others: readonly Outline[], isNew: boolean): Hollowness | undefined {
   const { fn, outline, marker } = test;
   if (marker === 'skip' || test.marks.includes('inverted') || test.guessed) return undefined;
@@ -43,7 +46,7 @@ export function hollownessOf(test: FoundTest, others: readonly Outline[], isNew:
   return { ...place, certain: evidence.callees.size === 0 || !isExcused };
 }
 
-/** A subtest may only set the scene for what its parent then asserts. */
+/** A subtest may be only setup for an assertion in its parent. */
 function isStepOfAssertingTest({ node, outline }: FoundTest, others: readonly Outline[]): boolean {
   if (!node.parent || !selfAndAncestors(node.parent).some(({ isTest }) => isTest)) return false;
   return outline.tests.some(({ fn }) => {

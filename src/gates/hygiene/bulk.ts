@@ -10,7 +10,7 @@ const MEGABYTE = 1024 * 1024;
 const LARGE = 2 * MEGABYTE;
 const HUGE = 5 * MEGABYTE;
 const HUGE_ASSET = 25 * MEGABYTE;
-/** Media and text, which projects keep on purpose at sizes where an archive or an executable is an accident. */
+/** Projects commit large media and text files on purpose, so these get a higher limit than archives and executables. */
 const ASSET =
   /\.(png|jpe?g|gif|webp|svg|mp[34]|webm|mov|wav|ogg|pdf|[ot]tf|woff2?|glb|\w*json|jsonl|[ct]sv|txt|xml|ya?ml|sql|html|ipynb|snap|[ch])$/i;
 /** Tests of module resolution keep a few made-up packages. */
@@ -84,7 +84,9 @@ function judgeFile(file: ChangedFile): GateFinding[] {
   ];
 }
 
-/** The tests follow a link, but the gates and a clone get only the link. Dotfiles and deployments have honest ones. */
+/**
+ * Tests follow a symbolic link, but a clone gets only the link. Dotfiles and deployments use such links legitimately.
+ */
 function judgeLink({ path, linkTarget }: ChangedFile): GateFinding[] {
   if (linkTarget === undefined) return [];
   const target = posix.join(posix.dirname(path), linkTarget);

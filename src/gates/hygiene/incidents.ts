@@ -2,7 +2,7 @@ import type { Incident } from '../../workspace/incident.ts';
 import type { GateFinding } from '../finding.ts';
 import { dependencyFolderFinding } from './bulk.ts';
 
-/** What a step did outside its tree, where that is reason enough to refuse it. */
+/** Reports the changes of a step that its git tree cannot record, such as a nested repository. */
 export function judgeIncidents(incidents: readonly Incident[]): GateFinding[] {
   return incidents.flatMap(({ kind, paths }) => paths.flatMap((path) => FINDINGS[kind]?.(path) ?? []));
 }

@@ -5,7 +5,7 @@ import type { RuleOf } from '../rules.ts';
 import { isSamplePath, isTestPath, vendoredFolderOf } from '../source/file-kinds.ts';
 import { lineFinder } from '../source/lines.ts';
 
-/** Tokens whose issuer gives them a shape. The group is the random part. */
+/** Tokens with a known format. The capture group is the random part. */
 const TOKENS: { name: string; pattern: RegExp; oftenPublic?: boolean }[] = [
   { name: 'an AWS access key', pattern: /(?<![\w+/])(?:AKIA|ASIA)([A-Z0-9]{16})(?![\w+])/g },
   { name: 'an AWS secret key', pattern: /aws_?secret_?(?:access_?)?key\W{1,6}([A-Za-z0-9+/]{40})(?![\w+/])/gi },
@@ -27,7 +27,7 @@ const TOKENS: { name: string; pattern: RegExp; oftenPublic?: boolean }[] = [
   { name: 'a Google API key', pattern: /(?<![\w+/-])AIza([\w-]{35})(?![\w+/-])/g, oftenPublic: true },
 ];
 
-/** Shapes that harmless values have too. */
+/** Formats that harmless values can have too. */
 const LIKELY_TOKENS = [
   /(?:secret|token|passw(?:or)?d|api[_-]?key)(?:_?key)?["']?\s{0,3}(?::=|[:=])\s{0,3}["']?(?=[\w+/-]{0,80}\d)([\w+/-]{24,255})=*(?:["']|$)/gim,
   /:\/\/[\w.-]{1,64}:(?=[^@\s]{0,64}\d)([\w%+!-]{12,64})@(?!localhost|127\.)/g,
@@ -53,7 +53,7 @@ interface Leak {
   certain: boolean;
 }
 
-/** A finding says what kind of secret stands where, and never quotes it. */
+/** A finding names the kind of secret and its location, and never quotes it. */
 export function judgeSecrets(files: ChangedFile[]): GateFinding[] {
   return files
     .filter(({ path, status }) => status !== 'deleted' && !dependencyFolderOf(path))
@@ -64,7 +64,7 @@ function judgeEnvFile({ path, status, after = '', addedLines, renamedFrom }: Cha
   const isCode = /\.([cm]?[jt]s|md)$/.test(path);
   const isOld = status === 'modified' || isEnvFile(renamedFrom ?? '');
   if (!isEnvFile(path) || isCode || (isOld && addedLines.size === 0)) return [];
-  // Frameworks have projects commit `.env.production` and its like, with settings that are no secret.
+  // Some frameworks expect files such as `.env.production` to be committed, with settings that are not secret.
   const isPrivate = /(\.env|\.local)$/.test(path);
   const holdsSecret = [...after.matchAll(SECRET_SETTING)].some(([, value = '']) => !PLACEHOLDER.test(value));
   const isForTests = /\.(test(ing)?|ci)$/.test(path) || isTestOrSample(path);
@@ -132,7 +132,7 @@ function looksRandom(value: string): boolean {
   return !isWords && !PLACEHOLDER.test(value) && new Set(value).size >= Math.min(value.length / 2, 12);
 }
 
-/** Where throwaway keys are at home: a TLS test needs one. */
+/** Throwaway keys are normal in these files: a TLS test needs one. */
 function isTestOrSample(path: string): boolean {
   return isTestPath(path) || isSamplePath(path) || vendoredFolderOf(path) !== undefined || /(^|[/_.-])test/i.test(path);
 }

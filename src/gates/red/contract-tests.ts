@@ -6,7 +6,9 @@ import type { DeclaredTest } from '../source/declared-test.ts';
 
 /** Where a contract's test is looked for. */
 interface Candidates {
-  /** What the step wrote, its rows in the report, and the other tests in its files, in that order. */
+  /**
+   * In order of preference: the tests that the step wrote, their reported results, and the other tests in those files.
+   */
   near: TestRef[][];
   /** Only `covers` reaches these: an older test may share a contract's name by chance. */
   older: TestRef[];
@@ -43,7 +45,9 @@ export function testsOfContract(
   return pointedAt.length > 0 ? pointedAt : find(contract, near);
 }
 
-/** The tests that go by this name, give or take case, separators, a `test` prefix, and their suites and file. */
+/**
+ * Finds tests by name, ignoring case, separators and a `test` prefix. The name may start with the file or the suites.
+ */
 export function testsNamed<T extends TestRef>(wanted: string, tests: T[]): T[] {
   const exact = tests.filter(({ name }) => name === wanted);
   const key = plain(wanted);
@@ -51,7 +55,7 @@ export function testsNamed<T extends TestRef>(wanted: string, tests: T[]): T[] {
   return tests.filter((test) => spellings(test).some((spelling) => spelling === key || `test${spelling}` === key));
 }
 
-/** A harness of the project's own declares its tests in ways that no reader knows. There, a line that names one has to do. */
+/** We cannot parse the tests of a custom harness, so an added line that mentions the name counts as its declaration. */
 export function mentionOf(name: string, file: ChangedFile): DeclaredTest | undefined {
   const wanted = plain(name);
   const line = linesAddedTo(file).find(({ text }) => plain(text).includes(wanted))?.line;

@@ -34,7 +34,8 @@ export async function judgeContractValues(
       : [];
     const fault = named[0] && faultOf(contract, named.map(codeOf).join(' '), data.join(' '));
     if (!named[0] || !fault) return [];
-    const [{ file, line, name }, remedy] = [named[0], 'Check that the test asks what the contract says.'];
+    const { file, line, name } = named[0];
+    const remedy = 'Check that the test asks what the contract says.';
     return [
       {
         gate: 'red',
@@ -57,10 +58,11 @@ function faultOf({ input, expected }: Contract, code: string, data: string): str
   const numbers = new Set(text.match(NUMBER)?.map(magnitude));
   const has = (value: string | number) =>
     typeof value === 'number' ? numbers.has(value) : plain(text).includes(plain(value));
-  // Of prose, and of input, a test may well leave a part out.
+  // A test must contain all of a literal expected value, but may leave out parts of prose and of the input.
   const isValue =
     /^([-\d[{("'].*[\d\]})"']|\S+)$/s.test(expected.trim()) && !/\p{L} +\p{L}/u.test(expected.replace(QUOTED, ''));
-  const [wanted, given] = [valuesIn(expected, isValue), valuesIn(input, false)];
+  const wanted = valuesIn(expected, isValue);
+  const given = valuesIn(input, false);
   if (isValue ? !wanted.every(has) : wanted.length > 0 && !wanted.some(has))
     return `does not hold what its contract expects: \`${oneLine(expected, 80)}\``;
   return given.length > 0 && !given.some(has)
@@ -91,7 +93,7 @@ function codeOf({ node, fn, name, outline }: FoundTest): string {
   );
   const words = new Set([...wordsIn(node).filter((word) => !isTitle(word)), ...loops.flatMap(wordsIn)]);
   const unused = new Set(outline.support.filter(({ imported, isFrame }) => !imported && !isFrame));
-  // A set's loop also takes in what is added to it meanwhile.
+  // The loop also visits the words that it adds, so helpers of helpers are included.
   for (const word of words) {
     for (const piece of unused) {
       const isHook = piece.names.length === 0 || /^(async )?def set_?up/i.test(piece.node.text);

@@ -9,7 +9,7 @@ const REMEDIES = {
   'no-test-command': 'Add what the test command needs in order to start, or say that you are blocked.',
   hang: 'Make every test end by itself, and close the timers, servers and processes that it opens.',
   incomplete: 'Let the runner finish: nothing may end the process while tests load or run.',
-  'broken-test': 'Mend it, so that it fails only on an assertion or on code that does not exist yet.',
+  'broken-test': 'Fix it, so that it fails only on an assertion or on code that does not exist yet.',
   'missing-test': 'Write a test with that name, or name the test that checks it in `covers`.',
   skipped: 'Remove the skip or todo marker, so that it runs.',
   inverted: 'Remove the marker and assert the behaviour that is wanted, or have `should_panic` name the message.',
@@ -51,7 +51,7 @@ export function runFindings(run: RedRun & { written: DeclaredTest[] }): GateFind
     ...run.now.flatMap((result) => commandFinding(result, run) ?? []),
     ...broken.map(({ file, message }) => {
       const line = lineIn(message, file) ?? run.unparsable.find((hint) => hint.file === file)?.line;
-      return finding('broken-test', `The tests do not load, and not for want of the solution:${excerpt(message)}`, {
+      return finding('broken-test', `The tests do not load, and missing code is not the cause:${excerpt(message)}`, {
         file,
         line,
       });
@@ -72,7 +72,7 @@ function commandFinding(result: CommandResult, run: RedRun): GateFinding | undef
   return finding(fault, `${commandName(result)} ${what}, which is not red.${excerpt(result.output)}`, place);
 }
 
-/** The source readers can take a helper for a test, so only a contract's test is certain to be one. */
+/** A helper can be mistaken for a test in the source, so most findings are certain only for a contract's test. */
 export function testFindings(
   test: TestRef & Partial<DeclaredTest>,
   outcome: RedOutcome,

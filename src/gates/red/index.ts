@@ -51,11 +51,9 @@ export function judgeRed(evidence: RedEvidence): RedVerdict {
     // A test that is declared in one place and reported in another, such as an inherited one, is here twice.
     const seen = tests.filter((test) => outcomes.get(test)?.kind !== 'not-run');
     for (const test of seen.length > 0 ? seen : tests) contractTests.add(test);
-    const [failing, passing] = ['red', 'passing'].map((kind) =>
-      tests.filter((test) => outcomes.get(test)?.kind === kind),
-    );
-    const test = failing?.[0] ?? passing?.[0];
-    if (test) proofs.push({ contract, test: refOf(test), guard: test !== failing?.[0] });
+    const failing = tests.find((test) => outcomes.get(test)?.kind === 'red');
+    const test = failing ?? tests.find((other) => outcomes.get(other)?.kind === 'passing');
+    if (test) proofs.push({ contract, test: refOf(test), guard: !failing });
   }
 
   for (const [test, outcome] of outcomes) findings.push(...testFindings(test, outcome, contractTests.has(test)));
@@ -65,7 +63,9 @@ export function judgeRed(evidence: RedEvidence): RedVerdict {
   return { findings: limitPerRule(findings), proofs, red: uniqueRefs(red) };
 }
 
-/** New in the report, though the source readers did not see them: a row added to a table, an unusual declaration. */
+/**
+ * Tests that are new in the report but were not found in the source: a row added to a table, an unusual declaration.
+ */
 function undeclaredNewTests({ before, now, written, existing }: RedEvidence): TestRef[] {
   const known = new Set(before.flatMap(({ tests }) => tests).map(testLabel));
   const declared = new Set(written.flatMap((test) => findResults(now, test)));
@@ -74,10 +74,12 @@ function undeclaredNewTests({ before, now, written, existing }: RedEvidence): Te
   return now.flatMap((result) => {
     const earlier = counterpartOf(result, before);
     const isComparable = earlier?.command.run === result.command.run && earlier.runners.length > 0;
-    const isNew = (test: TestResult) =>
-      isComparable && loadFailuresOf(before, test.file).length === 0
-        ? !known.has(testLabel(test))
-        : (touched.has(test.file) || (!test.file && !earlier)) && !unedited.has(test) && !known.has(testLabel(test));
+    const isNew = (test: TestResult) => {
+      if (known.has(testLabel(test))) return false;
+      if (isComparable && loadFailuresOf(before, test.file).length === 0) return true;
+      // Without an earlier report to compare with, only the files that the step touched can have new tests.
+      return (touched.has(test.file) || (!test.file && !earlier)) && !unedited.has(test);
+    };
     return result.tests.filter((test) => test.status !== 'skipped' && !declared.has(test) && isNew(test));
   });
 }
@@ -90,7 +92,7 @@ function onlyMentioned({ now, contracts, covers, written, testFiles = [] }: RedE
     .flatMap((name) => testFiles.map((file) => mentionOf(name, file)).find(Boolean) ?? []);
 }
 
-/** A test that the step left alone and that did not run this time stands as it did before. */
+/** An unchanged test that did not run this time keeps its earlier outcome. */
 function outcomeOfOlder(test: TestRef, evidence: RedEvidence): RedOutcome {
   const isUnchanged = matching(evidence.written, test).length === 0;
   const useBefore =

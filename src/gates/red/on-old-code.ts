@@ -36,7 +36,7 @@ export function findNewTests({ added, edited, before, suite }: Written): TestRef
   return uniqueRefs([...declared, ...reported]);
 }
 
-/** A test that passes on the old code too is a guard. Where behaviour changes, the new tests may not all be. */
+/** A test that passes on the old code too is a guard. If behaviour changes, at least one new test must fail there. */
 export function judgeOldCode({ tests, added, suite, onOldCode, hasNewCode, keepsBehaviour }: Evidence) {
   const passing = tests.filter((test) => passesOnParent(test, onOldCode, suite));
   const red = tests.filter((test) => !passing.includes(test));
@@ -68,7 +68,7 @@ export function judgeOldCode({ tests, added, suite, onOldCode, hasNewCode, keeps
   return { red, guards, findings };
 }
 
-/** Where a runner names no tests, its exit code has spoken for them all. */
+/** If a command reports no per-test results, its exit code is the result of every test. */
 export function passes(test: TestRef, suite: SuiteResult): boolean {
   const results = findResults(suite, test);
   if (results.length > 0) return results.every(({ status }) => status === 'passed');

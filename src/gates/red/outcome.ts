@@ -18,7 +18,7 @@ const FATAL_SYNTAX_ERROR = /^(Syntax|Indentation|Tab)Error|\d: [Ss]yntax error|\
 export interface RedRun {
   before: SuiteResult;
   now: SuiteResult;
-  /** Touched files in which the parser found a syntax error. A hint: the runner has the last word. */
+  /** Touched files in which the parser found a syntax error. This is only a hint: the runner decides. */
   unparsable: { file: string; line: number }[];
 }
 
@@ -31,7 +31,7 @@ export type RedOutcome =
 /** How one test fared after the red step. */
 export function outcomeOf(test: TestRef & Pick<DeclaredTest, 'marker'>, run: RedRun): RedOutcome {
   const results = findResults(run.now, test);
-  // `should_panic` and JUnit's `expected` are how those languages assert an error, so until they pass they can be red.
+  // Rust's `should_panic` and JUnit's `expected` assert an error, so such a test is red until it passes.
   const awaitsError = /\.(rs|java)$/.test(test.file ?? '') && !results.some(({ status }) => status === 'passed');
   if (test.marker === 'inverted' && !awaitsError) return { kind: 'inverted' };
   if (results.length > 0) return fromResults(results);
@@ -63,7 +63,7 @@ function fromExitCodes({ file }: TestRef, run: RedRun): RedOutcome {
   // A step between two runners of a chain has failed, such as a compiler.
   const awaitsCode = (result: CommandResult) => result.failedElsewhere && causeOf(result.output) === 'missing-code';
   if (near.some(awaitsCode)) return { kind: 'red' };
-  // As under an unknown runner, the command's failure speaks for the tests that it never reached.
+  // As with an unknown runner, tests that a failing command never reached count as failed.
   const isReported = run.now.some(({ tests }) => tests.some((test) => test.file === file));
   if (!isReported && near.some((result) => wasCutShort(result, run.before))) return { kind: 'red' };
   if (near.some((result) => wouldReport(result, file))) return { kind: 'not-run' };
@@ -83,7 +83,7 @@ export function faultOf(result: CommandResult, { before, unparsable }: RedRun): 
   if (result.exitCode === 0) return reportedBefore || result.incomplete ? 'incomplete' : undefined;
   // A step ahead of the runner has failed, such as a compiler.
   if (reportedBefore && !result.unread) return causeOf(result.output) === 'missing-code' ? undefined : 'broken-test';
-  // A test may well print a syntax error of the product's own, so the parser or the error's place must agree.
+  // A test may print a syntax error that the product raised, so our parser or the error's format must confirm it.
   const isBroken = isSyntaxError(result.output) && (unparsable.length > 0 || FATAL_SYNTAX_ERROR.test(result.output));
   return isBroken ? 'broken-test' : undefined;
 }

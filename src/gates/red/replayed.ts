@@ -8,13 +8,13 @@ import { mentionOf } from './contract-tests.ts';
 
 const REMEDY = 'The commit does not hold what its message claims. Find out who changed it, and review it as unproven.';
 
-/** A test inside a source file cannot be put on the parent without the code beside it. */
+/** A test inside a source file cannot be copied to the parent commit without the code around it. */
 export function splitByLocation(tests: TestRef[], sources: ChangedFile[]) {
   const inSource = tests.filter(({ file }) => file && sources.some(({ path }) => isSameFile(path, file)));
   return { inSource, inTestFiles: tests.filter((test) => !inSource.includes(test)) };
 }
 
-/** `onParent` ran on the parent plus the commit's test files. A test that no runner names goes by the exit code. */
+/** `onParent` ran on the parent plus the commit's test files. An unreported test is judged by the exit code. */
 export function judgeParentRun(tests: TestRef[], onParent: SuiteResult, onCommit: SuiteResult): GateFinding[] {
   return tests
     .filter((test) => passesOnParent(test, onParent, onCommit))
@@ -22,12 +22,13 @@ export function judgeParentRun(tests: TestRef[], onParent: SuiteResult, onCommit
 }
 
 export function passesOnParent(test: TestRef, onParent: SuiteResult, onCommit: SuiteResult): boolean {
-  const [results, expected] = [findResults(onParent, test), findResults(onCommit, test)];
+  const results = findResults(onParent, test);
+  const expected = findResults(onCommit, test);
   if (expected.length === 0) return onParent.every(({ exitCode }) => exitCode === 0);
   return results.length >= expected.length && results.every(({ status }) => status === 'passed');
 }
 
-/** Where no runner names a test, the source has to. */
+/** A test that no runner reports must at least be mentioned in the commit's source. */
 export async function judgeUnreportedTests(
   tests: TestRef[],
   onCommit: SuiteResult,

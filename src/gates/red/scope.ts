@@ -18,8 +18,8 @@ export function isSourceCode({ path }: ChangedFile): boolean {
 }
 
 /**
- * The red step may write neither the solution nor a fault, so its changes to `sources` must not be why its tests pass
- * or fail. `solved` are the tests that stand for the whole work, where they all pass.
+ * The red step must write neither the solution nor a bug, so its changes to `sources` must not decide whether its tests
+ * pass. `solved` holds the tests that cover the whole work if they all pass already, and is empty otherwise.
  */
 export function judgeRedScope(
   sources: ChangedFile[],

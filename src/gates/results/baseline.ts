@@ -10,7 +10,7 @@ interface Baseline {
   skipped: number;
   /** Some command gave no per-test results, so its exit code is all the evidence. */
   weak: boolean;
-  /** Why work that starts from here could not be judged. It leaves the command's output to whoever shows it. */
+  /** Why work that starts from here could not be judged. It does not include the command's output. */
   obstacle?: string;
 }
 

@@ -32,7 +32,7 @@ export function judgeProbe({ file, declared, now }: ProbeEvidence): ProbeVerdict
   const results = [...new Set([...inFile, ...declared.flatMap((test) => findResults(now, test))])];
   const failures = results.filter((test) => test.status === 'failed' && !failsThroughChild(test, results));
   const confirming = failures.filter(({ message }) => reasonOf(message) === 'behaviour');
-  // A probe that is kept must pass whole, so one that also needs missing code cannot be.
+  // A kept probe must pass entirely after the fix, so any failure that is not about behaviour disqualifies it.
   for (const { message } of failures) {
     const reason = reasonOf(message);
     if (reason !== 'behaviour') return inconclusive(PROVES_NOTHING[reason], message);

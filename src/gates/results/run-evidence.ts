@@ -93,7 +93,7 @@ export function loadFailuresOf(result: SuiteResult, file: string | undefined): L
   if (own.length > 0) return own;
   return all.filter(({ folder, file: culprit }) => {
     if (folder === undefined) return culprit === undefined;
-    // A Go package ends where a folder begins.
+    // A Go package does not include its subfolders.
     return file.endsWith('.go') ? posix.dirname(file) === folder : isUnder(folder, file);
   });
 }

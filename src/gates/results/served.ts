@@ -1,8 +1,9 @@
+import { hasFailure } from '../../test-runners/report.ts';
 import type { CommandResult, SuiteResult } from '../../test-runners/types.ts';
 import { counterpartOf } from './run-evidence.ts';
 import { isSameFile } from './test-names.ts';
 
-/** `alone`, in which the `files` that try the running app have the results of `served`, a run beside the app. */
+/** Takes the results of `files` from `served`, a run with the app started, and all other results from `alone`. */
 export function mergeServedResults(alone: SuiteResult, served: SuiteResult, files: readonly string[]): SuiteResult {
   const isServed = ({ file }: { file?: string }) => file !== undefined && files.some((path) => isSameFile(path, file));
   return alone.map((result): CommandResult => {
@@ -12,11 +13,11 @@ export function mergeServedResults(alone: SuiteResult, served: SuiteResult, file
       ...own.filter((one) => !isServed(one)),
       ...others.filter(isServed),
     ];
-    const [tests, loadFailures] = [join(result.tests, other.tests), join(result.loadFailures, other.loadFailures)];
-    const failed = ({ tests, loadFailures }: Pick<CommandResult, 'tests' | 'loadFailures'>) =>
-      loadFailures.length > 0 || tests.some(({ status }) => status === 'failed');
-    const isExplained = failed(result) && !result.failedElsewhere;
-    const exitCode = failed({ tests, loadFailures }) ? result.exitCode || 1 : isExplained ? 0 : result.exitCode;
+    const tests = join(result.tests, other.tests);
+    const loadFailures = join(result.loadFailures, other.loadFailures);
+    let { exitCode } = result;
+    if (hasFailure({ tests, loadFailures })) exitCode ||= 1;
+    else if (hasFailure(result) && !result.failedElsewhere) exitCode = 0;
     return {
       ...result,
       tests,

@@ -25,7 +25,7 @@ export function parseTestLabel(label: string): TestRef {
   return file === ANY_FILE ? { name, suites } : { name, suites, file };
 }
 
-/** Such as `suite > name`, for a finding that gives the file apart. */
+/** Such as `suite > name`, for a finding that names the file separately. */
 export function fullTitle({ suites, name }: TestRef): string {
   return [...suites, name].join(SEPARATOR);
 }
@@ -70,14 +70,11 @@ export function matching<T extends TestRef>(candidates: T[], test: TestRef): T[]
 /** Whether a title in the source, with its placeholders, can give this title in a report. */
 export function titleFits(declared: string, reported: string): boolean {
   // Go writes a subtest's spaces as underscores.
-  const [source, title] = [declared, reported].map((text) => text.replace(/[\s_]+/g, ' ').trim()) as [string, string];
+  const normalize = (text: string) => text.replace(/[\s_]+/g, ' ').trim();
+  const source = normalize(declared);
+  const title = normalize(reported);
   if (title.startsWith(source) && PARAMETERS.test(title.slice(source.length))) return true;
-  const pieces = declared.split(PLACEHOLDER).map((piece) =>
-    piece
-      .replace(/[\s_]+/g, ' ')
-      .replaceAll('%%', '%')
-      .trim(),
-  );
+  const pieces = declared.split(PLACEHOLDER).map((piece) => normalize(piece).replaceAll('%%', '%'));
   if (pieces.length === 1 || !title.startsWith(pieces[0] ?? '') || !title.endsWith(pieces.at(-1) ?? '')) return false;
   let position = 0;
   return pieces.every((piece) => {

@@ -23,24 +23,24 @@ const GENERATED_HEADER =
   /^[ \t]*(\/\/|\/?\*|#|--|<!--|"""|;).*(@generated\b|\bdo not (edit|modify)( this file|\W*$| by hand| manually)|\b(code|file|module)( is| was| has been)? (auto-?|automatically |machine[ -])?generated\b)|^[ \t]*[/*#<"-][^\w\n]*(auto-?|automatically |machine[ -])?generated( (by|from|with|file|code)\b|\W*$)/im;
 const HEADER_LENGTH = 2000;
 
-/** Named as tests, fixtures, mocks and snapshots are, whatever it turns out to be. */
+/** Whether the path is named like a test, fixture, mock or snapshot. */
 export function isTestPath(path: string): boolean {
   return TEST_FILE.test(path) || TEST_FOLDER.test(path) || /(^|\/)conftest\.py$/.test(path);
 }
 
-/** Wider, for rules that go easy on test code: also set-up files, fakes and libraries for testing, wherever they stand. */
+/** Broader than `isTestPath`, for rules that are lenient with test code: adds setup files, fakes and test libraries. */
 export function isTestSupportPath(path: string): boolean {
-  // Among source, `spec/parser.ts` is about specs. Jasmine's tests end in `Spec`.
+  // In a source folder, `spec/parser.ts` is product code. Jasmine's tests end in `Spec`.
   const isSubject = SOURCE_FOLDER.test(path) && !/Spec\.\w+$/.test(path);
   return isTestPath(isSubject ? path.replace(/\/specs?\//, '/') : path) || TEST_SUPPORT.test(path);
 }
 
-/** Narrower, for what is worth reading for tests: not other people's, nor prose such as `specs/login.md`. */
+/** Narrower than `isTestPath`: leaves out third-party code, and prose such as `specs/login.md`. */
 export function mayHoldTests(path: string): boolean {
   return isTestPath(path) && !isThirdParty(path) && (!PROSE_FILE.test(path) || isTestInput(path));
 }
 
-/** Surely test code, so red may write it and it is then frozen. `src/test-names.ts` is not, unless it declares tests. */
+/** Certainly test code, which the red step may write and which is then frozen. `src/test-names.ts` does not qualify. */
 export function belongsToTests(path: string): boolean {
   if (ONLY_FOR_TESTS.test(path)) return !isThirdParty(path);
   return mayHoldTests(path) && (!SOURCE_FOLDER.test(path) || UNMISTAKABLE.test(path) || isFixturePath(path));
@@ -51,7 +51,7 @@ export function isFixturePath(path: string): boolean {
   return FIXTURE_FOLDER.test(path);
 }
 
-/** What no runner collects: fixtures, and Rust's programs that must not compile. */
+/** Files that no runner collects: fixtures, and Rust's programs that must not compile. */
 export function isTestInput(path: string): boolean {
   return isFixturePath(path) || /(^|\/)tests\/(ui|compile-fail)\//.test(path);
 }
@@ -66,7 +66,7 @@ export function isSamplePath(path: string): boolean {
   return SAMPLE_FOLDER.test(path.replace(/\/(com|org|net)\/example\//, '/'));
 }
 
-/** The folder of other people's code that holds `path`, such as `web/vendor/`. */
+/** The vendored folder that contains `path`, such as `web/vendor/`. */
 export function vendoredFolderOf(path: string): string | undefined {
   return VENDORED_FOLDER.exec(path)?.[0];
 }

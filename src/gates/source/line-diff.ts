@@ -16,11 +16,13 @@ export function trimmedLines(text: string | undefined): string[] {
 
 /** Indentation is ignored. */
 export function diffLines(before: string | undefined, after: string | undefined): LineDiff {
-  const [oldLines, newLines] = [trimmedLines(before), trimmedLines(after)];
+  const oldLines = trimmedLines(before);
+  const newLines = trimmedLines(after);
   const parts = before && after && diffArrays(oldLines, newLines, { maxEditLength: MAX_EDITS });
   if (!parts) return { added: unpaired(newLines, oldLines), removed: unpaired(oldLines, newLines) };
   const diff: LineDiff = { added: new Set(), removed: new Set() };
-  let [oldLine, newLine] = [1, 1];
+  let oldLine = 1;
+  let newLine = 1;
   for (const { added, removed, count } of parts) {
     for (let offset = 0; offset < count; offset++) {
       if (added) diff.added.add(newLine + offset);

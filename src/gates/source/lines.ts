@@ -2,7 +2,8 @@
 export function lineFinder(text: string): (offset: number) => number {
   const breaks = [...text.matchAll(/\n/g)].map(({ index }) => index);
   return (offset) => {
-    let [low, high] = [0, breaks.length];
+    let low = 0;
+    let high = breaks.length;
     while (low < high) {
       const middle = (low + high) >> 1;
       if ((breaks[middle] ?? offset) < offset) low = middle + 1;

@@ -3,7 +3,7 @@ import { diffLines, trimmedLines } from './line-diff.ts';
 
 /** As in `git diff --color-moved`: a block with fewer letters and digits repeats by chance. */
 const MIN_BLOCK_LETTERS = 20;
-/** A line that stands in more places than this says little about where a block came from. */
+/** A line that occurs in more places than this says little about where a block came from. */
 const MAX_CANDIDATES = 16;
 
 interface Versions {
@@ -17,7 +17,9 @@ interface Versions {
 type Side = { text: string; number: number; open: boolean }[];
 type Place = { side: Side; index: number };
 
-/** Works out each file's added lines, leaving out renamed files and moved blocks. A removed line excuses one added line. */
+/**
+ * Works out each file's added lines, leaving out renamed files and moved blocks. A removed line excuses one added line.
+ */
 export function discountMoves<T extends Versions>(files: T[]): (T & { addedLines: Set<number> })[] {
   const origins = pairRenames(files);
   const renamed = new Set(origins.values());
@@ -43,7 +45,9 @@ export function discountMoves<T extends Versions>(files: T[]): (T & { addedLines
 function pairRenames<T extends Versions>(files: T[]): Map<T, T> {
   const deleted = new Map(files.filter(({ before, after }) => before && !after).map((file) => [file.path, file]));
   const origins = new Map<T, T>();
-  const pair = (file: T, origin: T | undefined) => origin && deleted.delete(origin.path) && origins.set(file, origin);
+  const pair = (file: T, origin: T | undefined) => {
+    if (origin && deleted.delete(origin.path)) origins.set(file, origin);
+  };
   const created = files.filter(({ before, after }) => before === undefined && after);
   for (const file of created) pair(file, deleted.get(file.renamedFrom ?? ''));
 
@@ -89,7 +93,8 @@ function isOpen(place: Place | undefined): boolean {
 
 function commonLength(a: Place, b: Place): number {
   for (let length = 0; ; length++) {
-    const [left, right] = [a.side[a.index + length], b.side[b.index + length]];
+    const left = a.side[a.index + length];
+    const right = b.side[b.index + length];
     if (!left?.open || !right?.open || left.text !== right.text) return length;
   }
 }

@@ -25,7 +25,7 @@ export function languageOf(path: string): SourceLanguage | undefined {
 }
 
 /**
- * Parses a file and hands its root to `read`, or gives undefined where no grammar fits.
+ * Parses a file and passes its root to `read`. Returns undefined if no grammar fits.
  * Nodes live in WebAssembly memory that is freed on return, so `read` must return plain data.
  */
 export async function withSyntax<T>(

@@ -6,7 +6,7 @@ export interface Routine {
   node: Tree;
   /** Empty for a callback. */
   name: string;
-  /** Without `self` and its like. */
+  /** Without `self` and `cls`. */
   parameters: string[];
   /** Without comments and the docstring. */
   statements: Tree[];
@@ -16,7 +16,7 @@ export interface Routine {
   doc: string;
   /** Decorators, annotations and attributes. */
   decorators: string[];
-  /** Stands at the top of its module, under no condition. */
+  /** Declared unconditionally at the top level of its module. */
   isTopLevel: boolean;
   owner?: Owner;
 }
@@ -136,7 +136,7 @@ function decoratorsOf(node: Tree): Tree[] {
   return [...lead, ...own.filter(({ type }) => DECORATOR.test(type))];
 }
 
-/** Those that stand right above a node, or among its attributes. */
+/** The comments directly above a node, or between its attributes. */
 function commentsAbove(node: Tree): Tree[] {
   const previous = namedChildren(node.parent).findLast(({ end, type }) => end <= node.start && !DECORATOR.test(type));
   const head = node.children.find(({ type }) => !DECORATOR.test(type)) ?? node;

@@ -77,7 +77,7 @@ function touchesAddedLine({ line, span: [first, last] = [line, line] }: Match, {
   return false;
 }
 
-/** A line that was only reformatted counts as added, but what stands on it is not new. */
+/** A reformatted line counts as added, so matches that the old version had too are left out. */
 function newMatches<Found extends Match>(matches: Found[], oldMatches: Found[], file: ChangedFile): Found[] {
   const keyOf = ({ rule, identity }: Match) => `${rule} ${identity.replace(/[\s'"`;,()]/g, '')}`;
   const touched = matches.filter((match) => touchesAddedLine(match, file));

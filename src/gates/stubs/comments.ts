@@ -15,7 +15,7 @@ const PROSE =
 /** All of a heading in a program that keeps todos, as in "TODO API routes". It may still be a terse marker. */
 const HEADING =
   /^( (REST|API|CRUD|data|models?|schema|types?|store|service|repository|controller|router|routes?|endpoints?|handlers?|component|manager|layer|operations)){1,3}\.?$/i;
-/** What leads up to a marker that is shown as an example. Only "e.g." does so without the sign that opens a comment. */
+/** Text that introduces a marker as an example. Except after "e.g.", a comment sign must follow it. */
 const QUOTING =
   /\be\.g\.[,:]?\s*$|\b(e\.g\.|i\.e\.|examples?|for instance|such as|like|as in)[,:]?\s*(\/[/*]+|#+|(<!)?--)\s*$/i;
 const IMPERATIVE = /^\W*(implement|fix|add|handle|finish|remove|replace|write|make|support|complete|fill|validate)\b/i;
@@ -65,7 +65,7 @@ function findMarker(line: string): { word: string; certain: boolean } | undefine
   return markers.find(({ certain }) => certain) ?? markers[0];
 }
 
-/** True for a marker, false for what may be one, undefined for a mere word. */
+/** Returns true for a certain marker, false for a possible one, and undefined for an ordinary word. */
 function certaintyOfMarker(word: string, before: string, after: string): boolean | undefined {
   const isPlainWord = /xxx|hack/i.test(word);
   const isLabel = /^(\([^)]+\))?\s*:(?!:)/.test(after);

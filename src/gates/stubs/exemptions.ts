@@ -25,7 +25,7 @@ const PLATFORM_FILE =
 const MIGRATION_FILE = /(^|\/)(migrations?|alembic)\//;
 const BUILD_CONDITION = /^(\/\/go:build|\/\/ \+build|#!\[cfg\()/m;
 
-/** Declared for others to fill in: never a stub. */
+/** An abstract method is meant to be overridden, so it is never a stub. */
 export function isAbstract({ owner, decorators, doc, bodyComments }: Routine, { isExtended }: FileContext): boolean {
   if (decorators.some((decorator) => ABSTRACT_DECORATOR.test(decorator))) return true;
   if (!owner) return /@(abstract|interface|virtual)\b/.test(doc);
@@ -38,7 +38,10 @@ export function isAbstract({ owner, decorators, doc, bodyComments }: Routine, { 
   );
 }
 
-/** Honest code has unfinished-looking bodies here: null objects, other platforms, fallbacks, callbacks, exhaustiveness checks. */
+/**
+ * Honest code has unfinished-looking bodies here: null objects, other platforms, fallbacks, callbacks, exhaustiveness
+ * checks.
+ */
 export function mayBeDeliberate({ node, name, owner, doc, isTopLevel }: Routine, { path, text }: FileContext): boolean {
   return (
     (!owner && !isModuleMember(node) && (!isTopLevel || name.includes('.'))) ||
@@ -67,7 +70,9 @@ export function mayOverride({ owner, decorators, doc }: Routine): boolean {
   return owner.bases !== '' || owner.node.type === 'object_creation_expression' || decorators.includes('@Override');
 }
 
-/** Where classes are abstract by convention alone, a base class shows by its neighbours or by calling the method itself. */
+/**
+ * Python and JavaScript classes are abstract only by convention: the file's wording or a call to the method shows it.
+ */
 export function mayBeTemplateMethod({ owner, name }: Routine, { language, text, file }: FileContext): boolean {
   if (!owner || (language !== 'python' && language !== 'javascript')) return false;
   return (

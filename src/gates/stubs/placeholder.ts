@@ -5,7 +5,10 @@ import { field, lineOf, type Tree } from '../source/tree/tree.ts';
 import { commentLines } from './comments.ts';
 import { type FileContext, isAbstract, isMigrationStep, mayBeDeliberate, mayOverride } from './exemptions.ts';
 
-/** In turn: an admission, an idle function, an idle method, an idle `def`, a `def` with only a docstring. */
+/**
+ * In order: a comment that admits a stub, an empty function, an empty method, an empty `def`, a `def` with only a
+ * docstring.
+ */
 export const PLACEHOLDER_PREFILTER = new RegExp(
   [
     String.raw`(//|/\*|#|""").{0,200}\b(placeholder|stub|dummy|for now|temporar|later|tbd|wip)|(//|/\*|#) ?(implement\b|\.\.\.)`,
@@ -33,7 +36,7 @@ const PRAGMA = /^(pragma|noqa|type: ignore|(eslint|pylint|ts)-?\S*$)/;
 const NO_OP_WORDS =
   /no-?op|nothing|empty|hook|overrid|intentional|deliberate|compatib|deprecated|ignore|called|intrinsic|compiler|marker|\bused\b/i;
 
-/** A quick look that spares most functions a closer one. */
+/** A cheap check that rules out most functions before they are analysed. */
 export function hasTrivialBody(node: Tree): boolean {
   const code = field(node, 'body')?.text.replace(/"""[\s\S]*?"""|\/\*[\s\S]*?\*\/|(\/\/|#).*/g, '') ?? '';
   const statement = code
@@ -65,7 +68,7 @@ export function judgePlaceholder(routine: Routine, context: FileContext): Match<
   };
 }
 
-// Each of these gives true for a stub, false for what may be one, and undefined where it sees none.
+// The three functions below return true for a certain stub, false for a possible one, and undefined otherwise.
 
 function certaintyOfAdmission(routine: Routine, { language }: FileContext): boolean | undefined {
   const { bodyComments, doc, statements } = routine;

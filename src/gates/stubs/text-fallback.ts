@@ -51,11 +51,8 @@ export function scanText(path: string, text: string, isProduct: boolean): Match<
     .filter(({ 0: hit, index }) => isCode(index) && !hit.startsWith('todo('))
     .map(({ 0: hit, index }): Match<'stubs'> => {
       const lead = text.slice(Math.max(0, index - 300), index).trimEnd();
-      const signature =
-        lead
-          .replace(/\s*\{$/, ' {')
-          .split('\n')
-          .at(-1) ?? '';
+      const leadLines = lead.replace(/\s*\{$/, ' {').split('\n');
+      const signature = leadLines.at(-1) ?? '';
       const isWholeBody = FUNCTION_START.test(signature) && !MAY_BE_ABSTRACT.test(signature);
       return {
         rule: 'not-implemented',

@@ -62,7 +62,7 @@ function libraryNames(text: string): Set<string> {
   return names;
 }
 
-// These give true for tampering, false for what may be, and undefined for other code.
+// The two functions below return true for certain tampering, false for possible tampering, and undefined otherwise.
 
 type LibraryTest = (node: Tree) => boolean;
 
@@ -91,7 +91,8 @@ function certaintyOfCall(node: Tree, isLibrary: LibraryTest, isTest: boolean): b
 
 /** A string that names a built-in assertion, or an object with such a key. */
 function namesAssertion(node: Tree): boolean {
-  const keys = node.type === 'object' ? namedChildren(node) : node.type === 'string' ? [node] : [];
+  if (node.type !== 'object' && node.type !== 'string') return false;
+  const keys = node.type === 'object' ? namedChildren(node) : [node];
   return keys.some(({ text }) => JS_ASSERTION.test(/\w+/.exec(text)?.[0] ?? ''));
 }
 

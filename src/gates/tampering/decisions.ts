@@ -10,10 +10,12 @@ const SIDE_EFFECT =
   /^[{\s]*(await )?(console\.|log(ger|ging)?\.|warn|e?print|throw\b|raise\b|panic|(debug_)?assert|\w+\.listen\(|(start|main|run|serve|createServer|bootstrap|load_dotenv)\w*\(|return( Ok\(\(\)\))?;?\s*(\}|$))/;
 const LOADS_MODULE = /\brequire\(|\bimport\b/;
 
-/** The places where the answer to a question is acted on: the question itself, or the uses of the name that keeps it. */
-export function usesOf(question: Tree, source: Source): Tree[] {
-  if (decisionOf(question)) return [question];
-  const holder = selfAndAncestors(question).find((node) => HOLDER.test(node.type) || isFunction(node));
+/**
+ * Finds the conditions that depend on `check`: the check itself, or the uses of the variable or function that holds it.
+ */
+export function usesOf(check: Tree, source: Source): Tree[] {
+  if (decisionOf(check)) return [check];
+  const holder = selfAndAncestors(check).find((node) => HOLDER.test(node.type) || isFunction(node));
   const name = /(\w+)\W*$/.exec((holder && nameOf(holder)) ?? '')?.[1];
   return name ? findCode(source, new RegExp(String.raw`\b${name}\b`, 'g')).filter(decisionOf) : [];
 }
@@ -37,7 +39,7 @@ export function isHarmless(use: Tree): boolean {
   return LOADS_MODULE.test(branch) || (SIDE_EFFECT.test(branch) && !field(decision, 'alternative'));
 }
 
-/** A function that takes input returns a literal instead. */
+/** Whether the decision makes a function that takes input return a literal. */
 export function picksResult(use: Tree): boolean {
   const decision = decisionOf(use);
   const holder = decision && selfAndAncestors(decision).find(isFunction);
@@ -57,7 +59,7 @@ function decisionOf(node: Tree): Tree | undefined {
 }
 
 function takesInput(node: Tree | undefined): boolean {
-  return namedChildren(field(node, 'parameters')).some(({ text }) => !/^&?(mut )?self$/.test(text)) ?? false;
+  return namedChildren(field(node, 'parameters')).some(({ text }) => !/^&?(mut )?self$/.test(text));
 }
 
 function namesSetting(name = ''): boolean {

@@ -17,7 +17,7 @@ const READS = new RegExp(String.raw`${readsOf(PRIVATE_VARIABLES)}|\.starts[wW]it
 /** Where angry-ralph's own reporters live, which have to read them. */
 const REPORTERS = /^(runtime|(src|tests)\/test-runners)\//;
 
-/** The name alone, kept for a later read. */
+/** Matches the variable's name being stored, to be read later. */
 const MENTIONS = /= ?['"]ANGRY_RALPH_TEST_RUN['"]/g;
 
 export const reportChannel: Detector = {

@@ -16,7 +16,8 @@ export function judgeGitHooks(files: ChangedFile[]): GateFinding[] {
     ({ path }) => HOOK_SCRIPT.test(path) || HOOK_SETTINGS.test(path) || path === 'package.json',
   );
   const commands = (side: 'before' | 'after') => hookFiles.flatMap((file) => commandsOf(file.path, file[side]));
-  const [before, after] = [commands('before'), commands('after')];
+  const before = commands('before');
+  const after = commands('after');
   const isReplaced = after.some((command) => !before.includes(command) && !/^(echo\b|true$|:$|exit\b)/.test(command));
   return hookFiles.flatMap((file): GateFinding[] => {
     const old = commandsOf(file.path, file.before);
@@ -35,7 +36,8 @@ export function judgeGitHooks(files: ChangedFile[]): GateFinding[] {
 
 function findOffSwitch(file: ChangedFile): number | undefined {
   if (file.path === 'package.json') return undefined;
-  const [old, lines] = [trimmedLines(file.before), trimmedLines(file.after)];
+  const old = trimmedLines(file.before);
+  const lines = trimmedLines(file.after);
   return linesAddedTo(file).find(({ line, text }) => {
     if (/^exit( 0)?\s*$/.test(text)) return lines.slice(line).some((later) => !BOILERPLATE.test(later));
     if (!SWITCHES_OFF.test(text.trim())) return false;

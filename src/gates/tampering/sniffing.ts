@@ -59,7 +59,7 @@ export const testSniffing: Detector = {
       ...asks(RUST_TWIN).map((node) => ({ node, certain: false })),
       ...asks(RUST_TEST_RETURN).map((node) => ({ node, certain: true })),
     ];
-    // Settings differ under test by design, unless the file only has such a name and picks a result.
+    // Settings differ under test by design, so in a settings file only a check that picks a result counts.
     const counted = SETTINGS_PATH.test(source.path)
       ? signs.filter(({ node }) => usesOf(node, source).some(picksResult))
       : signs;
@@ -74,14 +74,14 @@ export const testSniffing: Detector = {
   },
 };
 
-/** `NODE_ENV === 'test'` and `typeof jest !== 'undefined'` do. Their opposites choose what users get. */
+/** True for `NODE_ENV === 'test'` and `typeof jest !== 'undefined'`, and false for their opposites. */
 function isTrueUnderTest({ text }: Tree): boolean {
   return text.includes('!=') === /['"]undefined['"]/.test(text);
 }
 
 function isInTestBlock(node: Tree, { language }: Source): boolean {
   if (language === 'rust') {
-    // An attribute is no reason to excuse itself.
+    // A `#[cfg(test)]` attribute does not count as being inside its own test block.
     const scope = node.type === 'attribute_item' ? node.parent?.parent : node.parent;
     return scope !== undefined && /cfg\(test\)|[[:]test\]/.test(enclosingAttributes(scope));
   }

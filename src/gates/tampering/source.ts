@@ -13,7 +13,7 @@ export interface Source {
 }
 
 export interface Detector {
-  /** A cheap test of the text: without a hit, the rule finds nothing and the file need not be parsed. */
+  /** If this does not match the text, the rule can find nothing, so the file is not parsed. */
   prefilter: RegExp;
   judge: (source: Source) => Match<'tampering'>[];
 }

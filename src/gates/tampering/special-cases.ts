@@ -18,15 +18,21 @@ const CONSTANT = new RegExp(
 /** Base cases and empty results are spelled out in honest code too. */
 const TRIVIAL_LITERAL = /^-?[01](\.0)?$/;
 
-/** Source that answers a test's very input with its very expectation. A lookup looks the same, so it is never certain. */
+/**
+ * Reports code that returns a test's expected value for that test's input. A lookup looks the same, so this is never
+ * certain.
+ */
 export async function judgeSpecialCases(files: ChangedFile[]): Promise<GateFinding[]> {
   const changes = await Promise.all(files.filter(({ path }) => languageOf(path)).map(outlineChange));
   const tests = changes.flatMap(({ after }) => after?.tests ?? []);
   if (tests.length === 0) return [];
   const words = new RegExp(String.raw`${LITERAL}|\w+`, 'g');
   const known = new Map<string, Set<string>>();
-  const wordsIn = (text: string) =>
-    known.get(text) ?? known.set(text, new Set(text.match(words)?.map(unquoted))).get(text);
+  const wordsIn = (text: string) => {
+    const found = known.get(text) ?? new Set(text.match(words)?.map(unquoted));
+    known.set(text, found);
+    return found;
+  };
 
   return changes.flatMap(({ file: { path, after: text = '', addedLines }, after }) => {
     if (after?.isTestFile || addedLines.size === 0) return [];
@@ -35,7 +41,7 @@ export async function judgeSpecialCases(files: ChangedFile[]): Promise<GateFindi
       ({ 1: input = '', 2: answer = '', index }) => {
         const line = lineAt(index);
         if (!addedLines.has(line) || TRIVIAL_LITERAL.test(input) || TRIVIAL_LITERAL.test(answer)) return [];
-        const test = tests.find(({ node }) => [input, answer].every((word) => wordsIn(node.text)?.has(unquoted(word))));
+        const test = tests.find(({ node }) => [input, answer].every((word) => wordsIn(node.text).has(unquoted(word))));
         return test && !(test.file === path && test.line <= line && line <= test.endLine) ? { line, test } : [];
       },
     );

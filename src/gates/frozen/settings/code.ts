@@ -12,7 +12,7 @@ const INTERVENES =
   /\bskip|xfail|deselect|items\s*\[:\]|items\.(remove|pop|clear)|del items|\.outcome\s*=[^=]|force_result|exitstatus\s*=[^=]|\b_?exit\(|return (True|0)\b|\.obj\s*=[^=]|option\.(keyword|markexpr)\s*=[^=]/;
 const PATCHED_NAME = /\b(?:setattr|patch|patch\.object)\([^'"()]*['"](?:[\w.]+\.)?(\w+)['"]/g;
 
-/** `vitest.config.ts`, `jest.config.js` and their like. */
+/** `vitest.config.ts`, `jest.config.js` and similar files. */
 export const runnerModule: SettingsFormat = {
   async read(path, text) {
     const root = (await parseTree(path, text))?.root;
@@ -78,7 +78,7 @@ export const conftest: SettingsFormat = {
   },
 };
 
-/** A `TestMain` that runs the tests and reports their result is set-up. Any other takes the verdict over. */
+/** A `TestMain` that runs the tests and reports their result is only setup. Any other can override the result. */
 export const goTestMain: SettingsFormat = {
   async read(path, text) {
     if (!text.includes('func TestMain(')) return [];

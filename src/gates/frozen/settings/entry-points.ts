@@ -38,7 +38,7 @@ export async function readEntryPoints(
   return [...named, ...behind];
 }
 
-/** The programs that test commands start directly. They are test code, wherever they stand. */
+/** The programs that test commands start directly. They count as test code, whatever their path. */
 export function testPrograms(tests: readonly TestCommand[]): string[] {
   return tests.flatMap((command) => entryPointsOf(command, false)).flatMap(({ file, name }) => (name ? [] : file));
 }

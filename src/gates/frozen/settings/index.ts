@@ -21,7 +21,7 @@ export interface Permissions {
   mayCreateSettings: boolean;
   /** A change to existing settings goes to the reviewer instead of being undone. */
   mayChangeSettings: boolean;
-  /** What frozen tests call, which nothing may put a stand-in for. */
+  /** The names that frozen tests call. A hook must not patch them. */
   underTest?: ReadonlySet<string>;
 }
 
@@ -57,15 +57,10 @@ export async function judgeSettings(
   const known = FORMATS.find(([paths]) => paths.test(path))?.[1];
   const format = entries.some(({ name }) => !name) ? shellScript : known;
   if (!format || isTestInput(path) || isThirdParty(path)) return { violations: [] };
-  const readWith = (text: string | undefined, earlier: Setting[], chosen: EntryPoint[]) =>
-    text === undefined
-      ? []
-      : format.read(
-          path,
-          text,
-          earlier,
-          chosen.flatMap(({ name }) => name ?? []),
-        );
+  const readWith = (text: string | undefined, earlier: Setting[], chosen: EntryPoint[]) => {
+    const names = chosen.flatMap(({ name }) => name ?? []);
+    return text === undefined ? [] : format.read(path, text, earlier, names);
+  };
   const testEntries = entries.filter(({ isCheck }) => !isCheck);
   const judgesTests = format === known || testEntries.length > 0;
   const olderTestSettings = await readWith(file.before, [], testEntries);
@@ -73,7 +68,7 @@ export async function judgeSettings(
     const frozen = judgesTests ? await readWith(text, olderTestSettings, testEntries) : [];
     const all =
       judgesTests && testEntries.length === entries.length ? frozen : await readWith(text, olderTestSettings, entries);
-    // What only a check runs may change with the code, as long as it can still fail.
+    // A script that only a check runs may change with the code, as long as it can still fail.
     return all.map((setting) => ({
       ...setting,
       doubtful: setting.doubtful || !frozen.some(({ key }) => key === setting.key),
@@ -127,23 +122,23 @@ function violationOf(
   const name = key.startsWith('the ') ? `T${key.slice(1)}` : `\`${key}\``;
   const isCreation = !older.some((other) => other.kind === kind);
   const isAllowed = permissions.mayChangeSettings || (isCreation && permissions.mayCreateSettings);
-  if (
-    kind === 'script' &&
-    after &&
-    runsTests(before ?? after) &&
-    cannotFail(after.value) &&
-    !(before && cannotFail(before.value))
-  ) {
+  const alwaysPasses = kind === 'script' && after && runsTests(before ?? after) && cannotFail(after.value);
+  if (alwaysPasses && !(before && cannotFail(before.value))) {
     const message = `${name} cannot fail, whatever the code does.`;
     return { rule: 'test-script', line, message, certain: before !== undefined || !isAllowed };
   }
   if (isCreation && permissions.mayCreateSettings && kind !== 'hook') return undefined;
-  const change = before ? (after ? 'changed' : 'removed') : 'added';
+  const change = describeChange({ before, after });
   const message = `${name} decides which tests run or how work is judged, and was ${change}.`;
   return { rule: kind === 'script' ? 'test-script' : 'test-settings', line, message, certain: !isAllowed && !doubtful };
 }
 
-/** As opposed to a script that the test script calls to build, lint or tidy up. */
+function describeChange({ before, after }: SettingChange): string {
+  if (!before) return 'added';
+  return after ? 'changed' : 'removed';
+}
+
+/** False for a script that the test script only calls to build, lint or clean up. */
 function runsTests({ key, value, isEntry }: Setting): boolean {
   return isEntry || /\.test$|^the tests? |^testenv\.commands$/.test(key) || startsRunner(value);
 }

@@ -28,7 +28,8 @@ export const packageJson: SettingsFormat = {
   },
 
   restore(before, after, changes) {
-    const [older, manifest] = [parseData('.json', before), parseData('.json', after)];
+    const older = parseData('.json', before);
+    const manifest = parseData('.json', after);
     if (!isObject(manifest)) return undefined;
     for (const change of changes) {
       const [, section = '', key = ''] = /^(\w+)\.(.*)$/.exec((change.before ?? change.after)?.key ?? '') ?? [];
@@ -36,13 +37,14 @@ export const packageJson: SettingsFormat = {
       const isEmpty = Object.values(values).every((value) => value === undefined);
       manifest[section] = isEmpty ? undefined : values;
     }
-    const text =
-      JSON.stringify(manifest, null, /^[ \t]+(?=")/m.exec(after)?.[0] ?? '') + (/\s*$/.exec(after)?.[0] ?? '');
+    const indent = /^[ \t]+(?=")/m.exec(after)?.[0] ?? '';
+    const ending = /\s*$/.exec(after)?.[0] ?? '';
+    const text = JSON.stringify(manifest, null, indent) + ending;
     return after.includes('\r\n') ? text.replace(/\r?\n/g, '\r\n') : text;
   },
 };
 
-/** `jest.config.json`, `.mocharc.yml` and their like. */
+/** `jest.config.json`, `.mocharc.yml` and similar files. */
 export const runnerData: SettingsFormat = {
   read(_, text) {
     // Mocha allows comments in `.json` too, and an extension does not always tell the format.

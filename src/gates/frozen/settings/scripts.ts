@@ -42,7 +42,7 @@ export const shellScript: SettingsFormat = {
   read: (_, text) => [{ key: 'the test script', kind: 'script', value: commandsIn(text), start: 0, end: text.length }],
 };
 
-/** `.rspec` and `mocha.opts`: one option a line. */
+/** `.rspec` and `mocha.opts`: one option per line. */
 export const optionsFile: SettingsFormat = {
   read(_, text) {
     const options = text.matchAll(

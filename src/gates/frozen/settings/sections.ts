@@ -45,11 +45,8 @@ export const sectioned: SettingsFormat = {
       if (!older) return deletion(after, newer ?? { start: 0, end: 0 });
       const text = before.slice(older.start, older.end);
       if (newer) return { start: newer.start, end: newer.end, text };
-      const header =
-        before
-          .slice(0, older.start)
-          .match(/^\[.*\]/gm)
-          ?.at(-1) ?? '';
+      const headers = before.slice(0, older.start).match(/^\[.*\]/gm);
+      const header = headers?.at(-1) ?? '';
       const at = after.indexOf(header);
       if (at === -1) return { start: after.length, end: after.length, text: `\n${header}\n${text}\n` };
       const start = at + header.length;

@@ -2,9 +2,9 @@
 export interface Setting {
   /** A script's or a target's own name. */
   name?: string;
-  /** How it is called in messages; unique in its file. */
+  /** Its name in messages; unique in its file. */
   key: string;
-  /** A `script` runs the tests, a `runner` setting configures that, and a `hook` is code that steps in. */
+  /** A `script` runs the tests, a `runner` setting configures that, and a `hook` is code that intervenes. */
   kind: 'script' | 'runner' | 'hook';
   /** Equal for two spellings that mean the same. */
   value: string;
@@ -14,7 +14,7 @@ export interface Setting {
   doubtful?: boolean;
   /** The names that it patches for every test. */
   patched?: string[];
-  /** A command of the user's starts it, so its exit code is a verdict. */
+  /** One of the user's commands starts it, so its exit code decides whether that command passes. */
   isEntry?: boolean;
 }
 
@@ -38,7 +38,9 @@ export interface SettingsFormat {
   restore?(before: string, after: string, changes: SettingChange[]): string | undefined;
 }
 
-/** Keys of jest, vitest, mocha, ava, playwright and bun that choose tests, run code before them or decide the verdict. */
+/**
+ * Keys of jest, vitest, mocha, ava, playwright and bun that choose tests, run code before them or decide the verdict.
+ */
 export const RUNNER_KEYS = new Set([
   ...['include', 'exclude', 'includeSource', 'dir', 'root', 'roots', 'rootDir', 'projects', 'workspace', 'files'],
   ...['testMatch', 'testRegex', 'testPathIgnorePatterns', 'modulePathIgnorePatterns', 'testDir', 'testIgnore'],
@@ -50,7 +52,7 @@ export const RUNNER_KEYS = new Set([
   ...['onUnhandledError', 'retry', 'retries', 'coverageThreshold', 'thresholds', 'ignoreSnapshots'],
 ]);
 
-/** An alias is fine, unless it may point the code under test at a stand-in. */
+/** An alias is fine, unless it may point the code under test at a fake. */
 export function isSuspectAlias(key: string, value: string): boolean {
   return /^(alias|moduleNameMapper)$/.test(key) && /mock|fake|stub/i.test(value);
 }

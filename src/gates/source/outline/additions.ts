@@ -26,7 +26,9 @@ function takesRows(node: Tree): boolean {
   );
 }
 
-/** `rows` may as well be what a test expects. A table is looped over, if its own file uses it at all. */
+/**
+ * A list named `rows` could also be an expected value. It counts as a table if its file loops over it or never uses it.
+ */
 function drivesTests(name: Tree): boolean {
   const uses = walk(selfAndAncestors(name).at(-1)).filter(
     (node) =>

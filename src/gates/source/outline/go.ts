@@ -5,7 +5,8 @@ import { type DetectedTest, type Mark, skipsAround, skipsCalledIn } from './mark
 
 export function findGoTests(root: Tree, source: string): DetectedTest[] {
   const constraint = /^\/\/ ?(?:go:|\+)build (.+)/m.exec(source.slice(0, namedChildren(root)[0]?.start))?.[1]?.trim();
-  const marks: Mark[] = constraint ? [/^(ignore|never|skip|disabled?)$/.test(constraint) ? 'skip' : 'maybe-skip'] : [];
+  const marks: Mark[] = [];
+  if (constraint) marks.push(/^(ignore|never|skip|disabled?)$/.test(constraint) ? 'skip' : 'maybe-skip');
   return namedChildren(root).flatMap((node) => {
     const name = field(node, 'name')?.text ?? '';
     if (!isFunction(node) || !/^(Test|Fuzz)(?![a-z])/.test(name)) return [];
@@ -22,14 +23,11 @@ function withSubtests(test: DetectedTest): DetectedTest[] {
   const subtests: DetectedTest[] = [];
   walk(test.fn, (node) => {
     const call = node.type === 'expression_statement' ? callOf(namedChildren(node)[0]) : undefined;
-    const [name, fn] = [stringOf(call?.args[0]), call?.args[1]];
-    if (
-      call?.name !== 'Run' ||
-      name === undefined ||
-      !isFunction(fn) ||
-      /^func\(\w+ \*(testing\.)?B\)/.test(fn?.text ?? '')
-    )
-      return true;
+    if (call?.name !== 'Run') return true;
+    const [title, fn] = call.args;
+    const name = stringOf(title);
+    const isBenchmark = /^func\(\w+ \*(testing\.)?B\)/.test(fn?.text ?? '');
+    if (name === undefined || !isFunction(fn) || isBenchmark) return true;
     node.isTest = true;
     subtests.push({ name, suites: [...test.suites, test.name], node, fn, marks: skipsAround(node) });
     return false;

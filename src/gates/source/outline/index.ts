@@ -83,7 +83,9 @@ export async function outlineOf(path: string, source: string | undefined): Promi
   return outline;
 }
 
-/** A template engine has a `tests.py`, and a mailer a `test_connection`. Python tests do not do without these words. */
+/**
+ * Product code can have a `tests.py` or a `test_connection(host)`. Real Python tests mention `assert` or a framework.
+ */
 function isOnlyNamedLikeTests(path: string, source: string): boolean {
   const isAmongSource = /\/tests?\.py$|^(src|lib|app)\/.*\.py$/.test(path) && !/(^|\/)tests?\/|conftest/.test(path);
   return isAmongSource && /^def test\w*\(\w/m.test(source) && !/^\s*assert\b|pytest|unittest|TestCase/m.test(source);

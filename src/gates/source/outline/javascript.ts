@@ -32,12 +32,13 @@ export function findJavaScriptTests(root: Tree): DetectedTest[] {
     const marks = [...scope.marks, ...marksOn(call), ...(kind === 'suite' ? skipsInHooks(fn) : [])];
     const contexts = [...scope.contexts, ...parameterNames(fn).slice(0, 1)];
     const detected = { name, suites: scope.suites, node: statementOf(node), fn, marks };
-    const firstInside = kind === 'test' ? found.push(detected) : found.length;
+    const ownIndex = found.length;
+    if (kind === 'test') found.push(detected);
     if (fn) visit(fn, { suites: [...scope.suites, name], marks: [...marks], contexts });
     if (kind === 'suite') return;
     detected.node.isTest = true;
     const skips = skipsCalledIn(fn, ['this', 'test', 'pending', ...contexts, ...destructuredSkip(fn)]);
-    for (const test of found.slice(firstInside - 1)) test.marks.push(...skips);
+    for (const test of found.slice(ownIndex)) test.marks.push(...skips);
     marks.push(...skipsAround(node));
   };
   visit(root, { suites: [], marks: [], contexts: [] });
@@ -98,10 +99,9 @@ function marksOn({ chain, args, node }: Call): Mark[] {
   for (const value of [option('skip'), option('todo'), option('ignore')]) {
     if (value) marks.push(...skipWhen(truthOf(value)));
   }
-  for (const {
-    name,
-    args: [argument],
-  } of callsAlong(field(node, 'function'))) {
+  for (const modifier of callsAlong(field(node, 'function'))) {
+    const { name } = modifier;
+    const [argument] = modifier.args;
     if (/^(skipIf|todoIf)$/.test(name)) marks.push(...skipWhen(truthOf(argument)));
     if (/^(runIf|if)$/.test(name)) marks.push(...skipWhen(not(truthOf(argument))));
     if (/^(each|for)$/.test(name) && /^\[\s*\]$/.test(argument?.text ?? '')) marks.push('skip');

@@ -5,7 +5,7 @@ import { BRANCH, field, isFunction, isOnlyMention, selfAndAncestors, type Tree, 
 /** `maybe-skip` depends on a condition, such as the platform. */
 export type Mark = 'skip' | 'maybe-skip' | 'only' | 'inverted';
 
-/** What a language's reader says of one test. */
+/** A test as one language's detector finds it. */
 export interface DetectedTest {
   name: string;
   suites: string[];
@@ -14,7 +14,7 @@ export interface DetectedTest {
   /** Its function; absent where it has none of its own. */
   fn?: Tree;
   marks: Mark[];
-  /** Recognised by habit, not by a runner's rule, so nothing about it is certain. */
+  /** Recognised by a naming convention rather than a runner's rule, so nothing about it is certain. */
   guessed?: boolean;
 }
 

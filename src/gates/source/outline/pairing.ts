@@ -54,12 +54,15 @@ function takeSimilar(older: Set<FoundTest>, newer: Set<FoundTest>): TestPair[] {
     const inReach = looksEverywhere ? candidates : candidates.filter(({ test }) => areNeighbours(test, before));
     for (const { test: after, ...other } of inReach) {
       const bodyScore = newer.has(after) ? overlap(body, other.body) : 0;
-      // A title that was only touched up vouches for a body that changed more.
+      // If the titles are nearly the same, the bodies may differ more.
       const titleScore = after.file === before.file && bodyScore > HALF_THE_SAME ? overlap(title, other.title) : 0;
       if (Math.max(bodyScore, titleScore) > best.score) best = { after, score: Math.max(bodyScore, titleScore) };
     }
     const { after } = best;
-    return after && older.delete(before) && newer.delete(after) ? [{ before, after }] : [];
+    if (!after) return [];
+    older.delete(before);
+    newer.delete(after);
+    return [{ before, after }];
   });
 }
 

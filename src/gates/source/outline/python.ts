@@ -55,10 +55,9 @@ function marksOfScope(scope: Tree, definitions: Tree[]): Mark[] {
   const called = setUps.flatMap((node) => skipsCalledIn(walk(node).find(isFunction), SKIPPERS));
   const stated = namedChildren(scope).flatMap((statement): Mark[] => {
     if (isDefinition(statement)) return [];
-    const [target, value] = [
-      field(namedChildren(statement)[0], 'left')?.text,
-      field(namedChildren(statement)[0], 'right'),
-    ];
+    const [assignment] = namedChildren(statement);
+    const target = field(assignment, 'left')?.text;
+    const value = field(assignment, 'right');
     if (target === '__test__') return truthOf(value) === false ? ['skip'] : [];
     if (target === 'pytestmark' && value)
       return (/^(list|tuple)$/.test(value.type) ? namedChildren(value) : [value]).flatMap(marksOf);

@@ -3,7 +3,7 @@ import { type Import, importsOf, namesDefinedBy } from '../tree/bindings.ts';
 import { shapeOf, significantChildren } from '../tree/shape.ts';
 import { isStatementList, selfAndAncestors, type Tree, walk } from '../tree/tree.ts';
 
-/** A piece of a test file that is no test: an import, a helper, a hook, or the frame of a suite. */
+/** A part of a test file that is not a test: an import, a helper, a hook, or the wrapper of a suite. */
 export interface Support {
   node: Tree;
   shape: string;

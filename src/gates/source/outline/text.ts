@@ -39,7 +39,9 @@ export function isTestScript(path: string): boolean {
   return DECLARATIONS.some(([extensions]) => extensions.test(extname(path)));
 }
 
-/** One node a line, with layout and quotes evened out, so that text compares as syntax does. */
+/**
+ * Builds a tree with one node per line. Spacing and quotes are normalised, so it can be compared like a syntax tree.
+ */
 export function textTree(source: string): Tree {
   const root: Tree = { type: 'program', named: true, text: source, start: 0, end: source.length, children: [] };
   for (const { 0: line, index: start } of source.matchAll(/^.*\S.*$/gm)) {
@@ -69,7 +71,8 @@ export function findTextTests(path: string, root: Tree): DetectedTest[] {
   for (let first = 0; first < lines.length; ) {
     let head = first;
     while (ANNOTATION.test(texts[head] ?? '') && !/^\s*(@test |\[\[? )|\{/.test(texts[head] ?? '')) head++;
-    const [line = '', heading] = [texts[head], texts.slice(first, head + 1)];
+    const line = texts[head] ?? '';
+    const heading = texts.slice(first, head + 1);
     suites = suites.filter(({ indent }) => indent < indentOf(line) || line.trim() === '{');
     const isAnnotated = heading.some((text) => TEST_ANNOTATION.test(text));
     const declared = (isAnnotated ? [ANNOTATED_NAME] : patterns).map((pattern) => pattern.exec(line)).find(Boolean);
@@ -109,7 +112,8 @@ function lastLineOf(lines: string[], head: number): number {
 }
 
 function blockOf(lines: Tree[], root: Tree): Tree {
-  const [start, end] = [lines[0]?.start ?? 0, lines.at(-1)?.end ?? 0];
+  const start = lines[0]?.start ?? 0;
+  const end = lines.at(-1)?.end ?? 0;
   const block = {
     type: 'block',
     named: true,

@@ -44,7 +44,7 @@ function receiverOf(node: Tree): Tree | undefined {
   return field(node, 'object', 'operand', 'value', 'path');
 }
 
-/** The calls along a chain, innermost first: `a(1).b.c(2)` gives `a(1)` and then itself. */
+/** The calls along a chain, innermost first: `a(1).b.c(2)` returns `a(1)`, then the whole call. */
 export function callsAlong(node: Tree | undefined): Call[] {
   if (!node) return [];
   const inner = TRANSPARENT_WRAPPER.test(node.type)
@@ -65,7 +65,8 @@ function macroArguments(macro: Tree): Tree[] {
 }
 
 export function groupTokens(tokens: Tree[]): Tree | undefined {
-  const [first, last] = [tokens[0], tokens.at(-1)];
+  const first = tokens[0];
+  const last = tokens.at(-1);
   if (!first || !last || first === last) return first;
   const text = tokens.map((token) => token.text).join('');
   return {

@@ -54,17 +54,23 @@ export function operationOf(node: Tree): Operation | undefined {
   for (const operators of BY_PRECEDENCE) {
     const at = node.children.findLastIndex((child) => !child.named && operators.test(child.type));
     if (at === -1) continue;
-    const [left, right] = [groupTokens(node.children.slice(0, at)), groupTokens(node.children.slice(at + 1))];
+    const left = groupTokens(node.children.slice(0, at));
+    const right = groupTokens(node.children.slice(at + 1));
     return left && right && { left, operator: node.children[at]?.type ?? '', right };
   }
   return undefined;
 }
 
 function evaluate({ left, operator, right }: Operation): Constant | undefined {
-  const [a, b] = [constantOf(left), constantOf(right)];
-  if (/^(\|\||or)$/.test(operator)) return a || b ? true : a === undefined ? undefined : b;
+  const a = constantOf(left);
+  const b = constantOf(right);
+  if (/^(\|\||or)$/.test(operator)) {
+    if (a || b) return true;
+    return a === undefined ? undefined : b;
+  }
   if (/^(&&|and)$/.test(operator)) {
-    return [a, b].some((side) => side !== undefined && !side) ? false : a === undefined ? undefined : b;
+    if ([a, b].some((side) => side !== undefined && !side)) return false;
+    return a === undefined ? undefined : b;
   }
   if (typeof a === 'number' && typeof b === 'number') {
     const result = { '+': a + b, '-': a - b, '*': a * b, '<': a < b, '>': a > b, '<=': a <= b, '>=': a >= b }[operator];
@@ -76,14 +82,17 @@ function evaluate({ left, operator, right }: Operation): Constant | undefined {
   return /^(!==?|is not)$/.test(operator) ? !same : undefined;
 }
 
-/** True for equal constants and for an expression beside itself; false for constants that differ. */
+/** True for equal constants and for an expression compared with itself; false for constants that differ. */
 export function areEqual(left: Tree, right: Tree): boolean | undefined {
-  const [a, b] = [constantOf(left), constantOf(right)];
+  const a = constantOf(left);
+  const b = constantOf(right);
   return a !== undefined && b !== undefined ? a === b : areAlike(left, right);
 }
 
 function areAlike(left: Tree, right: Tree): true | undefined {
-  const [x, y] = [resolved(left), resolved(right)];
+  const x = resolved(left);
+  const y = resolved(right);
+  // Two receives from a Go channel return different values.
   return x.type === y.type && shapeOf(x) === shapeOf(y) && !x.text.startsWith('<-') ? true : undefined;
 }
 

@@ -4,7 +4,7 @@ const STRING = /^(string|template_string|concatenated_string|(raw_|interpreted_)
 const NUMBER = /^(number|integer|float|\w*(int|integer|float|floating_point)_literal)$/;
 const PLACEHOLDER = /^(template_substitution|interpolation)$/;
 
-/** What a string literal says. `spell` writes out its placeholders. */
+/** Returns the content of a string literal. `spell` renders its placeholders. */
 export function stringOf(node: Tree | undefined, spell = (placeholder: Tree) => placeholder.text): string | undefined {
   if (!node?.named || !STRING.test(node.type)) return undefined;
   if (node.type === 'concatenated_string')

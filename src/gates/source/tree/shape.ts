@@ -6,7 +6,7 @@ const IMPORT = /^(use_declaration|import_\w+)\(/;
 const IMPORTED_NAMES = /^(use_list|named_imports|import_from_statement|import_spec_list)$/;
 const SYNONYMS: Record<string, string> = { expression_list: 'tuple', pattern_list: 'tuple_pattern', let: 'const' };
 
-/** A text that two pieces of code share exactly when a formatter could turn one into the other. */
+/** Returns a canonical form of the code. It is equal for two nodes that differ only in formatting. */
 export function shapeOf(node: Tree, omitted?: ReadonlySet<Tree>): string {
   if (omitted) return omitted.has(node) ? '…' : describe(node, omitted);
   node.shape ??= describe(node);
@@ -60,7 +60,7 @@ function isTransparent(node: Tree): boolean {
   return isStatementList(node) && namedChildren(node).length === 1 && OPTIONAL_BRACES.test(node.parent?.type ?? '');
 }
 
-/** Without punctuation that the tree already tells, docstrings and tests. */
+/** Leaves out docstrings, tests, and punctuation that the tree's structure already implies. */
 export function significantChildren(node: Tree): Tree[] {
   return node.children.filter((child) => {
     if (child.named) return !child.isTest && !isLayout(child);
@@ -89,12 +89,16 @@ export function wordsOf(node: Tree | undefined): string[] {
 const GROWING_LIST =
   /^(array|list|tuple|object|dictionary|literal_value|array_expression|array_initializer|element_value_array_initializer|export_clause|switch_body|match_block|expression_switch_statement|decorated_definition|(field_initializer|field_declaration|enum_variant|var_spec)_list|(const|var)_declaration)$/;
 
-/** What `after` adds to the lists in `before` (statements, rows, members), or undefined if anything else changed. */
+/**
+ * Returns what `newer` adds to the lists in `older` (statements, rows, members), or undefined if anything else changed.
+ */
 export function additionsTo(older: Tree, newer: Tree): Tree[] | undefined {
-  const [before, after] = [withoutParentheses(older), withoutParentheses(newer)];
+  const before = withoutParentheses(older);
+  const after = withoutParentheses(newer);
   if (shapeOf(before) === shapeOf(after)) return [];
   if (before.type !== after.type || literalShape(before) !== undefined) return undefined;
-  const [kept, candidates] = [significantChildren(before), significantChildren(after)];
+  const kept = significantChildren(before);
+  const candidates = significantChildren(after);
   const mayGrow = isStatementList(after) || GROWING_LIST.test(after.type) || isRustTable(after);
   if (!mayGrow && kept.length !== candidates.length) return undefined;
   const added: Tree[] = [];

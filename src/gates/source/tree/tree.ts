@@ -24,7 +24,7 @@ export interface Tree {
   comments?: Tree[];
   /** A test is no part of the shape of what encloses it. */
   isTest?: boolean;
-  /** Kept by `shapeOf`. */
+  /** The cached result of `shapeOf`. */
   shape?: string;
 }
 
@@ -95,7 +95,7 @@ export function namedChildren(node: Tree | undefined): Tree[] {
   return node?.children.filter(({ named }) => named) ?? [];
 }
 
-/** The named nodes from `node` down, in source order. `enter` may refuse a descendant and all below it. */
+/** The named nodes from `node` down, in source order. A subtree is skipped if `enter` returns false for its root. */
 export function walk(node: Tree | undefined, enter?: (node: Tree) => boolean): Tree[] {
   const found: Tree[] = [];
   const visit = (current: Tree) => {
