@@ -2,8 +2,8 @@ import { z } from 'zod';
 import { pause } from '../system/clock.ts';
 import { NeedsPerson, Paused } from '../system/errors.ts';
 import { isObject, parseJson } from '../system/files.ts';
-import { withInputFile } from '../system/input-file.ts';
 import { describeOutput } from '../system/process.ts';
+import { withInputFile } from '../system/temp.ts';
 import { formatDuration } from '../system/text.ts';
 import { type RemoteOptions, runRemote } from './gh.ts';
 

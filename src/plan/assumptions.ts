@@ -3,8 +3,8 @@ import { idKey } from './specs/ids.ts';
 import type { SpecItem } from './specs/spec.ts';
 
 /**
- * Marks each of a model's requirements whose `source` is not among the user's words. One that has the id of an item of the
- * spec is the spec's however it is quoted, and one without `source` makes no claim that could be checked.
+ * Marks a model's requirement as assumed if its `source` is not a quote of the user's words. Two kinds are left alone:
+ * one that has the id of a spec item, however it is quoted, and one that has no `source` to check.
  */
 export function markAssumptions(requirements: readonly Requirement[], words: string, items: readonly SpecItem[]) {
   const said = lettersOf(words);
@@ -24,9 +24,11 @@ export function markAssumptions(requirements: readonly Requirement[], words: str
 }
 
 export function requirementIdsOf({ requirements }: Plan): RequirementIds {
-  const ids = (assumed: boolean) =>
-    requirements.flatMap((one) => ((isAssumed(one) || isDeferred(one)) === assumed ? one.id : []));
-  return { promised: ids(false), assumed: ids(true) };
+  const isPromised = (requirement: Requirement) => !isAssumed(requirement) && !isDeferred(requirement);
+  return {
+    promised: requirements.filter(isPromised).map(({ id }) => id),
+    assumed: requirements.filter((requirement) => !isPromised(requirement)).map(({ id }) => id),
+  };
 }
 
 /** Models quote without the markup, and wrap lines anew. */

@@ -43,44 +43,49 @@ export function checkCoverage(requirements: readonly Requirement[], sections: re
     );
 }
 
-/** The program asks this address from outside the sandbox. */
+/** We request this URL from outside the sandbox, so it must not lead to another machine. */
 export function isLocalUrl(url: string): boolean {
   return /^https?:\/\/(localhost|127\.0\.0\.1|\[::1\])(:(\d+|\{port\}))?([/?#]|$)/.test(url);
 }
 
 function checkSection({ name, kind, depends_on, files, contracts }: Section, names: readonly string[]): string[] {
-  const faults: string[] = [];
+  const problems: string[] = [];
   const section = `Section ${quoted(name)}`;
   if (!KEBAB_CASE.test(name) || name.length > MAX_NAME_LENGTH) {
-    faults.push(
+    problems.push(
       `${section} has an unsafe name. Use kebab-case, such as parse-input, of at most ${MAX_NAME_LENGTH} characters.`,
     );
   }
   for (const unknown of depends_on.filter((other) => !names.includes(other))) {
-    faults.push(`${section} has the unknown dependency ${quoted(unknown)}. Name a section of the plan.`);
+    problems.push(`${section} has the unknown dependency ${quoted(unknown)}. Name a section of the plan.`);
   }
   for (const outside of files.filter((path) => /^[/~]|(^|\/)(\.\.|\.git)(\/|$)/.test(path))) {
-    faults.push(
+    problems.push(
       `${section} names ${quoted(outside)}, which is outside the project's files. Use paths from the repository's root.`,
     );
   }
   if (kind === 'feature' && contracts.length === 0) {
-    faults.push(
+    problems.push(
       `${section} is a feature with no contracts. Add some, or make it a chore if nothing in it can fail first.`,
     );
   }
   if (contracts.some((contract) => !/[\p{L}\p{N}]/u.test(contract.name))) {
-    faults.push(`${section} has a contract without a name. Name it as its test will be named.`);
+    problems.push(`${section} has a contract without a name. Name it as its test will be named.`);
   }
   for (const twice of duplicates(contracts.map((contract) => contract.name))) {
-    faults.push(`${section} has a duplicate contract ${quoted(twice)}. Give each its own name.`);
+    problems.push(`${section} has a duplicate contract ${quoted(twice)}. Give each its own name.`);
   }
-  return faults;
+  return problems;
 }
 
 function duplicates(values: readonly string[]): string[] {
   const seen = new Set<string>();
-  return [...new Set(values.filter((value) => seen.size === seen.add(value).size))];
+  const repeated = new Set<string>();
+  for (const value of values) {
+    if (seen.has(value)) repeated.add(value);
+    seen.add(value);
+  }
+  return [...repeated];
 }
 
 function quoted(text: string): string {

@@ -12,13 +12,13 @@ interface PlanDifference {
   removed: string[];
 }
 
-/** All that a section is built from, apart from what every section shares: its entry, and its requirements' texts. */
+/** Renders a section's own input: its entry in the plan, and the texts of its requirements. */
 export function describeSection(plan: Plan, section: Section): string {
   const requirements = plan.requirements.filter(({ id }) => section.requirements.includes(id));
   return `${renderSection(section, 'N')}\n${bullets(requirements.map(describeRequirement).sort())}\n`;
 }
 
-/** Another guess at a section's size, or another label for its commit, is no reason to build it again. */
+/** Leaves out the size and the commit's labels, since changing those is no reason to build a section again. */
 export function fingerprintOf(plan: Plan, { size, type, breaking, ...section }: Section): string {
   const textOf = (wanted: string) => {
     const { text, source } = plan.requirements.find(({ id }) => id === wanted) ?? {};
@@ -32,7 +32,8 @@ export function fingerprintOf(plan: Plan, { size, type, breaking, ...section }: 
 export function comparePlans(before: Plan, after: Plan): PlanDifference {
   const fingerprints = (plan: Plan) =>
     new Map(plan.sections.map((section) => [section.name, fingerprintOf(plan, section)]));
-  const [old, now] = [fingerprints(before), fingerprints(after)];
+  const old = fingerprints(before);
+  const now = fingerprints(after);
   return {
     added: [...now.keys()].filter((name) => !old.has(name)),
     changed: [...now.keys()].filter((name) => old.has(name) && old.get(name) !== now.get(name)),
@@ -40,7 +41,7 @@ export function comparePlans(before: Plan, after: Plan): PlanDifference {
   };
 }
 
-/** The names of those that were there before, with another input or result. */
+/** Returns the names of the existing contracts whose input or expected result has changed. */
 export function changedContracts(before: readonly Contract[], after: readonly Contract[]): string[] {
   const differs = ({ name, input, expected }: Contract) =>
     before.some((old) => old.name === name && (old.input !== input || old.expected !== expected));

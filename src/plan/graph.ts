@@ -3,7 +3,7 @@ interface Node {
   depends_on: readonly string[];
 }
 
-/** One cycle, as a path that ends where it began. */
+/** Returns one cycle, as a path that ends where it began. */
 export function findCycle(nodes: readonly Node[]): string[] | undefined {
   const dependencies = new Map(nodes.map(({ name, depends_on }) => [name, depends_on]));
   const cleared = new Set<string>();
@@ -24,24 +24,29 @@ export function findCycle(nodes: readonly Node[]): string[] | undefined {
   return undefined;
 }
 
-/** As a tree, with each node under the dependency that it waits for longest. The graph must have no cycle. */
+/** Draws the graph as a tree, with each node under its deepest dependency. The graph must have no cycle. */
 export function drawGraph(nodes: readonly Node[]): string {
   const dependencies = new Map(nodes.map(({ name, depends_on }) => [name, depends_on]));
   const depths = new Map<string, number>();
   const depthOf = (name: string): number => {
-    depths.set(name, depths.get(name) ?? 1 + Math.max(0, ...(dependencies.get(name) ?? []).map(depthOf)));
-    return depths.get(name) as number;
+    const depth = depths.get(name) ?? 1 + Math.max(0, ...(dependencies.get(name) ?? []).map(depthOf));
+    depths.set(name, depth);
+    return depth;
   };
   const parents = new Map(nodes.map((node) => [node, node.depends_on.toSorted((a, b) => depthOf(b) - depthOf(a))[0]]));
   const draw = (parent: string | undefined, margin: string): string[] =>
     nodes
       .filter((node) => parents.get(node) === parent)
       .flatMap(({ name, depends_on }, index, siblings) => {
-        const [branch, below] =
-          parent === undefined ? ['', ''] : index + 1 < siblings.length ? ['├─ ', '│  '] : ['└─ ', '   '];
+        const { branch, below } = connectors(parent === undefined, index === siblings.length - 1);
         const others = depends_on.filter((other) => other !== parent);
         const also = others.length > 0 ? ` (also after ${others.join(', ')})` : '';
         return [margin + branch + name + also, ...draw(name, margin + below)];
       });
   return draw(undefined, '').join('\n');
+}
+
+function connectors(isRoot: boolean, isLast: boolean): { branch: string; below: string } {
+  if (isRoot) return { branch: '', below: '' };
+  return isLast ? { branch: '└─ ', below: '   ' } : { branch: '├─ ', below: '│  ' };
 }

@@ -1,7 +1,7 @@
 import { Lexer } from 'marked';
 import { lineAt, MAX_NESTING } from '../system/text.ts';
 
-// marked goes down one call for each quote or list that a line opens.
+// marked recurses once for each quote or list that a line opens.
 const TOO_DEEP = new RegExp(
   `^(?:[ \\t]*(?:>|[-*+][ \\t]|\\d{1,9}[.)][ \\t])){${MAX_NESTING + 1}}|^ {${MAX_NESTING * 4}} *(?:[-*+]|\\d+[.)]) `,
   'm',

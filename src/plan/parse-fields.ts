@@ -1,11 +1,12 @@
 import { COMMIT_TYPES, type Plan, type Requirement, type Section } from './plan.ts';
-import { type Field, PlanSyntaxError } from './yaml-fields.ts';
+import { type Field, findField, PlanSyntaxError } from './yaml-fields.ts';
 
-/** Single fields of the plan file. One that is left out gives no key, so that a plan without it compares equal. */
+/** Parsers for single fields of the plan file. A missing field adds no key, so that plans without it compare equal. */
 
 export function parseRequirement(field: Field): Requirement {
   const parts = field.isMap ? field.fields() : [];
-  const [text, source] = ['text', 'source'].map((key) => parts.find((part) => part.key === key)?.text());
+  const text = findField(parts, 'text')?.text();
+  const source = findField(parts, 'source')?.text();
   return { id: field.key, text: text ?? source ?? field.text(), ...(source && { source }) };
 }
 
@@ -17,8 +18,9 @@ export function parseSize(field: Field | undefined): Pick<Section, 'size'> {
 }
 
 export function parseKind(field: Field | undefined): Section['kind'] | undefined {
-  const kind = field?.text().toLowerCase();
-  if (!field || kind === 'feature' || kind === 'chore') return kind as Section['kind'] | undefined;
+  if (!field) return undefined;
+  const kind = field.text().toLowerCase();
+  if (kind === 'feature' || kind === 'chore') return kind;
   throw new PlanSyntaxError(field.line, `the kind is "${kind}", and must be feature or chore`);
 }
 
@@ -38,7 +40,8 @@ export function parseChecks(field: Field | undefined): Pick<Plan, 'checks'> {
 export function parseStart(field: Field | undefined): Pick<Plan, 'start'> {
   if (!field?.text()) return {};
   const parts = field.fields();
-  const [command, url] = ['command', 'url'].map((key) => parts.find((part) => part.key === key)?.text());
+  const command = findField(parts, 'command')?.text();
+  const url = findField(parts, 'url')?.text();
   if (command && url) return { start: { command, url } };
   throw new PlanSyntaxError(field.line, 'start needs a command and a url');
 }

@@ -2,7 +2,7 @@ import { type Block, findTooDeep, type Part, readBlocks, splitAtHeadings } from 
 import { parseChecks, parseKind, parseRequirement, parseSize, parseStart, parseType } from './parse-fields.ts';
 import type { Contract, Plan, Section } from './plan.ts';
 import { ERROR_PREFIX, isPartTitle, isSubpartTitle, kebabCase, SECTION_TITLE, VERBATIM } from './plan-format.ts';
-import { type Field, PlanSyntaxError, readFields } from './yaml-fields.ts';
+import { type Field, findField, PlanSyntaxError, readFields } from './yaml-fields.ts';
 
 const DETAIL_KEYS = ['kind', 'type', 'breaking', 'size', 'depends_on', 'files', 'requirements', 'acceptance'];
 const CONTRACT_KEYS = /^\s+(input|expected_output|expected_error):|[{,]\s*(expected_output|expected_error):/m;
@@ -15,9 +15,9 @@ export function parsePlan(markdown: string): Plan {
   const blocksOf = (title: string) => parts.find((part) => part.title.toLowerCase() === title)?.blocks;
   const commands = fieldsIn(blocksOf('commands'));
   refuseUnknownKeys(commands, ['test', 'setup', 'checks', 'start']);
-  const command = (key: string) => commands.find((field) => field.key === key)?.text() || null;
+  const command = (key: string) => findField(commands, key)?.text() || null;
 
-  // In a plan of ours, what precedes the first heading is only a note to its reader.
+  // In a plan that we rendered, the text before the first heading is only a note to the reader.
   const introduction = blocksOf('commands') ? [] : parts[0]?.blocks.filter(({ heading }) => heading?.depth !== 1);
   const sections: Section[] = [];
   for (const part of parts.filter(({ title }) => SECTION_TITLE.test(title)))
@@ -26,8 +26,8 @@ export function parsePlan(markdown: string): Plan {
     overview: proseOf(blocksOf('overview') ?? introduction ?? []),
     test_command: command('test'),
     setup_command: command('setup'),
-    ...parseChecks(commands.find(({ key }) => key === 'checks')),
-    ...parseStart(commands.find(({ key }) => key === 'start')),
+    ...parseChecks(findField(commands, 'checks')),
+    ...parseStart(findField(commands, 'start')),
     requirements: fieldsIn(blocksOf('requirements')).map(parseRequirement),
     sections,
   };
@@ -43,7 +43,7 @@ function parseSection({ title, blocks }: Part, previous: Section | undefined): S
 
   const details = fieldsIn(detailBlocks);
   refuseUnknownKeys(details, DETAIL_KEYS);
-  const detail = (key: string) => details.find((field) => field.key === key);
+  const detail = (key: string) => findField(details, key);
   const notes = subparts.flatMap((part) => part.blocks).filter((block) => !isYaml(block));
   return {
     name: kebabCase(SECTION_TITLE.exec(title)?.[1] ?? ''),
@@ -62,14 +62,14 @@ function parseSection({ title, blocks }: Part, previous: Section | undefined): S
 
 function parseContract(field: Field): Contract {
   const parts = field.fields();
-  const textOf = (key: string) => parts.find((part) => part.key === key)?.text();
+  const textOf = (key: string) => findField(parts, key)?.text();
   const error = textOf('expected_error');
   const expected =
     textOf('expected_output') ?? textOf('expected') ?? (error === undefined ? undefined : ERROR_PREFIX + error);
   if (expected === undefined) {
     throw new PlanSyntaxError(field.line, `the contract "${field.key}" needs expected_output or expected_error`);
   }
-  const requirements = parts.find(({ key }) => key === 'requirements')?.list() ?? [];
+  const requirements = findField(parts, 'requirements')?.list() ?? [];
   return { name: field.key, input: textOf('input') ?? '', expected, ...(requirements.length > 0 && { requirements }) };
 }
 

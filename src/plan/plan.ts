@@ -1,11 +1,11 @@
 import { ERROR_PREFIX } from './plan-format.ts';
 
 export interface Contract {
-  /** Its test's name, give or take case and separators. */
+  /** The name of its test, ignoring case and separators. */
   name: string;
   input: string;
   expected: string;
-  /** The ids that it tries. */
+  /** The ids of the requirements that it tests. */
   requirements?: string[];
 }
 
@@ -31,7 +31,7 @@ export interface Section {
   type?: (typeof COMMIT_TYPES)[number] | null;
   breaking?: boolean | null;
   scope: string;
-  /** In lines, as the planner guesses. */
+  /** The planner's estimate, in lines. */
   size?: number | null;
   depends_on: string[];
   files: string[];
@@ -80,16 +80,21 @@ export function isAssumed({ text }: Requirement): boolean {
   return /^assumed:/i.test(text);
 }
 
-/** The planner says so of a requirement that the spec does not ask for now. No section has to cover it. */
+/** Whether the planner marked it as something that the spec does not ask for now. No section has to cover it. */
 export function isDeferred({ text }: Requirement): boolean {
   return /^deferred:/i.test(text);
+}
+
+/** The ids of the requirements that some section lists. */
+export function coveredIds({ sections }: Pick<Plan, 'sections'>): Set<string> {
+  return new Set(sections.flatMap(({ requirements }) => requirements));
 }
 
 export function withoutMark({ id, text }: Requirement): Requirement {
   return { id, text: text.replace(/^.*?:\s*/, '') };
 }
 
-/** With the spec's words below it, unless its text holds them. */
+/** Adds the quote from the spec below the text, unless the text already contains it. */
 export function describeRequirement({ id, text, source }: Requirement): string {
   return `${id}: ${text}${source && !text.includes(source) ? `\n${source.replace(/^/gm, '> ')}` : ''}`;
 }
@@ -104,7 +109,7 @@ export function sectionNumber(id: string): string {
   return id.split('-')[1] ?? '';
 }
 
-/** The units' plans as one. A later unit may repeat a requirement that it shares. */
+/** Merges the plans of a spec's units. A requirement that several units share is kept once. */
 export function joinPlans(parts: readonly Plan[]): Plan {
   const requirements = parts.flatMap((part) => part.requirements);
   const distinct = new Map(requirements.map((requirement) => [`${requirement.id}\0${requirement.text}`, requirement]));
@@ -142,7 +147,7 @@ export function revisePlan(plan: Plan, revision: Revision): Plan {
   };
 }
 
-/** Puts `parts` in a section's place: they need what it needed, and what needed it needs them. */
+/** Replaces a section with its parts. They inherit its dependencies, and its dependents depend on all of them. */
 export function splitSection(plan: Plan, name: string, offered: readonly Section[]): Plan {
   const parts = offered.filter(
     (part) => part.name === name || !plan.sections.some((other) => other.name === part.name),

@@ -4,7 +4,7 @@ import { readBlocks } from './outline.ts';
 import type { Contract, Plan, Section } from './plan.ts';
 import { ERROR_PREFIX, isPartTitle, isSubpartTitle, VERBATIM } from './plan-format.ts';
 
-/** The plan as people read and edit it. `parsePlan` gives the same plan back. */
+/** Renders the plan as people read and edit it. `parsePlan` returns the same plan from the result. */
 export function renderPlan(plan: Plan): string {
   const requirements = plan.requirements.map(({ id, text, source }) => [id, source ? { text, source } : text] as const);
   return fillDocument('plan', {
@@ -66,7 +66,7 @@ function yamlBlock(value: unknown): string {
   );
 }
 
-/** A model's text stands as it is, unless it would be read back as part of the plan's own structure. */
+/** Keeps a model's text as it is, but fences it if it would be read back as part of the plan's structure. */
 function prose(text: string): string {
   const trimmed = text.replace(/\r\n?/g, '\n').trim();
   const blocks = readBlocks(`${trimmed}\n\n## end`);

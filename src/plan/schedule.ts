@@ -7,27 +7,27 @@ type Task = Pick<Section, 'name' | 'kind' | 'size' | 'depends_on' | 'files'>;
 
 export interface ScheduleState {
   landed: ReadonlySet<string>;
-  /** Tried, and not landed. */
+  /** Sections that failed, are blocked or were skipped. */
   abandoned: ReadonlySet<string>;
   running: ReadonlySet<string>;
 }
 
 const MIGRATIONS = /^(.*\/)?(migrations?|migrate|alembic\/versions)(?=\/|$)/i;
 
-/** What a call of middling length writes. */
-const LINES_A_CALL = 100;
+/** The lines that an average call writes. */
+const LINES_PER_CALL = 100;
 
 /** A chore has no red call. */
 export function callCountOf({ kind }: Pick<Task, 'kind'>): number {
   return kind === 'chore' ? 2 : 3;
 }
 
-/** In calls of middling length: by its size where the plan gives one, and else by its calls. */
+/** Estimates the duration in average calls: from the size if the plan has one, and otherwise from the kind. */
 function durationOf(task: Task): number {
-  return task.size ? task.size / LINES_A_CALL : callCountOf(task);
+  return task.size ? task.size / LINES_PER_CALL : callCountOf(task);
 }
 
-/** Those with the longest chain of work behind them first, since that chain decides when the run ends. */
+/** Sorts by the longest chain of dependent work, since that chain decides when the run ends. */
 export function byLongestChain<T extends Task>(tasks: readonly T[]): T[] {
   const dependents = new Map(tasks.map(({ name }): [string, T[]] => [name, []]));
   for (const task of tasks) for (const name of task.depends_on) dependents.get(name)?.push(task);
@@ -40,7 +40,7 @@ export function byLongestChain<T extends Task>(tasks: readonly T[]): T[] {
   return tasks.toSorted((a, b) => chainOf(b) - chainOf(a));
 }
 
-/** What may start now, in the plan's order. `abandoned` names what has been tried and has not landed. */
+/** Returns the tasks that may start now, in the plan's order. */
 export function readyToStart<T extends Pick<Task, 'name' | 'depends_on'>>(
   tasks: readonly T[],
   landed: ReadonlySet<string>,
@@ -52,7 +52,7 @@ export function readyToStart<T extends Pick<Task, 'name' | 'depends_on'>>(
   );
 }
 
-/** The first of `tasks` whose dependencies have landed, and that keeps clear of those that are running. */
+/** Returns the first task whose dependencies have landed, and whose files do not overlap with a running task's. */
 export function nextToStart<T extends Task>(
   tasks: readonly T[],
   { landed, abandoned, running }: ScheduleState,
@@ -66,14 +66,22 @@ export function nextToStart<T extends Task>(
 /** How long the tasks take with this many jobs, as a share of the time that they take with one. */
 export function shareOfSerialTime(tasks: readonly Task[], jobs: number): number {
   const ordered = byLongestChain(tasks);
-  const [landed, abandoned, endings] = [new Set<string>(), new Set<string>(), new Map<string, number>()];
-  for (let now = 0; ; ) {
-    const next = endings.size < jobs && nextToStart(ordered, { landed, abandoned, running: new Set(endings.keys()) });
-    if (next) endings.set(next.name, now + durationOf(next));
-    else if (endings.size === 0) return now / tasks.reduce((sum, task) => sum + durationOf(task), 0);
-    else {
-      now = Math.min(...endings.values());
-      for (const [name, ending] of endings) if (ending === now && endings.delete(name)) landed.add(name);
+  const landed = new Set<string>();
+  const endTimes = new Map<string, number>();
+  let now = 0;
+  for (;;) {
+    const state = { landed, abandoned: new Set<string>(), running: new Set(endTimes.keys()) };
+    const next = endTimes.size < jobs ? nextToStart(ordered, state) : undefined;
+    if (next) {
+      endTimes.set(next.name, now + durationOf(next));
+      continue;
+    }
+    if (endTimes.size === 0) return now / tasks.reduce((sum, task) => sum + durationOf(task), 0);
+    now = Math.min(...endTimes.values());
+    for (const [name, endTime] of endTimes) {
+      if (endTime !== now) continue;
+      endTimes.delete(name);
+      landed.add(name);
     }
   }
 }

@@ -22,6 +22,10 @@ export interface Field {
   fields(): Field[];
 }
 
+export function findField(fields: readonly Field[], key: string): Field | undefined {
+  return fields.find((field) => field.key === key);
+}
+
 /** `fenceLine` is the line of the file on which the block's fence opens. */
 export function readFields(source: string, fenceLine: number): Field[] {
   const lineCounter = new LineCounter();

@@ -1,3 +1,4 @@
+import { oneLine } from '../system/text.ts';
 import type { Question } from './record.ts';
 import type { RunKind } from './store.ts';
 
@@ -7,7 +8,7 @@ Write each answer after its "Answer:", as the number of a suggestion or in your 
 Then run \`angry-ralph resume\`.
 `;
 
-/** One for each kind of run, so that a fix does not overwrite the answers that a pipeline waits for. */
+/** Each kind of run has its own file, so that a fix does not overwrite the answers that a pipeline waits for. */
 export function answerFileOf(kind: RunKind): string {
   return kind === 'pipeline' ? '.planning/questions.md' : `.planning/questions-${kind}.md`;
 }
@@ -17,8 +18,8 @@ export function renderAnswerFile(questions: readonly Question[]): string {
     [
       `## Question ${id}`,
       quote(detail ? `${text}\n\n${detail}` : text),
-      options.map((option, index) => `${index + 1}. ${flatten(option)}`).join('\n'),
-      assumption ? `With --auto: ${flatten(assumption)}` : '',
+      options.map((option, index) => `${index + 1}. ${oneLine(option)}`).join('\n'),
+      assumption ? `With --auto: ${oneLine(assumption)}` : '',
       'Answer: ',
     ]
       .filter(Boolean)
@@ -39,7 +40,7 @@ export function parseAnswerFile(text: string): Record<string, string> {
   return answers;
 }
 
-/** What an answer means: a number stands for its suggestion. Undefined where a choice was not made. */
+/** Turns a number or a few words into the option that they name. Returns undefined if the answer is not usable. */
 export function resolveAnswer({ options, isChoice }: Question, answer: string): string | undefined {
   const text = answer.trim();
   const isOption = options.includes(text);
@@ -56,11 +57,7 @@ export function resolveAnswer({ options, isChoice }: Question, answer: string): 
   return numbered ?? (matching.length === 1 ? matching[0] : undefined);
 }
 
-// Quoted, nothing that a model wrote can pass for a heading or an answer.
+// Quoting keeps a model's text from being read back as a heading or an answer.
 function quote(text: string): string {
   return text.replace(/^/gm, '> ');
-}
-
-function flatten(text: string): string {
-  return text.replace(/\s+/g, ' ').trim();
 }

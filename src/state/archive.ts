@@ -9,19 +9,19 @@ import { journalPathOf } from './journal.ts';
 import { type RunKind, runFolderOf, storeOf } from './store.ts';
 
 /**
- * Moves a run out of the way, and gives the place as a user would type it. With `strays`, its documents go too,
- * as people left them, and so do those further files, which its store does not know. A folder among them stands
- * for our files in it, since the rest may be the user's.
+ * Moves a run to the archive, and returns that folder relative to the root. If `extraPaths` is given, the run's
+ * documents move too, with the user's edits, and so do those paths. From a folder among them only our own files move,
+ * since the rest may be the user's.
  */
-export function archiveRun(location: Location, kind: RunKind, strays?: readonly string[]): string {
+export function archiveRun(location: Location, kind: RunKind, extraPaths?: readonly string[]): string {
   const { root } = location;
   const folder = runFolderOf(location, kind);
   const archive = join(storeOf(location), 'archive', `${timeDigits()}-${kind}`);
   const { paths, rules } = new Documents(root, folder);
-  // First, since an older version's rules are recognised by the stored run.
+  // This comes first, because the rules that version 0.1 wrote are only recognised while the run is still stored.
   rules.update();
-  const inStrayFolders = rules.paths.filter((path) => strays?.some((stray) => path.startsWith(`${stray}/`)));
-  for (const path of strays ? [...paths, ...strays, ...inStrayFolders] : []) {
+  const inExtraFolders = rules.paths.filter((path) => extraPaths?.some((extra) => path.startsWith(`${extra}/`)));
+  for (const path of extraPaths ? [...paths, ...extraPaths, ...inExtraFolders] : []) {
     if (statOf(join(root, path))?.isDirectory() !== false) continue;
     const kept = join(folder, 'documents', path);
     rmSync(kept, { recursive: true, force: true });
@@ -31,7 +31,7 @@ export function archiveRun(location: Location, kind: RunKind, strays?: readonly 
     }
   }
   rules.update();
-  // The next run would go on writing this journal, which only a pipeline that is being salvaged should.
+  // Otherwise the next run would append to this journal. Only a pipeline that is being salvaged should do that.
   if (kind !== 'pipeline') rmSync(join(root, journalPathOf(kind)), { force: true });
   if (exists(folder)) moveEntry(folder, archive);
   return relative(root, archive);

@@ -2,7 +2,7 @@ import { appendFileSync, chmodSync, mkdirSync, rmSync } from 'node:fs';
 import { uptime } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { statOf } from '../system/entries.ts';
+import { removeEntry, statOf } from '../system/entries.ts';
 import { listFolder, parseJson, readIfPresent } from '../system/files.ts';
 import type { Location } from '../system/git/locate.ts';
 import { observeChildren } from '../system/process.ts';
@@ -13,9 +13,9 @@ import { KillTime } from './kill-time.ts';
 import { acquireLock } from './lock.ts';
 import { type RunKind, storeOf } from './store.ts';
 
-/** Its last whole line holds. Appending costs far less than replacing a file. */
+/** The last complete line is the current list. Appending is much cheaper than replacing the file. */
 const CHILDREN = 'children.jsonl';
-const QUIET_STAMP = 'quiet-since';
+const REAPER_STAMP = 'quiet-since';
 
 const treeSchema = z.object({
   leader: z.optional(z.object({ pid: z.number(), started: z.string() })),
@@ -24,7 +24,7 @@ const treeSchema = z.object({
   isWrapped: z.optional(z.boolean()),
 });
 
-/** The sole right to run in a checkout, with nothing of an earlier run still alive in it. */
+/** The exclusive right to run in a checkout, in which no process of an earlier run is still alive. */
 export interface Claim {
   /** Whether a killed run had left processes, which have now been ended. */
   endedOrphans: boolean;
@@ -36,23 +36,23 @@ export interface Claim {
 export async function claimCheckout(location: Location, kind: RunKind | 'clean'): Promise<Claim> {
   const store = storeOf(location);
   const unlock = acquireLock(store, kind);
-  // It holds copies of the spec, and of whatever else the agents were shown.
+  // The store holds copies of the spec, and of whatever else the agents were shown.
   chmodSync(store, 0o700);
   const processes = join(store, 'processes');
 
-  const quiet = new KillTime(store);
+  const killTime = new KillTime(store);
   let endedOrphans = false;
   for (const earlier of listFolder(processes).map((name) => join(processes, name))) {
     endedOrphans = (await endOrphans(earlier)) || endedOrphans;
-    if (endedOrphans) quiet.clear();
-    else quiet.offer(lastMomentOf(earlier));
-    rmSync(earlier, { recursive: true, force: true, maxRetries: 3 });
+    if (endedOrphans) killTime.clear();
+    else killTime.setIfUnknown(readKillTime(earlier));
+    removeEntry(earlier);
   }
 
   // A folder per process, so that a late stamp from an earlier run's reaper is never taken for ours.
   const mine = join(processes, String(process.pid));
   mkdirSync(mine, { recursive: true });
-  const tellReaper = startReaper(join(mine, QUIET_STAMP));
+  const tellReaper = startReaper(join(mine, REAPER_STAMP));
   const noteChildren = (children: ProcessTree[]) => {
     const trees: ProcessTree[] = [{ tag: PLUMBING_TAG, since: identifySelf().started }, ...children];
     const groups = trees.flatMap(({ leader }) => leader?.pid ?? []);
@@ -69,10 +69,10 @@ export async function claimCheckout(location: Location, kind: RunKind | 'clean')
     rmSync(mine, { recursive: true, force: true });
     unlock();
   };
-  return { endedOrphans, killedAt: quiet.since, release };
+  return { endedOrphans, killedAt: killTime.value, release };
 }
 
-/** Once a group's leader is gone its number proves nothing, least of all after a reboot, so only the tag counts. */
+/** A dead leader's group id may have been reused, especially after a reboot, so then only the tag is used. */
 async function endOrphans(folder: string): Promise<boolean> {
   const stored = readIfPresent(join(folder, CHILDREN))?.split('\n').map(parseJson).findLast(Array.isArray);
   const trees = (stored ?? []).flatMap((tree) => treeSchema.safeParse(tree).data ?? []);
@@ -80,9 +80,9 @@ async function endOrphans(folder: string): Promise<boolean> {
   return (await Promise.all(certain.map((tree) => endTree(tree)))).includes(true);
 }
 
-/** The reaper's stamp. A power cut leaves none, but then nothing outlived the boot. */
-function lastMomentOf(folder: string): number | undefined {
+/** Reads the time of the reaper's stamp. A power cut leaves no stamp, so the time of the boot is used instead. */
+function readKillTime(folder: string): number | undefined {
   const bootedAt = Date.now() - uptime() * 1000;
   const isFromEarlierBoot = (statOf(folder)?.mtimeMs ?? bootedAt) < bootedAt;
-  return statOf(join(folder, QUIET_STAMP))?.ctimeMs ?? (isFromEarlierBoot ? bootedAt : undefined);
+  return statOf(join(folder, REAPER_STAMP))?.ctimeMs ?? (isFromEarlierBoot ? bootedAt : undefined);
 }

@@ -5,12 +5,12 @@ import { readIfPresent, unlessMissing, writeAtomically } from '../system/files.t
 import { ignoreFolder } from '../system/git/exclude.ts';
 import { PLANNING, PlanningRules } from './planning-rules.ts';
 
-/** Marks a master whose file may not have been written yet. */
+/** The suffix of a master copy while its visible file is being written. */
 const NEXT = '.next';
 
 /**
- * The files in `.planning` and `.ralph-state`, named by their path from the root.
- * They only show the run: each has a master copy in the store, from which it is put back when it is missing.
+ * The files in `.planning` and `.ralph-state`, named by their path from the root. They are only a view of the run: each
+ * has a master copy in the store, from which it is restored if it goes missing.
  */
 export class Documents {
   readonly rules: PlanningRules;
@@ -37,7 +37,7 @@ export class Documents {
     return [...this.signatures.keys()];
   }
 
-  /** Where a document is written: under another name, if a file of the user's has the usual one. */
+  /** Returns the path to write a document to, which differs from `path` if the user has a file there. */
   placeOf(path: string): string {
     if (!path.startsWith(PLANNING) || this.signatures.has(path) || basename(path).includes('angry-ralph')) return path;
     const other = path.replace(/(\.\w+)?$/, '.angry-ralph$1');
@@ -47,26 +47,27 @@ export class Documents {
 
   write(usualPath: string, content: string): void {
     const path = this.placeOf(usualPath);
-    const [file, master] = [join(this.root, path), join(this.masters, path)];
+    const file = join(this.root, path);
+    const master = join(this.masters, path);
     if (readIfPresent(master) !== content || readIfPresent(file) !== content) {
-      this.hide(path);
-      // In three moves, so that a crash between any two leaves nothing that would pass for a person's edit.
+      this.ignoreInGit(path);
+      // Three steps, so that a crash between any two leaves nothing that looks like an edit by the user.
       for (const target of [master + NEXT, file]) writeAtomically(target, content, { durable: false, mode: this.mode });
       renameSync(master + NEXT, master);
     }
-    this.note(path);
+    this.rememberSignature(path);
   }
 
   /** Adds whole lines to a log. */
   append(path: string, text: string): void {
     const wasWhole = this.wholeLogs.delete(path);
     if (!wasWhole) this.dropTornLine(path);
-    if (!wasWhole || !this.isIntact(path)) this.putBack(path);
+    if (!wasWhole || !this.isIntact(path)) this.restore(path);
     for (const folder of [this.masters, this.root]) {
       mkdirSync(dirname(join(folder, path)), { recursive: true });
       appendFileSync(join(folder, path), text, { mode: this.mode });
     }
-    this.note(path);
+    this.rememberSignature(path);
     this.wholeLogs.add(path);
   }
 
@@ -75,17 +76,17 @@ export class Documents {
     if (this.signatures.delete(path) && path.startsWith(PLANNING)) this.rules.update();
   }
 
-  /** As we last wrote it. */
+  /** Returns the document as we last wrote it. */
   master(path: string): string | undefined {
     return readIfPresent(join(this.masters, this.placeOf(path)));
   }
 
-  /** Brings back what is missing, and accepts the rest as people have left it. */
+  /** Restores missing documents, and leaves the others as the user has edited them. */
   restoreMissing(): void {
     this.rules.update(this.paths.filter((path) => path.startsWith(PLANNING)));
     for (const path of this.paths) {
-      if (!exists(join(this.root, path))) this.putBack(path);
-      if (!path.startsWith(PLANNING)) this.hide(path);
+      if (!exists(join(this.root, path))) this.restore(path);
+      if (!path.startsWith(PLANNING)) this.ignoreInGit(path);
     }
   }
 
@@ -109,18 +110,18 @@ export class Documents {
     return this.signatures.get(path) === signatureOf(join(this.root, path));
   }
 
-  private putBack(path: string): void {
-    this.hide(path);
+  private restore(path: string): void {
+    this.ignoreInGit(path);
     if (!exists(join(this.masters, path))) return;
     copyEntry(join(this.masters, path), join(this.root, path));
-    this.note(path);
+    this.rememberSignature(path);
   }
 
-  private note(path: string): void {
+  private rememberSignature(path: string): void {
     this.signatures.set(path, signatureOf(join(this.root, path)));
   }
 
-  private hide(path: string): void {
+  private ignoreInGit(path: string): void {
     if (path.startsWith(PLANNING)) this.rules.update([path, ...this.paths.filter((own) => own.startsWith(PLANNING))]);
     else ignoreFolder(join(this.root, path.split('/')[0] ?? ''));
   }

@@ -53,7 +53,7 @@ interface ReviewFindingFields {
   status: string;
 }
 
-/** All that the core tells the world. The terminal, `--json` and the journal each render these and nothing else. */
+/** Everything that a run reports. The terminal, `--json` and the journal render these events and nothing else. */
 export type RunEvent =
   | {
       type: 'run_started';
@@ -126,8 +126,8 @@ export type RunEvent =
   | { type: 'notice'; level: 'info' | 'warning'; text: string; about?: NoticeTopic };
 
 /**
- * Marks a notice that the report repeats: weaker evidence than usual, a change that was undone and asks for a look,
- * an agent's leftovers that were set aside, what the checkout needs, or the lack of a sandbox.
+ * Marks a notice that the report repeats. In order: evidence that is weaker than usual, an undone change that the user
+ * should look at, an agent's leftovers that were set aside, something to do in the checkout, and a missing sandbox.
  */
 export type NoticeTopic = 'evidence' | 'undone' | 'set-aside' | 'checkout' | 'unconfined';
 

@@ -8,7 +8,7 @@ export function journalPathOf(kind: RunKind): string {
   return kind === 'pipeline' ? '.ralph-state/events.jsonl' : `.ralph-state/${kind}/events.jsonl`;
 }
 
-/** From the store's copy, which no step can have touched. A line that a crash cut short is passed over. */
+/** Reads the store's copy, which no agent can have edited. Skips a line that a crash cut short. */
 export function readJournal(root: string, { folder, record }: Pick<FoundRun, 'folder' | 'record'>): TimedEvent[] {
   const lines = (new Documents(root, folder).master(journalPathOf(record.kind)) ?? '').split('\n');
   return lines.map(parseJson).filter((event) => isObject(event) && typeof event.time === 'string') as TimedEvent[];
@@ -23,7 +23,7 @@ export function noticesAbout(events: readonly TimedEvent[], ...topics: NoticeTop
   return [...new Set(notices.map(({ text }) => text))];
 }
 
-/** For a run that has no session at this moment, so that its summary and its report still tell of it. */
+/** Adds a notice to a run that has no open session, so that its summary and its report still show it. */
 export function addNotice(root: string, folder: string, kind: RunKind, text: string, about: NoticeTopic): void {
   const event: TimedEvent = { time: new Date().toISOString(), type: 'notice', level: 'warning', text, about };
   new Documents(root, folder).append(journalPathOf(kind), `${JSON.stringify(event)}\n`);

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { readJson, writeJson } from '../system/files.ts';
 
 /**
- * The moment from which nothing of a killed run was alive, so that any later change is the user's.
- * It is kept until the folder has been recovered: a start that is refused, or killed in its turn, must not lose it.
+ * When the last process of a killed run ended. Any later change to the checkout is the user's. It stays on disk until
+ * the checkout has been recovered, because the next start may be refused or killed too.
  */
 export class KillTime {
   private readonly file: string;
@@ -13,14 +13,13 @@ export class KillTime {
     this.file = join(store, 'quiet-since.json');
   }
 
-  get since(): number | undefined {
+  get value(): number | undefined {
     const stored = readJson(this.file);
     return typeof stored === 'number' ? stored : undefined;
   }
 
-  /** The first moment stands. */
-  offer(moment: number | undefined): void {
-    if (moment !== undefined && this.since === undefined) writeJson(this.file, moment, { durable: false });
+  setIfUnknown(time: number | undefined): void {
+    if (time !== undefined && this.value === undefined) writeJson(this.file, time, { durable: false });
   }
 
   clear(): void {

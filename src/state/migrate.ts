@@ -3,7 +3,7 @@ import type { Attachments } from './attachments.ts';
 
 type Fields = Record<string, unknown>;
 
-/** From record version 1, in which a build was a `cycle` with flags and a `review` beside it. */
+/** Migrates from record version 1, in which a build was a `cycle` with flags and a `review` beside it. */
 export function migrateRecord(record: Fields, attachments: Attachments): Fields {
   const { bench, usesWorktrees: _unused, ...data } = fieldsOf(record.data);
   if (!bench) return record;
@@ -41,7 +41,7 @@ function migrateReview({ mends, panel: name, stage, ...rest }: Fields, attachmen
 
 function migrateBuild(cycle: Fields, review: Fields | undefined, isExhausted: unknown): Fields {
   const { step, pending, blocked, userFileClashes, anchor, setback, ...rest } = cycle;
-  // A repair that had yet to begin is begun by passing through the review's questions again.
+  // A repair that had not started yet is started by going through the review's questions again.
   const awaitsRepair = review?.stage === 'repair' && fieldsOf(cycle.repair).id !== Number(review.repairs) + 1;
   const current = review && awaitsRepair ? { ...review, stage: 'ask', hasAsked: true } : review;
   const stage = (cycle.isApproved ? undefined : reviewStageOf(cycle, current)) ?? workStageOf(cycle);

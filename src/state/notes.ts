@@ -34,7 +34,7 @@ export function activeNotes(runFolder: string): Note[] {
   return readNotes(runFolder).filter(({ withdrawnAt }) => !withdrawnAt);
 }
 
-/** They leave the prompts and stay in the report, since they may have shaped the work. */
+/** Withdrawn notes are left out of prompts but stay in the report, since they may have shaped the work. */
 export function withdrawNotes(runFolder: string): Note[] {
   const withdrawnAt = new Date().toISOString();
   const notes = activeNotes(runFolder).map((note) => ({ ...note, withdrawnAt }));

@@ -28,12 +28,12 @@ export class PlanningRules {
     if (gitDir) this.exclude = new RuleBlock(excludeFileOf(gitDir), `/${PLANNING}`, `documents of ${basename(gitDir)}`);
   }
 
-  /** By their path from the root. Without a list, the stored runs tell. */
+  /** Our files, by their path from the root. If no ignore file lists them, they are taken from the stored runs. */
   get paths(): string[] {
     return this.listed() ?? this.storedFolders().flatMap(filesIn);
   }
 
-  /** Hides these files too, and drops the rules for files that are gone. */
+  /** Adds rules for these files, and drops the rules for files that are gone. */
   update(added: readonly string[] = []): void {
     const { gitignore, exclude, root } = this;
     const paths = [...new Set([...this.paths.filter((path) => exists(join(root, path))), ...added])].sort();
@@ -59,7 +59,7 @@ export class PlanningRules {
     return readIfPresent(this.gitignore.file) === '*\n' && !this.listed() && this.storedFolders().length > 0;
   }
 
-  /** An archived pipeline took its documents along. Those of an archived review stay in place. */
+  /** A pipeline's documents move to the archive with it. Those of other archived runs stay in `.planning`. */
   private storedFolders(): string[] {
     const archived = listFolder(join(this.store, 'archive')).filter((name) => !name.endsWith('-pipeline'));
     return [...RUN_KINDS, ...archived.map((name) => join('archive', name))]
@@ -95,7 +95,7 @@ class RuleBlock {
   }
 
   write(rest: string, paths: readonly string[]): void {
-    // A reviewer names its probes, so a name may hold anything.
+    // Reviewers choose the names of their probes, so a name may hold any character.
     const names = paths.map((path) => path.slice(PLANNING.length).replace(/[\\*?[]/g, '\\$&'));
     const rules = [DRAFTS, ...names].map((name) => `${this.prefix}${name.replaceAll('\n', '?')}\n`);
     this.save([rest.replace(/[^\n]$/, '$&\n'), this.start, ...rules, this.end].join(''));

@@ -46,8 +46,8 @@ export class Unanswered extends NeedsPerson {
 }
 
 /**
- * Every question in the product goes through here: to the terminal, to `--auto`, or to a file and exit 3.
- * `key` names the place in the run that asks, so that the answer finds its way back after a restart.
+ * Every question goes through here: it is asked in the terminal, answered by `--auto`, or written to a file before exit
+ * code 3. `key` identifies the place in the run that asks, so that the answer is matched to it after a restart.
  */
 export class Questions {
   constructor(
@@ -57,12 +57,12 @@ export class Questions {
     readonly person?: Prompter,
   ) {}
 
-  /** Where a person without a terminal answers. */
+  /** The file in which the user answers when there is no terminal. */
   get file(): string {
     return this.session.documents.placeOf(answerFileOf(this.session.record.kind));
   }
 
-  /** Takes in the answers given since the run stopped: in the answer file, or through `reply`. */
+  /** Loads the answers given since the run stopped, in the answer file or through `reply`. */
   collectAnswers(replyTo: (id: string) => string | undefined): void {
     const { location, record } = this.session;
     if (record.openQuestions.length === 0) return;
@@ -81,7 +81,7 @@ export class Questions {
     else if (documents.paths.includes(this.file)) documents.remove(this.file);
   }
 
-  /** Asks one at a time, and writes the outcome down for every later step. */
+  /** Asks one question at a time, and records the decisions for every later step. */
   async ask(key: string, open: readonly OpenQuestion[]): Promise<Decision[]> {
     const questions = open.map((question) => this.identify(key, question));
     const answers = await this.answer(questions);
@@ -104,10 +104,10 @@ export class Questions {
     const question = this.identify(key, { ...choice, options, assumption: choice.options[choice.auto] });
     const [answer] = await this.answer([{ ...question, isChoice: true }]);
     const keys = Object.keys(choice.options) as Key[];
-    return keys.find((key) => answer !== undefined && choice.options[key] === answer) ?? choice.auto;
+    return keys.find((option) => answer !== undefined && choice.options[option] === answer) ?? choice.auto;
   }
 
-  /** For what no assumption can settle, and what need not be answered in words: the person may mend the cause instead. */
+  /** Records a question that `--auto` cannot answer. The user may fix the cause instead of answering. */
   leaveOpen(key: string, open: OpenQuestion): void {
     this.session.record.openQuestions.push(this.identify(key, open));
   }
@@ -120,7 +120,7 @@ export class Questions {
     return answer === undefined ? undefined : this.decide({ question: question.text, answer, assumed: false });
   }
 
-  /** Undefined stands for "assume". */
+  /** An undefined answer means that the default should be assumed. */
   private async answer(questions: Question[]): Promise<(string | undefined)[]> {
     const { record } = this.session;
     const unanswered = questions.filter((question) => this.storedAnswer(question) === undefined);

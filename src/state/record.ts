@@ -18,7 +18,7 @@ const SPARE_FILE = 'record.spare.json';
 export interface Progress {
   phase: string | null;
   sections: SectionProgress[];
-  /** In a loop: the one under way, else the last. */
+  /** For a loop: the current iteration, or the last one if none is running. */
   iteration?: number;
 }
 
@@ -30,7 +30,7 @@ export interface Question {
   options: string[];
   /** What `--auto` takes. */
   assumption?: string;
-  /** Only one of the options will do. */
+  /** The answer must be one of the options. */
   isChoice?: boolean;
 }
 
@@ -44,9 +44,9 @@ export interface Decision {
 /** A section that has been given to the workers. */
 export interface Assignment {
   workflow: string;
-  /** How many of the workflow's messages the record has taken in. */
+  /** How many of the workflow's messages have been applied to the record. */
   seen: number;
-  /** Of the build's state as the record last had it from there. Any other state has replaced that work. */
+  /** The hash of the last build state that the workflow sent. If the record's state differs, that work was replaced. */
   stateHash: string;
   worker?: string;
 }
@@ -70,9 +70,9 @@ export interface RunRecord<Data = unknown> {
   };
   /** Where its commits land, such as `refs/heads/main`. Null for a detached HEAD. */
   branch?: string | null;
-  /** The flags that `resume` goes on with, by their configuration keys. */
+  /** The flags that `resume` reuses, by their configuration keys. */
   flags: Record<string, unknown>;
-  /** Goes up when work is deliberately done again, so that stored replies are not taken for the new calls. */
+  /** Increases when work is deliberately done again, so that the new calls do not reuse stored replies. */
   epoch: number;
   activeMs: number;
   usage: UsageSummary;
@@ -80,12 +80,12 @@ export interface RunRecord<Data = unknown> {
   /** The reviewers, other than the builder, who answered in the last round. */
   reviewers: string[];
   openQuestions: Question[];
-  /** Given and not yet used, by question id. */
+  /** Answers that have not been used yet, by question id. */
   answers: Record<string, string>;
   decisions: Decision[];
   /** The private folder outside the repository in which agents find their prompts. */
   promptFolder?: string;
-  /** For the documents, where they quote a file that not everybody may read. */
+  /** The file mode of the documents, set if they quote a file that is not readable by everyone. */
   fileMode?: number;
   /** By section. */
   assignments?: Record<string, Assignment>;
@@ -119,12 +119,13 @@ export function writeRecord(folder: string, record: RunRecord): void {
   const body = JSON.stringify(record);
   const text = `{"version":${RECORD_VERSION},"checksum":"${hashOf(body)}","record":${body}}\n`;
   writeAtomically(join(folder, RECORD_FILE), text);
-  // The record is whole by now, so the spare need not be atomic. A new file spares the flush that replacing one costs.
+  // The record is safe by now, so the spare need not be atomic. Deleting it first avoids the flush that overwriting
+  // causes.
   rmSync(join(folder, SPARE_FILE), { force: true });
   writeFileSync(join(folder, SPARE_FILE), text);
 }
 
-/** Falls back to the spare copy where the record is damaged or gone. Undefined where neither is whole. */
+/** Falls back to the spare copy if the record is damaged or missing. Returns undefined if neither is usable. */
 export function readRecord<Data>(folder: string, onSpare?: () => void): RunRecord<Data> | undefined {
   const record = readVerified(join(folder, RECORD_FILE));
   const spare = record ? undefined : readVerified(join(folder, SPARE_FILE));

@@ -7,7 +7,7 @@ import { findLockHolder, type LockHolder } from './lock.ts';
 import { type RunRecord, readRecord } from './record.ts';
 import { RUN_KINDS, type RunKind, runFolderOf, storeOf } from './store.ts';
 
-/** Runs with no plan, which are often made while a pipeline waits. */
+/** Runs without a plan. Users often make them while a pipeline waits. */
 const UNPLANNED_KINDS: RunKind[] = ['review', 'do', 'fix', 'diagnose', 'undo', 'follow', 'loop', 'work', 'prompt'];
 
 export interface FoundRun {
@@ -20,9 +20,9 @@ export interface FoundRun {
   isArchived?: boolean;
 }
 
-/** Every kind's current run: the live one first, then by the time of their last change. Takes no lock. */
+/** Lists the current run of each kind: the live one first, then the most recently changed. Takes no lock. */
 export function listRuns(location: Location): FoundRun[] {
-  // The lock is read on both sides of the records, or a run that starts or ends just now would look killed.
+  // Read the lock before and after the records, or a run that starts or ends just now would look killed.
   const holderBefore = findLockHolder(storeOf(location));
   const records = RUN_KINDS.flatMap((kind) => readRecord(runFolderOf(location, kind)) ?? []);
   const liveHolder = findLockHolder(storeOf(location)) ?? holderBefore;
@@ -35,7 +35,7 @@ export function listRuns(location: Location): FoundRun[] {
   return runs.sort((a, b) => liveFirst(a, b) || Date.parse(b.record.updatedAt) - Date.parse(a.record.updatedAt));
 }
 
-/** Those in the archive, newest first. */
+/** Newest first. */
 export function listArchivedRuns(location: Location): FoundRun[] {
   const archive = join(storeOf(location), 'archive');
   const folders = listFolder(archive).map((name) => join(archive, name));
@@ -59,17 +59,17 @@ function readArchivedRecord(folder: string): RunRecord | undefined {
   }
 }
 
-/** The run that a person means: the live one, else the latest that is unfinished, else the latest. */
+/** The run that commands act on by default: the live one, else the latest unfinished one, else the latest. */
 export function findCurrentRun(location: Location): FoundRun | undefined {
-  const runs = listRuns(location).filter((run) => run.holder || !leftNothing(run));
-  // An errand that failed or was cancelled, or a review that was broken off, is left behind once another has run.
-  const isLeftBehind = ({ record: { kind, end }, state }: FoundRun, index: number) =>
+  const runs = listRuns(location).filter((run) => run.holder || !needsNoAttention(run));
+  // An unplanned run that failed or was cancelled, or an interrupted review, is superseded by any later run.
+  const isSuperseded = ({ record: { kind, end }, state }: FoundRun, index: number) =>
     index > 0 && (kind === 'review' || (UNPLANNED_KINDS.includes(kind) && (state === 'failed' || end?.cancelled)));
-  return runs.find((run, index) => run.holder || (run.state !== 'complete' && !isLeftBehind(run, index))) ?? runs[0];
+  return runs.find((run, index) => run.holder || (run.state !== 'complete' && !isSuperseded(run, index))) ?? runs[0];
 }
 
-/** A report that has been given, or an errand that was refused at the door, is not something to come back to. */
-function leftNothing({ record, state }: FoundRun): boolean {
+/** True for a finished review or undo, and for an unplanned run that was refused before its first call. */
+function needsNoAttention({ record, state }: FoundRun): boolean {
   const isReported = record.kind === 'review' && ['complete', 'failed'].includes(state);
   // What an undo did shows in the pipeline's sections.
   const isUndone = record.kind === 'undo' && state === 'complete';

@@ -4,7 +4,7 @@ import { awakeMs } from '../system/clock.ts';
 import { exists } from '../system/entries.ts';
 import { EXIT, type Stop } from '../system/errors.ts';
 import type { Location } from '../system/git/locate.ts';
-import type { Mask, Secret } from '../system/secrets.ts';
+import { type Mask, maskData, type Secret } from '../system/secrets.ts';
 import { update } from '../system/update.ts';
 import { Attachments } from './attachments.ts';
 import { Documents } from './documents.ts';
@@ -29,14 +29,14 @@ interface SessionOptions<Data> {
   listener: Listener;
   signal: AbortSignal;
   mask: Mask;
-  /** Those from the user's ignored files, which no commit may hold. */
+  /** The secrets in the user's ignored files, which no commit may hold. */
   secrets?: readonly Secret[];
 }
 
 /** What every session offers, whatever its kind. */
 export type AnySession = Pick<Session<unknown>, keyof Session<unknown>>;
 
-/** One process's turn at a run: the record in memory, which is the truth, and the ways to store and show it. */
+/** A run as one process holds it: the authoritative record in memory, and the means to save and show it. */
 export class Session<Data> {
   readonly location: Location;
   readonly record: RunRecord<Data>;
@@ -51,7 +51,10 @@ export class Session<Data> {
   private readonly noticed = new Set<string>();
 
   constructor(private readonly options: SessionOptions<Data>) {
-    ({ location: this.location, record: this.record, signal: this.signal, mask: this.mask } = options);
+    this.location = options.location;
+    this.record = options.record;
+    this.signal = options.signal;
+    this.mask = options.mask;
     this.secrets = options.secrets ?? [];
     this.folder = runFolderOf(this.location, this.record.kind);
     this.documents = new Documents(this.location.root, this.folder);
@@ -64,7 +67,7 @@ export class Session<Data> {
     return this.record.data;
   }
 
-  /** Over all of the run's processes, without the time that the machine slept. */
+  /** The total over all of the run's processes, without the time that the machine slept. */
   get activeMs(): number {
     return this.activeBefore + awakeMs() - this.startedAt;
   }
@@ -75,7 +78,7 @@ export class Session<Data> {
 
   start(): void {
     const { record } = this;
-    // What a failed run could not do gets new calls, not the stored replies that it failed on.
+    // A failed run makes new calls when it is resumed, instead of reusing the replies that it failed on.
     if (record.state === 'failed') record.epoch += 1;
     update(record, { state: 'running', end: undefined, openQuestions: [] });
     rmSync(cancelRequestOf(this.location), { force: true });
@@ -115,30 +118,33 @@ export class Session<Data> {
   }
 
   emit(event: RunEvent): void {
-    const maskText = (_key: string, value: unknown) => (typeof value === 'string' ? this.mask(value) : value);
-    const line = JSON.stringify({ time: new Date().toISOString(), ...event }, maskText);
+    const masked: TimedEvent = maskData({ time: new Date().toISOString(), ...event }, this.mask);
     try {
-      if (event.type !== 'call_activity') this.documents.append(journalPathOf(this.record.kind), `${line}\n`);
+      if (event.type !== 'call_activity')
+        this.documents.append(journalPathOf(this.record.kind), `${JSON.stringify(masked)}\n`);
     } finally {
-      this.options.listener(JSON.parse(line) as TimedEvent);
+      this.options.listener(masked);
     }
   }
 
-  /** For code that has no session. Like `notice`, it says each notice once. */
+  /** An event sink for code that has no session. Like `notice`, it drops repeated notices. */
   readonly report: Emit = (event) =>
     event.type === 'notice' ? this.notice(event.level, event.text, event.about) : this.emit(event);
 
-  /** Says a thing once per process. */
+  /** Emits each distinct text only once per process. */
   notice(level: 'info' | 'warning', text: string, about?: NoticeTopic): void {
     if (this.noticed.has(text)) return;
     this.noticed.add(text);
     this.emit({ type: 'notice', level, text, about });
   }
 
-  /** The run's documents will quote these files, and may be no easier to read than they are. */
+  /** Makes the run's documents private if any of these files, which they will quote, is private. */
   inheritPermissions(paths: readonly string[]): void {
     const modes = paths.map((path) => statSync(resolve(this.location.root, path), { throwIfNoEntry: false })?.mode);
-    if (modes.some((mode = 0o444) => (mode & 0o044) !== 0o044)) this.documents.mode = this.record.fileMode = 0o600;
+    const isPrivate = modes.some((mode) => mode !== undefined && (mode & 0o044) !== 0o044);
+    if (!isPrivate) return;
+    this.record.fileMode = 0o600;
+    this.documents.mode = 0o600;
   }
 
   writeDocument(path: string, content: string): void {

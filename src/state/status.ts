@@ -27,10 +27,10 @@ export interface Status {
   cancelled?: boolean;
 }
 
-/** Of `chosen`, or else of the current run. */
+/** Returns the status of `chosen`, or else of the current run. */
 export function readStatus(location: Location, chosen?: FoundRun): Status {
-  const shown = readJson(join(location.root, PIPELINE_FILE));
-  refuseNewerVersion(PIPELINE_FILE, isObject(shown) ? shown.version : undefined, PIPELINE_FILE_VERSION);
+  const pipelineFile = readJson(join(location.root, PIPELINE_FILE));
+  refuseNewerVersion(PIPELINE_FILE, isObject(pipelineFile) ? pipelineFile.version : undefined, PIPELINE_FILE_VERSION);
   const run = chosen ?? findCurrentRun(location);
   const resume = 'Go on with `angry-ralph resume`.';
   const blank = {
@@ -46,8 +46,8 @@ export function readStatus(location: Location, chosen?: FoundRun): Status {
   const loop = !chosen && findCurrentLoop(location.root, run);
   if (loop) return { ...blank, kind: 'loop', iteration: loop.iteration, ...describeLoop(loop) };
   if (!run) {
-    if (!isObject(shown)) return { state: 'none', ...blank, message: null, remedy: null };
-    const phase = String(shown.current_phase);
+    if (!isObject(pipelineFile)) return { state: 'none', ...blank, message: null, remedy: null };
+    const phase = String(pipelineFile.current_phase);
     const message = `Only ${PIPELINE_FILE} is left of this run: its record is gone, or the original plugin made it.`;
     return {
       state: phase === 'complete' ? phase : 'interrupted',
@@ -61,7 +61,7 @@ export function readStatus(location: Location, chosen?: FoundRun): Status {
 
   const { record, state, holder } = run;
   const end = record.end ?? (state === 'interrupted' ? explainMissingEnd(run.folder) : undefined);
-  const settled = (section: SectionProgress): SectionProgress => {
+  const withLiveStatus = (section: SectionProgress): SectionProgress => {
     if (section.status !== 'running') return section;
     if (state !== 'running') return { ...section, status: 'pending' };
     const assignment = record.assignments?.[section.id];
@@ -73,7 +73,7 @@ export function readStatus(location: Location, chosen?: FoundRun): Status {
     phase: record.progress.phase,
     iteration: record.progress.iteration,
     review_tier: record.tier,
-    sections: record.progress.sections.map(settled),
+    sections: record.progress.sections.map(withLiveStatus),
     usage: record.usage,
     run: record.id,
     pid: holder?.pid ?? null,

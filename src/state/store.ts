@@ -20,13 +20,13 @@ export type RunKind = (typeof RUN_KINDS)[number];
 export const PIPELINE_FILE = '.ralph-state/pipeline.json';
 export const PIPELINE_FILE_VERSION = 1;
 
-/** Under the git folder, out of the reach of `git clean`. Without a repository it has to be in the open. */
+/** The store is in the git folder, where `git clean` cannot reach it. Without a repository it is in `.ralph-state`. */
 export function storeOf(location: Location): string {
   const pin = storePinOf(location);
   return location.gitDir && !existsSync(pin) ? join(location.gitDir, 'angry-ralph') : dirname(pin);
 }
 
-/** While this file exists the store stays in the open, so that a loop is not lost when its agent runs `git init`. */
+/** While this file exists the store stays in `.ralph-state`, so that a loop survives its agent's `git init`. */
 export function storePinOf({ root }: Location): string {
   return join(root, '.ralph-state', 'store', 'pinned');
 }
@@ -36,7 +36,7 @@ export function runFolderOf(location: Location, kind: RunKind): string {
   return join(storeOf(location), kind);
 }
 
-/** Linked worktrees have runs of their own, but share their refs. */
+/** Names a run in its refs. Linked worktrees have separate runs but share refs, so the name includes the worktree. */
 export function pinOwnerOf({ gitDir }: Location, kind: RunKind): string {
   return `${kind}-${hashOf(basename(gitDir ?? ''), 8)}`;
 }

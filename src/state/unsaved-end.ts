@@ -3,17 +3,17 @@ import { join } from 'node:path';
 import { exists } from '../system/entries.ts';
 import { readRecord } from './record.ts';
 
-/** A record that says `running` with no process alive: the run was killed, or could not save how it ended. */
+/** A record may say `running` with no process alive. A marker file tells a failure to save apart from a kill. */
 
 /** Empty, so that even a full disk has room for it. */
 const MARK = 'end-unsaved';
 
-/** For a process that an error is ending. A record that it has not written `since` is an earlier one's. */
+/** Call this when an error ends the process. A record that is older than `since` belongs to an earlier process. */
 export function markEndUnsaved(runFolder: string, since: string): void {
   try {
     if ((readRecord(runFolder)?.updatedAt ?? '') >= since) closeSync(openSync(join(runFolder, MARK), 'w'));
   } catch {
-    // The error that ends the run is the one to tell.
+    // The original error is the one to report.
   }
 }
 

@@ -4,7 +4,7 @@ export interface UsageTotals {
   calls: number;
   input_tokens: number;
   output_tokens: number;
-  /** The sum of what was reported, as the CLIs estimate it. Null where none was. */
+  /** The sum of the CLIs' own estimates. Null if no call reported a cost. */
   cost_usd: number | null;
   calls_without_cost: number;
   calls_without_tokens: number;
@@ -77,17 +77,17 @@ function addTotals(a: UsageTotals, b: UsageTotals): UsageTotals {
 
 export function describeUsage(usage: UsageTotals): string {
   if (usage.calls === 0) return 'no calls';
-  const gap = (calls: number) => (calls > 0 ? ` (unknown for ${plural(calls, 'call')})` : '');
+  const unknownFor = (calls: number) => (calls > 0 ? ` (unknown for ${plural(calls, 'call')})` : '');
   // Not toLocaleString, whose first call loads locale data and slows `status` noticeably.
   const count = (tokens: number) => String(tokens).replace(/\B(?=(\d{3})+$)/g, ',');
   const tokens =
     usage.calls_without_tokens === usage.calls
       ? 'tokens unknown'
-      : `${count(usage.input_tokens)} tokens in, ${count(usage.output_tokens)} out${gap(usage.calls_without_tokens)}`;
+      : `${count(usage.input_tokens)} tokens in, ${count(usage.output_tokens)} out${unknownFor(usage.calls_without_tokens)}`;
   const cost =
     usage.cost_usd === null
       ? 'cost unknown'
-      : `estimated cost $${usage.cost_usd.toFixed(2)}${gap(usage.calls_without_cost)}`;
+      : `estimated cost $${usage.cost_usd.toFixed(2)}${unknownFor(usage.calls_without_cost)}`;
   return `${plural(usage.calls, 'call')}, ${tokens}, ${cost}`;
 }
 

@@ -3,7 +3,9 @@ export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) =>
   const groups = new Map<Key, Item[]>();
   for (const item of items) {
     const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
   }
   return groups;
 }
@@ -19,6 +21,9 @@ export function takePairs<Item>(older: Set<Item>, newer: Set<Item>, keyOf: (item
   const candidates = groupBy(older.size > 0 ? newer : [], keyOf);
   return [...older].flatMap((before) => {
     const after = candidates.get(keyOf(before))?.shift();
-    return after && older.delete(before) && newer.delete(after) ? [{ before, after }] : [];
+    if (!after) return [];
+    older.delete(before);
+    newer.delete(after);
+    return [{ before, after }];
   });
 }

@@ -11,7 +11,9 @@ export const MAX_TEXT_MEGABYTES = 5;
 // chardet knows UTF-16 only by its byte order mark, and the docs promise it without one too.
 const UTF_16_START = /^(\xff\xfe|\xfe\xff|.{0,16}([^\0]\0){3})/s;
 
-/** Text as people save it, with `\n` line ends and no byte order mark. Undefined for binary data. */
+/**
+ * Decodes any common encoding to text with `\n` line ends and no byte order mark. Returns undefined for binary data.
+ */
 export function decodeText(data: Uint8Array): string | undefined {
   const text = decode(Buffer.from(data.buffer, data.byteOffset, data.length));
   return looksBinary(text) ? undefined : text.replace(/\r\n?/g, '\n');
@@ -30,13 +32,13 @@ export interface TextFileRules {
   mayBeEmpty?: boolean;
 }
 
-/** Reads a file that a person wrote, and ends it with a newline. Every refusal names its cause. */
+/** Reads a file that a person wrote, and ends it with a newline. Throws a `UsageError` if it is not usable text. */
 export function readTextFile(path: string, rules: TextFileRules): string {
   const subject = `The ${rules.label} ${path}`;
   return textOf(readBytes(path, subject, rules.maxMegabytes ?? MAX_TEXT_MEGABYTES), subject, rules.mayBeEmpty);
 }
 
-/** `subject` names the file in a refusal, such as "The spec a.md". */
+/** `subject` names the file in error messages, such as "The spec a.md". */
 export function textOf(bytes: Uint8Array, subject: string, mayBeEmpty = false): string {
   const text = decodeText(bytes);
   if (text === undefined) {
@@ -62,14 +64,16 @@ export function readBytes(path: string, subject: string, maxMegabytes: number): 
   throw new UsageError(`${subject} is too large: the limit is ${maxMegabytes} MB.`, 'Split it or cut it down.');
 }
 
-// A pipe or a device has no size to go by, and may never end.
-function readStart(path: string, mostBytes: number): Buffer {
+// A pipe or a device has no size to check first, and may never end.
+function readStart(path: string, maxBytes: number): Buffer {
   const descriptor = openSync(path, 'r');
   try {
-    const bytes = Buffer.allocUnsafe(mostBytes);
+    const bytes = Buffer.allocUnsafe(maxBytes);
     let length = 0;
-    for (let added = -1; added !== 0 && length < mostBytes; length += added) {
-      added = readSync(descriptor, bytes, length, mostBytes - length, null);
+    while (length < maxBytes) {
+      const added = readSync(descriptor, bytes, length, maxBytes - length, null);
+      if (added === 0) break;
+      length += added;
     }
     return bytes.subarray(0, length);
   } finally {

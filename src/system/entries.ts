@@ -1,10 +1,10 @@
-/** Whatever stands at a path: a file, a folder, or a link, which is not followed. */
+/** An entry is a file, a folder or a symbolic link. Links are never followed here. */
 import { constants, cpSync, lstatSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { codeOf } from './errors.ts';
 import { unlessMissing } from './files.ts';
 
-/** The signature of what does not exist. */
+/** The signature of a path that does not exist. */
 export const ABSENT = 'absent';
 
 export function exists(path: string): boolean {
@@ -15,7 +15,7 @@ export function statOf(path: string) {
   return unlessMissing(() => lstatSync(path));
 }
 
-/** Changes whenever the file is written, without reading it. */
+/** Returns a value that changes whenever the file is written. The file is not read. */
 export function signatureOf(path: string): string {
   const stat = statOf(path);
   return stat ? `${stat.ino}:${stat.mode}:${stat.size}:${stat.mtimeMs}:${stat.ctimeMs}` : ABSENT;
@@ -32,6 +32,11 @@ export function copyEntry(from: string, to: string): void {
   } finally {
     rmSync(draft, { recursive: true, force: true });
   }
+}
+
+/** Retries, because a process that is just ending may still be writing into the folder. */
+export function removeEntry(path: string): void {
+  rmSync(path, { recursive: true, force: true, maxRetries: 3 });
 }
 
 export function moveEntry(from: string, to: string): void {

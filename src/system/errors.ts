@@ -25,14 +25,14 @@ export class UsageError extends Stop {
   }
 }
 
-/** Only a person can move the run on. */
+/** The run cannot continue until the user acts. */
 export class NeedsPerson extends Stop {
   constructor(message: string, remedy: string) {
     super(EXIT.waiting, message, remedy);
   }
 }
 
-/** A budget or a usage limit holds the run. */
+/** A budget or a usage limit has been reached. */
 export class Paused extends Stop {
   constructor(message: string, remedy: string) {
     super(EXIT.paused, message, remedy);
@@ -48,7 +48,7 @@ export function codeOf(error: unknown): string | undefined {
   return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
 }
 
-const ENVIRONMENT_FAULTS: Record<string, string> = {
+const REMEDY_BY_CODE: Record<string, string> = {
   ENOSPC: 'The disk is full. Free some space',
   EDQUOT: 'The disk quota is used up. Free some space',
   EFBIG: 'A file size limit was reached. Raise it',
@@ -58,10 +58,10 @@ const ENVIRONMENT_FAULTS: Record<string, string> = {
   EMFILE: 'Too many files are open. Raise the limit (ulimit -n)',
 };
 
-/** Any error as something that can be told to a user. */
+/** Converts any error into one with an exit code, a message and a remedy. */
 export function asStop(error: unknown): Stop {
   if (error instanceof Stop) return error;
-  const remedy = ENVIRONMENT_FAULTS[codeOf(error) ?? ''];
+  const remedy = REMEDY_BY_CODE[codeOf(error) ?? ''];
   if (remedy)
     return new UsageError(messageOf(error), `${remedy}, then run the command again. The last good state is kept.`);
   const detail = process.env.ANGRY_RALPH_DEBUG && error instanceof Error ? error.stack : messageOf(error);

@@ -14,18 +14,18 @@ const SECRET_NAME =
   /((^|[_.-])(key|pat|pass|pwd?|salt|auth)|apikey|token|secret|passw(or)?d|passphrase|credentials?)$/i;
 /** A word, a number or a version: `Europe`, `myApp`, `3000`, `v2`, `4o`. */
 const PLAIN_PART = /^(?=.{0,24}$)([A-Z]*|[A-Z]?[a-z]*([A-Z][a-z]{2,})*)\d{0,5}[a-z]{0,2}$|^\d+$/;
-/** What stands in for a secret on a developer's machine, and is as likely to be written anew in a test. */
-const STAND_IN =
+/** Words in the dummy secrets of a developer's machine. A test may well contain the same values by chance. */
+const PLACEHOLDER_WORD =
   /^(\d{0,3}|x+|a|my|your|not|very|super|here|change|me|changeme|test(ing)?|dev(elopment)?|local(host)?|example|dummy|fake|placeholder|default|secret|key|api|jwt|token|pass(word)?|admin|root|user|guest|postgres(ql)?|mysql|redis|minioadmin|true|false|none|null|enabled|disabled|required|optional|bearer|string)$/i;
 const MIN_LENGTH = 6;
 
-/** The values in an ignored file that are no mere settings. */
+/** Finds the values in an ignored file that look like secrets rather than settings. */
 export function secretsInFile(file: string, text: string): Secret[] {
   const isEnv = isEnvFile(file) && !CODE_FILE.test(file);
   const entries = [...text.matchAll(isEnv ? ENV_ENTRY : SETTING)].flatMap(([, name = '', , quoted, bare = '']) => {
     // In code, a value without quotes is an expression.
     const value = quoted ?? (CODE_FILE.test(file) ? '' : bare.replace(/\s+#.*/, '').trim());
-    // Generated code and data are full of hashes and ids, so there only the name tells.
+    // Generated code and data are full of hashes and ids, so outside `.env` files a random-looking value is not enough.
     return secretsInValue(name, value, isEnv).map((secret) => ({ name, value: secret }));
   });
   const unnamed = [
@@ -35,15 +35,16 @@ export function secretsInFile(file: string, text: string): Secret[] {
     ...(/^[\w+/-]{16,}=*\s*$/.test(text) && !isPlain(text) ? [text.trim()] : []),
   ];
   const all = [...entries, ...unnamed.map((value) => ({ name: file.replace(/[^\w./-]/g, '_'), value }))];
-  // The first name of a value is the one that stays.
-  return [...new Map(all.reverse().map(({ name, value }) => [value, { name, value, file }])).values()].filter(
-    ({ value }) => value.length >= MIN_LENGTH && !partsOf(value).every((part) => STAND_IN.test(part)),
+  // A value that appears under several names keeps the first.
+  const byValue = new Map(all.toReversed().map(({ name, value }) => [value, { name, value, file }]));
+  return [...byValue.values()].filter(
+    ({ value }) => value.length >= MIN_LENGTH && !partsOf(value).every((part) => PLACEHOLDER_WORD.test(part)),
   );
 }
 
 function secretsInValue(name: string, value: string, anyName: boolean): string[] {
   if (/^(\$\{?[A-Z_]+\}?$|(\.{1,2}|~)\/|\/.*\.\w+$|<.*>$)/.test(value)) return [];
-  // A URL's host and path say where, and may be printed. Its password and its tokens may not.
+  // A URL's host and path may be printed. Its password and its tokens may not.
   if (value.includes('://')) {
     const tokens = anyName ? value.split(/[^\w-]+/).filter((part) => part.length >= 12 && !isPlain(part)) : [];
     const inQuery = [...value.matchAll(/[?&;](?:password|pwd|token)=([^&;\s]+)/gi)].map(([, secret = '']) => secret);

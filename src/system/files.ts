@@ -15,11 +15,11 @@ import { codeOf } from './errors.ts';
 
 interface WriteOptions {
   mode?: number;
-  /** Set to false for a file that can be made again, to save the wait for the disk. */
+  /** Set to false to skip the `fsync`, for a file that can be made again. */
   durable?: boolean;
 }
 
-/** A reader sees the old content or the new, never a part: also after a crash or on a full disk. */
+/** Readers see the old content or the new, never a part, even after a crash or on a full disk. */
 export function writeAtomically(path: string, content: string | Uint8Array, options: WriteOptions = {}): void {
   mkdirSync(dirname(path), { recursive: true });
   const draft = `${path}.${process.pid}.tmp`;
@@ -46,7 +46,7 @@ export function readIfPresent(path: string): string | undefined {
   return unlessMissing(() => readFileSync(path, 'utf8'));
 }
 
-/** Undefined for a file that is missing or is not JSON. */
+/** Returns undefined for a file that is missing or is not JSON. */
 export function readJson(path: string): unknown {
   return parseJson(readIfPresent(path) ?? '');
 }
@@ -63,7 +63,7 @@ export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-/** The nearest first, up to the file system's root. */
+/** Lists a path's ancestors, from its parent up to the file system's root. */
 export function foldersAbove(path: string): string[] {
   const folder = dirname(path);
   return folder === path ? [] : [folder, ...foldersAbove(folder)];
@@ -78,7 +78,7 @@ export function isInside(folder: string, path: string): boolean {
   return route !== '..' && !route.startsWith(`..${sep}`) && !isAbsolute(route);
 }
 
-/** Also for a path that does not exist yet. */
+/** Like `realpathSync`, but also accepts a path that does not exist yet. */
 export function realPath(path: string): string {
   try {
     return realpathSync(path);

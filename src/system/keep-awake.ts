@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 
-/** An idle Mac goes to sleep, and a night's work with it. This lasts as long as our process. */
+/** Keeps an idle Mac from going to sleep for as long as this process lives. */
 export function keepAwake(): void {
   if (process.platform !== 'darwin') return;
   spawn('caffeinate', ['-i', '-w', String(process.pid)], { stdio: 'ignore' })

@@ -7,7 +7,8 @@ const PLACEHOLDER = /\{\{(\w+)\}\}/g;
 
 /**
  * Fills each `{{name}}` in one pass, so that nothing inside a value is ever read as a placeholder. A paragraph whose
- * placeholders are all empty is left out. Where it is the first under a `##` heading, so is all from that heading on.
+ * placeholders are all empty is dropped. If it is the first with placeholders under a `##` heading, the heading and the
+ * text between them are dropped too.
  */
 export function fillTemplate(template: string, values: TemplateValues): string {
   const textOf = (name: string) => (Object.hasOwn(values, name) ? String(values[name] ?? '').trimEnd() : undefined);
@@ -23,12 +24,12 @@ export function fillTemplate(template: string, values: TemplateValues): string {
   return `${kept.join('\n\n').replace(PLACEHOLDER, (whole, name: string) => textOf(name) ?? whole)}\n`;
 }
 
-/** One of the documents in `templates/`. */
+/** Fills one of the documents in `templates/`. */
 export function fillDocument(name: string, values: TemplateValues): string {
   return fillTemplate(readFileSync(packagePath('templates', `${name}.md`), 'utf8'), values);
 }
 
-/** Sets outside text apart, in a fence that nothing inside it can close. Empty text gives nothing. */
+/** Wraps untrusted text in a code fence that nothing inside it can close. Returns '' for blank text. */
 export function fenced(text: string | undefined, language = 'text'): string {
   if (!text?.trim()) return '';
   let longest = 2;

@@ -2,10 +2,10 @@ import { closeSync, fstatSync, openSync, readSync, unlinkSync } from 'node:fs';
 
 const POLL_INTERVAL_MS = 50;
 const CHUNK_BYTES = 64 * 1024;
-/** A fast writer must not keep the event loop from deadlines and signals. */
+/** Bounds each poll, so that a fast writer cannot delay deadlines and signals. */
 const BYTES_PER_POLL = 16 * 1024 * 1024;
 
-/** A file that a child writes and we read as it grows. It loses its name at once, so even a crash leaves nothing. */
+/** A file that a child writes and we read as it grows. It is unlinked at once, so even a crash leaves nothing. */
 export class OutputFile {
   readonly descriptor: number;
   private position = 0;
@@ -28,8 +28,8 @@ export class OutputFile {
     closeSync(this.descriptor);
   }
 
-  private catchUp(mostBytes: number): void {
-    const end = Math.min(fstatSync(this.descriptor).size, this.position + mostBytes);
+  private catchUp(maxBytes: number): void {
+    const end = Math.min(fstatSync(this.descriptor).size, this.position + maxBytes);
     while (this.position < end) {
       const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
       const length = readSync(this.descriptor, chunk, 0, CHUNK_BYTES, this.position);

@@ -28,6 +28,7 @@ export class OutputSample {
 /** Cuts a stream into lines. A line too long to hold in memory is dropped whole. */
 export class LineSplitter {
   private readonly decoder = new StringDecoder('utf8');
+  /** Undefined while a line that is too long is being skipped. */
   private partial: string | undefined = '';
 
   constructor(private readonly onLine: (line: string) => void) {}

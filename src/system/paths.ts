@@ -15,8 +15,20 @@ const DEPENDENCY_FOLDERS = new Set([
 const SIDE_FOLDERS = /^(\..*|docs?|specs?|notes|plans?|tests?|dist|build|target)$/;
 
 const CACHE_NAMES = new Set([
-  ...['__pycache__', '.pytest_cache', '.mypy_cache', '.ruff_cache', '.hypothesis', '.tox', '.nox'],
-  ...['.turbo', '.nx', '.gradle', '.parcel-cache', '.eslintcache', '.nyc_output', '.DS_Store'],
+  '__pycache__',
+  '.pytest_cache',
+  '.mypy_cache',
+  '.ruff_cache',
+  '.hypothesis',
+  '.tox',
+  '.nox',
+  '.turbo',
+  '.nx',
+  '.gradle',
+  '.parcel-cache',
+  '.eslintcache',
+  '.nyc_output',
+  '.DS_Store',
 ]);
 
 const MANIFESTS =
@@ -32,12 +44,12 @@ export function dependencyFolderOf(path: string): string | undefined {
   return depth === -1 ? undefined : `${folders.slice(0, depth + 1).join('/')}/`;
 }
 
-/** A folder that serves the project around it, whatever it holds. */
+/** Whether the folder, such as `docs` or `dist`, belongs to the project around it and is never a project itself. */
 export function isSideFolder(path: string): boolean {
   return SIDE_FOLDERS.test(posix.basename(path)) || dependencyFolderOf(`${path}/`) !== undefined;
 }
 
-/** What tools write for themselves, and make again when it is gone. */
+/** Whether the path is a cache that some tool writes and can make again. */
 export function isToolCache(path: string): boolean {
   return path.split('/').some((name) => CACHE_NAMES.has(name) || /\.(pyc|tsbuildinfo|egg-info)$/.test(name));
 }
@@ -58,6 +70,10 @@ export function namesDependencies(path: string): boolean {
 export function isEnvFile(path: string): boolean {
   const name = posix.basename(path);
   return /^\.env(\..+)?$/.test(name) && !/\.(example|sample|template|dist|defaults?|schema)\b/.test(name);
+}
+
+export function withoutTrailingSlash(path: string): string {
+  return path.replace(/\/$/, '');
 }
 
 /** `a` and `a/b`, for `a/b/c`. */

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { codeOf } from './errors.ts';
 
-/** A pid alone can be reused; with its start time it names one process for good. */
+/** A pid can be reused, but together with a start time it identifies one process. */
 export interface ProcessIdentity {
   pid: number;
   started: string;
@@ -13,13 +13,13 @@ interface ProcessEntry extends ProcessIdentity {
 }
 
 const HAS_PROCFS = process.platform === 'linux';
-/** The start time of every process where `ps` cannot run, as inside a macOS sandbox. Then only its pid is known. */
+/** Used as the start time where `ps` cannot run, as inside a macOS sandbox. */
 const UNKNOWN_START = '0';
 let canList: boolean | undefined;
 let self: ProcessIdentity | undefined;
 
 export function identify(pid: number): ProcessIdentity | undefined {
-  if (!hasTable()) return answers(pid) ? { pid, started: UNKNOWN_START } : undefined;
+  if (!canListProcesses()) return pidExists(pid) ? { pid, started: UNKNOWN_START } : undefined;
   const entry = HAS_PROCFS ? fromProcfs(pid) : fromPs(['-p', String(pid)])[0];
   return entry && { pid, started: entry.started };
 }
@@ -29,13 +29,13 @@ export function identifySelf(): ProcessIdentity {
   return self;
 }
 
-/** Errs towards yes where a start time is unknown, so that a lock holds. */
+/** Returns true if the pid exists and a start time is unknown, so that a lock is not broken by mistake. */
 export function isAlive({ pid, started }: ProcessIdentity): boolean {
   const found = identify(pid);
   return found !== undefined && (found.started === started || [found.started, started].includes(UNKNOWN_START));
 }
 
-/** Errs towards no: for a process from long ago, whose pid may have gone to another. */
+/** Returns false if the start time is unknown, since an old pid may now belong to another process. */
 export function isSurelyAlive({ pid, started }: ProcessIdentity): boolean {
   return started !== UNKNOWN_START && identify(pid)?.started === started;
 }
@@ -47,12 +47,12 @@ export function groupIsAlive(group: number): boolean {
   } catch {
     return false;
   }
-  return !hasTable() || allProcesses().some((entry) => entry.group === group);
+  return !canListProcesses() || allProcesses().some((entry) => entry.group === group);
 }
 
-/** Processes outside `group` that inherited `tag` in their environment. None of them is older than `since`. */
+/** Finds the processes outside `group` that inherited `tag` in their environment and started after `since`. */
 export function findTaggedProcesses(tag: string, since: string, group: number | undefined): number[] {
-  if (!hasTable()) return [];
+  if (!canListProcesses()) return [];
   const outsiders = allProcesses().filter((entry) => entry.group !== group && entry.pid !== process.pid);
   if (HAS_PROCFS) {
     const younger = outsiders.filter(({ started }) => Number(started) >= Number(since));
@@ -62,12 +62,12 @@ export function findTaggedProcesses(tag: string, since: string, group: number | 
   return tagged.map((line) => Number.parseInt(line, 10)).filter((pid) => outsiders.some((entry) => entry.pid === pid));
 }
 
-function hasTable(): boolean {
+function canListProcesses(): boolean {
   canList ??= HAS_PROCFS || fromPs(['-p', String(process.pid)]).length > 0;
   return canList;
 }
 
-function answers(pid: number): boolean {
+function pidExists(pid: number): boolean {
   try {
     return process.kill(pid, 0);
   } catch (error) {
@@ -77,7 +77,9 @@ function answers(pid: number): boolean {
 
 function allProcesses(): ProcessEntry[] {
   if (!HAS_PROCFS) return fromPs(['-A']);
-  return readdirSync('/proc').flatMap((name) => (/^\d+$/.test(name) && fromProcfs(Number(name))) || []);
+  return readdirSync('/proc')
+    .filter((name) => /^\d+$/.test(name))
+    .flatMap((name) => fromProcfs(Number(name)) ?? []);
 }
 
 function fromProcfs(pid: number): ProcessEntry | undefined {

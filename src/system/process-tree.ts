@@ -4,27 +4,30 @@ import { findTaggedProcesses, groupIsAlive, identify, type ProcessIdentity } fro
 
 const KILL_GRACE_MS = 5000;
 const TAGS_VARIABLE = 'ANGRY_RALPH_PROCESS_TAGS';
-/** Shared by all git plumbing of this process: too brief to list one by one, but it too writes on after our death. */
+/** One tag for all git plumbing calls. They are too brief to track one by one, but may still outlive us. */
 export const PLUMBING_TAG = randomUUID();
 
 /** A child that leads a process group, and everything that it started. */
 export interface ProcessTree {
   /** Unknown until the child has started. */
   leader?: ProcessIdentity;
-  /** A start time that nothing in the tree can precede. */
+  /** No process in the tree started before this time. */
   since: string;
   /** Inherited through the environment. Agent CLIs start each shell command in a new session, outside the group. */
   tag?: string;
-  /** The leader is a sandbox, whose end would kill the rest before it could clean up. */
+  /** The leader is a sandbox. Ending it first would kill the other processes before they could clean up. */
   isWrapped?: boolean;
 }
 
-/** The variable that adds `tag` to those inherited, so that an outer run still finds what an inner one starts. */
+/**
+ * Returns the variable that adds `tag` to the inherited tags, so that an outer run still finds what an inner one
+ * starts.
+ */
 export function tagged(env: NodeJS.ProcessEnv, tag: string): NodeJS.ProcessEnv {
   return { [TAGS_VARIABLE]: `${env[TAGS_VARIABLE] ?? ''} ${tag}`.trim() };
 }
 
-/** Sends `signal` to the whole tree, and KILL to whatever outlasts the grace period. Says whether anything was alive. */
+/** Sends `signal` to the whole tree, then SIGKILL after the grace period. Returns whether anything was alive. */
 export async function endTree(tree: ProcessTree, signal: NodeJS.Signals = 'SIGTERM'): Promise<boolean> {
   if (!signalTree(tree, signal)) return false;
   const killAt = Date.now() + KILL_GRACE_MS;
@@ -50,7 +53,7 @@ function signalTree(tree: ProcessTree, signal: NodeJS.Signals): boolean {
   return targets.length > 0;
 }
 
-/** As arguments for `kill`: a group is negative. */
+/** Returns the live processes as arguments for `kill`, where a negative number is a process group. */
 function survivors({ leader, since, tag }: ProcessTree): number[] {
   const holder = leader && identify(leader.pid);
   const pidWasReused = holder !== undefined && holder.started !== leader?.started;

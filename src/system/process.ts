@@ -21,10 +21,10 @@ export interface ProcessSpec {
   cwd: string;
   /** The whole environment; ours by default. */
   env?: NodeJS.ProcessEnv;
-  /** With neither of these, stdin is closed. */
+  /** If neither `stdinFile` nor `stdin` is set, stdin is closed. */
   stdinFile?: string;
   stdin?: Readable;
-  /** A path for stdout to pass through, for a program that drops what is still queued on a pipe when it exits. */
+  /** Routes stdout through this file, for a program that drops what is still queued on a pipe when it exits. */
   stdoutFile?: string;
   signal?: AbortSignal;
   /** Ends the process after this long without output. */
@@ -34,7 +34,7 @@ export interface ProcessSpec {
   linger?: { after: () => boolean; graceMs: number };
   /** Leaves what the process started in the background running, once it has exited by itself. */
   keepDaemons?: boolean;
-  /** The program only starts another and kills it when it ends itself, so TERM must go to that other. */
+  /** The program is a wrapper that kills its child when it ends, so SIGTERM must go to the child. */
   isWrapper?: boolean;
   onStdout?: (chunk: Buffer) => void;
   onStderr?: (chunk: Buffer) => void;
@@ -44,7 +44,7 @@ export interface ProcessResult {
   ending: 'exited' | 'not-started' | 'idle' | 'deadline' | 'lingered';
   /** Null when a signal ended the process, or it never started. */
   exitCode: number | null;
-  /** Both streams as they came, and stderr alone. Each keeps only its two ends when long. */
+  /** stdout and stderr, interleaved. Like `stderr`, it keeps only the start and the end of long output. */
   output: string;
   stderr: string;
   durationMs: number;
@@ -59,6 +59,10 @@ export function observeChildren(observer: (trees: ProcessTree[]) => void): () =>
   return () => observers.delete(observer);
 }
 
+function notifyObservers(): void {
+  for (const observer of observers) observer([...running]);
+}
+
 /**
  * Runs a process in a group of its own and never leaves any of its tree behind.
  * A failure is a result; only an abort throws, with the signal's reason, once the tree is gone.
@@ -66,14 +70,14 @@ export function observeChildren(observer: (trees: ProcessTree[]) => void): () =>
 export async function runProcess(spec: ProcessSpec): Promise<ProcessResult> {
   spec.signal?.throwIfAborted();
   const tree = { tag: randomUUID(), since: identifySelf().started, isWrapped: spec.isWrapper };
-  // Announced before it starts, so that there is no instant at which our death would lose track of it.
+  // Register the tree before it starts, so that it can be found whenever we are killed.
   running.add(tree);
   try {
-    for (const observer of observers) observer([...running]);
+    notifyObservers();
     return await supervise(spec, tree);
   } finally {
     running.delete(tree);
-    for (const observer of observers) observer([...running]);
+    notifyObservers();
   }
 }
 
@@ -96,7 +100,7 @@ async function supervise(spec: ProcessSpec, tree: ProcessTree & { tag: string })
   const streams = collect(child, spec, stdoutFile);
   let ending: ProcessResult['ending'] | undefined;
   try {
-    for (const observer of observers) observer([...running]);
+    notifyObservers();
     ending = await waitForEnding(child, spec, streams.lastOutputAt);
   } finally {
     if (ending !== 'exited' || !spec.keepDaemons) await endTree(tree);
@@ -210,7 +214,7 @@ export function describeExit({
   return exitCode === null ? 'was ended by a signal' : `exited with code ${exitCode}`;
 }
 
-/** What a tool that failed had to say, fit for a message. */
+/** A failed tool's output as one line for a message, with secrets masked. */
 export function describeOutput({ output, ending }: ProcessResult, maxLength = 600): string {
   return ending === 'deadline' ? 'It did not answer in time.' : oneLine(createMask([process.env])(output), maxLength);
 }

@@ -17,12 +17,14 @@ export interface Secret {
 }
 
 /** Replaces the values of key-like variables and the given secrets, also where JSON or a URL has escaped them. */
-export function createMask(environments: NodeJS.ProcessEnv[], lent: readonly Secret[] = []): Mask {
+export function createMask(environments: NodeJS.ProcessEnv[], fromFiles: readonly Secret[] = []): Mask {
   const secrets = environments
     .flatMap((environment) => Object.entries(environment))
     .flatMap(([name, value = '']) => secretsIn(name, value).map((secret) => ({ name, value: secret })));
   const masks = new Map(
-    [...secrets, ...lent].flatMap(({ name, value }) => formsOf(value).map((form) => [form, maskOf(name)] as const)),
+    [...secrets, ...fromFiles].flatMap(({ name, value }) =>
+      formsOf(value).map((form) => [form, maskOf(name)] as const),
+    ),
   );
   if (masks.size === 0) return (text) => text;
   const forms = [...masks.keys()].sort((a, b) => b.length - a.length);
@@ -30,16 +32,16 @@ export function createMask(environments: NodeJS.ProcessEnv[], lent: readonly Sec
   return (text) => text.replace(pattern, (form) => masks.get(form) ?? form);
 }
 
-export function maskOf(name: string): string {
+function maskOf(name: string): string {
   return `[masked ${name}]`;
 }
 
-/** Masks only the strings in it, so that keys and numbers stay whole. */
+/** Masks only the strings in `data`, so that keys and numbers stay intact. */
 export function maskData<T>(data: T, mask: Mask): T {
   return JSON.parse(JSON.stringify(data, (_, value) => (typeof value === 'string' ? mask(value) : value)));
 }
 
-// A recording's patch is read as Latin-1.
+// The ways in which a secret may be spelled. Latin-1 is included because a recording's patch is read as that.
 function formsOf(value: string): string[] {
   const bytes = Buffer.from(value);
   return [value, JSON.stringify(value).slice(1, -1), encodeURIComponent(bytes.toString()), bytes.toString('latin1')];

@@ -22,9 +22,9 @@ export function plural(count: number, noun: string, many = `${noun}s`): string {
 }
 
 /** `a, b, c and 4 more` */
-export function listed(items: readonly string[], most = 5): string {
-  const shown = items.slice(0, most).join(', ');
-  return items.length > most ? `${shown} and ${items.length - most} more` : shown;
+export function listed(items: readonly string[], maxShown = 5): string {
+  const shown = items.slice(0, maxShown).join(', ');
+  return items.length > maxShown ? `${shown} and ${items.length - maxShown} more` : shown;
 }
 
 export function formatDuration(ms: number): string {
@@ -43,7 +43,7 @@ export function formatClock(time: string): string {
   return new Date(time).toTimeString().slice(0, 8);
 }
 
-/** For the name of a file or a ref, which then sorts by time. */
+/** A timestamp of digits only, for names of files and refs that should sort by time. */
 export function timeDigits(time = new Date().toISOString()): string {
   return time.replace(/\D/g, '');
 }
@@ -58,7 +58,7 @@ export function fileAndLine({ file, line }: Place): string {
   return file ? `${file}${line ? `:${line}` : ''}` : '';
 }
 
-/** `text` after its place, as compilers print it. */
+/** Prefixes `text` with its file and line, as compilers do. */
 export function atPlace(place: Place, text: string): string {
   return place.file ? `${fileAndLine(place)}: ${text}` : text;
 }
@@ -67,15 +67,15 @@ export function escapeRegExp(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 }
 
-/** The shell command, run in a folder below the current one. */
+/** Wraps a shell command so that it runs in a subfolder. */
 export function inFolder(folder: string, command: string): string {
   return folder ? `(cd ${shellQuote(folder)} && ${command})` : command;
 }
 
-/** No reader goes deeper. People write ten levels or so, and parsers overflow the stack at a thousand. */
+/** The nesting limit for every parser. People write about ten levels, and parsers overflow the stack at a thousand. */
 export const MAX_NESTING = 100;
 
-/** From 1. */
+/** The 1-based number of the line that holds `offset`. */
 export function lineAt(text: string, offset: number): number {
   return text.slice(0, offset).split('\n').length;
 }

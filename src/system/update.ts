@@ -1,4 +1,4 @@
-/** `Object.assign` as the type checker can follow it: no unknown key, and no value that the field cannot hold. */
+/** A type-checked `Object.assign`: it accepts no unknown key, and no value of the wrong type. */
 export function update<T extends object, K extends keyof T>(target: T, changes: Pick<T, K>): T {
   return Object.assign(target, changes);
 }

@@ -2,12 +2,12 @@ import type { Command } from 'commander';
 import { UsageError } from './errors.ts';
 import { didYouMean } from './suggest.ts';
 
-/** The way out for a flag that a command does not have, where one is known. */
+/** Returns advice for a flag that a command does not have, if there is any. */
 type Advise = (flag: string, command: string) => string | undefined;
 
 const WAS_HELP = /^commander\.(help|helpDisplayed|version)$/;
 
-/** From the parser's words to ours, in order. */
+/** Rewrites Commander's messages into ours. They are applied in order. */
 const REWORDINGS: [RegExp, string][] = [
   [/^unknown option '([^=']*).*/s, '$1 is an unknown option.'],
   [/^unknown command '(.*?)'.*/s, '"$1" is an unknown command.'],
@@ -19,7 +19,7 @@ const REWORDINGS: [RegExp, string][] = [
   [/\.?$/, '.'],
 ];
 
-/** Has the parser throw what it finds wrong as any other refusal. After help it still throws its own error. */
+/** Makes Commander throw a `UsageError` for bad usage. After printing help, it still throws its own error. */
 export function throwUsageErrors(command: Command, advise?: Advise): void {
   command.configureOutput({ outputError: () => undefined }).exitOverride((error) => {
     throw WAS_HELP.test(error.code) ? error : explain(command, error.message.replace(/^error: /, ''), advise);

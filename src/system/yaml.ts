@@ -2,14 +2,14 @@ import { Composer, type CST, type Document, Lexer, Parser, type parseDocument, v
 import { messageOf } from './errors.ts';
 import { MAX_NESTING } from './text.ts';
 
-/** YAML that people wrote: within limits, and with the cause of what is wrong in it. */
+/** Parses hand-written YAML, with size limits and with errors that explain common mistakes. */
 
 type Options = Parameters<typeof parseDocument>[1];
 
 const MAX_KEYS = 10_000;
 const MAX_TOKENS = 1_000_000;
 
-/** What comes with text that was pasted from a page, a chat or a word processor, and that nobody sees. */
+/** Hard-to-see mistakes in text that was pasted from a web page, a chat or a word processor. */
 const PASTE_ERRORS: [pattern: RegExp, cause: string, remedy: string][] = [
   [/^(```|~~~)/m, 'It is inside a code fence', 'Delete the lines with the fence.'],
   [
@@ -61,7 +61,7 @@ export function dataOf(document: Document.Parsed): unknown {
   }
 }
 
-/** Some of these leave valid YAML that says something else, so a reader that finds the wrong keys asks too. */
+/** Some paste errors leave valid YAML with another meaning, so also call this when the keys are unexpected. */
 export function findPasteError(text: string): YamlError | undefined {
   for (const [pattern, cause, remedy] of PASTE_ERRORS) {
     const match = pattern.exec(text);
@@ -70,11 +70,11 @@ export function findPasteError(text: string): YamlError | undefined {
   return undefined;
 }
 
-// The library builds the whole tree before it reports anything, and compares each key with all before it.
+// The limits are checked while lexing: the library builds the whole tree first, in time quadratic in the keys.
 function* tokensOf(text: string, options: Options): Generator<CST.Token> {
   const parser = new Parser(options?.lineCounter?.addNewLine);
   options?.lineCounter?.addNewLine(0);
-  const refuse = (fault: string) => new YamlError(parser.offset, fault, 'Check that this is the right file.');
+  const refuse = (reason: string) => new YamlError(parser.offset, reason, 'Check that this is the right file.');
   let count = 0;
   for (const token of new Lexer().lex(text)) {
     yield* parser.next(token);
@@ -82,7 +82,7 @@ function* tokensOf(text: string, options: Options): Generator<CST.Token> {
     const isMap = top?.type === 'block-map' || (top?.type === 'flow-collection' && top.start.source === '{');
     if (parser.stack.length > MAX_NESTING) throw refuse(`It is nested more than ${MAX_NESTING} levels deep`);
     if (isMap && top.items.length > MAX_KEYS) throw refuse(`It has more than ${MAX_KEYS} keys in one place`);
-    if (++count > MAX_TOKENS) throw refuse(`It has more than ${MAX_TOKENS} words and signs`);
+    if (++count > MAX_TOKENS) throw refuse(`It has more than ${MAX_TOKENS} tokens`);
   }
   yield* parser.end();
 }

@@ -6,6 +6,7 @@ import { writeJson } from '../system/files.ts';
 import { type Head, readHead } from '../system/git/head.ts';
 import { readGitStatus } from '../system/git/status.ts';
 import { PathSet } from '../system/path-set.ts';
+import { withoutTrailingSlash } from '../system/paths.ts';
 import { listed } from '../system/text.ts';
 import { isDependencyFolder, listDependencyFolders } from './dependencies.ts';
 import { workspaceHomes } from './folders.ts';
@@ -17,6 +18,7 @@ import { type Capture, OWN_FOLDERS } from './snapshots.ts';
 import { haveSameManifests } from './untracked-files.ts';
 import { Workspace, type WorkspaceOptions } from './workspace.ts';
 
+const MARKER_ACTIVITY = { host: 'lent', agent: 'writing' };
 const SOURCE_FILE = /\.([cm]?[jt]sx?|py|rb|go|rs|java|kt|php|sh)$/;
 
 /** The user's checkout as the workspace. It must start clean, and nothing is deleted from it without a copy. */
@@ -55,7 +57,7 @@ export class CheckoutWorkspace extends Workspace {
     return [];
   }
 
-  /** Nothing tracks the checkout's ignored files, so a result holds for this process only. */
+  /** Changes to the checkout's ignored files are not tracked, so the key is valid for this process only. */
   async untrackedFilesKey(): Promise<string> {
     return `checkout-${process.pid}`;
   }
@@ -72,7 +74,7 @@ export class CheckoutWorkspace extends Workspace {
     return haveSameManifests(this.git, this.installedFor, this.tree);
   }
 
-  /** Apart from the user's, so that a commit that a hook has changed never reaches their branch. */
+  /** Uses a separate git folder, so that a commit that a hook has changed never reaches the user's branch. */
   prepareCommit(): string {
     const folder = join(this.folder, 'git');
     writeGitFolder(folder, this.options.repository, this.head, this.snapshots.indexFile);
@@ -88,7 +90,7 @@ export class CheckoutWorkspace extends Workspace {
     return ref;
   }
 
-  /** An edit between two steps can only be a person's, unless it is a commit that has just landed. */
+  /** An edit between two steps must be the user's, unless it comes from a commit that has just landed. */
   protected override async checkOut(tree: string): Promise<void> {
     this.writeMarker(this.head);
     const found = await this.capture();
@@ -117,9 +119,9 @@ export class CheckoutWorkspace extends Workspace {
 
   protected async cleanUpAfterAgent({ ignored }: Capture): Promise<Incident[]> {
     const isCache = this.snapshots.cacheMatcher();
-    const made = ignored.filter((path) => !isCache(path) && !isDependencyFolder(path.replace(/\/$/, '')));
+    const made = ignored.filter((path) => !isCache(path) && !isDependencyFolder(withoutTrailingSlash(path)));
     const paths = [...made, ...this.findNewIgnoredCode()];
-    const savedAt = this.discard(paths.map((path) => path.replace(/\/$/, '')));
+    const savedAt = this.discard(paths.map(withoutTrailingSlash));
     if (!(await haveSameManifests(this.git, this.commitTree, this.tree))) this.installedFor = undefined;
     return [...(await this.restoreHead()), ...incidentIfAny('ignored-files', paths, savedAt)];
   }
@@ -189,7 +191,7 @@ export class CheckoutWorkspace extends Workspace {
   }
 
   private writeMarker(head: Head): void {
-    const activity = { host: 'lent', agent: 'writing', none: 'none' }[this.writer ?? 'none'];
+    const activity = this.writer ? MARKER_ACTIVITY[this.writer] : 'none';
     const marker = {
       root: this.root,
       head,

@@ -8,7 +8,7 @@ import type { Workspace } from './workspace.ts';
 
 export interface CommitRequest {
   message: string;
-  /** Makes it a merge. */
+  /** Set for a merge commit. */
   secondParent?: string;
   env: NodeJS.ProcessEnv;
   timeoutMs: number;
@@ -20,7 +20,7 @@ export type CommitResult =
   | { kind: 'committed'; commit: string }
   /** A hook changed what would be committed. `tree` holds the files as it left them. */
   | { kind: 'rewritten'; tree: string; paths: string[] }
-  /** By `pre-commit`, by a hook that checks the message, or by git itself. */
+  /** `what` says who refused: the `pre-commit` hook, a hook that checks the message, or git itself. */
   | { kind: 'refused'; what: 'code' | 'message' | 'git'; output: string };
 
 /** Commits the workspace's tree with a real `git commit`, so that the user's hooks apply, and signs it if they sign. */
@@ -40,7 +40,8 @@ async function runCommit(workspace: Workspace, { message, secondParent, env, tim
   const gitDir = workspace.prepareCommit();
   if (secondParent) writeAtomically(join(gitDir, 'MERGE_HEAD'), `${secondParent}\n`, { durable: false });
   const location = workspace.isCheckout ? { GIT_DIR: gitDir, GIT_WORK_TREE: root } : {};
-  const [messageFile, traceFile] = [join(tempFolder, 'commit-message'), join(tempFolder, 'commit-trace')];
+  const messageFile = join(tempFolder, 'commit-message');
+  const traceFile = join(tempFolder, 'commit-trace');
   rmSync(traceFile, { force: true });
   writeAtomically(messageFile, message, { durable: false });
   const hooks = `core.hooksPath=${hooksPathOf(options.repository)}`;
@@ -72,7 +73,7 @@ async function runCommit(workspace: Workspace, { message, secondParent, env, tim
   return { kind: 'made', object, extraPaths: await committed.changedPaths(workspace.tree, tree) } as const;
 }
 
-/** Outside the sandbox, where the keys are and no hook runs. */
+/** Signs outside the sandbox, which hides the keys. That is safe because `commit-tree` runs no hooks. */
 async function sign(
   { options, folder, tree, commit }: Workspace,
   unsigned: string,

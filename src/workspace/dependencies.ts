@@ -6,7 +6,7 @@ import type { GitStatus } from '../system/git/status.ts';
 import { dependencyFolderOf } from '../system/paths.ts';
 import { relocateVirtualEnvironment } from './python.ts';
 
-/** Bringing what is installed in one working tree into another. `from` and `to` are their roots. */
+/** Helpers for copying installed dependencies between working trees. `from` and `to` are the trees' roots. */
 
 export function listDependencyFolders({ ignored, untracked }: GitStatus): string[] {
   const folders = [...ignored, ...untracked].flatMap((path) => dependencyFolderOf(`${path}/`) ?? []);
@@ -18,13 +18,13 @@ export function isDependencyFolder(path: string): boolean {
   return dependencyFolderOf(`${path}/`) !== undefined || path.endsWith('.egg-info');
 }
 
-/** Makes whatever leads into the project from a copied dependency folder lead into `to`. */
+/** Rewrites the links and paths in a copied dependency folder that point into `from`, so that they point into `to`. */
 export function relocateDependencies(folder: string, from: string, to: string): void {
   for (const link of packageLinksIn(from, folder)) retarget(link, from, to);
   relocateVirtualEnvironment(join(to, folder), from, to);
 }
 
-/** Where workspaces and `npm link` put theirs: `name`, `@scope/name` and `.bin/name`. */
+/** Finds the links that package workspaces and `npm link` make: `name`, `@scope/name` and `.bin/name`. */
 function packageLinksIn(root: string, folder: string): string[] {
   const entries = (path: string) => listFolder(join(root, path)).map((name) => join(path, name));
   const holdsLinks = (path: string) => /\/(@[^/]+|\.bin)$/.test(path) && statOf(join(root, path))?.isDirectory();
@@ -37,6 +37,7 @@ function retarget(link: string, from: string, to: string): void {
   const written = readlinkSync(join(from, link));
   const target = resolve(from, dirname(link), written);
   const isInward = isInside(from, target);
+  // A relative link into the project, or an absolute link out of it, is still right after the copy.
   if (isInward !== isAbsolute(written)) return;
   rmSync(join(to, link), { force: true });
   symlinkSync(isInward ? join(to, relative(from, target)) : target, join(to, link));

@@ -7,7 +7,7 @@ import type { Exec } from './sandbox/index.ts';
 
 const PATH_VARIABLES = ['PATH', 'PYTHONPATH', 'NODE_PATH', 'VIRTUAL_ENV'];
 
-/** The variables that lead into one of `otherRoots`, such as an activated virtual environment, made to lead into `root`. */
+/** Returns the path variables with entries in `otherRoots`, such as an activated virtualenv, redirected to `root`. */
 export async function redirectPaths(
   root: string,
   otherRoots: readonly string[],

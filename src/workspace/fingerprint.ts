@@ -7,7 +7,7 @@ import { isToolCache } from '../system/paths.ts';
 /** What tools write into a dependency folder or a submodule merely by running. */
 const SCRATCH_NAMES = /^\.(cache|vite.*|tmp|git|lock)$/;
 
-/** Changes when a file at or below `path` is added, removed or written. No file is read. */
+/** Returns a hash that changes when a file at or below `path` is added, removed or written. No file is read. */
 export async function fingerprintOf(path: string): Promise<string> {
   if (!statOf(path)) return ABSENT;
   const hash = createHash('sha256');

@@ -1,7 +1,7 @@
-import { accessSync, constants, mkdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { accessSync, constants, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
-import { exists, statOf } from '../system/entries.ts';
+import { exists, removeEntry, statOf } from '../system/entries.ts';
 import { UsageError } from '../system/errors.ts';
 import { isInside, listFolder, readIfPresent, realPath } from '../system/files.ts';
 import { hashOf } from '../system/hash.ts';
@@ -9,7 +9,7 @@ import { hashOf } from '../system/hash.ts';
 const PREFIX = 'workspaces-';
 const OWNER_FILE = 'checkout';
 
-/** The folder for one checkout's workspaces. Those of checkouts that no longer exist are removed. */
+/** Creates the folder for one checkout's workspaces, and removes those of checkouts that no longer exist. */
 export function makeWorkspacesFolder(root: string): string {
   const [cache, temp] = homesFor(root);
   const name = PREFIX + hashOf(root, 12);
@@ -18,7 +18,7 @@ export function makeWorkspacesFolder(root: string): string {
   const home = cache && !needsTemp && isWritable(cache) ? cache : makePrivateFolder(temp);
   for (const other of listFolder(home).map((entry) => join(home, entry))) {
     const owner = readIfPresent(join(other, OWNER_FILE));
-    if (owner && !exists(owner)) rmSync(other, { recursive: true, force: true, maxRetries: 3 });
+    if (owner && !exists(owner)) removeEntry(other);
   }
   const folder = makePrivateFolder(join(home, name));
   if (!exists(join(folder, OWNER_FILE))) writeFileSync(join(folder, OWNER_FILE), root);
@@ -37,12 +37,12 @@ export function workspaceHomes(root: string): string[] {
   return homesFor(root).filter((home) => home !== undefined);
 }
 
-/** Short, since the path of a socket in it may have only 104 bytes. */
+/** The name is short, because the path of a socket inside it may have only 104 bytes. */
 export function tempFolderOf(root: string): string {
   return makePrivateFolder(join(tmpdir(), `ar-${hashOf(root, 8)}`));
 }
 
-/** Not the temp folder by choice: macOS deletes files there that nobody has read for three days. */
+/** The cache folder is preferred, because macOS deletes temp files that nobody has read for three days. */
 function homesFor(root: string): [cache: string | undefined, temp: string] {
   const { XDG_CACHE_HOME = '' } = process.env;
   const cache = realPath(join(isAbsolute(XDG_CACHE_HOME) ? XDG_CACHE_HOME : join(homedir(), '.cache'), 'angry-ralph'));

@@ -1,6 +1,6 @@
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { copyEntry, exists } from '../system/entries.ts';
+import { copyEntry, exists, removeEntry } from '../system/entries.ts';
 import type { Head } from '../system/git/head.ts';
 import type { Repository } from './repository.ts';
 
@@ -8,7 +8,7 @@ import type { Repository } from './repository.ts';
 const UNSHARED_SETTINGS =
   /^(remote|branch|url|http|credential|include|includeif|extensions|submodule|maintenance|gc|safe)\.|^core\.(repositoryformatversion|bare|worktree|hookspath|fsmonitor|splitindex)$|^lfs\.storage$/;
 
-/** Ignore rules, attributes, the edge of a shallow clone, and the keys of git-crypt and transcrypt. */
+/** Ignore rules, attributes, the boundary of a shallow clone, and the keys of git-crypt and transcrypt. */
 const SHARED_FILES = ['info/exclude', 'info/attributes', 'shallow', 'git-crypt', 'crypt'];
 
 /**
@@ -16,7 +16,7 @@ const SHARED_FILES = ['info/exclude', 'info/attributes', 'shallow', 'git-crypt',
  * config of its own and no remote. It is written anew before each use, so nothing that was done to it lasts.
  */
 export function writeGitFolder(folder: string, repository: Repository, head: Head, indexFile: string): void {
-  rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  removeEntry(folder);
   for (const name of ['refs/heads', 'hooks', 'info']) mkdirSync(join(folder, name), { recursive: true });
   const otherRefs = repository.refs.split('\n').filter((line) => line && !line.endsWith(` ${head.branch}`));
   const files: Record<string, string> = {

@@ -4,8 +4,8 @@ import { listed, shellQuote } from '../system/text.ts';
 const MAX_PATHS_IN_COMMAND = 50;
 
 /**
- * Tells the user that something was taken out of a workspace; the summary and the report repeat it. `undone` asks for
- * a look before merging. `set-aside` is an agent's own leftovers.
+ * Tells the user that something was taken out of a workspace. The summary and the report repeat it. `undone` means that
+ * the user should look before merging, and `set-aside` is for an agent's own leftovers.
  */
 export type Notify = (text: string, about: 'undone' | 'set-aside') => void;
 
@@ -43,8 +43,8 @@ export function describeIncident(who: string, { kind, paths, savedAt }: Incident
   return `${who} ${DESCRIPTIONS[kind]}${which}${savedAt ? ` (saved in ${savedAt})` : ''}.`;
 }
 
-/** Build output, and what a gate refuses anyway, need no look from the user. */
-export function noticeTopicOf({ kind }: Incident): Parameters<Notify>[1] {
+/** The user need not look at build output, or at what a gate refuses anyway. */
+export function noticeTopicOf({ kind }: Incident): 'undone' | 'set-aside' {
   return ['read-only-write', 'spec', 'head-moved'].includes(kind) ? 'undone' : 'set-aside';
 }
 

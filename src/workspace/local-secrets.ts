@@ -12,7 +12,9 @@ import { listIncluded } from './sources.ts';
 const LOCAL_SETTINGS = /(^|\/)(CLAUDE\.local\.md|\.claude\/settings\.local\.json)$/;
 const MAX_FILE_BYTES = 256 * 1024;
 
-/** The secrets in the checkout's ignored files that agents and tests get. What `commit` holds is no secret. */
+/**
+ * Finds the secrets in the ignored files that agents and tests can read. A value that `commit` holds is not a secret.
+ */
 export async function findLocalSecrets({ root, gitDir }: Location, commit: string | null = 'HEAD'): Promise<Secret[]> {
   const git = new Git(root);
   const files = gitDir ? await listLocalFiles(git) : listFolder(root).filter(isEnvFile);
@@ -24,7 +26,7 @@ export async function findLocalSecrets({ root, gitDir }: Location, commit: strin
   return secrets.filter(({ value }) => !tracked.includes(value));
 }
 
-/** For text that is shown outside a run. */
+/** Creates a mask for text that is shown outside a run. */
 export async function createMaskAt(location: Location): Promise<Mask> {
   return createMask([process.env], await findLocalSecrets(location));
 }
@@ -53,7 +55,7 @@ function filesAt(root: string, path: string): string[] {
   }
 }
 
-/** Empty for what the agents cannot read either, and for a pipe, as which some password managers mount `.env`. */
+/** Returns '' for an unreadable or large file, and for a pipe. Some password managers mount `.env` as a pipe. */
 function readSmallText(path: string): string {
   try {
     const stat = statSync(path);

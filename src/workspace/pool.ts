@@ -10,7 +10,7 @@ import type { Workspace, WorkspaceOptions } from './workspace.ts';
 export interface Workspaces {
   /** Slots count from 1. */
   at(slot: number): Promise<Workspace>;
-  /** Gives the ref that holds unfinished work, if there was any. */
+  /** Returns the ref that holds unfinished work, if there was any. */
   close(options: { stopHost: boolean }): Promise<string | undefined>;
 }
 
@@ -35,7 +35,7 @@ export class PrivateWorkspaces implements Workspaces {
     return workspace;
   }
 
-  /** Also opens those that only an earlier process used, to save the work of a step that was killed there. */
+  /** Also opens the workspaces that only an earlier process used, to save the work of a step that was killed there. */
   async close(options: { stopHost: boolean }): Promise<string | undefined> {
     const names = findWorkspacesFolders(this.options.repository.root).flatMap(listFolder);
     await Promise.allSettled(names.filter((name) => /^\d+$/.test(name)).map((name) => this.at(Number(name))));
@@ -45,7 +45,10 @@ export class PrivateWorkspaces implements Workspaces {
 
   private async open(slot: number): Promise<Workspace> {
     const { options, siblings } = this;
-    const sources = () => (this.sources ??= findSources(options.repository));
+    const sources = () => {
+      this.sources ??= findSources(options.repository);
+      return this.sources;
+    };
     const folder = join(makeWorkspacesFolder(options.repository.root), String(slot));
     const workspace = new PrivateWorkspace(folder, slot, { ...options, sources, siblings });
     siblings.push(workspace);

@@ -1,11 +1,11 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { z } from 'zod';
-import { exists, statOf } from '../system/entries.ts';
+import { exists, removeEntry, statOf } from '../system/entries.ts';
 import { listFolder, readJson, writeJson } from '../system/files.ts';
 import { hashOf } from '../system/hash.ts';
 import { PathSet } from '../system/path-set.ts';
-import { parentFolders } from '../system/paths.ts';
+import { parentFolders, withoutTrailingSlash } from '../system/paths.ts';
 import { isDependencyFolder } from './dependencies.ts';
 import { redirectPaths } from './environment.ts';
 import { workspaceHomes } from './folders.ts';
@@ -17,7 +17,7 @@ import type { Sources } from './sources.ts';
 import { UntrackedFiles } from './untracked-files.ts';
 import { Workspace, type WorkspaceOptions } from './workspace.ts';
 
-/** On disk while an agent writes, so that its work can be saved after a crash, or left to a host. */
+/** Stored while an agent writes, so that after a crash its work can be saved, or a host agent can continue it. */
 const stepSchema = z.object({ writer: z.enum(['agent', 'host']), commit: z.string().nullable(), tree: z.string() });
 
 interface PrivateOptions extends WorkspaceOptions {
@@ -40,7 +40,7 @@ export class PrivateWorkspace extends Workspace {
     slot: number,
     override readonly options: PrivateOptions,
   ) {
-    // Named as the checkout is, since tools take a project's name from its folder.
+    // The folder has the checkout's name, since tools take a project's name from its folder.
     super(join(folder, basename(options.repository.root)), join(folder, '.state'), options);
     this.untracked = new UntrackedFiles(this.root, this.folder, options.repository);
     this.stepFile = join(this.folder, 'step.json');
@@ -48,7 +48,7 @@ export class PrivateWorkspace extends Workspace {
     for (const path of [this.root, this.folder]) mkdirSync(path, { recursive: true });
   }
 
-  /** Takes over the step that an earlier process left unfinished. Gives the ref that holds its work, if it is saved. */
+  /** Takes over the step that an earlier process left unfinished. Returns the ref that holds its work, if it is saved. */
   async recover(): Promise<string | undefined> {
     const step = stepSchema.safeParse(readJson(this.stepFile)).data;
     if (!step || !(await this.git.resolve(`${step.tree}^{tree}`))) return undefined;
@@ -92,7 +92,10 @@ export class PrivateWorkspace extends Workspace {
     return join(this.root, '.git');
   }
 
-  /** Other workspaces hold other projects' secrets. Our git calls read the settings of a submodule's clone. */
+  /**
+   * Other workspaces are hidden, since they hold other projects' secrets. A submodule's git folder is read-only, since
+   * our own git calls read its settings.
+   */
   protected get paths(): Paths {
     const submodules = [...this.untracked.paths].map((path) => join(this.root, path, '.git'));
     return { hide: workspaceHomes(this.options.repository.root), read: submodules };
@@ -125,11 +128,11 @@ export class PrivateWorkspace extends Workspace {
   }
 
   protected discard(paths: string[]): undefined {
-    for (const path of paths) rmSync(join(this.root, path), { recursive: true, force: true, maxRetries: 3 });
+    for (const path of paths) removeEntry(join(this.root, path));
   }
 
   protected async cleanUpAfterAgent({ ignored }: Capture): Promise<Incident[]> {
-    const paths = ignored.map((path) => path.replace(/\/$/, ''));
+    const paths = ignored.map(withoutTrailingSlash);
     for (const folder of paths.filter(isDependencyFolder)) this.untracked.addUnchecked(folder);
     this.untracked.needsCheck = true;
     await this.removeUntracked();
@@ -140,15 +143,15 @@ export class PrivateWorkspace extends Workspace {
   }
 
   protected async cleanUpAfterCommand({ ignored }: Capture): Promise<void> {
-    // Such as `uv run`, which makes its environment on first use.
-    const installed = ignored.map((path) => path.replace(/\/$/, '')).filter(isDependencyFolder);
+    // A command may install dependencies: `uv run` makes its environment on first use.
+    const installed = ignored.map(withoutTrailingSlash).filter(isDependencyFolder);
     if (installed.length > 0) await this.untracked.accept(installed, this.tree);
     await this.removeUntracked();
   }
 
   protected async keepInstalled({ ignored, dependencyFolders }: Capture, succeeded: boolean): Promise<void> {
     const isCache = this.snapshots.cacheMatcher();
-    const made = [...ignored, ...dependencyFolders].map((path) => path.replace(/\/$/, ''));
+    const made = [...ignored, ...dependencyFolders].map(withoutTrailingSlash);
     const kept = made.filter((path) => isDependencyFolder(path) || !isCache(`${path}/`));
     await this.untracked.accept(kept, succeeded ? this.tree : undefined);
     this.emptyFolders = (await this.snapshots.listUntracked()).flatMap((path) => this.listEmptyFolders(path));

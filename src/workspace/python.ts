@@ -37,7 +37,10 @@ export function relocateVirtualEnvironment(folder: string, from: string, to: str
   }
 }
 
-/** Where the Python on the PATH imports from. It may lie outside the project, with an editable install of it. */
+/**
+ * Lists the import paths of the Python on the PATH, which may be outside the project and have an editable install of
+ * it.
+ */
 export async function findImportPaths(root: string, env: NodeJS.ProcessEnv, exec: Exec): Promise<string[]> {
   const isPython = (folder: string) => ['pyproject.toml', 'setup.py'].some((name) => exists(join(folder, name)));
   if (![root, ...listFolder(root).map((name) => join(root, name))].some(isPython)) return [];

@@ -6,6 +6,7 @@ import { isInside, isObject, listFolder, readIfPresent, readJson } from '../syst
 import { Git } from '../system/git/git.ts';
 import { headSchema, readHead } from '../system/git/head.ts';
 import { indexLockOf } from '../system/git/index-lock.ts';
+import { commonDirOf } from '../system/git/locate.ts';
 import { revertPaths } from '../system/git/trees.ts';
 import { hashOf } from '../system/hash.ts';
 import { PathSet } from '../system/path-set.ts';
@@ -13,14 +14,16 @@ import { describeIncident, describeSetAside, type Notify } from './incident.ts';
 import { SavedWork } from './saved-work.ts';
 import { OWN_FOLDERS, Snapshots } from './snapshots.ts';
 
-/** On disk while a run works in the checkout. Version 0.1 wrote it too, so its field names stay. */
+/** Stored while a run works in the checkout. Version 0.1 wrote it too, so its field names must not change. */
 const markerSchema = z.object({
   root: z.string(),
   head: headSchema,
   tree: z.string(),
+  /** `writing` while our agent writes, `lent` while a host agent does, and otherwise `none`. */
   activity: z.string(),
-  /** The user's paths, and ignored ones. */
+  /** The run's inputs, such as the spec. */
   user: z.array(z.string()),
+  /** Ignored paths that must be kept. */
   outside: z.array(z.string()),
 });
 
@@ -45,14 +48,14 @@ export function readMarker(store: string) {
   return markerSchema.safeParse(readJson(markerFileOf(store))).data;
 }
 
-/** Takes the work of a run that was killed in the checkout out of it. Gives the ref that holds that work. */
+/** Saves and removes the changes that a killed run left in the checkout. Returns the ref that holds them. */
 export async function recoverCheckout({ root, gitDir, store, killedAt, notify }: Recovery) {
   removeLinkedWorktrees(gitDir, store);
   const marker = readMarker(store);
   if (!marker) return undefined;
   const git = new Git(root);
   const saved = new SavedWork(git, store);
-  // A host agent outlives our processes, and in a copy of the checkout the files' times tell nothing.
+  // File times prove nothing if a host agent outlived our processes, or if the checkout has been copied.
   const since = marker.activity === 'lent' || marker.root !== root ? undefined : killedAt;
   const isFromRun = (file: string) => (statOf(file)?.ctimeMs ?? 0) <= (since ?? Number.POSITIVE_INFINITY);
 
@@ -111,7 +114,7 @@ function restoreBackups(
 function removeLinkedWorktrees(gitDir: string, store: string): void {
   const folder = readJson(join(store, 'worktrees', 'folder.json'));
   if (typeof folder !== 'string' || !/\/angry-ralph-worktrees-\w+$/.test(folder)) return;
-  const registry = resolve(gitDir, readIfPresent(join(gitDir, 'commondir'))?.trim() ?? '.', 'worktrees');
+  const registry = join(commonDirOf(gitDir), 'worktrees');
   const entries = listFolder(registry).map((name) => join(registry, name));
   const ours = entries.filter((entry) => isInside(folder, resolve(entry, readIfPresent(join(entry, 'gitdir')) ?? '')));
   const isOwned = statOf(folder)?.uid === process.getuid?.();

@@ -12,7 +12,7 @@ export interface Repository {
   /** The folders that hold its objects. */
   objectFolders: string[];
   objectFormat: string;
-  /** From every file that applies, in git's order. A key without a value means true. */
+  /** The settings from every config file that applies, in git's order. A key without a value means true. */
   config: [key: string, value?: string][];
   /** Its branches and tags, as lines of a `packed-refs` file. */
   refs: string;
@@ -41,7 +41,7 @@ export async function readRepository(location: Location, objectFolder?: string):
   };
 }
 
-/** As configured: a relative path starts at the root of whichever working tree commits. */
+/** Returns the path as configured. A relative one is resolved against the working tree that commits. */
 export function hooksPathOf({ config, commonDir }: Repository): string {
   return config.findLast(([key]) => key === 'core.hookspath')?.[1] ?? join(commonDir, 'hooks');
 }

@@ -22,17 +22,18 @@ export class SavedWork {
     this.folder = join(store, 'attic');
   }
 
-  /** Saves a tree as a commit on `parent`, and gives its ref. */
+  /** Saves a tree as a commit on `parent`, and returns its ref. */
   async saveTree(label: string, tree: string, parent: string | null): Promise<string> {
     return this.saveCommit(label, await scratchCommit(this.git, tree, `Set aside by angry-ralph: ${label}`, parent));
   }
 
-  /** For what does not belong in git: ignored files may hold secrets. Gives the folder, as a user would type it. */
+  /** Saves files outside git, since ignored files may hold secrets. Returns the folder's path to show to the user. */
   saveFiles(label: string, paths: readonly string[], how: 'move' | 'copy'): string {
     const { root } = this.git;
     const folder = join(this.folder, uniqueName(label));
+    const transfer = how === 'move' ? moveEntry : copyEntry;
     for (const path of paths.filter((name) => exists(join(root, name)))) {
-      (how === 'move' ? moveEntry : copyEntry)(join(root, path), join(folder, path));
+      transfer(join(root, path), join(folder, path));
     }
     return isInside(root, folder) ? relative(root, folder) : folder;
   }
@@ -65,7 +66,7 @@ export class SavedWork {
   }
 }
 
-/** Keeps the trees that one run's record and calls name from `git gc`, with a ref each. */
+/** Protects the trees that a run's record and calls refer to from `git gc`, with one ref per tree. */
 export class Pins {
   private readonly pinned = new Map<string, Promise<unknown>>();
   private readonly prefix: string;
@@ -94,7 +95,7 @@ async function listRefs(git: Git, prefix: string): Promise<string[]> {
   return (await git.textIfOk(['for-each-ref', '--format=%(refname)', prefix]))?.split('\n').filter(Boolean) ?? [];
 }
 
-/** Refs that stay because another git has locked one do no harm, and go the next time. */
+/** If another git has locked a ref, the refs stay. That is harmless, and they are deleted the next time. */
 async function deleteRefs(git: Git, prefix: string): Promise<void> {
   const commands = (await listRefs(git, prefix)).map((ref) => `delete ${ref}\n`);
   if (commands.length > 0) await git.textIfOk(['update-ref', '--stdin'], { input: commands.join('') });

@@ -4,7 +4,7 @@ import { copyEntry, statOf } from '../system/entries.ts';
 import { type Git, nulTerminated } from '../system/git/git.ts';
 import { readGitStatus } from '../system/git/status.ts';
 import { PathSet } from '../system/path-set.ts';
-import { dependencyFolderOf, isToolCache, parentFolders } from '../system/paths.ts';
+import { dependencyFolderOf, isToolCache, parentFolders, withoutTrailingSlash } from '../system/paths.ts';
 
 export const OWN_FOLDERS = new PathSet(['.ralph-state/', '.planning/']);
 
@@ -52,7 +52,7 @@ export class Snapshots {
     this.tree = tree;
   }
 
-  /** Carries on with the index that an earlier process left. */
+  /** Continues with the index that an earlier process left. */
   async reopen(): Promise<void> {
     rmSync(`${this.indexFile}.lock`, { force: true });
     this.tree = await this.git.text(['write-tree']);
@@ -94,21 +94,21 @@ export class Snapshots {
     this.tree = await this.git.text(['write-tree']);
   }
 
-  /** All that the index does not hold, ignored or not. A folder with nothing tracked in it is listed whole. */
+  /** Lists every path that is not in the index, ignored or not. A folder with no tracked file is listed as one path. */
   async listUntracked(): Promise<string[]> {
     const paths = await this.git.fields(['ls-files', '-z', '--others', '--directory']);
-    return paths.map((path) => path.replace(/\/$/, ''));
+    return paths.map(withoutTrailingSlash);
   }
 
   async capture({ excluded, ignored }: Exclusions): Promise<Capture> {
     const status = await readGitStatus(this.git, { GIT_OPTIONAL_LOCKS: '1' });
-    const isOurs = (path: string) => !excluded.covers(path);
-    const isNew = (path: string) => isOurs(path) && !ignored.covers(path);
+    const isIncluded = (path: string) => !excluded.covers(path);
+    const isNew = (path: string) => isIncluded(path) && !ignored.covers(path);
     const isCache = this.cacheMatcher();
     const untracked = status.untracked.filter((path) => isNew(path) && !isCache(path) && !this.isPlaceholder(path));
     const files = untracked.filter((path) => !dependencyFolderOf(path));
 
-    const paths = [...status.modified.filter(isOurs), ...files.filter((path) => !path.endsWith('/'))];
+    const paths = [...status.modified.filter(isIncluded), ...files.filter((path) => !path.endsWith('/'))];
     if (paths.length > 0) {
       const input = nulTerminated(paths);
       await this.git.text(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], { input });
@@ -119,7 +119,7 @@ export class Snapshots {
       ignored: status.ignored.filter(isNew),
       dependencyFolders: [...new Set(untracked.flatMap((path) => dependencyFolderOf(path) ?? []))],
       nestedRepositories: files.filter((path) => path.endsWith('/')),
-      changedSubmodules: status.submodules.filter(isOurs),
+      changedSubmodules: status.submodules.filter(isIncluded),
       changed: paths,
     };
   }
@@ -131,14 +131,14 @@ export class Snapshots {
     this.tree = tree;
   }
 
-  /** Knows a cache by its name, or by the CACHEDIR.TAG that cargo and others leave in theirs. */
+  /** Returns a predicate that recognises a cache by its name, or by the CACHEDIR.TAG that Cargo and others write. */
   cacheMatcher(): (path: string) => boolean {
     const tagged = new Map<string, boolean>();
     const isTagged = (folder: string) => {
       if (!tagged.has(folder)) tagged.set(folder, existsSync(join(this.git.root, folder, 'CACHEDIR.TAG')));
       return tagged.get(folder) === true;
     };
-    return (path) => isToolCache(path) || isHostsOwn(path) || parentFolders(path).some(isTagged);
+    return (path) => isToolCache(path) || isHostSettings(path) || parentFolders(path).some(isTagged);
   }
 
   private isPlaceholder(path: string): boolean {
@@ -147,7 +147,7 @@ export class Snapshots {
 }
 
 /** The Claude Code session that started us saves the user's "always allow" in the project, in the middle of any step. */
-function isHostsOwn(path: string): boolean {
+function isHostSettings(path: string): boolean {
   return (
     Boolean(process.env.CLAUDE_CODE_SESSION_ID) && /(^|\/)\.claude\/(settings\.local\.json$|\.cc-writes\/)/.test(path)
   );

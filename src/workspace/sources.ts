@@ -3,7 +3,7 @@ import { dirname, join, normalize } from 'node:path';
 import { UsageError } from '../system/errors.ts';
 import { Git } from '../system/git/git.ts';
 import { readGitStatus } from '../system/git/status.ts';
-import { isEnvFile, isToolCache } from '../system/paths.ts';
+import { isEnvFile, isToolCache, withoutTrailingSlash } from '../system/paths.ts';
 import { runProcess } from '../system/process.ts';
 import { isDependencyFolder, listDependencyFolders, relocateDependencies } from './dependencies.ts';
 import { fingerprintOf } from './fingerprint.ts';
@@ -15,10 +15,10 @@ export const INCLUDE_FILE = '.worktreeinclude';
 /** Vendored packages, Yarn's Plug'n'Play, and the user's local instructions and permissions for Claude Code. */
 const ALSO_COPIED = /(^|\/)(vendor|\.pnp\..+|\.yarn(\/.+)?|CLAUDE\.local\.md|\.claude\/settings\.local\.json)$/;
 
-/** Both clone a file where the file system can, which takes no time or space. */
+/** These flags make a copy-on-write clone if the file system can, which takes no time or space. */
 const COPY_FLAGS = process.platform === 'darwin' ? ['-a', '-c'] : ['-a', '--reflink=auto'];
 
-/** What the checkout has, a project needs, and git does not check out. */
+/** The files in the checkout that a project needs but git does not check out. */
 export interface Sources {
   /** The fingerprint of each path that workspaces get a copy of. */
   copied: Map<string, string>;
@@ -29,17 +29,17 @@ export interface Sources {
 export async function findSources(repository: Repository): Promise<Sources> {
   const { root, git } = repository;
   const status = await readGitStatus(git);
-  const ignored = status.ignored.map((path) => path.replace(/\/$/, '')).filter((path) => !OWN_FOLDERS.covers(path));
+  const ignored = status.ignored.map(withoutTrailingSlash).filter((path) => !OWN_FOLDERS.covers(path));
   // husky keeps its hooks in an ignored folder, and git skips missing hooks without a word.
   const hooks = normalize(hooksPathOf(repository)).replace(/\/$/, '');
   const isHook = (path: string) => `${path}/`.startsWith(`${hooks}/`) || hooks.startsWith(`${path}/`);
   const dependencies = listDependencyFolders(status);
-  const lent = [
+  const localFiles = [
     ...ignored.filter((path) => isEnvFile(path) || ALSO_COPIED.test(path) || isHook(path)),
     ...status.untracked.filter(isHook),
     ...(await listIncluded(git)),
   ];
-  const paths = [...new Set([...dependencies, ...lent.filter((path) => !isDependencyFolder(path))])];
+  const paths = [...new Set([...dependencies, ...localFiles.filter((path) => !isDependencyFolder(path))])];
 
   const copied = new Map<string, string>();
   for (const path of paths.filter((name) => existsSync(join(root, name)))) {
@@ -79,7 +79,7 @@ export async function cloneSubmodule(from: string, to: string, commit: string): 
   await new Git(from).text(['clone', '--quiet', '--shared', '--no-checkout', '--origin=origin', from, to]);
   const clone = new Git(to);
   await clone.text(['remote', 'remove', 'origin']);
-  // Where the checkout has yet to fetch the commit the folder stays empty, as in a clone made without submodules.
+  // If the checkout has not fetched the commit, the folder stays empty, as in a clone made without submodules.
   if ((await clone.textIfOk(['checkout', '--quiet', '--detach', commit])) === undefined) return;
   for (const [path, nested] of await findSubmodules(clone, commit, from)) {
     await cloneSubmodule(join(from, path), join(to, path), nested);
@@ -93,5 +93,5 @@ export async function listIncluded(git: Git): Promise<string[]> {
   // git lists a folder and, at times, its files as well.
   const folders = paths.filter((path) => path.endsWith('/'));
   const outermost = paths.filter((path) => !folders.some((folder) => folder !== path && path.startsWith(folder)));
-  return outermost.map((path) => path.replace(/\/$/, ''));
+  return outermost.map(withoutTrailingSlash);
 }

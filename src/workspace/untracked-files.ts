@@ -1,7 +1,7 @@
-import { mkdirSync, rmSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { z } from 'zod';
-import { exists } from '../system/entries.ts';
+import { exists, removeEntry } from '../system/entries.ts';
 import { isInside, readJson, realPath, writeJson } from '../system/files.ts';
 import type { Git } from '../system/git/git.ts';
 import { PathSet } from '../system/path-set.ts';
@@ -20,11 +20,11 @@ const stateSchema = z.object({
 });
 
 /**
- * What a private workspace holds beside its tree: dependencies, lent files, submodules and what `setup` made. Whatever
- * an agent has changed of them is replaced before the tests run, since no commit would hold that change.
+ * The files that a private workspace needs besides its git tree: dependencies, copies of ignored files, submodules and
+ * the output of `setup`. An agent's changes to them are undone before the tests run, since no commit would hold them.
  */
 export class UntrackedFiles {
-  /** An agent or an earlier run has had the files since they were last compared. */
+  /** True if an agent or an earlier run may have changed the files since they were last compared. */
   needsCheck = true;
   private readonly file: string;
   private readonly state: z.output<typeof stateSchema>;
@@ -46,12 +46,12 @@ export class UntrackedFiles {
     return haveSameManifests(this.repository.git, this.state.installedFor, tree);
   }
 
-  /** For a dependency folder that an agent made: it stays only if nothing else can install it. */
+  /** Registers a dependency folder that an agent made. It is kept only if no command can install it. */
   addUnchecked(folder: string): void {
     this.state.paths[folder] ??= { copy: '' };
   }
 
-  /** Accepts the paths as they are now, with these new ones. */
+  /** Adds these paths, and records the current content of all paths as correct. */
   async accept(added: readonly string[], installedFor: string | undefined): Promise<void> {
     const { state } = this;
     for (const path of new Set([...Object.keys(state.paths), ...added])) {
@@ -61,14 +61,14 @@ export class UntrackedFiles {
     this.save();
   }
 
-  /** `setup` runs again in each run, so what it made for an earlier one goes. */
+  /** `setup` runs again in each run, so its output from an earlier run is dropped. */
   dropSetupOutput(): void {
     for (const [path, { source }] of Object.entries(this.state.paths)) {
       if (source === undefined && !isDependencyFolder(path)) delete this.state.paths[path];
     }
   }
 
-  /** Gives the paths that had been changed here, or undefined where there was nothing to do. */
+  /** Replaces what is outdated or was changed. Returns the changed paths, or undefined if nothing was replaced. */
   async update(tree: string, sources: Sources, canInstall: boolean, siblings: UntrackedFiles[]) {
     const { state, repository } = this;
     const submodules = await findSubmodules(repository.git, tree, repository.root);
@@ -78,8 +78,8 @@ export class UntrackedFiles {
     if (hasNewDependencies || !state.checkoutInstalledFor) {
       state.checkoutInstalledFor = await repository.git.treeOf((await repository.git.resolve('HEAD')) ?? null);
     }
-    const needsOthers = !canInstall && !(await this.isInstalledFor(tree));
-    // With no command that installs a changed manifest, what an agent installed is all that there is.
+    const lacksDependencies = !canInstall && !(await this.isInstalledFor(tree));
+    // If no command can install a changed manifest, we have to keep what an agent installed.
     const keepsInstalled = !canInstall && !(await haveSameManifests(repository.git, state.checkoutInstalledFor, tree));
 
     const changed: string[] = [];
@@ -93,27 +93,28 @@ export class UntrackedFiles {
         agentHasInstalled ||= Boolean(isChanged);
         continue;
       }
-      if (known && !isChanged && !isOutdated(path) && !(isDependency && needsOthers)) continue;
+      if (known && !isChanged && !isOutdated(path) && !(isDependency && lacksDependencies)) continue;
       if (isChanged) changed.push(path);
       hasReplaced = (await this.replace(path, wanted.get(path), submodules.has(path))) || hasReplaced;
     }
     this.needsCheck = false;
     if (agentHasInstalled) await this.accept([], tree);
-    else if (keepsInstalled && needsOthers) await this.copyFromSibling(tree, siblings);
+    else if (keepsInstalled && lacksDependencies) await this.copyFromSibling(tree, siblings);
     this.save();
     return hasReplaced ? changed : undefined;
   }
 
-  /** False where there was nothing to remove or to bring. */
+  /** Returns false if there was nothing to remove or to copy. */
   private async replace(path: string, source: string | undefined, isSubmodule: boolean): Promise<boolean> {
     const { state, root, repository } = this;
-    const [from, to] = [join(repository.root, path), join(root, path)];
+    const from = join(repository.root, path);
+    const to = join(root, path);
     const isDependency = isDependencyFolder(path);
     // A package that this tree does not have needs no dependencies.
     const isWanted = source !== undefined && exists(from) && (!isDependency || exists(dirname(to)));
-    // Through a link that an agent put in a folder's place, we would write outside the workspace.
+    // If an agent replaced a parent folder with a link, we would write outside the workspace.
     if ((!isWanted && !state.paths[path]) || !isInside(root, realPath(dirname(to)))) return false;
-    rmSync(to, { recursive: true, force: true, maxRetries: 3 });
+    removeEntry(to);
     delete state.paths[path];
     if (isDependency) state.installedFor = isWanted ? state.checkoutInstalledFor : undefined;
     if (!isWanted) return true;
@@ -131,7 +132,7 @@ export class UntrackedFiles {
       if (sibling === this || !(await sibling.isInstalledFor(tree))) continue;
       const folders = Object.keys(sibling.state.paths).filter(isDependencyFolder);
       for (const folder of folders) {
-        rmSync(join(this.root, folder), { recursive: true, force: true, maxRetries: 3 });
+        removeEntry(join(this.root, folder));
         await copySource(folder, sibling.root, this.root);
       }
       return this.accept(folders, tree);
@@ -144,7 +145,7 @@ export class UntrackedFiles {
 }
 
 export async function haveSameManifests(git: Git, earlier: string | undefined, tree: string): Promise<boolean> {
-  // The earlier tree is gone where git has collected it.
+  // `git gc` may have removed the earlier tree.
   const paths = earlier === undefined ? undefined : await git.changedPaths(earlier, tree).catch(() => undefined);
   return paths?.every((path) => !namesDependencies(path)) ?? false;
 }

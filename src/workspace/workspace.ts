@@ -1,6 +1,6 @@
-import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
+import { removeEntry } from '../system/entries.ts';
 import type { Git } from '../system/git/git.ts';
 import type { Head } from '../system/git/head.ts';
 import { editTree, revertPaths } from '../system/git/trees.ts';
@@ -21,11 +21,13 @@ import type { Paths } from './sandbox/rules.ts';
 import type { Pins, SavedWork } from './saved-work.ts';
 import { type Capture, OWN_FOLDERS, Snapshots } from './snapshots.ts';
 
-/** Our index must not lean on the user's caches, write into their git folder, or overlook a change. */
+/** Our index must not rely on the user's caches, write into their git folder, or overlook a change. */
 const INDEX_SETTINGS = [
-  ...['core.fsmonitor', 'core.splitIndex', 'core.untrackedCache', 'core.ignoreStat', 'index.sparse'].map(
-    (key) => `${key}=false`,
-  ),
+  'core.fsmonitor=false',
+  'core.splitIndex=false',
+  'core.untrackedCache=false',
+  'core.ignoreStat=false',
+  'index.sparse=false',
   'core.trustCtime=true',
 ];
 
@@ -41,7 +43,7 @@ export interface WorkspaceOptions {
   inputs(root: string): PathSet;
   /** What no agent may read: the calls' replies, which hold the scenarios. */
   hidden?: string[];
-  /** A host agent that an earlier process left at work carries on. */
+  /** Lets a host agent continue the step that an earlier process gave it. */
   keepHostWork?: boolean;
   /** Added to `ANGRY_RALPH_SLOT`. */
   slotOffset?: number;
@@ -52,17 +54,17 @@ export interface StepResult<T> {
   incidents: Incident[];
 }
 
-/** Who is writing to the files. A host agent is no child of ours, and may carry on after we have stopped. */
+/** Who is writing to the files. A host agent is not our child process, and may continue after we have stopped. */
 export type Writer = 'agent' | 'host';
 
 /**
  * The folder in which agents and the project's commands run. Each step starts on a tree as git checks it out, plus
- * dependencies and lent files, and leaves a tree. Our own git calls go through the user's repository with an index of
- * ours, so its filters and sparse patterns apply, and every tree is stored there.
+ * dependencies and copies of ignored files, and leaves a tree. Our own git calls go through the user's repository with
+ * a private index, so its filters and sparse patterns apply, and every tree is stored there.
  */
 export abstract class Workspace {
   readonly git: Git;
-  /** What agents and commands find in their environment here, beside ours. */
+  /** Variables that are added to the environment of agents and commands. */
   readonly env: NodeJS.ProcessEnv;
   readonly tempFolder: string;
   /** The commit that the work is based on, and its tree. */
@@ -70,12 +72,12 @@ export abstract class Workspace {
   commitTree = '';
   /** What the working files hold. */
   tree = '';
-  /** The setup command whose work is in place. */
+  /** The setup command whose output is currently installed. */
   lastSetup?: string;
   protected writer?: Writer;
   protected readonly snapshots: Snapshots;
   private readers = 0;
-  private readonly readerTurns = pLimit(1);
+  private readonly readerMutex = pLimit(1);
 
   constructor(
     readonly root: string,
@@ -92,23 +94,23 @@ export abstract class Workspace {
 
   /** The folder is the user's checkout. */
   abstract readonly isCheckout: boolean;
-  /** Tells one set of dependencies and lent files from another. */
+  /** Returns a key that changes when the dependencies or the copied files do. */
   abstract untrackedFilesKey(): Promise<string>;
   /** The checkout's ignored paths of which this workspace has no copy. */
   abstract listMissing(): Promise<string[]>;
-  /** What it holds beside the tree. */
+  /** The paths that this workspace holds besides the tree. */
   abstract listProvided(): string[];
-  /** Brings dependencies and lent files, and undoes changes to them. Gives the paths that it had to replace. */
+  /** Copies in dependencies and ignored files, and undoes changes to them. Returns the paths that it had to replace. */
   abstract provide(options: { canInstall: boolean }): Promise<string[]>;
   /** Whether the dependencies were installed for the manifests of the current tree. */
   abstract isInstalled(): Promise<boolean>;
-  /** Writes a git folder in which `git commit` commits the current tree, and gives its path. */
+  /** Writes a git folder in which `git commit` commits the current tree, and returns its path. */
   abstract prepareCommit(): string;
   /** What a confined process may do with this folder and those around it. */
   protected abstract get paths(): Paths;
   protected abstract beforeStep(): Promise<void>;
   protected abstract capture(): Promise<Capture>;
-  /** Removes paths that no tree holds. Gives the folder that keeps them, if any does. */
+  /** Removes paths that no tree holds. Returns the folder that keeps them, if any does. */
   protected abstract discard(paths: string[]): string | undefined;
   /** Undoes what an agent did outside the tree. */
   protected abstract cleanUpAfterAgent(found: Capture): Promise<Incident[]>;
@@ -149,7 +151,7 @@ export abstract class Workspace {
     await this.checkOut(tree);
   }
 
-  /** Saves the current tree under a ref, and gives the ref. */
+  /** Saves the current tree under a ref, and returns the ref. */
   save(label: string): Promise<string> {
     return this.options.saved.saveTree(label, this.tree, this.commit);
   }
@@ -165,11 +167,17 @@ export abstract class Workspace {
     return { value, incidents };
   }
 
-  /** Lets agents read, side by side. When the last has finished, whatever they changed is undone. */
+  /** Lets agents read concurrently. When the last has finished, whatever they changed is undone. */
   async read<T>(work: () => Promise<T>): Promise<StepResult<T>> {
-    await this.readerTurns(async () => this.readers++ === 0 && this.beforeStep());
+    await this.readerMutex(async () => {
+      this.readers += 1;
+      if (this.readers === 1) await this.beforeStep();
+    });
     const value = await work();
-    const incidents = await this.readerTurns(async () => (--this.readers === 0 ? this.undoReaders() : []));
+    const incidents = await this.readerMutex(async () => {
+      this.readers -= 1;
+      return this.readers === 0 ? this.undoReaders() : [];
+    });
     return { value, incidents };
   }
 
@@ -202,11 +210,12 @@ export abstract class Workspace {
     await this.keepInstalled({ ...found, ignored: [...found.ignored, ...made] }, succeeded);
   }
 
-  /** Gives the ref that holds unfinished work, if there is any. A host agent carries on, unless `stopHost` is set. */
+  /** Returns the ref that holds unfinished work, if there is any. A host agent continues, unless `stopHost` is set. */
   async close({ stopHost = false } = {}): Promise<string | undefined> {
-    await this.readerTurns(async () => undefined);
+    // Wait for a reader's changes to be undone.
+    await this.readerMutex(async () => undefined);
     if (this.isHostWriting && !stopHost) return undefined;
-    rmSync(this.tempFolder, { recursive: true, force: true, maxRetries: 3 });
+    removeEntry(this.tempFolder);
     if (!this.tree) return undefined;
     const ref = this.writer && (await this.saveUnfinished());
     return ref ?? (this.tree === this.commitTree ? undefined : this.save('unfinished'));
@@ -268,7 +277,7 @@ export abstract class Workspace {
   }
 }
 
-/** The keys are hidden, so a commit that an agent or a test makes must do without. Ours is signed outside the sandbox. */
+/** The sandbox hides the signing keys, so commits by agents and tests are unsigned. Ours is signed outside it. */
 function withoutSigning(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const settings = `${env.GIT_CONFIG_PARAMETERS ?? ''} 'commit.gpgsign'='false' 'tag.gpgsign'='false'`;
   return { GIT_CONFIG_PARAMETERS: settings.trim() };

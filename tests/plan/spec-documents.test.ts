@@ -75,7 +75,7 @@ describe('Word', () => {
       's',
     );
     expect(describeSpec(files).text).toBe(
-      'Read s/PRD.docx, with 1 file to go beside the prompt: 1 open, 0 done. Left out: s/scan.pdf (cannot be read: it holds no text, as a scan does not), s/sums.xls (it is a binary file, not text).',
+      'Read s/PRD.docx, with 1 file to go beside the prompt: 1 open, 0 done. Left out: s/scan.pdf (cannot be read: it holds no text, and may be a scan), s/sums.xls (it is a binary file, not text).',
     );
   });
 

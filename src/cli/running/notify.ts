@@ -1,9 +1,9 @@
 import { withoutAgentCredentials } from '../../agents/adapters/registry.ts';
 import { messageOf } from '../../system/errors.ts';
 import { locate } from '../../system/git/locate.ts';
-import { withInputFile } from '../../system/input-file.ts';
 import { describeExit, runShell } from '../../system/process.ts';
 import { createMask } from '../../system/secrets.ts';
+import { withInputFile } from '../../system/temp.ts';
 import { formatDuration, oneLine, printable, trimMiddle } from '../../system/text.ts';
 
 const DEADLINE_MS = 30_000;

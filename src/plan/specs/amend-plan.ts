@@ -1,10 +1,10 @@
-import { BY_HAND, isByHand, isDeferred, type Plan, type Revision, revisePlan } from '../plan.ts';
-import { idKey } from './ids.ts';
+import { BY_HAND, coveredIds, isByHand, isDeferred, type Plan, type Revision, revisePlan } from '../plan.ts';
+import { byIdKey, idKey } from './ids.ts';
 import type { SpecItem } from './spec.ts';
 
 /**
- * Applies a revision that follows a change of the spec. Of the requirements that it does not restate, one that the spec has
- * reworded takes the spec's new words, so that its sections cannot be overlooked, and one that has lost its sections goes.
+ * Applies a revision after the spec has changed. Of the requirements that the revision does not restate, a reworded one
+ * takes the spec's new text, so that its sections are not overlooked, and one that has lost its sections is dropped.
  */
 export function amendPlan(
   plan: Plan,
@@ -13,19 +13,20 @@ export function amendPlan(
   after: readonly SpecItem[],
 ): Plan {
   const revised = revisePlan(plan, revision);
-  const [old, now] = [before, after].map((items) => new Map(items.map((item) => [idKey(item.id), item])));
-  const [wasListed, isListed] = [plan, revised].map(
-    ({ sections }) => new Set(sections.flatMap(({ requirements }) => requirements)),
-  );
+  const oldItems = byIdKey(before);
+  const newItems = byIdKey(after);
+  const coveredBefore = coveredIds(plan);
+  const covered = coveredIds(revised);
   const requirements = revised.requirements.flatMap((requirement) => {
     const { id } = requirement;
     if (revision.requirements.some((restated) => restated.id === id)) return requirement;
-    const [was, is] = [old?.get(idKey(id)), now?.get(idKey(id))];
-    if (!isListed?.has(id) && (wasListed?.has(id) || (was && !is))) return [];
-    if (!was || !is || was.text.normalize() === is.text.normalize()) return requirement;
-    // The reason for deferring it went with the old words.
-    if (isDeferred(requirement) && !isListed?.has(id)) return [];
-    return { id, text: (isByHand(requirement) ? BY_HAND : '') + is.text };
+    const oldItem = oldItems.get(idKey(id));
+    const newItem = newItems.get(idKey(id));
+    if (!covered.has(id) && (coveredBefore.has(id) || (oldItem && !newItem))) return [];
+    if (!oldItem || !newItem || oldItem.text.normalize() === newItem.text.normalize()) return requirement;
+    // The reason for deferring it applied to the old text.
+    if (isDeferred(requirement) && !covered.has(id)) return [];
+    return { id, text: (isByHand(requirement) ? BY_HAND : '') + newItem.text };
   });
   return { ...revised, requirements };
 }

@@ -9,7 +9,10 @@ import { findLinks, findRemotePictures } from './links.ts';
 import { listOthers } from './sources.ts';
 import { type Asset, MAX_FILE_MEGABYTES, MAX_FILES, type SpecFile, STDIN } from './spec.ts';
 
-/** Copies of what a spec links to, since an agent's workspace has neither uncommitted files nor any outside the repository. */
+/**
+ * Copies the files that a spec links to, since a workspace has no uncommitted files and none from outside the
+ * repository.
+ */
 
 const PICTURE = /\.(png|jpe?g|gif|webp|svg|bmp|avif|heic|tiff?)$/i;
 const DOCUMENT = /\.(md|markdown|docx|pdf)$/i;
@@ -23,7 +26,7 @@ interface Wanted {
 /** Adds to each file what it links to, and to a folder's last file whatever else the folder holds. */
 export function withAssets(root: string, files: readonly SpecFile[], kept: readonly SpecFile[]): SpecFile[] {
   const seen = new Set(files.map(({ name }) => realPathOf(resolve(root, name))));
-  const room = { files: MAX_FILES, bytes: MAX_FILE_MEGABYTES * MEGABYTE };
+  const budget = { files: MAX_FILES, bytes: MAX_FILE_MEGABYTES * MEGABYTE };
   // People also write paths from the repository's root, with or without a slash before them.
   const linksOf = (text: string, folder: string): Wanted[] =>
     findLinks(text).map(({ name, path }) => ({
@@ -39,14 +42,10 @@ export function withAssets(root: string, files: readonly SpecFile[], kept: reado
       ...findRemotePictures(file.text).map((address) => `${oneLine(address, 60)} (no address is fetched)`),
     ]);
     for (const { name, path } of queue) {
-      if (path ? seen.has(path) || !statSync(path).isFile() : assets.has(name)) continue;
+      const isSkipped = path ? seen.has(path) || !statSync(path).isFile() : assets.has(name);
+      if (isSkipped) continue;
       seen.add(path);
-      const copy = before.find((asset) => asset.name === name);
-      const found = path
-        ? (refusalOf(path, root, home, room) ?? readAsset(name, path))
-        : copy
-          ? { assets: [copy], text: '' }
-          : 'not found';
+      const found = path ? (refusalOf(path, root, home, budget) ?? readAsset(name, path)) : storedAsset(name, before);
       if (typeof found === 'string') {
         leftOut.add(`${oneLine(name, 100)} (${found})`);
         continue;
@@ -81,20 +80,27 @@ function refusalOf(
   path: string,
   root: string,
   home: string,
-  room: { files: number; bytes: number },
+  budget: { files: number; bytes: number },
 ): string | undefined {
   const isHidden = (folder: string) => /(^|\/)\.(?!\.\/)/.test(relative(folder, path));
   const isNear = [root, home].some((folder) => isInside(folder, path) && !isHidden(folder));
   const isForReading = (PICTURE.test(path) || DOCUMENT.test(path)) && (isInside(root, path) || !isHidden(home));
   if (!isNear && !isForReading) return "hidden, or outside the repository and the spec's folder";
   const { size } = statSync(path);
-  if (room.files === 0 || size > room.bytes) return `past the limit of ${MAX_FILES} files and ${MAX_FILE_MEGABYTES} MB`;
-  room.files -= 1;
-  room.bytes -= size;
+  if (budget.files === 0 || size > budget.bytes)
+    return `past the limit of ${MAX_FILES} files and ${MAX_FILE_MEGABYTES} MB`;
+  budget.files -= 1;
+  budget.bytes -= size;
   return undefined;
 }
 
-/** Gives the reason where it cannot be read. */
+/** Falls back to the run's stored copy of a file that no longer exists. */
+function storedAsset(name: string, stored: readonly Asset[]): ReturnType<typeof readAsset> {
+  const copy = stored.find((asset) => asset.name === name);
+  return copy ? { assets: [copy], text: '' } : 'not found';
+}
+
+/** Returns the reason, as a string, if the file cannot be read. */
 function readAsset(name: string, path: string): { assets: Asset[]; text: string } | string {
   try {
     const bytes = readBytes(path, 'it', MAX_FILE_MEGABYTES);

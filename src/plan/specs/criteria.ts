@@ -19,16 +19,16 @@ export function findCriteria(lines: readonly Line[], fileName: string): Map<Line
   const labels = candidates.map(({ label }) => label);
   const usual = labels.some((label) => ENGLISH_LABEL.test(label)) ? undefined : commonest(labels);
   const isUsual = (label: string) => label === usual || ENGLISH_LABEL.test(label);
-  // A requirement that words its label otherwise than the rest still has its criteria.
-  const served = new Set(candidates.filter(({ label }) => isUsual(label)).map(({ number }) => number));
+  // Also accept a requirement whose label is worded differently from the others.
+  const withUsualLabel = new Set(candidates.filter(({ label }) => isUsual(label)).map(({ number }) => number));
   const listed = candidates.filter(
-    ({ label, number, hasStory }) => isUsual(label) || (hasStory && !served.has(number)),
+    ({ label, number, hasStory }) => isUsual(label) || (hasStory && !withUsualLabel.has(number)),
   );
   const hasEars = listed.some(({ line }) => EARS.test(line.plain));
   const isKiroFile = /(^|\/)requirements\.md$/i.test(fileName);
   const counts = new Map<string, number>();
   const criteria = listed.flatMap(({ line, word, number, hasStory }): [Line, Criterion][] => {
-    // The shape alone would also take the steps of a manual for criteria.
+    // The layout alone is not enough, since the steps of a manual look the same.
     const isNamed = /^requirement$/i.test(word) && usual === undefined;
     const isKiro = word ? isNamed || hasEars || isKiroFile || hasStory : isKiroFile && (hasEars || usual === undefined);
     if (!isKiro) return [];

@@ -4,7 +4,7 @@ import { lineAt, MAX_NESTING, oneLine } from '../../system/text.ts';
 import { dataOf, findPasteError, parseYaml, YamlError } from '../../system/yaml.ts';
 import { brokenSpec, type SpecFile } from './spec.ts';
 
-/** JSON and YAML, with the line of whatever is wrong in them. */
+/** Parses JSON and YAML specs, with errors that name the line. */
 
 export function formatOf({ name, text }: SpecFile): 'json' | 'yaml' | 'markdown' {
   if (/\.(md|markdown|txt|docx|pdf)$/i.test(name)) return 'markdown';
@@ -17,11 +17,17 @@ export function parseJsonSpec({ name, text }: SpecFile): unknown {
   const refuse = (offset: number, reason: string) => brokenSpec(name, lineAt(text.trimEnd(), offset), reason);
   let depth = 0;
   const enter = (offset: number) => {
-    if (++depth > MAX_NESTING) throw refuse(offset, `it is nested more than ${MAX_NESTING} levels deep`);
+    depth += 1;
+    if (depth > MAX_NESTING) throw refuse(offset, `it is nested more than ${MAX_NESTING} levels deep`);
   };
-  const leave = () => void depth--;
+  const leave = () => {
+    depth -= 1;
+  };
   const visitor: Parameters<typeof visit>[1] = {
-    ...{ onObjectBegin: enter, onArrayBegin: enter, onObjectEnd: leave, onArrayEnd: leave },
+    onObjectBegin: enter,
+    onArrayBegin: enter,
+    onObjectEnd: leave,
+    onArrayEnd: leave,
     onError(code, offset) {
       throw refuse(offset, `the JSON is not valid (${causeAt(text, offset) ?? inWords(printParseErrorCode(code))})`);
     },
@@ -52,9 +58,9 @@ export function parseYamlSpec({ name, text }: SpecFile): unknown {
     const values = parseYaml(text, { merge: true })
       .map(dataOf)
       .filter((value) => value !== null);
-    // With a no-break space behind its colon, a key is part of some text.
-    const slip = /^[ \t-]*(tasks|id|title|status|completed):(?! )\p{Zs}/mu.test(text) && findPasteError(text);
-    if (slip) throw slip;
+    // A key with a no-break space after its colon is parsed as plain text, without an error.
+    const pasteError = /^[ \t-]*(tasks|id|title|status|completed):(?! )\p{Zs}/mu.test(text) && findPasteError(text);
+    if (pasteError) throw pasteError;
     return values.length === 1 ? values[0] : values;
   } catch (error) {
     if (!(error instanceof YamlError)) throw error;

@@ -11,7 +11,7 @@ type Document = Pick<SpecFile, 'text' | 'digest' | 'assets'>;
 
 const DEADLINE_SECONDS = 120;
 
-/** Markdown, text, Word or PDF, as a text and its pictures. `kept` is what the same file gave before. */
+/** Reads Markdown, text, Word or PDF as a text and its pictures. `kept` is the earlier result for the same file. */
 export function readDocument(
   bytes: Buffer,
   subject: string,
@@ -25,20 +25,20 @@ export function readDocument(
   const { text, assets } = extractPictures(textOf(kind ? convert(kind, bytes, subject) : bytes, subject, mayBeEmpty));
   if (Buffer.byteLength(text) > MAX_TEXT_MEGABYTES * MEGABYTE + 1)
     throw tooLarge(subject, `the limit is ${MAX_TEXT_MEGABYTES} MB`);
-  // Drawings and layout are in no picture, so an agent that can read a PDF gets that too.
+  // Extracted pictures miss drawings and layout, so the agents also get the original PDF.
   if (kind === 'pdf')
     assets.push({ name: `original-${digest?.slice(0, 8)}.pdf`, base64: bytes.toString('base64'), isEmbedded: true });
   return { text, digest, assets: assets.length > 0 ? assets : undefined };
 }
 
-/** By its content, since stdin has no name. */
+/** Detects the format from the content, since stdin has no file name. */
 function kindOf(bytes: Buffer): 'pdf' | 'word' | undefined {
   const start = bytes.toString('latin1', 0, 5);
   if (start === '%PDF-') return 'pdf';
   return start.startsWith('PK\x03\x04') && bytes.includes('word/') ? 'word' : undefined;
 }
 
-/** In a process of its own, which alone loads the libraries, and which a hostile file can only bring down with itself. */
+/** Converts in a separate process, so that only it loads the libraries and a hostile file cannot crash ours. */
 function convert(kind: 'pdf' | 'word', input: Buffer, subject: string): Buffer {
   const args = [packagePath('dist', 'convert.js'), kind];
   const limits = { timeout: DEADLINE_SECONDS * 1000, maxBuffer: 2 * MAX_FILE_MEGABYTES * MEGABYTE };

@@ -3,8 +3,8 @@ import type { Line } from './lines.ts';
 import type { Exemption } from './spec.ts';
 
 /**
- * What a spec says that it does not ask for now. A title has to say only that, since "Deferred payments" and "Optional
- * fields" are features. Whatever is worded otherwise stays open, and the planner may defer it.
+ * Finds what a spec marks as not wanted now. The whole title must be such a mark, since "Deferred payments" and
+ * "Optional fields" are features. Anything worded differently stays open, and the planner may defer it.
  */
 
 const THINGS =
@@ -61,7 +61,10 @@ function exemptionOf(title: string): Exemption | undefined {
   return TITLES.find(({ pattern }) => pattern.test(bare))?.exemption;
 }
 
-/** `v2 Requirements` beside `v1 Requirements`, unless work has moved on to it. `v2 API` beside `v1 API` is wanted too. */
+/**
+ * Finds headings such as `v2 Requirements` next to `v1 Requirements`, unless work has already moved on to them. `v2
+ * API` next to `v1 API` does not count, since both are wanted.
+ */
 function findLaterVersions(lines: readonly Line[]): Line[] {
   const versions = lines.flatMap((line, start) => {
     const [, number, noun = ''] = (line.heading && VERSION.exec(line.plain)) || [];

@@ -1,9 +1,9 @@
 const FENCE = /^[\s>]*(?:(?:[-*+]|\d+\.) +)?(`{3,}(?=[^`]*$)|~{3,})(.*)/;
-/** Around the whole text, as it comes when copied from a chat. */
+/** A text that was copied from a chat may be wrapped in a code fence. */
 const WRAPPER = /^\s*(`{3,})(markdown|md|text|json|ya?ml)?[^\S\n]*\n/i;
 
 interface Split {
-  /** Each has an entry for every line, which is empty where the line is of the other kind or a comment. */
+  /** Both lists have one entry per line. It is empty if the line is of the other kind, or is a comment. */
   prose: string[];
   code: string[];
   /** The line of a fence that never ends. */
@@ -11,7 +11,8 @@ interface Split {
 }
 
 export function splitFences(markdown: string): Split {
-  const [prose, code]: [string[], string[]] = [[], []];
+  const prose: string[] = [];
+  const code: string[] = [];
   let fence: { marks: string; line: number } | undefined;
   let isInComment = false;
   for (const [index, raw] of markdown.split('\n').entries()) {
@@ -26,7 +27,7 @@ export function splitFences(markdown: string): Split {
   return { prose, code, unclosedAt: fence?.line };
 }
 
-/** Every line keeps its number. */
+/** Removes a fence around the whole text. Every line keeps its number. */
 export function withoutWrapper(text: string): string {
   const [opening = '', marks = ''] = WRAPPER.exec(text) ?? [];
   const inner = text.slice(opening.length).trimEnd();

@@ -7,7 +7,7 @@ import { readItems, withoutBackground } from './items.ts';
 import { readLines } from './lines.ts';
 import { isOpen, type SpecFile, STDIN, sourcesOf } from './spec.ts';
 
-/** A checklist has at least one box to so many lines of prose. */
+/** A file counts as a checklist if it has at most this many lines of prose per checkbox. */
 const PROSE_PER_BOX = 5;
 
 export function refuseFinished(files: readonly SpecFile[]): void {
@@ -17,11 +17,8 @@ export function refuseFinished(files: readonly SpecFile[]): void {
   if (rest.some((item) => isOpen(item) || item.exemption === 'to be removed')) return;
   if (items.length === 0 || (rest.length === items.length && !isData)) return;
   const hasIds = items.some(({ id, text }) => id.replace(/~\w+$/, '') !== idFromText(text.split('\n')[0] ?? ''));
-  if (
-    !items.some(({ weight }) => weight === 'required') &&
-    !withoutBackground(files).every((file) => isTaskList(file, hasIds))
-  )
-    return;
+  const hasRequired = items.some(({ weight }) => weight === 'required');
+  if (!hasRequired && !withoutBackground(files).every((file) => isTaskList(file, hasIds))) return;
   const others = rest.length > 0 ? `, or as not wanted now (${listed(rest.map(({ id }) => id))})` : '';
   throw new UsageError(
     `Everything in ${sourcesOf(files).join(', ')} is marked as done${others}, so there is nothing to build.`,

@@ -13,7 +13,11 @@ export function idKey(id: string): string {
   return id.toLowerCase().replace(/(?!(?<=\d)\.\d)[^\p{L}\p{N}]/gu, '');
 }
 
-/** For an item with no id: its first words, which unlike its place stay the same when others are added. */
+export function byIdKey(items: readonly SpecItem[]): Map<string, SpecItem> {
+  return new Map(items.map((item) => [idKey(item.id), item]));
+}
+
+/** Makes an id from an item's first words. Unlike its position, they stay the same when other items are added. */
 export function idFromText(text: string): string {
   return kebabCase(text).split('-').slice(0, WORDS_IN_ID).join('-') || 'item';
 }

@@ -9,7 +9,7 @@ const DEADLINE_MS = 60_000;
 const issueSchema = z.object({ title: z.string(), body: z.string().nullish() });
 
 interface Issue {
-  /** As it is shown, and known again in a later command. */
+  /** The name to show, which also identifies the issue in later commands. */
   name: string;
   args: string[];
 }
@@ -23,7 +23,7 @@ export function parseIssue(typed: string): Issue | undefined {
   return { name: `${repository ?? ''}#${own}`, args: repository ? [own, '--repo', repository] : [own] };
 }
 
-/** Its title and body. The comments are left out, since anyone may write one. */
+/** Fetches the title and the body. The comments are left out, since anyone may write one. */
 export async function fetchIssue({ name, args }: Issue, cwd: string): Promise<SpecFile> {
   if (!which('gh')) {
     throw new UsageError(

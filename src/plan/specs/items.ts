@@ -1,4 +1,5 @@
 import { dirname } from 'node:path';
+import { groupBy } from '../../system/collections.ts';
 import { MAX_NESTING } from '../../system/text.ts';
 import { formatOf, parseJsonSpec, parseYamlSpec } from './data-files.ts';
 import { splitFences, withoutWrapper } from './fences.ts';
@@ -17,7 +18,7 @@ type FileReading = Omit<Reading, 'items'> & { name: string; items: Item[]; stray
 
 const MAX_ITEMS = 20_000;
 const MAIN_FILE = /(^|\/)(spec|requirements|tasks)\.md$/i;
-/** Beside a main file these only explain it. Their boxes are about the documents, and their ids are mentions. */
+/** Next to a main file, these files only explain it. Their checkboxes and ids are not requirements. */
 const BACKGROUND = /(^|\/)((plan|design|proposal|research|data-model|quickstart)\.md|(checklists|contracts)\/.*)$/i;
 
 const readings = new WeakMap<readonly SpecFile[], Reading>();
@@ -31,11 +32,7 @@ export function readItems(files: readonly SpecFile[]): Reading {
   const all = main.flatMap(({ items }) => items);
   if (all.length > MAX_ITEMS) throw tooLarge('The spec', `the limit is ${MAX_ITEMS} requirements and tasks`);
 
-  const folders = new Map<string, MarkdownItem[]>();
-  for (const item of withoutMentions(all.filter(isMarkdown))) {
-    if (!folders.has(dirname(item.file))) folders.set(dirname(item.file), []);
-    folders.get(dirname(item.file))?.push(item);
-  }
+  const folders = groupBy(withoutMentions(all.filter(isMarkdown)), ({ file }) => dirname(file));
   const items = withDistinctIds([
     ...[...folders.values()].flatMap(relateTasks),
     ...all.filter((item) => !isMarkdown(item)),
@@ -63,7 +60,7 @@ function isMarkdown(item: Item): item is MarkdownItem {
 }
 
 function readFile(kept: SpecFile): FileReading {
-  // A run of an earlier version has kept its pictures in the text.
+  // Runs that an earlier version stored still have their pictures in the text.
   const file = { ...kept, text: withoutWrapper(extractPictures(kept.text).text) };
   const { name, text } = file;
   const format = formatOf(file);
@@ -86,7 +83,7 @@ function readFile(kept: SpecFile): FileReading {
   return { name, items, unread, strays: findStrayIds(lines, code, items), normalizedText: withoutMarks(text) };
 }
 
-/** Tasks that stand beside requirements are the way to those, and Kiro numbers both alike. */
+/** Tasks next to requirements are only steps towards them. Kiro numbers both alike, so task ids get a prefix. */
 function relateTasks(items: MarkdownItem[]): SpecItem[] {
   const hasCriteria = items.some(({ form }) => form === 'criterion');
   const hasRequirements = hasCriteria || items.some(({ form }) => form === 'statement');
@@ -95,8 +92,8 @@ function relateTasks(items: MarkdownItem[]): SpecItem[] {
   return items.map(({ form, file: _file, line: _line, boxes: _boxes, ...item }) => {
     if (form === 'criterion') return { ...item, isDone: item.isDone || isDelivered(item.id) };
     if (form !== 'box') return item;
-    const isMeans = hasRequirements && item.weight === 'required' && /^T\d/.test(item.id);
-    const weight = isMeans ? 'tracked' : item.weight;
+    const isOnlyAStep = hasRequirements && item.weight === 'required' && /^T\d/.test(item.id);
+    const weight = isOnlyAStep ? 'tracked' : item.weight;
     return { ...item, id: taskId(item.id), parent: item.parent && taskId(item.parent), weight };
   });
 }

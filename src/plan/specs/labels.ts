@@ -7,9 +7,9 @@ export interface Label {
   prefix: string;
   hasHyphen: boolean;
   digits: string;
-  /** The words behind it. */
+  /** The text after the id. */
   text: string;
-  /** It stands apart from those words, which a mention in a sentence does not. */
+  /** Whether the id is separated from the text, unlike an id that a sentence merely mentions. */
   isSetOff: boolean;
 }
 

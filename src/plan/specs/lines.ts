@@ -2,7 +2,7 @@ import { toAscii, unescapeLine } from './typography.ts';
 
 /** One line of Markdown that is neither blank, nor code, nor a comment. */
 export interface Line {
-  /** In the file, from 1. */
+  /** The 1-based line number. */
   number: number;
   /** Without its heading marks, its bullet and its box. */
   text: string;
@@ -13,7 +13,7 @@ export interface Line {
   /** `-`, or the number of an ordered item. */
   bullet?: string;
   box?: 'open' | 'ticked';
-  /** Kiro's star behind the box. */
+  /** Kiro marks an optional task with a star after the checkbox. */
   isOptional?: boolean;
   /** The list item that it is indented under, or else its heading. */
   parent?: Line;
@@ -24,7 +24,7 @@ export interface Line {
 
 const HEADING = /^#{1,6}\s+/;
 const BULLET = /^(?:[-*+]\s+|[•◦▪‣●○■・]\s*|\*{0,2}(\d+)(?:[.)]\*{0,2}(?:\s+|(?=[^\p{ASCII}]))|、\s*))/u;
-// What has a target or a colon behind its brackets is a link.
+// Brackets followed by `(` or `:` are a link, not a checkbox.
 const BOX = /^(?:\[([^[\]]{0,16})\](?![(:])(\*(?!\S))?|([☐□☑☒])\ufe0f?)\s*/u;
 const TICK = /^[x✓✔✅☑☒√×х]\ufe0f?$/iu;
 const UNDERLINE = /^ {0,3}(={3,}|-{3,})\s*$/;
@@ -46,7 +46,10 @@ export function readLines(prose: readonly string[]): Line[] {
     line.parent = outer.at(-1);
     line.depth = outer.length;
     if (line.heading) lead = undefined;
-    else if (!line.parent || line.parent.heading) [line.lead, lead] = line.bullet ? [lead, lead] : [undefined, line];
+    else if (!line.parent || line.parent.heading) {
+      if (line.bullet) line.lead = lead;
+      else lead = line;
+    }
     outer.push(line);
     lines.push(line);
   }
@@ -54,7 +57,7 @@ export function readLines(prose: readonly string[]): Line[] {
   return lines;
 }
 
-/** From the outermost, the line itself included if it is one. */
+/** Lists the headings above a line, outermost first. A heading's list includes itself. */
 export function headingsOf(line: Line | undefined): Line[] {
   return line ? [...headingsOf(line.parent), ...(line.heading ? [line] : [])] : [];
 }
@@ -85,7 +88,7 @@ function readLine(typed: string, number: number): Line {
   if (marks) line.heading = marks[0].trim().length;
   if (bullet) line.bullet = bullet[1] ?? '-';
   const mark = markOf(line);
-  // A number in brackets is a footnote, and so may a letter be where no bullet stands before it.
+  // A number in brackets is a footnote. A letter in brackets may be one too, unless it follows a bullet.
   if (mark !== undefined && (/^[☐□]?$/.test(mark) || TICK.test(mark) || (bullet && /^\D\ufe0f?$/u.test(mark))))
     takeBox(line);
   return line;

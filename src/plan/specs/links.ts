@@ -31,7 +31,7 @@ export function findLinks(markdown: string): Link[] {
   });
 }
 
-/** No address is fetched. */
+/** Lists the URLs of pictures, so that the user can be told that they are not fetched. */
 export function findRemotePictures(markdown: string): string[] {
   const pictures = markdown.matchAll(/(?:!\[[^\]\n]{0,200}\]\(<?|<img\b[^<>]{0,500}?src=["'])(https?:[^\s)>"']+)/g);
   return [...pictures].map(([, address = '']) => address);

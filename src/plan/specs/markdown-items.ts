@@ -10,7 +10,7 @@ export interface MarkdownItem extends SpecItem {
   form: 'statement' | 'criterion' | 'step' | 'box';
   file: string;
   line: Line;
-  /** Those that make it done: its own, and those of its parts. */
+  /** The checkboxes that must all be ticked for it to be done: its own, and those of its parts. */
   boxes: Line[];
 }
 
@@ -58,12 +58,16 @@ export function findMarkdownItems(lines: readonly Line[], file: string): Markdow
   return items.filter(({ form, weight }) => !hasSteps || form !== 'box' || weight === 'required');
 }
 
+function weightOf({ prefix, hasHyphen, digits }: Label): SpecItem['weight'] {
+  // spec-kit's success criteria.
+  if (prefix === 'SC') return 'check';
+  return hasHyphen || digits.startsWith('0') ? 'required' : 'tracked';
+}
+
 function startOf(line: Line, label: Label | undefined): Start | undefined {
   const { heading, box } = line;
   if (label) {
-    const isFormal = label.hasHyphen || label.digits.startsWith('0');
-    const weight = label.prefix === 'SC' ? 'check' : isFormal ? 'required' : 'tracked';
-    return { id: label.id, text: label.text, form: box ? 'box' : 'statement', weight };
+    return { id: label.id, text: label.text, form: box ? 'box' : 'statement', weight: weightOf(label) };
   }
   const after = (start: string) =>
     line.text
@@ -72,8 +76,8 @@ function startOf(line: Line, label: Label | undefined): Start | undefined {
       .trim();
   // OpenSpec keeps ADDED and MODIFIED in any language.
   const isDelta = heading && /^(ADDED|MODIFIED|REMOVED)\b/.test(line.parent?.plain ?? '');
-  const [named] =
-    (heading && (isDelta ? /^[*_]*\p{L}+:\s*(?=\S)/u : /^[*_]*requirement:\s*(?=\S)/i).exec(line.plain)) || [];
+  const namePrefix = isDelta ? /^[*_]*\p{L}+:\s*(?=\S)/u : /^[*_]*requirement:\s*(?=\S)/i;
+  const named = heading ? namePrefix.exec(line.plain)?.[0] : undefined;
   if (named) return { id: after(named), text: after(named), form: 'statement', weight: 'tracked' };
   const [title, kind, step] =
     (heading && /^[*_]*(task|iteration) (\d+(?:\.\d+)*)\b[^\p{L}\d]*/iu.exec(line.plain)) || [];

@@ -2,13 +2,13 @@ import { idKey } from './ids.ts';
 import { headingsOf } from './lines.ts';
 import type { MarkdownItem } from './markdown-items.ts';
 
-/** An id that comes again is either another requirement, or the same one named where it is planned or traced. */
+/** A repeated id is either another requirement, or a mention of the first, as in a roadmap or a traceability table. */
 
 const COMPARED_LENGTH = 2000;
 const RECAP = /\b(epics?|coverage|traceability|dependencies)\b/i;
 const POINTS_ELSEWHERE = /^\W*(epics?|story|phase) \d/i;
 
-/** A mention adds its words to the item that it names. */
+/** Removes the mentions, and appends their text to the items that they name. */
 export function withoutMentions(items: readonly MarkdownItem[]): MarkdownItem[] {
   const latest = new Map<string, MarkdownItem>();
   return items.flatMap((found) => {
@@ -24,13 +24,14 @@ export function withoutMentions(items: readonly MarkdownItem[]): MarkdownItem[] 
 }
 
 function isMention(first: MarkdownItem, again: MarkdownItem): boolean {
-  // Whatever has boxes of its own is work of its own.
+  // An item with its own checkboxes is separate work.
   if (again.form !== 'statement' || again.boxes.length > 0) return false;
   // OpenSpec's ids are names, which two capabilities may share.
   if (!/\d/.test(again.id)) return false;
   if (first.exemption && !again.exemption && !restates(again.text, first.text) && !POINTS_ELSEWHERE.test(again.text))
     return false;
-  const [before, now] = [placeOf(first), placeOf(again)];
+  const before = placeOf(first);
+  const now = placeOf(again);
   if (first.file === again.file && before.heading === now.heading) return first.text === again.text;
   // Each story may have an AC-1, and each feature an FR-001.
   if (before.shape === now.shape && before.heading) return false;
@@ -50,7 +51,7 @@ function placeOf({ line, file }: MarkdownItem) {
   };
 }
 
-/** It has no word that the original lacks. */
+/** Whether every word of `text` is also in `original`. */
 function restates(text: string, original: string): boolean {
   const wordsOf = (words: string) => words.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
   const known = new Set(wordsOf(original.slice(0, COMPARED_LENGTH)));

@@ -9,7 +9,7 @@ type Range = [from: number, to: number];
 const ENGLISH = /Requirements?[*_]*:(.*)/i;
 const ANY_LABEL = /^[*_]+([^:\d]{1,30}):(.*)/;
 const RANGE = /(\d+)(?:\.(\d+))?(?:\s*(?:[-~〜]|\.\.+|to|through)\s*(\d+)(?:\.(\d+))?)?/g;
-/** 3.2 as one number, so that ranges compare. */
+/** Criterion 3.2 becomes the number 3 * STEP + 2, so that ranges can be compared. */
 const STEP = 10_000;
 
 /** A criterion is delivered when a ticked task points at it, and no open one does. */
@@ -29,7 +29,7 @@ export function deliveryMatcher(tasks: readonly SpecItem[]): (id: string) => boo
   const open = tasks.filter((task) => isOpen(task) || withOpenParts.has(task.id)).flatMap(rangesOf);
   const ticked = tasks.filter(({ isDone }) => isDone).flatMap(rangesOf);
   return (id) => {
-    const [[place] = [0]] = readRanges(id);
+    const place = readRanges(id)[0]?.[0] ?? 0;
     const covers = ([from, to]: Range) => from <= place && place <= to;
     return ticked.some(covers) && !open.some(covers);
   };

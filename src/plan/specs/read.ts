@@ -11,7 +11,7 @@ export function readSpec(root: string, sources: readonly string[], kept: readonl
   return files;
 }
 
-/** In one line: the files, the counts, and what was left out. It is a warning where something was. */
+/** Summarises the files, the counts and what was left out in one line. It is a warning if anything was left out. */
 export function describeSpec(files: readonly SpecFile[]): { level: 'info' | 'warning'; text: string } {
   const { items, unread } = readItems(files);
   const assets = files.flatMap((file) => file.assets ?? []);
@@ -26,11 +26,9 @@ export function describeSpec(files: readonly SpecFile[]): { level: 'info' | 'war
     }),
   ];
   const beside = assets.length > 0 ? `, with ${plural(assets.length, 'file')} to go beside the prompt` : '';
+  const names = files.map(({ name }) => name);
   const sentences = [
-    `Read ${listed(
-      files.map(({ name }) => name),
-      10,
-    )}${beside}: ${items.length > 0 ? counts.join(', ') : 'no ids or boxes'}.`,
+    `Read ${listed(names, 10)}${beside}: ${items.length > 0 ? counts.join(', ') : 'no ids or boxes'}.`,
     ...(unread.length > 0 ? [`No ids were taken where ${unread.slice(0, 5).join('; ')}.`] : []),
     ...(leftOut.length > 0 ? [`Left out: ${listed(leftOut, 10)}.`] : []),
   ];

@@ -10,11 +10,11 @@ import { joinSpec, MAX_FILE_MEGABYTES, MAX_FILES, type SpecFile, tooLarge } from
 const SPEC_NAME = /\.(md|markdown|txt|json|ya?ml|docx|pdf)$/i;
 const CONVERTED = /\.(docx|pdf)$/i;
 /** Word's lock files, and what archives and Windows leave behind. */
-const LITTER = /^(\.|~\$|(node_modules|__MACOSX|Thumbs\.db|desktop\.ini)$)|:Zone\.Identifier$/;
-/** Why and what come before how. */
+const JUNK_FILES = /^(\.|~\$|(node_modules|__MACOSX|Thumbs\.db|desktop\.ini)$)|:Zone\.Identifier$/;
+/** These files say why and what to build, so they are read before those that say how. */
 const FIRST = ['proposal.md', 'spec.md', 'requirements.md'];
 
-/** A source that is no file, or that is gone, is taken from `kept`, so that a run outlives its input. */
+/** A source that is not a file, or no longer exists, is taken from the stored copies in `kept`. */
 export function readSources(root: string, sources: readonly string[], kept: readonly SpecFile[]): SpecFile[] {
   const all = sources.flatMap((source) => {
     const copies = kept.filter((file) => file.source === source);
@@ -34,18 +34,21 @@ function readSource(root: string, source: string, kept: readonly SpecFile[]): Sp
   if (names.length > MAX_FILES) throw tooLarge('The spec', `${source} holds more than ${MAX_FILES} documents`);
   const refusals = new Map<string, UsageError>();
   const files = names.flatMap((name): SpecFile[] => {
-    const [subject, before] = [`The spec ${resolve(root, name)}`, kept.find((file) => file.name === name)];
+    const subject = `The spec ${resolve(root, name)}`;
+    const before = kept.find((file) => file.name === name);
     try {
       const bytes = readBytes(resolve(root, name), subject, MAX_FILE_MEGABYTES);
       return [{ source, name, ...readDocument(bytes, subject, { mayBeEmpty: name !== source, kept: before }) }];
     } catch (error) {
-      // A scan beside the spec must not stop it. One that was read before may be half saved, and must not be dropped.
+      // Skip an unreadable document, such as a scan. But one that was read before may be half saved, so that is an
+      // error.
       if (!(error instanceof UsageError) || !CONVERTED.test(name) || before) throw error;
       refusals.set(`${name} (${error.message.slice(subject.length + 1, -1)})`, error);
       return [];
     }
   });
-  const [[first], [refusal]] = [files, refusals.values()];
+  const [first] = files;
+  const [refusal] = refusals.values();
   if (!first)
     throw (
       refusal ??
@@ -60,7 +63,7 @@ export function listSource(root: string, source: string): string[] {
   return isFolder(root, source) ? listFolder(root, source).filter((name) => SPEC_NAME.test(name)) : [source];
 }
 
-/** What else a folder holds. */
+/** Lists the files in a folder that are not spec documents. */
 export function listOthers(root: string, source: string): string[] {
   return isFolder(root, source) ? listFolder(root, source).filter((name) => !SPEC_NAME.test(name)) : [];
 }
@@ -72,7 +75,7 @@ function isFolder(root: string, source: string): boolean {
 function listFolder(root: string, folder: string): string[] {
   const rank = (name: string) => (FIRST.includes(name) ? FIRST.indexOf(name) : FIRST.length);
   const entries = readdirSync(resolve(root, folder), { withFileTypes: true })
-    .filter(({ name }) => !LITTER.test(name))
+    .filter(({ name }) => !JUNK_FILES.test(name))
     .sort((a, b) => rank(a.name) - rank(b.name) || a.name.localeCompare(b.name, 'en', { numeric: true }));
   return entries.flatMap((entry) =>
     entry.isDirectory() ? listFolder(root, join(folder, entry.name)) : join(folder, entry.name),

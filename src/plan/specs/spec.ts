@@ -8,11 +8,11 @@ export interface SpecFile {
   text: string;
   /** It came from stdin or GitHub, so there is no file to read again. */
   isCopy?: boolean;
-  /** Of the Word or PDF file that the text came from, so that it is converted only once. */
+  /** The hash of the Word or PDF file that the text came from, so that it is converted only once. */
   digest?: string;
   /** Its embedded pictures, and the files that it links to. */
   assets?: Asset[];
-  /** What lies beside it or is linked from it, and does not reach the agents. Each with the reason. */
+  /** The linked or neighbouring files that the agents do not get, each with the reason. */
   leftOut?: string[];
 }
 
@@ -33,8 +33,8 @@ export interface SpecItem {
   text: string;
   isDone: boolean;
   /**
-   * What it means when a plan leaves it out. `required`: the plan is refused. `tracked`: the same, unless the plan takes no
-   * notice of such ids at all, since they are ours or only number the steps. `check`: it is left to a person.
+   * What happens if a plan leaves the item out. `required`: the plan is refused. `tracked`: the same, unless the plan
+   * uses no such id at all, since we made these ids up or they only number the steps. `check`: it is left to a person.
    */
   weight: 'required' | 'tracked' | 'check';
   /** The id of the task that it is part of. */
@@ -47,17 +47,17 @@ export function isOpen({ isDone, exemption }: SpecItem): boolean {
   return !isDone && !exemption;
 }
 
-/** What one file, or a whole spec, gives. */
+/** The result of parsing one file, or a whole spec. */
 export interface Reading {
   items: SpecItem[];
-  /** The text without its done marks and its layout. Equal for two savings of the same spec. */
+  /** The text without done marks and layout, so that ticking a box or saving again does not count as a change. */
   normalizedText: string;
-  /** What looks like items and gave none, in words for the user. */
+  /** Messages about text that looks like items but could not be read as any. */
   unread: string[];
 }
 
 export const STDIN = 'stdin';
-/** Of a spec's file with its pictures, and of all that it links to. */
+/** The limit for one file with its pictures, and also for all linked files together. */
 export const MAX_FILE_MEGABYTES = 50;
 export const MAX_FILES = 200;
 
@@ -73,7 +73,7 @@ export function tooLarge(subject: string, reason: string): UsageError {
   return new UsageError(`${subject} is too large: ${reason}.`, 'Split it or cut it down.');
 }
 
-/** As agents read it. */
+/** Joins the files into the one text that agents read. */
 export function joinSpec(files: readonly SpecFile[]): string {
   return files.map(({ name, text }) => (files.length > 1 ? `==> ${name} <==\n\n${text}` : text)).join('\n');
 }

@@ -24,7 +24,7 @@ const PROGRESS_KEYS = new Set([
   'completedCount',
 ]);
 
-// Models write these files, and the tools that own them take a list or a map wherever a text is meant.
+// Models write these files, and the tools that own them accept a list or a map in place of any text.
 const words = z
   .unknown()
   .transform((value) => textsIn(value).join('\n').trim())
@@ -39,9 +39,19 @@ const taskSchema = z.preprocess(
   z
     .object(
       {
-        ...{ id: words, title: words, description: words, details: words, testStrategy: words, status: words },
-        ...{ name: words, steps: words, acceptanceCriteria: z.unknown().optional() },
-        ...{ passes: mark, completed: mark, done: mark, subtasks: list },
+        id: words,
+        title: words,
+        description: words,
+        details: words,
+        testStrategy: words,
+        status: words,
+        name: words,
+        steps: words,
+        acceptanceCriteria: z.unknown().optional(),
+        passes: mark,
+        completed: mark,
+        done: mark,
+        subtasks: list,
       },
       'must be a task, with a title',
     )
@@ -71,27 +81,20 @@ export function readTaskLists(file: SpecFile, data: unknown): Reading {
         .filter(Boolean)
         .join('\n');
       const ownId = task.id && (task.id.startsWith(prefix) ? task.id : prefix + task.id);
+      const weight = ownId ? 'required' : 'tracked';
       const item: SpecItem = {
         id: ownId || idFromText(title || task.description || ''),
         text,
         isDone: Boolean(task.passes || task.completed || task.done || DONE.test(status) || parent?.isDone),
-        weight: saysManual(title ?? '') ? 'check' : ownId ? 'required' : 'tracked',
+        weight: saysManual(title ?? '') ? 'check' : weight,
         parent: parent?.id,
         exemption: EXEMPT.get(status) ?? parent?.exemption,
       };
-      const checks = criteria.flatMap((criterion, place): SpecItem[] =>
-        saysManual(criterion)
-          ? [
-              {
-                id: `${item.id}.${place + 1}`,
-                text: criterion,
-                isDone: item.isDone,
-                exemption: item.exemption,
-                weight: 'check',
-              },
-            ]
-          : [],
-      );
+      const checks = criteria.flatMap((criterion, position): SpecItem[] => {
+        if (!saysManual(criterion)) return [];
+        const { isDone, exemption } = item;
+        return [{ id: `${item.id}.${position + 1}`, text: criterion, isDone, exemption, weight: 'check' }];
+      });
       return [item, ...checks, ...readList(task.subtasks ?? [], [...path, index, 'subtasks'], `${item.id}.`, item)];
     });
   };
@@ -122,7 +125,7 @@ function findLists(data: unknown): { tasks: unknown; path: Path; prefix?: string
   return tags.map(({ tag, tasks }) => ({ tasks, path: [tag, 'tasks'], prefix: prefixOf(tag) }));
 }
 
-/** Under any name, or none: entries that say what they are and whether they are done. Sample records may well have `completed`. */
+/** Recognises a task list by its entries' keys. `completed` is not enough, since sample data often has it. */
 function isTaskList(value: unknown): boolean {
   const isTask = (entry: unknown) =>
     isObject(entry) && ('passes' in entry || ('status' in entry && 'subtasks' in entry));

@@ -1,13 +1,16 @@
 import { oneLine } from '../../system/text.ts';
-import { BY_HAND, isByHand, isDeferred, type Plan, type Requirement } from '../plan.ts';
-import { idKey, saysManual } from './ids.ts';
+import { BY_HAND, coveredIds, isByHand, isDeferred, type Plan, type Requirement, withoutMark } from '../plan.ts';
+import { byIdKey, idKey, saysManual } from './ids.ts';
 import { isOpen, type SpecItem } from './spec.ts';
 
-/** From a spec's items to the plan. */
+/** Traces a spec's items to the plan's requirements. */
 
 const MAX_NAMED = 50;
 
-/** Gives the plan's id for an item: its own, that of a requirement in the same words, or its parent's if that stands for all its parts. */
+/**
+ * Returns a function that finds the plan's id for an item: the item's own id, that of a requirement with the same text,
+ * or its parent's id if the plan lists none of the parent's parts.
+ */
 export function tracer(plan: Plan, items: readonly SpecItem[]): (item: SpecItem) => string | undefined {
   const ids = [...plan.requirements.map(({ id }) => id), ...plan.sections.flatMap(({ requirements }) => requirements)];
   const byKey = new Map(ids.map((id) => [idKey(id), id]));
@@ -23,7 +26,7 @@ export function tracer(plan: Plan, items: readonly SpecItem[]): (item: SpecItem)
   return trace;
 }
 
-/** The open items that the plan has no place for. A task with open parts is judged by those. */
+/** Finds the open items that the plan omits. For a task with open parts, only the parts are checked. */
 export function findUntraced(plan: Plan, items: readonly SpecItem[]): SpecItem[] {
   const trace = tracer(plan, items);
   const open = items.filter(isOpen);
@@ -31,20 +34,22 @@ export function findUntraced(plan: Plan, items: readonly SpecItem[]): SpecItem[]
   return open.filter((item) => !parents.has(item.id) && !trace(item));
 }
 
-/** What no section builds, since it is not wanted now: `exempt` by the spec's own marks, `deferred` by the planner's word. */
+/** Finds what is not wanted now: `exempt` items are marked so in the spec, and `deferred` ones by the planner. */
 export function findDeferred(plan: Plan, items: readonly SpecItem[]): Record<'exempt' | 'deferred', Requirement[]> {
   const trace = tracer(plan, items);
-  const listed = new Set(plan.sections.flatMap(({ requirements }) => requirements));
+  const listed = coveredIds(plan);
   const exempt = items.filter((item) => !item.isDone && item.exemption && !trace(item));
   return {
     exempt: exempt.map(({ id, text, exemption }) => ({ id, text: `(${exemption}) ${text}` })),
     deferred: plan.requirements
       .filter((requirement) => isDeferred(requirement) && !listed.has(requirement.id))
-      .map(({ id, text }) => ({ id, text: text.replace(/^.*?:\s*/, '') })),
+      .map(withoutMark),
   };
 }
 
-/** The plan's faults against the spec. `isLenient` spares a plan that has been told of the tracked ids, and uses none. */
+/**
+ * Reports the spec's items that the plan drops. With `isLenient`, a plan that uses no `tracked` id may drop them all.
+ */
 export function checkTrace(plan: Plan, items: readonly SpecItem[], { isLenient }: { isLenient: boolean }): string[] {
   const named = new Set(plan.requirements.map(({ id }) => idKey(id)));
   const usesTracked = items.some(({ id, weight }) => weight === 'tracked' && named.has(idKey(id)));
@@ -61,12 +66,12 @@ export function checkTrace(plan: Plan, items: readonly SpecItem[], { isLenient }
 }
 
 /**
- * Makes a model's plan say what follows from the spec: an id that a section lists has the spec's words if it has no others,
- * and what no section builds is forgotten if it is done or not asked for, or else left to a person if it is a check.
+ * Completes a model's plan from the spec. An id that a section lists gets the spec's text if it has none. A requirement
+ * that no section builds is dropped if it is done or not asked for, and left to a person if it is a manual check.
  */
 export function completePlan(plan: Plan, items: readonly SpecItem[]): Plan {
-  const byKey = new Map(items.map((item) => [idKey(item.id), item]));
-  const listed = new Set(plan.sections.flatMap(({ requirements }) => requirements));
+  const byKey = byIdKey(items);
+  const listed = coveredIds(plan);
   const stated = new Set(plan.requirements.map(({ id }) => id));
   const byHand = ({ id, text }: Requirement) => ({ id, text: BY_HAND + text });
   const own = plan.requirements.flatMap((requirement) => {

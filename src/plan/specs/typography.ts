@@ -13,7 +13,7 @@ const ENTITIES: Record<string, string> = {
 };
 const FULL_WIDTH_OFFSET = 0xfee0;
 
-/** Without colours, unusual spaces, and the escapes of Google Docs and Notion. Code spans stay as they are. */
+/** Removes colours, unusual spaces, and the escapes of Google Docs and Notion. Code spans stay as they are. */
 export function unescapeLine(typed: string): string {
   if (!/[^ -%'-[\]-~]/.test(typed)) return typed;
   return printable(typed)
@@ -22,7 +22,7 @@ export function unescapeLine(typed: string): string {
     .replace(/`[^`]*`|\\([!-/:-@[-`{-~])|&(#?\w{2,4});/g, (all, sign, entity) => sign ?? ENTITIES[entity] ?? all);
 }
 
-/** With ASCII in place of full-width signs and of dashes. Every character keeps its place. */
+/** Replaces full-width characters and dashes with ASCII. Every character keeps its offset. */
 export function toAscii(text: string): string {
   if (!/[^ -~]/.test(text)) return text;
   return text

@@ -3,7 +3,10 @@ import type { Line } from './lines.ts';
 import type { MarkdownItem } from './markdown-items.ts';
 import { toAscii, unescapeLine } from './typography.ts';
 
-/** What looks like a list of requirements and gave no items. The model still reads it, but no plan is held to it. */
+/**
+ * Finds text that looks like requirements but produced no items. The model still reads it, but plans are not checked
+ * against it.
+ */
 
 const ID_LIKE =
   /^[^\p{L}\d]*(\p{Lu}[\p{Lu}-]{0,15}[-_ .]?|(?:n?fr|[Rr]eq|us|ac)[-_]?|Requirement )(\d+)(?:\.\d+)*(?![\p{L}\d])/u;
@@ -13,7 +16,9 @@ export interface Stray {
   where: string;
 }
 
-/** Ids that start a line, a row or a line of code, with the next number beside them. */
+/**
+ * Finds unused ids at the start of a line, a table row or a line of code. Only ids with a consecutive neighbour count.
+ */
 export function findStrayIds(lines: readonly Line[], code: readonly string[], items: readonly MarkdownItem[]): Stray[] {
   const used = new Set(items.flatMap(({ line }) => [line, line.parent, line.parent?.parent]));
   const texts = [

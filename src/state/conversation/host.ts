@@ -15,7 +15,7 @@ export function hostProcess(): string | undefined {
   return found && `${found.pid}@${found.started}`;
 }
 
-/** A host that drops a loop tells nobody. So a loop is running only while its host is known to be alive and mid-turn. */
+/** Claude Code does not report that it has dropped a loop, so a loop counts as running only during a live turn. */
 export function isRunning({ active, fault, matter }: ConversationLoop): boolean {
   const [pid, started] = readField(matter, 'host')?.split('@') ?? [];
   if (!active || fault || !started || !isAlive({ pid: Number(pid), started })) return false;

@@ -13,7 +13,7 @@ export interface ConversationLoop {
   project: string;
   matter: FrontMatter;
   active: boolean;
-  /** The one under way, else the last. */
+  /** The current iteration, or the last one if none is running. */
   iteration: number;
   maxIterations?: number;
   promise?: string;
@@ -30,18 +30,22 @@ const NO = /^(false|no|off|0)$/i;
 export function readLoop(project: string): ConversationLoop | undefined {
   const bytes = unlessMissing(() => readFileSync(join(project, LOOP_FILE)));
   if (!bytes) return undefined;
-  const parsed = parseFrontMatter(decodeText(bytes) ?? decodeText(bytes.filter(Boolean)) ?? '');
+  // A stray NUL would make the file look binary.
+  const text = decodeText(bytes) ?? decodeText(bytes.filter((byte) => byte !== 0));
+  const parsed = parseFrontMatter(text ?? '');
   const matter = parsed ?? { entries: [], body: '' };
   const faults = parsed ? [] : ['it does not begin with front matter between two --- lines'];
   const count = (key: string) => {
     const value = readField(matter, key);
-    if (value === undefined || /^\+?\d+(\.0*)?$/.test(value)) return value === undefined ? undefined : Number(value);
+    if (value === undefined) return undefined;
+    if (/^\+?\d+(\.0*)?$/.test(value)) return Number(value);
     faults.push(`${key} is "${value}", not a whole number`);
     return undefined;
   };
   const active = readField(matter, 'active') ?? 'true';
   if (!YES.test(active) && !NO.test(active)) faults.push(`active is "${active}", not true or false`);
-  const [iteration = 1, maxIterations] = [count('iteration'), count('max_iterations')];
+  const iteration = count('iteration') ?? 1;
+  const maxIterations = count('max_iterations');
   if (matter.body === '' && !readField(matter, 'prompt_file')) faults.push('it holds no prompt');
   return {
     project,
@@ -68,7 +72,7 @@ export function wasCapped({ active, note = '' }: ConversationLoop): boolean {
   return !active && /max iterations/i.test(note);
 }
 
-/** The file stays, so that the loop can be resumed. False where none was active. */
+/** Keeps the file, so that the loop can be resumed. Returns false if no loop was active. */
 export function cancelLoop(project: string): boolean {
   const loop = readLoop(project);
   if (!loop?.active || loop.matter.entries.length === 0) return false;

@@ -5,9 +5,9 @@ import type { FoundRun } from '../runs.ts';
 import { isRunning } from './host.ts';
 import { type ConversationLoop, LOOP_FILE, readLoop, wasCapped } from './loop-file.ts';
 
-const WAYS_ON = 'Go on with `/ralph-loop --resume` in Claude Code, or with `angry-ralph resume`';
+const HOW_TO_RESUME = 'Go on with `/ralph-loop --resume` in Claude Code, or with `angry-ralph resume`';
 
-/** The conversation's loop, where a person means that and not `run`: it is the one that is alive, or the later. */
+/** Returns the conversation's loop if it should be shown instead of `run`: it is running, or was saved later. */
 export function findCurrentLoop(root: string, run: FoundRun | undefined): ConversationLoop | undefined {
   const loop = run?.holder ? undefined : readLoop(root);
   if (!loop || !run || isRunning(loop)) return loop;
@@ -22,6 +22,6 @@ export function describeLoop(loop: ConversationLoop): { state: RunState; message
   const message = active
     ? `The loop in Claude Code was cut short in iteration ${iteration}, and its promise has not been given.`
     : (note ?? 'The loop in Claude Code was switched off.');
-  if (wasCapped(loop)) return { state: 'failed', message, remedy: `${WAYS_ON}, and a higher --max-iterations.` };
-  return { state: 'interrupted', message, remedy: `${WAYS_ON}.` };
+  if (wasCapped(loop)) return { state: 'failed', message, remedy: `${HOW_TO_RESUME}, and a higher --max-iterations.` };
+  return { state: 'interrupted', message, remedy: `${HOW_TO_RESUME}.` };
 }

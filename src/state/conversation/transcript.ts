@@ -1,13 +1,13 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { isObject, parseJson } from '../../system/files.ts';
 
-/** Claude Code's transcript: one JSON object a line, in a format that is nobody's contract. */
+/** Claude Code's transcript has one JSON object per line, in an undocumented format. */
 type Entry = Record<string, unknown>;
 
-/** Many times the longest message that a model writes. A transcript may be hundreds of megabytes. */
+/** How much is read from one end. That is far more than one message, and a transcript may be hundreds of megabytes. */
 const WINDOW_BYTES = 4 * 1024 * 1024;
 
-/** What the agent said last. Undefined where it was not the last to speak, or was about to use a tool. */
+/** Returns the agent's last message, or undefined if the user spoke last or the agent was about to use a tool. */
 export function readFinalMessage(transcript: string): string | undefined {
   const texts: string[] = [];
   let last: Entry | undefined;
@@ -49,7 +49,7 @@ function* newestFirst(transcript: string): Generator<Entry> {
   }
 }
 
-/** Empty where the file cannot be read, for whatever reason. */
+/** Returns '' if the file cannot be read. */
 function readWindow(path: string, end: 'head' | 'tail'): string {
   let descriptor: number | undefined;
   try {

@@ -4,17 +4,17 @@ import { decodeText } from '../../system/decode.ts';
 import { unlessMissing } from '../../system/files.ts';
 import { ignoreFolder } from '../../system/git/exclude.ts';
 
-/** Where the user's words wait on their way from a conversation to the CLI, so that no shell ever sees them. */
+/** The file that passes what the user typed in a conversation to the CLI, so that no shell ever sees it. */
 export function typedFileOf(root: string, name: string): string {
   return join(root, '.ralph-state', 'typed', `${name.replace(/[^\w-]/g, '_')}.txt`);
 }
 
-/** For a file that is about to be written, by us or by the host. */
+/** Call this before the file is written, whether by us or by the host. */
 export function prepareTyped(file: string): void {
   ignoreFolder(dirname(file));
 }
 
-/** Each text is used once. */
+/** Reads the file and deletes it, so that each text is used once. */
 export function takeTyped(file: string): string | undefined {
   const bytes = unlessMissing(() => readFileSync(file));
   rmSync(file, { force: true });

@@ -1,13 +1,13 @@
 import { appendFileSync, existsSync, mkdirSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { readIfPresent, writeAtomically } from '../files.ts';
-import { locate } from './locate.ts';
+import { commonDirOf, locate } from './locate.ts';
 
-/** Hides a file of ours that has to lie in a folder of the user's, without editing any file that they commit. */
+/** Makes git ignore one of our files in the user's folder, without editing any file that they commit. */
 export function keepOutOfGit(folder: string, path: string): void {
   const { gitDir } = locate(folder);
   if (!gitDir) {
-    // For the repository that an agent may yet make.
+    // There is no repository yet, but an agent may run `git init`.
     const rules = join(folder, dirname(path), '.gitignore');
     if (!existsSync(rules)) writeAtomically(rules, `/.gitignore\n/${basename(path)}\n`, { durable: false });
     return;
@@ -21,10 +21,10 @@ export function keepOutOfGit(folder: string, path: string): void {
 }
 
 export function excludeFileOf(gitDir: string): string {
-  return resolve(gitDir, readIfPresent(join(gitDir, 'commondir'))?.trim() ?? '.', 'info', 'exclude');
+  return join(commonDirOf(gitDir), 'info', 'exclude');
 }
 
-/** Makes a folder of ours hide itself and all that is in it. */
+/** Makes git ignore one of our folders, through a `.gitignore` inside it. */
 export function ignoreFolder(folder: string): void {
   const rules = join(folder, '.gitignore');
   if (!existsSync(rules)) writeAtomically(rules, '*\n', { durable: false });

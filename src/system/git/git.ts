@@ -8,7 +8,7 @@ import { PLUMBING_TAG, tagged } from '../process-tree.ts';
 interface GitOptions {
   input?: string | Uint8Array;
   env?: NodeJS.ProcessEnv;
-  /** An exit code besides 0 that is no failure. */
+  /** An exit code that counts as success, besides 0. */
   mayExit?: number;
   /** Lets the command finish even if we are killed, because stopping halfway would harm the user's files. */
   outlivesUs?: boolean;
@@ -30,7 +30,10 @@ interface PathChange {
 
 // The user's settings must not start background work, run hooks or reshape output under our plumbing.
 const PLUMBING_SETTINGS = [
-  ...['core.quotePath=false', 'core.hooksPath=/dev/null', 'core.safecrlf=false', 'gc.auto=0'],
+  'core.quotePath=false',
+  'core.hooksPath=/dev/null',
+  'core.safecrlf=false',
+  'gc.auto=0',
   // Newer gits also take hooks from the config, whatever the path says.
   ...['reference-transaction', 'post-index-change', 'post-checkout', 'post-merge', 'post-rewrite'].map(
     (event) => `hook.${event}.enabled=false`,
@@ -40,10 +43,10 @@ const PLUMBING_VARIABLES = { GIT_LITERAL_PATHSPECS: '1', GIT_OPTIONAL_LOCKS: '0'
 
 const MAX_OUTPUT_BYTES = 1 << 30;
 
-/** Our git takes paths literally unless it is given these options. */
+/** `Git` treats paths literally. Pass these options to have them read as pathspecs. */
 export const AS_PATHSPECS = { env: { GIT_LITERAL_PATHSPECS: '0' } };
 
-// An id stands for its content, so what is known of it holds for good, in every repository.
+// An object id is a hash of its content, so these results never go stale, in any repository.
 const knownChanges = new QuickLRU<string, PathChange[]>({ maxSize: 16 });
 const knownTrees = new QuickLRU<string, string>({ maxSize: 16 });
 
@@ -78,13 +81,13 @@ export class Git {
     return (await this.bytes(args, options)).toString().replace(/\n$/, '');
   }
 
-  /** For commands that answer "no" with their exit code. */
+  /** Returns undefined instead of throwing, for commands that answer "no" with their exit code. */
   async textIfOk(args: readonly string[], options?: GitOptions): Promise<string | undefined> {
     const { stdout, exitCode } = await this.spawn(args, options);
     return exitCode !== 0 ? undefined : stdout.toString().replace(/\n$/, '');
   }
 
-  /** For commands given `-z`. */
+  /** Splits the output of a command that was given `-z`. */
   async fields(args: readonly string[], options?: GitOptions): Promise<string[]> {
     return (await this.bytes(args, options)).toString().split('\0').slice(0, -1);
   }
@@ -93,7 +96,7 @@ export class Git {
     return this.textIfOk(['rev-parse', '--verify', '--quiet', '--end-of-options', revision]);
   }
 
-  /** The tree of a commit. A repository with no commits stands on the empty tree. */
+  /** Returns the tree of a commit, or the empty tree if there is no commit yet. */
   treeOf(commit: string | null): Promise<string> {
     if (!commit) return this.text(['mktree'], { input: '' });
     const read = () => this.text(['rev-parse', `${commit}^{tree}`]);

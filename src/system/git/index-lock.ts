@@ -4,7 +4,7 @@ import { exists } from '../entries.ts';
 import { UsageError } from '../errors.ts';
 import { shellQuote } from '../text.ts';
 
-/** Editors and shell prompts take git's locks for a moment, so a lock is waited for this long. */
+/** Editors and shell prompts take git's locks for a moment, so we wait up to five seconds for one. */
 export const LOCK_POLL_MS = 100;
 export const LOCK_POLLS = 50;
 

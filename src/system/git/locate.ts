@@ -10,7 +10,7 @@ export interface Location {
   root: string;
   /** This working tree's own git folder. */
   gitDir?: string;
-  /** The root of a repository around the folder, which ignores it and so could commit nothing of it. */
+  /** The root of an enclosing repository that ignores the folder, so that nothing in it could be committed. */
   ignoredBy?: string;
 }
 
@@ -22,6 +22,11 @@ export function locate(folder: string): Location {
     if (gitDir) return isIgnored(root, relative(root, start)) ? { root: start, ignoredBy: root } : { root, gitDir };
     if (root === dirname(root)) return { root: start };
   }
+}
+
+/** The git folder that all linked worktrees of a repository share. */
+export function commonDirOf(gitDir: string): string {
+  return resolve(gitDir, readIfPresent(join(gitDir, 'commondir'))?.trim() ?? '.');
 }
 
 function isIgnored(root: string, folder: string): boolean {

@@ -27,7 +27,7 @@ export async function switchBranch(root: string, name: string): Promise<void> {
     if (await git.resolve(`refs/heads/${name}`)) await porcelain(root).checkout([name, '--']);
     else await porcelain(root).checkoutLocalBranch(name);
   } catch (error) {
-    throw new UsageError(`git could not switch to ${name}: ${messageOf(error).trim()}`, 'Mend that, then run again.');
+    throw new UsageError(`git could not switch to ${name}: ${messageOf(error).trim()}`, 'Fix that, then run again.');
   }
 }
 
@@ -69,7 +69,7 @@ export function shortName(branch: string): string {
 function porcelain(root: string) {
   return simpleGit({
     baseDir: root,
-    // Left alone, simple-git takes a failure that prints nothing for a success.
+    // By default, simple-git treats a failure that prints nothing as a success.
     errors: (error, { exitCode, stdErr }) => error ?? (exitCode === 0 ? undefined : Buffer.concat(stdErr)),
   });
 }

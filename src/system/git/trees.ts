@@ -1,6 +1,5 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { withTempFolder } from '../temp.ts';
 import { type Git, nulTerminated, type TreeEntry } from './git.ts';
 
 const SCRATCH_IDENTITY = {
@@ -10,14 +9,14 @@ const SCRATCH_IDENTITY = {
   GIT_COMMITTER_EMAIL: 'angry-ralph@localhost',
 };
 
-/** A path's new state: text, an existing object, or with neither, gone. */
+/** A path's new state: either text or an existing object. With neither, the path is deleted. */
 export interface TreeEdit {
   path: string;
   content?: string;
   entry?: TreeEntry;
 }
 
-/** A new tree with these edits. No working file is touched. */
+/** Returns a new tree with these edits. No working file is touched. */
 export async function editTree(git: Git, tree: string, edits: readonly TreeEdit[]): Promise<string> {
   if (edits.length === 0) return tree;
   const lines: string[] = [];
@@ -31,7 +30,7 @@ export async function editTree(git: Git, tree: string, edits: readonly TreeEdit[
   );
 }
 
-/** `to`, with the paths that `choose` picks put back as they are in `from`. */
+/** Returns `to`, with the paths that `choose` picks put back as they are in `from`. */
 export async function revertPaths(git: Git, from: string, to: string, choose: (path: string) => boolean) {
   const chosen = (await git.changes(from, to)).filter(({ path }) => choose(path));
   return editTree(
@@ -49,7 +48,8 @@ export interface Merged {
 
 /** Makes the change `from` → `to` on top of `onto`. */
 export async function mergeChange(git: Git, from: string, to: string, onto: string): Promise<Merged> {
-  if (from === onto || from === to) return { tree: from === onto ? to : onto, conflicts: [] };
+  if (from === onto) return { tree: to, conflicts: [] };
+  if (from === to) return { tree: onto, conflicts: [] };
   const base = await scratchCommit(git, from, 'base');
   const sides = await Promise.all([onto, to].map((tree) => scratchCommit(git, tree, 'side', base)));
   const args = ['merge-tree', '--write-tree', '--name-only', '--no-messages', '-z', ...sides];
@@ -57,12 +57,12 @@ export async function mergeChange(git: Git, from: string, to: string, onto: stri
   return { tree, conflicts };
 }
 
-/** Every working file that is not ignored, whoever wrote it. */
+/** Returns a tree of every working file that is not ignored. */
 export function captureEverything(git: Git, headTree: string): Promise<string> {
   return withScratchIndex(git, headTree, (scratch) => scratch.textIfOk(['add', '--all', '--ignore-errors']));
 }
 
-/** `tree`, with these working files as they are now. */
+/** Returns `tree`, updated with the current content of these working files. */
 export function captureFiles(git: Git, tree: string, paths: readonly string[]): Promise<string> {
   const args = ['update-index', '--add', '--remove', '--replace', '-z', '--stdin'];
   return withScratchIndex(git, tree, (scratch) => scratch.textIfOk(args, { input: nulTerminated(paths) }));
@@ -79,14 +79,11 @@ export function diffText(git: Git, from: string, to: string, options: string[] =
   return git.bytes(['diff-tree', '-r', '-p', '--no-ext-diff', '--no-textconv', '--no-color', ...options, from, to]);
 }
 
-async function withScratchIndex(git: Git, tree: string, change: (scratch: Git) => Promise<unknown>): Promise<string> {
-  const folder = mkdtempSync(join(tmpdir(), 'angry-ralph-index-'));
-  try {
+function withScratchIndex(git: Git, tree: string, change: (scratch: Git) => Promise<unknown>): Promise<string> {
+  return withTempFolder('index', async (folder) => {
     const scratch = git.withIndex(join(folder, 'index'));
     await scratch.text(['read-tree', tree]);
     await change(scratch);
-    return await scratch.text(['write-tree']);
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
+    return scratch.text(['write-tree']);
+  });
 }

@@ -9,13 +9,23 @@ const HOME_VIEW = '/tmp/.angry-ralph-home';
 
 /** Without the new user namespace and the dropped capabilities, root could mount the disk writable again. */
 export const ISOLATION = [
-  ...['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc'],
-  ...['--unshare-user', '--unshare-pid', '--unshare-ipc', '--cap-drop', 'ALL', '--die-with-parent', '--new-session'],
+  ...['--ro-bind', '/', '/'],
+  ...['--dev', '/dev'],
+  ...['--proc', '/proc'],
+  '--unshare-user',
+  '--unshare-pid',
+  '--unshare-ipc',
+  ...['--cap-drop', 'ALL'],
+  '--die-with-parent',
+  '--new-session',
   // A sandbox inside this one needs it to map root.
   ...(process.getuid?.() === 0 ? ['--cap-add', 'CAP_SETFCAP'] : []),
 ];
 
-/** The arguments of `bwrap`, up to the command. Programs expect to make files in `/tmp` and the home folder, so each gets its own. */
+/**
+ * Returns the arguments of `bwrap`, up to the command. Programs expect to create files in `/tmp` and in the home
+ * folder, so each command gets private ones.
+ */
 export function bubblewrapArguments(spec: ProcessSpec & { env: NodeJS.ProcessEnv }, rules: readonly Rule[]): string[] {
   const home = realPath(homeOf(spec.env));
   const named = [
@@ -25,7 +35,7 @@ export function bubblewrapArguments(spec: ProcessSpec & { env: NodeJS.ProcessEnv
     ...Object.values(spec.env),
     ...rules.map(({ path }) => path),
   ].join(' ');
-  // Only what the command is pointed at, since the folder may hold thousands of entries, and other programs' sockets.
+  // Mount only the entries of `/tmp` that the command mentions. There may be thousands, and other programs' sockets.
   const usedInTemp = new Set(named.match(/(?<![\w./-])\/tmp\/[^/\s:'",;)\\]+/g));
   for (const socket of [`.s.PGSQL.${spec.env.PGPORT ?? 5432}`, 'mysql.sock']) usedInTemp.add(`/tmp/${socket}`);
   for (const { path } of rules) if (path.startsWith('/tmp/')) usedInTemp.add(path.split('/').slice(0, 3).join('/'));
@@ -48,8 +58,9 @@ export function bubblewrapArguments(spec: ProcessSpec & { env: NodeJS.ProcessEnv
 }
 
 /**
- * A mount takes bubblewrap a millisecond, and a home folder may have hundreds of entries. So only those that the command is
- * pointed at are mounted. The rest are links into one read-only view of the home folder, which hides the same paths.
+ * A mount takes bubblewrap a millisecond, and a home folder may have hundreds of entries. So only the entries that the
+ * command mentions are mounted. The rest are links into one read-only view of the home folder, which hides the same
+ * paths.
  */
 function replaceHome(home: string, named: string, rules: readonly Rule[]) {
   const inView = (path: string) => join(HOME_VIEW, relative(home, path));
@@ -76,7 +87,7 @@ function readOnly(path: string): string[] {
   return statOf(path)?.isSymbolicLink() ? ['--symlink', readlinkSync(path), path] : ['--ro-bind-try', path, path];
 }
 
-/** Such as a log that a shell command redirects to. One that is left from outside must not be in its way. */
+/** Whether the command redirects to this file. A leftover with that name must not be mounted read-only in its way. */
 function isOutputFile(path: string, { args }: ProcessSpec): boolean {
   return statOf(path)?.isFile() === true && args.some((argument) => /[>=]\s*$/.test(argument.split(path)[0] ?? ''));
 }

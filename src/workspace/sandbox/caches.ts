@@ -38,7 +38,7 @@ export function writableCaches(env: NodeJS.ProcessEnv): string[] {
   return [...new Set([...shared, ...ofTools])].filter(isUsable);
 }
 
-/** Where it cannot write these, Cargo goes on without a lock, and two jobs would unpack the same crate at once. */
+/** If Cargo cannot write these files it runs without a lock, and two jobs may unpack the same crate at once. */
 export function cacheLocks(env: NodeJS.ProcessEnv): string[] {
   const cargo = env.CARGO_HOME ?? join(env.HOME ?? homedir(), '.cargo');
   return ['.package-cache', '.package-cache-mutate'].map((name) => join(cargo, name));
@@ -49,7 +49,7 @@ function javaProperty(name: string, env: NodeJS.ProcessEnv): string | undefined 
   return flags.findLast((flag) => flag.startsWith(`-D${name}=`))?.slice(`-D${name}=`.length);
 }
 
-/** Java goes by this, whatever `HOME` says. A container's user may have no account. */
+/** Java uses the account's home folder and ignores `HOME`. A container's user may have no account. */
 function accountHome(): string | undefined {
   try {
     return userInfo().homedir;
@@ -58,7 +58,7 @@ function accountHome(): string | undefined {
   }
 }
 
-// The sandbox can open only a folder that exists, and nothing inside it could make one.
+// Creates the folder, because the sandbox can only mount one that exists.
 function isUsable(folder: string | undefined): folder is string {
   if (!folder || !isAbsolute(folder)) return false;
   try {

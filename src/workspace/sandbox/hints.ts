@@ -20,7 +20,7 @@ const KNOWN_FAILURES: [RegExp, cause: string][] = [
   ],
 ];
 
-/** A sentence for the output of a command that the sandbox seems to have stopped. */
+/** Returns a hint to append to a command's output if the sandbox seems to have caused its failure. */
 export function explainFailure(output: string, rules: readonly Rule[]): string | undefined {
   const cause = KNOWN_FAILURES.find(([pattern]) => pattern.test(output))?.[1];
   if (cause) return `${HINT_START}, which ${cause}`;

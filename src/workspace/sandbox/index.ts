@@ -12,7 +12,7 @@ export interface SandboxSettings {
   mode: 'auto' | 'required' | 'off';
   /** Absolute paths that confined processes may read and write too. */
   write: string[];
-  /** Where agents keep their logins. Each agent's grant opens its own again. */
+  /** The paths of the agents' logins. They are hidden, and each agent's grant reveals only its own. */
   logins?(env: NodeJS.ProcessEnv): string[];
 }
 
@@ -20,13 +20,15 @@ export interface SandboxSettings {
 export interface Grant extends Paths {
   /** From the agent's own `sandbox_write`. */
   opened?: readonly string[];
-  /** It starts a sandbox of its own. Where ours cannot hold that, only its own applies. */
+  /** The command starts its own sandbox. If that cannot be nested in ours, ours is skipped. */
   hasOwnSandbox?: boolean;
 }
 
 export type Exec = (spec: ProcessSpec, grant?: Grant) => Promise<ProcessResult>;
 
-/** Confines processes: they read all but credentials, write only where they are let, and leave nothing running. */
+/**
+ * Confines processes: they can read everything but credentials, write only to allowed paths, and leave nothing running.
+ */
 export class Sandbox {
   static readonly OFF = new Sandbox({ kind: 'none', reason: 'sandbox is set to off', fix: '' }, []);
 
@@ -45,15 +47,15 @@ export class Sandbox {
     return new Sandbox(probe, write, logins);
   }
 
-  /** Undefined where commands are confined. */
+  /** The warning to show if there is no sandbox. */
   get warning(): string | undefined {
     const { probe } = this;
     if (probe.kind !== 'none') return undefined;
     return `Agents and commands run unconfined, with all your privileges: ${probe.reason}. ${probe.fix}`.trim();
   }
 
-  /** `place` has the paths of the folder that the command works in. */
-  async run(spec: ProcessSpec, place: Paths, grant: Grant = {}): Promise<ProcessResult> {
+  /** `workspacePaths` are the rules for the folder that the command works in. */
+  async run(spec: ProcessSpec, workspacePaths: Paths, grant: Grant = {}): Promise<ProcessResult> {
     const { probe } = this;
     const outside = spec.env ?? process.env;
     const program = which(spec.command, outside, spec.cwd);
@@ -61,7 +63,7 @@ export class Sandbox {
 
     const rules = rulesFor(
       outside,
-      [{ hide: this.logins?.(outside) }, place, grant],
+      [{ hide: this.logins?.(outside) }, workspacePaths, grant],
       [...this.opened, ...(grant.opened ?? [])],
     );
     const env = environmentFor(outside, rules);
@@ -89,7 +91,7 @@ export class Sandbox {
   }
 }
 
-/** Without the variables that lead to what is hidden, and with those that keep programs from what cannot work here. */
+/** Removes the variables that point at hidden paths, and turns off features that cannot work in the sandbox. */
 function environmentFor(outside: NodeJS.ProcessEnv, rules: readonly Rule[]): NodeJS.ProcessEnv {
   const env: NodeJS.ProcessEnv = { ...outside, TMUX: undefined, DBUS_SESSION_BUS_ADDRESS: undefined };
   if (env.SSH_AUTH_SOCK && accessTo(env.SSH_AUTH_SOCK, rules) === 'hide') env.SSH_AUTH_SOCK = undefined;

@@ -24,7 +24,7 @@ export async function probeSandbox(): Promise<Probe> {
   const program = which('bwrap');
   if (!program) return { kind: 'none', reason: 'bubblewrap is not installed', fix: installAdvice() };
   const nothing = ['/bin/sh', '-c', ':'];
-  // Without a /proc of its own: root is refused a second one, and codex then does without.
+  // The inner sandbox mounts no /proc: root is refused a second one, and codex then runs without it too.
   const inner = [program, '--ro-bind', '/', '/', '--unshare-user', '--unshare-pid'];
   if (succeeded(await start(program, ...ISOLATION, ...inner, ...nothing)))
     return { kind: 'bubblewrap', program, nests: true };

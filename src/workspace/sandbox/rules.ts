@@ -4,7 +4,10 @@ import { join } from 'node:path';
 import { isInside } from '../../system/files.ts';
 import { cacheLocks, writableCaches } from './caches.ts';
 
-/** From the home folder. Package registries' logins, such as `.npmrc` and `.netrc`, stay readable: installs need them. */
+/**
+ * Relative to the home folder. Registry logins, such as `.npmrc` and `.netrc`, stay readable because installs need
+ * them.
+ */
 const CREDENTIALS = [
   ...['.ssh', '.gnupg', '.password-store', '.git-credentials', '.config/git/credentials', '.cache/git/credential'],
   ...['.aws', '.azure', '.config/gcloud', '.kube', '.oci', '.config/doctl', '.fly', '.config/hcloud', '.config/rclone'],
@@ -14,14 +17,14 @@ const CREDENTIALS = [
   ...['.1password', '.local/share/keyrings', '.mozilla', '.config/google-chrome', '.config/chromium'],
   ...['.bash_history', '.zsh_history', '.config/angry-ralph'],
 ];
-const MOVED_CREDENTIALS = [
+const CREDENTIAL_VARIABLES = [
   ...['SSH_AUTH_SOCK', 'GNUPGHOME', 'GH_CONFIG_DIR', 'CLOUDSDK_CONFIG', 'AZURE_CONFIG_DIR', 'KUBECONFIG'],
   ...['AWS_SHARED_CREDENTIALS_FILE', 'GOOGLE_APPLICATION_CREDENTIALS'],
 ];
 
 export type Access = 'write' | 'read' | 'hide';
 
-/** A rule holds for a path and all below it, except where a deeper one says otherwise. Without a rule, a path is read-only. */
+/** A rule applies to a path and everything below it, unless a deeper rule overrides it. The default is read-only. */
 export interface Rule {
   path: string;
   access: Access;
@@ -30,8 +33,8 @@ export interface Rule {
 export type Paths = Partial<Record<Access, readonly string[]>>;
 
 /**
- * The rules for one command, with the shallowest first. `own` are the paths of its workspace and its agent, and `opened`
- * those of `sandbox_write`. Where two name the same path, the later holds.
+ * Returns the rules for one command, shallowest first. `own` are the paths of its workspace and its agent, and `opened`
+ * those of `sandbox_write`. If two name the same path, the later wins.
  */
 export function rulesFor(env: NodeJS.ProcessEnv, own: readonly Paths[], opened: readonly string[]): Rule[] {
   const layers: Paths[] = [{ write: [...writableCaches(env), ...cacheLocks(env)], hide: credentialPaths(env) }, ...own];
@@ -63,12 +66,12 @@ function credentialPaths(env: NodeJS.ProcessEnv): string[] {
   const sockets = runtime ? ['bus', 'systemd', 'gnupg', 'keyring', 'gcr'].map((name) => join(runtime, name)) : [];
   return [
     ...CREDENTIALS.flatMap((name) => [join(homeOf(env), name), ...moved(name)]),
-    ...MOVED_CREDENTIALS.flatMap((name) => env[name] ?? []),
+    ...CREDENTIAL_VARIABLES.flatMap((name) => env[name] ?? []),
     ...sockets,
   ];
 }
 
-/** A sandbox can mount only what exists, and goes by where a link leads. */
+/** A sandbox can only mount what exists, and applies its rules to a link's target. */
 function realPaths(paths: readonly string[] = []): string[] {
   return paths.filter((path) => path.startsWith('/') && existsSync(path)).map((path) => realpathSync(path));
 }

@@ -4,7 +4,7 @@ import type { Rule } from './rules.ts';
 /** macOS has no private mounts, so the temp folders are shared. */
 const ALWAYS_WRITABLE = ['/dev', '/private/tmp', '/private/var/tmp', '/private/var/folders'];
 
-/** A profile for macOS's `sandbox-exec`, in which the last line that matches holds. */
+/** A profile for macOS's `sandbox-exec`, in which the last line that matches wins. */
 export function seatbeltProfile(rules: readonly Rule[]): string {
   const lines = [
     '(version 1)',

@@ -2,15 +2,15 @@ import { buffer } from 'node:stream/consumers';
 import { Worker } from 'node:worker_threads';
 import { EXIT, messageOf } from '../../../system/errors.ts';
 
-/** `convert.js pdf|word` takes a document on stdin and gives Markdown on stdout, with its pictures as data URLs. */
+/** `convert.js pdf|word` takes a document on stdin and prints Markdown on stdout, with its pictures as data URLs. */
 
 const MAX_BYTES = 2 ** 30;
 
-// A stream that inflates without end blocks this thread, and fills buffers that no heap limit counts.
+// A decompression bomb blocks this thread and fills buffers that no heap limit counts, so a second thread watches.
 const WATCH = `setInterval(() => process.memoryUsage.rss() > ${MAX_BYTES} && process.kill(process.pid, 'SIGKILL'), 50)`;
 new Worker(WATCH, { eval: true }).unref();
 
-// The libraries report what they put up with on stdout.
+// The libraries print their warnings on stdout, where they would mix with the Markdown.
 for (const level of ['log', 'info', 'warn'] as const) console[level] = () => {};
 
 try {

@@ -4,9 +4,9 @@ import { extractImages, extractTextItems, getDocumentProxy, type StructuredTextI
 const MAX_PAGES = 1000;
 const MAX_PIXELS = 50_000_000;
 /** Smaller pictures are bullets and rules. */
-const LEAST_PIXELS = 32 * 32;
+const MIN_PIXELS = 32 * 32;
 const HEADING_RATIO = 1.12;
-/** In lines of its own type. */
+/** As a multiple of the font size. */
 const PARAGRAPH_GAP = 1.7;
 const MARKER = /^([•◦▪☐☑☒]|\d+[.)])\s*$/;
 
@@ -29,7 +29,7 @@ type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
   return copy.buffer;
 };
 
-/** A PDF has no structure but its looks: larger type is a heading, and what starts further right is indented. */
+/** A PDF has only layout, so larger type is read as a heading, and text that starts further right as indented. */
 export async function toMarkdown(bytes: Buffer): Promise<string> {
   // pdf.js only warns of a font that it cannot map, and drops the text that is set in it.
   let hasLostText = false;
@@ -41,11 +41,12 @@ export async function toMarkdown(bytes: Buffer): Promise<string> {
   const pages = (await extractTextItems(pdf)).items.map(rowsOf);
   const rows = pages.flat();
   if (hasLostText) throw new Error('some of its text is in a font that it does not embed');
-  if (rows.length === 0) throw new Error('it holds no text, as a scan does not');
+  if (rows.length === 0) throw new Error('it holds no text, and may be a scan');
 
   const lengths = new Map<number, number>();
   for (const { size, text } of rows) lengths.set(size, (lengths.get(size) ?? 0) + text.length);
-  const [[body] = [1]] = [...lengths].sort(([, a], [, b]) => b - a);
+  const mostUsedFirst = [...lengths].sort(([, a], [, b]) => b - a);
+  const body = mostUsedFirst[0]?.[0] ?? 1;
   const headings = [...lengths.keys()].filter((size) => size > body * HEADING_RATIO).sort((a, b) => b - a);
   const margin = rows.reduce((least, { x }) => Math.min(least, x), Number.POSITIVE_INFINITY);
   const render = ({ text, x, y, size }: Row, index: number, page: Row[]) => {
@@ -58,8 +59,11 @@ export async function toMarkdown(bytes: Buffer): Promise<string> {
   const seen = new Set<string>();
   const parts: string[] = [];
   for (const [index, page] of pages.entries()) {
-    const pictures = (await picturesOf(pdf, index + 1)).filter((picture) => seen.size < seen.add(picture).size);
-    parts.push(...page.map(render), ...pictures.map((picture) => `\n![page ${index + 1}](${picture})\n`));
+    parts.push(...page.map(render));
+    for (const picture of await picturesOf(pdf, index + 1)) {
+      if (!seen.has(picture)) parts.push(`\n![page ${index + 1}](${picture})\n`);
+      seen.add(picture);
+    }
   }
   return parts.join('\n').trim();
 }
@@ -85,15 +89,17 @@ function rowsOf(items: StructuredTextItem[]): Row[] {
     // A browser may draw a list's markers after all of its text.
     const marked = MARKER.test(text) ? rows.findLast((row) => isBeside(row) && row.x > x) : undefined;
     const last = rows.at(-1);
-    if (marked) [marked.text, marked.x] = [`${text.trim()} ${marked.text}`, x];
-    else if (last && isBeside(last)) last.text += text;
+    if (marked) {
+      marked.text = `${text.trim()} ${marked.text}`;
+      marked.x = x;
+    } else if (last && isBeside(last)) last.text += text;
     else if (text.trim() !== '') rows.push({ text, x, y, size: Math.round(fontSize) });
   }
   return rows.map((row) => ({ ...row, text: row.text.trim() }));
 }
 
 async function picturesOf(pdf: Pdf, page: number): Promise<string[]> {
-  const pictures = (await extractImages(pdf, page)).filter(({ width, height }) => width * height >= LEAST_PIXELS);
+  const pictures = (await extractImages(pdf, page)).filter(({ width, height }) => width * height >= MIN_PIXELS);
   return pictures.map(({ width, height, channels, data }) => {
     const colorType = ({ 1: 0, 3: 2, 4: 6 } as const)[channels];
     const png = { width, height, data: Buffer.from(data) } as PNG;

@@ -4,7 +4,9 @@ const PARAGRAPH_SETTINGS = /<w:pPr>(?:(?!<\/?w:pPr>).)*<\/w:pPr>(?!<\/w:pPrChang
 /** A checkbox, or a number with letters before it, such as `FR-%1`. */
 const MEANINGFUL = /^[☐☑☒]$|^\p{L}[^%]*%\d/u;
 
-/** Word draws a list's markers itself, and mammoth leaves them out. This writes into the text those that are ids or boxes. */
+/**
+ * Word generates a list's markers, and mammoth drops them. This writes those that are ids or checkboxes into the text.
+ */
 export async function spellOutMarkers(zip: JSZip): Promise<void> {
   const read = async (part: string) => (await zip.file(`word/${part}.xml`)?.async('string')) ?? '';
   const [document, numbering, styles] = await Promise.all([read('document'), read('numbering'), read('styles')]);
@@ -15,7 +17,8 @@ export async function spellOutMarkers(zip: JSZip): Promise<void> {
 
   const markerOf = (own: string): string | undefined => {
     const settings = own + (namedStyles.get(settingOf(own, 'pStyle')) ?? '');
-    const [list, depth] = [settingOf(settings, 'numId'), Number(settingOf(settings, 'ilvl'))];
+    const list = settingOf(settings, 'numId');
+    const depth = Number(settingOf(settings, 'ilvl'));
     const levels = elementsOf(definitions.get(settingOf(lists.get(list), 'abstractNumId')) ?? '', 'lvl', 'ilvl');
     const setting = (at: number, name: string) => settingOf(levels.get(String(at)), name);
     const counts = counters.get(list)?.slice(0, depth + 1) ?? [];

@@ -3,7 +3,7 @@ import mammoth from 'mammoth';
 import Turndown from 'turndown';
 import { spellOutMarkers } from './word-markers.ts';
 
-/** Unpacked. A thousand pages of Word's XML are about 20 MB. */
+/** Limits on the unpacked size. A thousand pages of Word's XML are about 20 MB. */
 const MAX_XML_MEGABYTES = 40;
 const MAX_UNPACKED_MEGABYTES = 200;
 
@@ -42,7 +42,7 @@ export async function toMarkdown(bytes: Buffer): Promise<string> {
       `|${cells}\n${isFirstRow(row) ? `|${' --- |'.repeat(row.childNodes.length)}\n` : ''}`,
   });
   markdown.addRule('rows', { filter: ['thead', 'tbody'], replacement: (rows) => rows });
-  // An empty cell is no content to turndown, which would drop it and shift its row.
+  // turndown would drop an empty cell, which shifts the rest of its row.
   return markdown.turndown(html.replace(/<(t[dh])([^>]*)><\/\1>/g, '<$1$2>-</$1>'));
 }
 
@@ -52,7 +52,8 @@ function isFirstRow({ previousSibling, parentNode }: Element): boolean {
 
 /** Counts what comes out, since the sizes that an archive declares may lie. */
 async function refuseOversized(zip: JSZip): Promise<void> {
-  let [all, xml] = [0, 0];
+  let all = 0;
+  let xml = 0;
   for (const entry of Object.values(zip.files)) {
     await new Promise((resolve, reject) => {
       const count = ({ length }: Buffer) => {
