@@ -1,5 +1,5 @@
 import { findSeriesHolder } from '../runs/series.ts';
-import { listRuns } from '../state/runs.ts';
+import { type FoundRun, listRuns } from '../state/runs.ts';
 import type { Ending } from '../state/session.ts';
 import { EXIT } from '../system/errors.ts';
 import type { Location } from '../system/git/locate.ts';
@@ -73,4 +73,10 @@ export function endingOf(queue: Queue): Ending {
 
 function shownItems({ items }: Queue): Item[] {
   return items.filter(({ isOld, state }) => !isOld && state !== 'dropped');
+}
+
+/** The runs of the queue's unfinished items, each of which has a checkout of its own. */
+export function listItemRuns(location: Location): FoundRun[] {
+  const checkouts = readQueue(location).items.flatMap((item) => findCheckout(location, item) ?? []);
+  return checkouts.flatMap((checkout) => listRuns(checkout));
 }

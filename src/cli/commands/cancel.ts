@@ -1,4 +1,4 @@
-import { findCheckout, readQueue } from '../../queue/state.ts';
+import { listItemRuns } from '../../queue/status.ts';
 import { cancelRun, cancelSeries } from '../../runs/cancel.ts';
 import { abandonWorkers } from '../../runs/workers.ts';
 import { cancelLoop } from '../../state/conversation/loop-file.ts';
@@ -40,8 +40,7 @@ export default async function cancel({ options }: CommandInput): Promise<number>
 
 /** A live run cancels its remote sections itself. A killed run has left them running on the workers. */
 async function endRemoteWork(location: Location): Promise<void> {
-  const checkouts = readQueue(location).items.flatMap((item) => findCheckout(location, item) ?? []);
-  for (const { record, folder, holder } of [location, ...checkouts].flatMap((checkout) => listRuns(checkout))) {
+  for (const { record, folder, holder } of [...listRuns(location), ...listItemRuns(location)]) {
     if (holder || Object.keys(record.assignments ?? {}).length === 0) continue;
     const { remote } = resolveSettings(location.root, record.flags);
     if (remote) await abandonWorkers(new Git(location.root), remote, record);

@@ -1,13 +1,17 @@
 import { constants } from 'node:os';
 import { Mailbox, replyFileOf } from '../../agents/host/mailbox.ts';
+import { readQueue } from '../../queue/state.ts';
+import { describeQueue, endingOf, listItemRuns, readQueueStatus } from '../../queue/status.ts';
 import { typedFileOf } from '../../state/conversation/typed.ts';
 import { ofType, readJournal } from '../../state/journal.ts';
 import { findLockHolder } from '../../state/lock.ts';
 import { type FoundRun, listRuns } from '../../state/runs.ts';
+import { stateAfter } from '../../state/session.ts';
 import { storeOf } from '../../state/store.ts';
 import { pause } from '../../system/clock.ts';
 import { EXIT, UsageError } from '../../system/errors.ts';
 import { readJson } from '../../system/files.ts';
+import type { Location } from '../../system/git/locate.ts';
 import { describeNext, type Next } from '../../ui/next.ts';
 import { printResult } from '../../ui/result.ts';
 import { type CommandInput, type Options, resolveLocation } from '../input.ts';
@@ -34,9 +38,12 @@ async function waitForNext(options: Options): Promise<Next> {
     const [run] = listRuns(location);
     const isStarting = !run?.holder && findLockHolder(storeOf(location)) !== undefined;
     if (isStarting) continue;
+    const fromQueue = run?.holder ? undefined : lookAtQueue(location, run);
+    if (fromQueue?.type === 'working') continue;
+    if (fromQueue) return fromQueue;
     if (!run)
       throw new UsageError('There is no run here.', 'Start one with `angry-ralph <spec> --builder host --detach`.');
-    const found = run.holder ? findRequest(run) : findQuestion(run, location.root);
+    const found = run.holder ? findRequest([run]) : findQuestion(run, location.root);
     if (found) return { ...found, warnings: lateWarnings(location.root, run) };
     if (run.holder) continue;
     if (hasRestarted || !shouldRestart(run)) return { ...endOf(run), warnings: lateWarnings(location.root, run) };
@@ -49,10 +56,22 @@ async function waitForNext(options: Options): Promise<Next> {
   return { type: 'working', state: 'running' };
 }
 
-function findRequest({ folder, holder }: FoundRun): Next | undefined {
-  const [request, ...others] = new Mailbox(folder)
-    .waiting()
-    .filter(({ pid }) => pid === holder?.pid)
+/** Undefined unless a queue is running, or has ended since the checkout's own latest run. */
+function lookAtQueue(location: Location, ownRun?: FoundRun): Next | undefined {
+  const status = readQueueStatus(location);
+  if (!status) return undefined;
+  if (status.state === 'running') return findRequest(listItemRuns(location)) ?? { type: 'working', state: 'running' };
+  if (ownRun && (ownRun.state !== 'complete' || ownRun.record.updatedAt > status.updated_at)) return undefined;
+  const summary = describeQueue(status);
+  if (status.message)
+    return { type: 'end', state: 'interrupted', exit_code: null, message: status.message, remedy: null, summary };
+  const { exitCode, message, remedy = null } = endingOf(readQueue(location));
+  return { type: 'end', state: stateAfter(exitCode), exit_code: exitCode, message, remedy, summary };
+}
+
+function findRequest(runs: readonly FoundRun[]): Next | undefined {
+  const [request, ...others] = runs
+    .flatMap(({ folder, holder }) => new Mailbox(folder).waiting().filter(({ pid }) => pid === holder?.pid))
     .map(({ pid: _pid, ...waiting }) => ({ ...waiting, reply_file: replyFileOf(waiting) }));
   if (!request) return undefined;
   return {

@@ -4,6 +4,7 @@ import { Mailbox } from '../../agents/host/mailbox.ts';
 import { MAX_REPLY_MEGABYTES } from '../../agents/port.ts';
 import type { Step } from '../../agents/replies/index.ts';
 import { readReply } from '../../agents/replies/read.ts';
+import { listItemRuns } from '../../queue/status.ts';
 import { resolveAnswer } from '../../state/answer-file.ts';
 import { listRuns } from '../../state/runs.ts';
 import { readTextFile } from '../../system/decode.ts';
@@ -18,7 +19,8 @@ import { readStdin } from '../stdin.ts';
 export default async function reply({ args: [id = '', typed], options }: CommandInput): Promise<number> {
   const { cwd, location } = resolveLocation(options);
   requireOutsideSandbox(location);
-  const [run] = listRuns(location);
+  const itemRun = listItemRuns(location).find(({ folder }) => new Mailbox(folder).holds(id));
+  const run = itemRun ?? listRuns(location)[0];
   const mailbox = run && new Mailbox(run.folder);
   const request = mailbox?.waiting().find((waiting) => waiting.id === id);
   const question = run?.record.openQuestions.find((open) => open.id === id && mailbox?.replyTo(id) === undefined);

@@ -108,3 +108,18 @@ it('shares a budget and its jobs, takes more while it watches, and leaves the ch
   expect(demo.calls('red').filter(({ name }) => name === 'double')).toHaveLength(1);
   expect(existsSync(join(demo.root, '.git/worktrees'))).toBe(false);
 });
+
+it("offers its items' requests to a host agent, through next and reply", async () => {
+  const double = feature('double');
+  const demo = project({ config: { steps: { decompose: 'host' } }, files: { 'other.md': '# Other\n\nMultiply.\n' } });
+  const next = async () => JSON.parse((await demo.cli('next', '--json')).stdout);
+  expectExit(await demo.cli('queue', 'spec.md', 'other.md', '--auto', '--detach'), 0);
+  for (let item = 0; item < 2; item++) {
+    const { step, id } = await next();
+    expect(step).toBe('decompose');
+    expectExit(await demo.cli('reply', id, '{"summary":"Functions."}'), 0);
+  }
+  const end = await until(async () => [await next()].find(({ type }) => type !== 'working'));
+  expect(end).toMatchObject({ type: 'end', exit_code: 0, message: 'Done: 2 items.' });
+  expect(demo.git('show', `angry-ralph/other:${double.source}`)).toContain('n * 2');
+});
