@@ -50,8 +50,8 @@ export async function checkGreen(
     mayFindNoTests:
       job.kind !== 'feature' && (removed.all.length > 0 || before.suite.every(({ tests }) => tests.length === 0)),
   });
-  const isOwed = ({ rule }: GateFinding) => job.mustLeaveTestCommand && rule === 'no-test-command';
-  findings.add(tested.findings.map((finding) => (isOwed(finding) ? { ...finding, certain: true } : finding)));
+  const isRequired = ({ rule }: GateFinding) => job.mustLeaveTestCommand && rule === 'no-test-command';
+  findings.add(tested.findings.map((finding) => (isRequired(finding) ? { ...finding, certain: true } : finding)));
   const hasLostTests = compareRuns(before.suite, suite).gone.length > 0;
   const shrunkFile = removed.sinceRed[0]?.file ?? (hasLostTests ? givenUp[0] : undefined);
   if (shrunkFile) findings.add(countTests(shrunkFile, before.suite, suite));

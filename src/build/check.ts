@@ -46,7 +46,7 @@ export function baselineFor(
   { commands, evidence, allowFailingBaseline }: Context,
   { red }: BuildState,
 ): Promise<Evidence> {
-  return baselineOf(commands, evidence, { mayFail: allowFailingBaseline, owed: red });
+  return baselineOf(commands, evidence, { mayFail: allowFailingBaseline, redTests: red });
 }
 
 /**

@@ -8,7 +8,7 @@ export function withoutProbes(git: Git, tree: string, probes: Probes): Promise<s
   return editTree(git, tree, removals);
 }
 
-/** `tree`, with the probes as `source` holds them. */
+/** Copies the probe files from `source` into `tree`. */
 export async function withProbes(git: Git, tree: string, probes: Probes, source: string): Promise<string> {
   if (probes.length === 0) return tree;
   return revertPaths(git, source, tree, (path) => probes.some((probe) => probe.path === path));

@@ -158,7 +158,7 @@ async function checkSandbox({ sandbox: { mode, write } }: Settings): Promise<Che
     return { name, status: mode === 'required' ? 'fault' : 'note', detail: `none: ${probe.reason}`, fix: probe.fix };
   const missing = write.filter((path) => !existsSync(path));
   if (missing.length === 0) return { name, status: 'ok', detail: probe.program };
-  const fix = 'Make them first: the sandbox can open only what exists.';
+  const fix = 'Create them first: the sandbox can open only what exists.';
   return {
     name,
     status: 'note',

@@ -46,7 +46,7 @@ function isEnough(team: Roles, otherReviewers: readonly string[]): boolean {
   return otherReviewers.length >= (team.isOneReviewerEnough ? 1 : 2);
 }
 
-/** Asks the reviewers side by side. The builder stands in where one drops out. */
+/** Asks the reviewers in parallel. The builder replaces any that fails. */
 export async function askPanel<S extends Step>(
   { ask, emit, team }: PanelPorts,
   request: Pick<Request<S>, 'step' | 'section' | 'turn' | 'prompt' | 'files'>,

@@ -47,7 +47,7 @@ export async function tryTestFile(
   if (fault) return inconclusive(fault.message);
   const added = changedFile(path, undefined, content);
   const detached = await findDetachedTest(added);
-  if (detached !== undefined) return inconclusive(`The test "${detached}" tries none of the code.`);
+  if (detached !== undefined) return inconclusive(`The test "${detached}" exercises none of the code.`);
 
   const work = workspace.tree;
   await runner.install();

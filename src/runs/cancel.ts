@@ -25,7 +25,7 @@ const CANCELLED = {
   cancelled: true,
 };
 
-/** Ends a queue or a `follow` that is running, and gives its kind. */
+/** Stops a running queue or `follow`, and returns its kind. */
 export async function cancelSeries(location: Location): Promise<SeriesKind | undefined> {
   const run = findLockHolder(storeOf(location));
   // If the user has started a run of their own as well, that is the one they mean to cancel.

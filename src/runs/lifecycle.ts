@@ -69,7 +69,7 @@ async function openRun<Data, P extends RunEnvironment>(
   claim: Claim,
 ) {
   const { location } = invocation;
-  const { record, isResumed, displacesRun, strays, notices } = await chooseRecord(invocation, definition);
+  const { record, isResumed, replacesRun, filesToArchive, notices } = await chooseRecord(invocation, definition);
   if (claim.endedOrphans) notices.push('Ended the processes that an interrupted run had left behind.');
   // Notices are buffered until the journal is open, because one may say where the user's files were saved.
   const early: Parameters<Notify>[] = [];
@@ -91,9 +91,9 @@ async function openRun<Data, P extends RunEnvironment>(
     const sandbox = await Sandbox.open(settings.sandbox);
     environment = await hooks.open({ record, settings, sandbox, keepHostWork: hasRequests && !wasRecovered, notify });
     await definition.check?.(environment, settings);
-    const archive = displacesRun && archiveRun(location, definition.kind, strays);
+    const archive = replacesRun && archiveRun(location, definition.kind, filesToArchive);
     if (archive) await hooks.afterArchiving?.(environment);
-    if (archive && strays) notices.push(`The earlier run was archived in ${archive}.`);
+    if (archive && filesToArchive) notices.push(`The earlier run was archived in ${archive}.`);
     const { session, questions } = await beginSession(invocation, definition, { record, isResumed, settings, team });
     tell = (text, about) => session.notice(about === 'undone' ? 'warning' : 'info', text, about);
     for (const notice of early.splice(0)) tell(...notice);

@@ -10,7 +10,7 @@ export interface MeterTotals {
   activeMs: number;
 }
 
-/** Adds up what several runs spend, so that one budget holds for them all. Time counts while any of them is going. */
+/** Adds up the usage of several runs, so that they share one budget. Time counts while any of them is running. */
 export class UsageMeter {
   private running = 0;
   private since = 0;

@@ -22,14 +22,14 @@ export async function chooseRecord<Data>({ location, flags }: Invocation, defini
     );
     return stored;
   }, location);
-  const { record, strays } = opening;
+  const { record, filesToArchive } = opening;
   // --record and --replay exclude each other, so a new one replaces whichever was stored.
   if (flags.record || flags.replay) for (const key of ['record', 'replay']) delete record.flags[key];
   const isResumed = record === stored;
   // A run keeps its project, wherever it is resumed.
   record.flags = { ...record.flags, ...flags, project: (isResumed ? record.flags : flags).project };
-  const displacesRun = !isResumed && (exists(folder) || Boolean(strays?.length));
-  return { record, isResumed, displacesRun, strays, notices: [...notices, ...(opening.notices ?? [])] };
+  const replacesRun = !isResumed && (exists(folder) || Boolean(filesToArchive?.length));
+  return { record, isResumed, replacesRun, filesToArchive, notices: [...notices, ...(opening.notices ?? [])] };
 }
 
 export function resolveSettingsAndTeam(

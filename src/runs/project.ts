@@ -121,6 +121,6 @@ async function chooseBranch({ root, git }: Repository, record: RunRecord, settin
   if (!usesCheckout) return branch;
   throw new UsageError(
     `This run works in the checkout on the branch ${shortName(branch)}, which is no longer checked out.`,
-    `Go back with \`git switch ${shortName(branch)}\`, or go on in a private workspace with --worktree.`,
+    `Go back with \`git switch ${shortName(branch)}\`, or continue in a private workspace with --worktree.`,
   );
 }

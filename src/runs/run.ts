@@ -83,7 +83,7 @@ export interface EnvironmentHooks<Data, P extends RunEnvironment> {
 export interface Opening<Data> {
   record: RunRecord<Data>;
   /** If set, the replaced run's documents and these extra files are archived with it. */
-  strays?: string[];
+  filesToArchive?: string[];
   notices?: string[];
 }
 

@@ -7,7 +7,7 @@ import type { CallFields, GateFindingFields, TimedEvent } from '../state/events.
 /** One call from the journal, with its stored result and the gates' verdict. */
 export interface TracedCall extends CallFields {
   startedAt: string;
-  /** Absent while it goes on, and where it was cut short. */
+  /** Absent while the call is running, and if it was interrupted. */
   stored?: StoredCall;
   gates?: { accepted: boolean; findings: GateFindingFields[] };
 }

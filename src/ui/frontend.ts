@@ -8,7 +8,7 @@ interface Frontend {
   listener: Listener;
   /** Only at a terminal. */
   prompter?: Prompter;
-  /** Gives the terminal back as it was. */
+  /** Restores the terminal. */
   close(): Promise<void> | void;
 }
 

@@ -8,7 +8,7 @@ export interface ShownStatus extends Status {
   spec_edited: boolean;
 }
 
-const SPEC_EDITED = 'The spec has changed since the run read it. `angry-ralph resume` takes up any difference.';
+const SPEC_EDITED = 'The spec has changed since the run read it. `angry-ralph resume` picks up any difference.';
 
 export function describeStatus(status: ShownStatus): string {
   const { state, kind, phase, review_tier, sections, usage, pid, message, remedy, saved_at } = status;

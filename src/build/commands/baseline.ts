@@ -34,18 +34,18 @@ export async function evidenceKey({ workspace, settings }: ProjectCommands, tree
 
 /**
  * The results at the work's base commit, so that existing failures are not blamed on an agent. Throws if an established
- * project's tests are unusable. `owed` are the job's red tests, which the user may have committed.
+ * project's tests are unusable. The user may have committed the job's `redTests`, which may fail.
  */
 export async function baselineOf(
   commands: ProjectCommands,
   cache: EvidenceCache,
-  { mayFail = false, owed = [] as readonly TestRef[] },
+  { mayFail = false, redTests = [] as readonly TestRef[] },
 ): Promise<Evidence> {
   const { workspace } = commands;
   return cache.get(await evidenceKey(commands, workspace.commitTree), async () => {
     const { tree } = workspace;
     await workspace.restore(workspace.commitTree);
-    const evidence = await measure(commands, mayFail, owed);
+    const evidence = await measure(commands, mayFail, redTests);
     await workspace.restore(tree);
     return evidence;
   });
@@ -56,17 +56,17 @@ export function warnOfWeakEvidence({ ports }: ProjectCommands, suite: SuiteResul
     ports.emit({ type: 'notice', level: 'warning', text, about: 'evidence' });
 }
 
-async function measure(commands: ProjectCommands, mayFail: boolean, owed: readonly TestRef[]): Promise<Evidence> {
+async function measure(commands: ProjectCommands, mayFail: boolean, redTests: readonly TestRef[]): Promise<Evidence> {
   const { workspace, settings, ports } = commands;
   const files = await workspace.git.listFiles(workspace.tree);
   const hasTests = files.some((path) => isTestPath(path) && !/\.(md|txt)$/.test(path));
   const isEstablished = hasTests || detectTestCommands(workspace.root).length > 0;
   const hasProject = isEstablished || files.some((path) => !/\.(md|txt|ya?ml)$|^(LICENSE|\.git\w+)$/.test(path));
   // A planned check that cannot run yet is part of the work, and so is no existing failure.
-  const isOwed = (check: string, message = '') =>
+  const isPartOfWork = (check: string, message = '') =>
     settings.plannedChecks?.includes(check) && (!isEstablished || NO_SUCH_COMMAND.test(message));
   if (!hasProject || settings.test.length === 0)
-    return { suite: [], failingChecks: settings.checks.filter((check) => !isOwed(check)), testOutput: [] };
+    return { suite: [], failingChecks: settings.checks.filter((check) => !isPartOfWork(check)), testOutput: [] };
 
   await commands.provide();
   const failures = isEstablished || files.some(isManifest) ? (await commands.install()).failures : [];
@@ -77,8 +77,8 @@ async function measure(commands: ProjectCommands, mayFail: boolean, owed: readon
   const obstacle = verdict.obstacle ?? failures.find(({ certain }) => certain)?.message;
   if (!mayFail)
     refuseSandboxFailures([...failures.map(({ message }) => message), ...suite.map(({ output }) => output)]);
-  const holdsOwed = owed.some((test) => failed.includes(testLabel(test)));
-  if (obstacle && isEstablished && !holdsOwed && !mayFail) {
+  const hasRedTestFailing = redTests.some((test) => failed.includes(testLabel(test)));
+  if (obstacle && isEstablished && !hasRedTestFailing && !mayFail) {
     const cause = [obstacle, ...failures.filter(({ certain }) => !certain).map(({ message }) => message)].join(' ');
     const install =
       settings.setup || workspace.lastSetup ? undefined : detectSetupCommand(workspace.root, settings.test);
@@ -90,7 +90,7 @@ async function measure(commands: ProjectCommands, mayFail: boolean, owed: readon
   }
   const checks = await commands.checks();
   if (!mayFail) refuseSandboxFailures([...checks.values()].map(({ message }) => message));
-  const failingChecks = [...checks].flatMap(([check, { message }]) => (isOwed(check, message) ? [] : check));
+  const failingChecks = [...checks].flatMap(([check, { message }]) => (isPartOfWork(check, message) ? [] : check));
   const testOutput = [...commands.testOutput];
   if (obstacle && !isEstablished) return { suite: [], failingChecks, testOutput };
 

@@ -37,7 +37,7 @@ export interface CommandPorts {
   emit: Emit;
   signal: AbortSignal;
   mask: Mask;
-  /** Limits how many runs of the suite go side by side. */
+  /** Limits how many test runs execute in parallel. */
   suiteRuns?: LimitFunction;
   /** Lets services that `setup` starts outlive it, where there is no sandbox. */
   keepDaemons?: boolean;

@@ -65,9 +65,9 @@ export function openBug<Data extends BugData>(
   const begun = stored && stored.state !== 'complete' && !wasRefused(stored) ? stored : undefined;
   if (begun?.data.text === request.text && Boolean(begun.data.uncommitted) === request.uncommitted)
     return { record: begun };
-  const notices = begun ? [`The unfinished ${kind} run is put aside: ${oneLine(begun.data.text, 80)}`] : [];
+  const notices = begun ? [`The unfinished ${kind} run is set aside: ${oneLine(begun.data.text, 80)}`] : [];
   const data = newData({ text: request.text, commands: {}, uncommitted: request.uncommitted ? {} : undefined });
-  return { record: newRecord(kind, data), strays: [], notices };
+  return { record: newRecord(kind, data), filesToArchive: [], notices };
 }
 
 export function storeReferencedFiles(session: BugRun['session'], request: BugRequest | undefined): void {
@@ -94,7 +94,7 @@ export async function prepareBugRun<Data extends BugData>(run: RunOf<Data>): Pro
   if (data.uncommitted) {
     session.notice(
       'info',
-      'They start from your uncommitted changes, so the fix goes into your files and is not committed.',
+      'The agents start from your uncommitted changes, so the fix goes into your files and is not committed.',
     );
   } else {
     await warnOfUncommittedChanges(

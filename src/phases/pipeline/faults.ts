@@ -13,7 +13,7 @@ export function sendBack(
 ): string {
   session.notice(
     'info',
-    `The ${what} goes back with ${plural(faults.length, 'fault')}: ${oneLine(faults.join(' '), 300)}`,
+    `The ${what} is sent back with ${plural(faults.length, 'fault')}: ${oneLine(faults.join(' '), 300)}`,
   );
   return prompts.render('plan-faults', {
     faults: fenced(bullets(faults)),

@@ -42,12 +42,12 @@ export function judgeMerge(
   const ending = end.message.replace(/\n.*/s, '').replace(/:$/, '.');
 
   if (run.state === 'running') {
-    return say('not-yet', `The run is going on${run.phase ? `, in its ${run.phase.replace('_', ' ')} phase` : ''}.`);
+    return say('not-yet', `The run is in progress${run.phase ? `, in its ${run.phase.replace('_', ' ')} phase` : ''}.`);
   }
   if (run.state !== 'complete') return say(run.state === 'failed' ? 'no' : 'not-yet', ending, end.remedy);
   if (tally('blocks')) return say('no', `The run is complete, but it has ${tally('blocks')}.`);
   if (isUnjudged)
-    return say('unproven', `${ending} A loop's work goes through no gates.`, 'Put it to them with `angry-ralph gate`.');
+    return say('unproven', `${ending} A loop's work goes through no gates.`, 'Check it with `angry-ralph gate`.');
   if (commits.length === 0) return say('nothing', `The run made no commits. ${ending}`);
   const passed = `The work passed its tests and the gates${run.tier ? `, and was reviewed ${REVIEWED_BY[run.tier]}` : ''}.`;
   const extras = concerns

@@ -14,7 +14,7 @@ import { describeHypothesis, rankHypotheses } from './hypothesis.ts';
 import { applyCaseFileEdits } from './investigate.ts';
 import { caseFileOf, DIAGNOSIS_FOLDER, type Diagnosis } from './state.ts';
 
-/** Each reviewer gives rival causes, without seeing the others'. */
+/** Each reviewer proposes competing causes, without seeing the others'. */
 export async function proposeCauses(diagnosis: Diagnosis): Promise<void> {
   const { session, caller, prompts, settings, team, data } = diagnosis;
   applyCaseFileEdits(diagnosis);

@@ -6,9 +6,8 @@ const SUGGESTED_JOBS = [2, 3, 4];
 const MIN_SAVING = 0.1;
 
 /**
- * A work queue: a section starts as soon as its dependencies have landed and a slot is free. After an error nothing
- * more starts, what is under way goes on as far as it can, and the first error is thrown. A change of the spec or the plan
- * drains the queue in the same way.
+ * Starts each section as soon as its dependencies have landed and a slot is free. After an error no new section starts,
+ * the running ones finish, and the first error is thrown. An edit to the spec or the plan drains the queue too.
  */
 export async function runSectionQueue(
   pipeline: Pipeline,
@@ -40,7 +39,7 @@ export async function runSectionQueue(
   }
 }
 
-/** Once the plan is known, says what building side by side would save. */
+/** Once the plan is known, reports how much time parallel jobs would save. */
 export function reportParallelSaving(pipeline: Pipeline): void {
   const { session, settings } = pipeline;
   if (settings.remote) return;

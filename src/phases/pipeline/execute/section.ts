@@ -20,7 +20,7 @@ import { isOneReviewEnough } from '../final-review.ts';
 import { type Delivery, type Pipeline, planOf, type SectionState, specOf } from '../state.ts';
 import { describeSection } from './message.ts';
 
-/** Builds a section from wherever it stands, and lands it. Returns the reason where it does not land. */
+/** Builds a section from its current state, and lands it. Returns the reason if it does not land. */
 export async function buildSection(
   pipeline: Pipeline,
   section: SectionState,

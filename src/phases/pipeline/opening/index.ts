@@ -54,8 +54,8 @@ export async function openPipeline(
 function startNewRun(root: string, spec: NamedSpec, notices: string[] = []): PipelineOpening {
   const files = readSpec(root, spec.sources, spec.copies);
   refuseFinished(files);
-  const strays = exists(join(root, PIPELINE_FILE)) ? LEFTOVER_PATHS : [];
-  return { record: newRecord('pipeline', newPipelineData(spec.sources.join(', '))), strays, notices, files };
+  const filesToArchive = exists(join(root, PIPELINE_FILE)) ? LEFTOVER_PATHS : [];
+  return { record: newRecord('pipeline', newPipelineData(spec.sources.join(', '))), filesToArchive, notices, files };
 }
 
 /** True if the spec names all of the run's sources. Stdin has no name, so it is compared by its first line. */
@@ -79,7 +79,7 @@ async function prefersNewRun(
   if (usage.calls === 0 && !data.plan) return !isSameFile || end?.exitCode === EXIT.usage;
   if (state === 'complete') return !isSameFile;
 
-  const unfinished = `An unfinished run of ${data.specFile} stands in its ${data.phase} phase.`;
+  const unfinished = `An unfinished run of ${data.specFile} stopped in its ${data.phase} phase.`;
   if (prompter && !flags.auto) {
     const options = [isSameFile ? 'Resume it' : 'Keep it, and stop', 'Archive it and start fresh'];
     if ((await prompter.ask({ text: unfinished, options, isChoice: true })) === options[1]) return true;
@@ -96,7 +96,7 @@ async function salvage(root: string, leftover: Leftover | 'unreadable', spec?: N
   if (leftover === 'unreadable') {
     throw new UsageError(
       `${PIPELINE_FILE} is damaged, and there is no record to rebuild it from.`,
-      'Run `angry-ralph <spec> --fresh` to archive what is left and start anew. Commits are not touched.',
+      'Run `angry-ralph <spec> --fresh` to archive what is left and start again. Commits are not touched.',
     );
   }
   const leftSpec = nameOf(root, resolve(root, leftover.spec_file.replace(/^@/, '')));
@@ -117,5 +117,5 @@ async function salvage(root: string, leftover: Leftover | 'unreadable', spec?: N
     );
   }
   const record = salvagedRecord(prepared, specFile);
-  return { record, salvage: prepared, notices: [`Going on from the plan and the commits of ${whose}.`] };
+  return { record, salvage: prepared, notices: [`Continuing from the plan and the commits of ${whose}.`] };
 }

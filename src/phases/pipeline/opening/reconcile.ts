@@ -37,7 +37,7 @@ export async function reconcileHistory({ session, branch, data }: Pipeline): Pro
     const name = shortName(data.branch);
     throw new UsageError(
       `This run's commits are on the branch ${name}, and HEAD does not have them.`,
-      `Go back with \`git switch ${name}\`, or start anew here with --fresh.`,
+      `Go back with \`git switch ${name}\`, or start again here with --fresh.`,
     );
   }
   if (lost.length > 0) {
