@@ -23,7 +23,7 @@ if (wanted.some(([name, version]) => manifestOf('node_modules', name).version !=
   // All goes to stderr: stdout belongs to the caller, such as `npm pack`, which prints the tarball's name there.
   const { status } = spawnSync('npm', ['install', ...FLAGS], { cwd: root, stdio: ['ignore', 2, 2] });
   if (status !== 0) {
-    console.error('The dependencies could not be installed. Mend what npm reports above, then run the command again.');
+    console.error('The dependencies could not be installed. Fix what npm reports above, then run the command again.');
     process.exit(1);
   }
 }
