@@ -78,7 +78,7 @@ describe('gate, with the tests', () => {
     expect(report.notes.join('\n')).toMatch(/1 test already failed.*\n`false` fails at the base too/);
   });
 
-  it('gives no verdict where the tests run neither before nor after, but accepts a change that mends them', async () => {
+  it('gives no verdict where the tests run neither before nor after, but accepts a change that fixes them', async () => {
     const stuck = await gate(changed({ 'README.md': 'Hello\n' }, BROKEN));
     expect(stuck).toMatchObject({ code: 2, remedy: expect.stringContaining('--allow-failing-baseline') });
     expect(await gate(changed(HARMLESS, BROKEN))).toMatchObject({ code: 0, tests: '1 passed' });
@@ -143,7 +143,7 @@ describe('gate --static', () => {
     }
   });
 
-  it('judges the change that mends a misspelt waiver, and warns of the one that brings it in', async () => {
+  it('judges the change that fixes a misspelt waiver, and warns of the one that brings it in', async () => {
     const misspelt = { 'angry-ralph.yaml': WAIVER['angry-ralph.yaml'].replace('marker', 'markr') };
     const notes = (text) => [expect.stringMatching(text)];
     expect(await gate(changed(WAIVER, misspelt), '--static')).toMatchObject({

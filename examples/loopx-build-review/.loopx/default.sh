@@ -4,5 +4,5 @@ feedback=$(cat)
 
 {
   cat PROMPT.md
-  if [ -n "$feedback" ]; then printf '\nYour last attempt was sent back. Mend this:\n\n%s\n' "$feedback"; fi
+  if [ -n "$feedback" ]; then printf '\nYour last attempt was sent back. Fix this:\n\n%s\n' "$feedback"; fi
 } | sh -c "${BUILDER:?Name the agents with -e agents.env}" | loopx output --result-file - --goto review

@@ -116,7 +116,7 @@ describe("the user's commit hooks", () => {
     expect(demo.git('ls-files')).not.toContain('debug.log');
   });
 
-  it('a refusal of our message goes to the user, who can mend it with no further call', async () => {
+  it('a refusal of our message goes to the user, who can fix it with no further call', async () => {
     const demo = hooked('commit-msg', 'grep -q "^JIRA-" "$1" || { echo name a ticket; exit 1; }');
     expect(expectExit(await demo.run(), 3).output).toMatch(/name a ticket.*commit_message/s);
     demo.write({ 'angry-ralph.yaml': 'commit_message: "JIRA-1 {name}"\n' });

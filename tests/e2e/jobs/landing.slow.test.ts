@@ -26,7 +26,7 @@ describe('the merge step', () => {
     expect([names(demo), demo.read('NOTES.md')]).toEqual([['a', 'b'], 'a\nb\n']);
   });
 
-  it('mends a break that only the combination shows, with the tests frozen', async () => {
+  it('fixes a break that only the combination shows, with the tests frozen', async () => {
     const demo = race(
       {
         'green:a': withFiles(a.green, { 'src/factor.js': 'export const FACTOR = 2;\n' }),

@@ -159,7 +159,7 @@ describe('the review of the plan', () => {
     expect(reviewersOf(demo)).toEqual(['critic', 'sceptic']);
   });
 
-  it('mends a clear finding, and keeps its source, its severity and the prompts', async () => {
+  it('fixes a clear finding, and keeps its source, its severity and the prompts', async () => {
     const revise = decided('fixed', { sections: [{ ...double.section, scope: 'Zero gives zero.' }] });
     const { demo, result } = await reviewed({ script: { 'review-plan@critic': [finds, clean], revise } });
     expect(expectExit(result, 0).stderr).toContain('F1 [CRITICAL] [critic] Zero is not covered');

@@ -84,7 +84,7 @@ describe('by default', () => {
   });
 });
 
-it('with --thorough, mends every warning, builds only after that, and holds a final review', async () => {
+it('with --thorough, fixes every warning, builds only after that, and holds a final review', async () => {
   const revise = { reply: { decisions: [{ finding: 'F1', action: 'fixed', reason: 'Done.' }], overview: 'Better.' } };
   const demo = one({ 'review-plan': [review([finding('WARNING', 'Vague')]), clean], revise });
   expectExit(await demo.run('--thorough'), 0);

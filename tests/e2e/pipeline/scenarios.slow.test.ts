@@ -50,7 +50,7 @@ describe.each(SIZES)('scenarios, with %s', (_, features, sectionCommits) => {
     expect(demo.git('log', '-1')).toMatch(/Ralph-Probe: .*doubles 4.*Ralph-Scenario: .*doubles 3/s);
   });
 
-  it('fail the run where nobody mends them', async () => {
+  it('fail the run where nobody fixes them', async () => {
     const demo = project({ features, script: { examine: examines(scenario(4, 8)), 'green:double': lookupTable } });
     expectExit(await demo.run(), 1);
     expect((await demo.report()).verdict.answer).toBe('no');
@@ -143,8 +143,8 @@ test('the page answers', async () => {
   const broken = { files: { ...double.green.files, ...server('missing') } };
 
   it('goes back with its log until it starts, and is then tried, photographed and reviewed', async () => {
-    const mended = { files: server('double') };
-    const demo = app({ 'green:double': [broken, mended], repair: mended });
+    const fixed = { files: server('double') };
+    const demo = app({ 'green:double': [broken, fixed], repair: fixed });
     const { stdout } = expectExit(await demo.run(), 0);
 
     expect(demo.calls().find(({ prompt }) => prompt.includes('does not start')).prompt).toContain(

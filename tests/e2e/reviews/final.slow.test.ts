@@ -21,7 +21,7 @@ const five = probe('five', 'assert.equal(double(5), 10);');
 const caught = { 'green:double': lookupTable, 'review-final@critic': [review([], [five]), clean] };
 
 describe('the final review', () => {
-  it('mends, tests, commits and reviews again', async () => {
+  it('fixes, tests, commits and reviews again', async () => {
     const demo = reviewed({ ...caught, repair: writes('n * 2') });
     expectExit(await demo.run(), 0);
     expect(demo.commits()).toEqual(['feat(section-01): double', REPAIR]);
