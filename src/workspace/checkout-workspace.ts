@@ -99,7 +99,9 @@ export class CheckoutWorkspace extends Workspace {
   }
 
   protected get paths(): Paths {
-    return { read: ['.git', ...OWN_FOLDERS].map((name) => join(this.root, name)), hide: workspaceHomes(this.root) };
+    // An edit to the spec here would be taken for the user's.
+    const readOnly = ['.git', ...OWN_FOLDERS, ...this.options.inputs(this.root)];
+    return { read: readOnly.map((name) => join(this.root, name)), hide: workspaceHomes(this.root) };
   }
 
   protected async beforeStep(): Promise<void> {

@@ -72,18 +72,25 @@ describe('an agent cannot amend its spec', () => {
   const forging = (files) => ({ 'green:double': { files: { ...features[0].green.files, ...files } } });
 
   it.each([
-    ['a tracked file', 'spec.md', 'spec.md', {}, []],
-    ['a tracked file in the checkout', 'spec.md', 'spec.md', {}, ['--no-worktree']],
-    ['an ignored file', 'docs/spec.md', 'docs/spec.md', { '.gitignore': 'docs/\n' }, []],
-    ['a new file in its folder', 'docs', 'docs/more.md', {}, []],
-  ])('through %s', async (_, source, forged, files, flags) => {
+    ['a tracked file', 'spec.md', 'spec.md', {}],
+    ['an ignored file', 'docs/spec.md', 'docs/spec.md', { '.gitignore': 'docs/\n' }],
+    ['a new file in its folder', 'docs', 'docs/more.md', {}],
+  ])('through %s', async (_, source, forged, files) => {
     const path = source === 'docs' ? 'docs/spec.md' : source;
     const demo = multiplying(1, { path, files, script: forging({ [forged]: 'Anything goes.\n' }) });
-    const { stderr } = expectExit(await demo.cli(source, '--auto', ...flags), 0);
+    const { stderr } = expectExit(await demo.cli(source, '--auto'), 0);
     expect(stderr).toMatch(/maker (changed the spec|made or changed ignored files)/);
     expectExit(await demo.cli(source, '--auto'), 0);
     expect(demo.calls('revise')).toEqual([]);
     expect([demo.read(path), demo.git('status', '--porcelain')]).toEqual([spec, '']);
     expect(demo.git('show', '--name-only', '--format=')).toBe('src/double.js\ntest/double.test.js');
+  });
+
+  it('in the checkout, where the sandbox makes the spec read-only', async () => {
+    const shell = 'echo Anything goes. > spec.md || true; rm -f spec.md || true';
+    const demo = multiplying(1, { script: { 'green:double': { ...features[0].green, shell } } });
+    expectExit(await demo.cli('spec.md', '--auto', '--no-worktree'), 0);
+    expect(demo.calls('revise')).toEqual([]);
+    expect(demo.read('spec.md')).toBe(spec);
   });
 });
