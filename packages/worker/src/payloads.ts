@@ -4,7 +4,9 @@ import type { BuildInput, BuildResult } from '../../../src/build/types.ts';
 import type { ReviewLog } from '../../../src/reviewers/round.ts';
 import type { TimedEvent } from '../../../src/state/events.ts';
 import type { Note } from '../../../src/state/notes.ts';
-import type { Mask } from '../../../src/system/secrets.ts';
+import type { Git } from '../../../src/system/git/git.ts';
+import { revertPaths } from '../../../src/system/git/trees.ts';
+import type { Mask, Secret } from '../../../src/system/secrets.ts';
 
 /** What travels through the exchange, as JSON beside the trees that it names. */
 
@@ -51,4 +53,24 @@ export function treesIn(state: BuildState, calls: readonly StoredCall[]): string
 /** A copy with `change` applied to every string in it. */
 export function mapStrings<T>(value: T, change: Mask): T {
   return JSON.parse(JSON.stringify(value, (_key, each: unknown) => (typeof each === 'string' ? change(each) : each)));
+}
+
+/**
+ * Replaces each tree with one in which the files that hold a secret are as they were at the base. The gates refuse
+ * such files, but refused work travels too.
+ */
+export async function withoutSecrets<T extends Pick<Progress, 'state' | 'calls'>>(
+  git: Git,
+  secrets: readonly Secret[],
+  work: T,
+): Promise<T> {
+  if (secrets.length === 0) return work;
+  const input = secrets.map(({ value }) => `${value}\n`).join('');
+  const cleaned = new Map<string, string>();
+  for (const tree of treesIn(work.state, work.calls)) {
+    const found = await git.fields(['grep', '--no-color', '-Flz', '-f', '-', tree, '--'], { input, mayExit: 1 });
+    const isFound = (path: string) => found.includes(`${tree}:${path}`);
+    cleaned.set(tree, await revertPaths(git, work.state.base, tree, isFound));
+  }
+  return mapStrings(work, (text) => cleaned.get(text) ?? text);
 }

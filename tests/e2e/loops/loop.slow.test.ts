@@ -102,7 +102,9 @@ test("the agent's commits and its edits to uncommitted files stay, and commits a
   const commit = { shell: 'git add -A && git commit -qm "Add mine"', text: 'Committed.' };
   const { cli, write, read, commits, git } = looping([commit, { files: { 'mine.txt': 'edited\n' }, text: PROMISE }]);
   write({ 'mine.txt': 'mine\n' });
-  expectExit(await cli('loop', 'Do it.', '--max-stagnant-iterations', '1'), 0);
+  const { stderr } = expectExit(await cli('loop', 'Do it.', '--max-stagnant-iterations', '1'), 0);
+  const [, saved] = /before the run are saved in (\S+): mine\.txt/.exec(stderr);
+  expect(git('show', `${saved}:mine.txt`)).toBe('mine');
   expect([commits(), read('mine.txt')]).toEqual([['Add mine'], 'edited\n']);
   expect(git('status', '--short')).toBe(' M mine.txt');
   // By this mark, the recovery of a later pipeline would undo them.

@@ -1,9 +1,13 @@
+import { execFileSync } from 'node:child_process';
 import { cpSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { connect } from 'node:net';
 import { join, resolve } from 'node:path';
-import { expect, test } from 'vitest';
+import { pipeline } from 'node:stream';
+import { createServer } from 'node:tls';
+import { expect, onTestFinished, test } from 'vitest';
 import { DEFAULT_FLOW, expectExit, feature, implementation, project, testFile, until } from '../../support/product.ts';
 import { folder, git } from '../../support/repository.ts';
-import { freePort, team, useTemporal } from './support.ts';
+import { freePort, server, team, useTemporal } from './support.ts';
 
 useTemporal();
 
@@ -164,4 +168,34 @@ test('a wrong server, exchange or install is refused before any call', async () 
   expect(await refused()).toContain('angry-ralph-worker, which is not on the PATH');
   expect(made.calls()).toEqual([]);
   expect(made.refs()).toBe('');
+});
+
+test("TLS and the API key come from Temporal's variables, and no agent gets the key", async () => {
+  const keys = folder();
+  const openssl = (line) => execFileSync('openssl', line.split(' '), { cwd: keys, stdio: 'ignore' });
+  const request = 'req -x509 -newkey rsa:2048 -nodes';
+  openssl(`${request} -subj /CN=authority -keyout ca.key -out ca.pem`);
+  const extensions = '-addext subjectAltName=DNS:localhost -addext basicConstraints=CA:FALSE';
+  openssl(`${request} -subj /CN=localhost -CA ca.pem -CAkey ca.key ${extensions} -keyout key.pem -out cert.pem`);
+  const [key, cert] = ['key.pem', 'cert.pem'].map((name) => readFileSync(join(keys, name)));
+  const proxy = createServer({ key, cert, ALPNProtocols: ['h2'] }, (socket) =>
+    pipeline(socket, connect(Number(server.address.split(':')[1]), '127.0.0.1'), socket, () => {}),
+  );
+  const port = await freePort();
+  proxy.listen(port, '127.0.0.1');
+  onTestFinished(() => void proxy.close());
+
+  const env = {
+    TEMPORAL_API_KEY: 'dummy-key',
+    TEMPORAL_TLS_SERVER_NAME: 'localhost',
+    TEMPORAL_TLS_SERVER_CA_CERT_PATH: join(keys, 'ca.pem'),
+  };
+  const shell = 'test -z "$TEMPORAL_API_KEY" && test -n "$TEMPORAL_TLS_SERVER_NAME"';
+  const script = { 'green:double': { ...feature('double').green, shell }, 'review-plan': { shell } };
+  const made = team({ script });
+  Object.assign(made.env, env);
+  made.flags[1] = `127.0.0.1:${port}`;
+  await made.startWorker('ada', { env });
+  expectExit(await made.run(), 0);
+  expect(made.commits()).toHaveLength(1);
 });

@@ -70,14 +70,23 @@ export function team(options = {}) {
   };
 
   /** It has a home and a script of its own: the project's, with `script` on top. */
-  async function startWorker(name, { script = {}, config = {}, files = {}, bin = WORKER, cwd = folder(files) } = {}) {
+  async function startWorker(
+    name,
+    { script = {}, config = {}, files = {}, bin = WORKER, env: more = {}, cwd = folder(files) } = {},
+  ) {
     const shared = JSON.parse(readFileSync(join(made.stage, 'script.json'), 'utf8'));
     const stage = folder({ 'script.json': JSON.stringify({ ...shared, ...script }) }, 'stage-');
     const agent = { command: [process.execPath, SCRIPTED_AGENT, stage] };
     const agents = { [`${name}-maker`]: agent, critic: agent, sceptic: agent };
     const settings = { builder: `${name}-maker`, reviewers: [], agents, sandbox_write: [stage, made.stage], ...config };
     const file = join(folder({ 'worker.yaml': JSON.stringify(settings) }), 'worker.yaml');
-    const env = { XDG_CACHE_HOME: folder(), TEMPORAL_NAMESPACE: namespace, ON_WORKER: '1', SEEN: join(stage, 'seen') };
+    const env = {
+      XDG_CACHE_HOME: folder(),
+      TEMPORAL_NAMESPACE: namespace,
+      ON_WORKER: '1',
+      SEEN: join(stage, 'seen'),
+      ...more,
+    };
     const ended = track(angryRalph(cwd, [...flags, '--config', file, '--name', name], { env, bin }));
     let printed = '';
     ended.child.stderr.on('data', (text) => (printed += text));

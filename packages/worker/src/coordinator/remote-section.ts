@@ -89,8 +89,9 @@ export class RemoteSection {
     const { task, ports, refs, assignment } = this;
     const { session, caller, workspace } = task.run;
     caller.dispatcher.enforceBudget();
-    const handover = describeHandover(task, this.section, ports.files());
-    const commit = await ports.exchange.put(refs, handover, treesIn(task.state, handover.calls), task.state.baseCommit);
+    const handover = await describeHandover(task, this.section, ports.files());
+    const trees = treesIn(handover.input.state, handover.calls);
+    const commit = await ports.exchange.put(refs, handover, trees, task.state.baseCommit);
     const project = hashOf(hostname() + workspace.options.repository.commonDir, 12);
     const order: Order = { project, name: basename(session.location.root), run: session.record.id, refs, commit };
     assignments[this.section] = assignment;
