@@ -1,4 +1,3 @@
-import type { GateFinding } from '../gates/finding.ts';
 import { compareTests } from '../gates/frozen/test-changes.ts';
 import { compareRuns } from '../gates/green/compare-runs.ts';
 import { type GreenEvidence, judgeGreenTwice } from '../gates/green/index.ts';
@@ -50,8 +49,13 @@ export async function checkGreen(
     mayFindNoTests:
       job.kind !== 'feature' && (removed.all.length > 0 || before.suite.every(({ tests }) => tests.length === 0)),
   });
-  const isRequired = ({ rule }: GateFinding) => job.mustLeaveTestCommand && rule === 'no-test-command';
-  findings.add(tested.findings.map((finding) => (isRequired(finding) ? { ...finding, certain: true } : finding)));
+  // An undo of a project's first section takes the tests and their command away with it.
+  const hasUndoneAllTests =
+    job.isReplay && removed.all.length > 0 && !(await workspace.git.listFiles(workspace.tree)).some(isTestPath);
+  for (const finding of tested.findings) {
+    if (finding.rule !== 'no-test-command') findings.add([finding]);
+    else if (!hasUndoneAllTests) findings.add([{ ...finding, certain: job.mustLeaveTestCommand || finding.certain }]);
+  }
   const hasLostTests = compareRuns(before.suite, suite).gone.length > 0;
   const shrunkFile = removed.sinceRed[0]?.file ?? (hasLostTests ? givenUp[0] : undefined);
   if (shrunkFile) findings.add(countTests(shrunkFile, before.suite, suite));
@@ -104,6 +108,7 @@ export async function checkGreen(
     waived: [...state.redFindings.waived, ...waived],
     flaky: [...new Set([...(state.accepted?.flaky ?? []), ...flaky])],
     removed: removed.all,
+    isByExitCode: (added.length > 0 && added.every((test) => findResults(suite, test).length === 0)) || undefined,
   };
   return { kind: 'green-passed', accepted, frozen: state.frozen, ...moved, ...proven };
 }

@@ -41,6 +41,8 @@ export interface Accepted {
   doubts: GateFinding[];
   waived: GateFinding[];
   flaky: string[];
+  /** The runner named none of the new tests, so only the suite as a whole was seen to fail and pass. */
+  isByExitCode?: boolean;
   /** The older tests that it was allowed to remove. */
   removed?: DeclaredTest[];
   /** It has since been rebased, and must be judged again. */

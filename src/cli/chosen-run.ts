@@ -19,6 +19,12 @@ export function chooseRun(location: Location, { kind, run: id }: Options): Found
       'Read it and steer it there. `angry-ralph status` shows where it stands.',
     );
   }
+  if (runs.length === 0 && listArchivedRuns(location).length > 0) {
+    throw new UsageError(
+      "There is no run here but archived ones, such as those of a queue's finished items.",
+      `Give --run one of: ${describeRuns(listArchivedRuns(location))}.`,
+    );
+  }
   if (runs.length === 0) throw new UsageError('There is no run here.', 'Start one with `angry-ralph <spec>`.');
   throw new UsageError(
     `There is no ${kind} run here.`,
@@ -30,6 +36,12 @@ function findRun(location: Location, id: string): FoundRun {
   const runs = [...listRuns(location), ...listArchivedRuns(location)];
   const found = runs.find(({ record }) => record.id === id);
   if (found) return found;
-  const ids = runs.map(({ record }) => `${record.id} (${record.kind})`);
-  throw new UsageError(`There is no run ${id} here.`, `Give --run one of: ${listed(ids, 10) || 'none has run'}.`);
+  throw new UsageError(`There is no run ${id} here.`, `Give --run one of: ${describeRuns(runs) || 'none has run'}.`);
+}
+
+function describeRuns(runs: readonly FoundRun[]): string {
+  const described = runs.map(({ record: { id, kind, branch } }) =>
+    branch ? `${id} (${kind}, on ${branch.replace('refs/heads/', '')})` : `${id} (${kind})`,
+  );
+  return listed(described, 10);
 }

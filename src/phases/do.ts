@@ -60,8 +60,10 @@ export function runChange(invocation: Invocation, request?: BugRequest): Promise
   });
 }
 
-function describeEvidence({ red }: BuildState): string {
+function describeEvidence({ red, accepted }: BuildState): string {
   if (red.length === 0) return 'the change passed the gates and its review. No test shows it.';
+  if (accepted?.isByExitCode)
+    return `with ${plural(red.length, 'new test')}, the suite failed on the old code and passes on the new. Its runner gave no result per test.`;
   return `${plural(red.length, 'test')} failed on the old code, and ${red.length > 1 ? 'pass' : 'passes'} on the new.`;
 }
 

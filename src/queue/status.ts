@@ -44,12 +44,20 @@ export function readQueueStatus(location: Location) {
 /** One line per item. An item that needs the user also gets the reason and the remedy. */
 export function describeQueue({ state, pid, message, calls, items }: QueueStatus): string {
   const width = Math.max(0, ...items.map(({ id }) => id.length));
+  const titleWidth = Math.max(0, ...items.map(({ title }) => oneLine(title, 40).length));
   const lines = items.flatMap((item) => {
     const needsPerson = item.state === 'waiting' || item.state === 'failed';
     const answer = item.state === 'done' ? (item.verdict?.headline ?? item.message) : item.phase?.replace('_', ' ');
     const place = item.pull_request ?? (item.state === 'done' && item.branch);
     const workers = item.workers.length > 0 && `on ${item.workers.join(', ')}`;
-    const cells = [item.id.padEnd(width), item.state.padEnd(7), oneLine(item.title, 40), answer, workers, place];
+    const cells = [
+      item.id.padEnd(width),
+      item.state.padEnd(7),
+      oneLine(item.title, 40).padEnd(titleWidth),
+      answer,
+      workers,
+      place,
+    ];
     const notes = needsPerson ? [oneLine(item.message ?? '', 200), item.remedy] : [];
     return [`  ${cells.filter(Boolean).join('  ')}`, ...notes.filter(Boolean).map((note) => `      ${note}`)];
   });
@@ -62,8 +70,11 @@ export function endingOf(queue: Queue): Ending {
   const done = count('done');
   const waiting = count('waiting');
   const failed = count('failed');
-  if (waiting + failed === 0)
-    return { exitCode: EXIT.done, message: done > 0 ? `Done: ${plural(done, 'item')}.` : 'There is nothing to build.' };
+  if (done + waiting + failed === 0) return { exitCode: EXIT.done, message: 'There is nothing to build.' };
+  if (waiting + failed === 0) {
+    const remedy = "Switch to an item's branch and run `angry-ralph report` before you merge it.";
+    return { exitCode: EXIT.done, message: `Done: ${plural(done, 'item')}.`, remedy };
+  }
   return {
     exitCode: waiting > 0 ? EXIT.waiting : EXIT.rejected,
     message: `${done} done, ${waiting} waiting for you, ${failed} failed.`,

@@ -5,6 +5,8 @@ import { atPlace, oneLine, plural } from '../system/text.ts';
 
 const CHECKED = {
   'red-green': 'red on the parent, green on the commit',
+  'exit-code-only': 'the suite fails on the parent and passes on the commit, with no result per test',
+  'cannot-start-on-parent': 'green on the commit; the tests cannot start on the parent',
   scenario: 'a scenario, checked on the commit alone',
   guard: 'a guard, checked on the commit alone',
   probe: "a reviewer's probe, checked on the commit alone",
@@ -55,7 +57,8 @@ export function describeVerify({ commits, others }: VerifyReport): string {
     const alone = command
       ? 'it names no test, as a chore or a repair may: checked on the commit alone'
       : 'no test command: only its source was checked';
-    const proved = tests.length > 0 ? tests.map(({ test, kind }) => `${oneLine(test)}: ${CHECKED[kind]}`) : [alone];
+    const proved =
+      tests.length > 0 ? tests.map(({ test, kind, limit }) => `${oneLine(test)}: ${CHECKED[limit ?? kind]}`) : [alone];
     const details = [
       ...(findings.length > 0 ? findings.map((finding) => describeAs('error', finding)) : proved),
       ...waived.map((finding) => describeAs('waived', { ...finding, remedy: '' })),

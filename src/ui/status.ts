@@ -8,6 +8,7 @@ export interface ShownStatus extends Status {
   spec_edited: boolean;
 }
 
+const SEE_REPORT = '`angry-ralph report` shows what was built, and whether you may merge it.';
 const SPEC_EDITED = 'The spec has changed since the run read it. `angry-ralph resume` picks up any difference.';
 
 export function describeStatus(status: ShownStatus): string {
@@ -27,6 +28,7 @@ export function describeStatus(status: ShownStatus): string {
       `  ${id.padEnd(width)}  ${progress.padEnd(7)}  ${describeWorker(worker) ?? commit?.slice(0, 7) ?? ''}`.trimEnd(),
     ),
     state === 'complete' ? [] : [message, remedy, saved_at && describeUnfinishedWork(saved_at)].filter(Boolean),
+    state === 'complete' && sections.length > 0 ? [SEE_REPORT] : [],
     status.spec_edited ? [SPEC_EDITED] : [],
   ];
   return paragraphs

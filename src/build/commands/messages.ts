@@ -36,6 +36,8 @@ export function describeSuite(suite: SuiteResult): string {
     .join('; ');
 }
 
+export const NO_RESULTS_PER_TEST = 'gave no per-test results';
+
 export function weakEvidenceNotes(suite: SuiteResult): string[] {
   return suite.flatMap(({ command, runners, unreached = [], unread = [] }) => {
     const steps = unreached.map((step) => `\`${step.command}\``);
@@ -44,8 +46,8 @@ export function weakEvidenceNotes(suite: SuiteResult): string[] {
     const silent = runners.length > 0 ? unread[0] : command.run;
     if (!silent) return [];
     return (
-      `\`${silent}\` gave no per-test results, so the evidence is weaker: only its exit code and the source are judged. ` +
-      'If it can write JUnit XML or TAP, name that under `report` in the configuration.'
+      `\`${silent}\` ${NO_RESULTS_PER_TEST}, so the evidence is weaker: only its exit code and the source are judged. ` +
+      'If it can write JUnit XML or TAP, name that under `report` in the configuration, as `angry-ralph doctor` shows.'
     );
   });
 }

@@ -7,7 +7,8 @@ import { testFilesOf } from '../../gates/frozen/test-changes.ts';
 import { judgeGreen, judgeGreenTwice } from '../../gates/green/index.ts';
 import { judgeSource } from '../../gates/judge-source.ts';
 import { judgeParentRun, judgeUnreportedTests, splitByLocation } from '../../gates/red/replayed.ts';
-import { testLabel } from '../../gates/results/test-names.ts';
+import { couldNotStart } from '../../gates/results/run-evidence.ts';
+import { findResults, testLabel } from '../../gates/results/test-names.ts';
 import { sortFindings } from '../../gates/sort-findings.ts';
 import type { Claims } from '../../land/message.ts';
 import type { Git } from '../../system/git/git.ts';
@@ -19,7 +20,12 @@ import type { Stage, StageRunner } from './stages.ts';
 export interface Replay {
   command: string;
   /** All but `red-green` are checked on the commit alone. */
-  tests: { test: string; kind: 'red-green' | 'guard' | 'probe' | 'scenario' | 'in-source' }[];
+  tests: {
+    test: string;
+    kind: 'red-green' | 'guard' | 'probe' | 'scenario' | 'in-source';
+    /** Why a `red-green` test was not itself seen to fail. */
+    limit?: 'exit-code-only' | 'cannot-start-on-parent';
+  }[];
   /** Why the evidence does not hold. */
   findings: GateFinding[];
   waived: GateFinding[];
@@ -52,6 +58,7 @@ export async function replayCommit(git: Git, runner: StageRunner, commit: Commit
     ...green.findings,
     ...(await judgeUnreportedTests(required, suite, (file) => readFile(git, commit, file))),
   );
+  let onParent: SuiteResult = [];
   if (inTestFiles.length > 0 && claims.test.length > 0) {
     const tree = await revertPaths(
       git,
@@ -61,17 +68,21 @@ export async function replayCommit(git: Git, runner: StageRunner, commit: Commit
     );
     await runner.enter({ ...parent, label: `${name}^ with its tests`, tree });
     const only = filesOfTests(inTestFiles);
-    const ran = await runner.tests(claims.test, inTestFiles.every(({ file }) => file) ? only : undefined);
-    findings.push(...judgeParentRun(inTestFiles, ran, suite));
+    onParent = await runner.tests(claims.test, inTestFiles.every(({ file }) => file) ? only : undefined);
+    findings.push(...judgeParentRun(inTestFiles, onParent, suite));
   }
 
   const { blocking, waived } = sortFindings(findings, claims.waivers);
   const as = (kind: Replay['tests'][number]['kind'], tests: TestRef[]) =>
     tests.map((test) => ({ test: testLabel(test), kind }));
+  const limitOf = (test: TestRef): Replay['tests'][number]['limit'] => {
+    if (onParent.length > 0 && onParent.every(couldNotStart)) return 'cannot-start-on-parent';
+    return findResults(suite, test).length === 0 ? 'exit-code-only' : undefined;
+  };
   return {
     command: describeCommands(claims.test),
     tests: [
-      ...as('red-green', inTestFiles),
+      ...inTestFiles.map((test) => ({ test: testLabel(test), kind: 'red-green' as const, limit: limitOf(test) })),
       ...as('in-source', inSource),
       ...as('guard', claims.guards),
       ...as('probe', claims.probes),

@@ -1,3 +1,4 @@
+import { fenced } from '../../system/markdown.ts';
 import { oneLine } from '../../system/text.ts';
 import { describeRun } from './format.ts';
 import { commitTable, detailTables, type Table } from './markdown-tables.ts';
@@ -56,6 +57,7 @@ function render(report: Report, limit: number): string {
     overview || built.rows.length > 0 ? '### What was built' : '',
     asText(overview),
     built.rows.length > 0 ? table(built) : '',
+    report.app ? `### To run it\n\n${fenced(report.app.command, 'sh')}` : '',
     ...Object.entries(detailTables(report))
       .filter(([, tables]) => tables.some(({ rows }) => rows.length > 0))
       .map(([name, tables]) => folded(name, name === 'Sections' ? graphOf(report) : '', ...tables.map(table))),

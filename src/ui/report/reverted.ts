@@ -23,12 +23,15 @@ export async function withoutReverted(
     const own = commits.filter((commit) => commit.section === section.id);
     const isReverted = section.status === 'done' && own.every(({ revertedBy }) => revertedBy);
     const revert = isReverted ? own[0]?.revertedBy : undefined;
-    sections.push(revert ? { ...section, status: 'pending', commit: null } : section);
+    sections.push(revert ? { ...section, status: 'pending', commit: null, delivery: undefined } : section);
     if (!revert) continue;
     const [logged] = await readLog(git, ['--max-count=1', revert]);
     const item = { text: section.id, detail: `Reverted by ${revert.slice(0, 7)}.` };
     concerns[readTrailers(logged?.message ?? '').has('Ralph-Undoes') ? 'takenOut' : 'lost'].push(item);
   }
-  const work = workOf({ ...found, record: { ...record, data: { ...data, sections } } });
+  // The screenshots and the scenarios are of a product that had those sections.
+  const isWhole = concerns.lost.length + concerns.takenOut.length === 0;
+  const left = isWhole ? data : { ...data, sections, app: undefined, examination: undefined };
+  const work = workOf({ ...found, record: { ...record, data: left } });
   return { ...work, concerns: { ...work.concerns, ...concerns } };
 }

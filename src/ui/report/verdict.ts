@@ -1,3 +1,4 @@
+import { NO_RESULTS_PER_TEST } from '../../build/commands/messages.ts';
 import type { Tier } from '../../state/events.ts';
 import type { Ending } from '../../state/session.ts';
 import { plural } from '../../system/text.ts';
@@ -53,12 +54,13 @@ export function judgeMerge(
   const extras = concerns
     .filter(({ topic }) => ['planned', 'setAside', 'checkout'].includes(topic))
     .map((concern) => concern.tally);
-  const also = extras.length > 0 ? ` Listed below: ${extras.join(' and ')}.` : '';
+  const also = extras.length > 0 ? ` The report also lists ${extras.join(' and ')}.` : '';
   if (tally('look')) return say('look-first', `${passed} Left for you: ${tally('look')}.${also}`);
   return say('yes', `${passed} Nothing is open or waived.${also}`);
 }
 
-export function listFigures({ sections, requirements, commits, rejections, findings, usage }: Facts): Figure[] {
+export function listFigures(facts: Facts): Figure[] {
+  const { sections, requirements, commits, rejections, findings, usage, concerns } = facts;
   const share = <T>(all: T[], label: string, counts: (item: T) => boolean) =>
     all.length > 0 ? [{ value: `${all.filter(counts).length} of ${all.length}`, label }] : [];
   const count = (value: number, one: string, many: string) => ({
@@ -66,12 +68,15 @@ export function listFigures({ sections, requirements, commits, rejections, findi
     label: value === 1 ? one : many,
   });
   const tests = new Set(commits.flatMap((commit) => commit.tests));
+  const isByExitCode = concerns.some(({ items }) => items.some(({ text }) => text.includes(NO_RESULTS_PER_TEST)));
   const open = findings.filter(({ standing }) => standing === 'open' || standing === 'blocking');
   const cost = usage.cost_usd === null ? undefined : usageCells(usage).at(-1);
   const gated = [
     ...share(requirements, 'requirements proven', ({ verdict }) => verdict === 'proven'),
     ...share(sections, 'sections landed', ({ status }) => status === 'done'),
-    count(tests.size, 'test red, then green', 'tests red, then green'),
+    isByExitCode
+      ? count(tests.size, 'new test, judged with its suite', 'new tests, judged with their suite')
+      : count(tests.size, 'test red, then green', 'tests red, then green'),
     count(rejections.length, 'attempt refused', 'attempts refused'),
   ];
   return [

@@ -130,3 +130,14 @@ it('is what fix points to when nothing can go red', async () => {
   const neverRed = buggy({ red: { files: fileOf(guard) } });
   expect(expectExit(await neverRed.cli('fix', SYMPTOM, '--auto'), 1).output).toContain('use `angry-ralph do`');
 });
+
+it('claims no result for single tests where the runner gives only an exit code', async () => {
+  const files = { ...change.files, ...fileOf(guard) };
+  const demo = buggy({ green: done(files) }, { test: 'env -i "$(node -p process.execPath)" --test > /dev/null' });
+  const { output } = expectExit(await demo.cli('do', WISH), 0);
+  expect(output).toContain('with 2 new tests, the suite failed on the old code');
+  const { stdout } = expectExit(await demo.cli('verify', 'HEAD~1..HEAD'), 0);
+  expect(stdout).toContain('with no result per test');
+  expect(stdout).not.toContain('red on the parent');
+  expect((await demo.report()).figures).toContainEqual({ value: '2', label: 'new tests, judged with their suite' });
+});

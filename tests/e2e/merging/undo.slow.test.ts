@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { expectExit, feature, implementation, project, testFile } from '../../support/product.ts';
-import { commit } from '../../support/repository.ts';
+import { commit, repository } from '../../support/repository.ts';
 
 const statuses = async (demo) => (await demo.status()).sections.map(({ status }) => status);
 
@@ -68,4 +68,21 @@ it('notices a revert and a reset by hand but not a squash, and lands no undo tha
   expect(demo.steps().slice(-2)).toEqual(['merge', 'review-section']);
   expect(demo.calls('merge').at(-1).prompt).toMatch(/Files that conflict.*- src\/double\.js/s);
   expect(demo.git('ls-files', 'src', 'test')).toBe('src/triple.js\ntest/triple.test.js');
+});
+
+it("undoes a new project's only section with no call, though the test command goes with it", async () => {
+  const double = feature('double');
+  double.red.files['package.json'] = '{ "type": "module", "scripts": { "test": "node --test" } }\n';
+  const demo = project({
+    root: repository({ 'spec.md': '# Spec\n' }),
+    features: [double],
+    config: { test: 'npm test' },
+  });
+  expectExit(await demo.run(), 0);
+  expect(expectExit(await demo.cli('verify'), 0).stdout).toContain('the tests cannot start on the parent');
+  const calls = demo.calls().length;
+  expectExit(await demo.cli('undo', '1', '--auto'), 0);
+  expect(demo.calls()).toHaveLength(calls);
+  expect(demo.git('ls-files')).toBe('spec.md');
+  expect((await demo.report()).concerns.map(({ topic }) => topic)).toEqual(['takenOut', 'runs']);
 });

@@ -92,6 +92,8 @@ test('secrets and agents stay on their machines, and a worker keeps what it has 
 
 test('the budget is exact over all workers, and questions and notes go through the run', async () => {
   const features = ['double', 'triple', 'quadruple'].map((name, index) => feature(name, { factor: index + 2 }));
+  // So that the budget is spent before its builder can ask.
+  features[1].section.depends_on = ['double'];
   const blocked = { reply: { status: 'blocked', summary: 'Which rounding?' } };
   const made = team({ features, script: { 'green:triple': [blocked, features[1].green] } });
   const workers = await Promise.all(

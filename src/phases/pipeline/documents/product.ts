@@ -9,10 +9,11 @@ import type { Stored } from '../state.ts';
 export function describeProduct(source: Stored) {
   const { app } = source.session.data;
   const tests = listScenarios(source).flatMap((scenario) => scenario.tests);
+  const note = app ? '. Those that try the running app are skipped unless APP_URL is set' : '';
   return {
     run: app && fenced(describeStartByHand(app.start), 'sh'),
     errors: bullets(pageOf(source)?.errors ?? []),
-    scenarios: tests.length > 0 ? `${plural(tests.length, 'test')} that no builder saw` : 'none',
+    scenarios: tests.length > 0 ? `${plural(tests.length, 'test')} that no builder saw${note}` : 'none',
   };
 }
 
