@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 
-const WANTED = /section-03.*\n.*tests: npm test/;
+const WANTED = /section-01.*\n.*tests: node --test/;
 const [COLUMNS, CELL_WIDTH, LINE_HEIGHT, MARGIN] = [56, 8.5, 20, 18];
 const FILLS = { 2: '#8b949e', 31: '#ff7b72', 32: '#56d364', 33: '#e3b341', 93: '#e3b341' };
 const STYLE = new RegExp(`${String.fromCharCode(27)}\\[([\\d;]*)m`);
@@ -41,7 +41,7 @@ mkdirSync('docs/images', { recursive: true });
 writeFileSync(
   'docs/images/terminal.svg',
   `<svg xmlns="http://www.w3.org/2000/svg" ${size} font-family="Menlo, DejaVu Sans Mono, monospace" font-size="14" fill="#e6edf3">
-<title>The live view, while the demo builds its third section</title>
+<title>The live view, while the demo builds its section</title>
 <rect ${size} rx="8" fill="#0d1117"/>
 ${texts.join('\n')}
 </svg>

@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
 import { expectExit, project, until } from '../../support/product.ts';
 import { DOUBLE, double } from './support.ts';
@@ -16,7 +17,8 @@ describe("a lock on git's index", () => {
     const demo = project();
     demo.write({ [LOCK]: '' });
     const running = demo.run();
-    await until(() => demo.has('.git/angry-ralph/checkout/state.json'), 'the run to open the checkout');
+    await until(() => demo.has('.git/angry-ralph/processes'), 'the run to start');
+    await setTimeout(1000);
     demo.write({ [LOCK]: null });
     expectExit(await running, 0);
     expect(demo.commits()).toEqual([DOUBLE]);

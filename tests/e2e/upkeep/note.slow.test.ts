@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { angryRalph, BIN, expectExit, feature, project } from '../../support/product.ts';
+import { angryRalph, expectExit, feature, project, until } from '../../support/product.ts';
+import { writeFiles } from '../../support/repository.ts';
 
 const STEER = 'Keep "$HOME", `ticks` and {{schema}} as they are.';
 const heard = (demo, text) => demo.calls().flatMap(({ step, prompt }) => (prompt.includes(text) ? step : []));
@@ -7,9 +8,13 @@ const heard = (demo, text) => demo.calls().flatMap(({ step, prompt }) => (prompt
 describe('note', () => {
   it('reaches a running build from its next call on, while the run holds the lock', async () => {
     const double = feature('double');
-    const asUser = `env -u ANGRY_RALPH_STEP "${process.execPath}" "${BIN}" note '${STEER}'`;
-    const demo = project({ script: { 'red:double': { ...double.red, shell: asUser } } });
-    const { stderr } = expectExit(await demo.run(), 0);
+    const shell = 'until [ -e "$XDG_CONFIG_HOME/noted" ]; do sleep 0.1; done';
+    const demo = project({ script: { 'red:double': { ...double.red, shell } } });
+    const running = demo.run();
+    await until(() => demo.calls('red').length > 0, 'the red step');
+    expectExit(await demo.cli('note', STEER), 0);
+    writeFiles(demo.stage, { noted: '' });
+    const { stderr } = expectExit(await running, 0);
     expect(heard(demo, STEER)).toEqual(['green', 'review-section', 'review-final']);
     expect(stderr).toContain('Your note is in every prompt now');
   });
