@@ -45,6 +45,7 @@ export function bubblewrapArguments(spec: ProcessSpec & { env: NodeJS.ProcessEnv
   const isHomeReplaced =
     home !== '/' &&
     existsSync(home) &&
+    !ruled.has(home) &&
     !rules.some(({ path, access }) => access === 'write' && `${home}/`.startsWith(`${path}/`));
 
   const mounts = [
