@@ -10,6 +10,8 @@ import type { ProjectCommands } from './commands/index.ts';
 import { filesOfTests } from './test-files.ts';
 
 const USES_RANDOMNESS = /\b[rR]andom\b(?![ -])|\brand(int|range|omInt)?[(.:]|\bfaker\b/;
+const FIXED_SEED = /\bseed\s*[=(:]\s*\d/i;
+const CANNOT_BE_SEEDED = /\b(Math|crypto)\.random/;
 const REPEATS_AFTER_FAILURE = 2;
 const REPEATS_WHEN_SUSPECT = 5;
 
@@ -37,7 +39,7 @@ export async function checkFlakiness(
   const first = await lines.measure(REORDERED, only);
   const failedOnce = failuresIn(first.value).length > 0;
   const usesRandomness =
-    fresh.length > 0 && files.some(({ path, after = '' }) => only.includes(path) && USES_RANDOMNESS.test(after));
+    fresh.length > 0 && files.some(({ path, after = '' }) => only.includes(path) && dependsOnChance(after));
   let repeats = failedOnce ? REPEATS_AFTER_FAILURE : 0;
   if (wasFlakyBefore || usesRandomness) repeats = REPEATS_WHEN_SUSPECT;
   for (let round = 0; round < repeats; round++) {
@@ -68,4 +70,9 @@ function judgeFlaky(failed: TestResult[], again: SuiteResult, suite: SuiteResult
 
 function hasFailed({ status }: TestResult): boolean {
   return status === 'failed';
+}
+
+/** A test with a fixed seed draws the same numbers each time, so repeating it shows nothing. */
+export function dependsOnChance(source: string): boolean {
+  return CANNOT_BE_SEEDED.test(source) || (USES_RANDOMNESS.test(source) && !FIXED_SEED.test(source));
 }
