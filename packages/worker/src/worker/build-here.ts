@@ -47,15 +47,21 @@ export async function buildHere(handover: Handover, ports: Ports): Promise<numbe
     isHandedBack = true;
     return new Paused('The section goes back to its run.', '');
   };
+  let callsInFlight = 0;
+  let hasUnsavedReply = false;
   dispatcher.coordinator = {
     async beforeCall(fields) {
+      await publisher.publish();
       if ((await send({ kind: 'may-call', fields })).kind !== 'accepted') throw handBack();
+      callsInFlight += 1;
     },
     async afterCall(call) {
       current.calls = [...current.calls, call];
       entries.push(describeCall(session.folder, call));
-      // A builder's reply is followed by a checkpoint at once.
-      if (!call.after || call.outcome.kind !== 'reply') await publisher.publish();
+      callsInFlight -= 1;
+      hasUnsavedReply = true;
+      // The last reply of a stage is followed by a checkpoint at once.
+      if (callsInFlight > 0 || call.outcome.kind !== 'reply') publisher.publishInBackground();
     },
   };
   const ask: Ask = (request) =>
@@ -78,7 +84,9 @@ export async function buildHere(handover: Handover, ports: Ports): Promise<numbe
     },
     async checkpoint(state) {
       current.state = state;
-      await publisher.publish();
+      // Another worker can run the tests again, but should not pay for a call again.
+      if (hasUnsavedReply) publisher.publishInBackground();
+      hasUnsavedReply = false;
     },
     reviewLog: {
       savePrompt: (round, step, prompt) =>
@@ -93,9 +101,10 @@ export async function buildHere(handover: Handover, ports: Ports): Promise<numbe
     const result = await build(input, buildPorts);
     const isUnexplained = result.kind === 'paused' || (result.kind === 'gave-up' && result.cause === 'agent');
     const stopped = isUnexplained && !isHandedBack ? result : undefined;
-    if (stopped || entries.length > 0) await publisher.publish(stopped);
+    await publisher.publish(stopped);
     return limitEndsAt;
   } finally {
+    await publisher.settle();
     dispatcher.close({ stopHost: true });
   }
 }
