@@ -7,6 +7,7 @@ import { REORDERED } from '../test-runners/lines.ts';
 import type { SuiteResult, TestResult } from '../test-runners/types.ts';
 import { CoverageCheck } from './check-coverage.ts';
 import type { ProjectCommands } from './commands/index.ts';
+import type { BuildState } from './state.ts';
 import { filesOfTests } from './test-files.ts';
 
 const USES_RANDOMNESS = /\b[rR]andom\b(?![ -])|\brand(int|range|omInt)?[(.:]|\bfaker\b/;
@@ -75,4 +76,11 @@ function hasFailed({ status }: TestResult): boolean {
 /** A test with a fixed seed draws the same numbers each time, so repeating it shows nothing. */
 export function dependsOnChance(source: string): boolean {
   return CANNOT_BE_SEEDED.test(source) || (USES_RANDOMNESS.test(source) && !FIXED_SEED.test(source));
+}
+
+/** Finished work that was only rebased has the same tests and lines, and other sections wait while it lands. */
+export function earlierReruns({ accepted, isApproved, hasChangedSinceReview }: BuildState) {
+  if (!accepted?.isStale || !isApproved || hasChangedSinceReview) return undefined;
+  const isFromRerun = ({ rule }: GateFinding) => ['flaky', 'untested-code', 'untested-lines'].includes(rule);
+  return { findings: [...accepted.doubts, ...accepted.waived].filter(isFromRerun), failed: [] };
 }

@@ -7,7 +7,7 @@ import type { DeclaredTest } from '../gates/source/declared-test.ts';
 import { isTestPath } from '../gates/source/file-kinds.ts';
 import type { SuiteResult, TestRef } from '../test-runners/types.ts';
 import { runAsFrozen } from './check-as-frozen.ts';
-import { checkFlakiness, flakyFinding } from './check-flaky.ts';
+import { checkFlakiness, earlierReruns, flakyFinding } from './check-flaky.ts';
 import { checkSource } from './check-source.ts';
 import { type Evidence, evidenceKey } from './commands/baseline.ts';
 import { flakyNotes } from './commands/messages.ts';
@@ -75,13 +75,9 @@ export async function checkGreen(
   findings.add(await runAsFrozen(context, editedSinceFrozen, required));
   if (findings.refuses) return findings.refusal();
   const wasFlakyBefore = state.lastFailure?.history.some((attempt) => attempt.includes('green/flaky')) ?? false;
-  const again = await checkFlakiness(commands, {
-    files,
-    written: [...added, ...edited],
-    fresh: passing,
-    suite,
-    wasFlakyBefore,
-  });
+  const again =
+    earlierReruns(state) ??
+    (await checkFlakiness(commands, { files, written: [...added, ...edited], fresh: passing, suite, wasFlakyBefore }));
   findings.add(again.findings);
   if (findings.refuses) return findings.refusal([], { [key]: again.failed });
 

@@ -16,7 +16,9 @@ export function findEarlySection(pipeline: Pipeline): SectionState | undefined {
     commands.settings.test.length === 0
   )
     return undefined;
-  const first = planOf(pipeline).sections.find(({ depends_on }) => depends_on.length === 0);
+  const [first, second] = planOf(pipeline).sections.filter(({ depends_on }) => depends_on.length === 0);
+  // The other jobs would wait for this one call.
+  if (second && settings.jobs > 1) return undefined;
   const section = first?.kind === 'feature' ? data.sections.find(({ name }) => name === first.name) : undefined;
   // A plan that has already needed a revision may well change again.
   return section?.status === 'pending' && data.planReview.repairs === 0 ? section : undefined;
