@@ -8,11 +8,23 @@ function hookRunner() {
   if (!flags.includes('--test')) return;
   if (flags.some((flag) => UNWANTED.test(flag))) restart(flags.filter((flag) => !UNWANTED.test(flag)));
   start('node:test');
-  if (run.only) process.env[NARROWED] = '1';
+  if (run.only) skipOtherFiles();
   endOnMessage(/^Could not find '/);
 }
 
-/** Files are narrowed here, in their own processes, so that only what the project's command selects can run. */
+/** The runner starts a process for each file. For a file that is not wanted, a shell that does nothing is far cheaper. */
+function skipOtherFiles() {
+  process.env[NARROWED] = '1';
+  const { prototype } = require('node:child_process').ChildProcess;
+  const { spawn } = prototype;
+  prototype.spawn = function (options) {
+    const isTestFile = options.envPairs?.some((pair) => pair.startsWith('NODE_TEST_CONTEXT='));
+    const isWanted = !isTestFile || process.env.NODE_TEST_CONTEXT || options.args.some(isSelected);
+    return spawn.call(this, isWanted ? options : { ...options, file: '/bin/sh', args: ['sh', '-c', ':'] });
+  };
+}
+
+/** Files are also narrowed here, in their own processes, so that only what the project's command selects can run. */
 function hookTestFile() {
   if (process.env[NARROWED] && !isSelected(process.argv[1])) process.exit(0);
   delete process.env[NARROWED];
