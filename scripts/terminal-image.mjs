@@ -47,4 +47,4 @@ ${texts.join('\n')}
 </svg>
 `,
 );
-rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
+rmSync(scratch, { recursive: true, maxRetries: 10 });
