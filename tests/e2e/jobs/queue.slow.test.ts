@@ -35,8 +35,8 @@ describe('--jobs', () => {
     expect([first[2], second[2]]).toEqual(['1', '2']);
     expect([first[0].startsWith(demo.root), existsSync(first[0])]).toEqual([false, true]);
     expectNoWorktrees(demo);
-    // The baseline, three a section, and two for the landing that was replayed.
-    expect(demo.events('command_finished')).toHaveLength(1 + 3 * 3 + 2);
+    // The baseline, three a section, and one for the landing that was replayed.
+    expect(demo.events('command_finished')).toHaveLength(1 + 3 * 3 + 1);
     expectExit(await demo.cli('verify', 'HEAD~3..'), 0);
   });
 
