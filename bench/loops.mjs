@@ -29,7 +29,9 @@ function start(command, stage, sizesFile) {
   const root = join(stage, 'project');
   mkdirSync(root);
   execFileSync('git', ['init', '--quiet', root]);
-  const config = { builder: 'bench', agents: { bench: { command: ['/bin/sh', '-c', AGENT, 'agent', sizesFile] } } };
+  writeFileSync(sizesFile, '');
+  const bench = { command: ['/bin/sh', '-c', AGENT, 'agent', sizesFile], sandbox_write: [sizesFile] };
+  const config = { builder: 'bench', agents: { bench } };
   writeFileSync(join(stage, 'config.yaml'), JSON.stringify(config));
   const args = [command, 'Never finish.', '--json', '--config', '../config.yaml', '--max-iterations', ITERATIONS];
   return spawn(process.execPath, ['--expose-gc', '--import', PROBE, built('angry-ralph.js'), ...args], {
