@@ -1,8 +1,9 @@
 // Loaded into every Node.js process of a measured run. It tells src/test-runners/lines.ts which lines of some files ran.
-const { appendFileSync, readFileSync } = require('node:fs');
+const { appendFileSync, readFileSync, rmSync, writeFileSync } = require('node:fs');
 const { Session } = require('node:inspector');
 const { SourceMap } = require('node:module');
 const { fileURLToPath } = require('node:url');
+const { isMainThread } = require('node:worker_threads');
 
 const folder = process.env.ANGRY_RALPH_LINES;
 
@@ -20,6 +21,9 @@ function measure() {
   };
   ask('Profiler.enable');
   ask('Profiler.startPreciseCoverage', { callCount: true, detailed: true });
+  // SIGKILL leaves no time to report. Runners end their own workers that way too, but only those that are done.
+  const unreported = `${folder}/${process.pid}.unreported`;
+  if (isMainThread && !process.argv[1]?.includes('/node_modules/')) writeFileSync(unreported, '');
 
   const report = () => {
     const counted = new Map(ask('Profiler.takePreciseCoverage').result.map((each) => [each.scriptId, each.functions]));
@@ -41,6 +45,7 @@ function measure() {
       appendFileSync(`${folder}/${process.pid}.lines`, `${JSON.stringify(lines)}\n`);
     }
     session.disconnect();
+    if (isMainThread) rmSync(unreported, { force: true });
   };
   let isReported = false;
   const reportOnce = () => {

@@ -37,10 +37,13 @@ export async function measureLines<T>(
 
 function readCoverage(folder: string, root: string): Coverage {
   const coverage: Coverage = new Map();
-  const reports = listFolder(folder).filter((name) => name.endsWith('.lines'));
+  const names = listFolder(folder);
+  const reports = names.filter((name) => name.endsWith('.lines'));
+  // A Node.js process that was killed may have run any line. Python reports each line at once.
+  const isJavaScriptKnown = !names.some((name) => name.endsWith('.unreported'));
   for (const text of reports.flatMap((name) => readIfPresent(join(folder, name))?.split('\n') ?? [])) {
     const seen = Lines.safeParse(parseJson(text)).data;
-    if (!seen) continue;
+    if (!seen || !(isJavaScriptKnown || seen.file.endsWith('.py'))) continue;
     const path = relative(root, seen.file);
     const lines = coverage.get(path) ?? new Map<number, boolean>();
     coverage.set(path, lines);

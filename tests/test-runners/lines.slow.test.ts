@@ -66,3 +66,28 @@ for (const [runner, run, files] of PROJECTS) {
     });
   });
 }
+
+it.each([
+  ['SIGTERM', [true, false, true]],
+  ['SIGKILL', undefined],
+])('calls no line untested that a server ran before its %s', async (signal, expected) => {
+  const files = {
+    'ship.js': `${SHIP}console.log(ship(2));\nsetInterval(() => {}, 1000);\n`,
+    'test/ship.test.js': `const { once } = require('node:events');
+require('node:test')('serves', async () => {
+  const server = require('node:child_process').spawn(process.execPath, ['ship.js']);
+  await once(server.stdout, 'data');
+  server.kill('${signal}');
+  await once(server, 'close');
+});
+`,
+  };
+  const [root, env] = [folder(files), runnerEnvironment()];
+  const { value, coverage } = await measureLines({ root, env, files: Object.keys(files) }, (variables) =>
+    runSuite({ root, commands: [{ run: 'node --test' }], env: { ...env, ...variables }, timeoutMs: 120_000 }),
+  );
+  expect(value[0].tests.map(({ status }) => status)).toEqual(['passed']);
+  // The gate takes a language as measured only where a test file has coverage.
+  const lines = coverage.has('test/ship.test.js') ? [2, 3, 5].map((n) => coverage.get('ship.js')?.get(n)) : undefined;
+  expect(lines).toEqual(expected);
+});
