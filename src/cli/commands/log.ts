@@ -1,14 +1,13 @@
 import { matchSection } from '../../phases/pipeline/state.ts';
-import type { FoundRun } from '../../state/runs.ts';
+import { type FoundRun, listRuns } from '../../state/runs.ts';
 import { EXIT, UsageError } from '../../system/errors.ts';
+import type { Location } from '../../system/git/locate.ts';
 import { didYouMean } from '../../system/suggest.ts';
 import { describeCall, listCalls, logCall } from '../../ui/call-log.ts';
 import type { TracedCall } from '../../ui/calls.ts';
 import { printResult } from '../../ui/result.ts';
 import { chooseRun } from '../chosen-run.ts';
 import { type CommandInput, resolveLocation } from '../input.ts';
-
-const HINT = '\n`angry-ralph log <section, step or call>` shows the prompts, actions and replies.';
 
 export default async function log({ args: [wanted], options }: CommandInput): Promise<number> {
   const { location } = resolveLocation(options);
@@ -19,10 +18,23 @@ export default async function log({ args: [wanted], options }: CommandInput): Pr
   for (const call of wanted === undefined ? all : select(all, run, wanted))
     calls.push(await logCall(location.root, run, call, isFull));
 
-  const text = [...calls.map(describeCall), ...(isFull ? [] : [HINT])].join('\n');
+  const text = [...calls.map(describeCall), ...(isFull ? [] : ['', ...hints(location, run)])].join('\n');
   const flat = calls.map(({ whole, ...call }) => ({ ...call, ...whole }));
   printResult(options, { run: run.record.id, calls: flat }, calls.length > 0 ? text : 'No call has been made yet.');
   return EXIT.done;
+}
+
+function hints(location: Location, { record: shown }: FoundRun): string[] {
+  const isLater = ({ record }: FoundRun) => record.startedAt > shown.startedAt && record.usage.calls > 0;
+  return [
+    '`angry-ralph log <section, step or call>` shows the prompts, actions and replies.',
+    ...listRuns(location)
+      .filter(isLater)
+      .map(
+        ({ record: { kind } }) =>
+          `These are the ${shown.kind} run's calls. For the later ${kind} run, add --kind ${kind}.`,
+      ),
+  ];
 }
 
 /** By a section's id, name or number; else by a step, or by a call's name. */

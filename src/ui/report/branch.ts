@@ -4,12 +4,13 @@ import { Git } from '../../system/git/git.ts';
 import type { Location } from '../../system/git/locate.ts';
 import { currentBranch } from '../../system/git/repository.ts';
 import { maskData } from '../../system/secrets.ts';
-import { printable } from '../../system/text.ts';
+import { plural, printable } from '../../system/text.ts';
 import { createMaskAt } from '../../workspace/local-secrets.ts';
 import { collectConcerns } from './concerns.ts';
 import { readCommits, readUnmerged } from './history.ts';
 import type { Commit, Concern, Item, Report } from './model.ts';
 import { readReport } from './read.ts';
+import { joinTimelines } from './timeline.ts';
 import type { Topic } from './topics.ts';
 import { judgeMerge, listFigures } from './verdict.ts';
 
@@ -74,11 +75,17 @@ function join(withCommits: Part[], current: Part, onBranch: Commit[]): Report {
   const commits = onBranch.map((commit) => judged.find((other) => other.commit === commit.commit) ?? commit);
   const isUnfinished = ({ found }: Part) => found.state !== 'complete' && !found.isArchived;
   const lead = parts.find((part) => isUnfinished(part) && part.found.record.kind === 'pipeline') ?? current;
-  const main = reports.findLast(({ run }) => run.kind === 'pipeline') ?? withCommits[0]?.report ?? current.report;
+  const pipeline = reports.findLast(({ run }) => run.kind === 'pipeline');
+  const changes = withCommits.map(({ report }) => report);
 
   const facts = {
-    ...main,
-    run: lead.report.run,
+    ...(pipeline ?? { ...current.report, ...describeChanges(changes) }),
+    run: {
+      ...lead.report.run,
+      startedAt: reports.map(({ run }) => run.startedAt).sort()[0] ?? lead.report.run.startedAt,
+      activeMs: reports.reduce((sum, { run }) => sum + run.activeMs, 0),
+    },
+    timeline: joinTimelines(reports.map(({ timeline }) => timeline)),
     commits,
     concerns: joinConcerns(parts, commits),
     sections: reports.flatMap(({ sections }) => sections),
@@ -98,6 +105,12 @@ function join(withCommits: Part[], current: Part, onBranch: Commit[]): Report {
     ([null, 'self-reflection', 'partial', 'adversarial'] as const).find((one) => tiers.includes(one)) ?? null;
   const verdict = judgeMerge({ ...facts, run: { ...facts.run, state: 'complete', tier } }, { message: '' });
   return { ...facts, verdict, figures: listFigures(facts) };
+}
+
+function describeChanges(changes: Report[]): Pick<Report, 'title' | 'overview'> {
+  const [first, ...others] = changes;
+  const more = others.length > 0 ? ` (and ${plural(others.length, 'more change')})` : '';
+  return { title: `${first?.title}${more}`, overview: changes.map(({ overview }) => overview).join('\n\n') };
 }
 
 function joinConcerns(parts: Part[], commits: Commit[]): Concern[] {

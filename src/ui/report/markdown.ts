@@ -55,7 +55,7 @@ function render(report: Report, limit: number): string {
     figures.map(({ value, label }) => `**${asText(value)}** ${label}`).join(' · '),
     ...concerns.flatMap((concern) => [`### ${concern.title}`, list(concern.items.map(concernLine))]),
     overview || built.rows.length > 0 ? '### What was built' : '',
-    asText(overview),
+    ...shortened(overview.split('\n\n'), String).map(asText),
     built.rows.length > 0 ? table(built) : '',
     report.app ? `### To run it\n\n${fenced(report.app.command, 'sh')}` : '',
     ...Object.entries(detailTables(report))

@@ -164,7 +164,7 @@ export interface Span {
 
 export interface Timeline {
   totalMs: number;
-  /** The points at which the run was resumed. */
+  /** The points at which the run was resumed, or the next run began. */
   resumedAtMs: number[];
   spans: Span[];
 }

@@ -13,13 +13,16 @@ import type { Work } from './model.ts';
 const MAX_TITLE_LENGTH = 100;
 const NOTHING = { sections: [], requirements: [], findings: [], outcomes: [], commits: [], concerns: {} };
 
-/** `do`, `fix` and `diagnose`. */
-export function bugWork(data: BugData & Partial<DiagnosisData>, label: 'change' | 'fix'): Work {
+const HEADINGS = { change: 'Change', fix: 'Fix', undo: 'Undo' };
+
+/** A run that builds one piece of work without a plan. */
+export function bugWork(data: BugData & Partial<DiagnosisData>, label: keyof typeof HEADINGS): Work {
   const { text, build, landed, hypotheses = [] } = data;
   const review = build?.review;
   const built = isFixed(data) ? build : undefined;
   const outcome = built && outcomeOf(built);
   const gaps = outcome?.doubts?.filter(({ rule }) => rule === 'nothing-red');
+  const subject = label === 'undo' ? text.replace(/, by reverting:.*/s, '') : text;
   const causes = hypotheses.map((hypothesis) => ({
     where: hypothesis.id,
     text: hypothesis.title,
@@ -27,7 +30,7 @@ export function bugWork(data: BugData & Partial<DiagnosisData>, label: 'change' 
   }));
   return {
     ...NOTHING,
-    title: `${label === 'fix' ? 'Fix' : 'Change'}: ${oneLine(text, MAX_TITLE_LENGTH)}`,
+    title: `${HEADINGS[label]}: ${oneLine(subject, MAX_TITLE_LENGTH)}`,
     overview: built?.summary || text,
     findings: review?.findings.map((finding) => reportFinding(label, finding)) ?? [],
     outcomes: outcome
@@ -36,7 +39,8 @@ export function bugWork(data: BugData & Partial<DiagnosisData>, label: 'change' 
     commits: landed ? [landed] : [],
     concerns: {
       causes,
-      gaps: gaps?.map(gateItem),
+      // Taking code out needs no failing test.
+      gaps: label === 'undo' ? [] : gaps?.map(gateItem),
     },
   };
 }

@@ -74,11 +74,13 @@ function workOf(root: string, { record, folder, state }: FoundRun, calls: readon
     case 'pipeline':
       return pipelineWork(root, record.data as PipelineData, new Attachments(folder), state === 'running');
     case 'do':
-    case 'undo':
     case 'follow':
+      return bugWork(record.data as BugData, 'change');
+    case 'undo':
+      return bugWork(record.data as BugData, 'undo');
     case 'fix':
     case 'diagnose':
-      return bugWork(record.data as BugData, ['fix', 'diagnose'].includes(record.kind) ? 'fix' : 'change');
+      return bugWork(record.data as BugData, 'fix');
     case 'review':
       return reviewWork(record.data as { review: ReviewState });
     default:

@@ -32,6 +32,19 @@ export function buildTimeline(events: readonly TimedEvent[], calls: readonly Tra
   return { totalMs, resumedAtMs, spans: spans.sort((a, b) => a.startMs - b.startMs) };
 }
 
+/** Puts the timelines of several runs end to end. */
+export function joinTimelines(timelines: readonly Timeline[]): Timeline {
+  const joined: Timeline = { totalMs: 0, resumedAtMs: [], spans: [] };
+  for (const [index, { totalMs, resumedAtMs, spans }] of timelines.entries()) {
+    const offsetMs = joined.totalMs;
+    if (index > 0) joined.resumedAtMs.push(offsetMs);
+    joined.resumedAtMs.push(...resumedAtMs.map((ms) => offsetMs + ms));
+    joined.spans = joined.spans.concat(spans.map((span) => ({ ...span, startMs: offsetMs + span.startMs })));
+    joined.totalMs += totalMs;
+  }
+  return joined;
+}
+
 /** Also the refusals that followed no call, as after a commit hook has changed the files. */
 export function listRejections(events: readonly TimedEvent[], calls: readonly TracedCall[]): Rejection[] {
   const byFindings = new Map(calls.map((call) => [call.gates?.findings, call]));

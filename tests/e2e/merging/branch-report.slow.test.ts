@@ -35,6 +35,15 @@ it("gives one answer for a branch's runs and unjudged commits, and keeps each ru
   demo.git('branch', '--force', 'main', 'HEAD~3');
   expect((await report()).verdict.answer).toBe('yes');
 
+  demo.git('branch', '--force', 'main', 'HEAD~2');
+  const changes = await report();
+  expect(changes.title).toBe('Change: Write one. (and 1 more change)');
+  expect(changes.overview).toMatch(/^Adds one.*\n\nAdds two/);
+  const [first, second] = changes.timeline.spans.filter(({ step }) => step === 'green');
+  expect([first.startMs, ...changes.timeline.resumedAtMs, second.startMs, changes.timeline.totalMs]).toSatisfy(
+    (times) => times.length === 4 && times.every((ms, index) => index === 0 || ms > times[index - 1]),
+  );
+
   demo.setScript({ green: { hang: true } });
   const running = demo.cli('do', 'Write three.');
   await demo.untilHanging();

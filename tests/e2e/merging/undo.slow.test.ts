@@ -68,6 +68,10 @@ it('notices a revert and a reset by hand but not a squash, and lands no undo tha
   expect(demo.steps().slice(-2)).toEqual(['merge', 'review-section']);
   expect(demo.calls('merge').at(-1).prompt).toMatch(/Files that conflict.*- src\/double\.js/s);
   expect(demo.git('ls-files', 'src', 'test')).toBe('src/triple.js\ntest/triple.test.js');
+  expect((await demo.cli('log')).stdout).toContain('For the later undo run, add --kind undo.');
+  const undone = JSON.parse((await demo.cli('report', '--kind', 'undo', '--json')).stdout);
+  expect(undone.title).toBe('Undo: Take out section-01-double');
+  expect(undone.concerns.map(({ topic }) => topic)).not.toContain('gaps');
 });
 
 it("undoes a new project's only section with no call, though the test command goes with it", async () => {

@@ -50,7 +50,7 @@ export function renderTimeline({ spans, totalMs, resumedAtMs }: Timeline): Marku
     <div class="lanes">${lanes}<span></span><p class="axis">${TICKS.map((tick) => html`<span>${formatSpan(tick * totalMs)}</span>`)}</p></div>
     <ul class="legend">${legend}
       ${spans.some(({ isSetback }) => isSetback) && html`<li class="setback">refused or failed</li>`}
-      ${stops.length > 0 && html`<li class="stop">resumed</li>`}</ul>
+      ${stops.length > 0 && html`<li class="stop">started again</li>`}</ul>
     <details class="more"><summary>Every call</summary>${table('calls', ['At', 'Step', 'Section', 'Agent', 'Took', 'Result'], calls)}</details>
   </div>`;
 }
