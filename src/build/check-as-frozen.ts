@@ -44,7 +44,7 @@ export async function runAsFrozen({ workspace, commands }: Context, edited: Chan
 
   const { git, tree } = workspace;
   await workspace.restore(await editTree(git, tree, edits));
-  const suite = await commands.tests(filesOfTests(required));
+  const suite = await commands.tests(filesOfTests(required), 'as they were frozen');
   await workspace.restore(tree);
   const failures = required.flatMap((test) => findResults(suite, test)).filter(({ status }) => status === 'failed');
   const found = failures.map(({ name, file, line, message }) => ({

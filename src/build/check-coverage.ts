@@ -35,7 +35,7 @@ export class CoverageCheck {
   run(env: Variables, only?: string[]): Promise<SuiteResult> {
     const { settings } = this.commands;
     const timeoutMs = Math.min(settings.timeoutMs, Math.max(MIN_DEADLINE_MS, SLOWDOWN * longestMs(this.suite)));
-    return this.commands.with({ timeoutMs, env }).tests(only);
+    return this.commands.with({ timeoutMs, env }).tests(only, 'for flakiness and coverage');
   }
 
   measure(env: Variables, only?: string[]) {

@@ -17,7 +17,8 @@ export async function runOnOldCode(
   const old = await revertPaths(git, base, tree, (path) => sources.some((file) => file.path === path));
   await workspace.restore(await editTree(git, old, sources.flatMap(withNewRustTests)));
   await commands.install();
-  const suite = await commands.tests(tests.every(({ file }) => file) ? filesOfTests(tests) : undefined);
+  const only = tests.every(({ file }) => file) ? filesOfTests(tests) : undefined;
+  const suite = await commands.tests(only, 'on the old code');
   await workspace.restore(tree);
   return suite;
 }

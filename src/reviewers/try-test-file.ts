@@ -4,12 +4,13 @@ import { compareTests } from '../gates/frozen/test-changes.ts';
 import { findDetachedTest } from '../gates/hollow/detached.ts';
 import { judgeNewTestFile } from '../gates/judge-source.ts';
 import { judgeProbe, type ProbeVerdict } from '../gates/results/probe.ts';
+import { findResults, uniqueRefs } from '../gates/results/test-names.ts';
 import { isTestPath } from '../gates/source/file-kinds.ts';
 import { exists, statOf } from '../system/entries.ts';
 import { AS_PATHSPECS } from '../system/git/git.ts';
 import { editTree } from '../system/git/trees.ts';
 import { dependencyFolderOf, isManifest, parentFolders } from '../system/paths.ts';
-import type { SuiteResult } from '../test-runners/types.ts';
+import type { SuiteResult, TestRef } from '../test-runners/types.ts';
 import { OWN_FOLDERS } from '../workspace/snapshots.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
@@ -26,18 +27,17 @@ export interface TestRunner {
   workspace: Workspace;
   section?: string;
   install(): Promise<unknown>;
-  tests(only?: string[]): Promise<SuiteResult>;
+  tests(only?: string[], note?: string): Promise<SuiteResult>;
 }
+
+/** `cases` are the tests as the runner names them, with one for each row of a table. */
+export type Trial = ProbeVerdict & { cases?: TestRef[] };
 
 /**
  * Runs a reviewer's test file alone on the workspace's tree, then removes it. A failure must repeat, the second time
  * together with `kept`, the other files to be added to the suite: two files that clash could never both pass.
  */
-export async function tryTestFile(
-  runner: TestRunner,
-  file: TestFile,
-  kept: readonly TestFile[],
-): Promise<ProbeVerdict> {
+export async function tryTestFile(runner: TestRunner, file: TestFile, kept: readonly TestFile[]): Promise<Trial> {
   const { workspace } = runner;
   const { path, content } = file;
   const refusal = await refusePath(path, workspace);
@@ -54,7 +54,9 @@ export async function tryTestFile(
   const { added: declared } = await compareTests([added]);
   const runBeside = async (others: readonly TestFile[]) => {
     await workspace.restore(await editTree(workspace.git, work, [...others, file]));
-    return judgeProbe({ file: path, declared, now: await runner.tests([path]) });
+    const now = await runner.tests([path], `only ${path}`);
+    const cases = uniqueRefs(declared.flatMap((test) => findResults(now, test)));
+    return { ...judgeProbe({ file: path, declared, now }), cases };
   };
   const first = await runBeside([]);
   const last = first.verdict === 'failed' ? await runBeside(kept) : first;

@@ -29,8 +29,14 @@ export function agentAt({ agent, worker }: Pick<CallFields, 'agent' | 'worker'>)
 export interface CommandFields {
   purpose: 'tests' | 'setup' | 'check' | 'start';
   command: string;
+  /** What sets this run of the tests apart, such as `on the old code`. */
+  note?: string;
   section?: string;
   worker?: string;
+}
+
+export function describePurpose({ purpose, note }: CommandFields): string {
+  return note ? `${purpose} (${note})` : purpose;
 }
 
 export interface GateFindingFields {

@@ -1,4 +1,4 @@
-import { agentAt, EXAMINER, type RunEvent } from '../state/events.ts';
+import { agentAt, describePurpose, EXAMINER, type RunEvent } from '../state/events.ts';
 import { atPlace, formatDuration, oneLine, plural } from '../system/text.ts';
 
 const MAX_FINDING_LENGTH = 300;
@@ -34,7 +34,7 @@ export function describeEvent(event: RunEvent): string | undefined {
       return `Waiting ${formatDuration(until.getTime() - Date.now())} for ${event.agent}, until ${until.toLocaleString()}: ${event.reason}`;
     }
     case 'command_finished':
-      return `${where}${event.purpose}: ${oneLine(event.command, 100)}: ${event.result} (${formatDuration(event.duration_ms)})`;
+      return `${where}${describePurpose(event)}: ${oneLine(event.command, 100)}: ${event.result} (${formatDuration(event.duration_ms)})`;
     case 'gates_judged': {
       const findings = event.findings.map(
         ({ message, gate, rule, ...place }) =>

@@ -70,7 +70,7 @@ async function measure(commands: ProjectCommands, mayFail: boolean, redTests: re
 
   await commands.provide();
   const failures = isEstablished || files.some(isManifest) ? (await commands.install()).failures : [];
-  const suite = await commands.tests();
+  const suite = await commands.tests(undefined, 'before the change');
   const failed = suite.flatMap(({ tests }) => tests.filter(({ status }) => status === 'failed').map(testLabel));
   const verdict = judgeBaseline(suite);
   const { skipped } = verdict;

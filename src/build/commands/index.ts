@@ -119,9 +119,10 @@ export class ProjectCommands {
     return { failures: failures.map((failure) => ({ ...failure, certain: Boolean(setup) })), replaced };
   }
 
-  async tests(only?: string[], commands = this.settings.test): Promise<SuiteResult> {
+  /** The `note` is shown with the run's progress. */
+  async tests(only?: string[], note?: string): Promise<SuiteResult> {
     const { workspace, ports } = this;
-    const run = () => this.runTests(commands, only);
+    const run = () => this.runTests(only, note);
     const { value, left } = await workspace.run(() => ports.suiteRuns?.(run) ?? run());
     for (const path of await workspace.git.changedPaths(workspace.tree, left)) this.testOutput.add(path);
     return value;
@@ -148,16 +149,17 @@ export class ProjectCommands {
   }
 
   /** The project's tests may use PORT for their own server, so the app runs only for the files that need it. */
-  private async runTests(commands: TestCommand[], only?: string[]): Promise<SuiteResult> {
+  private async runTests(only?: string[], note?: string): Promise<SuiteResult> {
     const { workspace, settings, shell } = this;
+    const commands = settings.test;
     const isWanted = (path: string) => (only?.includes(path) ?? true) && exists(join(workspace.root, path));
     const files = [...new Set([...(settings.served ?? []), ...this.served])].filter(isWanted);
-    if (!settings.start || files.length === 0) return shell.tests(commands, only);
+    if (!settings.start || files.length === 0) return shell.tests(commands, only, note);
     const served = await shell.serve(settings.start, ({ env }) =>
-      new ProjectShell({ ...shell.options, env: { ...this.env, ...env } }).tests(commands, files),
+      new ProjectShell({ ...shell.options, env: { ...this.env, ...env } }).tests(commands, files, note),
     );
     if (!served.failure && only?.every((path) => files.includes(path))) return served.value;
-    const alone = await shell.tests(commands, only);
+    const alone = await shell.tests(commands, only, note);
     if (!served.failure) return mergeServedResults(alone, served.value, files);
     return alone.map((result) => ({ ...result, output: `${result.output}\n${served.failure.message}` }));
   }

@@ -30,10 +30,11 @@ export class ProjectShell {
     return result.exitCode === 0 ? undefined : checkFailure(command, result);
   }
 
-  async tests(commands: TestCommand[], only?: string[]): Promise<SuiteResult> {
+  async tests(commands: TestCommand[], only?: string[], note?: string): Promise<SuiteResult> {
     const { root, exec, env, timeoutMs, signal, mask } = this.options;
     const work = () => runSuite({ root, exec, commands, env, timeoutMs, signal, only });
-    const suite = await this.withEvents({ purpose: 'tests', command: describeCommands(commands) }, work, describeSuite);
+    const fields: CommandFields = { purpose: 'tests', command: describeCommands(commands), note };
+    const suite = await this.withEvents(fields, work, describeSuite);
     return maskData(suite, mask);
   }
 

@@ -28,7 +28,9 @@ export async function currentStatus(location: Location, options: Options): Promi
   // A queue with nothing left in it is old news once another run has followed it.
   const isOld = found?.is_over && listRuns(location).some(({ record }) => record.startedAt > found.updated_at);
   const following = findSeriesHolder(location, 'follow')?.pid;
-  return { ...status, spec_edited: isStopped && isSpecEdited(location), queue: isOld ? undefined : found, following };
+  const now = status.pid ? (await import('./activities.ts')).readActivities(location) : {};
+  const spec_edited = isStopped && isSpecEdited(location);
+  return { ...status, ...now, spec_edited, queue: isOld ? undefined : found, following };
 }
 
 export function describeFullStatus({ queue, following, ...status }: FullStatus): string {

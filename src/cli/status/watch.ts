@@ -50,7 +50,13 @@ function liveLines(location: Location, status: FullStatus): string[] {
   const current = status.sections.findLastIndex((section) => section.status !== 'pending');
   const sections = status.sections.slice(Math.max(0, current + 1 - Math.ceil(room * 0.7))).slice(0, room);
   const visible = status.sections.length > room ? sections : status.sections;
-  const text = describeFullStatus({ ...status, sections: visible, active_ms: status.active_ms + sinceSave });
+  // The recent events stand in for the activities.
+  const text = describeFullStatus({
+    ...status,
+    sections: visible,
+    activities: [],
+    active_ms: status.active_ms + sinceSave,
+  });
   return [...printable(text).split('\n'), '', ...recent].slice(0, rows - 1).map((line) => fit(line, columns));
 }
 

@@ -69,7 +69,7 @@ export class StageRunner {
 
   async tests(commands: TestCommand[], only?: string[]): Promise<SuiteResult> {
     if (commands.length === 0) return [];
-    const suite = await this.commands.tests(only, commands);
+    const suite = await this.commands.with({ test: commands }).tests(only);
     if (!suite.some(({ timedOut }) => timedOut)) this.slowestMs = Math.max(this.slowestMs, longestMs(suite));
     return suite;
   }

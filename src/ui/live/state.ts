@@ -1,4 +1,4 @@
-import { agentAt, type SectionProgress, type TimedEvent } from '../../state/events.ts';
+import { agentAt, describePurpose, type SectionProgress, type TimedEvent } from '../../state/events.ts';
 import type { UsageTotals } from '../../state/usage.ts';
 import { update } from '../../system/update.ts';
 
@@ -39,6 +39,7 @@ export class LiveState {
     const shown = section === undefined ? undefined : this.current?.sections.find(({ id }) => id === section);
     switch (event.type) {
       case 'run_started':
+        activities.clear();
         this.kind = event.kind;
         this.since = now;
         this.usage = event.usage;
@@ -86,7 +87,7 @@ export class LiveState {
       case 'command_started':
         activities.set(`command ${section}`, {
           section,
-          title: `${event.purpose}: ${event.command}`,
+          title: `${describePurpose(event)}: ${event.command}`,
           since: now,
         });
         return;

@@ -46,6 +46,7 @@ describe('the host agent', () => {
     expect(first.workspace).not.toContain(demo.root);
     expect(readFileSync(first.prompt_file, 'utf8')).toContain('Functions that multiply.');
     expect(await next()).toEqual(first);
+    expect((await demo.cli('status')).stdout).toMatch(/Now: +decompose: host \(.*waiting for the host agent/s);
     expect((await demo.cli('next')).stdout).toContain(`angry-ralph reply ${first.id}`);
 
     expect(expectExit(await reply(first.id, { units: 3 }), 2).stderr).toMatch(/does not fit[\s\S]*units/);

@@ -82,7 +82,9 @@ describe('status --watch', () => {
       .split('\n')
       .map((line) => JSON.parse(line));
     expect(shown[0]).toMatchObject({ state: 'running', sections: [{ status: 'running' }] });
+    expect(shown[0]).toMatchObject({ activities: [{ section: 'section-01-double', title: 'green: maker' }] });
     expect(shown.at(-1)).toMatchObject({ state: 'complete', sections: [{ status: 'done' }] });
+    expect(shown.at(-1).activities).toBeUndefined();
   });
 
   it.skipIf(!hasTmux)('redraws a small terminal in place, with the latest events', async () => {
