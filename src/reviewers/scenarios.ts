@@ -11,7 +11,7 @@ import type { TestRef } from '../test-runners/types.ts';
 import { addFinding, type Finding } from './findings.ts';
 import { digestOf } from './merge.ts';
 import type { KeptProbe } from './probes.ts';
-import { freePath, inconclusive, type TestFile, type TestRunner, tryTestFile } from './try-test-file.ts';
+import { freePath, inconclusive, type TestFile, type TestRunner, type Trial, tryTestFile } from './try-test-file.ts';
 
 const MAX_SCENARIOS = 40;
 const MAX_MESSAGE_LENGTH = 3000;
@@ -22,7 +22,10 @@ export type Scenario = ReplyOf<'examine'>['scenarios'][number];
 export interface TriedScenario {
   path: string;
   requirements: string[];
+  /** As the source declares them. A runner's names may differ from run to run, so these are the ones required. */
   tests: TestRef[];
+  /** As the runner named them, for people to read. */
+  cases?: TestRef[];
   /** The result on the first finished work. A scenario that failed is treated as a probe from then on. */
   verdict: 'passed' | 'failed' | 'inconclusive';
   reason?: string;
@@ -46,14 +49,14 @@ export async function runScenarios(
     const { path } = file;
     taken.push(file);
     runner.served.push(path);
-    const result =
+    const result: Trial =
       index < MAX_SCENARIOS
         ? await tryTestFile(runner, file, files.failed)
         : inconclusive(`Only ${MAX_SCENARIOS} files are run.`);
     const reason = result.verdict === 'inconclusive' ? result.reason : undefined;
     emit({ type: 'probe_judged', section: runner.section, path, reviewer: EXAMINER, verdict: result.verdict, reason });
     const { added } = await compareTests([changedFile(path, undefined, content)]);
-    tried.push({ path, requirements, tests: uniqueRefs(added), verdict: result.verdict, reason });
+    tried.push({ path, requirements, tests: uniqueRefs(added), cases: result.cases, verdict: result.verdict, reason });
     if (result.verdict !== 'inconclusive') files[result.verdict].push(file);
     if (result.verdict !== 'failed') continue;
 

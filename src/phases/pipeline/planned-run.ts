@@ -17,8 +17,9 @@ export function readPlannedRun({ location, signal }: Pick<AnySession, 'location'
   return { session: new Session({ location, record, view, listener: () => undefined, signal, mask }) };
 }
 
-/** The plan may know the test and setup commands where nothing else does. */
+/** The pipeline may know the test and setup commands where nothing else does, and which tests need the running app. */
 export function commandsWithPlanDefaults(run: Run, state: CommandsState): RunCommands {
   const planned = readPlannedRun(run.session);
+  state.served ??= planned?.session.data.commands.served;
   return new RunCommands(run, state, () => planned && planOf(planned));
 }

@@ -108,7 +108,7 @@ function reportRequirement(
     return reported.filter((contract) => named.some((one) => one.name === contract.name));
   });
   const unseen = scenarios
-    .flatMap(({ requirements, tests }) => (requirements.includes(id) ? tests : []))
+    .flatMap(({ requirements, tests, cases = tests }) => (requirements.includes(id) ? cases : []))
     .map(
       (test): ContractReport => ({
         name: test.name,

@@ -113,6 +113,18 @@ it("holds the plan's checks against the first section of a new project", async (
   expect(demo.calls('green')[1].prompt).toContain('checks/check-failed');
 });
 
+it('counts and names each row of a table in a scenario', async () => {
+  const table = scenario(5, 10);
+  table.content = table.content.replace(
+    /test\('doubles 5'(.*)/s,
+    'for (const n of [1, 2]) test(`doubles row \x24{n}`$1',
+  );
+  const demo = project({ features: [double], script: { examine: examines(table) } });
+  expect(expectExit(await demo.run(), 0).stdout).toContain('Scenarios: 2 tests');
+  const [{ tests }] = (await demo.report()).requirements;
+  expect(tests.map(({ name }) => name)).toEqual(['double multiplies', 'doubles row 1', 'doubles row 2']);
+});
+
 describe.each(SIZES)('an app, with %s', (_, features) => {
   const start = { command: 'node server.js', url: 'http://127.0.0.1:{port}/' };
   const server = (source) => ({
@@ -156,6 +168,12 @@ test('the page answers', async () => {
     expect(report.app.screenshots.map(({ png }) => Buffer.from(png, 'base64').readUInt32BE(16))).toEqual([1280, 390]);
     expect(report.concerns.map(({ topic }) => topic)).toContain('console');
     expect(expectExit(await demo.cli('verify'), 0).stdout).toContain('the page answers');
+    if (features.length > 1) return;
+
+    const files = { 'server.js': fixed.files['server.js'].replace('21', '20') };
+    demo.setScript({ green: { files, reply: { status: 'done', summary: 'Tidies.', subject: 'refactor: tidy' } } });
+    const later = expectExit(await demo.cli('do', 'Tidy the server.', '--auto', '--max-tdd-iterations', '1'), 1);
+    expect(later.stderr).toMatch(/tests \(before the change\): .*"the page answers" passed before and now fails/s);
   });
 
   it('is refused with a broken entry point', async () => {

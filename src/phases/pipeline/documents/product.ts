@@ -8,7 +8,7 @@ import type { Stored } from '../state.ts';
 /** What running the finished work showed, as values for the summary. */
 export function describeProduct(source: Stored) {
   const { app } = source.session.data;
-  const tests = listScenarios(source).flatMap((scenario) => scenario.tests);
+  const tests = listScenarios(source).flatMap((scenario) => scenario.cases ?? scenario.tests);
   const note = app ? '. Those that try the running app are skipped unless APP_URL is set' : '';
   return {
     run: app && fenced(describeStartByHand(app.start), 'sh'),
