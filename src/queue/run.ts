@@ -102,7 +102,8 @@ async function processQueue(
     const ending = await buildItem(context, item, slot);
     if (!isSettled(item) && ending.exitCode > EXIT.waiting) stop ??= ending;
     save();
-    series.say(`${item.id}: ${item.state}. ${item.pullRequest ?? ending.message}`);
+    const detail = item.pullRequest ?? (ending.exitCode === EXIT.done ? `It is on ${item.branch}.` : ending.message);
+    series.say(`${item.id}: ${item.state}. ${detail}`);
   };
   const poll = async () => {
     for (const { request, remove } of listRequests(location)) {

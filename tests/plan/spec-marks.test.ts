@@ -188,7 +188,11 @@ describe('a finished spec', () => {
 
 it.each([
   [`${V1}- [x] A-02: b\n## v2 Requirements\n- B-01: c\n`, 'info', 'Read a.md: 1 open, 1 done, 1 deferred (B-01).'],
-  ['Lend books.\n\n1. One\n2. Two\n- UTF-8\n- P1: a\n- P2: b\n', 'info', 'Read a.md: no ids or boxes.'],
+  [
+    'Lend books.\n\n1. One\n2. Two\n- UTF-8\n- P1: a\n- P2: b\n',
+    'info',
+    'Read a.md: no requirement ids or checkboxes.',
+  ],
   ['- FR-1: a\n- FR-2: b\n\n| FR-1 | x |\n| FR-2 | y |\n', 'info', 'Read a.md: 2 open, 0 done.'],
   ['| FR-1 | a |\n| FR-2 | b |\n', 'warning', 'a.md has FR-1, FR-2 in a table.'],
   ['A\n```\nFR1: a\nFR2: b\n```\n', 'warning', 'a.md has FR1, FR2 in a code fence.'],

@@ -28,7 +28,7 @@ export function describeSpec(files: readonly SpecFile[]): { level: 'info' | 'war
   const beside = assets.length > 0 ? `, with ${plural(assets.length, 'file')} to go beside the prompt` : '';
   const names = files.map(({ name }) => name);
   const sentences = [
-    `Read ${listed(names, 10)}${beside}: ${items.length > 0 ? counts.join(', ') : 'no ids or boxes'}.`,
+    `Read ${listed(names, 10)}${beside}: ${items.length > 0 ? counts.join(', ') : 'no requirement ids or checkboxes'}.`,
     ...(unread.length > 0 ? [`No ids were taken where ${unread.slice(0, 5).join('; ')}.`] : []),
     ...(leftOut.length > 0 ? [`Left out: ${listed(leftOut, 10)}.`] : []),
   ];
