@@ -82,6 +82,8 @@ it.each([
   [true, 'shop/a.py', 'def send():\n    from httpx.api import post'],
   [false, 'src/a.ts', "import type { Request } from 'express';"],
   [false, 'src/a.js', "import 'node:fs';\nimport 'zod/v4';\nimport './b.js';\nimport '@/c';\n// import 'chalk';"],
+  [false, 'test/a.js', "require('../');\nrequire('../src/');"],
+  [false, 'a.js', "require('./');"],
   [false, 'src/a.js', "try { require('fsevents'); } catch {}"],
   [false, 'shop/a.py', 'import os.path, yaml\nfrom shop import b\nfrom . import c'],
 ])('an import that nothing provides: %s, in %s: %j', async (isDoubted, path, text) => {

@@ -54,7 +54,7 @@ function javaScriptModules(node: Tree): string[] {
 function hasNodeModule(root: string, importer: string, name: string, node: Tree): boolean {
   const holds = (folder: string, route: string) => {
     const { dir, name: stem } = posix.parse(posix.join(folder, route));
-    return listFolder(join(root, dir)).some((entry) => `${entry}.`.startsWith(`${stem}.`));
+    return stem === '.' || listFolder(join(root, dir)).some((entry) => `${entry}.`.startsWith(`${stem}.`));
   };
   if (name.startsWith('.')) return holds(posix.dirname(importer), name) || /\/(dist|build|generated)\b/.test(name);
   const id = /^(@[^/]+\/)?[^/]+/.exec(name)?.[0] ?? name;
