@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import { lineTypes, Parser, type Result } from 'tap-parser';
 import { causeOf } from './failure-cause.ts';
 import { noOutcomes, type Outcomes } from './report.ts';
@@ -28,7 +29,7 @@ export function readTap(text: string): Outcomes {
 
   // A command may print several TAP streams. The parser ignores whatever follows a closing plan, so it sees no plans.
   let planned: number | undefined;
-  for (const line of text.split(/\r?\n/)) {
+  for (const line of stripVTControlCharacters(text).split(/\r?\n/)) {
     const count = PLAN.exec(line)?.[1];
     if (count) planned = (planned ?? 0) + Number(count);
     // The parser stalls on these characters, which progress bars print.
@@ -60,7 +61,7 @@ function listenTo(parser: Parser): TapStream {
   parser.on('child', (child) => {
     subtests = listenTo(child);
   });
-  parser.on('comment', (comment) => stream.trailingComments.push(comment.replace(/^\s*# ?|\n$/g, '')));
+  parser.on('comment', (comment) => stream.trailingComments.push(comment.replace(/^\s*# ?/, '').trimEnd()));
   parser.on('line', (line) => {
     textAfterPoint = lineTypes.testPoint.test(line) ? '' : textAfterPoint + line;
   });

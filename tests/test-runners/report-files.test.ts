@@ -91,6 +91,11 @@ describe('TAP', () => {
     expect(statuses).toEqual({ 'adds > equal': 'passed', 'adds > same': 'failed' });
   });
 
+  test('reads coloured lines, and titles with trailing spaces', async () => {
+    const { statuses } = await fromStdout('# adds \n\x1b[32mok 1 equal\x1b[0m\n1..1\n');
+    expect(statuses).toEqual({ 'adds > equal': 'passed' });
+  });
+
   test('reads every stream of a command that prints several', async () => {
     const { statuses, incomplete } = await fromStdout(
       'ok 1 - a\n1..1\n50%\r100%\nTAP version 13\nnot ok 1 - b\n1..1\n',
