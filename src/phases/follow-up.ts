@@ -39,7 +39,7 @@ export async function runFollowUp(invocation: Invocation, need: FollowUp): Promi
     makesCommits: true,
     view: () => singlePhaseView('change'),
     async open(stored) {
-      const request = { text: need.brief, exhibits: [], fresh: false, uncommitted: false };
+      const request = { text: need.brief, files: [], fresh: false, uncommitted: false };
       const opening = openBug<FollowUpData>('follow', request, stored, (data) => ({ ...data, need }));
       // Recording the branch keeps the run from checking it out.
       opening.record.branch = `refs/heads/${need.branch}`;

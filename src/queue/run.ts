@@ -51,9 +51,9 @@ export async function runQueue(series: Series, request: Request, followUp: Queue
     const dropped = request.drop.length > 0 && request.specs.length + request.labels.length === 0;
     const early = dropped ? { exitCode: EXIT.done, message: `Dropped ${request.drop.join(', ')}.` } : undefined;
     if (isFirst && !early) reopen(queue, request);
-    if (!early) update(queue, { isDry: false, message: undefined });
+    if (!early) update(queue, { isDrained: false, message: undefined });
     const stop = await processQueue(series, queue, followUp, early).catch(asStop);
-    if (!early) update(queue, { isDry: !stop, message: stop?.message });
+    if (!early) update(queue, { isDrained: !stop, message: stop?.message });
     writeQueue(location, queue);
     unlock();
     // A request may have come after the last poll, and before the lock was free.
@@ -65,11 +65,11 @@ export async function runQueue(series: Series, request: Request, followUp: Queue
 function reopen(queue: Queue, { specs, labels, flags }: Request): void {
   const isBare = specs.length + labels.length === 0;
   for (const item of queue.items) {
-    if (isSettled(item)) item.isOld ||= queue.isDry && !isBare;
+    if (isSettled(item)) item.isOld ||= queue.isDrained && !isBare;
     else item.flags = { ...item.flags, ...flags };
-    if (queue.isDry && (item.state === 'waiting' || (item.state === 'failed' && isBare))) item.state = 'pending';
+    if (queue.isDrained && (item.state === 'waiting' || (item.state === 'failed' && isBare))) item.state = 'pending';
   }
-  if (queue.isDry) update(queue, { flags: {}, labels: [], isWatching: false, spent: undefined });
+  if (queue.isDrained) update(queue, { flags: {}, labels: [], isWatching: false, spent: undefined });
   for (const label of queue.labels) label.flags = { ...label.flags, ...flags };
   queue.flags = { ...queue.flags, ...flags };
 }

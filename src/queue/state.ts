@@ -44,7 +44,7 @@ export interface Item extends Origin {
   isOld?: boolean;
 }
 
-/** A batch lasts until no item is left to start (`isDry`). Its flags, labels and spending outlast a kill or a pause. */
+/** A batch lasts until no item is left to start (`isDrained`). Its flags, labels and spending outlast a kill or a pause. */
 export interface Queue {
   version: number;
   updatedAt: string;
@@ -53,7 +53,7 @@ export interface Queue {
   labels: (Origin & { name: string })[];
   isWatching?: boolean;
   spent?: MeterTotals;
-  isDry?: boolean;
+  isDrained?: boolean;
   /** Why the queue stopped early. */
   message?: string;
 }
@@ -83,7 +83,7 @@ export function findCheckout(location: Location, item: Item): Location | undefin
 
 export function readQueue(location: Location): Queue {
   const file = join(queueFolderOf(location), 'queue.json');
-  if (!exists(file)) return { version: VERSION, updatedAt: '', items: [], flags: {}, labels: [], isDry: true };
+  if (!exists(file)) return { version: VERSION, updatedAt: '', items: [], flags: {}, labels: [], isDrained: true };
   const stored = readJson(file);
   refuseNewerVersion(file, isObject(stored) && stored.version, VERSION);
   if (isObject(stored) && Array.isArray(stored.items)) return stored as unknown as Queue;

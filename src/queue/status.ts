@@ -33,7 +33,7 @@ export function readQueueStatus(location: Location) {
     };
   });
   if (items.length === 0 && !holder) return undefined;
-  const idleState = queue.isDry ? 'finished' : 'stopped';
+  const idleState = queue.isDrained ? 'finished' : 'stopped';
   const state = holder ? 'running' : idleState;
   const message = state === 'stopped' ? (queue.message ?? 'The queue was killed.') : null;
   const isOver = state === 'finished' && queue.items.every(isSettled);

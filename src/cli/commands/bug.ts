@@ -33,14 +33,14 @@ export default async function bug({ name, args, options }: CommandInput): Promis
     const example = name === 'do' ? 'what should be different' : 'what happens, and what should';
     throw new UsageError(`\`${name}\` needs to be told ${need}.`, `Run \`angry-ralph ${name} [@file…] "${example}"\`.`);
   }
-  const exhibits = args
+  const files = args
     .filter(isFile)
     .map((argument) => readReferencedFile(location.root, resolve(cwd, argument.slice(1))));
   // With --detach it is the run in the background that reads stdin.
   const text = typed === '-' && !options.detach ? (await readStdin('description')).trim() : typed;
   const request: BugRequest = {
     text,
-    exhibits,
+    files,
     fresh: options.fresh === true,
     uncommitted: options.uncommitted === true,
   };

@@ -37,7 +37,7 @@ async function readRequest(
   const unknown = drop.find((id) => !open.includes(id));
   if (unknown !== undefined)
     throw new UsageError(`The queue has no unfinished item "${unknown}".`, `It has: ${listed(open, 20) || 'none'}.`);
-  if (input.args.length + labels.length === 0 && stored.items.length === 0 && stored.isDry && !watch)
+  if (input.args.length + labels.length === 0 && stored.items.length === 0 && stored.isDrained && !watch)
     throw new UsageError('The queue is empty.', 'Name specs or issues, or give --label NAME.');
   if (labels.some((label) => label.trim() === ''))
     throw new UsageError('--label is empty, which would match every issue.', "Give it a label's name.");

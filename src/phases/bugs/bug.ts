@@ -24,13 +24,14 @@ export interface ReferencedFile {
 
 export interface BugRequest {
   text: string;
-  exhibits: ReferencedFile[];
+  files: ReferencedFile[];
   fresh: boolean;
   uncommitted: boolean;
 }
 
 export interface BugData {
   text: string;
+  /** The referenced files. Stored records fix this name. */
   exhibits?: Attachment<ReferencedFile[]>;
   commands: CommandsState;
   /** With `--uncommitted`: a commit on no branch that holds the checkout's files, and the files that the fix changed there. */
@@ -71,9 +72,9 @@ export function openBug<Data extends BugData>(
 }
 
 export function storeReferencedFiles(session: BugRun['session'], request: BugRequest | undefined): void {
-  if (!request?.exhibits.length) return;
-  session.data.exhibits = session.attachments.put(request.exhibits);
-  session.inheritPermissions(request.exhibits.map(({ path }) => path));
+  if (!request?.files.length) return;
+  session.data.exhibits = session.attachments.put(request.files);
+  session.inheritPermissions(request.files.map(({ path }) => path));
 }
 
 export function referencedFilesOf({ session, data }: BugRun): ReferencedFile[] {
@@ -132,11 +133,11 @@ export async function hintAtUncommitted(run: BugRun): Promise<string> {
 
 /** The context for every prompt, in place of a plan's overview. */
 export function renderBugContext(run: BugRun): string {
-  const exhibits = referencedFilesOf(run).map(
+  const files = referencedFilesOf(run).map(
     ({ path, content }) => `### ${path}\n\n${fenced(content) || '(see it in place)'}`,
   );
   return fillDocument('bug-context', {
-    exhibits: exhibits.join('\n\n'),
+    files: files.join('\n\n'),
     decisions: renderDecisions(run.session.record.decisions),
   });
 }

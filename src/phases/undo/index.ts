@@ -34,7 +34,7 @@ export function runUndo(invocation: Invocation, request?: UndoRequest): Promise<
     view: () => singlePhaseView('undo'),
     async open(stored) {
       const undoing = request && (await chooseCommits(invocation, request.section));
-      const asked = undoing && { text: describe(undoing), exhibits: [], fresh: false, uncommitted: false };
+      const asked = undoing && { text: describe(undoing), files: [], fresh: false, uncommitted: false };
       const opening = openBug<UndoData>('undo', asked, stored, (data) => ({ ...data, undoing: undoing as Undoing }));
       opening.record.data.hasConsent ||= request?.withDependents;
       return opening;

@@ -159,7 +159,7 @@ export interface Span {
   durationMs: number;
   result: string;
   /** The call failed, or the gates refused its work. */
-  isSetback: boolean;
+  hasFailed: boolean;
 }
 
 export interface Timeline {

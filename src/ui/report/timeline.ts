@@ -15,19 +15,19 @@ export function buildTimeline(events: readonly TimedEvent[], calls: readonly Tra
     const agent = agentAt(traced);
     const startMs = at(traced.startedAt);
     const durationMs = stored?.durationMs ?? endOfSession(startMs) - startMs;
-    const isSetback = gates?.accepted === false || (stored !== undefined && stored.outcome.kind !== 'reply');
-    return { agent, call, step, section, startMs, durationMs, result: resultOf(traced, now !== undefined), isSetback };
+    const hasFailed = gates?.accepted === false || (stored !== undefined && stored.outcome.kind !== 'reply');
+    return { agent, call, step, section, startMs, durationMs, result: resultOf(traced, now !== undefined), hasFailed };
   });
   for (const { time, purpose, section, result, duration_ms } of ofType(events, 'command_finished')) {
     const place = { startMs: Math.max(0, at(time) - duration_ms), durationMs: duration_ms };
-    spans.push({ agent: null, step: purpose, section, ...place, result, isSetback: false });
+    spans.push({ agent: null, step: purpose, section, ...place, result, hasFailed: false });
   }
   const waitEnds = ofType(events, 'wait_finished');
   for (const { time, agent, reason } of ofType(events, 'wait_started')) {
     const end = waitEnds.find((other) => other.agent === agent && other.time >= time);
     const startMs = at(time);
     const durationMs = Math.min(endOfSession(startMs), end ? at(end.time) : totalMs) - startMs;
-    spans.push({ agent, step: 'wait', startMs, durationMs, result: reason, isSetback: false });
+    spans.push({ agent, step: 'wait', startMs, durationMs, result: reason, hasFailed: false });
   }
   return { totalMs, resumedAtMs, spans: spans.sort((a, b) => a.startMs - b.startMs) };
 }

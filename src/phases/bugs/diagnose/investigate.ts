@@ -66,7 +66,7 @@ function writeCaseFile(diagnosis: Diagnosis, reply: ReplyOf<'investigate'>, fact
     reproduction: reply.reproduction,
     observations: bullets(reply.observations),
     code: bullets(reply.code.map(({ file, role }) => `${file}: ${role}`)),
-    exhibits: bullets(referencedFilesOf(diagnosis).map(({ path }) => path)),
+    files: bullets(referencedFilesOf(diagnosis).map(({ path }) => path)),
     decisions: renderDecisions(session.record.decisions),
   });
   session.writeDocument(CASE_FILE, text);

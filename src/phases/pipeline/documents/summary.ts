@@ -27,7 +27,9 @@ export function renderSummary(source: PlannedRun): string {
   const { record, data, activeMs } = source.session;
   const groups = listFindings(source);
   const statuses = groups.flatMap(({ findings }) => findings.map(describeFindingStatus));
-  const tally = [...new Set(statuses)].map((fate) => `${statuses.filter((other) => other === fate).length} ${fate}`);
+  const tally = [...new Set(statuses)].map(
+    (status) => `${statuses.filter((other) => other === status).length} ${status}`,
+  );
   const needsAttention = (finding: Finding) => finding.status === 'overruled' || openFindings([finding]).length > 0;
   const open = groups.flatMap(({ where, findings }) =>
     findings

@@ -27,7 +27,7 @@ export function renderTimeline({ spans, totalMs, resumedAtMs }: Timeline): Marku
       const y = row * ROW_HEIGHT;
       return html`<g class="${familyOf(span)}"><title>${describe(span)}</title>
         <rect x="${x}" y="${y + 5}" width="${percent(span.durationMs)}" height="16" rx="2"/>
-        ${span.isSetback && html`<circle class="setback" cx="${percent(span.startMs + span.durationMs / 2)}" cy="${y + 5}" r="4"/>`}</g>`;
+        ${span.hasFailed && html`<circle class="failed" cx="${percent(span.startMs + span.durationMs / 2)}" cy="${y + 5}" r="4"/>`}</g>`;
     });
     const name = agent ?? 'angry-ralph';
     return html`<span class="lane">${name}</span>
@@ -49,7 +49,7 @@ export function renderTimeline({ spans, totalMs, resumedAtMs }: Timeline): Marku
   return html`<div class="card">
     <div class="lanes">${lanes}<span></span><p class="axis">${TICKS.map((tick) => html`<span>${formatSpan(tick * totalMs)}</span>`)}</p></div>
     <ul class="legend">${legend}
-      ${spans.some(({ isSetback }) => isSetback) && html`<li class="setback">refused or failed</li>`}
+      ${spans.some(({ hasFailed }) => hasFailed) && html`<li class="failed">refused or failed</li>`}
       ${stops.length > 0 && html`<li class="stop">started again</li>`}</ul>
     <details class="more"><summary>Every call</summary>${table('calls', ['At', 'Step', 'Section', 'Agent', 'Took', 'Result'], calls)}</details>
   </div>`;
