@@ -7,9 +7,15 @@ import { commit, folder, git, repository, writeFiles } from './repository.ts';
 export const BIN = resolve('dist/angry-ralph.js');
 const SCRIPTED_AGENT = resolve('tests/support/scripted-agent.mjs');
 
+/** A test's run is over before optimising its code or collecting its small heap can pay off. */
+const SHORT_LIVED = ['--no-opt', '--liftoff-only', '--single-threaded-gc', '--initial-old-space-size=256'];
+/** Any V8 flag makes Node compile its own modules anew, which costs these commands more than it saves. */
+const QUICK_COMMANDS = ['status', 'hook', '--version'];
+
 /** Starts the built CLI. The promise gives `{ code, stdout, stderr, output }`, and has the process as `child`. */
 export function angryRalph(cwd, args, { env = {}, input = '', bin = BIN } = {}) {
-  const child = spawn(process.execPath, [bin, ...args], {
+  const flags = QUICK_COMMANDS.includes(args[0]) ? [] : SHORT_LIVED;
+  const child = spawn(process.execPath, [...flags, bin, ...args], {
     cwd,
     env: { ...process.env, ANGRY_RALPH_DEBUG: '1', ...env },
   });

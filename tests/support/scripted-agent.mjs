@@ -5,10 +5,11 @@
 //   shell   a command to run     files   { path: content, or null to delete }     hang   never answer
 //   text    raw stdout           reply   an object, printed as JSON               stderr, exit
 // "once": true marks an action that is skipped from its second use on, even under the same attempt number.
-import { execSync } from 'node:child_process';
-import { randomUUID } from 'node:crypto';
-import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+
+// This starts for every call, and an `import` of a built-in also loads its lazy parts.
+const builtin = process.getBuiltinModule;
+const { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } = builtin('node:fs');
+const { dirname, join } = builtin('node:path');
 
 const folder = process.argv[2];
 const {
@@ -39,14 +40,14 @@ if (first?.once && !existsSync(usedMark)) {
   action = first;
 }
 
-if (action.shell) execSync(action.shell, { stdio: ['ignore', 'ignore', 'inherit'] });
+if (action.shell) builtin('node:child_process').execSync(action.shell, { stdio: ['ignore', 'ignore', 'inherit'] });
 for (const [path, content] of Object.entries(action.files ?? {})) {
   mkdirSync(dirname(path), { recursive: true });
   if (content === null) rmSync(path, { recursive: true, force: true });
   else writeFileSync(path, content);
 }
 if (action.hang) {
-  process.title = `hanging-${randomUUID().slice(0, 8)} ${folder}`;
+  process.title = `hanging-${crypto.randomUUID().slice(0, 8)} ${folder}`;
   writeFileSync(join(folder, 'hanging'), process.title);
   setInterval(() => {}, 1000);
 } else {
@@ -54,6 +55,6 @@ if (action.hang) {
     ? { summary: 'Sound.', findings: [] }
     : { status: 'done', summary: `Did ${step}.`, ...(step === 'examine' && { scenarios: [] }) };
   process.stdout.write(action.text ?? JSON.stringify(action.reply ?? fallback));
-  process.stderr.write(action.stderr ?? '');
+  if (action.stderr) process.stderr.write(action.stderr);
   process.exitCode = action.exit ?? 0;
 }
