@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { cpSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { readIfPresent } from '../../src/system/files.ts';
 import { folder, git } from '../support/repository.ts';
 import { describeWith, runnerEnvironment } from '../support/runners.ts';
@@ -49,13 +49,6 @@ for (const { name, command, head, hook } of JAVASCRIPT) {
       );
     });
 
-    test('a promise that never settles is no pass', async () => {
-      const { statuses } = await run(withTest("it('a', () => new Promise(() => {}));"), 'npm test', {
-        timeoutMs: 30_000,
-      });
-      expect(statuses.a).not.toBe('passed');
-    });
-
     if (/^(vitest|jest|bun)$/.test(name)) {
       test('writes no snapshot and does not watch, even when told to', async () => {
         const root = withTest("it('a', () => { expect(1).toMatchSnapshot(); });", `${command} -u --watch`);
@@ -65,6 +58,27 @@ for (const { name, command, head, hook } of JAVASCRIPT) {
     }
   });
 }
+
+// These mostly wait, so they do it side by side.
+describe.concurrent('tests that never end', () => {
+  describeWith('mocha', 'mocha', () => {
+    test('a timer left open ends at the deadline', async () => {
+      const root = project({ 'test/a.js': "it('a', () => { setInterval(() => {}, 1000); });" }, 'mocha');
+      expect(await run(root, 'node_modules/.bin/mocha', { timeoutMs: 8000 })).toMatchObject({ timedOut: true });
+    });
+  });
+
+  for (const { name, command, head } of JAVASCRIPT) {
+    describeWith(name, name, () => {
+      test('a promise that never settles is no pass', async () => {
+        const source = `${head}it('a', () => new Promise(() => {}));`;
+        const root = project({ 'package.json': script(command), 'test/a.test.js': source }, name);
+        const { statuses } = await run(root, 'npm test', { timeoutMs: 30_000 });
+        expect(statuses.a).not.toBe('passed');
+      });
+    });
+  }
+});
 
 describeWith('vitest', 'vitest', () => {
   test('an unhandled rejection spoils the report, and an expected failure is no pass', async () => {
@@ -91,11 +105,6 @@ describeWith(['jest', 'mocha'], 'jest and mocha', () => {
     expect(result).toMatchObject({ runners: ['jest', 'mocha'], exitCode: 1, failedElsewhere: false });
     expect(result.statuses).toEqual({ a: 'failed', b: 'passed' });
     expect(existsSync(join(root, 'own.json'))).toBe(true);
-  });
-
-  test('a timer left open ends at the deadline', async () => {
-    const root = project({ 'test/a.js': "it('a', () => { setInterval(() => {}, 1000); });" }, 'mocha');
-    expect(await run(root, 'node_modules/.bin/mocha', { timeoutMs: 8000 })).toMatchObject({ timedOut: true });
   });
 });
 

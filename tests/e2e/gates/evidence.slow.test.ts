@@ -61,7 +61,8 @@ describe('the baseline', () => {
   });
 });
 
-describe('the evidence', () => {
+// Side by side, so that the others run while the hang waits out its deadline.
+describe.concurrent('the evidence', () => {
   it('comes from the tests concerned in red and retries, and from the whole suite before a commit', async () => {
     const demo = project({ files: OLDER, script: { 'green:double': [wrong, {}, double.green] } });
     expectExit(await demo.run(), 0);
