@@ -19,21 +19,27 @@ export interface Workers {
   close(): Promise<void>;
 }
 
-/** What the package `angry-ralph-worker` offers a run. Everything about Temporal is in there. */
+/** The module that a run loads from `angry-ralph-worker`, so that this package does not depend on Temporal. */
 export interface Coordinator {
   version: string;
-  connect(run: Run, remote: RemoteSettings, files: () => AttachedFile[]): Promise<Workers>;
+  connect(run: Run, remote: RemoteSettings, attachments: () => AttachedFile[]): Promise<Workers>;
   /** Cancels the work that a crashed run left with the workers. */
   abandon(git: Git, remote: RemoteSettings, record: RunRecord): Promise<void>;
 }
 
-export async function connectWorkers(run: Run, remote: RemoteSettings, files: () => AttachedFile[]): Promise<Workers> {
-  const workers = await (await loadCoordinator()).connect(run, remote, files).catch(rethrow);
+export async function connectWorkers(
+  run: Run,
+  remote: RemoteSettings,
+  attachments: () => AttachedFile[],
+): Promise<Workers> {
+  const coordinator = await loadCoordinator();
+  const workers = await coordinator.connect(run, remote, attachments).catch(rethrow);
   return { build: (task) => workers.build(task).catch(rethrow), close: () => workers.close() };
 }
 
 export async function abandonWorkers(git: Git, remote: RemoteSettings, record: RunRecord): Promise<void> {
-  await (await loadCoordinator()).abandon(git, remote, record).catch(rethrow);
+  const coordinator = await loadCoordinator();
+  await coordinator.abandon(git, remote, record).catch(rethrow);
 }
 
 async function loadCoordinator(): Promise<Coordinator> {
@@ -42,13 +48,19 @@ async function loadCoordinator(): Promise<Coordinator> {
   if (!command) throw new UsageError('--temporal needs angry-ralph-worker, which is not on the PATH.', remedy);
   const { exitCode, output } = await runProcess({ command, args: ['--print-coordinator'], cwd: '/' });
   if (exitCode !== 0) throw new UsageError(`${command} does not start: ${output.trim()}`, remedy);
-  const coordinator: Coordinator = await import(pathToFileURL(output.trim().split('\n').at(-1) ?? '').href);
+  // Node's warnings may come before the path.
+  const modulePath = output.trim().split('\n').at(-1) ?? '';
+  const coordinator: Coordinator = await import(pathToFileURL(modulePath).href);
   if (coordinator.version === PACKAGE_VERSION) return coordinator;
-  throw new UsageError(`${command} has another version: ${coordinator.version}.`, remedy);
+  throw new UsageError(
+    `${command} has version ${coordinator.version}, but angry-ralph has ${PACKAGE_VERSION}.`,
+    remedy,
+  );
 }
 
 /** The worker package bundles its own copy of our error classes, so `instanceof` fails on its errors. */
 function rethrow(error: Error & Partial<Stop>): never {
   const { exitCode, message, remedy = '' } = error;
-  throw error instanceof Stop || exitCode === undefined ? error : new Stop(exitCode, message, remedy);
+  if (error instanceof Stop || exitCode === undefined) throw error;
+  throw new Stop(exitCode, message, remedy);
 }

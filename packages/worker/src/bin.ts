@@ -1,6 +1,10 @@
 #!/usr/bin/env node
 import { fileURLToPath } from 'node:url';
 
-// This is how `angry-ralph --temporal` finds the package.
-if (process.argv[2] === '--print-coordinator') console.log(fileURLToPath(new URL('coordinator.js', import.meta.url)));
-else process.exit(await (await import('./worker/main.ts')).main());
+// `angry-ralph --temporal` passes this flag to find the module that it loads.
+if (process.argv[2] === '--print-coordinator') {
+  console.log(fileURLToPath(new URL('coordinator.js', import.meta.url)));
+} else {
+  const { main } = await import('./worker/main.ts');
+  process.exit(await main());
+}

@@ -2,20 +2,30 @@ import pLimit from 'p-limit';
 import { messageOf, UsageError } from '../../../src/system/errors.ts';
 import type { Git } from '../../../src/system/git/git.ts';
 import { scratchCommit } from '../../../src/system/git/trees.ts';
+import { withDeadline } from './deadline.ts';
 
 const DEADLINE_MS = 15 * 60_000;
 const MESSAGE_FILE = 'message.json';
-// The user's settings must not send tags or submodules along.
+// These flags override any git configuration that would add hooks, tags, submodules or signatures.
 const PUSH = ['push', '--quiet', '--no-verify', '--no-follow-tags', '--no-recurse-submodules', '--no-signed'];
-const FETCH = ['fetch', '--quiet', '--no-tags', '--no-recurse-submodules', '--no-write-fetch-head', '--refmap='];
+const FETCH = [
+  'fetch',
+  '--quiet',
+  '--no-tags',
+  '--no-recurse-submodules',
+  '--no-write-fetch-head',
+  '--no-auto-maintenance',
+  '--refmap=',
+];
 
-export function refsOfRun(run: string): string {
-  return `refs/angry-ralph/exchange/${run}`;
+/** `id` is a run's or a workflow's. A workflow's id starts with that of its run, so the run's prefix covers both. */
+export function refPrefixOf(id: string): string {
+  return `refs/angry-ralph/exchange/${id}`;
 }
 
-/** The git repository between a run and its workers. A message is a commit with JSON and trees, under a ref of its id. */
+/** The git repository that a run and its workers share. A message is a commit at the ref `<prefix>/<commit id>`. */
 export class Exchange {
-  /** One at a time, so that the history is sent once. */
+  /** Pushes run one at a time, so that shared history is uploaded only once. */
   private readonly pushes = pLimit(1);
 
   constructor(
@@ -24,7 +34,7 @@ export class Exchange {
     private readonly signal?: AbortSignal,
   ) {}
 
-  /** Gives the commit. Its parent brings the history along. */
+  /** Pushes the message as JSON, with `trees` and the history of `parent`. Returns the commit's id. */
   async put(prefix: string, message: object, trees: readonly string[], parent: string | null): Promise<string> {
     const { git } = this;
     const blob = await git.text(['hash-object', '-w', '--stdin'], { input: JSON.stringify(message) });
@@ -35,20 +45,22 @@ export class Exchange {
     return commit;
   }
 
-  /** Undefined where its ref is gone. `keepAs` is a local ref, which tells git at the next fetch what we have. */
-  async get<T>(prefix: string, commit: string, keepAs?: string): Promise<T | undefined> {
+  /** Returns undefined if the message is gone. Keeping it at `localRef` lets the next fetch skip what we have. */
+  async get<T>(prefix: string, commit: string, localRef?: string): Promise<T | undefined> {
     const ref = `${prefix}/${commit}`;
     try {
-      await this.transfer([...FETCH, '--no-auto-maintenance'], keepAs ? `+${ref}:${keepAs}` : ref);
+      await this.transfer(FETCH, localRef ? `+${ref}:${localRef}` : ref);
     } catch (error) {
-      if ((await this.list(prefix)).includes(ref)) throw error;
+      const refs = await this.list(prefix);
+      if (refs.includes(ref)) throw error;
       return undefined;
     }
     return JSON.parse(await this.git.text(['cat-file', 'blob', `${commit}:${MESSAGE_FILE}`]));
   }
 
   async list(prefix: string): Promise<string[]> {
-    return (await this.transfer(['ls-remote'], `${prefix}/*`)).match(/refs\/\S+/g) ?? [];
+    const output = await this.transfer(['ls-remote'], `${prefix}/*`);
+    return output.match(/refs\/\S+/g) ?? [];
   }
 
   async remove(refs: readonly string[]): Promise<void> {
@@ -56,9 +68,9 @@ export class Exchange {
   }
 
   private async transfer(command: string[], ...refs: string[]): Promise<string> {
-    const signal = AbortSignal.any([AbortSignal.timeout(DEADLINE_MS), ...(this.signal ? [this.signal] : [])]);
+    const args = [...command, '--', this.url, ...refs];
     try {
-      return await this.git.text([...command, '--', this.url, ...refs], { signal });
+      return await withDeadline(DEADLINE_MS, this.signal, (signal) => this.git.text(args, { signal }));
     } catch (error) {
       this.signal?.throwIfAborted();
       throw new UsageError(

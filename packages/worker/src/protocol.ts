@@ -1,51 +1,56 @@
+// The messages that a run and a worker send through Temporal. Anything large goes through the exchange.
 import { defineSignal, defineUpdate } from '@temporalio/workflow';
 import type { CallFields } from '../../../src/state/events.ts';
 
-/** What a run and a worker say to each other through Temporal. Anything large travels through the exchange. */
+/** This task queue has no tasks. Every available worker polls it, so that a run can list the workers. */
+export const PRESENCE_QUEUE = 'angry-ralph';
 
-/** Every worker that is available polls this queue, which has no tasks, so that a run can list them. */
-export const ROSTER_QUEUE = 'angry-ralph';
-
-/** A build's state has no stable format, so each version has a queue of its own. */
-export function queueOf(version: string): string {
+/** A build's state has no stable format, so each version has its own task queue. */
+export function taskQueueOf(version: string): string {
   return `angry-ralph-${version}`;
 }
 
-/** The input of the workflow, and of its one activity. */
-export interface Order {
-  /** The same for all runs in one repository, so that a worker finds its workspace again. */
-  project: string;
+/** The input of the workflow and of its one activity. */
+export interface BuildRequest {
+  /** The same for all runs in one repository, so that a worker can reuse its workspace. */
+  projectId: string;
   /** The name of the project's folder. */
-  name: string;
-  run: string;
+  projectName: string;
+  runId: string;
   /** The prefix of this workflow's refs in the exchange. */
-  refs: string;
-  /** Holds a `Handover`. */
-  commit: string;
+  refPrefix: string;
+  /** The commit in the exchange that holds the `SectionInput`. */
+  inputCommit: string;
 }
 
-/** From a worker to the run. */
-export type Report =
+export type MessageBody =
   | { kind: 'started' }
-  | { kind: 'may-call'; fields: CallFields }
-  /** `commit` holds a `Progress`. */
+  /** The worker asks for approval to call an agent. */
+  | { kind: 'call-request'; fields: CallFields }
+  /** `commit` is in the exchange, and holds a `Progress`. */
   | { kind: 'progress'; commit: string }
   | { kind: 'failed'; reason: string };
 
-/** `attempt` is Temporal's count, by which a worker that was replaced is known. */
-export type Message = Report & { attempt: number; worker: string };
+/** A message from a worker to the run. `attempt` is the activity's attempt number, which reveals a replaced worker. */
+export type Message = MessageBody & { attempt: number; worker: string };
 
-export type Reply = { kind: 'refused' } | { kind: 'replaced' } | { kind: 'accepted'; latest?: string };
+export type Reply =
+  | { kind: 'accepted'; progressCommit?: string }
+  /** The run did not approve the call. */
+  | { kind: 'refused' }
+  /** A later attempt has the section, or the workflow has closed. */
+  | { kind: 'replaced' };
 
 export interface Inbox {
   messages: Message[];
-  isOver: boolean;
-  /** Why Temporal has stopped trying. */
+  isClosed: boolean;
+  /** The activity's last error, if Temporal has stopped retrying it. */
   failure?: string;
 }
 
+/** Adds a worker's message to the inbox. */
 export const send = defineUpdate<Reply, [Message]>('send');
-/** Waits for the messages from this index on. */
-export const receive = defineUpdate<Inbox, [number]>('receive');
-/** The run's answer to the `may-call` at this index. */
-export const permit = defineSignal<[number, boolean]>('permit');
+/** Waits for messages, and returns those from this index on. */
+export const receive = defineUpdate<Inbox, [from: number]>('receive');
+/** The run's answer to the `call-request` at this index. */
+export const answerCall = defineSignal<[index: number, isApproved: boolean]>('answerCall');

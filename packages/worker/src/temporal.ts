@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { Client, Connection, defaultGrpcRetryOptions, makeGrpcRetryInterceptor } from '@temporalio/client';
 import { loadClientConfigProfile, toClientOptions } from '@temporalio/envconfig';
 import { pause } from '../../../src/system/clock.ts';
@@ -8,29 +9,32 @@ const CREDENTIALS = /^TEMPORAL_(API_KEY|TLS_CLIENT_KEY_.*|CODEC_AUTH|GRPC_META_.
 
 let profile: ReturnType<typeof loadClientConfigProfile> | undefined;
 
-/** From Temporal's environment variables and its configuration file. */
-export function optionsFor(address: string) {
+/** Reads Temporal's environment variables and configuration file. */
+export function connectionSettings(address: string) {
   profile ??= loadClientConfigProfile();
-  // Agents and tests inherit the environment.
-  for (const name of Object.keys(process.env)) if (CREDENTIALS.test(name)) delete process.env[name];
+  // Agents and tests inherit the environment, and must not get the credentials.
+  for (const name of Object.keys(process.env)) {
+    if (CREDENTIALS.test(name)) delete process.env[name];
+  }
   const { connectionOptions, namespace = 'default' } = toClientOptions({ ...profile, address });
   const { tls, apiKey, metadata } = connectionOptions;
-  return { connection: { address, tls, apiKey, metadata }, namespace };
+  return { connectionOptions: { address, tls, apiKey, metadata }, namespace };
 }
 
 export interface Server {
   client: Client;
-  /** Makes requests, which outlast a restart of the server and end with the signal. */
+  /** Runs `work` until the signal aborts. Its requests are retried for as long as the server is down. */
   request<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T>;
   close(): Promise<void>;
 }
 
 export async function connectTo(address: string): Promise<Server> {
-  const endless = defaultGrpcRetryOptions({ maxAttempts: Infinity });
+  const retryForever = defaultGrpcRetryOptions({ maxAttempts: Infinity });
+  // Nothing is retried while connecting, so that a wrong address fails at once.
   let isOpen = false;
   let lastRetryAt = 0;
   const retries = makeGrpcRetryInterceptor({
-    retryableDecider: (attempt, status) => isOpen && endless.retryableDecider(attempt, status),
+    retryableDecider: (attempt, status) => isOpen && retryForever.retryableDecider(attempt, status),
     delayFunction() {
       lastRetryAt = Date.now();
       return RETRY_MS;
@@ -38,18 +42,18 @@ export async function connectTo(address: string): Promise<Server> {
   });
   let connection: Connection | undefined;
   try {
-    const options = optionsFor(address);
+    const { connectionOptions, namespace } = connectionSettings(address);
     const channelArgs = { 'grpc.max_reconnect_backoff_ms': 2000 };
-    connection = await Connection.connect({ ...options.connection, interceptors: [retries], channelArgs });
-    await connection.workflowService.describeNamespace({ namespace: options.namespace });
+    connection = await Connection.connect({ ...connectionOptions, interceptors: [retries], channelArgs });
+    await connection.workflowService.describeNamespace({ namespace });
     isOpen = true;
-    const client = new Client({ connection, namespace: options.namespace });
+    const client = new Client({ connection, namespace });
     return {
       client,
-      request: (signal, work) => untilAborted(signal, () => client.withAbortSignal(signal, work)),
+      request: (signal, work) => requestUntilAborted(client, signal, work),
       async close() {
         isOpen = false;
-        // The SDK's retry throws if it finds the connection closed.
+        // Let a pending retry finish, because the SDK throws if it finds the connection closed.
         await pause(Math.max(0, lastRetryAt + 2 * RETRY_MS - Date.now()));
         await client.connection.close();
       },
@@ -63,13 +67,20 @@ export async function connectTo(address: string): Promise<Server> {
   }
 }
 
-/** The SDK's own abort does not reach a request that it is retrying. */
-function untilAborted<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+function requestUntilAborted<T>(client: Client, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
   signal.throwIfAborted();
+  // The SDK adds a listener for each gRPC call and never removes it, so it gets a short-lived signal.
+  const request = new AbortController();
+  setMaxListeners(Infinity, request.signal);
   return new Promise((resolve, reject) => {
-    const abort = () => reject(signal.reason);
+    const abort = () => {
+      // The SDK ignores its signal while it retries, so do not wait for it.
+      reject(signal.reason);
+      request.abort();
+    };
     signal.addEventListener('abort', abort);
-    work()
+    client
+      .withAbortSignal(request.signal, work)
       .then(resolve, reject)
       .finally(() => signal.removeEventListener('abort', abort));
   });

@@ -1,23 +1,22 @@
-import { WorkflowNotFoundError } from '@temporalio/client';
+// The run's side of the protocol. `angry-ralph` loads this module into its own process.
 import type { Coordinator } from '../../../../src/runs/workers.ts';
 import { messageOf } from '../../../../src/system/errors.ts';
 import type { Git } from '../../../../src/system/git/git.ts';
-import { Exchange, refsOfRun } from '../exchange.ts';
+import { Exchange, refPrefixOf } from '../exchange.ts';
 import { connectTo } from '../temporal.ts';
 import { RemoteSection } from './remote-section.ts';
-import { Roster } from './roster.ts';
-
-/** The run's side. `angry-ralph` loads it into its own process. */
+import { SectionWorkflow } from './section-workflow.ts';
+import { WorkerMonitor } from './worker-monitor.ts';
 
 export { version } from '../version.ts';
 
-const CLEAN_UP_MS = 10_000;
+const CLEANUP_TIMEOUT_MS = 10_000;
 
-export const connect: Coordinator['connect'] = async (run, remote, files) => {
+export const connect: Coordinator['connect'] = async (run, remote, attachments) => {
   const { session, branch } = run;
   const exchange = new Exchange(branch.git, remote.exchange, session.signal);
-  // Shows that pushing works, and leaves the history there for all the sections.
-  await exchange.put(refsOfRun(session.record.id), {}, [], await branch.tip());
+  // This checks that pushing works, and uploads the history that all the sections share.
+  await exchange.put(refPrefixOf(session.record.id), {}, [], await branch.tip());
   const clearExchange = () =>
     removeRefs(branch.git, remote.exchange, session.record.id).catch((error) =>
       session.notice('warning', `This run's refs are still in the exchange. ${messageOf(error)}`),
@@ -26,12 +25,15 @@ export const connect: Coordinator['connect'] = async (run, remote, files) => {
     await clearExchange();
     throw error;
   });
-  const roster = new Roster(run, server, remote.address);
-  await roster.open();
+  const monitor = new WorkerMonitor(run, server, remote.address);
+  await monitor.start();
   return {
-    build: (task) => new RemoteSection(task, { server, exchange, roster, files }).build(),
+    build(task) {
+      const section = new RemoteSection(task, { server, exchange, attachments });
+      return monitor.track((signal) => section.build(signal));
+    },
     async close() {
-      roster.close();
+      monitor.stop();
       await Promise.all([clearExchange(), server.close()]);
     },
   };
@@ -40,19 +42,15 @@ export const connect: Coordinator['connect'] = async (run, remote, files) => {
 export const abandon: Coordinator['abandon'] = async (git, remote, { id, assignments = {} }) => {
   const server = await connectTo(remote.address);
   try {
-    for (const { workflow } of Object.values(assignments)) {
-      const terminate = () => server.client.workflow.getHandle(workflow).terminate('The run was cancelled.');
-      await server.request(AbortSignal.timeout(CLEAN_UP_MS), terminate).catch((error) => {
-        if (!(error instanceof WorkflowNotFoundError)) throw error;
-      });
-    }
+    for (const { workflow } of Object.values(assignments)) await new SectionWorkflow(server, workflow).terminate();
   } finally {
     await server.close();
   }
   await removeRefs(git, remote.exchange, id);
 };
 
-async function removeRefs(git: Git, url: string, run: string): Promise<void> {
-  const exchange = new Exchange(git, url, AbortSignal.timeout(CLEAN_UP_MS));
-  await exchange.remove(await exchange.list(refsOfRun(run)));
+/** Does not use the run's signal, since it has to work after that has aborted. */
+async function removeRefs(git: Git, url: string, runId: string): Promise<void> {
+  const exchange = new Exchange(git, url, AbortSignal.timeout(CLEANUP_TIMEOUT_MS));
+  await exchange.remove(await exchange.list(refPrefixOf(runId)));
 }

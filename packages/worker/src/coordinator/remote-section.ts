@@ -1,214 +1,148 @@
-import { randomUUID } from 'node:crypto';
-import { hostname } from 'node:os';
-import { basename } from 'node:path';
-import { WorkflowFailedError, type WorkflowHandle, WorkflowNotFoundError } from '@temporalio/client';
 import type { AttachedFile } from '../../../../src/agents/port.ts';
 import type { BuildResult } from '../../../../src/build/types.ts';
 import type { Task } from '../../../../src/runs/task.ts';
-import type { CallFields } from '../../../../src/state/events.ts';
-import { activeNotes } from '../../../../src/state/notes.ts';
 import type { Assignment } from '../../../../src/state/record.ts';
+import { pause } from '../../../../src/system/clock.ts';
 import { NeedsPerson } from '../../../../src/system/errors.ts';
-import { hashOf } from '../../../../src/system/hash.ts';
-import { type Exchange, refsOfRun } from '../exchange.ts';
-import { type Progress, treesIn } from '../payloads.ts';
-import { type Inbox, type Message, type Order, permit, queueOf, receive } from '../protocol.ts';
+import { type Exchange, refPrefixOf } from '../exchange.ts';
+import type { Progress } from '../payloads.ts';
+import type { Message } from '../protocol.ts';
 import type { Server } from '../temporal.ts';
-import { version } from '../version.ts';
-import type { buildSection } from '../workflow.ts';
-import { takeEntry } from './entries.ts';
-import { describeHandover } from './handover.ts';
-import type { Roster } from './roster.ts';
+import { assignmentFor, saveWorkerState } from './assignment.ts';
+import { CallApprover } from './call-approver.ts';
+import { applyEntry } from './log-entries.ts';
+import { pushSectionInput } from './section-input.ts';
+import { SectionWorkflow } from './section-workflow.ts';
 
-/** For a worker to end its agent, which is given 5 s. */
-const CANCEL_GRACE_MS = 12_000;
+const WORKER_CHECK_MS = 5000;
 
 interface Ports {
   server: Server;
   exchange: Exchange;
-  roster: Roster;
-  files(): AttachedFile[];
+  attachments(): AttachedFile[];
 }
 
-/** One workflow, as the run sees it: from handing a section out until a worker hands it back. */
+/** Sends a section to the workers, and applies their messages to the run until its workflow closes. */
 export class RemoteSection {
   private readonly section: string;
   private readonly assignment: Assignment;
-  private readonly handle: WorkflowHandle<typeof buildSection>;
-  private readonly notes: string;
-  private readonly openCalls = new Map<string, CallFields>();
+  private readonly refPrefix: string;
+  private readonly workflow: SectionWorkflow;
+  private readonly approver: CallApprover;
   private readonly progressRefs: string[] = [];
   private stopped?: BuildResult;
-  /** Why a call was not allowed. */
-  private budgetError?: unknown;
 
   constructor(
     private readonly task: Task,
     private readonly ports: Ports,
   ) {
-    const { record } = task.run.session;
     this.section = task.options.job().label;
-    const earlier = record.assignments?.[this.section];
-    const stateHash = hashOf(JSON.stringify(task.state));
-    const workflow = `${record.id}/${this.section}/${randomUUID().slice(0, 8)}`;
-    // A workflow that is left behind ends by itself, when nobody allows its next call.
-    this.assignment = earlier?.stateHash === stateHash ? earlier : { workflow, seen: 0, stateHash };
-    this.handle = ports.server.client.workflow.getHandle(this.assignment.workflow);
-    this.notes = this.readNotes();
+    this.assignment = assignmentFor(task, this.section);
+    this.refPrefix = refPrefixOf(this.assignment.workflow);
+    this.workflow = new SectionWorkflow(ports.server, this.assignment.workflow);
+    this.approver = new CallApprover(task.run);
   }
 
-  async build(): Promise<BuildResult | undefined> {
+  async build(signal: AbortSignal): Promise<BuildResult | undefined> {
+    const { section, assignment, workflow, approver } = this;
     const { session } = this.task.run;
-    const { roster, exchange } = this.ports;
-    const signal = AbortSignal.any([session.signal, roster.signal]);
     session.record.assignments ??= {};
     const { assignments } = session.record;
-    roster.sections += 1;
+    const finished = new AbortController();
     try {
-      if (assignments[this.section] !== this.assignment) await this.start(assignments, signal);
-      await this.follow(signal);
+      if (assignments[section] !== assignment) await this.start(assignments, signal);
+      await Promise.race([this.applyMessages(signal), this.watchWorker(finished.signal)]).finally(() =>
+        finished.abort(),
+      );
     } catch (error) {
-      await this.cancel();
+      const stopping = assignment.worker ? workflow.cancel() : workflow.terminate();
+      await stopping.catch(() => undefined);
       throw error;
     } finally {
-      roster.sections -= 1;
-      this.closeOpenCalls();
-      delete assignments[this.section];
+      approver.failUnfinishedCalls();
+      delete assignments[section];
       session.save();
     }
-    await exchange.remove(this.progressRefs);
-    if (this.budgetError) throw this.budgetError;
+    await this.ports.exchange.remove(this.progressRefs);
+    if (approver.budgetError) throw approver.budgetError;
     return this.stopped;
   }
 
-  private get refs(): string {
-    return refsOfRun(this.assignment.workflow);
-  }
-
   private async start(assignments: Record<string, Assignment>, signal: AbortSignal): Promise<void> {
-    const { task, ports, refs, assignment } = this;
-    const { session, caller, workspace } = task.run;
-    caller.dispatcher.enforceBudget();
-    const handover = await describeHandover(task, this.section, ports.files());
-    const trees = treesIn(handover.input.state, handover.calls);
-    const commit = await ports.exchange.put(refs, handover, trees, task.state.baseCommit);
-    const project = hashOf(hostname() + workspace.options.repository.commonDir, 12);
-    const order: Order = { project, name: basename(session.location.root), run: session.record.id, refs, commit };
-    assignments[this.section] = assignment;
-    session.save();
-    const options = { workflowId: assignment.workflow, taskQueue: queueOf(version), args: [order] };
-    await ports.server.request(signal, () => ports.server.client.workflow.start('buildSection', options));
+    const { task, ports } = this;
+    task.run.caller.dispatcher.enforceBudget();
+    this.approver.markNotesSent();
+    const request = await pushSectionInput(task, ports.attachments(), ports.exchange, this.refPrefix);
+    assignments[this.section] = this.assignment;
+    task.run.session.save();
+    await this.workflow.start(request, signal);
   }
 
-  private async follow(signal: AbortSignal): Promise<void> {
+  private async applyMessages(signal: AbortSignal): Promise<void> {
     for (;;) {
-      const { messages, isOver, failure } = await this.ports.server.request(signal, () => this.receive());
-      for (const message of messages) await this.take(message, isOver ? undefined : signal);
+      const { messages, isClosed, failure } = await this.workflow.receive(this.assignment.seen, signal);
+      for (const message of messages) {
+        if (message.kind === 'progress') await this.applyProgress(message);
+        else await this.applyMessage(message, isClosed, signal);
+      }
       if (failure) {
-        const remedy = 'Look at what the workers print, then run `angry-ralph resume`. The work is kept.';
+        const remedy = "Check the workers' logs, then run `angry-ralph resume`. The work is kept.";
         throw new NeedsPerson(`No worker could build ${this.section}: ${failure}`, remedy);
       }
-      if (isOver) return;
+      if (isClosed) return;
     }
   }
 
-  /** A workflow that was terminated, or that the server has lost, is over with nothing more to say. */
-  private async receive(): Promise<Inbox> {
-    const { seen } = this.assignment;
-    const whenClosed = async (): Promise<Inbox> => {
-      const inbox = await this.handle.result().catch(ignoreClosed);
-      return { ...inbox, messages: inbox?.messages.slice(seen) ?? [], isOver: true };
-    };
-    return (await this.handle.executeUpdate(receive, { args: [seen] }).catch(ignoreClosed)) ?? whenClosed();
-  }
-
-  /** `signal` is absent where the workflow is over, and waits for no answer. */
-  private async take(message: Message, signal?: AbortSignal): Promise<void> {
+  private async applyMessage(message: Message, isClosed: boolean, signal: AbortSignal): Promise<void> {
     const { assignment, section } = this;
     const { session } = this.task.run;
     const { worker } = message;
-    if (message.kind === 'progress') return this.takeProgress(message.commit, worker);
-    if (message.kind === 'may-call' && signal) {
-      const isGranted = this.admit({ ...message.fields, section, worker });
-      const answer = () => this.handle.signal(permit, assignment.seen, isGranted).catch(ignoreClosed);
-      await this.ports.server.request(signal, answer);
-    }
+    if (message.kind === 'started') this.dropLostWorker();
     if (message.kind === 'failed') session.notice('warning', `${worker} has dropped ${section}: ${message.reason}`);
-    if (message.kind === 'started') {
-      this.closeOpenCalls();
-      if (assignment.worker)
-        session.notice('warning', `${assignment.worker} was lost. ${section} goes on at ${worker}.`);
+    if (message.kind === 'call-request' && !isClosed) {
+      const isApproved = this.approver.approve({ ...message.fields, section, worker });
+      await this.workflow.answerCall(assignment.seen, isApproved, signal);
     }
     assignment.worker = message.kind === 'failed' ? undefined : worker;
     assignment.seen += 1;
     session.save();
   }
 
-  private admit(fields: CallFields): boolean {
-    const { session, caller } = this.task.run;
-    // The section is handed out again, with the new notes.
-    if (session.signal.aborted || this.readNotes() !== this.notes) return false;
-    try {
-      caller.dispatcher.enforceBudget();
-    } catch (error) {
-      this.budgetError = error;
-      return false;
-    }
-    caller.dispatcher.remoteCalls.add(fields.call);
-    this.openCalls.set(fields.call, fields);
-    session.emit({ type: 'call_started', ...fields });
-    return true;
-  }
-
-  private async takeProgress(commit: string, worker: string): Promise<void> {
+  private async applyProgress({ commit, worker }: Message & { kind: 'progress' }): Promise<void> {
     const { task, assignment } = this;
-    const progress = await this.ports.exchange.get<Progress>(this.refs, commit);
+    const progress = await this.ports.exchange.get<Progress>(this.refPrefix, commit);
     if (!progress) {
       const remedy = 'Give the run and its workers the same --exchange, then run `angry-ralph resume`.';
       throw new NeedsPerson(`The work of ${worker} on ${this.section} is not in the exchange.`, remedy);
     }
-    this.progressRefs.push(`${this.refs}/${commit}`);
-    for (const entry of progress.entries) await takeEntry(task, entry, worker);
-    // Where the work stands, and whether it has landed, is the run's knowledge alone.
-    const { baseCommit, base, isCommitting } = task.state;
-    const state = { ...progress.state, baseCommit, base, isCommitting };
-    await task.options.workspace.options.pins.add(...treesIn(state, []));
-    task.options.holder.build = state;
-    assignment.stateHash = hashOf(JSON.stringify(state));
-    assignment.seen += 1;
-    task.run.session.save();
+    this.progressRefs.push(`${this.refPrefix}/${commit}`);
+    for (const entry of progress.entries) await applyEntry(task, entry, worker);
+    await saveWorkerState(task, assignment, progress.checkpoint.state);
     const { stopped } = progress;
-    if (stopped?.kind === 'paused' || stopped?.kind === 'gave-up')
-      this.stopped = { ...stopped, reason: `${worker}: ${stopped.reason}`, state };
-  }
-
-  /** Waits until the worker has ended its agent. One that cannot be reached does so when its heartbeat fails. */
-  private async cancel(): Promise<void> {
-    const { handle, assignment } = this;
-    const stop = async () => {
-      if (!assignment.worker) return handle.terminate();
-      await handle.cancel();
-      return handle.result();
-    };
-    await this.ports.server.request<unknown>(AbortSignal.timeout(CANCEL_GRACE_MS), stop).catch(() => undefined);
-  }
-
-  private closeOpenCalls(): void {
-    const { session, caller } = this.task.run;
-    for (const [call, fields] of this.openCalls) {
-      if (!caller.dispatcher.remoteCalls.delete(call)) continue;
-      const ending = { outcome: 'failed', message: 'it was cut short', duration_ms: 0, usage: session.usageTotals };
-      session.emit({ type: 'call_finished', ...fields, ...ending });
+    if (stopped?.kind === 'paused' || stopped?.kind === 'gave-up') {
+      this.stopped = { ...stopped, reason: `${worker}: ${stopped.reason}`, state: task.state };
     }
-    this.openCalls.clear();
   }
 
-  private readNotes(): string {
-    return JSON.stringify(activeNotes(this.task.run.session.folder));
+  /** Polls until the signal aborts, because a worker that dies sends no message. */
+  private async watchWorker(signal: AbortSignal): Promise<never> {
+    for (;;) {
+      await pause(WORKER_CHECK_MS, signal);
+      const { worker, seen } = this.assignment;
+      if (!worker) continue;
+      const isWaiting = await this.workflow.isWaitingForWorker(signal).catch(() => false);
+      // A message that arrived meanwhile may be from the next worker.
+      if (isWaiting && this.assignment.seen === seen) this.dropLostWorker();
+    }
   }
-}
 
-function ignoreClosed(error: unknown): undefined {
-  if (error instanceof WorkflowNotFoundError || error instanceof WorkflowFailedError) return undefined;
-  throw error;
+  private dropLostWorker(): void {
+    const { session } = this.task.run;
+    const { worker } = this.assignment;
+    this.approver.failUnfinishedCalls();
+    if (!worker) return;
+    this.assignment.worker = undefined;
+    session.save();
+    session.notice('warning', `${worker} was lost. The next free worker continues ${this.section}.`);
+  }
 }

@@ -9,9 +9,9 @@ import { UsageError } from '../../../../src/system/errors.ts';
 import { Git } from '../../../../src/system/git/git.ts';
 import { type Location, locate } from '../../../../src/system/git/locate.ts';
 import { Sandbox } from '../../../../src/workspace/sandbox/index.ts';
-import { Exchange, refsOfRun } from '../exchange.ts';
+import { Exchange, refPrefixOf } from '../exchange.ts';
 
-/** Read once, from the worker's own flags and files. Nothing that a run sends can change it. */
+/** The worker's own settings, read once from its flags and files. A run cannot change them. */
 export interface WorkerConfig {
   name: string;
   address: string;
@@ -27,7 +27,8 @@ export async function readConfig({ name, ...options }: Record<string, string>): 
   const { root } = startedIn;
   const settings = resolveSettings(root, flagsOf(options));
   const { remote } = settings;
-  if (!remote) throw new UsageError('No Temporal server is named.', 'Pass --temporal HOST:PORT and --exchange URL.');
+  if (!remote)
+    throw new UsageError('No Temporal server is configured.', 'Pass --temporal HOST:PORT and --exchange URL.');
 
   const profiles = new Map(
     [...settings.team.profiles].map(([key, profile]) => [key, withAbsoluteProgram(profile, root)]),
@@ -35,21 +36,31 @@ export async function readConfig({ name, ...options }: Record<string, string>): 
   const team = pickTeam({ ...settings.team, profiles }, root);
   const members = [team.builder, ...team.reviewers, ...team.fallback, ...Object.values(team.steps)];
   const host = members.find((member) => !profiles.get(member)?.adapter);
-  if (host) throw new UsageError(`${host} is a host agent, which a worker cannot use.`, 'Name a CLI or a command.');
+  if (host)
+    throw new UsageError(`${host} is a host agent, which a worker cannot use.`, 'Use an agent CLI or a command agent.');
 
-  const git = new Git(root);
-  // The worker's own repositories have no remotes, so a remote's name would mean nothing there.
-  const url = await git.text(['ls-remote', '--get-url', '--', remote.exchange]);
-  const exchange = url.includes(':') ? url : resolve(root, url);
-  await new Exchange(git, exchange).list(refsOfRun('none'));
   return {
     name: (name ?? `${hostname()}-${process.pid}`).replace(/\s+/g, '-'),
-    ...{ address: remote.address, exchange, startedIn, settings, team },
+    address: remote.address,
+    exchange: await resolveExchange(remote.exchange, root),
+    startedIn,
+    settings,
+    team,
     sandbox: await Sandbox.open(settings.sandbox),
   };
 }
 
-/** Agents start in the workspace, where a relative path would name a file that the run has sent. */
+/** Turns a remote's name or a relative path into a URL that works in any repository, and checks that it is reachable. */
+async function resolveExchange(exchange: string, root: string): Promise<string> {
+  const git = new Git(root);
+  const expanded = await git.text(['ls-remote', '--get-url', '--', exchange]);
+  const url = expanded.includes(':') ? expanded : resolve(root, expanded);
+  await new Exchange(git, url).list(refPrefixOf('none'));
+  return url;
+}
+
+/** Agents start in the workspace, where a relative path would run a file that the run has sent. */
 function withAbsoluteProgram(profile: AgentProfile, root: string): AgentProfile {
-  return profile.adapter && profile.bin?.includes('/') ? { ...profile, bin: resolve(root, profile.bin) } : profile;
+  if (!profile.adapter || !profile.bin?.includes('/')) return profile;
+  return { ...profile, bin: resolve(root, profile.bin) };
 }

@@ -3,7 +3,8 @@ import { printable } from '../../../../src/system/text.ts';
 import { describeEvent } from '../../../../src/ui/log-line.ts';
 
 export function log(text: string): void {
-  process.stderr.write(`${new Date().toTimeString().slice(0, 8)} ${printable(text)}\n`);
+  const time = new Date().toTimeString().slice(0, 8);
+  process.stderr.write(`${time} ${printable(text)}\n`);
 }
 
 export const logEvent: Listener = (event) => {

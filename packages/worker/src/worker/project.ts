@@ -8,39 +8,49 @@ import { type Location, locate } from '../../../../src/system/git/locate.ts';
 import type { Secret } from '../../../../src/system/secrets.ts';
 import { findLocalSecrets } from '../../../../src/workspace/local-secrets.ts';
 import { PrivateWorkspaces } from '../../../../src/workspace/pool.ts';
-import type { Sandbox } from '../../../../src/workspace/sandbox/index.ts';
 import type { Workspace } from '../../../../src/workspace/workspace.ts';
-import type { Order } from '../protocol.ts';
-import { lendFiles } from './lend.ts';
+import type { BuildRequest } from '../protocol.ts';
+import type { WorkerConfig } from './config.ts';
+import { copyIgnoredFiles } from './ignored-files.ts';
 
 const BASELINES_KEPT = 8;
+const SHA1_LENGTH = 40;
 
-/** A worker's copy of a project, for one run. On disk it outlasts the run, with its installed dependencies. */
+/** A worker's copy of a project, open for one run. Its files and installed dependencies stay on disk for later runs. */
 export interface Project {
-  run: string;
+  runId: string;
   workspace: Workspace;
   secrets: Secret[];
   baselines: QuickLRU<string, Evidence>;
 }
 
-/** Stands in for the user's checkout: it holds the objects and the lent files, and has nothing checked out. */
-export async function openRepository(home: string, { project, name, commit }: Order): Promise<Location> {
-  const root = join(home, `project-${basename(project)}`, basename(join('/', name)) || 'project');
+/** Opens the repository that stands in for the user's checkout. It has only git objects and the ignored files. */
+export async function openRepository(cacheFolder: string, request: BuildRequest): Promise<Location> {
+  // These names come from the run, and must not lead out of the cache folder.
+  const id = basename(request.projectId);
+  const name = basename(join('/', request.projectName)) || 'project';
+  const root = join(cacheFolder, `project-${id}`, name);
   mkdirSync(root, { recursive: true });
-  if (locate(root).root !== root || !locate(root).gitDir)
-    await new Git(root).text(['init', '--quiet', `--object-format=${commit.length > 40 ? 'sha256' : 'sha1'}`]);
+  const found = locate(root);
+  if (found.root === root && found.gitDir) return found;
+  const objectFormat = request.inputCommit.length > SHA1_LENGTH ? 'sha256' : 'sha1';
+  await new Git(root).text(['init', '--quiet', `--object-format=${objectFormat}`]);
   return locate(root);
 }
 
 export async function openProject(
   location: Location,
-  { run, baseCommit }: { run: string; baseCommit: string | null },
-  { startedIn, sandbox }: { startedIn: Location; sandbox: Sandbox },
+  runId: string,
+  baseCommit: string | null,
+  { startedIn, sandbox }: WorkerConfig,
 ): Promise<Project> {
-  await lendFiles(startedIn, location.root, baseCommit);
-  const options = { ...(await workspaceOptions(location, 'pipeline', () => undefined)), sandbox };
+  await copyIgnoredFiles(startedIn, location.root, baseCommit);
+  const options = await workspaceOptions(location, 'pipeline', () => undefined);
   await options.pins.clear();
-  const workspace = await new PrivateWorkspaces(options).at(1);
-  const secrets = await findLocalSecrets(location, baseCommit);
-  return { run, workspace, secrets, baselines: new QuickLRU({ maxSize: BASELINES_KEPT }) };
+  return {
+    runId,
+    workspace: await new PrivateWorkspaces({ ...options, sandbox }).at(1),
+    secrets: await findLocalSecrets(location, baseCommit),
+    baselines: new QuickLRU({ maxSize: BASELINES_KEPT }),
+  };
 }

@@ -1,52 +1,77 @@
 import pLimit from 'p-limit';
+import { callFiles, callName } from '../../../../src/agents/calls/store.ts';
+import type { StoredCall } from '../../../../src/agents/calls/stored-call.ts';
+import type { BuildState } from '../../../../src/build/state.ts';
 import type { BuildResult } from '../../../../src/build/types.ts';
+import { readIfPresent } from '../../../../src/system/files.ts';
 import type { Git } from '../../../../src/system/git/git.ts';
 import type { Secret } from '../../../../src/system/secrets.ts';
 import type { Exchange } from '../exchange.ts';
-import { type Entry, type Progress, treesIn, withoutSecrets } from '../payloads.ts';
-import type { Order } from '../protocol.ts';
-import type { Send } from './sender.ts';
-
-export class Replaced extends Error {
-  override message = 'The section has gone to another worker, or its run has ended.';
-}
+import { type Checkpoint, type LogEntry, type Progress, treesOfCheckpoint } from '../payloads.ts';
+import type { BuildRequest } from '../protocol.ts';
+import { withoutSecrets } from '../redact.ts';
+import { ReplacedError, type Send } from './sender.ts';
 
 interface Ports {
-  order: Order;
+  request: BuildRequest;
   git: Git;
   exchange: Exchange;
   send: Send;
   secrets: readonly Secret[];
 }
 
-/** Puts a build's progress where the run, and the next worker, will find it. */
+/**
+ * Pushes a build's progress to the exchange, for the run and for any worker that takes over. It pushes after every
+ * call but not after every stage: tests are cheap to repeat, and calls are not.
+ */
 export class Publisher {
-  readonly entries: Entry[] = [];
-  private readonly turns = pLimit(1);
-  private sentState: Progress['state'];
+  private readonly queue = pLimit(1);
+  private readonly entries: LogEntry[] = [];
+  private publishedState: BuildState;
+  private callsInFlight = 0;
+  private hasNewCall = false;
   private failure?: unknown;
 
   constructor(
+    private checkpoint: Checkpoint,
     private readonly ports: Ports,
-    readonly current: Pick<Progress, 'state' | 'calls'>,
   ) {
-    this.sentState = current.state;
+    this.publishedState = checkpoint.state;
   }
 
-  /** Resolves once the run has everything so far. */
+  addEntry(entry: LogEntry): void {
+    this.entries.push(entry);
+  }
+
+  callStarted(): void {
+    this.callsInFlight += 1;
+  }
+
+  callFinished(call: StoredCall, runFolder: string): void {
+    this.checkpoint = { ...this.checkpoint, calls: [...this.checkpoint.calls, call] };
+    this.addEntry({ kind: 'call', call, logs: readLogs(call, runFolder) });
+    this.callsInFlight -= 1;
+    this.hasNewCall = true;
+    // `setState` follows the last reply of a stage at once, so one push can cover both.
+    const isLastReply = this.callsInFlight === 0 && call.outcome.kind === 'reply';
+    if (!isLastReply) this.publishInBackground();
+  }
+
+  setState(state: BuildState): void {
+    this.checkpoint = { ...this.checkpoint, state };
+    if (this.hasNewCall) this.publishInBackground();
+    this.hasNewCall = false;
+  }
+
+  /** Resolves once the workflow has accepted everything so far. */
   publish(stopped?: BuildResult): Promise<void> {
-    const { order, git, exchange, send, secrets } = this.ports;
-    return this.turns(async () => {
+    return this.queue(async () => {
       if (this.failure) throw this.failure;
-      if (!stopped && this.entries.length === 0 && this.current.state === this.sentState) return;
-      this.sentState = this.current.state;
-      const unsent: Progress = { ...this.current, entries: this.entries.splice(0), stopped };
+      const { checkpoint } = this;
+      if (!stopped && this.entries.length === 0 && checkpoint.state === this.publishedState) return;
+      this.publishedState = checkpoint.state;
       try {
-        const progress = await withoutSecrets(git, secrets, unsent);
-        const commit = await exchange.put(order.refs, progress, treesIn(progress.state, progress.calls), order.commit);
-        if ((await send({ kind: 'progress', commit })).kind === 'accepted') return;
-        await exchange.remove([`${order.refs}/${commit}`]);
-        throw new Replaced();
+        await this.push({ checkpoint, entries: this.entries.splice(0), stopped });
       } catch (error) {
         this.failure = error;
         throw error;
@@ -54,13 +79,33 @@ export class Publisher {
     });
   }
 
-  /** Waits for what is being sent, so that no push outlasts the activity. */
-  async settle(): Promise<void> {
-    await this.turns(() => undefined);
+  /** Waits for the queued pushes, so that none outlives the activity. */
+  async idle(): Promise<void> {
+    await this.queue(() => undefined);
   }
 
-  /** Publishes while the build goes on. The next `publish` throws if this one fails. */
-  publishInBackground(): void {
+  /** If this fails, the next `publish` throws the error. */
+  private publishInBackground(): void {
     this.publish().catch(() => undefined);
   }
+
+  private async push(progress: Progress): Promise<void> {
+    const { request, git, exchange, send, secrets } = this.ports;
+    const { refPrefix, inputCommit } = request;
+    const redacted = await withoutSecrets(git, secrets, progress);
+    const commit = await exchange.put(refPrefix, redacted, treesOfCheckpoint(redacted.checkpoint), inputCommit);
+    const reply = await send({ kind: 'progress', commit });
+    if (reply.kind === 'accepted') return;
+    await exchange.remove([`${refPrefix}/${commit}`]);
+    throw new ReplacedError();
+  }
+}
+
+function readLogs(call: StoredCall, runFolder: string) {
+  const files = callFiles(runFolder, callName(call));
+  return {
+    prompt: readIfPresent(files.prompt) ?? '',
+    transcript: readIfPresent(files.transcript) ?? '',
+    actions: readIfPresent(files.actions) ?? '',
+  };
 }
