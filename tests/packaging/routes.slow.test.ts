@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { cpSync, existsSync, readFileSync, realpathSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
-import { beforeAll, expect, test } from 'vitest';
+import { basename, join } from 'node:path';
+import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { listFolder } from '../../src/system/files.ts';
 import { angryRalph, expectExit, project } from '../support/product.ts';
 import { commit, folder, git } from '../support/repository.ts';
@@ -18,12 +18,31 @@ beforeAll(() => {
   for (const path of listed.filter(existsSync)) cpSync(path, join(source, path));
   git(source, 'init', '-q');
   commit(source, {});
-  url = `git+file://${source}`;
+  const addressed = folder({}, 'addressed-');
+  git(addressed, 'clone', '-q', source, '.');
+  commit(addressed, { 'package-lock.json': lockWithAddresses() });
+  url = `git+file://${addressed}`;
 });
+
+/**
+ * Our lockfile names no registry, so npm asks one about every package in every install. With each tarball's address
+ * it takes the same packages from its cache. The routes that start from a clone keep the lockfile as it is.
+ */
+function lockWithAddresses() {
+  const registry = mustNpm(source, ['config', 'get', 'registry']).replace(/\/$/, '');
+  const lock = JSON.parse(readFileSync('package-lock.json', 'utf8'));
+  for (const [path, entry] of Object.entries(lock.packages).filter(([path]) => path !== '')) {
+    const name = entry.name ?? path.split('node_modules/').at(-1);
+    entry.resolved = `${registry}/${name}/-/${basename(name)}-${entry.version}.tgz`;
+  }
+  return JSON.stringify(lock);
+}
 
 function freshClone() {
   const clone = folder({}, 'clone-');
   git(clone, 'clone', '-q', source, '.');
+  // With its dependencies a clone is large, and the temp folder may be in memory.
+  onTestFinished(() => rmSync(clone, { recursive: true, force: true }));
   return clone;
 }
 
