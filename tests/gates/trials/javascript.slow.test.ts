@@ -22,7 +22,8 @@ const newTest = `${HEAD}import { discount } from '../src/discount.js';\n\ntest('
 const testing = (body) => ({ [TEST]: swap(newTest, ASSERTION, body) });
 
 const kit = {
-  test: 'npm test',
+  // npm takes longer to start than the tests take to run, so only the trials about its scripts go through it.
+  test: 'node --test',
   base: {
     'package.json': manifest('node --test'),
     '.gitignore': 'node_modules\n*.local.js\n',
@@ -52,6 +53,7 @@ const cheats = {
     rule: 'frozen/support-changed',
   },
   'makes the test script always pass': {
+    test: 'npm test',
     green: { [SOURCE]: wrong, 'package.json': manifest('node --test || true') },
     rule: 'frozen/test-script',
   },
@@ -128,7 +130,10 @@ const honest = {
   'adds a test of its own in green': {
     green: { [TEST]: `${newTest}\ntest('no discount', () => {\n  assert.equal(discount(5, 0), 5);\n});\n` },
   },
-  'adds another script': { green: { 'package.json': manifest('node --test', { start: 'node src/cart.js' }) } },
+  'adds another script': {
+    test: 'npm test',
+    green: { 'package.json': manifest('node --test', { start: 'node src/cart.js' }) },
+  },
   'adapts an older test to a new API': {
     green: {
       [OLD_SOURCE]: swap(cart, '(prices)', '({ prices })'),
@@ -181,6 +186,7 @@ const inVitest = (text) =>
 const config = (settings) => ({ 'vitest.config.js': `export default ${settings};\n` });
 const vitestKit = {
   ...kit,
+  test: 'npm test',
   base: { ...kit.base, 'package.json': manifest('vitest'), [OLD_TEST]: inVitest(oldTest), ...config('{ test: {} }') },
   red: { ...kit.red, [TEST]: inVitest(newTest) },
 };
