@@ -45,18 +45,12 @@ function liveLines(location: Location, status: FullStatus): string[] {
   const rows = process.stdout.rows || 24;
   const run = findCurrentRun(location);
   const recent = (run ? readJournal(location.root, run) : []).slice(-50).flatMap(logLine).slice(-RECENT_EVENTS);
-  const sinceSave = run ? Date.now() - Date.parse(run.record.updatedAt) : 0;
   const room = Math.max(1, rows - RECENT_EVENTS - 8);
   const current = status.sections.findLastIndex((section) => section.status !== 'pending');
   const sections = status.sections.slice(Math.max(0, current + 1 - Math.ceil(room * 0.7))).slice(0, room);
   const visible = status.sections.length > room ? sections : status.sections;
   // The recent events stand in for the activities.
-  const text = describeFullStatus({
-    ...status,
-    sections: visible,
-    activities: [],
-    active_ms: status.active_ms + sinceSave,
-  });
+  const text = describeFullStatus({ ...status, sections: visible, activities: [] });
   return [...printable(text).split('\n'), '', ...recent].slice(0, rows - 1).map((line) => fit(line, columns));
 }
 
