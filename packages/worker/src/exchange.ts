@@ -1,8 +1,8 @@
 import pLimit from 'p-limit';
+import { withDeadline } from '../../../src/system/deadline.ts';
 import { messageOf, UsageError } from '../../../src/system/errors.ts';
 import type { Git } from '../../../src/system/git/git.ts';
 import { scratchCommit } from '../../../src/system/git/trees.ts';
-import { withDeadline } from './deadline.ts';
 
 const DEADLINE_MS = 15 * 60_000;
 const MESSAGE_FILE = 'message.json';

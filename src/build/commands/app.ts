@@ -3,6 +3,7 @@ import { type AddressInfo, createServer } from 'node:net';
 import type { GateFinding } from '../../gates/finding.ts';
 import type { Start } from '../../plan/plan.ts';
 import { awakeMs, pause } from '../../system/clock.ts';
+import { withDeadline } from '../../system/deadline.ts';
 import { OutputSample } from '../../system/output.ts';
 import { describeExit, type ProcessResult, runShell } from '../../system/process.ts';
 import { formatDuration, trimMiddle } from '../../system/text.ts';
@@ -70,8 +71,8 @@ async function waitForAnswer(
   let deadline = awakeMs() + timeoutMs;
   let problem = `did not answer within ${formatDuration(timeoutMs)}`;
   while (awakeMs() < deadline) {
-    const attemptSignal = AbortSignal.any([signal, AbortSignal.timeout(Math.ceil(deadline - awakeMs()) + 1)]);
-    const response = await fetch(url, { redirect: 'manual', signal: attemptSignal }).catch(() => undefined);
+    const request = (attempt: AbortSignal) => fetch(url, { redirect: 'manual', signal: attempt });
+    const response = await withDeadline(Math.ceil(deadline - awakeMs()) + 1, signal, request).catch(() => undefined);
     await response?.body?.cancel();
     const result = ended();
     if (result) return describeExit(result);

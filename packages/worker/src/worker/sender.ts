@@ -1,6 +1,6 @@
 import { Context } from '@temporalio/activity';
 import { WorkflowNotFoundError } from '@temporalio/client';
-import { withDeadline } from '../deadline.ts';
+import { withDeadline } from '../../../../src/system/deadline.ts';
 import { type MessageBody, type Reply, send } from '../protocol.ts';
 import type { Server } from '../temporal.ts';
 

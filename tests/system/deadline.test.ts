@@ -2,8 +2,8 @@ import { setTimeout } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { expect, test } from 'vitest';
-import { withDeadline } from '../../packages/worker/src/deadline.ts';
 import { pause } from '../../src/system/clock.ts';
+import { withDeadline } from '../../src/system/deadline.ts';
 
 test('a deadline fires after a garbage collection', async () => {
   setFlagsFromString('--expose-gc');

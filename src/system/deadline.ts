@@ -1,4 +1,4 @@
-import { formatDuration } from '../../../src/system/text.ts';
+import { formatDuration } from './text.ts';
 
 /**
  * Runs `work` with a signal that aborts after `ms`, or when `signal` does. `AbortSignal.timeout` is no use here: once
