@@ -51,6 +51,8 @@ export interface Job {
   isRebuild?: boolean;
   /** The job starts from a revert or a merge. The static gates check only what is changed on top of that. */
   isReplay?: boolean;
+  /** Later tests of the code that it takes out may go with that code. The reviewer is shown each. */
+  isUndo?: boolean;
   /** The contracts whose input or expected result has changed since their tests were written. */
   changedContracts?: string[];
   /** A chore after which the features begin, so the test command must work by then. */

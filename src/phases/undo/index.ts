@@ -53,6 +53,7 @@ export function runUndo(invocation: Invocation, request?: UndoRequest): Promise<
           // A builder may remove later tests of the code that goes, as in any change.
           kind: data.build?.review ? 'change' : 'repair',
           isReplay: true,
+          isUndo: true,
           prompts: { merge: 'undo' },
         }),
         begin: (task) => begin(task, data.undoing),

@@ -62,15 +62,19 @@ it('notices a revert and a reset by hand but not a squash, and lands no undo tha
   const mine = commit(demo.root, later);
   expectExit(await demo.cli('undo', 'double', '--auto', '--max-tdd-iterations', '1'), 1);
   expect(demo.git('rev-parse', 'HEAD')).toBe(mine);
-  commit(demo.root, { 'src/double.js': implementation('double', 'n + n') });
-  demo.setScript({ merge: { files: { 'test/later.test.js': null, 'src/double.js': null } } });
+  const extended = `${demo.read('test/double.test.js')}test('doubles nine', () => assert.equal(double(9), 18));\n`;
+  commit(demo.root, { 'src/double.js': implementation('double', 'n + n'), 'test/double.test.js': extended });
+  const files = { 'test/later.test.js': null, 'test/double.test.js': null, 'src/double.js': null };
+  demo.setScript({ merge: { files } });
   expectExit(await demo.cli('undo', 'double'), 0);
   expect(demo.steps().slice(-2)).toEqual(['merge', 'review-section']);
   expect(demo.calls('merge').at(-1).prompt).toMatch(/Files that conflict.*- src\/double\.js/s);
+  expect(demo.calls().at(-1).prompt).toContain('"doubles nine" had landed, and is gone');
   expect(demo.git('ls-files', 'src', 'test')).toBe('src/triple.js\ntest/triple.test.js');
   expect((await demo.cli('log')).stdout).toContain('For the later undo run, add --kind undo.');
   const undone = JSON.parse((await demo.cli('report', '--kind', 'undo', '--json')).stdout);
   expect(undone.title).toBe('Undo: Take out section-01-double');
+  expect(JSON.stringify(undone.concerns)).toContain('doubles nine');
   expect(undone.concerns.map(({ topic }) => topic)).not.toContain('gaps');
 });
 
