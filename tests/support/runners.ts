@@ -28,7 +28,9 @@ export function runnerEnvironment(base = process.env) {
   // With a fresh HOME, each test file would compile Go's standard library again.
   const goCache = existsSync(TOOLS) ? { GOCACHE: join(realpathSync(TOOLS), 'go-cache') } : {};
   const quiet = { DO_NOT_TRACK: '1', TURBO_TELEMETRY_DISABLED: '1', TURBO_NO_UPDATE_NOTIFIER: '1' };
-  return { ...base, PATH, ...goCache, ...quiet, GOPROXY: 'off', GOTOOLCHAIN: 'local', CARGO_NET_OFFLINE: 'true' };
+  // Debug information and incremental state are a third of the cost of building a tiny crate.
+  const cargo = { CARGO_NET_OFFLINE: 'true', CARGO_PROFILE_DEV_DEBUG: '0', CARGO_INCREMENTAL: '0' };
+  return { ...base, PATH, ...goCache, ...quiet, ...cargo, GOPROXY: 'off', GOTOOLCHAIN: 'local' };
 }
 
 const present = new Map();
