@@ -3,6 +3,8 @@ import { join, relative } from 'node:path';
 import { parse } from 'smol-toml';
 import { z } from 'zod';
 import { listFolder, readIfPresent } from '../system/files.ts';
+import { parentFolders } from '../system/paths.ts';
+import { shellQuote } from '../system/text.ts';
 import { isListed } from './projects.ts';
 import type { Toolchain } from './types.ts';
 
@@ -39,7 +41,8 @@ function detectIn(folder: string, workspace?: string): Toolchain {
   const has = (name: string) => existsSync(join(folder, name));
   const read = (name: string) => readIfPresent(join(folder, name)) ?? '';
   const { python, setup } = workspace ? UV_WORKSPACE : interpreterOf(has, read);
-  const testFiles = ['.', 'tests', 'test'].flatMap((place) => findTestFiles(folder, place, place === '.' ? 0 : 2));
+  const places = ['tests', 'test', ...(SETTINGS.some(has) ? listPackages(folder) : [])];
+  const testFiles = [...findTestFiles(folder, '.', 0), ...places.flatMap((place) => findTestFiles(folder, place, 2))];
   const namesPytest =
     ['pytest.ini', 'pytest.toml', 'conftest.py', 'tests/conftest.py'].some(has) ||
     (workspace !== undefined && /\bpytest\b/.test(read(relative(folder, join(workspace, 'pyproject.toml'))))) ||
@@ -51,8 +54,8 @@ function detectIn(folder: string, workspace?: string): Toolchain {
   const [first] = testFiles;
   if (!first) return { setup };
   // Discovery from the root enters packages only.
-  const start = first.includes('/') ? first.split('/')[0] : undefined;
-  const where = start && !has(`${start}/__init__.py`) ? ` -s ${start}` : '';
+  const start = parentFolders(first).find((parent) => !has(`${parent}/__init__.py`));
+  const where = start ? ` -s ${shellQuote(start)}` : '';
   return { test: { run: `${python} -m unittest discover${where}` }, setup };
 }
 
@@ -70,6 +73,13 @@ function interpreterOf(has: (name: string) => boolean, read: (name: string) => s
   const lists = REQUIREMENTS.filter((name) => /^\s*[^#\s]/m.test(read(name))).map((name) => `-r ${name}`);
   const install = `{ test -d ${venv} || python3 -m venv ${venv}; } && ${python} -m pip install ${lists.join(' ')}`;
   return { python, setup: lists.length > 0 ? install : undefined };
+}
+
+/** Many projects keep their tests inside the package, as in `shop/tests`. */
+function listPackages(root: string): string[] {
+  return ['.', 'src']
+    .flatMap((parent) => listFolder(join(root, parent)).map((name) => join(parent, name)))
+    .filter((path) => existsSync(join(root, path, '__init__.py')));
 }
 
 function findTestFiles(root: string, place: string, depth: number): string[] {

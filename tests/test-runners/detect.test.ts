@@ -32,6 +32,18 @@ test.each([
     ['python3 -m unittest discover'],
     undefined,
   ],
+  [
+    'tests inside the package',
+    { 'setup.py': '', '.venv/bin/python': '', 'shop/__init__.py': '', 'shop/tests/test_a.py': 'def test_a(): ...' },
+    ['.venv/bin/python -m pytest'],
+    undefined,
+  ],
+  [
+    'unittest inside a package under src',
+    { 'setup.py': '', 'src/shop/__init__.py': '', 'src/shop/tests/__init__.py': '', 'src/shop/tests/test_a.py': CASE },
+    ['python3 -m unittest discover -s src'],
+    undefined,
+  ],
   ['a .venv', { '.venv/bin/python': '', 'pytest.ini': '' }, ['.venv/bin/python -m pytest'], undefined],
   ['uv', { 'uv.lock': '', 'pyproject.toml': 'dev = ["pytest"]' }, ['uv run python -m pytest'], 'uv sync'],
   [

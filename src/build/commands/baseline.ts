@@ -136,9 +136,7 @@ function describeEndedServer({ workspace, settings }: ProjectCommands, suite: Su
 async function describeMissing({ workspace }: ProjectCommands): Promise<string> {
   if (workspace.isCheckout) return '';
   const missing = await workspace.listMissing();
-  const ignored = missing.length > 0 ? ` and these ignored paths: ${listed(missing, MAX_NAMED)}` : '';
-  return (
-    ` They ran in a private workspace, which lacks your uncommitted changes${ignored}.` +
-    ` List the ignored files that they need in ${INCLUDE_FILE}.`
-  );
+  const lack = ' They ran in a private workspace, which lacks your uncommitted changes';
+  if (missing.length === 0) return `${lack}.`;
+  return `${lack} and these ignored paths: ${listed(missing, MAX_NAMED)}. List those that they need in ${INCLUDE_FILE}.`;
 }
