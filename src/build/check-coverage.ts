@@ -32,10 +32,10 @@ export class CoverageCheck {
     this.testFiles = [...new Set([...newTests, ...filesOfTests(suite.flatMap(({ tests }) => tests))])];
   }
 
-  run(env: Variables, only?: string[]): Promise<SuiteResult> {
+  run(env: Variables, only?: string[], note = 'for flakiness and coverage'): Promise<SuiteResult> {
     const { settings } = this.commands;
     const timeoutMs = Math.min(settings.timeoutMs, Math.max(MIN_DEADLINE_MS, SLOWDOWN * longestMs(this.suite)));
-    return this.commands.with({ timeoutMs, env }).tests(only, 'for flakiness and coverage');
+    return this.commands.with({ timeoutMs, env }).tests(only, note);
   }
 
   measure(env: Variables, only?: string[]) {

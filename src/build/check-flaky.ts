@@ -1,4 +1,4 @@
-import type { ChangedFile } from '../gates/change.ts';
+import { type ChangedFile, linesAddedTo } from '../gates/change.ts';
 import type { GateFinding } from '../gates/finding.ts';
 import { testFinding } from '../gates/green/findings.ts';
 import { findResults, testLabel } from '../gates/results/test-names.ts';
@@ -39,12 +39,11 @@ export async function checkFlakiness(
 
   const first = await lines.measure(REORDERED, only);
   const failedOnce = failuresIn(first.value).length > 0;
-  const usesRandomness =
-    fresh.length > 0 && files.some(({ path, after = '' }) => only.includes(path) && dependsOnChance(after));
+  const usesRandomness = fresh.length > 0 && files.some((file) => only.includes(file.path) && dependsOnChance(file));
   let repeats = failedOnce ? REPEATS_AFTER_FAILURE : 0;
   if (wasFlakyBefore || usesRandomness) repeats = REPEATS_WHEN_SUSPECT;
   for (let round = 0; round < repeats; round++) {
-    const again = await lines.run(REORDERED, only);
+    const again = await lines.run(REORDERED, only, `for flakiness, ${round + 1} of ${repeats}`);
     if (failuresIn(again).length > 0) return judgeFlaky(failuresIn(again), again, suite);
   }
   if (!failedOnce) return { findings: await lines.judge(first, written), failed: [] };
@@ -73,9 +72,12 @@ function hasFailed({ status }: TestResult): boolean {
   return status === 'failed';
 }
 
-/** A test with a fixed seed draws the same numbers each time, so repeating it shows nothing. */
-export function dependsOnChance(source: string): boolean {
-  return CANNOT_BE_SEEDED.test(source) || (USES_RANDOMNESS.test(source) && !FIXED_SEED.test(source));
+/** Only added lines count. With a fixed seed a test draws the same numbers each time, so repeating it shows nothing. */
+export function dependsOnChance(file: ChangedFile): boolean {
+  const added = linesAddedTo(file)
+    .map(({ text }) => text)
+    .join('\n');
+  return CANNOT_BE_SEEDED.test(added) || (USES_RANDOMNESS.test(added) && !FIXED_SEED.test(file.after ?? ''));
 }
 
 /** Finished work that was only rebased has the same tests and lines, and other sections wait while it lands. */
