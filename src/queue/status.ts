@@ -43,8 +43,8 @@ export function readQueueStatus(location: Location) {
 
 /** One line per item. An item that needs the user also gets the reason and the remedy. */
 export function describeQueue({ state, pid, message, calls, items }: QueueStatus): string {
-  const width = Math.max(0, ...items.map(({ id }) => id.length));
-  const titleWidth = Math.max(0, ...items.map(({ title }) => oneLine(title, 40).length));
+  const width = Math.max('ITEM'.length, ...items.map(({ id }) => id.length));
+  const titleWidth = Math.max('TITLE'.length, ...items.map(({ title }) => oneLine(title, 40).length));
   const lines = items.flatMap((item) => {
     const needsPerson = item.state === 'waiting' || item.state === 'failed';
     const answer = item.state === 'done' ? (item.verdict?.headline ?? item.message) : item.phase?.replace('_', ' ');
@@ -59,10 +59,12 @@ export function describeQueue({ state, pid, message, calls, items }: QueueStatus
       place,
     ];
     const notes = needsPerson ? [oneLine(item.message ?? '', 200), item.remedy] : [];
-    return [`  ${cells.filter(Boolean).join('  ')}`, ...notes.filter(Boolean).map((note) => `      ${note}`)];
+    return [`  ${cells.filter(Boolean).join('  ')}`.trimEnd(), ...notes.filter(Boolean).map((note) => `      ${note}`)];
   });
   const head = `Queue:  ${state}${pid ? ` (pid ${pid})` : ''}, ${plural(items.length, 'item')}, ${plural(calls, 'call')}`;
-  return [head, ...lines, ...(message ? [message, 'Go on with `angry-ralph queue`.'] : [])].join('\n');
+  const headings =
+    items.length > 0 ? [`  ${'ITEM'.padEnd(width)}  STATE    ${'TITLE'.padEnd(titleWidth)}  PHASE OR VERDICT`] : [];
+  return [head, ...headings, ...lines, ...(message ? [message, 'Go on with `angry-ralph queue`.'] : [])].join('\n');
 }
 
 export function endingOf(queue: Queue): Ending {

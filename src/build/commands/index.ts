@@ -155,8 +155,9 @@ export class ProjectCommands {
     const isWanted = (path: string) => (only?.includes(path) ?? true) && exists(join(workspace.root, path));
     const files = [...new Set([...(settings.served ?? []), ...this.served])].filter(isWanted);
     if (!settings.start || files.length === 0) return shell.tests(commands, only, note);
+    const servedNote = note ? `${note}, against the app` : 'against the app';
     const served = await shell.serve(settings.start, ({ env }) =>
-      new ProjectShell({ ...shell.options, env: { ...this.env, ...env } }).tests(commands, files, note),
+      new ProjectShell({ ...shell.options, env: { ...this.env, ...env } }).tests(commands, files, servedNote),
     );
     if (!served.failure && only?.every((path) => files.includes(path))) return served.value;
     const alone = await shell.tests(commands, only, note);

@@ -83,7 +83,8 @@ export class StageRunner {
     const timeoutMs = this.fixedTimeoutMs ?? defaultTimeoutMs(this.slowestMs);
     const emit: Emit = (event) => {
       if (event.type !== 'command_finished') return;
-      progress.say(`${stage?.label}: ${event.command}: ${event.result} (${formatDuration(event.duration_ms)})`);
+      const note = event.note ? ` (${event.note})` : '';
+      progress.say(`${stage?.label}${note}: ${event.command}: ${event.result} (${formatDuration(event.duration_ms)})`);
     };
     return new ProjectCommands(
       workspace,
