@@ -10,7 +10,7 @@ import { runAsFrozen } from './check-as-frozen.ts';
 import { checkFlakiness, earlierReruns, flakyFinding } from './check-flaky.ts';
 import { checkSource } from './check-source.ts';
 import { type Evidence, evidenceKey } from './commands/baseline.ts';
-import { flakyNotes } from './commands/messages.ts';
+import { flakyNotes, NO_TESTS_LEFT } from './commands/messages.ts';
 import type { Findings } from './findings.ts';
 import { proveChange } from './prove-change.ts';
 import { countTests, plansRemovalIn } from './removals.ts';
@@ -96,6 +96,7 @@ export async function checkGreen(
 
   // Once it is committed, this tree is the next baseline.
   context.evidence.set(key, { suite, failingChecks: [...failures.keys()], testOutput: [...commands.testOutput] });
+  if (hasUndoneAllTests) context.emit({ type: 'notice', level: 'warning', text: NO_TESTS_LEFT });
   for (const text of flakyNotes(flaky)) context.emit({ type: 'notice', level: 'warning', text });
   const { doubts, waived } = findings.sorted;
   const accepted = {

@@ -26,20 +26,26 @@ export function traceCalls(runFolder: string, events: readonly TimedEvent[]): Tr
       latest.set(`${step}/${section}`, traced);
     } else if (event.type === 'gates_judged') {
       const judged = latest.get(`${event.step}/${event.section}`);
-      if (judged) judged.gates ??= { accepted: event.accepted, findings: event.findings };
+      // The gates never judge a blocked call. A later verdict is on other work, such as a new revert.
+      if (judged && replyOf(judged)?.status !== 'blocked')
+        judged.gates ??= { accepted: event.accepted, findings: event.findings };
     }
   }
   return [...calls.values()];
 }
 
 /** The agent's own account of its call. */
-export function claimOf({ step, stored }: TracedCall): string {
-  if (stored?.outcome.kind !== 'reply') return stored?.outcome.message ?? '';
-  const { text } = stored.outcome;
-  const read = Object.hasOwn(REPLY_SCHEMAS, step) ? readReply(step as Step, text) : undefined;
-  if (!read || !('reply' in read) || typeof read.reply !== 'object') return text;
-  const reply: Record<string, unknown> = read.reply;
-  return String(reply.summary ?? reply.assessment ?? reply.reason ?? reply.overview ?? '');
+export function claimOf(call: TracedCall): string {
+  const outcome = call.stored?.outcome;
+  if (outcome?.kind !== 'reply') return outcome?.message ?? '';
+  const reply = replyOf(call);
+  return reply ? String(reply.summary ?? reply.assessment ?? reply.reason ?? reply.overview ?? '') : outcome.text;
+}
+
+function replyOf({ step, stored }: TracedCall): Record<string, unknown> | undefined {
+  if (stored?.outcome.kind !== 'reply' || !Object.hasOwn(REPLY_SCHEMAS, step)) return undefined;
+  const read = readReply(step as Step, stored.outcome.text);
+  return 'reply' in read && typeof read.reply === 'object' ? read.reply : undefined;
 }
 
 export function resultOf({ stored, gates }: TracedCall, isRunning: boolean): string {

@@ -21,7 +21,7 @@ export function describeStatus(status: ShownStatus): string {
   if (state === 'none') return 'There is no run here. Start one with `angry-ralph <spec>`.';
   const width = Math.max(0, ...sections.map(({ id }) => id.length));
   const inPhase = phase && phase !== 'complete' ? `, in the ${phase.replace('_', ' ')} phase` : '';
-  const isUnreviewed = kind === 'fix' || kind === 'loop' || kind === 'prompt';
+  const isUnreviewed = state === 'complete' || kind === 'fix' || kind === 'loop' || kind === 'prompt';
   const paragraphs = [
     [
       `State:  ${state}${pid ? ` (pid ${pid})` : ''}${status.cancelled ? ' (cancelled)' : ''}`,

@@ -1,5 +1,6 @@
 import type { GateFinding } from '../../gates/finding.ts';
 import { judgeBaseline } from '../../gates/results/baseline.ts';
+import { couldNotStart } from '../../gates/results/run-evidence.ts';
 import { UsageError } from '../../system/errors.ts';
 import { describeExit, type ProcessResult } from '../../system/process.ts';
 import { listed, shellQuote, trimMiddle } from '../../system/text.ts';
@@ -36,10 +37,13 @@ export function describeSuite(suite: SuiteResult): string {
     .join('; ');
 }
 
+export const NO_TESTS_LEFT = 'The change leaves the project without tests, so none ran.';
 export const NO_RESULTS_PER_TEST = 'gave no per-test results';
 
 export function weakEvidenceNotes(suite: SuiteResult): string[] {
-  return suite.flatMap(({ command, runners, unreached = [], unread = [] }) => {
+  return suite.flatMap((result) => {
+    const { command, runners, unreached = [], unread = [] } = result;
+    if (couldNotStart(result)) return `\`${command.run}\` cannot start, so no test ran.`;
     const steps = unreached.map((step) => `\`${step.command}\``);
     if (steps.length > 0)
       return `A runner in \`${command.run}\` fails, so what follows it is not judged: ${listed(steps)}.`;

@@ -1,4 +1,4 @@
-import { NO_RESULTS_PER_TEST } from '../../build/commands/messages.ts';
+import { NO_RESULTS_PER_TEST, NO_TESTS_LEFT } from '../../build/commands/messages.ts';
 import type { Tier } from '../../state/events.ts';
 import type { Ending } from '../../state/session.ts';
 import { plural } from '../../system/text.ts';
@@ -25,7 +25,7 @@ const REVIEWED_BY: Record<Tier, string> = {
 
 /** "Yes" requires a complete run with all its commits on the branch, and nothing left for the user to check. */
 export function judgeMerge(
-  { run, concerns, commits }: Facts,
+  { run, concerns, commits, sections, warnings }: Facts,
   end: Omit<Ending, 'exitCode'>,
   isUnjudged = false,
 ): Verdict {
@@ -50,7 +50,8 @@ export function judgeMerge(
   if (isUnjudged)
     return say('unproven', `${ending} A loop's work goes through no gates.`, 'Check it with `angry-ralph gate`.');
   if (commits.length === 0) return say('nothing', `The run made no commits. ${ending}`);
-  const passed = `The work passed its tests and the gates${run.tier ? `, and was reviewed ${REVIEWED_BY[run.tier]}` : ''}.`;
+  const hasTests = !warnings.includes(NO_TESTS_LEFT) || sections.some(({ status }) => status === 'done');
+  const passed = `The work passed ${hasTests ? 'its tests and ' : ''}the gates${run.tier ? `, and was reviewed ${REVIEWED_BY[run.tier]}` : ''}.`;
   const extras = concerns
     .filter(({ topic }) => ['planned', 'setAside', 'checkout'].includes(topic))
     .map((concern) => concern.tally);
@@ -67,7 +68,9 @@ export function listFigures(facts: Facts): Figure[] {
     value: String(value),
     label: value === 1 ? one : many,
   });
-  const tests = new Set(commits.flatMap((commit) => commit.tests));
+  const takenOut = sections.filter(({ status }) => status !== 'done').map(({ id }) => id);
+  const remaining = commits.filter((commit) => !commit.sections.some((id) => takenOut.includes(id)));
+  const tests = new Set(remaining.flatMap((commit) => commit.tests));
   const isByExitCode = concerns.some(({ items }) => items.some(({ text }) => text.includes(NO_RESULTS_PER_TEST)));
   const open = findings.filter(({ standing }) => standing === 'open' || standing === 'blocking');
   const cost = usage.cost_usd === null ? undefined : usageCells(usage).at(-1);

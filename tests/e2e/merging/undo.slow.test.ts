@@ -71,7 +71,9 @@ it('notices a revert and a reset by hand but not a squash, and lands no undo tha
   expect(demo.calls('merge').at(-1).prompt).toMatch(/Files that conflict.*- src\/double\.js/s);
   expect(demo.calls().at(-1).prompt).toContain('"doubles nine" had landed, and is gone');
   expect(demo.git('ls-files', 'src', 'test')).toBe('src/triple.js\ntest/triple.test.js');
-  expect((await demo.cli('log')).stdout).toContain('For the later undo run, add --kind undo.');
+  expect((await demo.cli('log')).stdout).toMatch(/^\S+ merge\.maker/);
+  expect(expectExit(await demo.cli('log', '1'), 0).stdout).toContain('red.section-01-double');
+  expect((await demo.cli('log', '--kind', 'pipeline')).stdout).toContain('For the later undo run, add --kind undo.');
   const undone = JSON.parse((await demo.cli('report', '--kind', 'undo', '--json')).stdout);
   expect(undone.title).toBe('Undo: Take out section-01-double');
   expect(JSON.stringify(undone.concerns)).toContain('doubles nine');
@@ -92,5 +94,10 @@ it("undoes a new project's only section with no call, though the test command go
   expectExit(await demo.cli('undo', '1', '--auto'), 0);
   expect(demo.calls()).toHaveLength(calls);
   expect(demo.git('ls-files')).toBe('spec.md');
-  expect((await demo.report()).concerns.map(({ topic }) => topic)).toEqual(['takenOut', 'runs']);
+  const { concerns, verdict, figures } = await demo.report();
+  expect(concerns.map(({ topic }) => topic)).toEqual(['takenOut', 'runs']);
+  expect(verdict.reason).toMatch(/^The work passed the gates/);
+  expect(figures).toContainEqual({ value: '0', label: 'tests red, then green' });
+  expect(expectExit(await demo.cli('verify', 'HEAD^!'), 0).stdout).toContain('cannot start, so no test ran');
+  expect((await demo.cli('status', '--kind', 'undo')).stdout).toContain('Review: none');
 });
