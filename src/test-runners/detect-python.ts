@@ -3,7 +3,7 @@ import { join, relative } from 'node:path';
 import { parse } from 'smol-toml';
 import { z } from 'zod';
 import { listFolder, readIfPresent } from '../system/files.ts';
-import { parentFolders } from '../system/paths.ts';
+import { isManifest, parentFolders } from '../system/paths.ts';
 import { shellQuote } from '../system/text.ts';
 import { isListed } from './projects.ts';
 import type { Toolchain } from './types.ts';
@@ -20,11 +20,12 @@ const UvWorkspace = z.object({
   }),
 });
 
-export function detectPython(folder: string, above: string[]): Toolchain {
+/** Tests are looked for in the usual folders, and in `packages`. */
+export function detectPython(folder: string, above: string[], packages: string[] = []): Toolchain {
   const workspace = existsSync(join(folder, 'pyproject.toml'))
     ? [folder, ...above].find((place) => isUvMember(folder, place))
     : undefined;
-  return { ...detectIn(folder, workspace), workspace };
+  return { ...detectIn(folder, packages, workspace), workspace };
 }
 
 function isUvMember(folder: string, workspace: string): boolean {
@@ -37,11 +38,11 @@ function isUvMember(folder: string, workspace: string): boolean {
   }
 }
 
-function detectIn(folder: string, workspace?: string): Toolchain {
+function detectIn(folder: string, packages: string[], workspace?: string): Toolchain {
   const has = (name: string) => existsSync(join(folder, name));
   const read = (name: string) => readIfPresent(join(folder, name)) ?? '';
   const { python, setup } = workspace ? UV_WORKSPACE : interpreterOf(has, read);
-  const places = ['tests', 'test', ...(SETTINGS.some(has) ? listPackages(folder) : [])];
+  const places = ['tests', 'test', ...packages];
   const testFiles = [...findTestFiles(folder, '.', 0), ...places.flatMap((place) => findTestFiles(folder, place, 2))];
   const namesPytest =
     ['pytest.ini', 'pytest.toml', 'conftest.py', 'tests/conftest.py'].some(has) ||
@@ -75,11 +76,13 @@ function interpreterOf(has: (name: string) => boolean, read: (name: string) => s
   return { python, setup: lists.length > 0 ? install : undefined };
 }
 
-/** Many projects keep their tests inside the package, as in `shop/tests`. */
-function listPackages(root: string): string[] {
+/** The importable packages of the Python project in `root`. One with a manifest of its own is another project. */
+export function listPythonPackages(root: string): string[] {
+  if (!SETTINGS.some((name) => existsSync(join(root, name)))) return [];
+  const isPackage = (folder: string) => existsSync(join(folder, '__init__.py')) && !listFolder(folder).some(isManifest);
   return ['.', 'src']
     .flatMap((parent) => listFolder(join(root, parent)).map((name) => join(parent, name)))
-    .filter((path) => existsSync(join(root, path, '__init__.py')));
+    .filter((path) => isPackage(join(root, path)));
 }
 
 function findTestFiles(root: string, place: string, depth: number): string[] {

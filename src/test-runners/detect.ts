@@ -5,7 +5,7 @@ import { inFolder, shellQuote } from '../system/text.ts';
 import { which } from '../system/which.ts';
 import { detectJvm } from './detect-jvm.ts';
 import { detectNode } from './detect-node.ts';
-import { detectPython } from './detect-python.ts';
+import { detectPython, listPythonPackages } from './detect-python.ts';
 import { foldersUpTo } from './projects.ts';
 import { MAKEFILES } from './scripts.ts';
 import type { TestCommand, Toolchain } from './types.ts';
@@ -22,7 +22,11 @@ export function detectTestCommands(root: string, project = '.'): TestCommand[] {
   const own = commandsIn(folder);
   if (own.length > 0) return own;
   if (hasMakeTarget(folder)) return [place('make test', folder)];
-  return topFolders(folder).flatMap((name) => commandsIn(join(folder, name)));
+  // Tests inside a Python package, as in `shop/tests`, run from the project's folder and in its environment.
+  const packages = listPythonPackages(folder);
+  const { test } = detectPython(folder, foldersUpTo(root, folder).slice(1), packages);
+  const projects = topFolders(folder).filter((name) => !packages.includes(name));
+  return [...(test ? [place(test.run, folder)] : []), ...projects.flatMap((name) => commandsIn(join(folder, name)))];
 }
 
 /** Returns a command, to be run in `from`, that installs the dependencies of the root and of each tested folder. */

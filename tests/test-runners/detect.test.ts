@@ -143,3 +143,9 @@ test.each([
   const root = folder({ 'uv.lock': '', 'a b/package-lock.json': '' });
   expect([frozenInstall(plain, root), plainInstall(frozen)]).toEqual([frozen, plain]);
 });
+
+test("tests inside a Python package hide neither another project's nor a Makefile's", () => {
+  const files = { 'setup.py': '', 'shop/__init__.py': '', 'shop/tests/test_a.py': '', 'web/package.json': jest };
+  expect(detectTestCommands(folder(files))).toEqual([{ run: 'python3 -m pytest' }, { run: 'npm test', cwd: 'web' }]);
+  expect(detectTestCommands(folder({ ...files, Makefile: 'test:\n\ttox\n' }))).toEqual([{ run: 'make test' }]);
+});
