@@ -2,6 +2,7 @@ import { compareTests } from '../gates/frozen/test-changes.ts';
 import { compareRuns } from '../gates/green/compare-runs.ts';
 import { type GreenEvidence, judgeGreenTwice } from '../gates/green/index.ts';
 import { judgeUndeclared } from '../gates/green/undeclared.ts';
+import { couldNotStart, foundNoTests } from '../gates/results/run-evidence.ts';
 import { findResults, testLabel } from '../gates/results/test-names.ts';
 import type { DeclaredTest } from '../gates/source/declared-test.ts';
 import { isTestPath } from '../gates/source/file-kinds.ts';
@@ -96,7 +97,9 @@ export async function checkGreen(
 
   // Once it is committed, this tree is the next baseline.
   context.evidence.set(key, { suite, failingChecks: [...failures.keys()], testOutput: [...commands.testOutput] });
-  if (hasUndoneAllTests) context.emit({ type: 'notice', level: 'warning', text: NO_TESTS_LEFT });
+  // Tests inside source files may remain where no test file does.
+  const hasRunNoTest = suite.every((result) => couldNotStart(result) || foundNoTests(result));
+  if (hasUndoneAllTests && hasRunNoTest) context.emit({ type: 'notice', level: 'warning', text: NO_TESTS_LEFT });
   for (const text of flakyNotes(flaky)) context.emit({ type: 'notice', level: 'warning', text });
   const { doubts, waived } = findings.sorted;
   const accepted = {

@@ -101,3 +101,14 @@ it("undoes a new project's only section with no call, though the test command go
   expect(expectExit(await demo.cli('verify', 'HEAD^!'), 0).stdout).toContain('cannot start, so no test ran');
   expect((await demo.cli('status', '--kind', 'undo')).stdout).toContain('Review: none');
 });
+
+it('says that tests passed where the last test file goes and tests in a source file remain', async () => {
+  const inSource =
+    "import { test } from 'node:test';\nimport { ok } from 'node:assert';\ntest('runs', () => ok(process.pid));\n";
+  const demo = project({ features: [feature('double')], config: { test: 'node --test src/main.js $(ls test/*.js)' } });
+  commit(demo.root, { 'src/main.js': inSource });
+  expectExit(await demo.run(), 0);
+  expectExit(await demo.cli('undo', '1', '--auto'), 0);
+  expect(demo.git('ls-files', 'test')).toBe('');
+  expect((await demo.report()).verdict.reason).toMatch(/^The work passed its tests and the gates/);
+});
