@@ -5,10 +5,10 @@ import type { Location } from '../../system/git/locate.ts';
 import { didYouMean } from '../../system/suggest.ts';
 import { describeCall, listCalls, logCall } from '../../ui/call-log.ts';
 import type { TracedCall } from '../../ui/calls.ts';
-import { findRunOfBranch } from '../../ui/report/branch.ts';
 import { printResult } from '../../ui/result.ts';
 import { chooseRun } from '../chosen-run.ts';
 import { type CommandInput, type Options, resolveLocation } from '../input.ts';
+import { findRunOfBranch } from '../run-of-branch.ts';
 
 export default async function log({ args: [wanted], options }: CommandInput): Promise<number> {
   const { location } = resolveLocation(options);
@@ -31,13 +31,8 @@ async function runToShow(location: Location, options: Options, wanted?: string):
   // Other commands show an undo as part of the pipeline, but its calls are its own.
   const undo = runs.slice(0, 1).find(({ record }) => record.kind === 'undo' && record.usage.calls > 0);
   const run = (await findRunOfBranch(location)) ?? undo ?? chooseRun(location, options);
-  const hasSection = ({ record }: FoundRun) =>
-    wanted &&
-    findSection(
-      record.progress.sections.map(({ id }) => id),
-      wanted,
-    );
-  return [run, ...runs].find(hasSection) ?? run;
+  if (wanted === undefined) return run;
+  return [run, ...runs].find((found) => matchSection(sectionsOf(found), wanted)) ?? run;
 }
 
 function hints(location: Location, { record: shown }: FoundRun): string[] {
@@ -54,22 +49,18 @@ function hints(location: Location, { record: shown }: FoundRun): string[] {
 }
 
 /** By a section's id, name or number; else by a step, or by a call's name. */
-function select(calls: readonly TracedCall[], { record }: FoundRun, wanted: string): TracedCall[] {
-  const ids = [...record.progress.sections.map(({ id }) => id), ...calls.flatMap(({ section }) => section ?? [])];
-  const found = findSection(ids, wanted);
+function select(calls: readonly TracedCall[], run: FoundRun, wanted: string): TracedCall[] {
+  const sections = sectionsOf(run, calls);
+  const found = matchSection(sections, wanted);
   if (found) return calls.filter(({ section }) => section === found.id);
   const matching = calls.filter(({ step, call }) => step === wanted || call === wanted);
   if (matching.length > 0) return matching;
   if (calls.length === 0) throw new UsageError('This run has called no agent yet.', 'See `angry-ralph status`.');
-  const known = new Set([...ids.map(nameOf), ...calls.map(({ step }) => step)]);
+  const known = new Set([...sections.map(({ name }) => name), ...calls.map(({ step }) => step)]);
   throw new UsageError(`This run has no section, step or call "${wanted}".`, didYouMean(wanted, [...known]));
 }
 
-function findSection(ids: string[], wanted: string) {
-  const sections = ids.map((id) => ({ id, name: nameOf(id) }));
-  return matchSection(sections, wanted);
-}
-
-function nameOf(id: string): string {
-  return id.replace(/^section-\d+-/, '');
+function sectionsOf({ record }: FoundRun, calls: readonly TracedCall[] = []) {
+  const ids = [...record.progress.sections.map(({ id }) => id), ...calls.flatMap(({ section }) => section ?? [])];
+  return ids.map((id) => ({ id, name: id.replace(/^section-\d+-/, '') }));
 }

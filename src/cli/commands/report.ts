@@ -12,7 +12,7 @@ import { isInside, writeAtomically } from '../../system/files.ts';
 import { ignoreFolder } from '../../system/git/exclude.ts';
 import { AS_PATHSPECS, Git } from '../../system/git/git.ts';
 import type { Location } from '../../system/git/locate.ts';
-import { findRunOfBranch, readBranchReport } from '../../ui/report/branch.ts';
+import { readBranchReport } from '../../ui/report/branch.ts';
 import { renderPage } from '../../ui/report/html/page.ts';
 import { renderMarkdown } from '../../ui/report/markdown.ts';
 import type { Report } from '../../ui/report/model.ts';
@@ -21,6 +21,7 @@ import { printResult } from '../../ui/result.ts';
 import { markerFileOf } from '../../workspace/recovery.ts';
 import { chooseRun } from '../chosen-run.ts';
 import { type CommandInput, type Options, resolveLocation } from '../input.ts';
+import { findRunOfBranch } from '../run-of-branch.ts';
 import { openPullRequest } from '../running/pull-request.ts';
 import { watch } from '../watch.ts';
 

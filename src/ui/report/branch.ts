@@ -1,8 +1,7 @@
-import { type FoundRun, findCurrentRun, listArchivedRuns, listRuns } from '../../state/runs.ts';
+import { type FoundRun, listArchivedRuns, listRuns } from '../../state/runs.ts';
 import { sumUsage } from '../../state/usage.ts';
 import { Git } from '../../system/git/git.ts';
 import type { Location } from '../../system/git/locate.ts';
-import { currentBranch } from '../../system/git/repository.ts';
 import { maskData } from '../../system/secrets.ts';
 import { plural, printable } from '../../system/text.ts';
 import { createMaskAt } from '../../workspace/local-secrets.ts';
@@ -54,17 +53,6 @@ export async function readBranchReport(location: Location, found: FoundRun, { at
   const mask = await createMaskAt(location);
   const commits = hasBase ? maskData(unmerged, (text) => printable(mask(text))) : parts[0]?.report.commits;
   return join(parts, { found, report: own }, commits ?? []);
-}
-
-/** The newest run among the unmerged commits that are checked out, where the current run belongs to another branch. */
-export async function findRunOfBranch(location: Location): Promise<FoundRun | undefined> {
-  const git = new Git(location.root);
-  const ref = location.gitDir && (await currentBranch(git));
-  const current = findCurrentRun(location);
-  if (!ref || current?.holder || (current && (current.record.branch ?? ref) === ref)) return undefined;
-  const ids = ((await readUnmerged(git, ref)) ?? []).flatMap(({ runs }) => runs).reverse();
-  const known = [...listRuns(location), ...listArchivedRuns(location)];
-  return ids.flatMap((id) => known.find(({ record }) => record.id === id) ?? [])[0];
 }
 
 function join(withCommits: Part[], current: Part, onBranch: Commit[]): Report {
