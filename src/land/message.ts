@@ -3,7 +3,7 @@ import type { BuildState } from '../build/state.ts';
 import { parseTestLabel, testLabel, uniqueRefs } from '../gates/results/test-names.ts';
 import type { Waiver } from '../gates/waivers.ts';
 import { isLocalUrl } from '../plan/check.ts';
-import type { Start } from '../plan/plan.ts';
+import type { App, Start } from '../plan/plan.ts';
 import { validScenarios } from '../reviewers/scenarios.ts';
 import { parseJson } from '../system/files.ts';
 import type { TestCommand, TestRef } from '../test-runners/types.ts';
@@ -74,8 +74,7 @@ export interface Claims {
   guards: TestRef[];
   probes: TestRef[];
   scenarios: TestRef[];
-  /** How to start the app, and the test files that need it. */
-  app?: Start & { tests: string[] };
+  app?: App;
   waivers: Waiver[];
   /** It is a revert or a merge, so its code was written elsewhere. */
   isReplay: boolean;

@@ -46,6 +46,11 @@ export interface Start {
   url: string;
 }
 
+/** With the test files that need it running. */
+export interface App extends Start {
+  tests: string[];
+}
+
 export interface Plan {
   overview: string;
   test_command: string | null;

@@ -29,7 +29,8 @@ export interface EvidenceCache {
 }
 
 export async function evidenceKey({ workspace, settings }: ProjectCommands, tree: string): Promise<string> {
-  return JSON.stringify([tree, settings.test, settings.checks, settings.setup, await workspace.untrackedFilesKey()]);
+  const { test, checks, setup, earlierApp } = settings;
+  return JSON.stringify([tree, test, checks, setup, earlierApp, await workspace.untrackedFilesKey()]);
 }
 
 /**

@@ -4,6 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { DEFAULT_FLOW, expectExit, feature, project as inOrder, planOf, testFile } from '../../support/product.ts';
 import { folder } from '../../support/repository.ts';
 import { disputes, double, lookupTable, rules, writes } from '../reviews/support.ts';
+import { overHttp, server, start } from './app.ts';
 
 const project = (options) => inOrder({ ...options, config: { ...DEFAULT_FLOW, ...options.config } });
 const triple = feature('triple', { factor: 3 });
@@ -126,27 +127,6 @@ it('counts and names each row of a table in a scenario', async () => {
 });
 
 describe.each(SIZES)('an app, with %s', (_, features) => {
-  const start = { command: 'node server.js', url: 'http://127.0.0.1:{port}/' };
-  const server = (source) => ({
-    'server.js': `import { createServer } from 'node:http';
-import { double } from './src/${source}.js';
-createServer((request, response) => {
-  response.setHeader('content-type', 'text/html');
-  response.end(\`<h1>\${double(21)}</h1><script>console.error('no such widget')</script>\`);
-}).listen(process.env.PORT);
-`,
-  });
-  const overHttp = {
-    path: 'test/scenario-page.test.js',
-    content: `import assert from 'node:assert/strict';
-import { test } from 'node:test';
-test('the page answers', async () => {
-  const response = await fetch(\`http://127.0.0.1:\${process.env.PORT}/\`);
-  assert.match(await response.text(), /<h1>42/);
-});
-`,
-    requirements: ['R-double'],
-  };
   const app = (script) =>
     project({
       features,
@@ -168,12 +148,6 @@ test('the page answers', async () => {
     expect(report.app.screenshots.map(({ png }) => Buffer.from(png, 'base64').readUInt32BE(16))).toEqual([1280, 390]);
     expect(report.concerns.map(({ topic }) => topic)).toContain('console');
     expect(expectExit(await demo.cli('verify'), 0).stdout).toContain('the page answers');
-    if (features.length > 1) return;
-
-    const files = { 'server.js': fixed.files['server.js'].replace('21', '20') };
-    demo.setScript({ green: { files, reply: { status: 'done', summary: 'Tidies.', subject: 'refactor: tidy' } } });
-    const later = expectExit(await demo.cli('do', 'Tidy the server.', '--auto', '--max-tdd-iterations', '1'), 1);
-    expect(later.stderr).toMatch(/tests \(before the change\): .*"the page answers" passed before and now fails/s);
   });
 
   it('is refused with a broken entry point', async () => {

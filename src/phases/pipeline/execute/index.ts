@@ -18,6 +18,7 @@ import { provesTooLarge, splitTooLarge } from './too-large.ts';
 export async function execute(pipeline: Pipeline): Promise<'outdated' | undefined> {
   const { session, workspace, workspaces, data } = pipeline;
   announceCommands(pipeline);
+  pipeline.commands.warnOfSkippedScenarios();
   session.emit({
     type: 'sections_planned',
     sections: data.sections.map(({ id, status, commit }) => ({ id, status, commit })),
