@@ -8,7 +8,7 @@ import { judgeGreen, judgeGreenTwice } from '../../gates/green/index.ts';
 import { judgeSource } from '../../gates/judge-source.ts';
 import { judgeParentRun, judgeUnreportedTests, splitByLocation } from '../../gates/red/replayed.ts';
 import { couldNotStart } from '../../gates/results/run-evidence.ts';
-import { findResults, testLabel } from '../../gates/results/test-names.ts';
+import { findResults, testLabel, uniqueRefs } from '../../gates/results/test-names.ts';
 import { sortFindings } from '../../gates/sort-findings.ts';
 import type { Claims } from '../../land/message.ts';
 import type { Git } from '../../system/git/git.ts';
@@ -74,7 +74,7 @@ export async function replayCommit(git: Git, runner: StageRunner, commit: Commit
 
   const { blocking, waived } = sortFindings(findings, claims.waivers);
   const as = (kind: Replay['tests'][number]['kind'], tests: TestRef[]) =>
-    tests.map((test) => ({ test: testLabel(test), kind }));
+    tests.flatMap((test) => labelsOf(test, suite)).map((test) => ({ test, kind }));
   const limitOf = (test: TestRef): Replay['tests'][number]['limit'] => {
     if (onParent.length > 0 && onParent.every(couldNotStart)) return 'cannot-start-on-parent';
     return findResults(suite, test).length === 0 ? 'exit-code-only' : undefined;
@@ -96,6 +96,12 @@ export async function replayCommit(git: Git, runner: StageRunner, commit: Commit
       ...flakyNotes(flaky),
     ],
   };
+}
+
+/** A trailer names a table of tests by the template in the source. People know its rows by the runner's names. */
+function labelsOf(test: TestRef, suite: SuiteResult): string[] {
+  const rows = findResults(suite, test).filter(({ name }) => name !== test.name);
+  return (rows.length > 0 ? uniqueRefs(rows) : [test]).map(testLabel);
 }
 
 /**

@@ -8,6 +8,7 @@ import { wasPlanReviewSkipped } from '../../phases/pipeline/state.ts';
 import { type Contract, isAssumed, isByHand, type Requirement, type Section } from '../../plan/plan.ts';
 import type { TriedScenario } from '../../reviewers/scenarios.ts';
 import type { Attachments } from '../../state/attachments.ts';
+import { listed } from '../../system/text.ts';
 import { reportFinding } from './findings.ts';
 import type { ContractReport, Item, RequirementReport, SectionReport, Work } from './model.ts';
 
@@ -107,17 +108,7 @@ function reportRequirement(
     const reported = sections.find((section) => section.name === name)?.contracts ?? [];
     return reported.filter((contract) => named.some((one) => one.name === contract.name));
   });
-  const unseen = scenarios
-    .flatMap(({ requirements, tests, cases = tests }) => (requirements.includes(id) ? cases : []))
-    .map(
-      (test): ContractReport => ({
-        name: test.name,
-        input: '',
-        expected: '',
-        test: testLabel(test),
-        evidence: 'scenario',
-      }),
-    );
+  const unseen = scenarios.flatMap((scenario) => reportScenario(scenario, id));
   const tests = [...own.filter(({ test }) => test), ...unseen];
   const landed = builders.filter(({ status }) => status === 'done');
   const report = (verdict: RequirementReport['verdict']) => ({
@@ -130,6 +121,21 @@ function reportRequirement(
   if (landed.length === 0) return report('not built');
   if (landed.length < builders.length) return report('partly built');
   return report(tests.length > 0 && own.every(({ test }) => test) ? 'proven' : 'built, untested');
+}
+
+/** A file names its requirements as a whole, so where it has several, no single test can be credited to one. */
+function reportScenario({ path, requirements, tests, cases = tests }: TriedScenario, id: string): ContractReport[] {
+  if (!requirements.includes(id) || cases.length === 0) return [];
+  const entry = (name: string, test: string) => ({
+    name,
+    input: '',
+    expected: '',
+    test,
+    evidence: 'scenario' as const,
+  });
+  const others = requirements.filter((other) => other !== id);
+  if (others.length === 0) return cases.map((test) => entry(test.name, testLabel(test)));
+  return [entry(`${path}, shared with ${listed(others)}`, cases.map(({ name }) => name).join('; '))];
 }
 
 function editItem(name: string): Item {

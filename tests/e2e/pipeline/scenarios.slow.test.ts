@@ -93,16 +93,20 @@ it('goes on where the examiner fails, and says so', async () => {
   expect((await demo.report()).verdict.answer).toBe('look-first');
 });
 
-it('calls a requirement proven only by a test that names it', async () => {
+it('calls a requirement proven only by a test or a scenario file that names it', async () => {
+  const ids = ['R1', 'R2', 'R3'];
   const contracts = [{ ...double.section.contracts[0], requirements: ['R1'] }];
-  const sections = [{ ...double.section, requirements: ['R1', 'R2'], contracts }];
-  const requirements = ['R1', 'R2'].map((id) => ({ id, text: id }));
-  const demo = project({ script: { plan: { reply: planOf([double], { requirements, sections }) } } });
+  const sections = [{ ...double.section, requirements: ids, contracts }];
+  const requirements = ids.map((id) => ({ id, text: id }));
+  const shared = { ...scenario(5, 10), requirements: ['R1', 'R3'] };
+  const plan = { reply: planOf([double], { requirements, sections }) };
+  const demo = project({ script: { plan, examine: examines(shared) } });
   expectExit(await demo.run(), 0);
   const report = await demo.report();
-  expect(report.requirements.map(({ verdict, tests }) => [verdict, tests.length])).toEqual([
-    ['proven', 1],
-    ['built, untested', 0],
+  expect(report.requirements.map(({ verdict, tests }) => [verdict, ...tests.map(({ name }) => name)])).toEqual([
+    ['proven', 'double multiplies', `${shared.path}, shared with R3`],
+    ['built, untested'],
+    ['proven', `${shared.path}, shared with R1`],
   ]);
   expect(report.verdict.answer).toBe('look-first');
 });
@@ -124,6 +128,7 @@ it('counts and names each row of a table in a scenario', async () => {
   expect(expectExit(await demo.run(), 0).stdout).toContain('Scenarios: 2 tests');
   const [{ tests }] = (await demo.report()).requirements;
   expect(tests.map(({ name }) => name)).toEqual(['double multiplies', 'doubles row 1', 'doubles row 2']);
+  expect(expectExit(await demo.cli('verify'), 0).stdout).toMatch(/doubles row 1: a scenario.*doubles row 2: a scen/s);
 });
 
 describe.each(SIZES)('an app, with %s', (_, features) => {
