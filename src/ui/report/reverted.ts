@@ -33,5 +33,7 @@ export async function withoutReverted(
   const isWhole = concerns.lost.length + concerns.takenOut.length === 0;
   const left = isWhole ? data : { ...data, sections, app: undefined, examination: undefined };
   const work = workOf({ ...found, record: { ...record, data: left } });
-  return { ...work, concerns: { ...work.concerns, ...concerns } };
+  const isGone = !isWhole && sections.every(({ status }) => status !== 'done');
+  const overview = isGone ? 'Everything that was built for this spec has been reverted.' : work.overview;
+  return { ...work, overview, concerns: { ...work.concerns, ...concerns } };
 }

@@ -64,6 +64,9 @@ it('takes three labelled issues to three pull requests, through a kill and a que
   expect([demo.calls().length, hub.pulls.length]).toEqual([calls, 3]);
   demo.git('switch', 'angry-ralph/issue-2');
   expect(await demo.report()).toMatchObject({ title: 'Add triple', verdict: { answer: 'yes' } });
+  demo.git('switch', 'main');
+  demo.git('merge', '--quiet', 'angry-ralph/issue-5');
+  expect(await demo.report()).toMatchObject({ title: 'Add quadruple', verdict: { answer: 'yes' } });
 });
 
 it('shares a budget and its jobs, takes more while it watches, and leaves the checkout free', async () => {

@@ -94,7 +94,8 @@ it("undoes a new project's only section with no call, though the test command go
   expectExit(await demo.cli('undo', '1', '--auto'), 0);
   expect(demo.calls()).toHaveLength(calls);
   expect(demo.git('ls-files')).toBe('spec.md');
-  const { concerns, verdict, figures } = await demo.report();
+  const { overview, concerns, verdict, figures } = await demo.report();
+  expect(overview).toContain('has been reverted');
   expect(concerns.map(({ topic }) => topic)).toEqual(['takenOut', 'runs']);
   expect(verdict.reason).toMatch(/^The work passed the gates/);
   expect(figures).toContainEqual({ value: '0', label: 'tests red, then green' });
