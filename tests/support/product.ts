@@ -13,9 +13,10 @@ const SHORT_LIVED = ['--no-opt', '--liftoff-only', '--single-threaded-gc', '--in
 const QUICK_COMMANDS = ['status', 'hook', '--version'];
 
 /** Starts the built CLI. The promise gives `{ code, stdout, stderr, output }`, and has the process as `child`. */
-export function angryRalph(cwd, args, { env = {}, input = '', bin = BIN } = {}) {
+export function angryRalph(cwd, args, { env = {}, input = '', bin = BIN, wrapper = [] } = {}) {
   const flags = QUICK_COMMANDS.includes(args[0]) ? [] : SHORT_LIVED;
-  const child = spawn(process.execPath, [...flags, bin, ...args], {
+  const [program, ...words] = [...wrapper, process.execPath, ...flags, bin, ...args];
+  const child = spawn(program, words, {
     cwd,
     env: { ...process.env, ANGRY_RALPH_DEBUG: '1', ...env },
   });

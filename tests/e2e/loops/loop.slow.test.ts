@@ -117,13 +117,14 @@ test('work inside a nested repository is progress', async () => {
   expectExit(await cli('loop', 'Do it.', '--max-stagnant-iterations', '1'), 0);
 });
 
-// root can read anything.
-test.skipIf(process.getuid() === 0)('a file that cannot be read does not end the loop', async () => {
-  const { cli } = looping([
+test('a file that cannot be read does not end the loop', async () => {
+  // With these capabilities, root can read anything.
+  const wrapper = process.getuid() === 0 ? ['setpriv', '--bounding-set=-dac_override,-dac_read_search'] : [];
+  const { root, env } = looping([
     { shell: 'echo x > locked && chmod 0 locked && echo 1 > a.txt', text: 'On it.' },
     PROMISING,
   ]);
-  expectExit(await cli('loop', 'Do it.', '--max-stagnant-iterations', '1'), 0);
+  expectExit(await angryRalph(root, ['loop', 'Do it.', '--max-stagnant-iterations', '1'], { env, wrapper }), 0);
 });
 
 test('a loop outlives an agent that deletes everything, with its hidden repository', async () => {
