@@ -17,6 +17,8 @@ const MAX_OUTPUT_LENGTH = 12_000;
 const LACKS_DESTINATION = /must match the number of specified '--test-reporter-destination'/;
 /** Make prints this when a folder has the name of a target that is not `.PHONY`. */
 const MAKE_DID_NOTHING = /^g?make: (.* is up to date|Nothing to be done for .*)\.\s*$/;
+/** How nextest and pytest-xdist report a test whose process was killed. */
+const KILLED = /^SIG(TERM|KILL)\b|^worker '\w+' crashed/;
 
 interface SuiteRequest {
   root: string;
@@ -121,8 +123,9 @@ function combine(command: TestCommand, runs: Run[]): CommandResult {
     failedElsewhere: runs.some(failedElsewhere),
     incomplete: problems[0],
     partial: reports.some(({ partial }) => partial),
-    tests: reports.flatMap(({ tests }) => tests),
-    loadFailures: reports.flatMap(({ loadFailures }) => loadFailures),
+    // The deadline's signal may reach a test's process before its runner, which then blames the test or its file.
+    tests: reports.flatMap(({ tests }) => tests).filter(({ message = '' }) => !(timedOut && KILLED.test(message))),
+    loadFailures: timedOut ? [] : reports.flatMap(({ loadFailures }) => loadFailures),
     output: trimMiddle(printable(output).trim(), MAX_OUTPUT_LENGTH),
     durationMs: runs.reduce((sum, { ran }) => sum + ran.durationMs, 0),
   };

@@ -23,6 +23,7 @@ const javascript = ({ name, script, head, extension = 'mjs', load }) => ({
   stub: "throw new Error('not implemented');",
   exit: 'process.exit(0);',
   loop: 'for (;;);',
+  terminate: "process.kill(process.pid, 'SIGTERM'); await new Promise((done) => setTimeout(done, 30000));",
   missingModule: load('{ x }', `../absent.${extension}`),
   missingSymbol: { top: load('{ absent }', `../calc.${extension}`), body: 'absent();' },
   spawn: (command) =>
@@ -48,6 +49,7 @@ const python = ({ name, command, declare, head = '' }) => ({
   stub: 'raise NotImplementedError',
   exit: 'os._exit(0)',
   loop: 'while True: pass',
+  terminate: 'os.kill(os.getpid(), 15)',
   missingModule: 'import absent',
   missingSymbol: { top: 'from calc import absent', body: 'absent()' },
   spawn: (line) => `assert subprocess.call(${JSON.stringify(line)}, shell=True) == 1`,
@@ -71,6 +73,7 @@ const CARGO = {
   stub: 'todo!()',
   exit: 'std::process::exit(0);',
   loop: 'loop {}',
+  terminate: 'std::process::Command::new("sh").args(["-c", "kill $PPID"]).status().unwrap(); loop {}',
   missingModule: 'use calc::absent::x;',
   missingSymbol: { top: '', body: 'calc::absent();' },
   spawn: (line) =>
@@ -125,6 +128,7 @@ export const DIALECTS = [
     stub: 'panic("not implemented")',
     exit: 'syscall.Exit(0)',
     loop: 'for {}',
+    terminate: 'syscall.Kill(syscall.Getpid(), syscall.SIGTERM); for {}',
     missingModule: 'import _ "example.com/calc/absent"',
     missingSymbol: { top: '', body: 'calc.Absent()' },
     spawn: (line) => `if exec.Command("sh", "-c", ${JSON.stringify(line)}).Run() == nil { t.Fatal("want a failure") }`,

@@ -5,6 +5,7 @@ import { judgeGreen } from '../../src/gates/green/index.ts';
 import { judgeRed } from '../../src/gates/red/index.ts';
 import { judgeBaseline } from '../../src/gates/results/baseline.ts';
 import { judgeProbe } from '../../src/gates/results/probe.ts';
+import { runProcess } from '../../src/system/process.ts';
 import { writeFiles } from '../support/repository.ts';
 import { describeWith } from '../support/runners.ts';
 import { DIALECTS, SKIP } from './dialects.ts';
@@ -140,6 +141,15 @@ for (const dialect of DIALECTS) {
         probe: 'inconclusive',
       });
     });
+
+    // Playwright's workers ignore the signal.
+    if (name !== 'playwright')
+      test("a test has not failed if the deadline's signal reaches it before its runner", async () => {
+        const exec = async (spec) => ({ ...(await runProcess(spec)), ending: 'deadline' });
+        const { result, ...verdicts } = await outcome({ spins: dialect.terminate }, { exec });
+        expect(result.tests.filter(({ status }) => status === 'failed')).toEqual([]);
+        expect(verdicts).toMatchObject({ red: ['hang'], green: ['hang'], probe: 'inconclusive' });
+      });
 
     test('a file without tests holds no passed test', async () => {
       const { tests } = await run(project({ ...base, [path('new')]: file({}) }, name), command);

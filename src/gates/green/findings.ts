@@ -69,9 +69,8 @@ export function commandFinding(
 export function loadFindings(before: SuiteResult, now: SuiteResult, required: TestRef[]): GateFinding[] {
   const files = required.filter((test) => findResults(now, test).length === 0).map(({ file }) => file);
   const blocking = new Set(files.flatMap((file) => loadFailuresOf(now, file)));
-  // After a timeout, a runner may report the test file that we killed as broken.
   return now
-    .flatMap(({ loadFailures, timedOut }) => (timedOut ? [] : loadFailures))
+    .flatMap(({ loadFailures }) => loadFailures)
     .filter((failure) => blocking.has(failure) || !failedToLoadBefore(failure, before))
     .map(({ file, message }) => ({
       ...finding('load-failure', `The tests do not load:${excerpt(message)}`),

@@ -41,11 +41,6 @@ test.each([
     ran([passed(NEW)], { loadFailures: [{ file: 'old.test.js', cause: 'broken', message: '' }] }),
     ['load-failure'],
   ],
-  [
-    'a file is ended at the deadline',
-    ran([passed(OLD)], { timedOut: true, loadFailures: [{ file: 'a.test.js', cause: 'broken', message: '' }] }),
-    ['hang'],
-  ],
   ['a partial run leaves out older tests', ran([passed(NEW)], { partial: true }), []],
   ['a partial run leaves out a required file', ran([passed(OLD)], { partial: true }), []],
   ['a partial run misses a test of its own file', ran([passed('a.test.js > other')], { partial: true }), ['not-run']],
