@@ -14,7 +14,8 @@ export async function findRunOfBranch(location: Location): Promise<FoundRun | un
   const current = findCurrentRun(location);
   if (!ref || current?.holder || (current && (current.record.branch ?? ref) === ref)) return undefined;
   const unmerged = (await readUnmerged(git, ref)) ?? [];
-  const commits = current || unmerged.length > 0 ? unmerged : await readCommits(git, [ref], { stats: false });
+  const hasRuns = unmerged.some(({ runs }) => runs.length > 0);
+  const commits = current || hasRuns ? unmerged : await readCommits(git, [ref], { stats: false });
   const ids = commits.flatMap(({ runs }) => runs).reverse();
   const known = [...listRuns(location), ...listArchivedRuns(location)];
   return ids.flatMap((id) => known.find(({ record }) => record.id === id) ?? [])[0];

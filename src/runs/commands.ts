@@ -8,7 +8,6 @@ import type { Attachment } from '../state/attachments.ts';
 import { UsageError } from '../system/errors.ts';
 import { detectTestCommands } from '../test-runners/detect.ts';
 import type { TestCommand } from '../test-runners/types.ts';
-import { chooseApp, describeSkippedScenarios, type EarlierApp, findEarlierApp } from './earlier-app.ts';
 import type { Run } from './run.ts';
 
 const RESULTS_PER_JOB = 4;
@@ -21,8 +20,6 @@ export interface CommandsState {
   baselineMs?: number;
   /** The committed scenario files that test the running app. */
   served?: string[];
-  /** As found at the start, since the run's own commits name its own app. */
-  earlierApp?: EarlierApp | null;
 }
 
 type PlannedCommands = Pick<Plan, 'test_command' | 'setup_command' | 'checks' | 'start'>;
@@ -63,7 +60,6 @@ export class RunCommands implements EvidenceCache {
       plannedChecks,
       start: start ?? planned?.start ?? undefined,
       served: this.state.served,
-      earlierApp: chooseApp(this.state.earlierApp, start, planned?.start ?? undefined),
       timeoutMs: testTimeoutMs ?? defaultTimeoutMs(this.state.baselineMs),
     };
   }
@@ -75,17 +71,8 @@ export class RunCommands implements EvidenceCache {
   /** Makes the first workspace ready, and reads the test commands from it. */
   async open(): Promise<this> {
     await this.runner().provide();
-    const { run, state } = this;
-    state.detected ??= detectTestCommands(run.workspace.root, run.settings.project);
-    if (state.earlierApp === undefined)
-      state.earlierApp = await findEarlierApp(run.session.location, run.branch.git, run.workspace.commit);
+    this.state.detected ??= detectTestCommands(this.run.workspace.root, this.run.settings.project);
     return this;
-  }
-
-  warnOfSkippedScenarios(): void {
-    const { earlierApp } = this.state;
-    if (!earlierApp || this.settings.earlierApp) return;
-    this.run.session.notice('warning', describeSkippedScenarios(earlierApp), 'evidence');
   }
 
   runner(workspace = this.run.workspace, section?: string): ProjectCommands {

@@ -107,14 +107,14 @@ async function tryToLand(
   await task.save({ ...state, isCommitting: true });
 
   const { workspace, commands, job } = task.context;
-  const { test, setup, earlierApp, start = earlierApp, served = [], timeoutMs } = commands.settings;
+  const { test, setup, start, served, timeoutMs } = commands.settings;
   const trailers = {
     run: session.record.id,
     section: job.section,
     test,
     setup,
     start,
-    served: [...(earlierApp?.tests ?? []), ...served],
+    served,
     reviewers: reviewers ?? state.review?.reviewers,
     more,
   };

@@ -29,8 +29,7 @@ export interface EvidenceCache {
 }
 
 export async function evidenceKey({ workspace, settings }: ProjectCommands, tree: string): Promise<string> {
-  const { test, checks, setup, earlierApp } = settings;
-  return JSON.stringify([tree, test, checks, setup, earlierApp, await workspace.untrackedFilesKey()]);
+  return JSON.stringify([tree, settings.test, settings.checks, settings.setup, await workspace.untrackedFilesKey()]);
 }
 
 /**

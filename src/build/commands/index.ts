@@ -3,7 +3,7 @@ import type { LimitFunction } from 'p-limit';
 import { withoutAgentCredentials } from '../../agents/adapters/registry.ts';
 import type { GateFinding } from '../../gates/finding.ts';
 import { mergeServedResults } from '../../gates/results/served.ts';
-import type { App, Start } from '../../plan/plan.ts';
+import type { Start } from '../../plan/plan.ts';
 import type { Emit } from '../../state/events.ts';
 import { exists } from '../../system/entries.ts';
 import { listFolder } from '../../system/files.ts';
@@ -28,8 +28,6 @@ export interface CommandSettings {
   start?: Start;
   /** The test files that need the running app. */
   served?: string[];
-  /** The app for the scenarios of earlier runs. Unlike `start`, it need not survive the work. */
-  earlierApp?: App;
   timeoutMs: number;
   /** Further variables for the commands. */
   env?: Record<string, string>;
@@ -154,12 +152,11 @@ export class ProjectCommands {
   private async runTests(only?: string[], note?: string): Promise<SuiteResult> {
     const { workspace, settings, shell } = this;
     const commands = settings.test;
-    const { served: own = [], earlierApp, start = earlierApp } = settings;
     const isWanted = (path: string) => (only?.includes(path) ?? true) && exists(join(workspace.root, path));
-    const files = [...new Set([...(earlierApp?.tests ?? []), ...own, ...this.served])].filter(isWanted);
-    if (!start || files.length === 0) return shell.tests(commands, only, note);
+    const files = [...new Set([...(settings.served ?? []), ...this.served])].filter(isWanted);
+    if (!settings.start || files.length === 0) return shell.tests(commands, only, note);
     const servedNote = note ? `${note}, against the app` : 'against the app';
-    const served = await shell.serve(start, ({ env }) =>
+    const served = await shell.serve(settings.start, ({ env }) =>
       new ProjectShell({ ...shell.options, env: { ...this.env, ...env } }).tests(commands, files, servedNote),
     );
     if (!served.failure && only?.every((path) => files.includes(path))) return served.value;

@@ -11,7 +11,6 @@ import { judgeChange } from '../../gates/judge-change.ts';
 import { judgeBaseline } from '../../gates/results/baseline.ts';
 import { type SortedFindings, sortFindings } from '../../gates/sort-findings.ts';
 import { isTestPath } from '../../gates/source/file-kinds.ts';
-import { chooseApp, describeSkippedScenarios, findEarlierApp } from '../../runs/earlier-app.ts';
 import type { Location } from '../../system/git/locate.ts';
 import { createMask } from '../../system/secrets.ts';
 import { oneLine, plural } from '../../system/text.ts';
@@ -67,15 +66,12 @@ export function gateChange(request: GateRequest): Promise<GateReport> {
     let ran: Ran = { findings: [], notes: [] };
     if (!request.isStatic && files.length > 0) {
       const runner = await StageRunner.open(workspace, request, createMask([process.env], secrets), settings);
-      const earlier = await findEarlierApp(request.location, git, base.commit);
-      const app = chooseApp(earlier, settings.start);
-      const stage = { commit: base.commit, setup: settings.setup, test: settings.test, app };
+      const stage = { commit: base.commit, setup: settings.setup, test: settings.test };
       const stages = {
         base: { ...stage, label: 'base', tree: base.tree },
         change: { ...stage, label: 'change', tree },
       };
       ran = await runCommands(runner, stages, files, settings);
-      if (earlier && !app) ran.notes.push(describeSkippedScenarios(earlier));
     }
     const sorted = sortFindings([...findings, ...ran.findings], settings.waivers);
     if (ran.unusable && sorted.blocking.length === 0) throw ran.unusable;

@@ -1,5 +1,4 @@
 import { agentFor } from '../../agents/team.ts';
-import { describeStart } from '../../build/prompt.ts';
 import { checkCoverage, checkStructure } from '../../plan/check.ts';
 import { isAssumed, joinPlans, joinTexts } from '../../plan/plan.ts';
 import { checkTrace, completePlan } from '../../plan/specs/trace.ts';
@@ -73,7 +72,6 @@ async function planUnit(pipeline: Pipeline, index: number, faults: string[]): Pr
     files: await describeRepository(pipeline),
     decisions: fenced(renderDecisions(session.record.decisions)),
     test_command: fenced(commands.description, 'sh'),
-    start: describeStart(commands.settings.earlierApp),
     units: data.interview.units.length > 1 ? fenced(renderUnits(data.interview.units)) : '',
     unit: fenced(renderUnits([unit])),
     earlier_overview: fenced(others.overview, 'markdown'),

@@ -195,9 +195,9 @@ export function matchSection<T extends { id: string; name: string }>(sections: r
   );
 }
 
-export function findSection(sections: readonly SectionState[], wanted: string): SectionState {
+export function findSection(sections: readonly SectionState[], wanted: string, otherwise = ''): SectionState {
   const found = matchSection(sections, wanted);
   if (found) return found;
   const ids = sections.map(({ id }) => id);
-  throw new UsageError(`The plan has no section "${wanted}".`, `Use one of: ${listed(ids, 20)}.`);
+  throw new UsageError(`The plan has no section "${wanted}".`, `Use one of: ${listed(ids, 20)}. ${otherwise}`.trim());
 }

@@ -24,7 +24,7 @@ export async function chooseCommits(place: Pick<AnySession, 'location' | 'signal
       'For any other commit, use `git revert`.',
     );
   const { record, data } = planned.session;
-  const { id, name } = findSection(data.sections, wanted);
+  const { id, name } = findSection(data.sections, wanted, 'For the work of an earlier spec, use `git revert`.');
   const names = new Set([name]);
   // A Set also iterates over what is added on the way, so this finds indirect dependents.
   for (const known of names) {

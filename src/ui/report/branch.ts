@@ -63,11 +63,12 @@ function join(withCommits: Part[], current: Part, onBranch: Commit[]): Report {
   const commits = onBranch.map((commit) => judged.find((other) => other.commit === commit.commit) ?? commit);
   const isUnfinished = ({ found }: Part) => found.state !== 'complete' && !found.isArchived;
   const lead = parts.find((part) => isUnfinished(part) && part.found.record.kind === 'pipeline') ?? current;
-  const pipeline = reports.findLast(({ run }) => run.kind === 'pipeline');
+  const pipelines = reports.filter(({ run }) => run.kind === 'pipeline');
   const changes = withCommits.map(({ report }) => report);
 
   const facts = {
-    ...(pipeline ?? { ...current.report, ...describeChanges(changes) }),
+    ...(pipelines.at(-1) ?? current.report),
+    ...describeChanges(pipelines.length > 0 ? pipelines : changes),
     run: {
       ...lead.report.run,
       startedAt: reports.map(({ run }) => run.startedAt).sort()[0] ?? lead.report.run.startedAt,

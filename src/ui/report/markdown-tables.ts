@@ -70,7 +70,7 @@ function requirementTable({ requirements, sections }: Report): Table {
   const rows = requirements.map(({ id, text, verdict, tests, sections: ids }) => {
     const builders = sections.filter((section) => ids.includes(section.id));
     const commits = builders.flatMap(({ commit }) => commit?.slice(0, 7) ?? []);
-    const names = tests.map(({ name }) => `"${name}"`);
+    const names = tests.map(({ name, count }) => (count ? `${plural(count, 'test')} in ${name}` : `"${name}"`));
     return [`${id}: ${text}`, verdict, listed(names, 5), commits.join(', ')];
   });
   return { head: ['Requirement', 'Verdict', 'Tests', 'Commit'], rows };

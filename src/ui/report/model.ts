@@ -102,6 +102,8 @@ export interface ContractReport {
   expected: string;
   test: string | null;
   evidence: 'red, then green' | 'held already' | 'scenario' | 'no test seen' | 'not built';
+  /** The number of tests, where the entry is a whole scenario file. */
+  count?: number;
 }
 
 export interface RequirementReport {

@@ -135,7 +135,8 @@ function reportScenario({ path, requirements, tests, cases = tests }: TriedScena
   });
   const others = requirements.filter((other) => other !== id);
   if (others.length === 0) return cases.map((test) => entry(test.name, testLabel(test)));
-  return [entry(`${path}, shared with ${listed(others)}`, cases.map(({ name }) => name).join('; '))];
+  const shared = entry(`${path}, shared with ${listed(others)}`, cases.map(({ name }) => name).join('; '));
+  return [{ ...shared, count: cases.length }];
 }
 
 function editItem(name: string): Item {

@@ -34,6 +34,6 @@ export async function withoutReverted(
   const left = isWhole ? data : { ...data, sections, app: undefined, examination: undefined };
   const work = workOf({ ...found, record: { ...record, data: left } });
   const isGone = !isWhole && sections.every(({ status }) => status !== 'done');
-  const overview = isGone ? 'Everything that was built for this spec has been reverted.' : work.overview;
+  const overview = isGone ? `Everything that was built for ${data.specFile} has been reverted.` : work.overview;
   return { ...work, overview, concerns: { ...work.concerns, ...concerns } };
 }

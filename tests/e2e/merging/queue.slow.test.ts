@@ -67,6 +67,9 @@ it('takes three labelled issues to three pull requests, through a kill and a que
   demo.git('switch', 'main');
   demo.git('merge', '--quiet', 'angry-ralph/issue-5');
   expect(await demo.report()).toMatchObject({ title: 'Add quadruple', verdict: { answer: 'yes' } });
+  demo.git('update-ref', 'refs/remotes/origin/main', 'HEAD');
+  demo.git('commit', '--quiet', '--allow-empty', '--message', 'chore: mine');
+  expect(await demo.report()).toMatchObject({ title: 'Add quadruple' });
 });
 
 it('shares a budget and its jobs, takes more while it watches, and leaves the checkout free', async () => {

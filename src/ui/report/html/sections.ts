@@ -77,10 +77,11 @@ export function renderRequirements({ requirements, sections }: Report): Markup {
       const from = builders.map(
         (section) => html`<a href="#${section.id}">${section.id}</a> ${commitId(section.commit)} `,
       );
+      const count = tests.reduce((sum, test) => sum + (test.count ?? 1), 0);
       const evidence = html`<p class="from">${from}</p>${foldAfter(tests.map(renderContract), MAX_CONTRACTS)}`;
       return html`<details class="row"><summary>
         <span class="text brief"><span class="where">${id}</span> ${withCode(text)}</span>
-        <span class="aside wide">${plural(tests.length, 'test')}</span>
+        <span class="aside wide">${plural(count, 'test')}</span>
         <span class="wide landed">${commitId(builders.at(-1)?.commit ?? null)}</span>${badge(VERDICT_TONES[verdict], verdict)}
       </summary><div class="body">${evidence}</div></details>`;
     });
