@@ -3,7 +3,7 @@ import type { BuildState } from '../build/state.ts';
 import { parseTestLabel, testLabel, uniqueRefs } from '../gates/results/test-names.ts';
 import type { Waiver } from '../gates/waivers.ts';
 import { isLocalUrl } from '../plan/check.ts';
-import type { App, Start } from '../plan/plan.ts';
+import type { App } from '../plan/plan.ts';
 import { validScenarios } from '../reviewers/scenarios.ts';
 import { parseJson } from '../system/files.ts';
 import type { TestCommand, TestRef } from '../test-runners/types.ts';
@@ -18,8 +18,8 @@ export interface Trailers {
   section?: string;
   test: readonly TestCommand[];
   setup?: string;
-  start?: Start;
-  served?: readonly string[];
+  /** The current one first. */
+  apps?: readonly App[];
   reviewers?: readonly string[];
   /** Additional trailers. */
   more?: [key: `Ralph-${string}`, value: string][];
@@ -28,14 +28,13 @@ export interface Trailers {
 /** The evidence travels in the commit, so that it can be replayed from git alone. */
 export function writeMessage(
   prose: string,
-  { run, section, test, setup, start, served = [], reviewers, more = [] }: Trailers,
+  { run, section, test, setup, apps = [], reviewers, more = [] }: Trailers,
   state: BuildState,
 ): string {
   const proved = (asGuard: boolean) =>
     uniqueRefs(state.proofs.flatMap(({ guard, test }) => (guard === asGuard ? test : [])));
   const waived = state.accepted?.waived.map(({ gate, rule, file }) => `${gate}/${rule} ${file ?? '**'}`);
   const scenarios = validScenarios(state.scenarios, state.probes);
-  const tests = [...new Set([...served, ...scenarios.map(({ path }) => path)])];
   const trailers: [string, string | undefined][] = [
     ['Ralph-Run', run],
     ['Ralph-Section', section],
@@ -44,7 +43,7 @@ export function writeMessage(
       command.cwd || command.report ? ['Ralph-Test-With', JSON.stringify(command)] : ['Ralph-Test', command.run],
     ),
     ['Ralph-Setup', setup],
-    ['Ralph-Start', start && tests.length > 0 ? JSON.stringify({ ...start, tests }) : undefined],
+    ...apps.toReversed().map((app): [string, string] => ['Ralph-Start', JSON.stringify(app)]),
     ...testTrailers('Ralph-Red-Green', uniqueRefs([...state.red, ...proved(false)])),
     ...testTrailers('Ralph-Guard', proved(true)),
     ...testTrailers(
@@ -74,7 +73,8 @@ export interface Claims {
   guards: TestRef[];
   probes: TestRef[];
   scenarios: TestRef[];
-  app?: App;
+  /** Newest first. */
+  apps: App[];
   waivers: Waiver[];
   /** It is a revert or a merge, so its code was written elsewhere. */
   isReplay: boolean;
@@ -97,7 +97,9 @@ export function readClaims(message: string): Claims | undefined {
     guards: values('Guard').map(parseTestLabel),
     probes: values('Probe').map(parseTestLabel),
     scenarios: values('Scenario').map(parseTestLabel),
-    app: appSchema.safeParse(parseJson(values('Start').at(-1) ?? '')).data,
+    apps: values('Start')
+      .reverse()
+      .flatMap((text) => appSchema.safeParse(parseJson(text)).data ?? []),
     waivers: values('Waived').map((text) => ({ rule: text.replace(/ .*/s, ''), paths: [text.replace(/^\S* /, '')] })),
   };
 }

@@ -8,6 +8,7 @@ import type { Attachment } from '../state/attachments.ts';
 import { UsageError } from '../system/errors.ts';
 import { detectTestCommands } from '../test-runners/detect.ts';
 import type { TestCommand } from '../test-runners/types.ts';
+import { describeSkippedScenarios, type EarlierApps, readEarlierApps } from './earlier-apps.ts';
 import type { Run } from './run.ts';
 
 const RESULTS_PER_JOB = 4;
@@ -28,6 +29,7 @@ type PlannedCommands = Pick<Plan, 'test_command' | 'setup_command' | 'checks' | 
 export class RunCommands implements EvidenceCache {
   readonly ports: CommandPorts;
   private readonly results: Map<string, Promise<Attachment<Evidence>>>;
+  private readonly apps: EarlierApps;
 
   constructor(
     private readonly run: Run,
@@ -42,6 +44,7 @@ export class RunCommands implements EvidenceCache {
       suiteRuns: run.settings.suiteRuns ?? pLimit(run.settings.testConcurrency),
       keepDaemons: true,
     };
+    this.apps = readEarlierApps(run.session.location, run.settings.start, run.session.record.id);
     run.caller.followTestDeadline(() => this.settings.timeoutMs);
     this.results = new Map(state.baselines?.map(({ key, evidence }) => [key, Promise.resolve(evidence)]));
   }
@@ -60,6 +63,7 @@ export class RunCommands implements EvidenceCache {
       plannedChecks,
       start: start ?? planned?.start ?? undefined,
       served: this.state.served,
+      ...this.apps,
       timeoutMs: testTimeoutMs ?? defaultTimeoutMs(this.state.baselineMs),
     };
   }
@@ -73,6 +77,12 @@ export class RunCommands implements EvidenceCache {
     await this.runner().provide();
     this.state.detected ??= detectTestCommands(this.run.workspace.root, this.run.settings.project);
     return this;
+  }
+
+  async warnOfSkippedScenarios(): Promise<void> {
+    const { workspace, session } = this.run;
+    const text = await describeSkippedScenarios(workspace.git, workspace.commitTree, this.settings);
+    if (text) session.notice('warning', text, 'evidence');
   }
 
   runner(workspace = this.run.workspace, section?: string): ProjectCommands {

@@ -1,3 +1,4 @@
+import { groupTestsByApp } from '../build/commands/app-tests.ts';
 import { refuse } from '../build/failure.ts';
 import { checkStage } from '../build/state.ts';
 import { commitHookFinding } from '../gates/checks.ts';
@@ -5,6 +6,7 @@ import { findRunCommits } from '../land/history.ts';
 import { type Landing, land } from '../land/land.ts';
 import { type Trailers, writeMessage } from '../land/message.ts';
 import { rebase } from '../land/rebase.ts';
+import { validScenarios } from '../reviewers/scenarios.ts';
 import { NeedsPerson } from '../system/errors.ts';
 import { listed, printable, trimMiddle } from '../system/text.ts';
 import type { NotLanded, Task } from './task.ts';
@@ -107,19 +109,19 @@ async function tryToLand(
   await task.save({ ...state, isCommitting: true });
 
   const { workspace, commands, job } = task.context;
-  const { test, setup, start, served, timeoutMs } = commands.settings;
+  const { test, setup, timeoutMs } = commands.settings;
+  await workspace.moveTo(state.baseCommit, state.tree);
+  const scenarios = validScenarios(state.scenarios, state.probes).map(({ path }) => path);
   const trailers = {
     run: session.record.id,
     section: job.section,
     test,
     setup,
-    start,
-    served,
+    apps: await groupTestsByApp(workspace, commands.settings, scenarios),
     reviewers: reviewers ?? state.review?.reviewers,
     more,
   };
   const message = writeMessage(session.mask([subject, body].filter(Boolean).join('\n\n')), trailers, state);
-  await workspace.moveTo(state.baseCommit, state.tree);
   // Hooks need the installed dependencies, which a reviewer may have changed.
   await commands.install();
   return land(state, branch, workspace, {

@@ -1,7 +1,7 @@
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { EXIT, UsageError } from '../system/errors.ts';
 import { listFolder } from '../system/files.ts';
-import type { Location } from '../system/git/locate.ts';
+import { commonDirOf, type Location } from '../system/git/locate.ts';
 import type { RunState } from './events.ts';
 import { findLockHolder, type LockHolder } from './lock.ts';
 import { type RunRecord, readRecord } from './record.ts';
@@ -43,14 +43,28 @@ export function listArchivedRuns(location: Location): FoundRun[] {
     .toSorted()
     .toReversed()
     .flatMap((folder) => {
-      const record = readArchivedRecord(folder);
+      const record = readRecordIfUsable(folder);
       if (!record) return [];
       return { record, folder, state: record.state === 'running' ? 'interrupted' : record.state, isArchived: true };
     });
 }
 
+/** Every pipeline's record that opens, newest first. A linked worktree also gets those of the main checkout. */
+export function listPipelineRecords(location: Location): RunRecord[] {
+  const common = location.gitDir && commonDirOf(location.gitDir);
+  const main = common && common !== location.gitDir ? [{ root: dirname(common), gitDir: common }] : [];
+  return [location, ...main]
+    .flatMap((place) => [
+      readRecordIfUsable(runFolderOf(place, 'pipeline')) ?? [],
+      listArchivedRuns(place).map(({ record }) => record),
+    ])
+    .flat()
+    .filter(({ kind }) => kind === 'pipeline')
+    .sort((a, b) => Date.parse(b.updatedAt) - Date.parse(a.updatedAt));
+}
+
 /** `--fresh` also archives a record that only a newer version can read. */
-function readArchivedRecord(folder: string): RunRecord | undefined {
+function readRecordIfUsable(folder: string): RunRecord | undefined {
   try {
     return readRecord(folder);
   } catch (error) {

@@ -54,6 +54,8 @@ export interface CommandResult {
   failedElsewhere?: boolean;
   /** Why the report is incomplete, if it is. */
   incomplete?: string;
+  /** Why the app did not start, for the tests that need it. */
+  appFailure?: string;
   unreached?: Unreached[];
   /** The steps that run tests but report no per-test results. */
   unread?: string[];

@@ -10,7 +10,7 @@ import type { SuiteResult, TestRef } from '../../test-runners/types.ts';
 import { findSandboxHint } from '../../workspace/sandbox/hints.ts';
 import { INCLUDE_FILE } from '../../workspace/sources.ts';
 import type { ProjectCommands } from './index.ts';
-import { unusableBaseline, weakEvidenceNotes } from './messages.ts';
+import { appFailureNotes, unusableBaseline, weakEvidenceNotes } from './messages.ts';
 
 const MAX_NAMED = 10;
 
@@ -29,7 +29,9 @@ export interface EvidenceCache {
 }
 
 export async function evidenceKey({ workspace, settings }: ProjectCommands, tree: string): Promise<string> {
-  return JSON.stringify([tree, settings.test, settings.checks, settings.setup, await workspace.untrackedFilesKey()]);
+  const { test, checks, setup, servesAnyTest, earlierApps, start } = settings;
+  const apps = servesAnyTest ? [start, earlierApps] : [];
+  return JSON.stringify([tree, test, checks, setup, await workspace.untrackedFilesKey(), ...apps]);
 }
 
 /**
@@ -111,6 +113,7 @@ async function measure(commands: ProjectCommands, mayFail: boolean, redTests: re
     });
   }
   warnOfWeakEvidence(commands, suite);
+  for (const text of appFailureNotes(suite)) ports.emit({ type: 'notice', level: 'warning', text, about: 'evidence' });
   return { suite, failingChecks, testOutput };
 }
 

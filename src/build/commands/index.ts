@@ -3,9 +3,8 @@ import type { LimitFunction } from 'p-limit';
 import { withoutAgentCredentials } from '../../agents/adapters/registry.ts';
 import type { GateFinding } from '../../gates/finding.ts';
 import { mergeServedResults } from '../../gates/results/served.ts';
-import type { Start } from '../../plan/plan.ts';
+import type { App, Start } from '../../plan/plan.ts';
 import type { Emit } from '../../state/events.ts';
-import { exists } from '../../system/entries.ts';
 import { listFolder } from '../../system/files.ts';
 import { isLockFile, isManifest, namesDependencies } from '../../system/paths.ts';
 import type { Mask } from '../../system/secrets.ts';
@@ -14,6 +13,7 @@ import { frozenInstall, plainInstall } from '../../test-runners/frozen-install.t
 import type { SuiteResult, TestCommand } from '../../test-runners/types.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { RunningApp, Served } from './app.ts';
+import { currentStart, groupTestsByApp, isSameStart } from './app-tests.ts';
 import { describeCommands } from './messages.ts';
 import { capturePage, type Page } from './page.ts';
 import { ProjectShell } from './shell.ts';
@@ -28,6 +28,10 @@ export interface CommandSettings {
   start?: Start;
   /** The test files that need the running app. */
   served?: string[];
+  /** The apps of earlier runs, newest first. Unlike `start`, they need not survive the work. */
+  earlierApps?: App[];
+  /** Whether any other test file that reads APP_URL gets the running app too. */
+  servesAnyTest?: boolean;
   timeoutMs: number;
   /** Further variables for the commands. */
   env?: Record<string, string>;
@@ -151,18 +155,32 @@ export class ProjectCommands {
   /** The project's tests may use PORT for their own server, so the app runs only for the files that need it. */
   private async runTests(only?: string[], note?: string): Promise<SuiteResult> {
     const { workspace, settings, shell } = this;
-    const commands = settings.test;
-    const isWanted = (path: string) => (only?.includes(path) ?? true) && exists(join(workspace.root, path));
-    const files = [...new Set([...(settings.served ?? []), ...this.served])].filter(isWanted);
-    if (!settings.start || files.length === 0) return shell.tests(commands, only, note);
+    const apps = (await groupTestsByApp(workspace, settings, this.served))
+      .map((app) => ({ ...app, tests: app.tests.filter((path) => only?.includes(path) ?? true) }))
+      .filter(({ tests }) => tests.length > 0);
+    const runs = [];
+    for (const app of apps) runs.push({ files: app.tests, served: await this.runAgainst(app, note) });
+    const [first] = runs;
+    if (first && !first.served.failure && only?.every((path) => first.files.includes(path))) return first.served.value;
+
+    let suite = await shell.tests(settings.test, only, note);
+    for (const { files, served } of runs) {
+      suite = served.failure
+        ? suite.map((result) => ({ ...result, appFailure: served.failure.message }))
+        : mergeServedResults(suite, served.value, files);
+    }
+    return suite;
+  }
+
+  private async runAgainst(app: App, note?: string): Promise<Served<SuiteResult>> {
+    const { settings, shell } = this;
     const servedNote = note ? `${note}, against the app` : 'against the app';
-    const served = await shell.serve(settings.start, ({ env }) =>
-      new ProjectShell({ ...shell.options, env: { ...this.env, ...env } }).tests(commands, files, servedNote),
-    );
-    if (!served.failure && only?.every((path) => files.includes(path))) return served.value;
-    const alone = await shell.tests(commands, only, note);
-    if (!served.failure) return mergeServedResults(alone, served.value, files);
-    return alone.map((result) => ({ ...result, output: `${result.output}\n${served.failure.message}` }));
+    const run = ({ env }: RunningApp) =>
+      new ProjectShell({ ...shell.options, env: { ...this.env, ...env } }).tests(settings.test, app.tests, servedNote);
+    const served = await shell.serve(app, run);
+    // Later work may have changed how an earlier run's app starts.
+    const current = currentStart(settings) ?? app;
+    return served.failure && !isSameStart(current, app) ? shell.serve(current, run) : served;
   }
 
   private get shell(): ProjectShell {

@@ -3,7 +3,7 @@ import { judgeBaseline } from '../../gates/results/baseline.ts';
 import { couldNotStart } from '../../gates/results/run-evidence.ts';
 import { UsageError } from '../../system/errors.ts';
 import { describeExit, type ProcessResult } from '../../system/process.ts';
-import { listed, shellQuote, trimMiddle } from '../../system/text.ts';
+import { listed, oneLine, shellQuote, trimMiddle } from '../../system/text.ts';
 import type { SuiteResult, TestCommand } from '../../test-runners/types.ts';
 
 /** Messages about the project's setup, test and check commands, shared by runs, `gate` and `verify`. */
@@ -54,6 +54,11 @@ export function weakEvidenceNotes(suite: SuiteResult): string[] {
       'If it can write JUnit XML or TAP, name that under `report` in the configuration, as `angry-ralph doctor` shows.'
     );
   });
+}
+
+export function appFailureNotes(suite: SuiteResult): string[] {
+  const failure = suite.find(({ appFailure }) => appFailure)?.appFailure;
+  return failure ? [`Before any change, the tests that need the app ran without it. ${oneLine(failure, 400)}`] : [];
 }
 
 export function flakyNotes(flaky: readonly string[]): string[] {

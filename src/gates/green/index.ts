@@ -1,3 +1,4 @@
+import { plural } from '../../system/text.ts';
 import type { SuiteResult, TestRef, TestResult } from '../../test-runners/types.ts';
 import { type GateFinding, limitPerRule } from '../finding.ts';
 import {
@@ -75,12 +76,21 @@ export function judgeGreen(evidence: GreenEvidence): GreenVerdict {
     ...regressions.map((test) =>
       testFinding('regression', test, earlier.get(test)?.status === 'passed' ? 'passed before and now fails' : 'fails'),
     ),
-    ...skipped.map((test) => testFinding('skipped', test, 'passed before and is now skipped')),
+    ...skippedFindings(skipped, now),
     ...goneFindings(isWhole ? lostTests(gone, evidence) : [], newlyPassing, evidence),
   ];
   const ranNothing = now.every((result) => foundNoTests(result) && !result.partial);
   if (ranNothing && !mayFindNoTests) findings.push(finding('no-tests', 'No test ran.'));
   return { findings: limitPerRule(findings), regressions: uniqueRefs(regressions) };
+}
+
+/** Scenarios skip themselves where the app does not start, and then that is the fault to name. */
+function skippedFindings(skipped: TestResult[], now: SuiteResult): GateFinding[] {
+  const appFailure = now.find((result) => result.appFailure)?.appFailure;
+  if (!appFailure || skipped.length === 0)
+    return skipped.map((test) => testFinding('skipped', test, 'passed before and is now skipped'));
+  const message = `${plural(skipped.length, 'test')} that passed before did not run. ${appFailure}`;
+  return [{ ...finding('skipped', message), remedy: 'Make the app start again.' }];
 }
 
 function wasAlreadyFailing(test: TestResult, earlier: TestResult | undefined, { before }: GreenEvidence): boolean {

@@ -1,4 +1,10 @@
-import { describeSuite, flakyNotes, unusableBaseline, weakEvidenceNotes } from '../../build/commands/messages.ts';
+import {
+  appFailureNotes,
+  describeSuite,
+  flakyNotes,
+  unusableBaseline,
+  weakEvidenceNotes,
+} from '../../build/commands/messages.ts';
 import { type ChangedFile, readChange } from '../../gates/change.ts';
 import type { GateFinding } from '../../gates/finding.ts';
 import { readEntryPoints } from '../../gates/frozen/settings/entry-points.ts';
@@ -11,6 +17,7 @@ import { judgeChange } from '../../gates/judge-change.ts';
 import { judgeBaseline } from '../../gates/results/baseline.ts';
 import { type SortedFindings, sortFindings } from '../../gates/sort-findings.ts';
 import { isTestPath } from '../../gates/source/file-kinds.ts';
+import { describeSkippedScenarios, readEarlierApps } from '../../runs/earlier-apps.ts';
 import type { Location } from '../../system/git/locate.ts';
 import { createMask } from '../../system/secrets.ts';
 import { oneLine, plural } from '../../system/text.ts';
@@ -66,12 +73,15 @@ export function gateChange(request: GateRequest): Promise<GateReport> {
     let ran: Ran = { findings: [], notes: [] };
     if (!request.isStatic && files.length > 0) {
       const runner = await StageRunner.open(workspace, request, createMask([process.env], secrets), settings);
-      const stage = { commit: base.commit, setup: settings.setup, test: settings.test };
+      const apps = { start: settings.start, ...readEarlierApps(request.location, settings.start) };
+      const stage = { commit: base.commit, setup: settings.setup, test: settings.test, apps };
       const stages = {
         base: { ...stage, label: 'base', tree: base.tree },
         change: { ...stage, label: 'change', tree },
       };
       ran = await runCommands(runner, stages, files, settings);
+      const skipped = await describeSkippedScenarios(git, base.tree, apps);
+      if (skipped) ran.notes.push(skipped);
     }
     const sorted = sortFindings([...findings, ...ran.findings], settings.waivers);
     if (ran.unusable && sorted.blocking.length === 0) throw ran.unusable;
@@ -131,6 +141,7 @@ async function runTests(
   const stillUnusable = obstacle !== undefined && judgeBaseline(suite).obstacle !== undefined;
   const notes = [
     ...weakEvidenceNotes(suite),
+    ...appFailureNotes(before),
     ...(failed > 0
       ? [`${plural(failed, 'test')} already failed at the base, which is not held against the change.`]
       : []),

@@ -40,7 +40,7 @@ export async function replayCommit(git: Git, runner: StageRunner, commit: Commit
     tree: commit.tree,
     commit: commit.id,
     setup: claims.setup,
-    app: claims.app,
+    apps: { earlierApps: claims.apps },
     test: claims.test,
   };
   const parent: Stage = { ...own, label: `${name}^`, tree: await git.treeOf(commit.parent), commit: commit.parent };

@@ -1,7 +1,6 @@
-import { ProjectCommands } from '../../build/commands/index.ts';
+import { type CommandSettings, ProjectCommands } from '../../build/commands/index.ts';
 import { defaultTimeoutMs, longestMs } from '../../build/commands/shell.ts';
 import type { GateFinding } from '../../gates/finding.ts';
-import type { Claims } from '../../land/message.ts';
 import type { Settings } from '../../runs/settings.ts';
 import type { Emit } from '../../state/events.ts';
 import type { Mask } from '../../system/secrets.ts';
@@ -23,7 +22,7 @@ export interface Stage {
   /** What HEAD is, for tests that ask git. */
   commit: string | null;
   setup?: string;
-  app?: Claims['app'];
+  apps?: Pick<CommandSettings, 'start' | 'earlierApps' | 'servesAnyTest'>;
   /** Without `setup`, the dependencies of their folders are installed. */
   test?: TestCommand[];
 }
@@ -92,8 +91,7 @@ export class StageRunner {
         test: stage?.test ?? [],
         checks: [],
         setup: stage?.setup,
-        start: stage?.app,
-        served: stage?.app?.tests,
+        ...stage?.apps,
         timeoutMs,
       },
       { emit, mask, signal: progress.signal },

@@ -109,7 +109,7 @@ export async function prepareBugRun<Data extends BugData>(run: RunOf<Data>): Pro
   await bug.commands.open();
   if (isBug) bug.commands.require('a fix begins with a test');
   if (bug.commands.description) session.notice('info', `Test command: ${bug.commands.description}`);
-  bug.commands.warnOfSkippedScenarios();
+  await bug.commands.warnOfSkippedScenarios();
   if (!isFixed(data) && !workspace.isHostWriting) await bug.commands.baseline();
   return bug;
 }

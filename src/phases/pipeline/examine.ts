@@ -13,6 +13,7 @@ import { isManifest } from '../../system/paths.ts';
 import { listed, oneLine } from '../../system/text.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { renderContext } from './documents/brief.ts';
+import { listScenarios } from './documents/product.ts';
 import { type Pipeline, planOf, specOf } from './state.ts';
 
 /** The scenarios that have yet to be tried. The first to ask starts the one `examine` call, and the others wait for it. */
@@ -45,6 +46,14 @@ export function recordScenarios({ session, data }: Pipeline, { scenarios, probes
   if (idle.length === 0) return;
   const text = `Scenarios that proved nothing were left out: ${listed(idle.map(({ path, reason = '' }) => `${path} (${oneLine(reason, 200)})`))}`;
   session.notice('warning', text, holding.length === 0 ? 'evidence' : 'set-aside');
+}
+
+/** An undo or a later section may have removed a scenario's file, which then proves nothing. */
+export async function forgetRemovedScenarios(pipeline: Pipeline): Promise<void> {
+  const { session, workspace, data } = pipeline;
+  if (!data.examination?.tried) return;
+  const files = new Set(await workspace.git.listFiles(workspace.commitTree));
+  data.examination.tried = session.attachments.put(listScenarios(pipeline).filter(({ path }) => files.has(path)));
 }
 
 async function examine(pipeline: Pipeline, key: string): Promise<Scenario[]> {

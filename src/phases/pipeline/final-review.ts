@@ -25,6 +25,7 @@ import { plural } from '../../system/text.ts';
 import { accept, recordPage } from './acceptance.ts';
 import { renderContext } from './documents/brief.ts';
 import { listOpenFindings, renderSummary } from './documents/summary.ts';
+import { forgetRemovedScenarios } from './examine.ts';
 import { finalJob } from './final-job.ts';
 import { type Pipeline, planOf, specOf } from './state.ts';
 
@@ -63,6 +64,7 @@ export async function finalReview(pipeline: Pipeline): Promise<void> {
     });
   await workspace.restore(workspace.commitTree);
   await recordPage(pipeline);
+  await forgetRemovedScenarios(pipeline);
   final.reviewedTree = workspace.commitTree;
   final.isCovered = undefined;
 

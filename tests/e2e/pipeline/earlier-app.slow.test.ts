@@ -1,5 +1,4 @@
-import { cpSync, existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { cpSync } from 'node:fs';
 import { beforeAll, expect, it } from 'vitest';
 import { DEFAULT_FLOW, expectExit, feature, planOf, project } from '../../support/product.ts';
 import { commit, folder, git } from '../../support/repository.ts';
@@ -9,19 +8,20 @@ import { overHttp, server, start } from './app.ts';
 const triple = feature('triple', { factor: 3 });
 const BROKEN = { 'server.js': server('double')['server.js'].replace('21', '20') };
 const REGRESSION = '"the page answers" passed before and now fails';
-const SKIPPED = `their app is not started: ${overHttp.path}`;
+const SKIPPED = `how to start their app: ${overHttp.path}`;
 const ONE_TRY = ['--auto', '--max-tdd-iterations', '1'];
 const skipping = { ...overHttp, content: overHttp.content.replace("answers',", '$& { skip: !process.env.APP_URL },') };
 const tidying = { green: { files: BROKEN, reply: { status: 'done', summary: 'Tidies.', subject: 'refactor: tidy' } } };
 
+const BUILDS_APP = {
+  plan: { reply: planOf([double], { start }) },
+  examine: { reply: { scenarios: [skipping] } },
+  'green:double': { files: { ...double.green.files, ...server('double') } },
+};
+
 let built;
 beforeAll(async () => {
-  const script = {
-    plan: { reply: planOf([double], { start }) },
-    examine: { reply: { scenarios: [skipping] } },
-    'green:double': { files: { ...double.green.files, ...server('double') } },
-  };
-  const demo = project({ features: [double], script, config: DEFAULT_FLOW });
+  const demo = project({ features: [double], script: BUILDS_APP, config: DEFAULT_FLOW });
   expectExit(await demo.run(), 0);
   commit(demo.root, { 'next.md': '# Next\n\nTriple it.\n' }, 'chore: add a spec');
   built = demo.root;
@@ -39,44 +39,64 @@ function cloneOfApp(options) {
   return project({ features: [triple], root, ...options });
 }
 
-it('holds a new spec to the scenarios of the app, and the changes after it too', async () => {
-  const breaking = { files: { ...triple.green.files, ...BROKEN } };
-  const demo = copyOfApp({ script: { 'green:triple': [breaking, { files: server('double') }] } });
-  expect(expectExit(await demo.cli('next.md', '--auto'), 0).stderr).not.toContain(SKIPPED);
-  expect(demo.calls('plan')[0].prompt).toContain(start.command);
-  expect(demo.calls('green')[1].prompt).toContain(REGRESSION);
+const building = (files, plan = {}) => ({
+  plan: { reply: planOf([triple], plan) },
+  'green:triple': { files: { ...triple.green.files, ...files } },
+});
+const gate = async (demo, code) => expectExit(await demo.cli('gate'), code).stdout;
 
+it.each([[[]], [['queue']]])('holds a new spec to the scenarios of the app, with %j', async (command) => {
+  const demo = copyOfApp({ script: building(BROKEN) });
+  expect(expectExit(await demo.cli(...command, 'next.md', ...ONE_TRY), 1).stderr).toContain(REGRESSION);
+});
+
+it('runs them against their own app, where a new spec has built another', async () => {
+  const script = building({ 'admin.js': BROKEN['server.js'] }, { start: { ...start, command: 'node admin.js' } });
+  const demo = copyOfApp({ script });
+  expectExit(await demo.cli('next.md', ...ONE_TRY), 0);
+  expect(expectExit(await demo.cli('verify', 'HEAD^!'), 0).stderr).toContain('against the app');
   demo.setScript(tidying);
   expect(expectExit(await demo.cli('do', 'Tidy the server.', ...ONE_TRY), 1).stderr).toContain(REGRESSION);
 });
 
-it('does not try them against another app, and says so', async () => {
-  const other = { ...start, command: 'node admin.js' };
-  const script = {
-    plan: { reply: planOf([triple], { start: other }) },
-    'green:triple': { files: { ...triple.green.files, 'admin.js': BROKEN['server.js'] } },
-  };
-  const demo = copyOfApp({ script });
-  expect(expectExit(await demo.cli('next.md', ...ONE_TRY), 0).stderr).toContain(SKIPPED);
-  expect((await demo.report()).verdict.answer).toBe('look-first');
+it('follows the app to a new entry point', async () => {
+  const moved = { 'server.js': null, 'app.js': server('double')['server.js'] };
+  const demo = copyOfApp({ script: building(moved, { start: { ...start, command: 'node app.js' } }) });
+  expectExit(await demo.cli('next.md', ...ONE_TRY), 0);
+  demo.write({ 'app.js': BROKEN['server.js'] });
+  expect(await gate(demo, 1)).toContain(REGRESSION);
 });
 
-it('runs them in `gate`', async () => {
+it('follows a scenario to a new name', async () => {
   const demo = copyOfApp({});
+  demo.git('mv', overHttp.path, 'test/page.test.js');
+  await gate(demo, 0);
+  commit(demo.root, {});
   demo.write(BROKEN);
-  expect(expectExit(await demo.cli('gate'), 1).stdout).toContain(REGRESSION);
+  expect(await gate(demo, 1)).toContain(REGRESSION);
 });
 
-it('runs no command that only a commit message names', async () => {
+it('shows why the app does not start, after a change and before one', async () => {
   const demo = copyOfApp({});
-  const forged = JSON.stringify({ ...start, command: `touch ${demo.stage}/ran`, tests: [overHttp.path] });
-  demo.git('commit', '--allow-empty', '--message', `chore: nothing\n\nRalph-Start: ${forged}`);
+  commit(demo.root, { 'server.js': 'throw new Error("boom");\n' });
+  expect(expectExit(await demo.cli('gate', '--base', 'HEAD^'), 1).stdout).toMatch(/boom.*Make the app start again/s);
   demo.write({ 'notes.md': 'A note.\n' });
-  expect(expectExit(await demo.cli('gate'), 0).stdout).toContain(SKIPPED);
-  expect(existsSync(join(demo.stage, 'ran'))).toBe(false);
+  expect(await gate(demo, 0)).toMatch(/Before any change, .* The app does not start/);
 });
 
-it('runs them in a fresh clone that sets `start`', async () => {
-  const demo = cloneOfApp({ script: tidying, config: { start } });
+it('in a fresh clone, runs no command that only a commit names, and needs `start`', async () => {
+  const demo = cloneOfApp({ script: tidying });
+  demo.write(BROKEN);
+  expect(await gate(demo, 0)).toContain(SKIPPED);
+  demo.write({ 'angry-ralph.yaml': JSON.stringify({ start }), ...server('double') });
+  commit(demo.root, {});
   expect(expectExit(await demo.cli('do', 'Tidy the server.', ...ONE_TRY), 1).stderr).toContain(REGRESSION);
+});
+
+it('counts no scenario that an undo has removed', async () => {
+  const demo = copyOfApp({ features: [double], script: BUILDS_APP, config: DEFAULT_FLOW });
+  expectExit(await demo.cli('undo', '1', '--auto'), 0);
+  expect(expectExit(await demo.cli('resume', '--auto'), 0).stdout).toContain('Scenarios: none');
+  expect(demo.has(overHttp.path)).toBe(false);
+  expect((await demo.report()).requirements[0].tests.map(({ name }) => name)).toEqual(['double multiplies']);
 });

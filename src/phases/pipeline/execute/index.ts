@@ -18,7 +18,6 @@ import { provesTooLarge, splitTooLarge } from './too-large.ts';
 export async function execute(pipeline: Pipeline): Promise<'outdated' | undefined> {
   const { session, workspace, workspaces, data } = pipeline;
   announceCommands(pipeline);
-  pipeline.commands.warnOfSkippedScenarios();
   session.emit({
     type: 'sections_planned',
     sections: data.sections.map(({ id, status, commit }) => ({ id, status, commit })),
@@ -26,6 +25,7 @@ export async function execute(pipeline: Pipeline): Promise<'outdated' | undefine
   if (data.isExhausted) reopenStopped(pipeline);
   for (const section of data.sections.filter(({ status }) => status === 'blocked')) section.status = 'pending';
   await followBranch(pipeline);
+  if (!data.baseTree) await pipeline.commands.warnOfSkippedScenarios();
   data.baseTree ??= workspace.commitTree;
 
   // An error from the examiner recurs, and is handled, when its scenarios are needed.
