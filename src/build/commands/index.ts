@@ -2,7 +2,6 @@ import { join } from 'node:path';
 import type { LimitFunction } from 'p-limit';
 import { withoutAgentCredentials } from '../../agents/adapters/registry.ts';
 import type { GateFinding } from '../../gates/finding.ts';
-import { mergeServedResults } from '../../gates/results/served.ts';
 import type { App, Start } from '../../plan/plan.ts';
 import type { Emit } from '../../state/events.ts';
 import { listFolder } from '../../system/files.ts';
@@ -13,9 +12,10 @@ import { frozenInstall, plainInstall } from '../../test-runners/frozen-install.t
 import type { SuiteResult, TestCommand } from '../../test-runners/types.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { RunningApp, Served } from './app.ts';
-import { currentStart, groupTestsByApp, isSameStart } from './app-tests.ts';
+import { groupTestsByApp } from './app-tests.ts';
 import { describeCommands } from './messages.ts';
 import { capturePage, type Page } from './page.ts';
+import { runWithApps } from './run-with-apps.ts';
 import { ProjectShell } from './shell.ts';
 
 export interface CommandSettings {
@@ -126,7 +126,8 @@ export class ProjectCommands {
   /** The `note` is shown with the run's progress. */
   async tests(only?: string[], note?: string): Promise<SuiteResult> {
     const { workspace, ports } = this;
-    const run = () => this.runTests(only, note);
+    const apps = await groupTestsByApp(workspace, this.settings, this.served);
+    const run = () => runWithApps(this.shell, this.settings, apps, { only, note });
     const { value, left } = await workspace.run(() => ports.suiteRuns?.(run) ?? run());
     for (const path of await workspace.git.changedPaths(workspace.tree, left)) this.testOutput.add(path);
     return value;
@@ -150,37 +151,6 @@ export class ProjectCommands {
     const look = async (app: RunningApp) =>
       capturesPage && app.isPage ? capturePage(shell.options, app, workspace.tempFolder) : undefined;
     return (await workspace.run(() => shell.serve(start, look))).value;
-  }
-
-  /** The project's tests may use PORT for their own server, so the app runs only for the files that need it. */
-  private async runTests(only?: string[], note?: string): Promise<SuiteResult> {
-    const { workspace, settings, shell } = this;
-    const apps = (await groupTestsByApp(workspace, settings, this.served))
-      .map((app) => ({ ...app, tests: app.tests.filter((path) => only?.includes(path) ?? true) }))
-      .filter(({ tests }) => tests.length > 0);
-    const runs = [];
-    for (const app of apps) runs.push({ files: app.tests, served: await this.runAgainst(app, note) });
-    const [first] = runs;
-    if (first && !first.served.failure && only?.every((path) => first.files.includes(path))) return first.served.value;
-
-    let suite = await shell.tests(settings.test, only, note);
-    for (const { files, served } of runs) {
-      suite = served.failure
-        ? suite.map((result) => ({ ...result, appFailure: served.failure.message }))
-        : mergeServedResults(suite, served.value, files);
-    }
-    return suite;
-  }
-
-  private async runAgainst(app: App, note?: string): Promise<Served<SuiteResult>> {
-    const { settings, shell } = this;
-    const servedNote = note ? `${note}, against the app` : 'against the app';
-    const run = ({ env }: RunningApp) =>
-      new ProjectShell({ ...shell.options, env: { ...this.env, ...env } }).tests(settings.test, app.tests, servedNote);
-    const served = await shell.serve(app, run);
-    // Later work may have changed how an earlier run's app starts.
-    const current = currentStart(settings) ?? app;
-    return served.failure && !isSameStart(current, app) ? shell.serve(current, run) : served;
   }
 
   private get shell(): ProjectShell {
