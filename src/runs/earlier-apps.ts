@@ -15,12 +15,13 @@ interface StoredApp {
 
 /**
  * The apps that other runs built, whose scenarios skip themselves unless they are started. Commits name them too, but
- * anyone can write a commit message, so the commands come only from this repository's records.
+ * anyone can write a commit message, so the commands come only from this repository's records. The user's own `start`
+ * replaces them, as it does any plan's.
  */
 export function readEarlierApps(location: Location, configured?: Start, ownRun?: string): EarlierApps {
   const earlierApps = listPipelineRecords(location).flatMap(({ id, data }): App[] => {
     const { app, commands } = data as StoredApp;
-    return app && id !== ownRun ? [{ ...app.start, tests: commands?.served ?? [] }] : [];
+    return app && id !== ownRun ? [{ ...(configured ?? app.start), tests: commands?.served ?? [] }] : [];
   });
   return { earlierApps, servesAnyTest: Boolean(configured) || earlierApps.length > 0 };
 }

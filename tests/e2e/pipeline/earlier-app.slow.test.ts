@@ -67,6 +67,14 @@ it('follows the app to a new entry point', async () => {
   expect(await gate(demo, 1)).toContain(REGRESSION);
 });
 
+it("runs the user's `start` in place of an earlier plan's", async () => {
+  const demo = copyOfApp({ config: { start: { ...start, command: 'node ./server.js' } } });
+  demo.write(BROKEN);
+  const { stderr } = expectExit(await demo.cli('gate'), 1);
+  expect(stderr).toContain('node ./server.js: started');
+  expect(stderr).not.toContain(start.command);
+});
+
 it('follows a scenario to a new name', async () => {
   const demo = copyOfApp({});
   demo.git('mv', overHttp.path, 'test/page.test.js');
