@@ -1,4 +1,5 @@
 import pLimit from 'p-limit';
+import type { AppSettings } from '../build/commands/app-tests.ts';
 import { baselineOf, type Evidence, type EvidenceCache } from '../build/commands/baseline.ts';
 import { type CommandPorts, type CommandSettings, ProjectCommands } from '../build/commands/index.ts';
 import { describeCommands } from '../build/commands/messages.ts';
@@ -8,7 +9,7 @@ import type { Attachment } from '../state/attachments.ts';
 import { UsageError } from '../system/errors.ts';
 import { detectTestCommands } from '../test-runners/detect.ts';
 import type { TestCommand } from '../test-runners/types.ts';
-import { describeSkippedScenarios, type EarlierApps, readEarlierApps } from './earlier-apps.ts';
+import { describeSkippedScenarios, readEarlierApps } from './earlier-apps.ts';
 import type { Run } from './run.ts';
 
 const RESULTS_PER_JOB = 4;
@@ -29,7 +30,7 @@ type PlannedCommands = Pick<Plan, 'test_command' | 'setup_command' | 'checks' | 
 export class RunCommands implements EvidenceCache {
   readonly ports: CommandPorts;
   private readonly results: Map<string, Promise<Attachment<Evidence>>>;
-  private readonly apps: EarlierApps;
+  private readonly apps: AppSettings;
 
   constructor(
     private readonly run: Run,

@@ -1,12 +1,9 @@
-import { findTestsReadingAppUrl } from '../build/commands/app-tests.ts';
-import type { CommandSettings } from '../build/commands/index.ts';
+import { type AppSettings, findTestsReadingAppUrl } from '../build/commands/app-tests.ts';
 import type { App, Start } from '../plan/plan.ts';
 import { listPipelineRecords } from '../state/runs.ts';
 import type { Git } from '../system/git/git.ts';
 import type { Location } from '../system/git/locate.ts';
 import { listed } from '../system/text.ts';
-
-export type EarlierApps = Pick<CommandSettings, 'earlierApps' | 'servesAnyTest'>;
 
 interface StoredApp {
   app?: { start: Start };
@@ -18,7 +15,7 @@ interface StoredApp {
  * anyone can write a commit message, so the commands come only from this repository's records. The user's own `start`
  * replaces them, as it does any plan's.
  */
-export function readEarlierApps(location: Location, configured?: Start, ownRun?: string): EarlierApps {
+export function readEarlierApps(location: Location, configured?: Start, ownRun?: string): AppSettings {
   const earlierApps = listPipelineRecords(location).flatMap(({ id, data }): App[] => {
     const { app, commands } = data as StoredApp;
     return app && id !== ownRun ? [{ ...(configured ?? app.start), tests: commands?.served ?? [] }] : [];
@@ -30,7 +27,7 @@ export function readEarlierApps(location: Location, configured?: Start, ownRun?:
 export async function describeSkippedScenarios(
   git: Git,
   tree: string,
-  { servesAnyTest, served = [] }: Pick<CommandSettings, 'servesAnyTest' | 'served'>,
+  { servesAnyTest, served = [] }: AppSettings,
 ): Promise<string | undefined> {
   if (servesAnyTest) return undefined;
   const files = (await findTestsReadingAppUrl(git, tree, ['scenario'])).filter((path) => !served.includes(path));

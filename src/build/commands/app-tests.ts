@@ -4,7 +4,16 @@ import type { App, Start } from '../../plan/plan.ts';
 import { exists } from '../../system/entries.ts';
 import { AS_PATHSPECS, type Git } from '../../system/git/git.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import type { CommandSettings } from './index.ts';
+
+export interface AppSettings {
+  start?: Start;
+  /** The test files that need the running app. */
+  served?: string[];
+  /** The apps of earlier runs, newest first. Unlike `start`, they need not survive the work. */
+  earlierApps?: App[];
+  /** Whether any other test file that reads APP_URL gets the running app too. */
+  servesAnyTest?: boolean;
+}
 
 /** Every test path holds one of these, so the rest of a large tree need not be read. */
 const WORDS_OF_TEST_PATHS = ['test', 'spec', 'e2e'];
@@ -12,7 +21,7 @@ const WORDS_OF_TEST_PATHS = ['test', 'spec', 'e2e'];
 /** Groups the test files that need a running app by that app. `own` are further files for the current one. */
 export async function groupTestsByApp(
   { root, git, tree }: Workspace,
-  settings: CommandSettings,
+  settings: AppSettings,
   own: readonly string[],
 ): Promise<App[]> {
   const { served = [], earlierApps = [], servesAnyTest } = settings;
@@ -32,7 +41,7 @@ export async function groupTestsByApp(
   return apps.filter(({ tests }) => tests.length > 0);
 }
 
-export function currentStart({ start, earlierApps }: CommandSettings): Start | undefined {
+export function currentStart({ start, earlierApps }: AppSettings): Start | undefined {
   return start ?? earlierApps?.[0];
 }
 

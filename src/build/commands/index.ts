@@ -2,7 +2,6 @@ import { join } from 'node:path';
 import type { LimitFunction } from 'p-limit';
 import { withoutAgentCredentials } from '../../agents/adapters/registry.ts';
 import type { GateFinding } from '../../gates/finding.ts';
-import type { App, Start } from '../../plan/plan.ts';
 import type { Emit } from '../../state/events.ts';
 import { listFolder } from '../../system/files.ts';
 import { isLockFile, isManifest, namesDependencies } from '../../system/paths.ts';
@@ -12,26 +11,19 @@ import { frozenInstall, plainInstall } from '../../test-runners/frozen-install.t
 import type { SuiteResult, TestCommand } from '../../test-runners/types.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { RunningApp, Served } from './app.ts';
-import { groupTestsByApp } from './app-tests.ts';
+import { type AppSettings, groupTestsByApp } from './app-tests.ts';
 import { describeCommands } from './messages.ts';
 import { capturePage, type Page } from './page.ts';
 import { runWithApps } from './run-with-apps.ts';
 import { ProjectShell } from './shell.ts';
 
-export interface CommandSettings {
+export interface CommandSettings extends AppSettings {
   test: TestCommand[];
   /** Without one, dependencies are installed only where the copied ones do not fit, by the project's usual command. */
   setup?: string;
   checks: string[];
   /** Those of `checks` that only the plan names. */
   plannedChecks?: string[];
-  start?: Start;
-  /** The test files that need the running app. */
-  served?: string[];
-  /** The apps of earlier runs, newest first. Unlike `start`, they need not survive the work. */
-  earlierApps?: App[];
-  /** Whether any other test file that reads APP_URL gets the running app too. */
-  servesAnyTest?: boolean;
   timeoutMs: number;
   /** Further variables for the commands. */
   env?: Record<string, string>;

@@ -1,15 +1,16 @@
 import { mergeServedResults } from '../../gates/results/served.ts';
 import type { App } from '../../plan/plan.ts';
-import type { SuiteResult } from '../../test-runners/types.ts';
+import type { SuiteResult, TestCommand } from '../../test-runners/types.ts';
 import type { RunningApp, Served } from './app.ts';
-import { currentStart, isSameStart } from './app-tests.ts';
-import type { CommandSettings } from './index.ts';
+import { type AppSettings, currentStart, isSameStart } from './app-tests.ts';
 import { ProjectShell } from './shell.ts';
+
+type Settings = AppSettings & { test: TestCommand[] };
 
 /** Runs the tests. They may use PORT for a server of their own, so an app runs only for the files that need it. */
 export async function runWithApps(
   shell: ProjectShell,
-  settings: CommandSettings,
+  settings: Settings,
   apps: readonly App[],
   { only, note }: { only?: string[]; note?: string },
 ): Promise<SuiteResult> {
@@ -34,7 +35,7 @@ export async function runWithApps(
 async function runAgainst(
   app: App,
   shell: ProjectShell,
-  settings: CommandSettings,
+  settings: Settings,
   note?: string,
 ): Promise<Served<SuiteResult>> {
   const { options } = shell;

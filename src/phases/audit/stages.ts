@@ -1,4 +1,5 @@
-import { type CommandSettings, ProjectCommands } from '../../build/commands/index.ts';
+import type { AppSettings } from '../../build/commands/app-tests.ts';
+import { ProjectCommands } from '../../build/commands/index.ts';
 import { defaultTimeoutMs, longestMs } from '../../build/commands/shell.ts';
 import type { GateFinding } from '../../gates/finding.ts';
 import type { Settings } from '../../runs/settings.ts';
@@ -22,7 +23,7 @@ export interface Stage {
   /** What HEAD is, for tests that ask git. */
   commit: string | null;
   setup?: string;
-  apps?: Pick<CommandSettings, 'start' | 'earlierApps' | 'servesAnyTest'>;
+  apps?: AppSettings;
   /** Without `setup`, the dependencies of their folders are installed. */
   test?: TestCommand[];
 }
